@@ -1,0 +1,134 @@
+#include "trailbake/anim/clip.h"
+
+#include "trailbake/core/error.h"
+#include "trailbake/core/time.h"
+
+#include <array>
+#include <map>
+#include <memory>
+
+namespace trailbake {
+namespace {
+
+/// A key typed as 0.1 is stored as a float just above it, and must still have happened at 0.1.
+constexpr double key_rounding = 1e-6;
+
+Vec4 cubic_value(const Channel& channel, const KeyPosition& position) {
+    const double length = channel.times[position.next] - channel.times[position.index];
+    const Vec4& from = channel.values[3 * position.index + 1];
+    const Vec4& slope_out = channel.values[3 * position.index + 2];
+    const Vec4& slope_in = channel.values[3 * position.next];
+    const Vec4& to = channel.values[3 * position.next + 1];
+    const double fraction = position.fraction;
+    const double rest = 1 - fraction;
+    return from + (to - from) * smoothstep(fraction) +
+           (slope_out * rest - slope_in * fraction) * (length * fraction * rest);
+}
+
+Vec4 channel_value(const Channel& channel, double time, bool is_rotation) {
+    if (channel.interpolation == Interpolation::step) {
+        return channel.values[locate(channel.times, time + key_rounding).index];
+    }
+    const KeyPosition position = locate(channel.times, time);
+    if (channel.interpolation == Interpolation::cubic) {
+        const Vec4 value = cubic_value(channel, position);
+        return is_rotation ? value.normalized() : value;
+    }
+    const Vec4& from = channel.values[position.index];
+    const Vec4& to = channel.values[position.next];
+    if (is_rotation) {
+        return slerp(Quat(from), Quat(to), position.fraction).coeffs();
+    }
+    return from + (to - from) * position.fraction;
+}
+
+const Vec4& key_value(const Channel& channel, std::size_t key) {
+    return channel.values[channel.interpolation == Interpolation::cubic ? 3 * key + 1 : key];
+}
+
+bool holds_still(const Channel& channel) {
+    for (std::size_t index = 0; index < channel.values.size(); ++index) {
+        const bool is_slope = channel.interpolation == Interpolation::cubic && index % 3 != 1;
+        if (channel.values[index] != (is_slope ? Vec4::Zero() : key_value(channel, 0))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void add_key_times(Track& track, const Channel& channel) {
+    track.corners.insert(track.corners.end(), channel.times.begin(), channel.times.end());
+    for (std::size_t key = 1; key < channel.times.size(); ++key) {
+        const bool sudden = channel.interpolation == Interpolation::step ||
+                            channel.times[key] - channel.times[key - 1] < step_margin;
+        if (sudden && key_value(channel, key) != key_value(channel, key - 1)) {
+            track.steps.push_back(channel.times[key]);
+        }
+    }
+}
+
+void apply_channels(Transform& transform, const std::array<Channel, 3>& channels, double time,
+                    bool moving) {
+    if (moving ? channels[0].times.size() > 1 : !channels[0].times.empty()) {
+        transform.translation = channel_value(channels[0], time, false).head<3>();
+    }
+    if (moving ? channels[1].times.size() > 1 : !channels[1].times.empty()) {
+        transform.rotation = Quat(channel_value(channels[1], time, true));
+    }
+    if (moving ? channels[2].times.size() > 1 : !channels[2].times.empty()) {
+        transform.scale = channel_value(channels[2], time, false).head<3>();
+    }
+}
+
+} // namespace
+
+Track still_track(const Transform& transform) {
+    return {[transform](double) { return transform; }};
+}
+
+Track keyed_track(const Transform& rest, Channel translation, Channel rotation, Channel scale) {
+    if (rotation.interpolation != Interpolation::cubic) {
+        for (Vec4& value : rotation.values) {
+            if (value.isZero()) {
+                fail("a rotation key is all zeros. Export the file again");
+            }
+            value.normalize();
+        }
+    }
+    auto channels = std::make_shared<std::array<Channel, 3>>(
+        std::array{std::move(translation), std::move(rotation), std::move(scale)});
+    Track track;
+    for (Channel& channel : *channels) {
+        if (!holds_still(channel)) {
+            add_key_times(track, channel);
+        } else if (!channel.times.empty()) {
+            channel.times.resize(1);
+        }
+    }
+    sort_times(track.corners);
+    sort_times(track.steps);
+    Transform still = rest;
+    apply_channels(still, *channels, 0, false);
+    track.at = [still, channels](double time) {
+        Transform transform = still;
+        apply_channels(transform, *channels, time, true);
+        return transform;
+    };
+    return track;
+}
+
+void make_names_unique(std::vector<Clip>& clips) {
+    std::map<std::string, int> uses;
+    for (const Clip& clip : clips) {
+        ++uses[clip.name];
+    }
+    for (std::size_t index = 0; index < clips.size(); ++index) {
+        Clip& clip = clips[index];
+        if (clip.name.empty() || uses[clip.name] > 1) {
+            clip.aliases.push_back(clip.name);
+            clip.name += fmt::format("#{}", index);
+        }
+    }
+}
+
+} // namespace trailbake

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "trailbake/core/math.h"
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace trailbake {
+
+/// One node's local transform over a clip. Times are seconds from the clip's start.
+struct Track {
+    std::function<Transform(double time)> at;
+    /// Sorted times at which the slope may change: the keys. Empty if the node holds still.
+    std::vector<double> corners;
+    /// Sorted times at which the value jumps, to within step_margin.
+    std::vector<double> steps;
+};
+
+/// A clip makes its tracks on demand, so only the ancestors of the bones in use are ever decoded.
+/// Trimming, repeating and blending wrap clips in new ones, and stay as lazy.
+/// A clip owns what it reads, and can be used from several threads.
+struct Clip {
+    std::string name;                 ///< Unique within its scene.
+    std::vector<std::string> aliases; ///< Other names that select it, such as its file's stem.
+    double duration = 0;              ///< 0 is a pose.
+    double frame_rate = 30;
+    /// The index of the glTF animation that this clip is, unchanged. Empty for any other.
+    std::optional<int> animation;
+    /// Whether engines key this format on its frames when they import it, as they do FBX.
+    bool resampled_by_engines = false;
+    /// Whether tracks also answer before 0 and after `duration`, with the neighbouring cycles.
+    /// Their corners and steps cover only 0 to `duration`.
+    bool loop = false;
+    /// The track of a node of the rig; empty if the clip leaves it at rest. Throws for bad keys.
+    std::function<std::optional<Track>(int node)> track;
+};
+
+Track still_track(const Transform& transform);
+
+enum class Interpolation { step, linear, cubic };
+
+/// Keys of one of translation, rotation and scale, as glTF stores them. Times do not fall.
+/// A cubic channel has three values for each key: the slope in, the value, the slope out.
+struct Channel {
+    std::vector<double> times;
+    std::vector<Vec4> values; ///< x, y, z, and w for a rotation.
+    Interpolation interpolation = Interpolation::linear;
+};
+
+/// A channel with no keys takes its part of `rest`.
+Track keyed_track(const Transform& rest, Channel translation, Channel rotation, Channel scale);
+
+/// Names unnamed clips "#3", and adds the same suffix to clips that share a name.
+void make_names_unique(std::vector<Clip>& clips);
+
+} // namespace trailbake

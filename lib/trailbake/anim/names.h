@@ -1,0 +1,34 @@
+#pragma once
+
+#include "trailbake/anim/clip.h"
+#include "trailbake/anim/rig.h"
+
+#include <string_view>
+
+namespace trailbake {
+
+/// "mixamorig:Hips" and "Rig|Hips" are both "Hips".
+std::string_view without_namespace(std::string_view name);
+
+/// The names from the top node down, joined by "/".
+std::string node_path(const Rig& rig, int node);
+
+/// Finds a node by its exact name; else by "#number"; else by the end of its path; else without
+/// namespaces. Throws, with names to use, if there is none or more than one.
+int find_node(const Rig& rig, std::string_view name);
+
+/// The shortest text for which find_node gives `node`.
+std::string node_address(const Rig& rig, int node);
+
+/// Finds a clip by its exact name; else by "#index"; else by an alias or without its namespace.
+const Clip& find_clip(const std::vector<Clip>& clips, std::string_view name);
+
+/// The clips that the names and globs select, each once. With no pattern, the only clip.
+/// Throws if a pattern selects nothing.
+std::vector<const Clip*> select_clips(const std::vector<Clip>& clips,
+                                      const std::vector<std::string>& patterns);
+
+/// Whether a name or glob selects `clip`.
+bool selects_clip(std::string_view pattern, const Clip& clip);
+
+} // namespace trailbake

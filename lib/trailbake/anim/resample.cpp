@@ -1,0 +1,48 @@
+#include "trailbake/anim/resample.h"
+
+#include "trailbake/core/time.h"
+
+namespace trailbake {
+namespace {
+
+Track resample_track(const Track& source, double duration, double rate) {
+    if (source.corners.empty()) {
+        return source;
+    }
+    std::vector<double> times = time_grid({0, duration}, rate);
+    for (const double step : times_within(source.steps, {0, duration})) {
+        times.insert(times.end(), {std::max(step - step_margin, 0.0), step,
+                                   std::min(step + step_margin, duration)});
+    }
+    sort_times(times);
+
+    Channel translation{times};
+    Channel rotation{times};
+    Channel scale{times};
+    for (const double time : times) {
+        const Transform key = source.at(time);
+        translation.values.emplace_back(key.translation.homogeneous());
+        rotation.values.push_back(key.rotation.coeffs());
+        scale.values.emplace_back(key.scale.homogeneous());
+    }
+    Track track = keyed_track({}, std::move(translation), std::move(rotation), std::move(scale));
+    track.steps = source.steps;
+    return track;
+}
+
+} // namespace
+
+Clip resample(const Clip& clip, double rate) {
+    Clip keyed = clip;
+    keyed.animation.reset();
+    keyed.track = [clip, rate](int node) -> std::optional<Track> {
+        const std::optional<Track> source = clip.track(node);
+        if (!source) {
+            return std::nullopt;
+        }
+        return resample_track(*source, clip.duration, rate);
+    };
+    return keyed;
+}
+
+} // namespace trailbake

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "trailbake/anim/clip.h"
+
+namespace trailbake {
+
+/// Keys the clip at `rate` and joins the keys by lerp and slerp, as engines do on import.
+/// A step stays a step.
+Clip resample(const Clip& clip, double rate);
+
+} // namespace trailbake

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+
+namespace trailbake {
+
+/// Bad input. The message names the file or option, the value, and what to do.
+struct Error : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+template <class... Arguments>
+[[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    throw Error(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+/// Runs `work`, and puts `place` (a file, clip or option) in front of any Error it throws.
+template <class Work>
+decltype(auto) within(std::string_view place, Work&& work) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        fail("{}: {}", place, error.what());
+    }
+}
+
+} // namespace trailbake

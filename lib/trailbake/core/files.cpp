@@ -1,0 +1,49 @@
+#include "trailbake/core/files.h"
+
+#include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/core/text.h"
+
+#include <fstream>
+
+namespace trailbake {
+
+Path to_path(std::string_view text) {
+    return {std::u8string(text.begin(), text.end())};
+}
+
+std::string to_text(const Path& path) {
+    const std::u8string text = path.generic_u8string();
+    return {text.begin(), text.end()};
+}
+
+std::string extension_of(const Path& path) {
+    return lower_case(to_text(path.extension()));
+}
+
+Bytes read_file(const Path& path) {
+    const std::string name = to_text(path);
+    std::error_code problem;
+    const std::uintmax_t size = std::filesystem::file_size(path, problem);
+    if (problem) {
+        fail("{}: cannot read the file: {}. Check the path", name, problem.message());
+    }
+    if (size == 0) {
+        fail("{}: the file is empty. Export or copy it again", name);
+    }
+    if (size > limits::file_bytes) {
+        fail("{}: {} MiB is past the limit of {} MiB. Export the animation without meshes", name,
+             size >> 20U, limits::file_bytes >> 20U);
+    }
+    Bytes bytes(static_cast<std::size_t>(size), '\0');
+    std::ifstream stream(path, std::ios::binary);
+    if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
+        fail("{}: cannot read the file. Check its permissions", name);
+    }
+    if (bytes.starts_with("version https://git-lfs")) {
+        fail("{}: this is a Git LFS pointer, not the file itself. Run 'git lfs pull'", name);
+    }
+    return bytes;
+}
+
+} // namespace trailbake

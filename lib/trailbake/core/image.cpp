@@ -1,0 +1,82 @@
+#include "trailbake/core/image.h"
+
+#include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
+
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+#include <memory>
+
+namespace trailbake {
+namespace {
+
+std::size_t pixel_offset(const Image& image, int x, int y) {
+    return (static_cast<std::size_t>(y) * image.width + x) * 4;
+}
+
+} // namespace
+
+Image blank_image(int width, int height) {
+    return {width, height, std::vector<std::uint8_t>(static_cast<std::size_t>(width) * height * 4)};
+}
+
+Color pixel_at(const Image& image, int x, int y) {
+    const std::uint8_t* pixel = &image.rgba[pixel_offset(image, x, y)];
+    return Color(pixel[0], pixel[1], pixel[2], pixel[3]) / 255;
+}
+
+void set_pixel(Image& image, int x, int y, const Color& color) {
+    std::uint8_t* pixel = &image.rgba[pixel_offset(image, x, y)];
+    for (int channel = 0; channel < 4; ++channel) {
+        pixel[channel] = static_cast<std::uint8_t>(std::lround(saturate(color[channel]) * 255));
+    }
+}
+
+std::string image_type(std::string_view bytes) {
+    if (bytes.starts_with("\x89PNG")) {
+        return "image/png";
+    }
+    if (bytes.starts_with("\xFF\xD8\xFF")) {
+        return "image/jpeg";
+    }
+    if (bytes.starts_with("RIFF") && bytes.size() > 12 && bytes.substr(8, 4) == "WEBP") {
+        return "image/webp";
+    }
+    return bytes.starts_with("\xABKTX 20") ? "image/ktx2" : "";
+}
+
+Image decode_image(std::string_view bytes) {
+    const std::string type = image_type(bytes);
+    if (type != "image/png" && type != "image/jpeg") {
+        fail("not a PNG or JPEG image. Save it as one of those");
+    }
+    const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
+    const auto size = static_cast<int>(bytes.size());
+    Image image;
+    int channels = 0;
+    stbi_info_from_memory(data, size, &image.width, &image.height, &channels);
+    if (std::max(image.width, image.height) > limits::image_side) {
+        fail("{} by {} pixels is past the limit of {} a side. Scale it down", image.width,
+             image.height, limits::image_side);
+    }
+    const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+        stbi_load_from_memory(data, size, &image.width, &image.height, &channels, 4),
+        stbi_image_free);
+    if (!pixels) {
+        fail("the image is damaged or cut short. Save it again");
+    }
+    image.rgba.assign(pixels.get(), pixels.get() + pixel_offset(image, 0, image.height));
+    return image;
+}
+
+Bytes encode_png(const Image& image) {
+    Bytes bytes;
+    const auto append = [](void* output, void* data, int size) {
+        static_cast<Bytes*>(output)->append(static_cast<const char*>(data), size);
+    };
+    stbi_write_png_to_func(append, &bytes, image.width, image.height, 4, image.rgba.data(), 0);
+    return bytes;
+}
+
+} // namespace trailbake

@@ -1,0 +1,125 @@
+#include "trailbake/core/json.h"
+
+#include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/core/text.h"
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+#include <tuple>
+
+namespace trailbake {
+namespace {
+
+/// Names in old files may not be UTF-8; their stray bytes become U+FFFD.
+std::string plain_json(const Json& value) {
+    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+bool holds_records(const Json& value) {
+    if (value.is_array()) {
+        return !value.empty() && value.front().is_structured();
+    }
+    return value.is_object() && std::any_of(value.begin(), value.end(), holds_records);
+}
+
+/// `indent` is empty for a value that stays on its line.
+void append_json(std::string& text, const Json& value, std::optional<std::size_t> indent) {
+    if (!value.is_structured()) {
+        text += value.is_number_float() ? format_number(value.get<double>()) : plain_json(value);
+        return;
+    }
+    const bool spread = indent && !value.empty() && (value.is_object() || holds_records(value));
+    text += value.is_object() ? '{' : '[';
+    for (auto item = value.begin(); item != value.end(); ++item) {
+        if (item != value.begin()) {
+            text += spread ? "," : ", ";
+        }
+        if (spread) {
+            text.append("\n").append(*indent + 2, ' ');
+        }
+        if (value.is_object()) {
+            text.append(plain_json(item.key())).append(": ");
+        }
+        const bool may_spread = spread && (value.is_object() || holds_records(*item));
+        append_json(text, *item, may_spread ? std::optional(*indent + 2) : std::nullopt);
+    }
+    if (spread) {
+        text.append("\n").append(*indent, ' ');
+    }
+    text += value.is_object() ? '}' : ']';
+}
+
+} // namespace
+
+void check_json_nesting(std::size_t depth) {
+    if (depth > limits::nesting) {
+        fail("the JSON nests deeper than the limit of {} levels", limits::nesting);
+    }
+}
+
+Json parse_json(std::string_view text) {
+    std::vector<std::set<std::string>> open_objects;
+    // A first pass only checks. It keeps no value: with a callback, each kept object costs a
+    // search of its parent.
+    const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
+        check_json_nesting(static_cast<std::size_t>(depth));
+        if (event == Json::parse_event_t::object_start) {
+            open_objects.emplace_back();
+        } else if (event == Json::parse_event_t::object_end) {
+            open_objects.pop_back();
+        } else if (event == Json::parse_event_t::key &&
+                   !open_objects.back().insert(value.get<std::string>()).second) {
+            fail("the key {} appears twice in one object. Remove one", plain_json(value));
+        }
+        return event != Json::parse_event_t::object_end && event != Json::parse_event_t::array_end;
+    };
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+        fail("the text is UTF-16. Save it as UTF-8");
+    }
+    try {
+        std::ignore = Json::parse(text, check, true, true);
+        return Json::parse(text, nullptr, true, true);
+    } catch (const Json::exception& error) {
+        const std::string_view message = error.what();
+        fail("not valid JSON: {}", message.substr(message.find(']') + 2));
+    }
+}
+
+std::string format_json(const Json& value) {
+    std::string text;
+    append_json(text, value, 0);
+    return text + '\n';
+}
+
+std::string format_json_line(const Json& value) {
+    std::string text;
+    append_json(text, value, std::nullopt);
+    return text;
+}
+
+Json to_json(const Vec2& vector) {
+    return {vector.x(), vector.y()};
+}
+
+Json to_json(const Vec3& vector) {
+    return {vector.x(), vector.y(), vector.z()};
+}
+
+Json to_json(const Vec4& vector) {
+    return {vector.x(), vector.y(), vector.z(), vector.w()};
+}
+
+Json to_json(const Affine& matrix) {
+    Json numbers = Json::array();
+    for (int column = 0; column < 4; ++column) {
+        for (int row = 0; row < 3; ++row) {
+            numbers.push_back(matrix(row, column));
+        }
+        numbers.push_back(column == 3 ? 1.0 : 0.0);
+    }
+    return numbers;
+}
+
+} // namespace trailbake

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "trailbake/core/math.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+#include <string_view>
+
+namespace trailbake {
+
+/// Our own JSON, which keeps its keys in order.
+using Json = nlohmann::ordered_json;
+
+/// A file that users type: comments and a byte order mark are allowed, a repeated key is not.
+/// Throws with the line and column of a fault.
+Json parse_json(std::string_view text);
+
+/// Throws if values nest past the limit. Copying or printing a JSON value recurses.
+void check_json_nesting(std::size_t depth);
+
+/// Text for people and for `git diff`: each item of a list of records takes one line, and every
+/// fraction goes through format_number.
+std::string format_json(const Json& value);
+
+/// The same on one line, with no final newline.
+std::string format_json_line(const Json& value);
+
+Json to_json(const Vec2& vector);
+Json to_json(const Vec3& vector);
+Json to_json(const Vec4& vector);
+
+/// 16 numbers, column by column.
+Json to_json(const Affine& matrix);
+
+} // namespace trailbake

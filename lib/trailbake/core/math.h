@@ -1,0 +1,84 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <Eigen/Geometry>
+
+#include <algorithm>
+#include <cmath>
+
+namespace trailbake {
+
+using Vec2 = Eigen::Vector2d;
+using Vec3 = Eigen::Vector3d;
+using Vec4 = Eigen::Vector4d;
+using Mat3 = Eigen::Matrix3d;
+using Quat = Eigen::Quaterniond;
+using Affine = Eigen::AffineCompact3d;
+using Box = Eigen::AlignedBox3d;
+
+/// Scale, then rotation, then translation. The rotation has unit length.
+struct Transform {
+    Vec3 translation = Vec3::Zero();
+    Quat rotation = Quat::Identity();
+    Vec3 scale = Vec3::Ones();
+};
+
+inline double saturate(double value) {
+    return std::clamp(value, 0.0, 1.0);
+}
+
+/// 0 below 0, 1 above 1, and level at both ends.
+inline double smoothstep(double value) {
+    const double fraction = saturate(value);
+    return fraction * fraction * (3 - 2 * fraction);
+}
+
+inline double mix(double from, double to, double fraction) {
+    return from + (to - from) * fraction;
+}
+
+inline Vec3 mix(const Vec3& from, const Vec3& to, double fraction) {
+    return from + (to - from) * fraction;
+}
+
+inline double distance(const Vec3& from, const Vec3& to) {
+    return (to - from).norm();
+}
+
+double distance_to_segment(const Vec3& point, const Vec3& from, const Vec3& to);
+
+/// `rotation` or its negative, whichever is the shorter way from `reference`.
+inline Quat on_side_of(const Quat& reference, const Quat& rotation) {
+    return reference.dot(rotation) < 0 ? Quat(-rotation.coeffs()) : rotation;
+}
+
+/// Turns at a constant rate along the arc between the two quaternions as given, long or short.
+Quat slerp_as_given(const Quat& from, const Quat& to, double fraction);
+
+/// Turns at a constant rate, the shorter way.
+inline Quat slerp(const Quat& from, const Quat& to, double fraction) {
+    return slerp_as_given(from, on_side_of(from, to), fraction);
+}
+
+/// The smallest rotation that takes one unit vector to another.
+Quat rotation_between(const Vec3& from, const Vec3& to);
+
+/// The rotation with +Y along `y_axis` and +X as near to `x_hint` as that allows.
+Quat rotation_from_axes(const Vec3& y_axis, const Vec3& x_hint);
+
+/// Joins two keys as glTF's LINEAR does: lerp, slerp, lerp.
+Transform mix(const Transform& from, const Transform& to, double fraction);
+
+Affine to_matrix(const Transform& transform);
+
+/// Shear is lost. A mirror becomes a negative X scale.
+Transform to_transform(const Affine& matrix);
+
+/// The length of each axis.
+Vec3 axis_lengths(const Affine& matrix);
+
+/// The number as it is written to a file. Rounding noise around 0 becomes 0, so that it cannot
+/// differ between machines. Throws for a number that a float cannot hold.
+float narrow(double value);
+
+} // namespace trailbake

@@ -1,0 +1,164 @@
+#include "trailbake/core/text.h"
+
+#include "trailbake/core/math.h"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <numeric>
+
+namespace trailbake {
+namespace {
+
+/// Levenshtein distance from `wanted` to `name`, where text around the match costs little, so
+/// that "hand" is near "mixamorig:RightHand".
+std::size_t unlikeness(std::string_view wanted, std::string_view name) {
+    constexpr std::size_t edit = 16;
+    std::vector<std::size_t> row(name.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : wanted) {
+        std::size_t diagonal = std::exchange(row[0], row[0] + edit);
+        for (std::size_t column = 1; column < row.size(); ++column) {
+            const std::size_t replaced = diagonal + (letter == name[column - 1] ? 0 : edit);
+            diagonal = row[column];
+            row[column] = std::min({replaced, row[column] + edit, row[column - 1] + edit});
+        }
+    }
+    std::size_t best = row.back();
+    for (std::size_t column = 0; column < row.size(); ++column) {
+        best = std::min(best, row[column] + name.size() - column);
+    }
+    return best;
+}
+
+bool continues_character(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
+} // namespace
+
+std::string lower_case(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower) {
+        if (letter >= 'A' && letter <= 'Z') {
+            letter = static_cast<char>(letter - 'A' + 'a');
+        }
+    }
+    return lower;
+}
+
+std::string_view trim(std::string_view text) {
+    constexpr std::string_view blank = " \t\r\n";
+    const std::size_t first = text.find_first_not_of(blank);
+    if (first == std::string_view::npos) {
+        return {};
+    }
+    return text.substr(first, text.find_last_not_of(blank) - first + 1);
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    return text.starts_with(mark) ? text.substr(mark.size()) : text;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> pieces;
+    for (;;) {
+        const std::size_t end = text.find(separator);
+        pieces.push_back(trim(text.substr(0, end)));
+        if (end == std::string_view::npos) {
+            return pieces;
+        }
+        text.remove_prefix(end + 1);
+    }
+}
+
+std::string join(std::span<const std::string> pieces, std::string_view separator) {
+    return fmt::format("{}", fmt::join(pieces.begin(), pieces.end(), separator));
+}
+
+std::optional<double> to_number(std::string_view text) {
+    text = trim(text);
+    if (text.starts_with('+') && !text.starts_with("+-")) {
+        text.remove_prefix(1);
+    }
+    double value = 0;
+    const char* const end = text.data() + text.size();
+    const auto result = fast_float::from_chars(text.data(), end, value);
+    if (result.ec != std::errc() || result.ptr != end || !std::isfinite(value)) {
+        return std::nullopt;
+    }
+    return value;
+}
+
+std::string format_number(double value) {
+    return fmt::to_string(narrow(value));
+}
+
+bool matches_glob(std::string_view pattern, std::string_view text) {
+    std::size_t in_pattern = 0;
+    std::size_t in_text = 0;
+    // Only the last star is ever retried, which keeps the work quadratic at worst.
+    std::optional<std::size_t> after_star;
+    std::size_t retry = 0;
+    while (in_text < text.size()) {
+        const bool more = in_pattern < pattern.size();
+        if (more && pattern[in_pattern] == '*') {
+            after_star = ++in_pattern;
+            retry = in_text;
+        } else if (more && pattern[in_pattern] == '?') {
+            ++in_pattern;
+            do {
+                ++in_text;
+            } while (in_text < text.size() && continues_character(text[in_text]));
+        } else if (more && pattern[in_pattern] == text[in_text]) {
+            ++in_pattern;
+            ++in_text;
+        } else if (after_star) {
+            in_pattern = *after_star;
+            in_text = ++retry;
+        } else {
+            return false;
+        }
+    }
+    return pattern.find_first_not_of('*', in_pattern) == std::string_view::npos;
+}
+
+bool is_glob(std::string_view pattern) {
+    return pattern.find_first_of("*?") != std::string_view::npos;
+}
+
+std::string nearest_names(std::string_view wanted, std::span<const std::string> names,
+                          std::size_t count) {
+    const std::string lower = lower_case(wanted);
+    std::vector<std::pair<std::size_t, std::size_t>> ranked;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        ranked.emplace_back(unlikeness(lower, lower_case(names[index])), index);
+    }
+    std::sort(ranked.begin(), ranked.end());
+    std::vector<std::string> quoted;
+    for (std::size_t rank = 0; rank < std::min(count, ranked.size()); ++rank) {
+        quoted.push_back(fmt::format("'{}'", names[ranked[rank].second]));
+    }
+    return join(quoted);
+}
+
+std::string to_base64(std::string_view bytes) {
+    constexpr std::string_view digits =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    std::string text;
+    text.reserve(bytes.size() / 3 * 4 + 4);
+    for (std::size_t start = 0; start < bytes.size(); start += 3) {
+        const std::string_view group = bytes.substr(start, 3);
+        unsigned bits = 0;
+        for (std::size_t index = 0; index < group.size(); ++index) {
+            bits |= unsigned{static_cast<unsigned char>(group[index])} << (16 - 8 * index);
+        }
+        for (std::size_t index = 0; index < 4; ++index) {
+            text += index <= group.size() ? digits[(bits >> (18 - 6 * index)) & 63U] : '=';
+        }
+    }
+    return text;
+}
+
+} // namespace trailbake

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace trailbake {
+
+/// Seconds, both ends included.
+struct Span {
+    double from = 0;
+    double to = 0;
+
+    double length() const { return to - from; }
+    bool contains(double time) const { return from <= time && time <= to; }
+    bool operator==(const Span&) const = default;
+};
+
+/// A step at time t is wholly before t + step_margin and wholly after t - step_margin.
+constexpr double step_margin = 1e-5;
+
+/// Both ends of `span`, and each multiple of 1 / rate between them. Throws past the sample limit.
+std::vector<double> time_grid(Span span, double rate);
+
+/// Sorts `times`, and keeps one of any that differ only as a float and a double of one time do.
+void sort_times(std::vector<double>& times);
+
+/// Each of `times` plus each whole number of periods, where that falls within `span`. Sorted.
+std::vector<double> repeat_times(std::span<const double> times, double period, Span span);
+
+/// The part of sorted `times` that lies within `span`.
+std::span<const double> times_within(std::span<const double> times, Span span);
+
+/// Sorts spans and joins those that touch.
+std::vector<Span> merge_spans(std::vector<Span> spans);
+
+/// A place among keys: `fraction` of the way from key `index` to key `next`.
+struct KeyPosition {
+    std::size_t index = 0;
+    std::size_t next = 0;
+    double fraction = 0;
+};
+
+/// `times` is sorted and not empty. Outside it the nearest key holds, and `next` equals `index`.
+KeyPosition locate(std::span<const double> times, double time);
+
+} // namespace trailbake

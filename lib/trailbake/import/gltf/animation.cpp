@@ -1,0 +1,150 @@
+#include "trailbake/import/gltf/animation.h"
+
+#include "trailbake/core/text.h"
+#include "trailbake/import/gltf/accessor.h"
+
+#include <map>
+
+namespace trailbake {
+namespace {
+
+constexpr std::array<std::string_view, 3> channel_paths{"translation", "rotation", "scale"};
+
+/// The samplers of one node, in the order of `channel_paths`; null where there is none.
+using NodeSamplers = std::array<const GltfJson*, 3>;
+
+struct ChannelTarget {
+    std::size_t node = 0;
+    std::size_t path = 0;
+};
+
+/// Empty for a channel that moves no node, such as morph weights.
+std::optional<ChannelTarget> channel_target(const GltfJson& target, std::size_t nodes) {
+    std::string_view path = target.at("path").get_ref<const std::string&>();
+    std::optional<std::size_t> node;
+    if (target.contains("node")) {
+        node = gltf_index(target, "node", nodes);
+    } else if (path == "pointer") {
+        const GltfJson& pointer = target.at("extensions").at("KHR_animation_pointer").at("pointer");
+        const auto parts = split(pointer.get_ref<const std::string&>(), '/');
+        if (parts.size() == 4 && parts[1] == "nodes") {
+            node = gltf_index({{"node", to_number(parts[2]).value_or(-1)}}, "node", nodes);
+            path = parts[3];
+        }
+    }
+    const auto found = std::find(channel_paths.begin(), channel_paths.end(), path);
+    if (!node || found == channel_paths.end()) {
+        return std::nullopt;
+    }
+    return ChannelTarget{*node, static_cast<std::size_t>(found - channel_paths.begin())};
+}
+
+std::vector<double> read_key_times(const GltfFile& file, const GltfJson& sampler) {
+    Accessor times = read_accessor(file, sampler, "input");
+    if (times.width != 1 || !std::is_sorted(times.numbers.begin(), times.numbers.end())) {
+        fail("its key times are not numbers in rising order. Export the file again");
+    }
+    return std::move(times.numbers);
+}
+
+Channel read_channel(const GltfFile& file, const GltfJson* sampler, std::size_t width) {
+    if (sampler == nullptr) {
+        return {};
+    }
+    Channel channel{read_key_times(file, *sampler)};
+    const std::string mode = sampler->value("interpolation", "LINEAR");
+    if (mode == "STEP") {
+        channel.interpolation = Interpolation::step;
+    } else if (mode == "CUBICSPLINE") {
+        channel.interpolation = Interpolation::cubic;
+    } else if (mode != "LINEAR") {
+        fail("'{}' is not an interpolation of glTF. Export the file again", mode);
+    }
+    const Accessor values = read_accessor(file, *sampler, "output");
+    const std::size_t expected =
+        channel.times.size() * (channel.interpolation == Interpolation::cubic ? 3 : 1);
+    if (values.width != width || values.count != expected) {
+        fail("a sampler has {} values of {} numbers where its keys need {} of {}. Export the file "
+             "again",
+             values.count, values.width, expected, width);
+    }
+    channel.values.assign(values.count, Vec4::Zero());
+    for (std::size_t index = 0; index < values.count; ++index) {
+        std::copy_n(&values.numbers[index * width], width, channel.values[index].data());
+    }
+    return channel;
+}
+
+/// glTF states no frame rate, so take the first common one on which all these keys fall.
+double guess_frame_rate(const std::vector<double>& times) {
+    constexpr std::array rates{30.0, 24.0, 25.0, 60.0, 50.0, 48.0, 120.0, 100.0, 30000.0 / 1001};
+    for (const double rate : rates) {
+        if (std::all_of(times.begin(), times.end(), [&](double time) {
+                return std::abs(time * rate - std::round(time * rate)) < 0.01;
+            })) {
+            return rate;
+        }
+    }
+    return rates.front();
+}
+
+/// `densest` is kept as the longest list of key times seen.
+Clip read_gltf_clip(const std::shared_ptr<const GltfFile>& file, const GltfJson& animation,
+                    const std::shared_ptr<const Rig>& rig, std::vector<double>& densest) {
+    Clip clip{animation.value("name", "")};
+    const GltfJson& samplers = gltf_array(animation, "samplers");
+    const std::size_t accessors = gltf_array(file->json, "accessors").size();
+    std::vector<bool> input_seen(accessors);
+    auto by_number = std::make_shared<std::map<std::size_t, NodeSamplers>>();
+    for (const GltfJson& channel : gltf_array(animation, "channels")) {
+        const GltfJson& sampler = samplers[gltf_index(channel, "sampler", samplers.size())];
+        gltf_index(sampler, "output", accessors);
+        if (const std::size_t input = gltf_index(sampler, "input", accessors); !input_seen[input]) {
+            input_seen[input] = true;
+            std::vector<double> times = read_key_times(*file, sampler);
+            clip.duration = std::max(clip.duration, times.back());
+            if (times.size() > densest.size()) {
+                densest = std::move(times);
+            }
+        }
+        if (const auto target = channel_target(channel.at("target"), rig->nodes.size())) {
+            (*by_number)[target->node][target->path] = &sampler;
+        }
+    }
+    clip.track = [file, rig, by_number](int index) -> std::optional<Track> {
+        const Node& node = rig->nodes[index];
+        const auto found = by_number->find(node.number);
+        if (found == by_number->end()) {
+            return std::nullopt;
+        }
+        return reading_gltf([&] {
+            const NodeSamplers& parts = found->second;
+            return keyed_track(node.rest, read_channel(*file, parts[0], 3),
+                               read_channel(*file, parts[1], 4), read_channel(*file, parts[2], 3));
+        });
+    };
+    return clip;
+}
+
+} // namespace
+
+std::vector<Clip> read_gltf_clips(const std::shared_ptr<const GltfFile>& file, const Rig& rig) {
+    const auto shared_rig = std::make_shared<const Rig>(rig);
+    std::vector<Clip> clips;
+    std::vector<double> densest;
+    for (const GltfJson& animation : gltf_array(file->json, "animations")) {
+        const auto index = static_cast<int>(clips.size());
+        clips.push_back(within(fmt::format("animation {}", index), [&] {
+            return read_gltf_clip(file, animation, shared_rig, densest);
+        }));
+        clips.back().animation = index;
+    }
+    const double frame_rate = guess_frame_rate(densest);
+    for (Clip& clip : clips) {
+        clip.frame_rate = frame_rate;
+    }
+    make_names_unique(clips);
+    return clips;
+}
+
+} // namespace trailbake

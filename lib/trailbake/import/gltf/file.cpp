@@ -1,0 +1,267 @@
+#include "trailbake/import/gltf/file.h"
+
+#include "trailbake/core/json.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/core/text.h"
+#include "trailbake/import/gltf/accessor.h"
+#include "trailbake/import/gltf/meshopt.h"
+
+#include <tiny_gltf.h>
+
+#include <charconv>
+
+namespace trailbake {
+namespace {
+
+struct GlbChunks {
+    std::string_view json;
+    std::optional<std::string_view> binary;
+};
+
+GlbChunks split_glb(std::string_view bytes) {
+    constexpr std::size_t header = 12;
+    constexpr std::size_t chunk_header = 8;
+    if (bytes.size() < header + chunk_header || load<std::uint32_t>(&bytes[8]) > bytes.size()) {
+        fail("the file ends early, after {} bytes. Copy it again", bytes.size());
+    }
+    if (load<std::uint32_t>(&bytes[4]) != 2) {
+        fail("this is GLB version {}. Export it as glTF 2.0", load<std::uint32_t>(&bytes[4]));
+    }
+    GlbChunks chunks;
+    bytes = bytes.substr(0, std::max<std::size_t>(load<std::uint32_t>(&bytes[8]), header));
+    for (bytes.remove_prefix(header); bytes.size() >= chunk_header;) {
+        const std::size_t length = load<std::uint32_t>(bytes.data());
+        const std::string_view type = bytes.substr(4, 4);
+        bytes.remove_prefix(chunk_header);
+        if (length > bytes.size()) {
+            fail("a chunk runs past the end of the file. Export or copy it again");
+        }
+        if (type == "JSON") {
+            chunks.json = bytes.substr(0, length);
+        } else if (type.starts_with("BIN")) {
+            chunks.binary = bytes.substr(0, length);
+        }
+        bytes.remove_prefix(length);
+    }
+    return chunks;
+}
+
+/// Refuses deep nesting before the parser has spent memory on it.
+void scan_nesting(std::string_view text) {
+    std::size_t depth = 0;
+    bool in_string = false;
+    for (std::size_t index = 0; index < text.size(); ++index) {
+        const char letter = text[index];
+        if (letter == '"') {
+            in_string = !in_string;
+        } else if (in_string) {
+            index += letter == '\\' ? 1 : 0;
+        } else if (letter == '[' || letter == '{') {
+            check_json_nesting(++depth);
+        } else if ((letter == ']' || letter == '}') && depth > 0) {
+            --depth;
+        }
+    }
+}
+
+/// An extension that the file cannot be read without must be one we decode, or one that leaves
+/// nodes and their motion alone.
+void check_required_extensions(const GltfJson& json) {
+    constexpr std::array harmless{"*_materials_*",
+                                  "*_texture_*",
+                                  "*_lights_*",
+                                  "KHR_draco_mesh_compression",
+                                  "KHR_mesh_quantization",
+                                  "EXT_meshopt_compression",
+                                  "EXT_mesh_gpu_instancing",
+                                  "KHR_animation_pointer",
+                                  "KHR_node_visibility"};
+    for (const GltfJson& required : gltf_array(json, "extensionsRequired")) {
+        const auto name = required.get<std::string>();
+        if (std::none_of(harmless.begin(), harmless.end(),
+                         [&](const char* pattern) { return matches_glob(pattern, name); })) {
+            fail("the file requires the extension {}, which trailbake cannot read. Export it "
+                 "without that",
+                 name);
+        }
+    }
+}
+
+Bytes read_buffer_uri(GltfFile& file, const std::string& uri) {
+    if (uri.starts_with("data:")) {
+        return decode_data_uri(uri);
+    }
+    const std::optional<Path> path = uri_path(file, uri);
+    // --embed copies buffers into its output, so a file must not be able to name any other file.
+    if (!path || extension_of(*path) != ".bin") {
+        const Path inside = path ? path->lexically_relative(file.folder / ".") : Path();
+        if (inside.empty() || *inside.begin() == "..") {
+            fail("'{}' is not a .bin file at a relative path. Put the buffer beside the file", uri);
+        }
+    }
+    file.side_files.push_back(*path);
+    return read_file(*path);
+}
+
+void load_buffers(GltfFile& file, std::optional<std::string_view> binary) {
+    std::size_t total = 0;
+    for (const GltfJson& buffer : gltf_array(file.json, "buffers")) {
+        within(fmt::format("buffer {}", file.buffers.size()), [&] {
+            const std::size_t length = gltf_size(buffer, "byteLength");
+            Bytes bytes;
+            if (buffer.contains("uri")) {
+                bytes = read_buffer_uri(file, buffer.at("uri").get<std::string>());
+            } else if (file.buffers.empty() && binary) {
+                bytes = *binary;
+            } else {
+                file.buffers.emplace_back(); // A fallback: only a view into it is an error.
+                return;
+            }
+            if (bytes.size() < length) {
+                fail("it holds {} bytes of the {} stated. Copy it again", bytes.size(), length);
+            }
+            total += bytes.size();
+            if (total > limits::file_bytes) {
+                fail("the buffers are past the limit of {} MiB", limits::file_bytes >> 20U);
+            }
+            bytes.resize(length);
+            file.buffers.push_back(std::move(bytes));
+        });
+    }
+}
+
+GltfFile::View checked_view(const GltfFile& file, const GltfJson& view, std::size_t buffers) {
+    const GltfFile::View range{gltf_index(view, "buffer", buffers),
+                               gltf_size(view, "byteOffset", 0), gltf_size(view, "byteLength"),
+                               gltf_size(view, "byteStride", 0)};
+    const std::size_t size = file.buffers[range.buffer].size();
+    if (range.offset > size || range.length > size - range.offset) {
+        fail("{} bytes from byte {} run past the end of buffer {}, which holds {}", range.length,
+             range.offset, range.buffer, size);
+    }
+    return range;
+}
+
+void load_views(GltfFile& file) {
+    const std::size_t buffers = file.buffers.size();
+    std::size_t decoded = 0;
+    for (const GltfJson& view : gltf_array(file.json, "bufferViews")) {
+        try {
+            const GltfJson* compressed = meshopt_extension(view);
+            if (compressed == nullptr) {
+                file.views.push_back(checked_view(file, view, buffers));
+                continue;
+            }
+            const GltfFile::View source = checked_view(file, *compressed, buffers);
+            Bytes bytes = decode_meshopt(
+                *compressed,
+                std::string_view(file.buffers[source.buffer]).substr(source.offset, source.length),
+                limits::file_bytes - decoded);
+            decoded += bytes.size();
+            file.views.push_back(
+                {file.buffers.size(), 0, bytes.size(), gltf_size(view, "byteStride", 0)});
+            file.buffers.push_back(std::move(bytes));
+        } catch (const Error& error) {
+            fail("bufferView {}: {}. Export the file again", file.views.size(), error.what());
+        }
+    }
+}
+
+} // namespace
+
+const GltfJson& gltf_array(const GltfJson& object, std::string_view key) {
+    static const GltfJson none = GltfJson::array();
+    const auto found = object.find(key);
+    if (found == object.end()) {
+        return none;
+    }
+    if (!found->is_array()) {
+        fail("'{}' is not an array", key);
+    }
+    return *found;
+}
+
+std::size_t gltf_size(const GltfJson& object, std::string_view key,
+                      std::optional<std::size_t> fallback) {
+    const auto found = object.find(key);
+    if (found == object.end()) {
+        if (!fallback) {
+            fail("'{}' is missing", key);
+        }
+        return *fallback;
+    }
+    // The specification lets a whole number be written as 2.0.
+    const double value = found->is_number() ? found->get<double>() : -1;
+    if (value < 0 || value > std::numeric_limits<std::uint32_t>::max() ||
+        value != std::floor(value)) {
+        fail("'{}' is {:.40}, not a count or an index", key, found->dump());
+    }
+    return static_cast<std::size_t>(value);
+}
+
+std::size_t gltf_index(const GltfJson& object, std::string_view key, std::size_t count) {
+    const std::size_t index = gltf_size(object, key);
+    if (index >= count) {
+        fail("'{}' is {}, out of range: there are only {}", key, index, count);
+    }
+    return index;
+}
+
+std::string_view view_bytes(const GltfFile& file, std::size_t view) {
+    const GltfFile::View& range = file.views[view];
+    return std::string_view(file.buffers[range.buffer]).substr(range.offset, range.length);
+}
+
+std::optional<Path> uri_path(const GltfFile& file, std::string_view uri) {
+    // tinygltf's decoder is for web forms, and would read "+" as a space.
+    std::string text;
+    for (std::size_t index = 0; index < uri.size(); ++index) {
+        const char* digits = uri.data() + index + 1;
+        unsigned code = 0;
+        const bool escaped = uri[index] == '%' && index + 2 < uri.size() &&
+                             std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2;
+        text += escaped ? static_cast<char>(code) : uri[index];
+        index += escaped ? 2 : 0;
+    }
+    if (text.find_first_of(std::string_view(":\0", 2)) != std::string::npos ||
+        to_path(text).has_root_path()) {
+        return std::nullopt;
+    }
+    return (file.folder / to_path(text)).lexically_normal();
+}
+
+Bytes decode_data_uri(std::string_view uri) {
+    const std::size_t start = uri.find(";base64,");
+    std::vector<unsigned char> bytes;
+    std::string type;
+    // tinygltf knows only a few media types, and the type does not matter to us.
+    if (start == std::string_view::npos ||
+        !tinygltf::DecodeDataURI(&bytes, type,
+                                 "data:application/octet-stream" + std::string(uri.substr(start)),
+                                 0, false)) {
+        fail("a data URI is not base64. Export the file again");
+    }
+    return {bytes.begin(), bytes.end()};
+}
+
+GltfFile read_gltf_file(std::string_view bytes, const Path& path) {
+    const GlbChunks chunks = bytes.starts_with("glTF") ? split_glb(bytes) : GlbChunks{bytes};
+    scan_nesting(chunks.json);
+    return reading_gltf([&] {
+        GltfFile file{GltfJson::parse(chunks.json), path.parent_path().lexically_normal()};
+        if (!file.json.contains("asset")) {
+            fail("this is JSON, but not glTF: it has no 'asset'");
+        }
+        const auto version = file.json.at("asset").at("version").get<std::string>();
+        if (!version.starts_with("2.")) {
+            fail("this is glTF {}. Export it as glTF 2.0", version);
+        }
+        check_required_extensions(file.json);
+        load_buffers(file, chunks.binary);
+        load_views(file);
+        check_accessors(file);
+        return file;
+    });
+}
+
+} // namespace trailbake

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "trailbake/core/error.h"
+#include "trailbake/core/files.h"
+
+#include <nlohmann/json.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace trailbake {
+
+/// A glTF document. Its keys are sorted, which parses faster than keeping their order.
+using GltfJson = nlohmann::json;
+
+/// A glTF or GLB file with its buffers loaded, and every view and accessor checked against them.
+struct GltfFile {
+    struct View {
+        std::size_t buffer = 0; ///< Into `buffers`.
+        std::size_t offset = 0;
+        std::size_t length = 0;
+        std::size_t stride = 0; ///< 0 when packed.
+    };
+
+    GltfJson json;
+    Path folder; ///< Where relative URIs start.
+    /// The document's buffers in order, empty for a meshopt fallback; then each decoded view.
+    std::vector<Bytes> buffers;
+    std::vector<View> views;
+    std::vector<Path> side_files;
+};
+
+/// `path` only locates side files. Errors do not name it.
+GltfFile read_gltf_file(std::string_view bytes, const Path& path);
+
+/// A top-level array, or a member array of any object; empty if absent.
+const GltfJson& gltf_array(const GltfJson& object, std::string_view key);
+
+/// A member that must be a whole number of 0 or more. With a `fallback` it may be absent.
+std::size_t gltf_size(const GltfJson& object, std::string_view key,
+                      std::optional<std::size_t> fallback = std::nullopt);
+
+/// A member that must be an index into a table of `count` items.
+std::size_t gltf_index(const GltfJson& object, std::string_view key, std::size_t count);
+
+std::string_view view_bytes(const GltfFile& file, std::size_t view);
+
+/// The file that a relative URI names; empty for a data URI, a URL or an absolute path.
+std::optional<Path> uri_path(const GltfFile& file, std::string_view uri);
+
+/// The content of a base64 data URI.
+Bytes decode_data_uri(std::string_view uri);
+
+/// Runs `work`, and reports a missing or mistyped member of the document as an Error.
+template <class Work>
+decltype(auto) reading_gltf(Work&& work) {
+    try {
+        return work();
+    } catch (const GltfJson::exception& error) {
+        const std::string_view message = error.what();
+        fail("not valid glTF: {}. Export or copy it again", message.substr(message.find(']') + 2));
+    }
+}
+
+} // namespace trailbake

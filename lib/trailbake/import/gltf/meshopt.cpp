@@ -1,0 +1,60 @@
+#include "trailbake/import/gltf/meshopt.h"
+
+#include "trailbake/core/limits.h"
+
+#include <meshoptimizer.h>
+
+namespace trailbake {
+
+const GltfJson* meshopt_extension(const GltfJson& view) {
+    const auto extensions = view.find("extensions");
+    if (extensions == view.end()) {
+        return nullptr;
+    }
+    const auto found = extensions->find("EXT_meshopt_compression");
+    return found == extensions->end() ? nullptr : &*found;
+}
+
+Bytes decode_meshopt(const GltfJson& extension, std::string_view source, std::size_t room) {
+    const std::size_t count = gltf_size(extension, "count");
+    const std::size_t stride = gltf_size(extension, "byteStride");
+    const auto mode = extension.at("mode").get<std::string>();
+    const std::string filter = extension.value("filter", "NONE");
+
+    // meshoptimizer asserts these rules of the extension, so they are checked first.
+    const bool attributes = mode == "ATTRIBUTES" && stride > 0 && stride <= 256 && stride % 4 == 0;
+    const bool indices = (stride == 2 || stride == 4) && filter == "NONE" &&
+                         (mode == "INDICES" || (mode == "TRIANGLES" && count % 3 == 0));
+    const bool filtered = filter == "NONE" || filter == "EXPONENTIAL" ||
+                          (filter == "OCTAHEDRAL" && stride <= 8) ||
+                          (filter == "QUATERNION" && stride == 8);
+    if (!(attributes || indices) || !filtered) {
+        fail("meshopt mode {} and filter {} do not fit a stride of {}", mode, filter, stride);
+    }
+    if (count > std::min(room, limits::array_bytes) / stride) {
+        fail("{} meshopt elements are past the limit of {} MiB", count, limits::array_bytes >> 20U);
+    }
+
+    Bytes bytes(count * stride, '\0');
+    int (*decode)(void*, std::size_t, std::size_t, const unsigned char*, std::size_t) =
+        meshopt_decodeVertexBuffer;
+    if (mode == "INDICES") {
+        decode = meshopt_decodeIndexSequence;
+    } else if (mode == "TRIANGLES") {
+        decode = meshopt_decodeIndexBuffer;
+    }
+    const auto* data = reinterpret_cast<const unsigned char*>(source.data());
+    if (decode(bytes.data(), count, stride, data, source.size()) != 0) {
+        fail("the meshopt data is damaged");
+    }
+    if (filter == "OCTAHEDRAL") {
+        meshopt_decodeFilterOct(bytes.data(), count, stride);
+    } else if (filter == "QUATERNION") {
+        meshopt_decodeFilterQuat(bytes.data(), count, stride);
+    } else if (filter == "EXPONENTIAL") {
+        meshopt_decodeFilterExp(bytes.data(), count, stride);
+    }
+    return bytes;
+}
+
+} // namespace trailbake

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "trailbake/anim/clip.h"
+#include "trailbake/anim/rig.h"
+#include "trailbake/core/files.h"
+
+#include <memory>
+
+namespace trailbake {
+
+struct GltfFile;
+
+/// What one input file holds for us.
+struct Scene {
+    Path path;
+    std::string format; ///< For people: "glTF 2.0".
+    double metres_per_unit = 1;
+    std::string up_axis = "+Y"; ///< The file's own; `rig.to_world` converts.
+    Rig rig;
+    std::vector<Clip> clips;
+    std::vector<Path> side_files;         ///< Every other file that was read.
+    std::shared_ptr<const GltfFile> gltf; ///< The document, if the file is glTF.
+};
+
+} // namespace trailbake

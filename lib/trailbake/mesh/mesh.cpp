@@ -1,0 +1,74 @@
+#include "trailbake/mesh/mesh.h"
+
+#include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
+
+namespace trailbake {
+namespace {
+
+void add_triangle(Mesh& mesh, std::uint32_t first, std::uint32_t second, std::uint32_t third) {
+    const Vec3 side = mesh.positions[second] - mesh.positions[first];
+    const Vec3 other = mesh.positions[third] - mesh.positions[first];
+    // A triangle less high than this share of its length can be flat once it is written as floats.
+    constexpr double sliver = 1e-6;
+    const double longest = std::max(side.squaredNorm(), other.squaredNorm());
+    if (side.cross(other).norm() > sliver * longest) {
+        mesh.indices.insert(mesh.indices.end(), {first, second, third});
+    }
+}
+
+Vec4 tangent_at(const Vec3& normal, const Vec3& direction) {
+    const Vec3 tangent = rotation_from_axes(normal, direction) * Vec3::UnitX();
+    // glTF's bitangent points toward falling v, and normal x tangent points toward rising v.
+    return {tangent.x(), tangent.y(), tangent.z(), -1};
+}
+
+} // namespace
+
+void check_vertex_count(double count) {
+    if (!(count <= limits::vertices)) {
+        fail("{:.0f} vertices is past the limit of {}. Raise --tolerance, or bake less at once",
+             count, limits::vertices);
+    }
+}
+
+Mesh build_mesh(const Sweep& sweep) {
+    check_vertex_count(static_cast<double>(sweep.rings.size() * sweep.columns.size()));
+    const bool colored = std::any_of(sweep.rings.begin(), sweep.rings.end(),
+                                     [](const Ring& ring) { return ring.color != Vec4::Ones(); });
+    const auto columns = static_cast<std::uint32_t>(sweep.columns.size());
+    Mesh mesh;
+    for (const Ring& ring : sweep.rings) {
+        for (std::uint32_t column = 0; column < columns; ++column) {
+            const auto vertex = static_cast<std::uint32_t>(mesh.positions.size());
+            mesh.positions.push_back(ring.points[column]);
+            mesh.uvs.emplace_back(ring.u, sweep.columns[column].v);
+            if (sweep.timed) {
+                mesh.births.push_back(ring.birth);
+            }
+            if (colored) {
+                mesh.colors.push_back(ring.color);
+            }
+            if (!ring.normals.empty()) {
+                mesh.normals.push_back(ring.normals[column]);
+                mesh.tangents.push_back(tangent_at(ring.normals[column], ring.direction));
+            }
+            if (vertex >= columns && ring.joined && column > 0 && sweep.columns[column].joined) {
+                const std::uint32_t opposite = vertex - columns - 1;
+                add_triangle(mesh, opposite, vertex - 1, vertex);
+                add_triangle(mesh, opposite, vertex, opposite + 1);
+            }
+        }
+    }
+    return mesh;
+}
+
+Box bounds_of(const std::vector<Vec3>& points) {
+    Box box;
+    for (const Vec3& point : points) {
+        box.extend(point);
+    }
+    return box;
+}
+
+} // namespace trailbake

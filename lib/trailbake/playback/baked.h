@@ -1,0 +1,72 @@
+#pragma once
+
+#include "trailbake/anim/rig.h"
+#include "trailbake/mesh/material.h"
+#include "trailbake/mesh/mesh.h"
+
+namespace trailbake {
+
+enum class Playback { skinned, still, morph }; // `still` is "static" to users.
+
+/// A uniform scale of this leaves no pixel in any engine. 1e-3 leaves some, and 0 breaks Godot.
+constexpr double hidden_scale = 1e-5;
+
+struct Joint {
+    Affine bind = Affine::Identity(); ///< Where it stands in the mesh's own space.
+    Transform rest;                   ///< Shown when no animation plays.
+};
+
+/// LINEAR keys of one joint: `times`, with as many of its animation's keys from `first_key` on.
+/// Joints that follow one curve with a delay share those keys.
+struct JointTrack {
+    std::vector<double> times;
+    std::size_t first_key = 0;
+};
+
+/// A whole pose of the mesh, as offsets from it.
+struct MorphTarget {
+    std::vector<Vec3> positions;
+    std::vector<Vec3> normals; ///< Empty for an unlit mesh.
+};
+
+/// Every number is already rounded to a float, so decoding this is decoding the file.
+struct Animation {
+    std::string name;
+    double duration = 0;
+
+    std::vector<Transform> keys;
+    std::vector<JointTrack> tracks; ///< One for each joint.
+
+    /// Morph target `first_target + i` has all the weight at `frame_times[i]`.
+    std::vector<double> frame_times;
+    std::size_t first_target = 0;
+};
+
+/// An effect, ready to be written.
+struct Baked {
+    Playback playback = Playback::still;
+    Mesh mesh;
+    Material material;
+    /// Siblings. A skin has one more joint after these, which stands still and holds the bounds.
+    std::vector<Joint> joints;
+    std::vector<MorphTarget> targets;
+    std::vector<Animation> animations;
+    Box bounds; ///< Of every pose, in metres.
+    /// When embedding: the rig's node that the joints or the morphed mesh hang from, and in whose
+    /// space they are keyed. Without one they are keyed in world space.
+    int parent = no_node;
+};
+
+/// The worst distance found, in metres, and the time at which it is played.
+struct Measured {
+    double distance = 0;
+    double time = 0;
+};
+
+inline void keep_worst(Measured& worst, double distance, double time) {
+    if (distance > worst.distance) {
+        worst = {distance, time};
+    }
+}
+
+} // namespace trailbake

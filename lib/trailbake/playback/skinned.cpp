@@ -1,0 +1,103 @@
+#include "trailbake/playback/skinned.h"
+
+#include "trailbake/curve/spline.h"
+
+namespace trailbake {
+namespace {
+
+struct JointError {
+    std::span<const Vec3> points;
+    double reach = 0; ///< Of the farthest point.
+
+    double operator()(const Transform& from, const Transform& to, double fraction,
+                      const Transform& actual) const {
+        const Vec4 turn = on_side_of(from.rotation, to.rotation).coeffs() - from.rotation.coeffs();
+        const Quat rotation((from.rotation.coeffs() + turn * fraction).normalized());
+        const Vec3 scale = mix(from.scale, to.scale, fraction);
+        const Vec3 shift = mix(from.translation, to.translation, fraction) - actual.translation;
+        double worst = 0;
+        for (const Vec3& point : points) {
+            const Vec3 miss = point.isZero(0)
+                                  ? shift
+                                  : Vec3(shift + rotation * point.cwiseProduct(scale) -
+                                         actual.rotation * point.cwiseProduct(actual.scale));
+            worst = std::max(worst, miss.squaredNorm());
+        }
+        // Over a turn of a radians, slerp is at most a^3 / 249 from the nlerp measured above.
+        const double angle = 2 * turn.norm();
+        return std::sqrt(worst) + reach * scale.cwiseAbs().maxCoeff() * angle * angle * angle / 240;
+    }
+};
+
+Transform narrow_key(const Transform& key) {
+    const auto round = [](double value) -> double { return narrow(value); };
+    return {key.translation.unaryExpr(round), Quat(key.rotation.coeffs().unaryExpr(round)),
+            key.scale.unaryExpr(round)};
+}
+
+/// The index of the key nearest to `time`.
+std::size_t nearest_key(const JointKeys& keys, double time) {
+    const std::size_t index = probe_before(keys, time);
+    const bool next_is_nearer =
+        index + 1 < keys.size() && keys[index + 1].time - time < time - keys[index].time;
+    return next_is_nearer ? index + 1 : index;
+}
+
+} // namespace
+
+JointKeys fit_joint(std::span<const Break> breaks, const std::function<Transform(double)>& at,
+                    std::span<const Vec3> points, double tolerance) {
+    JointError error{points};
+    for (const Vec3& point : points) {
+        error.reach = std::max(error.reach, point.norm());
+    }
+    JointKeys keys = fit_keys(breaks, at, tolerance, error);
+    // Not every engine takes the shorter way between two keys by itself.
+    for (std::size_t index = 1; index < keys.size(); ++index) {
+        Quat& rotation = keys[index].value.rotation;
+        rotation = on_side_of(keys[index - 1].value.rotation, rotation);
+    }
+    return keys;
+}
+
+std::size_t add_shared_keys(Animation& animation, const JointKeys& keys) {
+    const std::size_t first_key = animation.keys.size();
+    for (const Probe<Transform>& key : keys) {
+        animation.keys.push_back(narrow_key(key.value));
+    }
+    return first_key;
+}
+
+void add_track(Animation& animation, const JointKeys& keys) {
+    JointTrack& track = animation.tracks.emplace_back();
+    track.first_key = add_shared_keys(animation, keys);
+    for (const Probe<Transform>& key : keys) {
+        track.times.push_back(narrow(key.time));
+    }
+}
+
+void add_delayed_track(Animation& animation, const JointKeys& keys, std::size_t first_key,
+                       double delay) {
+    const std::size_t first = nearest_key(keys, -delay);
+    const std::size_t last = nearest_key(keys, animation.duration - delay);
+    JointTrack& track = animation.tracks.emplace_back(JointTrack{{0}, first_key + first});
+    for (std::size_t index = first + 1; index <= last; ++index) {
+        track.times.push_back(
+            narrow(index == last ? animation.duration : keys[index].time + delay));
+    }
+}
+
+Influence spline_influence(std::size_t first_joint, std::size_t spans, double position) {
+    const double span = std::clamp(std::floor(position), 0.0, static_cast<double>(spans - 1));
+    Influence influence{{}, bspline_weights(position - span)};
+    for (std::size_t index = 0; index < 4; ++index) {
+        double& weight = influence.weights[static_cast<Eigen::Index>(index)];
+        weight = narrow(weight);
+        // The specification wants joint 0 wherever a weight is 0.
+        const std::size_t joint = first_joint + static_cast<std::size_t>(span) + index;
+        influence.joints[index] = static_cast<std::uint16_t>(weight > 0 ? joint : 0);
+    }
+    return influence;
+}
+
+} // namespace trailbake
