@@ -86,6 +86,15 @@ Track still_track(const Transform& transform) {
     return {[transform](double) { return transform; }};
 }
 
+bool same_pose(const Transform& left, const Transform& right) {
+    constexpr double rounding = 1e-6;
+    const auto same = [&](const Vec3& one, const Vec3& other) {
+        return distance(one, other) <= rounding * (1 + one.norm());
+    };
+    return same(left.translation, right.translation) && same(left.scale, right.scale) &&
+           left.rotation.angularDistance(right.rotation) <= rounding;
+}
+
 Track keyed_track(const Transform& rest, Channel translation, Channel rotation, Channel scale) {
     if (rotation.interpolation != Interpolation::cubic) {
         for (Vec4& value : rotation.values) {

@@ -39,6 +39,9 @@ struct Clip {
 
 Track still_track(const Transform& transform);
 
+/// Whether two poses differ by no more than keys stored as floats do.
+bool same_pose(const Transform& left, const Transform& right);
+
 enum class Interpolation { step, linear, cubic };
 
 /// Keys of one of translation, rotation and scale, as glTF stores them. Times do not fall.

@@ -1,0 +1,82 @@
+#include "trailbake/anim/repeat.h"
+
+#include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/core/time.h"
+
+namespace trailbake {
+namespace {
+
+/// A length typed as 0.8 is stored as a float just above it, and must still have passed at 0.8.
+constexpr double seam_rounding = 1e-6;
+
+struct Repetition {
+    double period = 0;
+    double cycles = 1;
+    bool loop = false;
+};
+
+/// The last cycle ends on its last pose. Every other seam shows the first pose of the next.
+double cycle_at(const Repetition& repetition, double time) {
+    const double cycle = std::floor((time + seam_rounding) / repetition.period);
+    const bool past_end = time > repetition.cycles * repetition.period + seam_rounding;
+    if (repetition.loop && (time < 0 || past_end)) {
+        return cycle;
+    }
+    return std::clamp(cycle, 0.0, repetition.cycles - 1);
+}
+
+Track repeat_track(const Track& source, const Repetition& repetition, const Travel& travel) {
+    const Span once{0, repetition.period};
+    const Span whole{0, repetition.period * repetition.cycles};
+    const auto repeated = [&](const std::vector<double>& times, bool with_seams) {
+        const std::span<const double> inside = times_within(times, once);
+        std::vector<double> all = repeat_times(inside, once.to, whole);
+        if (with_seams) {
+            // The ends are seams only in a loop.
+            const double inset = repetition.loop ? 0 : once.to / 2;
+            const std::vector<double> seams =
+                repeat_times(std::vector{0.0}, once.to, {inset, whole.to - inset});
+            all.insert(all.end(), seams.begin(), seams.end());
+            sort_times(all);
+        }
+        return all;
+    };
+    const bool jumps = !same_pose(source.at(once.to), carried(to_move(travel), source.at(0)));
+    return {[at = source.at, repetition, travel](double time) {
+                const double cycle = cycle_at(repetition, time);
+                const double inside = time - cycle * repetition.period;
+                return carried(to_move(travel * cycle),
+                               at(std::clamp(inside, 0.0, repetition.period)));
+            },
+            repeated(source.corners, true), repeated(source.steps, jumps)};
+}
+
+} // namespace
+
+Clip repeat_clip(const Clip& clip, const Roots& roots, double cycles, bool loop) {
+    if (clip.duration == 0 || (cycles == 1 && !loop)) {
+        return clip;
+    }
+    if (!(cycles >= 1 && clip.duration * (cycles - 1) <= limits::seconds)) {
+        fail("{:g} cycles of {:g} s must be at least one, and within the limit of {:g} s", cycles,
+             clip.duration, limits::seconds);
+    }
+    Clip repeated = clip;
+    repeated.duration = clip.duration * cycles;
+    repeated.loop = loop;
+    if (cycles != 1) {
+        repeated.animation.reset();
+    }
+    const Repetition repetition{clip.duration, cycles, loop};
+    repeated.track = [clip, roots, repetition](int node) -> std::optional<Track> {
+        std::optional<Track> source = clip.track(node);
+        if (!source || source->corners.empty()) {
+            return source;
+        }
+        return repeat_track(*source, repetition, roots.contains(node) ? roots.at(node) : Travel{});
+    };
+    return repeated;
+}
+
+} // namespace trailbake

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "trailbake/anim/root_motion.h"
+
+namespace trailbake {
+
+/// The clip played `cycles` times, each starting where `roots` left off in the one before.
+/// With `loop` it also goes on before and after those. A pose is returned as it is.
+/// Throws past the limit on a clip's length.
+Clip repeat_clip(const Clip& clip, const Roots& roots, double cycles, bool loop);
+
+} // namespace trailbake

@@ -1,0 +1,182 @@
+#include "trailbake/anim/root_motion.h"
+
+#include "trailbake/anim/motion.h"
+#include "trailbake/anim/names.h"
+#include "trailbake/core/error.h"
+
+#include <numbers>
+
+namespace trailbake {
+namespace {
+
+constexpr double half_turn = std::numbers::pi;
+
+/// Ends that differ by less, in metres and radians, are the same pose with an exporter's noise.
+constexpr double least_travel = 1e-4;
+constexpr double least_turn = 1e-3;
+
+/// A node that stays in place and ends up leaning by more than this has swung, not turned.
+constexpr double most_lean = half_turn / 12;
+
+/// Near a whole turn no arc joins the ends. Past this, a clip spins as it goes a shorter way.
+constexpr double widest_arc = half_turn * 5 / 3;
+
+Quat rotation_by(const Vec3& turn) {
+    return Quat(Eigen::AngleAxisd(turn.norm(), turn.normalized())).normalized();
+}
+
+double chord_over_arc(double angle) {
+    return angle == 0 ? 1 : std::sin(angle / 2) / (angle / 2);
+}
+
+/// The twist about `up` of the rotation between two poses, from -pi to pi.
+double turn_between(const Quat& from, const Quat& to, const Vec3& up) {
+    const Quat change = on_side_of(Quat::Identity(), to * from.conjugate());
+    const double along = change.vec().dot(up);
+    // Upside down, every heading is as near as any other.
+    return std::hypot(along, change.w()) < least_turn ? 0 : 2 * std::atan2(along, change.w());
+}
+
+/// The ends give the turn but for whole turns. The way between them settles those.
+double turn_of(const Track& track, double duration, const Vec3& up) {
+    constexpr int pieces = 32;
+    const Quat start = track.at(0).rotation;
+    Quat previous = start;
+    double followed = 0;
+    for (int piece = 1; piece <= pieces; ++piece) {
+        const Quat next = track.at(duration * piece / pieces).rotation;
+        followed += turn_between(std::exchange(previous, next), next, up);
+    }
+    const double shortest = turn_between(start, previous, up);
+    const double turn = followed + std::remainder(shortest - followed, 2 * half_turn);
+    return std::abs(turn) < widest_arc ? turn : shortest;
+}
+
+/// How a node's last pose differs from its first.
+struct EndChange {
+    Travel travel;
+    bool travels = false;
+    bool turns = false;
+};
+
+/// `parent` takes directions from the node's parent to the world.
+EndChange end_change(const Track& track, double duration, const Mat3& parent) {
+    const Vec3 up = parent.row(1).normalized();
+    const Transform first = track.at(0);
+    const Transform last = track.at(duration);
+    const auto level = [&](const Vec3& vector) -> Vec3 { return vector - up * vector.dot(up); };
+    const double angle = turn_of(track, duration, up);
+    const Vec3 turn = up * angle;
+    const Vec3 chord = level(last.translation - rotation_by(turn) * first.translation);
+    const double lean = last.rotation.angularDistance(rotation_by(turn) * first.rotation);
+    return {{turn, rotation_by(-turn / 2) * chord / chord_over_arc(angle)},
+            (parent * level(last.translation - first.translation)).norm() > least_travel,
+            std::abs(angle) > least_turn && lean < most_lean};
+}
+
+bool ever_moves(const Track& track, const Mat3& parent) {
+    const Transform first = track.at(0);
+    return std::any_of(track.corners.begin(), track.corners.end(), [&](double time) {
+        const Transform pose = track.at(time);
+        return (parent * (pose.translation - first.translation)).norm() > least_travel ||
+               pose.rotation.angularDistance(first.rotation) > least_turn;
+    });
+}
+
+/// What lies below a node.
+struct Family {
+    int size = 1;
+    int children = 0;
+    int largest_child = 0;    ///< The size of its family.
+    int largest_children = 0; ///< How many have that size.
+};
+
+/// Indexed by node + 1, so that the first entry is the parent of the top nodes.
+std::vector<Family> families_of(const Rig& rig) {
+    std::vector<Family> families(rig.nodes.size() + 1);
+    for (std::size_t index = rig.nodes.size(); index > 0; --index) {
+        const int size = families[index].size;
+        Family& parent = families[rig.nodes[index - 1].parent + 1];
+        parent.size += size;
+        ++parent.children;
+        if (size >= parent.largest_child) {
+            parent.largest_children = size > parent.largest_child ? 1 : parent.largest_children + 1;
+            parent.largest_child = size;
+        }
+    }
+    return families;
+}
+
+/// A limb that ends elsewhere must not be taken for a root. So the search stops at a moving node
+/// that branches, and a turn on the spot counts only for the first node that moves on the trunk.
+Roots highest_travellers(const Rig& rig, const Clip& clip) {
+    struct Above {
+        Mat3 to_world = Mat3::Identity();
+        bool searched = false;
+        bool still_trunk = false;
+    };
+    const std::vector<Family> families = families_of(rig);
+    std::vector<Above> passed(families.size());
+    passed.front() = {rig.to_world.linear(), true, true};
+    Roots roots;
+    for (int node = 0; node < static_cast<int>(rig.nodes.size()); ++node) {
+        const Above& above = passed[rig.nodes[node].parent + 1];
+        if (!above.searched) {
+            continue;
+        }
+        const Family& family = families[node + 1];
+        const Family& siblings = families[rig.nodes[node].parent + 1];
+        const bool on_trunk = above.still_trunk && family.size == siblings.largest_child &&
+                              siblings.largest_children == 1;
+        const Track track = track_or_rest(rig, clip, node);
+        const EndChange change =
+            track.corners.empty() ? EndChange{} : end_change(track, clip.duration, above.to_world);
+        if (change.travels || (change.turns && on_trunk)) {
+            roots[node] = change.travel;
+            continue;
+        }
+        const bool moves = ever_moves(track, above.to_world);
+        passed[node + 1] = {above.to_world * to_matrix(track.at(0)).linear(),
+                            !moves || family.children < 2, on_trunk && !moves};
+    }
+    return roots;
+}
+
+} // namespace
+
+Transform to_move(const Travel& travel) {
+    return {rotation_by(travel.turn / 2) * travel.advance * chord_over_arc(travel.turn.norm()),
+            rotation_by(travel.turn)};
+}
+
+Transform carried(const Transform& move, const Transform& local) {
+    return {move.translation + move.rotation * local.translation, move.rotation * local.rotation,
+            local.scale};
+}
+
+Roots find_roots(const Rig& rig, const Clip& clip, std::string_view name) {
+    if (name == "none") {
+        return {};
+    }
+    if (name.empty()) {
+        return clip.duration > 0 ? highest_travellers(rig, clip) : Roots{};
+    }
+    const int node = within("--root", [&] { return find_node(rig, name); });
+    const Track track = track_or_rest(rig, clip, node);
+    if (track.corners.empty() || clip.duration == 0) {
+        return {};
+    }
+    const int parent = rig.nodes[node].parent;
+    const Affine above =
+        parent == no_node ? rig.to_world : make_motion(rig, clip, {parent}).at(0).front();
+    return {{node, end_change(track, clip.duration, above.linear()).travel}};
+}
+
+Track without_travel(Track track, const Travel& travel, double period) {
+    track.at = [at = std::move(track.at), travel, period](double time) {
+        return carried(to_move(travel * (-time / period)), at(time));
+    };
+    return track;
+}
+
+} // namespace trailbake
