@@ -77,4 +77,8 @@ float narrow(double value) {
     return std::abs(value) < noise ? 0.0F : static_cast<float>(value);
 }
 
+Vec3 narrow(const Vec3& vector) {
+    return {narrow(vector.x()), narrow(vector.y()), narrow(vector.z())};
+}
+
 } // namespace trailbake

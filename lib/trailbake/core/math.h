@@ -80,5 +80,6 @@ Vec3 axis_lengths(const Affine& matrix);
 /// The number as it is written to a file. Rounding noise around 0 becomes 0, so that it cannot
 /// differ between machines. Throws for a number that a float cannot hold.
 float narrow(double value);
+Vec3 narrow(const Vec3& vector);
 
 } // namespace trailbake

@@ -9,12 +9,12 @@ std::optional<double> sample_rate(const SmoothOptions& options) {
     return options.rate || !options.spline ? options.rate : default_spline_rate;
 }
 
-double time_at_parameter(std::span<const double> times, double parameter) {
+double value_at_parameter(std::span<const double> values, double parameter) {
     const auto index = static_cast<std::size_t>(parameter);
-    if (index + 1 >= times.size()) {
-        return times.back();
+    if (index + 1 >= values.size()) {
+        return values.back();
     }
-    return mix(times[index], times[index + 1], parameter - static_cast<double>(index));
+    return mix(values[index], values[index + 1], parameter - static_cast<double>(index));
 }
 
 void detail::check_piece_count(double count) {

@@ -27,8 +27,8 @@ inline SplineKind spline_kind(const SmoothOptions& options) {
 /// The rate at which a clip is sampled; empty when sampling adapts.
 std::optional<double> sample_rate(const SmoothOptions& options);
 
-/// The time at a parameter of a spline through samples taken at `times`.
-double time_at_parameter(std::span<const double> times, double parameter);
+/// A number given for each point of a spline, such as its time, at any parameter.
+double value_at_parameter(std::span<const double> values, double parameter);
 
 namespace detail {
 

@@ -11,9 +11,7 @@ constexpr std::size_t most_targets = 4096;
 std::vector<Vec3> offsets_from(const std::vector<Vec3>& base, const std::vector<Vec3>& pose) {
     std::vector<Vec3> offsets(pose.size());
     for (std::size_t vertex = 0; vertex < pose.size(); ++vertex) {
-        offsets[vertex] = (pose[vertex] - base[vertex]).unaryExpr([](double value) -> double {
-            return narrow(value);
-        });
+        offsets[vertex] = narrow(pose[vertex] - base[vertex]);
     }
     return offsets;
 }
@@ -25,6 +23,16 @@ std::size_t frame_budget(const PlaybackOptions& options, double duration) {
     const auto by_length = static_cast<int>(std::ceil(duration * lowest_default_rate));
     return static_cast<std::size_t>(
         options.max_targets.value_or(std::max(portable_targets, by_length)));
+}
+
+Box morph_bounds(const Baked& baked) {
+    Box box;
+    for (const MorphTarget& target : baked.targets) {
+        for (std::size_t vertex = 0; vertex < target.positions.size(); ++vertex) {
+            box.extend(baked.mesh.positions[vertex] + target.positions[vertex]);
+        }
+    }
+    return box;
 }
 
 void add_frame(Baked& baked, double time, const std::vector<Vec3>& positions,

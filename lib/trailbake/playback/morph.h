@@ -24,6 +24,9 @@ std::vector<Probe<Value>> choose_frames(const std::vector<Probe<Value>>& probes,
     return frames;
 }
 
+/// Holds every frame, in the space of the keys.
+Box morph_bounds(const Baked& baked);
+
 /// Adds a frame to the last animation: the whole mesh at `time`. Frames come in order.
 /// `normals` is empty for an unlit mesh.
 void add_frame(Baked& baked, double time, const std::vector<Vec3>& positions,

@@ -1,0 +1,94 @@
+#include "trailbake/trail/cuts.h"
+
+#include "trailbake/core/error.h"
+
+namespace trailbake {
+namespace {
+
+/// Metres. A smaller step, such as a loop that does not quite close, shows less than a cut would.
+constexpr double visible_step = 0.01;
+
+// A swing is fast at the tip but slow at the hand, so a teleport is judged by the slower end.
+constexpr double teleport_speed = 25;     ///< Metres a second. Hands peak at about 20.
+constexpr double teleport_distance = 2;   ///< Metres, or blade lengths if those are longer.
+constexpr double teleport_seconds = 0.11; ///< One key interval at 10 Hz.
+constexpr double teleport_ratio = 8;      ///< Over the speed just before and just after.
+
+double slower_end(const Blade& from, const Blade& to) {
+    return std::min(distance(from.base, to.base), distance(from.tip, to.tip));
+}
+
+/// The cut for a step at `time`. It keeps `time` itself on the side whose pose it has.
+Span around_step(const BladeMotion& blade, double time) {
+    const Blade now = blade.at(time);
+    const bool taken =
+        distance(now, blade.at(time + step_margin)) <= distance(now, blade.at(time - step_margin));
+    return taken ? Span{time - step_margin, time} : Span{time, time + step_margin};
+}
+
+bool step_moves(const BladeMotion& blade, double time) {
+    return distance(blade.at(time - step_margin), blade.at(time + step_margin)) > visible_step;
+}
+
+void add_teleports(std::vector<Span>& cuts, const BladeMotion& blade) {
+    const std::vector<double>& times = blade.motion.corners;
+    std::vector<Blade> poses;
+    std::vector<double> speeds; // Of the interval that starts at each key; 0 across a step.
+    poses.reserve(times.size());
+    for (const double time : times) {
+        poses.push_back(blade.at(time));
+    }
+    for (std::size_t key = 0; key + 1 < times.size(); ++key) {
+        const Span span{times[key], times[key + 1]};
+        double speed = slower_end(poses[key], poses[key + 1]) / span.length();
+        if (speed > teleport_speed) {
+            const Blade early = blade.at(mix(span.from, span.to, 0.25));
+            const Blade late = blade.at(mix(span.from, span.to, 0.75));
+            speed =
+                span.length() > 2 * step_margin ? slower_end(early, late) * 2 / span.length() : 0;
+        }
+        speeds.push_back(speed);
+    }
+
+    // Other bones' keys may divide the interval, so look at each whole run of fast ones.
+    for (std::size_t first = 0, last = 0; first < speeds.size(); first = last + 1) {
+        for (last = first; last < speeds.size() && speeds[last] > teleport_speed;) {
+            ++last;
+        }
+        const Span run{times[first], times[last]};
+        const double moved = slower_end(poses[first], poses[last]);
+        const double nearby =
+            std::max(first > 0 ? speeds[first - 1] : 0, last < speeds.size() ? speeds[last] : 0);
+        const bool one_interval = last == first + 1 ? run.length() <= teleport_seconds
+                                                    : run.length() * blade.motion.frame_rate < 1.01;
+        if (one_interval && run.length() < blade.motion.duration &&
+            moved > teleport_distance * std::max(1.0, length_of(poses[first])) &&
+            moved > teleport_ratio * nearby * run.length()) {
+            cuts.push_back(run);
+        }
+    }
+}
+
+} // namespace
+
+std::vector<Span> find_cuts(const BladeMotion& blade, const TimingOptions& options) {
+    std::vector<Span> cuts;
+    for (const Span& cut : options.cuts) {
+        if (cut.from >= blade.motion.duration) {
+            fail("--cut {:g} is past the end of the clip, at {:g} s", cut.from,
+                 blade.motion.duration);
+        }
+        cuts.push_back(cut.length() > 0 ? cut : around_step(blade, cut.from));
+    }
+    if (!options.no_cuts) {
+        for (const double step : blade.motion.steps) {
+            if (step_moves(blade, step)) {
+                cuts.push_back(around_step(blade, step));
+            }
+        }
+        add_teleports(cuts, blade);
+    }
+    return merge_spans(std::move(cuts));
+}
+
+} // namespace trailbake

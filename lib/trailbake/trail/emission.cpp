@@ -1,0 +1,232 @@
+#include "trailbake/trail/emission.h"
+
+#include "trailbake/playback/skinned.h"
+
+namespace trailbake {
+namespace {
+
+/// Seconds over which an embedded trail's tail catches up with the blade, to end with its clip.
+constexpr double retract_seconds = 0.1;
+
+// In pitches. A row mixes four joints, so three on each side of a crossing must be points, or a
+// streak would span it. A stroke's end needs two at full width beyond it to keep its shape.
+constexpr double crossing = 0.25;
+constexpr double points_beside_crossing = 3 + crossing;
+constexpr double shrunk_beyond_stroke = 3;
+
+constexpr double forever = 1e9;
+
+Curve retracting(const Curve& lifetime, double from, double to) {
+    Curve curve;
+    for (std::size_t key = 0; key < lifetime.keys.size() && lifetime.keys[key] < from; ++key) {
+        curve.keys.push_back(lifetime.keys[key]);
+        curve.values.push_back(lifetime.values[key]);
+    }
+    curve.keys.insert(curve.keys.end(), {from, to});
+    curve.values.insert(curve.values.end(), {value_at(lifetime, from), 0});
+    return curve;
+}
+
+/// The time at which the oldest row last shows `birth`.
+double last_showing(const Curve& lifetime, double birth) {
+    double longest = value_at(lifetime, birth);
+    for (std::size_t key = 0; key < lifetime.keys.size(); ++key) {
+        if (lifetime.keys[key] > birth) {
+            longest = std::max(longest, lifetime.values[key]);
+        }
+    }
+    return birth + longest;
+}
+
+void place_gaps(Emission& emission) {
+    const Span domain = birth_domain(emission.blade->motion, emission.options->timing);
+    const double beyond = shrunk_beyond_stroke * emission.pitch;
+    const double beside = points_beside_crossing * emission.pitch;
+    for (std::size_t index = 0; index < emission.strokes.size(); ++index) {
+        const Span& span = emission.strokes[index].span;
+        Span shown{span.from > domain.from ? span.from - beyond : -forever,
+                   span.to < domain.to ? span.to + beyond : forever};
+        if (index > 0) {
+            const double border = (emission.strokes[index - 1].span.to + span.from) / 2;
+            emission.borders.push_back(border);
+            emission.shown.back().to = std::min(emission.shown.back().to, border - beside);
+            shown.from = std::max(shown.from, border + beside);
+        }
+        emission.shown.push_back(shown);
+    }
+}
+
+std::size_t stroke_index(const Emission& emission, double birth) {
+    const std::vector<double>& borders = emission.borders;
+    return static_cast<std::size_t>(std::upper_bound(borders.begin(), borders.end(), birth) -
+                                    borders.begin());
+}
+
+/// `source(stroke)` gives the blade of that stroke at `birth`, at full width.
+template <class Source>
+Blade shown_blade(const Emission& emission, double birth, const Source& source) {
+    const double half = crossing * emission.pitch;
+    const std::size_t from = stroke_index(emission, birth - half);
+    Blade blade = source(emission.strokes[from]);
+    if (from != stroke_index(emission, birth + half)) {
+        const double fraction = (birth + half - emission.borders[from]) / (2 * half);
+        blade = mix(blade, source(emission.strokes[from + 1]), fraction);
+    }
+    const double width = width_at(emission, birth);
+    return width < 1 ? narrowed(blade, std::max(width, hidden_scale), pivot_of(*emission.options))
+                     : blade;
+}
+
+Blade control_blade(const BladePath& path, double birth, double spacing) {
+    Blade blade = value_at(path, birth);
+    if (spacing == 0) {
+        return blade;
+    }
+    const Blade before = value_at(path, birth - spacing);
+    const Blade after = value_at(path, birth + spacing);
+    return {spline_control(before.base, blade.base, after.base),
+            spline_control(before.tip, blade.tip, after.tip), blade.side};
+}
+
+} // namespace
+
+Span birth_domain(const Motion& motion, const TimingOptions& options) {
+    // Twice the lifetime covers the joints beyond the strip's ends, and a spline's neighbours.
+    const double margin = motion.loop ? 2 * largest_value(options.lifetime) : 0;
+    return {-margin, motion.duration + margin};
+}
+
+Emission make_emission(const BladeMotion& blade, std::vector<Stroke> strokes,
+                       const TrailOptions& options, std::size_t spans, bool embedded) {
+    const Curve& lifetime = options.timing.lifetime;
+    Emission emission{.blade = &blade,
+                      .options = &options,
+                      .strokes = std::move(strokes),
+                      .lifetime = lifetime,
+                      .pitch = largest_value(lifetime) / static_cast<double>(spans),
+                      .duration = blade.motion.duration,
+                      .accurate_until = forever,
+                      .embedded = embedded};
+    if (embedded && !blade.motion.loop) {
+        emission.accurate_until = std::max(emission.duration - retract_seconds, 0.0);
+        emission.lifetime = retracting(lifetime, emission.accurate_until, emission.duration);
+    } else if (!blade.motion.loop) {
+        emission.duration =
+            std::max(emission.duration, last_showing(lifetime, emission.strokes.back().span.to));
+    }
+    place_gaps(emission);
+    return emission;
+}
+
+const Stroke& stroke_at(const Emission& emission, double birth) {
+    return emission.strokes[stroke_index(emission, birth)];
+}
+
+double width_at(const Emission& emission, double birth) {
+    const std::size_t index = stroke_index(emission, birth);
+    const Span& shown = emission.shown[index];
+    const Stroke& stroke = emission.strokes[index];
+    return saturate(std::min(birth - shown.from, shown.to - birth) / emission.pitch) *
+           fade_at(stroke, emission.options->timing, birth);
+}
+
+Blade head_blade(const Emission& emission, double time) {
+    return shown_blade(emission, time, [&](const Stroke& stroke) {
+        return emission.blade->at(std::clamp(time, stroke.span.from, stroke.span.to));
+    });
+}
+
+Blade body_blade(const Emission& emission, double birth, double age, double spacing) {
+    return shown_blade(emission, birth, [&](const Stroke& stroke) {
+        Blade drawn = control_blade(drawn_path(stroke), birth, spacing);
+        if (stroke.styled.empty() || age >= styled_from_age) {
+            return drawn;
+        }
+        return mix(control_blade(stroke.truth, birth, spacing), drawn,
+                   smoothstep(age / styled_from_age));
+    });
+}
+
+std::vector<double> corner_births(const Emission& emission) {
+    const TimingOptions& timing = emission.options->timing;
+    std::vector<double> births;
+    for (const Stroke& stroke : emission.strokes) {
+        for (const BladePath* path : {&stroke.truth, &stroke.styled}) {
+            for (const Probe<Blade>& point : *path) {
+                if (point.mark != Mark::smooth) {
+                    births.push_back(point.time);
+                }
+            }
+        }
+        births.insert(births.end(),
+                      {stroke.window.from + timing.fade_in, stroke.window.to - timing.fade_out});
+    }
+    sort_times(births);
+    return births;
+}
+
+std::vector<double> shrinking_births(const Emission& emission) {
+    std::vector<double> births;
+    for (const Span& shown : emission.shown) {
+        births.insert(births.end(), {shown.from, shown.from + emission.pitch,
+                                     shown.to - emission.pitch, shown.to});
+    }
+    const double half = crossing * emission.pitch;
+    for (const double border : emission.borders) {
+        births.insert(births.end(), {border - half, border + half});
+    }
+    sort_times(births);
+    return births;
+}
+
+std::vector<double> times_showing(const Emission& emission, std::span<const double> births,
+                                  double age) {
+    const std::span<const double> keys =
+        times_within(emission.lifetime.keys, {0, emission.duration});
+    const auto birth_at = [&](double time) {
+        return time - age * value_at(emission.lifetime, time);
+    };
+    std::vector<double> times;
+    // Between two keys of the lifetime, birth is linear in time. It may run backwards.
+    for (std::size_t key = 0; key <= keys.size(); ++key) {
+        const Span span{key > 0 ? keys[key - 1] : 0,
+                        key < keys.size() ? keys[key] : emission.duration};
+        const double first = birth_at(span.from);
+        const double last = birth_at(span.to);
+        if (first == last) {
+            continue;
+        }
+        for (const double birth :
+             times_within(births, {std::min(first, last), std::max(first, last)})) {
+            times.push_back(mix(span.from, span.to, (birth - first) / (last - first)));
+        }
+    }
+    return times;
+}
+
+std::optional<Affine> to_key_space(const Emission& emission, double time) {
+    if (!emission.embedded) {
+        return Affine::Identity();
+    }
+    const Affine bone = emission.blade->motion.at(time).front();
+    // Far below any unit that a rig is built in.
+    constexpr double vanished = 1e-5;
+    if (axis_lengths(bone).minCoeff() < vanished) {
+        return std::nullopt;
+    }
+    return bone.inverse();
+}
+
+double key_space_scale(const Emission& emission) {
+    if (!emission.embedded) {
+        return 1;
+    }
+    const Motion& motion = emission.blade->motion;
+    double scale = 0;
+    for (const double time : motion.corners) {
+        scale = std::max(scale, axis_lengths(motion.at(time).front()).maxCoeff());
+    }
+    return scale;
+}
+
+} // namespace trailbake

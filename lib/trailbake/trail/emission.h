@@ -1,0 +1,64 @@
+#pragma once
+
+#include "trailbake/playback/options.h"
+#include "trailbake/trail/strokes.h"
+
+namespace trailbake {
+
+// A moving trail is one strip whose rows have fixed ages: at time t, the row of age a shows the
+// blade as it was at its birth, t - a * lifetime(t). Before a stroke and after it, rows pile up on
+// the stroke's end, and then shrink to a point. Only as points do they cross to the next stroke.
+
+/// What a moving trail shows over one clip.
+struct Emission {
+    const BladeMotion* blade = nullptr;
+    const TrailOptions* options = nullptr;
+    std::vector<Stroke> strokes;
+    std::vector<Span> shown;     ///< For each stroke, the births at which a row has any width.
+    std::vector<double> borders; ///< The births at which rows cross from one stroke to the next.
+    Curve lifetime;              ///< Linear; falls to 0 at the end of an embedded clip.
+    double pitch = 0;            ///< The most seconds of birth between two joints.
+    double duration = 0;         ///< Of the animation.
+    double accurate_until = 0;   ///< After this the tail retracts, and errors do not count.
+    bool embedded = false;
+};
+
+/// The births that can show during the clip. In a loop they reach into other cycles.
+Span birth_domain(const Motion& motion, const TimingOptions& options);
+
+/// `spans` is the number of joint intervals in one lifetime.
+Emission make_emission(const BladeMotion& blade, std::vector<Stroke> strokes,
+                       const TrailOptions& options, std::size_t spans, bool embedded);
+
+const Stroke& stroke_at(const Emission& emission, double birth);
+
+/// 0 to 1: the fades, and the shrinking between strokes.
+double width_at(const Emission& emission, double birth);
+
+/// The first row, which is on the true blade whatever the style.
+Blade head_blade(const Emission& emission, double time);
+
+/// The row of `age`, born at `birth`. With a `spacing` in seconds it is the control point for that
+/// row in a B-spline whose points are so far apart.
+Blade body_blade(const Emission& emission, double birth, double age, double spacing = 0);
+
+/// A styled path leaves the true one. Rows younger than this are drawn back to the true blade, so
+/// that the trail stays on the weapon.
+constexpr double styled_from_age = 0.2;
+
+/// The births at which the path has a corner, and at which a row starts or stops shrinking.
+std::vector<double> corner_births(const Emission& emission);
+std::vector<double> shrinking_births(const Emission& emission);
+
+/// The times at which the row of `age` shows one of the sorted `births`.
+std::vector<double> times_showing(const Emission& emission, std::span<const double> births,
+                                  double age);
+
+/// From world space to the space of the keys: the blade's bone if embedded. Empty while that bone
+/// is scaled to nothing.
+std::optional<Affine> to_key_space(const Emission& emission, double time);
+
+/// The most world metres in one unit of the space of the keys.
+double key_space_scale(const Emission& emission);
+
+} // namespace trailbake

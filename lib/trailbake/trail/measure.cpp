@@ -1,0 +1,210 @@
+#include "trailbake/trail/measure.h"
+
+#include "trailbake/playback/decode.h"
+#include "trailbake/trail/strip.h"
+
+#include <bit>
+
+namespace trailbake {
+namespace {
+
+/// Looks at the body in each lifetime. The error repeats each time a joint passes a corner of the
+/// path, so a count that shares no factor with the joints' meets every phase of it.
+constexpr double looks_per_lifetime = 11.326;
+
+/// The worst look is then searched this finely, over one pitch.
+constexpr int closer_looks = 12;
+
+/// Counts distances by their leading bits, so that memory does not grow with the clip.
+struct Histogram {
+    static constexpr unsigned dropped_bits = 17;
+    std::vector<std::uint32_t> counts = std::vector<std::uint32_t>(1U << (31 - dropped_bits));
+    std::size_t total = 0;
+
+    void add(double distance) {
+        ++counts[std::bit_cast<std::uint32_t>(static_cast<float>(distance)) >> dropped_bits];
+        ++total;
+    }
+
+    double percentile_99() const {
+        auto bucket = static_cast<std::uint32_t>(counts.size());
+        for (std::size_t above = 0; bucket > 0 && above <= total / 100;) {
+            above += counts[--bucket];
+        }
+        return std::bit_cast<float>((bucket + 1) << dropped_bits);
+    }
+};
+
+/// The vertices on the two long edges of the strip: a pair for each row.
+struct StripEdges {
+    std::vector<std::uint32_t> vertices;
+    std::vector<double> along; ///< Where on the blade each belongs.
+    std::vector<double> ages;  ///< For each row.
+};
+
+StripEdges find_edges(const Mesh& mesh, const TrailOptions& options) {
+    const std::size_t columns = strip_columns(options).size();
+    StripEdges edges;
+    for (std::size_t first = 0; first < mesh.uvs.size(); first += columns) {
+        const std::vector<Vec2> places = strip_places(options, mesh.uvs[first].x());
+        edges.ages.push_back(mesh.uvs[first].x());
+        for (const int column : {0, options.look.columns}) {
+            edges.vertices.push_back(static_cast<std::uint32_t>(first) + column);
+            edges.along.push_back(places[column].y());
+        }
+    }
+    return edges;
+}
+
+/// Starts at the probe `index`, and walks along the path for as long as it comes nearer.
+double distance_to_path(const Vec3& point, const BladePath& path, std::size_t index, double along) {
+    const auto on_path = [&](std::size_t at) {
+        return mix(path[at].value.base, path[at].value.tip, along);
+    };
+    const auto to_segment = [&](std::size_t at) {
+        return distance_to_segment(point, on_path(at), on_path(at + 1));
+    };
+    const double here = to_segment(index);
+    double nearest = here;
+    const bool past_start = (point - on_path(index)).dot(on_path(index + 1) - on_path(index)) > 0;
+    const bool past_end =
+        (point - on_path(index + 1)).dot(on_path(index + 1) - on_path(index)) >= 0;
+    for (std::size_t at = index + 1; past_end && at + 1 < path.size(); ++at) {
+        const double next = to_segment(at);
+        if (next >= nearest) {
+            break;
+        }
+        nearest = next;
+    }
+    for (std::size_t at = index; !past_start && at > 0; --at) {
+        const double next = to_segment(at - 1);
+        if (next >= nearest) {
+            break;
+        }
+        nearest = next;
+    }
+    return nearest;
+}
+
+bool at_full_width(const Emission& emission, double birth, double reach) {
+    return stroke_at(emission, birth).span.contains(birth) && width_at(emission, birth) == 1 &&
+           width_at(emission, birth - reach) == 1 && width_at(emission, birth + reach) == 1;
+}
+
+std::vector<Vec3> played(const Baked& strip, const Emission& emission, double time,
+                         std::span<const std::uint32_t> vertices) {
+    std::vector<Vec3> points = decode_vertices(strip, strip.animations.back(), time, vertices);
+    if (emission.embedded) {
+        const Affine bone = emission.blade->motion.at(time).front();
+        for (Vec3& point : points) {
+            point = bone * point;
+        }
+    }
+    return points;
+}
+
+void look_at_body(const Baked& strip, const Emission& emission, const StripEdges& edges,
+                  double time, Measured& worst, Histogram* histogram) {
+    if (time < 0 || time > std::min(emission.duration, emission.accurate_until)) {
+        return;
+    }
+    const double lifetime = value_at(emission.lifetime, time);
+    const std::vector<Vec3> points = played(strip, emission, time, edges.vertices);
+    for (std::size_t row = 0; row < edges.ages.size(); ++row) {
+        const double birth = time - edges.ages[row] * lifetime;
+        if (!at_full_width(emission, birth, 2 * emission.pitch)) {
+            continue;
+        }
+        const BladePath& truth = stroke_at(emission, birth).truth;
+        const std::size_t index = std::min(probe_before(truth, birth), truth.size() - 2);
+        double miss = 0;
+        for (const std::size_t edge : {2 * row, 2 * row + 1}) {
+            miss = std::max(miss, distance_to_path(points[edge], truth, index, edges.along[edge]));
+        }
+        keep_worst(worst, miss, time);
+        if (histogram != nullptr) {
+            histogram->add(miss);
+        }
+    }
+}
+
+Measured measure_head(const Baked& strip, const Emission& emission, const StripEdges& edges) {
+    Measured worst;
+    const auto look = [&](double time, const Blade& truth) {
+        if (time < 0 || time > emission.duration || !at_full_width(emission, time, 0)) {
+            return;
+        }
+        const std::vector<Vec3> points =
+            played(strip, emission, time, std::span(edges.vertices).first(2));
+        for (const std::size_t edge : {0, 1}) {
+            keep_worst(worst, distance(points[edge], mix(truth.base, truth.tip, edges.along[edge])),
+                       time);
+        }
+    };
+    const Animation& animation = strip.animations.back();
+    const std::vector<double>& keys =
+        animation.tracks.empty() ? animation.frame_times : animation.tracks.front().times;
+    for (std::size_t key = 1; key < keys.size(); ++key) {
+        const double time = (keys[key - 1] + keys[key]) / 2;
+        look(time, emission.blade->at(time));
+    }
+    for (const Stroke& stroke : emission.strokes) {
+        for (const Probe<Blade>& point : stroke.truth) {
+            look(point.time, point.value);
+        }
+    }
+    return worst;
+}
+
+} // namespace
+
+TrailErrors measure_still(const std::vector<Section>& sections, const std::vector<Stroke>& strokes,
+                          const BladeMotion& blade) {
+    const auto stored = [](const Blade& exact) {
+        return Blade{narrow(exact.base), narrow(exact.tip), exact.side};
+    };
+    TrailErrors errors;
+    for (std::size_t index = 1; index < sections.size(); ++index) {
+        const Section& from = sections[index - 1];
+        const Section& to = sections[index];
+        if (from.strip != to.strip) {
+            continue;
+        }
+        const std::array ends{stored(from.blade), stored(to.blade)};
+        const auto look = [&](double time, const Blade& truth) {
+            const double fraction = (time - from.time) / (to.time - from.time);
+            keep_worst(errors.edge, distance(mix(ends[0], ends[1], fraction), truth), time);
+        };
+        const double middle = (from.time + to.time) / 2;
+        look(middle, blade.at(middle));
+        const BladePath& truth = strokes[from.strip].truth;
+        for (std::size_t at = probe_before(truth, from.time) + 1;
+             at < truth.size() && truth[at].time <= to.time; ++at) {
+            look(truth[at].time, truth[at].value);
+        }
+    }
+    return errors;
+}
+
+TrailErrors measure_moving(const Baked& strip, const Emission& emission) {
+    const StripEdges edges = find_edges(strip.mesh, *emission.options);
+    TrailErrors errors{measure_head(strip, emission, edges)};
+    Histogram histogram;
+    // A very short lifetime needs no more looks than this in a second.
+    constexpr double highest_rate = 241;
+    const double rate =
+        std::min(looks_per_lifetime / largest_value(emission.lifetime), highest_rate);
+    for (const double time : time_grid({0, emission.duration}, rate)) {
+        look_at_body(strip, emission, edges, time, errors.edge, &histogram);
+    }
+    const double around = errors.edge.time;
+    for (int look = 0; look < closer_looks; ++look) {
+        const double offset = (look + 0.5) / closer_looks - 0.5;
+        look_at_body(strip, emission, edges, around + offset * emission.pitch, errors.edge,
+                     nullptr);
+    }
+    errors.edge_p99 = std::min(histogram.percentile_99(), errors.edge.distance);
+    return errors;
+}
+
+} // namespace trailbake

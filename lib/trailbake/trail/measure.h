@@ -1,0 +1,25 @@
+#pragma once
+
+#include "trailbake/trail/emission.h"
+#include "trailbake/trail/still.h"
+
+namespace trailbake {
+
+/// Found by decoding the result between its keys, and comparing it with the true motion.
+struct TrailErrors {
+    /// Of the first row, from the blade at the same moment. A static trail has no head.
+    std::optional<Measured> head;
+    /// Of a moving trail's two edges, from the nearest point of the true path. Of a static trail's,
+    /// from the blade at their birth time.
+    Measured edge;
+    std::optional<double> edge_p99; ///< The 99th percentile, rounded up by at most 2%.
+};
+
+TrailErrors measure_still(const std::vector<Section>& sections, const std::vector<Stroke>& strokes,
+                          const BladeMotion& blade);
+
+/// Measures the last animation of `strip`. Rows that are narrowed by a fade, a cut or the end of
+/// an embedded clip are left out.
+TrailErrors measure_moving(const Baked& strip, const Emission& emission);
+
+} // namespace trailbake

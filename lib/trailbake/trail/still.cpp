@@ -1,0 +1,107 @@
+#include "trailbake/trail/still.h"
+
+#include "trailbake/trail/look.h"
+#include "trailbake/trail/strip.h"
+
+namespace trailbake {
+namespace {
+
+/// The times at which something that the vertices carry changes its slope.
+std::vector<double> look_times(const Stroke& stroke, const TrailOptions& options) {
+    std::vector<double> ages = options.look.width.keys;
+    if (options.look.uv == TrailUv::repeat) {
+        ages.insert(ages.end(), options.look.opacity.keys.begin(), options.look.opacity.keys.end());
+        ages.insert(ages.end(), options.look.gradient.keys.begin(),
+                    options.look.gradient.keys.end());
+    }
+    std::vector<double> times{stroke.window.from + options.timing.fade_in,
+                              stroke.window.to - options.timing.fade_out};
+    for (const double age : ages) {
+        times.push_back(mix(stroke.span.to, stroke.span.from, age));
+    }
+    return times;
+}
+
+void add_rows(BladePath& rows, const Stroke& stroke, const std::vector<double>& times,
+              double min_distance) {
+    for (const double time : times) {
+        const std::size_t before = probe_before(rows, time);
+        if (before + 1 == rows.size()) {
+            continue;
+        }
+        const Probe<Blade> row{time, value_at(drawn_path(stroke), time)};
+        const auto apart = [&](const Probe<Blade>& early, const Probe<Blade>& late) {
+            return late.time - early.time > step_margin &&
+                   distance(early.value, late.value) >= min_distance;
+        };
+        if (apart(rows[before], row) && apart(row, rows[before + 1])) {
+            rows.insert(rows.begin() + static_cast<std::ptrdiff_t>(before) + 1, row);
+        }
+    }
+}
+
+/// `travelled` is the tip's distance from the start of the whole trail, and is kept up to date.
+void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailOptions& options,
+               double tile_length, double& travelled) {
+    std::vector<double> distances{0};
+    for (std::size_t index = 1; index < strip.size(); ++index) {
+        distances.push_back(distances.back() +
+                            distance(strip[index - 1].blade.tip, strip[index].blade.tip));
+    }
+    for (std::size_t index = 0; index < strip.size(); ++index) {
+        const Section& section = strip[index];
+        const double age =
+            (strip.back().time - section.time) / (strip.back().time - strip.front().time);
+        Ring ring{.u = age, .birth = section.time, .joined = index > 0};
+        if (options.look.uv == TrailUv::repeat) {
+            ring.u = (travelled + distances[index]) / tile_length;
+            ring.color = to_linear(age_color(options.look, age));
+        } else if (options.look.uv == TrailUv::stretch && distances.back() > 0) {
+            ring.u = 1 - distances[index] / distances.back();
+        }
+        ring.color.w() *= section.alpha;
+        for (const Vec2& place : strip_places(options, age)) {
+            ring.points.push_back(point_on(section.blade, place));
+        }
+        sweep.rings.push_back(std::move(ring));
+    }
+    travelled += distances.back();
+}
+
+} // namespace
+
+std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailOptions& options,
+                                    double tolerance) {
+    std::vector<Section> sections;
+    for (std::size_t strip = 0; strip < strokes.size(); ++strip) {
+        const Stroke& stroke = strokes[strip];
+        BladePath rows = sections_of(stroke, tolerance);
+        add_rows(rows, stroke, look_times(stroke, options), options.timing.min_distance);
+        for (const Probe<Blade>& row : rows) {
+            sections.push_back(
+                {row.time, row.value, fade_at(stroke, options.timing, row.time), strip});
+        }
+    }
+    return sections;
+}
+
+Mesh still_mesh(const std::vector<Section>& sections, const TrailOptions& options, double aspect) {
+    Sweep sweep{.columns = strip_columns(options), .timed = true};
+    check_vertex_count(static_cast<double>(sections.size() * sweep.columns.size()));
+    double longest = 0;
+    for (const Section& section : sections) {
+        longest = std::max(longest, length_of(section.blade));
+    }
+    const double tile_length = options.look.tile_length.value_or(longest * aspect);
+    double travelled = 0;
+    for (auto first = sections.begin(); first != sections.end();) {
+        const auto end = std::find_if(first, sections.end(), [&](const Section& section) {
+            return section.strip != first->strip;
+        });
+        add_strip(sweep, {first, end}, options, tile_length, travelled);
+        first = end;
+    }
+    return build_mesh(sweep);
+}
+
+} // namespace trailbake

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "trailbake/mesh/mesh.h"
+#include "trailbake/trail/strokes.h"
+
+namespace trailbake {
+
+/// The blade at one row of a static trail.
+struct Section {
+    double time = 0;
+    Blade blade;
+    double alpha = 1;      ///< The window's fade.
+    std::size_t strip = 0; ///< Sections of one strip are joined.
+};
+
+/// The rows of the whole sweep: those that the path needs, and those where the look has a key.
+std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailOptions& options,
+                                    double tolerance);
+
+/// Each strip ages from 1 at its first section to 0 at its last. `aspect` is the texture's, and
+/// sets the default length of a tile.
+Mesh still_mesh(const std::vector<Section>& sections, const TrailOptions& options, double aspect);
+
+} // namespace trailbake

@@ -1,0 +1,43 @@
+#include "trailbake/trail/strip.h"
+
+namespace trailbake {
+
+std::vector<Column> strip_columns(const TrailOptions& options) {
+    std::vector<Column> columns;
+    const int ribbons = options.blade.profile == TrailProfile::cross ? 2 : 1;
+    for (int ribbon = 0; ribbon < ribbons; ++ribbon) {
+        for (int column = 0; column <= options.look.columns; ++column) {
+            columns.push_back({static_cast<double>(column) / options.look.columns, column > 0});
+        }
+    }
+    return columns;
+}
+
+std::vector<Vec2> strip_places(const TrailOptions& options, double age) {
+    // A row that tapers to nothing keeps a sliver, so that its triangles have area.
+    constexpr double least_width = 1e-3;
+    const double width = std::max(value_at(options.look.width, age), least_width);
+    const Vec2 pivot(0, pivot_of(options));
+    const auto first_ribbon = static_cast<std::size_t>(options.look.columns) + 1;
+    std::vector<Vec2> places;
+    for (const Column& column : strip_columns(options)) {
+        const Vec2 place =
+            places.size() < first_ribbon ? Vec2(0, column.v) : Vec2(column.v - 0.5, 0.5);
+        places.emplace_back(pivot + (place - pivot) * width);
+    }
+    return places;
+}
+
+Mesh moving_strip(const TrailOptions& options, std::size_t rows, double depth) {
+    Sweep sweep{strip_columns(options)};
+    for (std::size_t row = 0; row <= rows; ++row) {
+        Ring& ring = sweep.rings.emplace_back();
+        ring.u = static_cast<double>(row) / static_cast<double>(rows);
+        for (const Vec2& place : strip_places(options, ring.u)) {
+            ring.points.emplace_back(narrow(place.x()), narrow(place.y()), narrow(ring.u * depth));
+        }
+    }
+    return build_mesh(sweep);
+}
+
+} // namespace trailbake

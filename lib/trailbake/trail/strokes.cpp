@@ -1,0 +1,78 @@
+#include "trailbake/trail/strokes.h"
+
+#include "trailbake/trail/style.h"
+
+namespace trailbake {
+namespace {
+
+std::vector<Span> in_every_cycle(const std::vector<Span>& spans, const Motion& motion,
+                                 Span domain) {
+    if (!motion.loop) {
+        return spans;
+    }
+    // One cycle more on each side, so that a window's true ends are known.
+    const Span reach{domain.from - 2 * motion.duration, domain.to + motion.duration};
+    std::vector<Span> repeated;
+    for (const double start : repeat_times(std::array{0.0}, motion.duration, reach)) {
+        for (const Span& span : spans) {
+            repeated.push_back({start + span.from, start + span.to});
+        }
+    }
+    return merge_spans(std::move(repeated));
+}
+
+std::vector<Stroke> cut_windows(const std::vector<Span>& windows, const std::vector<Span>& cuts,
+                                Span domain) {
+    std::vector<Stroke> strokes;
+    auto cut = cuts.begin();
+    for (const Span& window : windows) {
+        const auto add = [&](double from, double to) {
+            const Span span{std::max(from, domain.from), std::min(to, domain.to)};
+            if (span.length() > 2 * step_margin) {
+                strokes.push_back({span, window});
+            }
+        };
+        while (cut != cuts.end() && cut->to <= window.from) {
+            ++cut;
+        }
+        double from = window.from;
+        for (auto inner = cut; inner != cuts.end() && inner->from < window.to; ++inner) {
+            add(from, inner->from);
+            from = inner->to;
+        }
+        add(from, window.to);
+    }
+    return strokes;
+}
+
+} // namespace
+
+std::vector<Stroke> make_strokes(const BladeMotion& blade, const std::vector<Span>& windows,
+                                 const std::vector<Span>& cuts, Span domain,
+                                 const SmoothOptions& smooth, double min_distance) {
+    const Motion& motion = blade.motion;
+    std::vector<Stroke> strokes = cut_windows(in_every_cycle(windows, motion, domain),
+                                              in_every_cycle(cuts, motion, domain), domain);
+    for (Stroke& stroke : strokes) {
+        const std::vector<double> corners = motion_times(motion, motion.corners, stroke.span);
+        stroke.truth = probe(make_breaks(stroke.span, corners), blade.at, smooth.tolerance);
+        if (sample_rate(smooth) || min_distance > 0) {
+            restyle(stroke, blade, smooth, min_distance);
+        }
+    }
+    return strokes;
+}
+
+BladePath sections_of(const Stroke& stroke, double tolerance) {
+    return stroke.styled.empty() ? choose_keys(stroke.truth, tolerance) : stroke.styled_sections;
+}
+
+double fade_at(const Stroke& stroke, const TimingOptions& options, double time) {
+    const auto ramp = [](double inside, double fade) {
+        return fade > 0 ? saturate(inside / fade) : 1;
+    };
+    return std::min(ramp(time - stroke.window.from, options.fade_in),
+                    ramp(stroke.window.to - time, options.fade_out));
+}
+
+} // namespace trailbake

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "trailbake/curve/smoothing.h"
+#include "trailbake/trail/blade.h"
+
+namespace trailbake {
+
+/// Blades close enough in time that straight lines between them are the path.
+using BladePath = std::vector<Probe<Blade>>;
+
+/// One unbroken stretch of drawing: a window, or the part of one between cuts.
+struct Stroke {
+    Span span;
+    Span window;     ///< The fades count from its ends.
+    BladePath truth; ///< The real motion.
+    // Both are empty unless a rate, spline or least distance restyles the motion.
+    BladePath styled;
+    BladePath styled_sections; ///< The rows that the style asks for.
+};
+
+inline const BladePath& drawn_path(const Stroke& stroke) {
+    return stroke.styled.empty() ? stroke.truth : stroke.styled;
+}
+
+/// The windows less the cuts, within `domain`. A loop repeats both in every cycle, and joins
+/// windows that meet at its seam.
+std::vector<Stroke> make_strokes(const BladeMotion& blade, const std::vector<Span>& windows,
+                                 const std::vector<Span>& cuts, Span domain,
+                                 const SmoothOptions& smooth, double min_distance = 0);
+
+/// As few rows as draw the stroke within the tolerance, or those that its style asks for.
+BladePath sections_of(const Stroke& stroke, double tolerance);
+
+/// 0 at a window's ends, rising to 1 over the fades.
+double fade_at(const Stroke& stroke, const TimingOptions& options, double time);
+
+} // namespace trailbake

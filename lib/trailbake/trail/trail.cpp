@@ -1,0 +1,164 @@
+#include "trailbake/trail/trail.h"
+
+#include "trailbake/core/error.h"
+#include "trailbake/playback/bounds.h"
+#include "trailbake/playback/morph.h"
+#include "trailbake/trail/cuts.h"
+#include "trailbake/trail/morph_strip.h"
+#include "trailbake/trail/skinned_strip.h"
+#include "trailbake/trail/strikes.h"
+
+namespace trailbake {
+namespace {
+
+std::vector<Span> given_windows(const TimingOptions& timing, double duration) {
+    std::vector<Span> windows;
+    for (const Span& window : timing.windows) {
+        if (window.from >= duration) {
+            fail("--window {:g}:{:g} starts after the clip has ended, at {:g} s", window.from,
+                 window.to, duration);
+        }
+        windows.push_back({window.from, std::min(window.to, duration)});
+    }
+    return windows.empty() ? std::vector<Span>{{0, duration}} : merge_spans(std::move(windows));
+}
+
+std::vector<Span> choose_windows(Trail& trail, const BladeMotion& blade, const TrailReport& report,
+                                 const TimingOptions& timing) {
+    if (!timing.find_windows) {
+        return given_windows(timing, blade.motion.duration);
+    }
+    const std::vector<Span> strikes = find_strikes(blade, report.cuts);
+    std::string note = report.clip->name + ":";
+    for (const Span& strike : strikes) {
+        note += fmt::format(" --window {}:{}", strike.from, strike.to);
+    }
+    trail.notes.push_back(strikes.empty() ? note + " has no strike, so it gets no trail" : note);
+    return strikes.empty() ? strikes : given_windows({.windows = strikes}, blade.motion.duration);
+}
+
+void add_path_figures(TrailReport& report, const std::vector<Stroke>& strokes) {
+    const Span clip{0, report.clip->duration};
+    for (const Stroke& stroke : strokes) {
+        for (std::size_t index = 1; index < stroke.truth.size(); ++index) {
+            const Probe<Blade>& from = stroke.truth[index - 1];
+            const Probe<Blade>& to = stroke.truth[index];
+            const double moved = distance(from.value.tip, to.value.tip);
+            if (clip.contains((from.time + to.time) / 2)) {
+                report.length += moved;
+                // Probes closer than this have closed in on a step, which has no speed.
+                if (to.time - from.time > step_margin) {
+                    report.peak_speed = std::max(report.peak_speed, moved / (to.time - from.time));
+                }
+            }
+        }
+    }
+}
+
+/// Holds every row of every stroke that is at least as wide as the blade.
+Box swept_box(const std::vector<Stroke>& strokes, const TrailOptions& options) {
+    const double width = std::max(largest_value(options.look.width), 1.0);
+    Box box;
+    for (const Stroke& stroke : strokes) {
+        for (const BladePath* path : {&stroke.truth, &stroke.styled}) {
+            for (const Probe<Blade>& point : *path) {
+                const Blade blade = narrowed(point.value, width, pivot_of(options));
+                const Vec3 middle = mix(blade.base, blade.tip, 0.5);
+                box.extend(blade.base).extend(blade.tip);
+                box.extend(middle + blade.side).extend(middle - blade.side);
+            }
+        }
+    }
+    return box;
+}
+
+void add_still(Trail& trail, TrailReport& report, const TrailRequest& request,
+               const BladeMotion& blade, const std::vector<Stroke>& strokes) {
+    trail.sections = place_sections(strokes, request.options, request.smooth.tolerance);
+    Mesh& mesh = trail.baked.mesh;
+    mesh = still_mesh(trail.sections, request.options, request.look.aspect);
+    if (mesh.indices.empty()) {
+        trail.notes.push_back(report.clip->name + ": the blade sweeps no area, so nothing shows");
+        mesh.indices = {0, 1, 2}; // glTF has no empty mesh.
+    }
+    trail.baked.bounds = bounds_of(mesh.positions);
+    report.errors = measure_still(trail.sections, strokes, blade);
+}
+
+void add_moving(Trail& trail, TrailReport& report, const TrailRequest& request,
+                const BladeMotion& blade, std::vector<Stroke> strokes) {
+    const PlaybackOptions& playback = request.playback;
+    const bool morph = playback.form == Playback::morph;
+    const std::size_t spans = morph ? morph_spans : strip_spans(playback, request.options.timing);
+    const Emission emission =
+        make_emission(blade, std::move(strokes), request.options, spans, playback.embed);
+
+    Baked& baked = trail.baked;
+    if (baked.animations.empty()) {
+        baked = morph ? morph_strip(emission) : skinned_strip(emission, spans);
+        baked.parent = playback.embed ? blade.bone : no_node;
+    }
+    if (morph) {
+        animate_morph_strip(baked, emission, request.smooth.tolerance,
+                            frame_budget(playback, emission.duration));
+    } else {
+        baked.animations.push_back(
+            animate_skinned_strip(baked, emission, request.smooth.tolerance));
+    }
+    baked.animations.back().name = report.clip->name;
+    report.duration = emission.duration;
+    report.errors = measure_moving(baked, emission);
+
+    // The played strip strays from the path, most of all where a stroke ends at speed.
+    constexpr double least_margin = 0.05;
+    const Vec3 margin = Vec3::Constant(2 * report.errors.edge.distance + least_margin);
+    const Box box = swept_box(emission.strokes, request.options);
+    baked.bounds.extend(Box(box.min() - margin, box.max() + margin));
+}
+
+void add_clip(Trail& trail, const TrailRequest& request, const Clip& clip) {
+    const TimingOptions& timing = request.options.timing;
+    const bool still = request.playback.form == Playback::still;
+    if (clip.loop && !still &&
+        value_at(timing.lifetime, 0) != value_at(timing.lifetime, clip.duration)) {
+        fail("--lifetime must be the same at 0 and at {:g} s, or the --loop has a seam",
+             clip.duration);
+    }
+    const BladeMotion blade =
+        make_blade_motion(request.rig, clip, request.options.blade, request.space);
+    TrailReport report{.clip = &clip, .duration = clip.duration, .cuts = find_cuts(blade, timing)};
+    report.windows = choose_windows(trail, blade, report, timing);
+    if (report.windows.empty()) {
+        return;
+    }
+    const Span domain = still ? Span{0, clip.duration} : birth_domain(blade.motion, timing);
+    std::vector<Stroke> strokes = make_strokes(blade, report.windows, report.cuts, domain,
+                                               request.smooth, timing.min_distance);
+    if (strokes.empty()) {
+        fail("cuts cover all of the window. Use another --window, or --no-cuts");
+    }
+    add_path_figures(report, strokes);
+    if (still) {
+        add_still(trail, report, request, blade, strokes);
+    } else {
+        add_moving(trail, report, request, blade, std::move(strokes));
+    }
+    trail.reports.push_back(std::move(report));
+}
+
+} // namespace
+
+Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips) {
+    Trail trail;
+    for (const Clip& clip : clips) {
+        within(fmt::format("clip '{}'", clip.name), [&] { add_clip(trail, request, clip); });
+    }
+    Baked& baked = trail.baked;
+    baked.material = request.look.material;
+    if (!baked.animations.empty()) {
+        add_bounds_triangle(baked, baked.targets.empty() ? baked.bounds : morph_bounds(baked));
+    }
+    return trail;
+}
+
+} // namespace trailbake
