@@ -1,8 +1,6 @@
 #pragma once
 
-#include "trailbake/anim/clip.h"
-#include "trailbake/anim/rig.h"
-#include "trailbake/core/time.h"
+#include "trailbake/anim/layers.h"
 
 namespace trailbake {
 
@@ -17,7 +15,7 @@ struct Resampling {
     double rate = 0; ///< Hz, for Kind::rate.
 };
 
-/// The edits that turn a clip of a file into the motion to bake, in the order that they apply.
+/// The edits that turn a clip of a file into the motion to bake.
 struct MotionOptions {
     Resampling resample;
     std::optional<Span> range; ///< In the clip's own time. The result starts at 0.
@@ -26,10 +24,13 @@ struct MotionOptions {
     bool loop = false;
     /// The node whose travel adds up over cycles. Empty finds it, and "none" adds nothing up.
     std::string root;
+    /// Mixes clips once they are trimmed and retimed, so that its times are output times.
+    BlendOptions blend;
 };
 
 struct Prepared {
     Clip clip;
+    BlendReport blend;
 };
 
 /// The rate at which `clip` is keyed; empty if its curves are used as they are.

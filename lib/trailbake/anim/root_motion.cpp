@@ -172,11 +172,20 @@ Roots find_roots(const Rig& rig, const Clip& clip, std::string_view name) {
     return {{node, end_change(track, clip.duration, above.linear()).travel}};
 }
 
-Track without_travel(Track track, const Travel& travel, double period) {
-    track.at = [at = std::move(track.at), travel, period](double time) {
-        return carried(to_move(travel * (-time / period)), at(time));
+Clip in_place(const Clip& clip, const Roots& roots) {
+    Clip placed = clip;
+    placed.animation.reset();
+    placed.track = [clip, roots](int node) {
+        std::optional<Track> track = clip.track(node);
+        if (track && roots.contains(node)) {
+            const Travel back = roots.at(node) * (-1 / clip.duration);
+            track->at = [at = std::move(track->at), back](double time) {
+                return carried(to_move(back * time), at(time));
+            };
+        }
+        return track;
     };
-    return track;
+    return placed;
 }
 
 } // namespace trailbake

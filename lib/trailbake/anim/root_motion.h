@@ -36,7 +36,7 @@ using Roots = std::map<int, Travel>;
 /// of those side by side, such as a character and a prop that is not its child.
 Roots find_roots(const Rig& rig, const Clip& clip, std::string_view name);
 
-/// The track with the travel of each `period` seconds taken out, so that it stays in place.
-Track without_travel(Track track, const Travel& travel, double period);
+/// The clip with the steady travel of `roots` taken out. Their sway and bounce stay.
+Clip in_place(const Clip& clip, const Roots& roots);
 
 } // namespace trailbake

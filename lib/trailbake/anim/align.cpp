@@ -1,0 +1,101 @@
+#include "trailbake/anim/align.h"
+
+#include "trailbake/anim/motion.h"
+#include "trailbake/core/error.h"
+
+namespace trailbake {
+namespace {
+
+/// Several for each frame of a usual cycle. A multiple of 2, 3, 4 and 5, as usual offsets are.
+constexpr std::size_t cycle_samples = 240;
+
+/// Metres. A smaller swing is noise, and has no phase.
+constexpr double least_swing = 1e-4;
+
+/// The bone's places over one cycle, about their mean.
+std::vector<Vec3> swing_of(const Rig& rig, const Clip& clip, int bone) {
+    const Motion motion = make_motion(rig, clip, {bone});
+    std::vector<Vec3> places(cycle_samples);
+    Vec3 mean = Vec3::Zero();
+    for (std::size_t index = 0; index < cycle_samples; ++index) {
+        const double time = clip.duration * static_cast<double>(index) / cycle_samples;
+        places[index] = motion.at(time).front().translation();
+        mean += places[index] / double{cycle_samples};
+    }
+    double reach = 0;
+    for (Vec3& place : places) {
+        place -= mean;
+        reach = std::max(reach, place.norm());
+    }
+    if (reach < least_swing) {
+        fail("'{}' does not swing in '{}'. Name a bone that does, such as a foot",
+             rig.nodes[bone].name, clip.name);
+    }
+    return places;
+}
+
+/// Where a cyclic series is greatest, in cycles: the top of a parabola through three samples.
+double peak_of(const std::vector<double>& series) {
+    const auto best =
+        static_cast<std::size_t>(std::max_element(series.begin(), series.end()) - series.begin());
+    const double before = series[(best + cycle_samples - 1) % cycle_samples];
+    const double after = series[(best + 1) % cycle_samples];
+    const double bend = 2 * series[best] - before - after;
+    const double between = bend > 0 ? (after - before) / (2 * bend) : 0;
+    return (static_cast<double>(best) + between) / cycle_samples;
+}
+
+/// The offset at which two swings are most alike as a whole.
+double best_match(const std::vector<Vec3>& first, const std::vector<Vec3>& second) {
+    std::vector<double> likeness(cycle_samples);
+    for (std::size_t shift = 0; shift < cycle_samples; ++shift) {
+        for (std::size_t index = 0; index < cycle_samples; ++index) {
+            likeness[shift] += first[index].dot(second[(index + shift) % cycle_samples]);
+        }
+    }
+    return peak_of(likeness);
+}
+
+/// The phase at which a foot is furthest forward, and about to land. Forward is the way that it
+/// goes while lifted. Empty if the path is too flat to be a step.
+std::optional<double> foot_strike(const std::vector<Vec3>& swing) {
+    // Of the area that the path encloses, against the square of its reach.
+    constexpr double least_lift = 0.05;
+    Vec3 forward = Vec3::Zero();
+    double reach = 0;
+    for (std::size_t index = 0; index < cycle_samples; ++index) {
+        const Vec3& from = swing[index];
+        const Vec3& to = swing[(index + 1) % cycle_samples];
+        forward += (to - from) * mix(from.y(), to.y(), 0.5);
+        reach = std::max(reach, from.norm());
+    }
+    if (forward.norm() < least_lift * reach * reach) {
+        return std::nullopt;
+    }
+    std::vector<double> ahead(cycle_samples);
+    std::transform(swing.begin(), swing.end(), ahead.begin(),
+                   [&](const Vec3& place) { return place.dot(forward); });
+    return peak_of(ahead);
+}
+
+} // namespace
+
+double find_phase_offset(const Rig& rig, const Clip& first, const Clip& second, int bone) {
+    const std::vector<Vec3> reference = swing_of(rig, first, bone);
+    const std::vector<Vec3> shifted = swing_of(rig, second, bone);
+    double offset = best_match(reference, shifted);
+
+    // Strikes that are further than this from the match are not the same event.
+    constexpr double same_event = 0.25;
+    const std::optional<double> first_strike = foot_strike(reference);
+    const std::optional<double> second_strike = foot_strike(shifted);
+    if (first_strike && second_strike) {
+        const double change = std::remainder(*second_strike - *first_strike - offset, 1);
+        offset += std::abs(change) < same_event ? change : 0;
+    }
+    // Rounded, so that --phase-offset can repeat it and clips that are in step get exactly 0.
+    constexpr double parts = 1e4;
+    return std::fmod(std::round(offset * parts) + parts, parts) / parts;
+}
+
+} // namespace trailbake

@@ -1,0 +1,186 @@
+#include "trailbake/anim/blend.h"
+
+#include "trailbake/anim/align.h"
+#include "trailbake/anim/names.h"
+#include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
+
+#include <memory>
+
+namespace trailbake {
+namespace {
+
+/// A phase this near to a whole number of cycles has reached it and not passed it.
+constexpr double phase_rounding = 1e-6;
+
+double whole_cycles(double phase) {
+    return std::max(1.0, std::ceil(phase - phase_rounding));
+}
+
+/// Metres a second along the ground.
+double root_speed(const Rig& rig, const Clip& clip, std::string_view root) {
+    const Roots roots = find_roots(rig, clip, root);
+    if (roots.empty()) {
+        return 0;
+    }
+    const int parent = rig.nodes[roots.begin()->first].parent;
+    const Affine above = parent == no_node ? rig.to_world : rest_matrix(rig, parent);
+    return (above.linear() * roots.begin()->second.advance).norm() / clip.duration;
+}
+
+/// The speed curve, as the share of the way from one clip's speed to the other's.
+Curve weight_from_speed(const Rig& rig, const Clip& first, const Clip& second,
+                        const MotionOptions& options) {
+    // Metres a second. Clips that differ by less cannot be told apart by speed.
+    constexpr double least_difference = 0.01;
+    const std::vector<double>& given = options.blend.clip_speeds;
+    if (!given.empty() && given.size() != 2) {
+        fail("--clip-speeds: give two speeds, one for each clip, such as 1.4,4");
+    }
+    const double from =
+        given.empty() ? root_speed(rig, first, options.root) : given[0] * options.time_scale;
+    const double to =
+        given.empty() ? root_speed(rig, second, options.root) : given[1] * options.time_scale;
+    if (std::abs(to - from) < least_difference) {
+        fail("--speed: '{}' and '{}' both travel at {:.2f} m/s. Give the speeds that they stand "
+             "for with --clip-speeds",
+             first.name, second.name, from);
+    }
+    Curve curve = *options.blend.speed;
+    for (double& value : curve.values) {
+        value = (value - from) / (to - from);
+    }
+    return curve;
+}
+
+/// Values of `curve` outside 0 to 1 count as the nearer of those.
+Weights curve_weights(const Curve& curve) {
+    Weights weights{.corners = {0}};
+    for (std::size_t key = 0; key < curve.keys.size(); ++key) {
+        if (curve.keys[key] <= 0) {
+            continue;
+        }
+        weights.corners.push_back(curve.keys[key]);
+        if (key > 0 && saturate(curve.values[key]) != saturate(curve.values[key - 1]) &&
+            (curve.easing == Easing::step || curve.keys[key] - curve.keys[key - 1] < step_margin)) {
+            weights.steps.push_back(curve.keys[key]);
+        }
+    }
+    weights.at = [shared = std::make_shared<const Curve>(curve)](double time) {
+        const double share = saturate(value_at(*shared, time));
+        return std::vector{1 - share, share};
+    };
+    return weights;
+}
+
+Weights blend_weights(const Rig& rig, const Clip& first, const Clip& second,
+                      const MotionOptions& options) {
+    const BlendOptions& blend = options.blend;
+    if (blend.weight.has_value() == blend.speed.has_value()) {
+        fail("--blend needs either --weight, such as 0.5 or 0:0,1:1, or --speed");
+    }
+    Curve curve = blend.weight ? *blend.weight : weight_from_speed(rig, first, second, options);
+    curve.easing = blend.ease.value_or(curve.easing);
+    return curve_weights(curve);
+}
+
+/// A mask on a lower bone replaces one above it.
+std::vector<double> mask_factors(const Rig& rig, const std::vector<Mask>& masks) {
+    if (masks.empty()) {
+        return {};
+    }
+    std::map<int, double> named;
+    for (const Mask& mask : masks) {
+        if (!named.emplace(find_node(rig, mask.bone), mask.share).second) {
+            fail("'{}' is masked twice. Give each bone one share", mask.bone);
+        }
+    }
+    std::vector<double> factors(rig.nodes.size());
+    for (int node = 0; node < static_cast<int>(factors.size()); ++node) {
+        const int parent = rig.nodes[node].parent;
+        const double inherited = parent == no_node ? 0 : factors[parent];
+        factors[node] = named.contains(node) ? named.at(node) : inherited;
+    }
+    return factors;
+}
+
+/// From 0 to 1.
+double phase_offset_of(const Rig& rig, const Layer& first, const Layer& second,
+                       const BlendOptions& blend) {
+    if (blend.align.empty()) {
+        return blend.phase_offset - std::floor(blend.phase_offset);
+    }
+    return within("--align", [&] {
+        return find_phase_offset(rig, in_place(first.clip, first.roots),
+                                 in_place(second.clip, second.roots), find_node(rig, blend.align));
+    });
+}
+
+Clock cycle_clock(const Clock& phase, double offset, double period) {
+    return {[=](double time) { return (phase.clip_time(time) + offset) * period; },
+            [=](double time) { return phase.output_time(time / period - offset); }};
+}
+
+/// Sets the clocks, and returns the length: by default up to the end of the cycle in which the
+/// weight stops changing.
+double sync_by_phase(Layers& layers, double offset, const MotionOptions& options) {
+    // A pose has no pace of its own, and takes the other clip's.
+    std::vector<double> periods{layers.layers[0].clip.duration, layers.layers[1].clip.duration};
+    const double longest = std::max(periods[0], periods[1]);
+    std::replace(periods.begin(), periods.end(), 0.0, longest);
+
+    const double settled = std::min(layers.weights.corners.back(), limits::seconds);
+    const Clock phase =
+        phase_clock(layers.weights, periods, options.blend.duration.value_or(settled));
+    layers.layers[0].clock = cycle_clock(phase, 0, periods[0]);
+    layers.layers[1].clock = cycle_clock(phase, offset, periods[1]);
+    if (options.blend.duration) {
+        return *options.blend.duration;
+    }
+    return phase.output_time(options.cycles ? *options.cycles
+                                            : whole_cycles(phase.clip_time(settled)));
+}
+
+/// Sets the clocks, and returns the length: by default until both clips and the weight have ended.
+double sync_by_time(Layers& layers, double offset, const MotionOptions& options) {
+    const double first = layers.layers[0].clip.duration;
+    const double second = layers.layers[1].clip.duration;
+    layers.layers[0].clock = steady_clock(0);
+    layers.layers[1].clock = steady_clock(options.blend.start - offset * second);
+    if (options.cycles) {
+        return *options.cycles * (first > 0 ? first : second);
+    }
+    return options.blend.duration.value_or(
+        std::max({first, options.blend.start + second, layers.weights.corners.back()}));
+}
+
+} // namespace
+
+Layers blend_layers(const Rig& rig, const Clip& first, const Clip& second,
+                    const MotionOptions& options) {
+    const BlendOptions& blend = options.blend;
+    const bool by_phase = blend.sync == Sync::phase && first.duration + second.duration > 0;
+    const bool wraps = by_phase || options.loop || options.cycles;
+
+    Layers layers{{{first}, {second}}, blend_weights(rig, first, second, options)};
+    layers.mask = within("--mask", [&] { return mask_factors(rig, blend.masks); });
+    for (Layer& layer : layers.layers) {
+        layer.roots = wraps ? find_roots(rig, layer.clip, options.root) : Roots{};
+    }
+    const double offset = phase_offset_of(rig, layers.layers[0], layers.layers[1], blend);
+    layers.duration =
+        by_phase ? sync_by_phase(layers, offset, options) : sync_by_time(layers, offset, options);
+    if (!(layers.duration <= limits::seconds)) {
+        fail("a blend of {:g} s is past the limit of {:g} s. Give a shorter --duration",
+             layers.duration, limits::seconds);
+    }
+    for (Layer& layer : layers.layers) {
+        if (wraps && layer.clip.duration > 0) {
+            const double played = layer.clock.clip_time(layers.duration);
+            layer.cycles = whole_cycles(played / layer.clip.duration);
+        }
+    }
+    return layers;
+}
+
+} // namespace trailbake

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "trailbake/anim/blend_options.h"
+#include "trailbake/anim/root_motion.h"
+#include "trailbake/anim/weights.h"
+
+namespace trailbake {
+
+/// One clip's part in a blend or a sequence.
+struct Layer {
+    Clip clip;
+    Roots roots; ///< Their travel is mixed as velocity. Without any, all is mixed as poses.
+    Clock clock;
+    double cycles = 1; ///< How often the clip plays before it holds its last pose.
+};
+
+/// Blends, masks and sequences are all this.
+struct Layers {
+    std::vector<Layer> layers;
+    Weights weights;
+    double duration = 0;
+    /// For each node, a factor on the weights of all layers but the first, which takes what they
+    /// give up. Empty for none.
+    std::vector<double> mask;
+};
+
+/// The layers as one clip, named like "Walk+Run". Poses are mixed in each node's local space.
+/// Root motion is taken out before that and put back as the integral of the weighted velocities,
+/// since a mix of places would slide the character whenever the weights change.
+Clip mix_layers(const Rig& rig, const Layers& layers, RotationBlend rotation_blend);
+
+/// What each clip of a blend or sequence was doing, for the metadata. Empty for a single clip.
+struct BlendReport {
+    struct Key {
+        double time = 0;
+        std::vector<double> weights; ///< Before any mask.
+        std::vector<double> phases;  ///< Cycles from the clip's start: 2.5 is half of the third.
+    };
+    std::vector<std::string> clips;
+    std::vector<double> durations; ///< Of one cycle of each clip, once trimmed and retimed.
+    std::vector<Key> keys; ///< On the weights' corners, and on each frame while they change.
+};
+
+BlendReport report_layers(const Layers& layers);
+
+} // namespace trailbake

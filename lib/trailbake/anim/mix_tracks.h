@@ -1,0 +1,15 @@
+#pragma once
+
+#include "trailbake/anim/blend_options.h"
+#include "trailbake/anim/weights.h"
+
+namespace trailbake {
+
+/// Mixes tracks of one node, all in output time, from 0 to `duration`.
+///
+/// Rotations take the shorter way at the moment a track gains weight, and keep to that side for as
+/// long as it has any. Choosing anew at each time would pop when two pass 180 degrees apart.
+Track mix_tracks(std::vector<Track> tracks, const Weights& weights, double duration,
+                 RotationBlend rotation_blend);
+
+} // namespace trailbake

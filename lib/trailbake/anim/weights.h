@@ -1,0 +1,28 @@
+#pragma once
+
+#include "trailbake/anim/retime.h"
+
+namespace trailbake {
+
+/// The shares of some clips over output time.
+struct Weights {
+    std::function<std::vector<double>(double time)> at; ///< One for each clip. They sum to 1.
+    /// Sorted, from 0. Between two of them each share changes smoothly; after the last it holds.
+    std::vector<double> corners;
+    std::vector<double> steps; ///< The corners at which a share jumps.
+};
+
+/// The times of a table from 0 to `end`: the corners and, only where the weights change, even
+/// pieces between them. There are `rate` a second, or more if a share would move by more than
+/// about `largest_change` in one.
+std::vector<double> weight_knots(const Weights& weights, double end, double rate,
+                                 double largest_change);
+
+/// Knots for an integral of the weights. They depend on no sample rate, so neither does it.
+std::vector<double> integration_knots(const Weights& weights, double end);
+
+/// The cycles played since time 0, when one cycle lasts the weighted mean of `periods`.
+/// It is right up to `end`, and beyond if the weights no longer change.
+Clock phase_clock(const Weights& weights, const std::vector<double>& periods, double end);
+
+} // namespace trailbake
