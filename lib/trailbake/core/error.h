@@ -24,6 +24,9 @@ decltype(auto) within(std::string_view place, Work&& work) {
     try {
         return work();
     } catch (const Error& error) {
+        if (place.empty()) {
+            throw;
+        }
         fail("{}: {}", place, error.what());
     }
 }

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "trailbake/core/json.h"
+#include "trailbake/import/gltf/file.h"
+
+#include <span>
+
+namespace trailbake {
+
+/// A glTF document under construction, with all its data in buffer 0. Effects are only ever
+/// appended, to an empty document or to a copy of a character's.
+struct Document {
+    GltfJson json = GltfJson::object();
+    Bytes binary;
+    /// Unless empty, all that is added is marked as this owner's, so that it can be taken out
+    /// again.
+    std::string owner;
+};
+
+/// The key in `extras` that holds the metadata, or an object's owner.
+constexpr const char* extras_key = "trailbake";
+
+/// Empty if the object is not ours.
+std::string owner_of(const GltfJson& object);
+
+/// Appends to a top-level array, and returns the index.
+std::size_t add_object(Document& document, const char* table, GltfJson object);
+
+enum class ViewTarget { none = 0, vertices = 34962, indices = 34963 };
+
+std::size_t add_view(Document& document, std::string_view bytes,
+                     ViewTarget target = ViewTarget::none);
+
+template <class Number>
+std::string_view bytes_of(const std::vector<Number>& numbers) {
+    return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number)};
+}
+
+/// Numbers as they are written.
+using Floats = std::vector<float>;
+
+template <class Vector>
+void append_floats(Floats& floats, const Vector& vector) {
+    for (Eigen::Index index = 0; index < vector.size(); ++index) {
+        floats.push_back(narrow(vector(index)));
+    }
+}
+
+template <class Vector>
+Floats to_floats(const std::vector<Vector>& vectors) {
+    Floats floats;
+    for (const Vector& vector : vectors) {
+        append_floats(floats, vector);
+    }
+    return floats;
+}
+
+/// An accessor of `count` elements of `width` floats, from element `first` of a view on.
+GltfJson float_accessor(std::size_t view, std::size_t first, std::size_t count, std::size_t width);
+
+/// Adds a view and its accessor, and returns the accessor's index. Scalars and vertex data of
+/// width 3 get the minimum and maximum that glTF wants for times and positions.
+std::size_t add_floats(Document& document, const Floats& floats, std::size_t width,
+                       ViewTarget target = ViewTarget::none);
+
+void use_extension(Document& document, const char* name);
+
+/// Our JSON as a part of a document, with its numbers as format_json prints them.
+GltfJson to_gltf_json(const Json& value);
+
+/// One self-contained file: GLB if `binary`, otherwise glTF with its buffer in a data URI.
+Bytes serialise(Document document, bool binary);
+
+} // namespace trailbake

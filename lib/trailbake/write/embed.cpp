@@ -1,0 +1,140 @@
+#include "trailbake/write/embed.h"
+
+#include "trailbake/write/character.h"
+#include "trailbake/write/gltf_animation.h"
+#include "trailbake/write/gltf_effect.h"
+#include "trailbake/write/new_clip.h"
+#include "trailbake/write/removal.h"
+
+#include <map>
+
+namespace trailbake {
+namespace {
+
+/// The rig's nodes that no effect added. They keep their numbers when an effect is taken out.
+std::vector<int> character_nodes(const Scene& character) {
+    const GltfJson& nodes = gltf_array(character.gltf->json, "nodes");
+    std::vector<int> own;
+    for (std::size_t index = 0; index < character.rig.nodes.size(); ++index) {
+        if (owner_of(nodes[character.rig.nodes[index].number]).empty()) {
+            own.push_back(static_cast<int>(index));
+        }
+    }
+    return own;
+}
+
+/// The rig, with each node numbered as it is once `name` has been taken out.
+Rig renumbered_rig(const Scene& character, const std::string& name) {
+    std::vector<int> numbers;
+    int next = 0;
+    for (const GltfJson& node : gltf_array(character.gltf->json, "nodes")) {
+        numbers.push_back(owner_of(node) == name ? no_node : next++);
+    }
+    Rig rig = character.rig;
+    for (Node& node : rig.nodes) {
+        node.number = numbers[node.number];
+    }
+    return rig;
+}
+
+Placement place_effect(const GltfJson& json, const Rig& rig, int parent) {
+    Placement placement{{gltf_size(json, "scene", 0)}};
+    if (parent == no_node) {
+        return placement;
+    }
+    if (rig.nodes[parent].number == no_node) {
+        fail("the bone belongs to the effect that is being replaced. Give another --name");
+    }
+    int top = parent;
+    while (rig.nodes[top].parent != no_node) {
+        top = rig.nodes[top].parent;
+    }
+    placement = {{},
+                 rig.nodes[parent].number,
+                 static_cast<std::size_t>(rig.nodes[top].number),
+                 rest_matrix(rig, top),
+                 rest_scale(rig, parent).maxCoeff()};
+    const GltfJson& scenes = gltf_array(json, "scenes");
+    for (std::size_t scene = 0; scene < scenes.size(); ++scene) {
+        const GltfJson& roots = gltf_array(scenes[scene], "nodes");
+        if (std::find(roots.begin(), roots.end(), placement.top) != roots.end()) {
+            placement.scenes.push_back(scene);
+        }
+    }
+    return placement;
+}
+
+/// Gives every clip channels that hide each effect which it does not play. Without them an effect
+/// freezes in the air when clips switch.
+void hide_effects(Document& document) {
+    std::map<std::string, std::vector<std::size_t>> hidden;
+    const GltfJson& nodes = document.json["nodes"];
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+        if (!owner_of(nodes[index]).empty() && nodes[index]["extras"].contains(hidden_key)) {
+            hidden[owner_of(nodes[index])].push_back(index);
+        }
+    }
+    for (const auto& effect : hidden) {
+        const std::size_t first = effect.second.front();
+        const auto plays = [&](const GltfJson& channel) {
+            return gltf_size(channel.at("target"), "node", nodes.size()) == first;
+        };
+        document.owner = effect.first;
+        std::optional<std::array<std::size_t, 2>> key;
+        for (std::size_t index = 0; index < gltf_array(document.json, "animations").size();
+             ++index) {
+            GltfJson& animation = document.json["animations"][index];
+            const GltfJson& channels = gltf_array(animation, "channels");
+            if (std::any_of(channels.begin(), channels.end(), plays)) {
+                continue;
+            }
+            if (!key) {
+                key = add_scale_key(document, nodes[first]["extras"][hidden_key].get<double>());
+            }
+            add_channels(animation, (*key)[0], (*key)[1], effect.second, "scale");
+        }
+    }
+}
+
+void add_metadata(GltfJson& asset, const std::string& name, const Json& metadata) {
+    GltfJson& extras = asset["extras"];
+    if (!extras.is_null() && !extras.is_object()) {
+        extras = {{"original", extras}}; // glTF allows any value here, and ours needs a key.
+    }
+    extras[extras_key]["version"] = metadata.at("version").get<int>();
+    extras[extras_key]["effects"][name] = to_gltf_json(metadata);
+}
+
+void change_character(Document& document, const EmbedRequest& request) {
+    remove_owned(document, request.name);
+    const Rig rig = renumbered_rig(request.character, request.name);
+    std::vector<std::size_t> animations;
+    for (const Clip* clip : request.clips) {
+        if (clip->animation) {
+            animations.push_back(*clip->animation);
+            continue;
+        }
+        remove_owned(document, new_clip_owner(*clip));
+        animations.push_back(animation_for_new_clip(document, *clip));
+        add_new_clip(document, animations.back(), rig, *clip, character_nodes(request.character),
+                     request.tolerance);
+    }
+    document.owner = request.name;
+    add_effect(document, request.baked, request.name,
+               place_effect(document.json, rig, request.baked.parent), animations);
+    hide_effects(document);
+    add_metadata(document.json["asset"], request.name, request.metadata);
+}
+
+} // namespace
+
+Embedded embed_effect(const EmbedRequest& request) {
+    return reading_gltf([&] {
+        CharacterCopy copy = copy_character(*request.character.gltf);
+        change_character(copy.document, request);
+        return Embedded{serialise(std::move(copy.document), request.binary),
+                        std::move(copy.image_files), std::move(copy.notes)};
+    });
+}
+
+} // namespace trailbake

@@ -1,0 +1,100 @@
+#include "trailbake/write/gltf_effect.h"
+
+#include "trailbake/write/gltf_animation.h"
+#include "trailbake/write/gltf_mesh.h"
+
+namespace trailbake {
+namespace {
+
+GltfJson effect_node(const std::string& effect, const std::string& suffix) {
+    GltfJson node;
+    node["name"] = effect + suffix;
+    node["extras"][extras_key] = effect;
+    return node;
+}
+
+std::size_t add_node(Document& document, GltfJson node, std::optional<std::size_t> parent,
+                     const Placement& placement) {
+    const std::size_t index = add_object(document, "nodes", std::move(node));
+    if (parent) {
+        document.json["nodes"][*parent]["children"].push_back(index);
+        return index;
+    }
+    for (const std::size_t scene : placement.scenes) {
+        document.json["scenes"][scene]["nodes"].push_back(index);
+    }
+    return index;
+}
+
+void append_inverse(Floats& floats, const Affine& matrix) {
+    append_floats(floats, Eigen::Projective3d(matrix.inverse()).matrix());
+}
+
+/// Returns the joints that move, and gives `mesh_node` its skin.
+std::vector<std::size_t> add_skin(Document& document, const Baked& baked, const std::string& name,
+                                  Placement placement, GltfJson& mesh_node) {
+    if (!placement.parent) {
+        placement.top = add_node(document, effect_node(name, "_joints"), std::nullopt, placement);
+        placement.parent = placement.top;
+    }
+    std::vector<std::size_t> joints;
+    Floats inverse_binds;
+    for (const Joint& joint : baked.joints) {
+        GltfJson node = effect_node(name, fmt::format("_{:02}", joints.size()));
+        set_transform(node, joint.rest);
+        if (!document.owner.empty()) {
+            node["extras"][hidden_key] = narrow(hidden_scale / placement.parent_scale);
+        }
+        joints.push_back(add_node(document, std::move(node), placement.parent, placement));
+        append_inverse(inverse_binds, joint.bind);
+    }
+    GltfJson skin{{"name", name}, {"joints", joints}};
+    skin["joints"].push_back(
+        add_node(document, effect_node(name, "_bounds"), placement.top, placement));
+    append_inverse(inverse_binds, placement.top_rest);
+    skin["inverseBindMatrices"] = add_floats(document, inverse_binds, 16);
+    mesh_node["skin"] = add_object(document, "skins", std::move(skin));
+    return joints;
+}
+
+void add_morph_keys(Document& document, const Baked& baked, std::size_t node,
+                    std::span<const std::size_t> animations) {
+    const bool hides = !document.owner.empty();
+    std::array<std::size_t, 2> shown{};
+    if (hides) {
+        document.json["nodes"][node]["extras"][hidden_key] = hidden_scale;
+        document.json["nodes"][node]["scale"] = {hidden_scale, hidden_scale, hidden_scale};
+        shown = add_scale_key(document, 1);
+    }
+    for (std::size_t index = 0; index < animations.size(); ++index) {
+        GltfJson& target = document.json["animations"][animations[index]];
+        add_morph_channel(document, target, baked.animations[index], baked.targets.size(), node);
+        if (hides) {
+            add_channels(target, shown[0], shown[1], {&node, 1}, "scale");
+        }
+    }
+}
+
+} // namespace
+
+void add_effect(Document& document, const Baked& baked, const std::string& name,
+                const Placement& placement, std::span<const std::size_t> animations) {
+    GltfJson node = effect_node(name, "");
+    node["mesh"] = add_mesh(document, baked, name);
+    if (baked.playback != Playback::skinned) {
+        const std::size_t index = add_node(document, std::move(node), placement.parent, placement);
+        if (baked.playback == Playback::morph) {
+            add_morph_keys(document, baked, index, animations);
+        }
+        return;
+    }
+    const std::vector<std::size_t> joints = add_skin(document, baked, name, placement, node);
+    // A skinned mesh ignores its parents, and the validator warns if it has any.
+    add_node(document, std::move(node), std::nullopt, placement);
+    for (std::size_t index = 0; index < animations.size(); ++index) {
+        add_joint_channels(document, document.json["animations"][animations[index]],
+                           baked.animations[index], joints);
+    }
+}
+
+} // namespace trailbake

@@ -1,0 +1,122 @@
+#include "trailbake/write/gltf_mesh.h"
+
+#include "trailbake/core/hash.h"
+#include "trailbake/core/image.h"
+
+#include <tiny_gltf.h>
+
+namespace trailbake {
+namespace {
+
+std::size_t add_texture(Document& document, const Material& material, const std::string& name) {
+    const std::size_t view = add_view(document, material.image);
+    const std::size_t image = add_object(
+        document, "images",
+        {{"name", name}, {"bufferView", view}, {"mimeType", image_type(material.image)}});
+    const std::size_t sampler =
+        add_object(document, "samplers",
+                   {{"magFilter", TINYGLTF_TEXTURE_FILTER_LINEAR},
+                    {"minFilter", TINYGLTF_TEXTURE_FILTER_LINEAR_MIPMAP_LINEAR},
+                    {"wrapS", material.repeats ? TINYGLTF_TEXTURE_WRAP_REPEAT
+                                               : TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE},
+                    {"wrapT", TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE}});
+    return add_object(document, "textures", {{"source", image}, {"sampler", sampler}});
+}
+
+std::size_t add_material(Document& document, const Material& material, const std::string& effect) {
+    GltfJson json{{"doubleSided", material.double_sided},
+                  {"alphaMode", material.blended ? "BLEND" : "OPAQUE"}};
+    GltfJson& surface = json["pbrMetallicRoughness"];
+    surface = to_gltf_json({{"baseColorFactor", to_json(material.color)},
+                            {"metallicFactor", 0},
+                            {"roughnessFactor", 0.9}});
+    // Godot shares materials of one name between files, so different looks need different names.
+    const std::string name =
+        fmt::format("{}_{:.8}", effect, content_hash(json.dump() + material.image));
+    if (!material.image.empty()) {
+        surface["baseColorTexture"]["index"] = add_texture(document, material, name);
+    }
+    if (!material.lit) {
+        json["extensions"]["KHR_materials_unlit"] = GltfJson::object();
+        use_extension(document, "KHR_materials_unlit");
+    }
+    json["name"] = name;
+    return add_object(document, "materials", std::move(json));
+}
+
+template <class Integer>
+std::size_t add_integers(Document& document, const std::vector<Integer>& numbers, std::size_t width,
+                         ViewTarget target) {
+    const std::size_t view = add_view(document, bytes_of(numbers), target);
+    GltfJson accessor = float_accessor(view, 0, numbers.size() / width, width);
+    accessor["componentType"] = sizeof(Integer) == 2 ? TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT
+                                                     : TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
+    return add_object(document, "accessors", std::move(accessor));
+}
+
+std::size_t add_indices(Document& document, const Mesh& mesh) {
+    if (mesh.positions.size() >= std::numeric_limits<std::uint16_t>::max()) {
+        return add_integers(document, mesh.indices, 1, ViewTarget::indices);
+    }
+    std::vector<std::uint16_t> indices(mesh.indices.size());
+    std::transform(mesh.indices.begin(), mesh.indices.end(), indices.begin(),
+                   [](std::uint32_t index) { return static_cast<std::uint16_t>(index); });
+    return add_integers(document, indices, 1, ViewTarget::indices);
+}
+
+template <class Vector>
+void add_attribute(Document& document, GltfJson& attributes, const char* name,
+                   const std::vector<Vector>& values) {
+    if (!values.empty()) {
+        const std::size_t accessor = add_floats(document, to_floats(values),
+                                                Vector::SizeAtCompileTime, ViewTarget::vertices);
+        attributes[name] = accessor;
+    }
+}
+
+GltfJson add_attributes(Document& document, const Mesh& mesh) {
+    std::vector<Vec2> births;
+    births.reserve(mesh.births.size());
+    for (const double birth : mesh.births) {
+        births.emplace_back(birth, 0);
+    }
+    std::vector<std::uint16_t> joints;
+    std::vector<Vec4> weights;
+    for (const Influence& influence : mesh.influences) {
+        joints.insert(joints.end(), influence.joints.begin(), influence.joints.end());
+        weights.push_back(influence.weights);
+    }
+    GltfJson attributes;
+    add_attribute(document, attributes, "POSITION", mesh.positions);
+    add_attribute(document, attributes, "NORMAL", mesh.normals);
+    add_attribute(document, attributes, "TANGENT", mesh.tangents);
+    add_attribute(document, attributes, "TEXCOORD_0", mesh.uvs);
+    add_attribute(document, attributes, "TEXCOORD_1", births);
+    add_attribute(document, attributes, "COLOR_0", mesh.colors);
+    add_attribute(document, attributes, "WEIGHTS_0", weights);
+    if (!joints.empty()) {
+        attributes["JOINTS_0"] = add_integers(document, joints, 4, ViewTarget::vertices);
+    }
+    return attributes;
+}
+
+} // namespace
+
+std::size_t add_mesh(Document& document, const Baked& baked, const std::string& name) {
+    GltfJson mesh{{"name", name}};
+    GltfJson& primitive = mesh["primitives"][0];
+    primitive["attributes"] = add_attributes(document, baked.mesh);
+    primitive["indices"] = add_indices(document, baked.mesh);
+    primitive["material"] = add_material(document, baked.material, name);
+    for (const MorphTarget& target : baked.targets) {
+        GltfJson attributes;
+        add_attribute(document, attributes, "POSITION", target.positions);
+        add_attribute(document, attributes, "NORMAL", target.normals);
+        primitive["targets"].push_back(std::move(attributes));
+        // With no clip playing, the first frame shows.
+        mesh["weights"].push_back(primitive["targets"].size() == 1 ? 1 : 0);
+    }
+    return add_object(document, "meshes", std::move(mesh));
+}
+
+} // namespace trailbake
