@@ -1,12 +1,65 @@
-#include "trailbake/import/import.h"
+#include "command.h"
 
-#include <fmt/core.h>
+#include "trailbake/core/error.h"
+
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+
+namespace trailbake::cli {
+namespace {
+
+constexpr const char* overview = R"(Examples:
+  trailbake inspect hero.glb
+  trailbake trail hero.glb --clip Slash --blade Sword --window auto -o slash.glb
+  trailbake preview slash.glb -o slash.png
+
+Each command has --help. Plain numbers are metres and seconds; mm, cm, ms and f (frames) work too.
+Exit status: 0 done, 1 a difference was found, 2 anything wrong.)";
+
+Status run(int count, char** arguments) {
+    CLI::App app("Bakes trail and rope meshes from skeletal animation.", "trailbake");
+    app.set_version_flag("--version", TRAILBAKE_VERSION);
+    app.footer(overview);
+    app.require_subcommand(0, 1);
+    app.get_formatter()->column_width(32);
+    const std::array commands{add_inspect(app), add_request(app, Kind::sample),
+                              add_request(app, Kind::trail)};
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 204
+    arguments = app.ensure_utf8(arguments);
+#endif
+    try {
+        app.parse(count, arguments);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return Status::done;
+    } catch (const CLI::ParseError& error) {
+        fail("{}. Run with --help to see what it takes", error.what());
+    }
+    for (const Command& command : commands) {
+        if (command.app->parsed()) {
+            return command.run();
+        }
+    }
+    say(app.help());
+    return Status::failed;
+}
+
+} // namespace
+} // namespace trailbake::cli
 
 int main(int count, char** arguments) {
-    if (count != 2) {
-        return 2;
+    using trailbake::cli::say;
+#ifdef SIGXFSZ
+    // Past a quota, let the write fail, so that its temporary file is removed.
+    std::signal(SIGXFSZ, SIG_IGN);
+#endif
+    try {
+        return static_cast<int>(trailbake::cli::run(count, arguments));
+    } catch (const std::bad_alloc&) {
+        say("error: out of memory. Bake less at once");
+    } catch (const std::exception& error) {
+        say(std::string("error: ") + error.what());
     }
-    for (const trailbake::Clip& clip : trailbake::load_scene({arguments[1]}).clips) {
-        fmt::print("{}\n", clip.name);
-    }
+    return static_cast<int>(trailbake::cli::Status::failed);
 }

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "trailbake/bake/job.h"
+
+#include <functional>
+
+namespace CLI { // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace trailbake::cli {
+
+enum class Status { done = 0, different = 1, failed = 2 };
+
+/// A subcommand with its flags declared. `run` is called after parsing, if it was chosen.
+struct Command {
+    CLI::App* app = nullptr;
+    std::function<Status()> run;
+};
+
+Command add_inspect(CLI::App& app);
+
+/// `sample`, `trail` or `rope`, with the flags of the library's option table.
+Command add_request(CLI::App& app, Kind kind);
+
+/// A line on standard error. Control characters in names from a file cannot reach the terminal.
+void say(std::string_view message);
+
+/// Standard output. Throws if it cannot be written.
+void print_data(std::string_view data);
+
+/// `text` with each control character but the newline replaced.
+std::string printable(std::string_view text);
+
+} // namespace trailbake::cli

@@ -1,0 +1,178 @@
+#include "trailbake/bake/plan.h"
+
+#include "trailbake/anim/names.h"
+#include "trailbake/bake/options/option.h"
+#include "trailbake/core/error.h"
+#include "trailbake/core/text.h"
+#include "trailbake/import/blade.h"
+
+namespace trailbake {
+namespace {
+
+constexpr std::string_view clip_field = "{clip}";
+constexpr std::string_view input_field = "{input}";
+
+/// A name that is one plain file name on Windows, macOS and Linux, and cannot leave its folder.
+std::string safe_file_name(std::string name) {
+    for (char& letter : name) {
+        const bool control = static_cast<unsigned char>(letter) < ' ';
+        if (control || std::string_view(R"(<>:"/\|?*)").find(letter) != std::string_view::npos) {
+            letter = '_';
+        }
+    }
+    if (name.empty() || name.back() == '.' || name.back() == ' ') {
+        name += '_';
+    }
+    const std::string stem = lower_case(name.substr(0, name.find('.')));
+    const bool device = stem == "con" || stem == "prn" || stem == "aux" || stem == "nul" ||
+                        matches_glob("com?", stem) || matches_glob("lpt?", stem);
+    const bool reserved = device && (stem.size() == 3 || to_number(stem.substr(3)));
+    return reserved ? '_' + name : name;
+}
+
+/// One pass, so that a name which itself holds a field stays text.
+Path output_path(const Job& job, const std::string& clip) {
+    std::string path;
+    for (std::string_view rest = job.output; !rest.empty();) {
+        if (rest.starts_with(clip_field)) {
+            path += safe_file_name(clip);
+            rest.remove_prefix(clip_field.size());
+        } else if (rest.starts_with(input_field)) {
+            path += safe_file_name(to_text(job.import.input.stem()));
+            rest.remove_prefix(input_field.size());
+        } else {
+            path += rest.front();
+            rest.remove_prefix(1);
+        }
+    }
+    return to_path(path);
+}
+
+/// Rounded as it is printed, so that pinning the blade changes nothing.
+void resolve_blade(Job& job, const Scene& scene, std::vector<std::string>& notes) {
+    const FoundBlade found = within("--blade", [&] { return find_blade(scene, job.blade_mesh); });
+    const auto rounded = [](const Vec3& point) -> Vec3 {
+        return (point * 1e4).array().round() / 1e4 + 0.0;
+    };
+    BladeOptions& blade = job.trail.blade;
+    blade.bone = node_address(scene.rig, found.bone);
+    blade.base = rounded(found.base);
+    const Vec3 tip = rounded(found.tip);
+    blade.tip = tip;
+    notes.push_back(fmt::format("{}: --bone '{}' --base {},{},{} --tip {},{},{}", job.blade_mesh,
+                                blade.bone, blade.base.x(), blade.base.y(), blade.base.z(), tip.x(),
+                                tip.y(), tip.z()));
+}
+
+std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
+                                       std::vector<std::string>& notes) {
+    std::vector<const Clip*> clips = select_clips(scene.clips, job.clips);
+    if (job.kind != Kind::trail) {
+        return clips;
+    }
+    const std::string first = clips.front()->name;
+    std::erase_if(clips, [&](const Clip* clip) {
+        if (clip->duration == 0) {
+            notes.push_back(clip->name + ": skipped, since it is a pose with no length");
+        }
+        return clip->duration == 0;
+    });
+    if (clips.empty()) {
+        fail("the clip '{}' is a pose with no length, so it leaves no trail. Choose another",
+             first);
+    }
+    return clips;
+}
+
+void check_plan(const Plan& plan, const Job& job, const Scene& scene) {
+    if (job.playback.embed && !scene.gltf) {
+        fail("--embed needs a glTF or GLB character, and this is {}. Convert the character to "
+             "glTF and embed into that, or leave --embed out and play the effect's own file "
+             "beside it",
+             scene.format);
+    }
+    const std::size_t clips = plan.tasks.front().clips.size();
+    const bool is_json = extension_of(to_path(job.output)) == ".json";
+    if (clips > 1 && job.kind != Kind::sample &&
+        (is_json || job.playback.form == Playback::still)) {
+        fail("static and JSON output hold one clip, and {} are chosen. Put {{clip}} in the "
+             "output's name",
+             clips);
+    }
+    if (!job.clip_name.empty() && clips * plan.tasks.size() > 1) {
+        fail("--clip-name names one clip, and several are chosen. Bake them one at a time");
+    }
+    std::map<std::string, const Task*> outputs;
+    for (const Task& task : plan.tasks) {
+        const auto entry = outputs.emplace(lower_case(to_text(task.output)), &task);
+        if (!entry.second) {
+            fail("the clips '{}' and '{}' would both be written to {}. Bake them one at a time",
+                 entry.first->second->clips.front()->name, task.clips.front()->name,
+                 to_text(task.output));
+        }
+    }
+}
+
+Plan plan_files(const Request& request, const Scene& scene) {
+    Plan plan;
+    const std::vector<const Clip*> clips = clips_to_bake(make_job(request), scene, plan.notes);
+    std::map<double, std::shared_ptr<const SharedWork>> by_frame_rate;
+    const auto shared_for = [&](const Clip& clip) {
+        std::shared_ptr<const SharedWork>& shared = by_frame_rate[clip.frame_rate];
+        if (!shared) {
+            SharedWork work{make_job(request, clip.frame_rate)};
+            if (!work.job.blade_mesh.empty()) {
+                resolve_blade(work.job, scene, plan.notes);
+            }
+            if (request.kind == Kind::trail) {
+                work.look = make_trail_look(work.job.trail);
+            }
+            shared = std::make_shared<const SharedWork>(std::move(work));
+        }
+        return shared;
+    };
+
+    const std::shared_ptr<const SharedWork> first = shared_for(*clips.front());
+    const Job& job = first->job;
+    if (job.output.find(clip_field) == std::string::npos) {
+        plan.tasks.push_back({first, clips, output_path(job, "")});
+    } else {
+        for (const Clip* clip : clips) {
+            const std::string& name = job.clip_name.empty() ? clip->name : job.clip_name;
+            plan.tasks.push_back({shared_for(*clip), {clip}, output_path(job, name)});
+        }
+    }
+    check_plan(plan, job, scene);
+    return plan;
+}
+
+} // namespace
+
+Scene load_input(const ImportOptions& options) {
+    return options.input.empty() ? Scene() : load_scene(options);
+}
+
+Plan make_plan(const Request& request, const Scene& scene) {
+    return within(to_text(scene.path), [&] { return plan_files(request, scene); });
+}
+
+std::vector<Path> files_named(const Request& request) {
+    std::vector<Path> files;
+    for (const auto& setting : request.settings) {
+        for (const std::string& word : setting.second) {
+            if (names_file(*find_option(request.kind, setting.first), word)) {
+                files.push_back(to_path(word));
+            }
+        }
+    }
+    return files;
+}
+
+std::string path_identity(const Path& path) {
+    std::error_code ignored;
+    const Path full = std::filesystem::absolute(path, ignored);
+    const Path resolved = std::filesystem::weakly_canonical(full, ignored);
+    return lower_case(to_text(resolved.empty() ? full : resolved));
+}
+
+} // namespace trailbake

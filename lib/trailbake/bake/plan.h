@@ -1,0 +1,38 @@
+#pragma once
+
+#include "trailbake/bake/job.h"
+#include "trailbake/trail/look.h"
+
+namespace trailbake {
+
+/// What the tasks of one request share.
+struct SharedWork {
+    Job job; ///< With the blade found, and frames turned into seconds.
+    TrailLook look;
+};
+
+/// One file to make.
+struct Task {
+    std::shared_ptr<const SharedWork> shared;
+    std::vector<const Clip*> clips; ///< Of the scene.
+    Path output;                    ///< Empty for standard output.
+};
+
+struct Plan {
+    std::vector<Task> tasks;
+    std::vector<std::string> notes; ///< For the user: clips skipped, and choices made.
+};
+
+/// The input, or an empty scene for a request that has none.
+Scene load_input(const ImportOptions& options);
+
+/// The files that a request makes from its loaded input. Throws if two would have one name.
+Plan make_plan(const Request& request, const Scene& scene);
+
+/// The files that a request's options name for reading, its input among them.
+std::vector<Path> files_named(const Request& request);
+
+/// Equal for two paths that any common file system takes for one file.
+std::string path_identity(const Path& path);
+
+} // namespace trailbake
