@@ -1,0 +1,164 @@
+#include "trailbake/review/picture/camera.h"
+
+#include <numbers>
+
+namespace trailbake {
+namespace {
+
+using Rectangle = Eigen::AlignedBox2d;
+
+struct SubjectShape {
+    std::vector<Vec3> areas; ///< The area vector of each of its triangles.
+    double total_area = 0;
+    bool alone = true;
+    bool double_sided = true;
+    Vec3 side = Vec3::Zero(); ///< From the character toward the subject, at most 1 long.
+};
+
+SubjectShape subject_shape(const std::vector<Moment>& moments) {
+    SubjectShape shape;
+    for (const Moment& moment : moments) {
+        std::array<Box, 2> boxes; // The character's and the subject's.
+        for (const PosedPart& posed : moment) {
+            for_visible_triangles(posed, [&](const auto& corners) {
+                boxes[posed.subject ? 1 : 0].extend(posed.positions[corners[0]]);
+                if (posed.subject) {
+                    shape.total_area +=
+                        shape.areas.emplace_back(area_vector(posed, corners)).norm();
+                    shape.double_sided = shape.double_sided && posed.part->look.double_sided;
+                }
+            });
+        }
+        shape.alone = shape.alone && boxes[0].isEmpty();
+        if (!boxes[0].isEmpty() && !boxes[1].isEmpty()) {
+            shape.side += (boxes[1].center() - boxes[0].center()).normalized() /
+                          static_cast<double>(moments.size());
+        }
+    }
+    return shape;
+}
+
+/// The share of the subject's area that shows from `view`, were none of it hidden.
+double shown_share(const SubjectShape& shape, const Vec3& view) {
+    double sum = 0;
+    for (const Vec3& area : shape.areas) {
+        sum += shape.double_sided ? std::abs(area.dot(view)) : std::max(area.dot(view), 0.0);
+    }
+    return shape.areas.empty() ? 1 : sum / shape.total_area;
+}
+
+std::optional<Vec3> face_on_view(const SubjectShape& shape) {
+    if (!shape.alone || shape.areas.empty()) {
+        return std::nullopt;
+    }
+    const auto smaller = [](const Vec3& left, const Vec3& right) {
+        return left.squaredNorm() < right.squaredNorm();
+    };
+    const Vec3 normal =
+        std::max_element(shape.areas.begin(), shape.areas.end(), smaller)->normalized();
+    constexpr double flat_share = 0.999;
+    if (shown_share(shape, normal) < flat_share) {
+        return std::nullopt;
+    }
+    const bool from_behind = shape.double_sided && normal.dot(Vec3(1, 2, 4)) < 0;
+    return from_behind ? Vec3(-normal) : normal;
+}
+
+Mat3 view_axes(const Vec3& view) {
+    const Vec3 toward = view.stableNormalized();
+    const Vec3 across = Vec3::UnitY().cross(toward);
+    constexpr double straight_down = 1e-3;
+    const Vec3 right = across.norm() > straight_down ? across.normalized() : Vec3::UnitX();
+    Mat3 axes;
+    axes << right, toward.cross(right), toward;
+    return axes.transpose();
+}
+
+Rectangle outline(const Moment& moment, const Mat3& axes) {
+    Rectangle rectangle;
+    for (const PosedPart& posed : moment) {
+        for_visible_triangles(posed, [&](const auto& corners) {
+            for (const std::uint32_t corner : corners) {
+                rectangle.extend((axes * posed.positions[corner]).head<2>());
+            }
+        });
+    }
+    return rectangle;
+}
+
+/// Pixels for a metre, at which `extent` metres just fit `size` pixels.
+double fitting_scale(const Vec2& extent, const Vec2& size) {
+    constexpr double smallest_extent = 1e-6;
+    return size.cwiseQuotient(extent.cwiseMax(smallest_extent)).minCoeff();
+}
+
+} // namespace
+
+Vec3 area_vector(const PosedPart& posed, const std::array<std::uint32_t, 3>& corners) {
+    const Vec3& first = posed.positions[corners[0]];
+    return (posed.positions[corners[1]] - first).cross(posed.positions[corners[2]] - first) *
+           (posed.mirrored ? -0.5 : 0.5);
+}
+
+Vec3 choose_view(const std::vector<Moment>& moments) {
+    const SubjectShape shape = subject_shape(moments);
+    if (const std::optional<Vec3> view = face_on_view(shape)) {
+        return *view;
+    }
+    // How much area each preference is worth. A character reads badly from above or behind.
+    const Vec3 favourite = Vec3(0.4, 0.3, 1).normalized();
+    const double for_favourite = shape.alone ? 0.1 : 0.3;
+    const double against_height = shape.alone ? 0.3 : 0.9;
+    constexpr double for_clear_side = 0.3;
+    constexpr int headings = 24;
+
+    Vec3 best = favourite;
+    double best_score = 0;
+    for (const double rise : {0.25, 0.5, 0.9, 1.5}) {
+        for (int heading = 0; heading < headings; ++heading) {
+            const double angle = 2 * std::numbers::pi * heading / headings;
+            const Vec3 view =
+                Vec3(narrow(std::sin(angle)), rise, narrow(std::cos(angle))).normalized();
+            const double score = shown_share(shape, view) *
+                                 (1 + for_favourite * view.dot(favourite)) *
+                                 (1 - against_height * view.y() * view.y()) *
+                                 (1 + for_clear_side * view.dot(shape.side));
+            if (score > best_score) {
+                best_score = score;
+                best = view;
+            }
+        }
+    }
+    return best;
+}
+
+std::vector<Camera> frame_moments(const std::vector<Moment>& moments, const Vec3& view,
+                                  const Vec2& size) {
+    const Mat3 axes = view_axes(view);
+    std::vector<Rectangle> outlines;
+    Rectangle whole;
+    Vec2 largest = Vec2::Zero();
+    for (const Moment& moment : moments) {
+        const Rectangle& rectangle = outlines.emplace_back(outline(moment, axes));
+        if (!rectangle.isEmpty()) {
+            whole.extend(rectangle);
+            largest = largest.cwiseMax(rectangle.sizes());
+        }
+    }
+    std::vector<Camera> cameras(moments.size(), {axes});
+    if (whole.isEmpty()) {
+        return cameras;
+    }
+    const double still_scale = fitting_scale(whole.sizes(), size);
+    const double following_scale = fitting_scale(largest, size);
+    constexpr double most_shrinking = 1.6;
+    const bool follows = following_scale > still_scale * most_shrinking;
+    for (std::size_t index = 0; index < cameras.size(); ++index) {
+        const bool own_centre = follows && !outlines[index].isEmpty();
+        cameras[index].centre = (own_centre ? outlines[index] : whole).center();
+        cameras[index].pixels_per_metre = follows ? following_scale : still_scale;
+    }
+    return cameras;
+}
+
+} // namespace trailbake

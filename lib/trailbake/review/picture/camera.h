@@ -1,0 +1,51 @@
+#pragma once
+
+#include "trailbake/review/played.h"
+
+namespace trailbake {
+
+struct PosedPart {
+    const Part* part = nullptr;
+    std::vector<Vec3> positions;
+    std::vector<Vec3> normals; ///< Or none.
+    bool mirrored = false;     ///< Whether its node turns its triangles inside out.
+    /// Whether the picture is about it: an effect, or any part of a file that has no effect.
+    bool subject = false;
+};
+
+/// Every part of a file at one time.
+using Moment = std::vector<PosedPart>;
+
+/// An orthographic camera, so that lengths compare across a picture.
+struct Camera {
+    Mat3 axes = Mat3::Identity(); ///< Rows: right, up, and toward the viewer.
+    Vec2 centre = Vec2::Zero();   ///< Metres along the first two axes.
+    double pixels_per_metre = 1;
+};
+
+/// Calls `visit(corners)` with the vertex indices of each triangle that is not collapsed.
+template <class Visit>
+void for_visible_triangles(const PosedPart& posed, const Visit& visit) {
+    const std::vector<std::uint32_t>& indices = posed.part->mesh.indices;
+    for (std::size_t first = 0; first < indices.size(); first += 3) {
+        const std::array corners{indices[first], indices[first + 1], indices[first + 2]};
+        if (is_visible(posed.positions[corners[0]], posed.positions[corners[1]],
+                       posed.positions[corners[2]])) {
+            visit(corners);
+        }
+    }
+}
+
+/// A triangle's normal, as long as its area.
+Vec3 area_vector(const PosedPart& posed, const std::array<std::uint32_t, 3>& corners);
+
+/// The direction toward the viewer from which the subject shows its area: face on if it is flat
+/// and alone, and otherwise from a little above, in front, and clear of the character.
+Vec3 choose_view(const std::vector<Moment>& moments);
+
+/// A camera for each moment, all at one scale, that fits it in `size` pixels. They hold still
+/// unless the subject travels so far that it would come out small.
+std::vector<Camera> frame_moments(const std::vector<Moment>& moments, const Vec3& view,
+                                  const Vec2& size);
+
+} // namespace trailbake

@@ -1,0 +1,160 @@
+#include "trailbake/review/picture/moments.h"
+
+#include "trailbake/anim/names.h"
+#include "trailbake/core/error.h"
+#include "trailbake/core/time.h"
+
+#include <nlohmann/json.hpp>
+
+#include <numeric>
+#include <set>
+
+namespace trailbake {
+namespace {
+
+bool has_effects(const PlayedFile& file) {
+    return std::any_of(file.parts.begin(), file.parts.end(),
+                       [](const Part& part) { return part.effect; });
+}
+
+/// An even grid, and a share of the keys, which find a brief strike in a long clip.
+std::vector<double> survey_times(const std::vector<Player>& players, double duration) {
+    constexpr std::size_t probes = 96;
+    std::vector<double> times;
+    for (std::size_t probe = 0; probe <= probes; ++probe) {
+        times.push_back(duration * static_cast<double>(probe) / probes);
+    }
+    std::vector<double> keys;
+    for (const Player& player : players) {
+        keys.insert(keys.end(), player.keys.begin(), player.keys.end());
+    }
+    sort_times(keys);
+    for (std::size_t key = 0; key < keys.size(); key += 1 + keys.size() / probes) {
+        times.push_back(keys[key]);
+    }
+    sort_times(times);
+    return times;
+}
+
+double visible_area(const Part& part, const Deformation& deformation) {
+    const PosedPart posed{&part, played_positions(part, deformation)};
+    double area = 0;
+    for_visible_triangles(posed,
+                          [&](const auto& corners) { area += area_vector(posed, corners).norm(); });
+    return area;
+}
+
+struct Survey {
+    std::vector<double> times;
+    std::vector<double> areas; ///< Of the subject, in the middle of each interval.
+};
+
+Survey survey_clip(const PlayedFile& file, std::size_t clip) {
+    const bool effects_only = has_effects(file);
+    std::vector<const Part*> parts;
+    std::vector<Player> players;
+    for (const Part& part : file.parts) {
+        if (part.effect || !effects_only) {
+            parts.push_back(&part);
+            players.push_back(make_player(file, part, clip));
+        }
+    }
+    Survey survey{survey_times(players, file.scene.clips[clip].duration)};
+    if (survey.times.size() == 1) {
+        survey.times.push_back(step_margin); // A pose.
+    }
+    survey.areas.resize(survey.times.size() - 1);
+    for (std::size_t index = 0; index < survey.areas.size(); ++index) {
+        const double time = mix(survey.times[index], survey.times[index + 1], 0.5);
+        for (std::size_t part = 0; part < parts.size(); ++part) {
+            survey.areas[index] += visible_area(*parts[part], players[part].at(time));
+        }
+    }
+    return survey;
+}
+
+/// Adds every "clip" that the metadata names, for one effect or for several.
+void collect_baked_clips(const Json& value, std::set<std::string>& names) {
+    for (const auto& item : value.items()) {
+        if (item.key() == "clip" && item.value().is_string()) {
+            names.insert(item.value().get<std::string>());
+        } else if (item.value().is_structured()) {
+            collect_baked_clips(item.value(), names);
+        }
+    }
+}
+
+} // namespace
+
+std::vector<Moment> pose_moments(const PlayedFile& file, ClipIndex clip,
+                                 const std::vector<double>& times) {
+    const bool effects_only = has_effects(file);
+    std::vector<Moment> moments(times.size());
+    for (const Part& part : file.parts) {
+        const Player player = make_player(file, part, clip);
+        for (std::size_t index = 0; index < times.size(); ++index) {
+            const Deformation deformation = player.at(times[index]);
+            const bool mirrored =
+                part.influences.empty() && deformation.matrices[0].linear().determinant() < 0;
+            moments[index].push_back({&part, played_positions(part, deformation),
+                                      played_normals(part, deformation), mirrored,
+                                      part.effect || !effects_only});
+        }
+    }
+    return moments;
+}
+
+std::vector<double> telling_times(const PlayedFile& file, std::size_t clip, std::size_t count) {
+    const Survey survey = survey_clip(file, clip);
+    const double largest = *std::max_element(survey.areas.begin(), survey.areas.end());
+    if (largest == 0) {
+        return {};
+    }
+    // Each time stands for an equal share of area times duration.
+    constexpr double too_small = 0.04; // Of the largest area: a sliver in the picture.
+    std::vector<double> totals{0};
+    for (std::size_t index = 0; index < survey.areas.size(); ++index) {
+        const double share = survey.areas[index] / largest;
+        const double duration = survey.times[index + 1] - survey.times[index];
+        totals.push_back(totals.back() + (share < too_small ? 0 : share * duration));
+    }
+    std::vector<double> times;
+    times.reserve(count);
+    for (std::size_t index = 0; index < count; ++index) {
+        const double share = (static_cast<double>(index) + 0.5) / static_cast<double>(count);
+        const KeyPosition place = locate(totals, totals.back() * share);
+        const double time =
+            mix(survey.times[place.index], survey.times[place.next], place.fraction);
+        times.push_back(std::round(time * 1000) / 1000); // So that the label is exact.
+    }
+    return times;
+}
+
+std::vector<std::size_t> clips_to_show(const PlayedFile& file,
+                                       const std::vector<std::string>& patterns) {
+    const std::vector<Clip>& clips = file.scene.clips;
+    std::vector<std::size_t> chosen;
+    if (!patterns.empty()) {
+        if (clips.empty()) {
+            fail("--clip has no effect: the file has no animation. Leave it out");
+        }
+        for (const Clip* clip : select_clips(clips, patterns)) {
+            chosen.push_back(static_cast<std::size_t>(clip - clips.data()));
+        }
+        return chosen;
+    }
+    std::set<std::string> baked;
+    collect_baked_clips(*file.metadata, baked);
+    for (std::size_t index = 0; index < clips.size(); ++index) {
+        if (baked.contains(clips[index].name)) {
+            chosen.push_back(index);
+        }
+    }
+    if (chosen.empty()) {
+        chosen.resize(clips.size());
+        std::iota(chosen.begin(), chosen.end(), 0);
+    }
+    return chosen;
+}
+
+} // namespace trailbake

@@ -1,0 +1,234 @@
+#include "trailbake/review/picture/raster.h"
+
+#include <limits>
+
+namespace trailbake {
+namespace {
+
+/// The picture is drawn once at each of these places within a pixel, in eighths, and averaged.
+/// No two share a row or a column, so edges near either axis get eight levels.
+constexpr std::array<std::array<int, 2>, 8> subpixels{
+    {{0, 3}, {1, 6}, {2, 1}, {3, 4}, {4, 7}, {5, 0}, {6, 5}, {7, 2}}};
+
+using Rgb = Eigen::Vector3f; ///< sRGB.
+
+/// One sample of each pixel.
+struct Canvas {
+    int width = 0;
+    int height = 0;
+    Vec2 sample = Vec2::Zero(); ///< Its place within the pixel.
+    std::vector<Rgb> colors;
+    std::vector<double> depths; ///< Larger is nearer.
+};
+
+/// Points are pixels right, pixels down, and pixels toward the viewer.
+struct ScreenTriangle {
+    const PosedPart* posed = nullptr;
+    std::array<Vec3, 3> points;
+    std::array<Vec4, 3> tints; ///< sRGB: the material's colour, the vertex's, and the light.
+    std::array<Vec2, 3> uvs;
+};
+
+/// A key light from the viewer's upper left, a sky, and a rim that parts dark shapes from the
+/// ground. `normal` is along the camera's axes. Linear.
+Vec3 light_on(const Vec3& normal) {
+    const double key = std::max(normal.dot(Vec3(-0.45, 0.65, 0.61)), 0.0);
+    const double sky = 0.5 + 0.5 * normal.y();
+    const double rim = std::max(normal.dot(Vec3(0.9, 0.3, -0.3)), 0.0);
+    return Vec3(0.95, 0.88, 0.78) * key + Vec3(0.16, 0.19, 0.25) * (0.5 + sky) +
+           Vec3(0.35, 0.45, 0.65) * rim;
+}
+
+double linear_to_srgb(double value) {
+    const double clamped = saturate(value);
+    // Rounded, because the last bit of pow differs between machines.
+    return narrow(clamped <= 0.0031308 ? clamped * 12.92
+                                       : 1.055 * std::pow(clamped, 1 / 2.4) - 0.055);
+}
+
+/// `facing` is the triangle's own normal, along the camera's axes.
+Vec4 vertex_tint(const PosedPart& posed, std::uint32_t vertex, const Mat3& axes,
+                 const Vec3& facing) {
+    const Part& part = *posed.part;
+    Vec4 tint = part.look.color;
+    if (!part.mesh.colors.empty()) {
+        tint = tint.cwiseProduct(part.mesh.colors[vertex]);
+    }
+    if (part.look.lit) {
+        const Vec3 normal = posed.normals.empty() ? facing : Vec3(axes * posed.normals[vertex]);
+        tint.head<3>().array() *= light_on(facing.z() < 0 ? Vec3(-normal) : normal).array();
+    }
+    return {linear_to_srgb(tint.x()), linear_to_srgb(tint.y()), linear_to_srgb(tint.z()),
+            saturate(tint.w())};
+}
+
+void project_part(std::vector<ScreenTriangle>& triangles, const PosedPart& posed,
+                  const Camera& camera, const Vec2& middle) {
+    const Part& part = *posed.part;
+    for_visible_triangles(posed, [&](const auto& corners) {
+        const Vec3 facing = camera.axes * area_vector(posed, corners).normalized();
+        if (facing.z() <= 0 && !part.look.double_sided) {
+            return;
+        }
+        ScreenTriangle& triangle = triangles.emplace_back(ScreenTriangle{&posed});
+        for (std::size_t corner = 0; corner < 3; ++corner) {
+            const std::uint32_t vertex = corners[corner];
+            Vec3 point = camera.axes * posed.positions[vertex];
+            point.head<2>() -= camera.centre;
+            point *= camera.pixels_per_metre;
+            triangle.points[corner] = {middle.x() + point.x(), middle.y() - point.y(), point.z()};
+            triangle.tints[corner] = vertex_tint(posed, vertex, camera.axes, facing);
+            triangle.uvs[corner] = part.mesh.uvs.empty() ? Vec2::Zero() : part.mesh.uvs[vertex];
+        }
+    });
+}
+
+/// Opaque triangles first, then blended ones from the back to the front.
+std::vector<ScreenTriangle> drawing_order(const Moment& moment, const Camera& camera,
+                                          const Vec2& middle) {
+    std::vector<ScreenTriangle> triangles;
+    std::vector<ScreenTriangle> blended;
+    for (const PosedPart& posed : moment) {
+        const bool blends = posed.part->look.alpha_mode == AlphaMode::blend;
+        project_part(blends ? blended : triangles, posed, camera, middle);
+    }
+    const auto depth = [](const ScreenTriangle& triangle) {
+        return triangle.points[0].z() + triangle.points[1].z() + triangle.points[2].z();
+    };
+    std::stable_sort(blended.begin(), blended.end(), [&](const auto& left, const auto& right) {
+        return depth(left) < depth(right);
+    });
+    triangles.insert(triangles.end(), blended.begin(), blended.end());
+    return triangles;
+}
+
+template <class Value>
+Value weighted(const std::array<Value, 3>& values, const Vec3& weights) {
+    return values[0] * weights[0] + values[1] * weights[1] + values[2] * weights[2];
+}
+
+void shade(Canvas& canvas, std::size_t pixel, const ScreenTriangle& triangle, const Vec3& weights) {
+    const double depth = weighted(triangle.points, weights).z();
+    if (!(depth >= canvas.depths[pixel])) {
+        return;
+    }
+    const Look& look = triangle.posed->part->look;
+    const Color color = weighted(triangle.tints, weights)
+                            .cwiseProduct(texture_color(look, weighted(triangle.uvs, weights)));
+    const Rgb rgb = color.head<3>().cast<float>();
+    if (look.alpha_mode == AlphaMode::blend) {
+        canvas.colors[pixel] += (rgb - canvas.colors[pixel]) * static_cast<float>(color.w());
+    } else if (look.alpha_mode == AlphaMode::opaque || color.w() >= look.alpha_cutoff) {
+        canvas.colors[pixel] = rgb;
+        canvas.depths[pixel] = depth;
+    }
+}
+
+/// The first pixel whose sample is at or after `edge`. Spans are half open, and neighbours compute
+/// a shared edge alike, so a blended surface has neither gaps nor doubled pixels.
+int first_pixel(double edge, double sample, int size) {
+    return static_cast<int>(std::clamp(std::ceil(edge - sample), 0.0, static_cast<double>(size)));
+}
+
+void fill_triangle(Canvas& canvas, const ScreenTriangle& triangle) {
+    const Vec3& origin = triangle.points[0];
+    const Vec3 side = triangle.points[1] - origin;
+    const Vec3 other = triangle.points[2] - origin;
+    const double area = side.x() * other.y() - side.y() * other.x();
+    if (area == 0) {
+        return;
+    }
+    std::array<Vec3, 3> sorted = triangle.points;
+    std::sort(sorted.begin(), sorted.end(),
+              [](const Vec3& left, const Vec3& right) { return left.y() < right.y(); });
+    const int end_row = first_pixel(sorted[2].y(), canvas.sample.y(), canvas.height);
+    for (int row = first_pixel(sorted[0].y(), canvas.sample.y(), canvas.height); row < end_row;
+         ++row) {
+        const double y = row + canvas.sample.y();
+        const auto crossing = [&](const Vec3& top, const Vec3& bottom) {
+            const double drop = bottom.y() - top.y();
+            const double x = mix(top.x(), bottom.x(), drop > 0 ? (y - top.y()) / drop : 0);
+            return first_pixel(x, canvas.sample.x(), canvas.width);
+        };
+        const int long_edge = crossing(sorted[0], sorted[2]);
+        const int short_edge =
+            y < sorted[1].y() ? crossing(sorted[0], sorted[1]) : crossing(sorted[1], sorted[2]);
+        for (int column = std::min(long_edge, short_edge); column < std::max(long_edge, short_edge);
+             ++column) {
+            const Vec2 offset(column + canvas.sample.x() - origin.x(), y - origin.y());
+            const double second =
+                saturate((offset.x() * other.y() - offset.y() * other.x()) / area);
+            const double third = saturate((side.x() * offset.y() - side.y() * offset.x()) / area);
+            shade(canvas, static_cast<std::size_t>(row) * canvas.width + column, triangle,
+                  {1 - second - third, second, third});
+        }
+    }
+}
+
+void draw_edge(Canvas& canvas, const Vec3& from, const Vec3& to) {
+    constexpr double lift = 2; // Pixels toward the viewer, to clear the edge's own surface.
+    const Rgb wire(1.0F, 0.72F, 0.25F);
+    const double length = (to - from).head<2>().cwiseAbs().maxCoeff();
+    const int steps = 1 + static_cast<int>(std::min<double>(length, canvas.width + canvas.height));
+    for (int step = 0; step <= steps; ++step) {
+        const Vec3 point = mix(from, to, static_cast<double>(step) / steps);
+        const double x = std::round(point.x() - canvas.sample.x());
+        const double y = std::round(point.y() - canvas.sample.y());
+        if (x >= 0 && x < canvas.width && y >= 0 && y < canvas.height) {
+            const auto pixel = static_cast<std::size_t>(y * canvas.width + x);
+            if (point.z() + lift >= canvas.depths[pixel]) {
+                canvas.colors[pixel] = wire;
+            }
+        }
+    }
+}
+
+void clear_canvas(Canvas& canvas) {
+    const Rgb top(0.075F, 0.085F, 0.11F);
+    const Rgb bottom(0.135F, 0.15F, 0.19F);
+    canvas.colors.clear();
+    for (int row = 0; row < canvas.height; ++row) {
+        const float fraction = static_cast<float>(row) / static_cast<float>(canvas.height);
+        canvas.colors.insert(canvas.colors.end(), canvas.width, top + (bottom - top) * fraction);
+    }
+    canvas.depths.assign(canvas.colors.size(), -std::numeric_limits<double>::infinity());
+}
+
+void draw_triangles(Canvas& canvas, const std::vector<ScreenTriangle>& triangles, bool wireframe) {
+    for (const ScreenTriangle& triangle : triangles) {
+        fill_triangle(canvas, triangle);
+    }
+    for (const ScreenTriangle& triangle : triangles) {
+        for (std::size_t corner = 0; wireframe && triangle.posed->subject && corner < 3; ++corner) {
+            draw_edge(canvas, triangle.points[corner], triangle.points[(corner + 1) % 3]);
+        }
+    }
+}
+
+} // namespace
+
+Image render(const Moment& moment, const Camera& camera, int width, int height, bool wireframe) {
+    const std::vector<ScreenTriangle> triangles =
+        drawing_order(moment, camera, Vec2(width, height) / 2);
+    Canvas canvas{width, height};
+    std::vector<Rgb> sums(static_cast<std::size_t>(width) * height, Rgb::Zero());
+    for (const std::array<int, 2>& subpixel : subpixels) {
+        canvas.sample = Vec2(subpixel[0] + 0.5, subpixel[1] + 0.5) / 8;
+        clear_canvas(canvas);
+        draw_triangles(canvas, triangles, wireframe);
+        for (std::size_t pixel = 0; pixel < sums.size(); ++pixel) {
+            sums[pixel] += canvas.colors[pixel];
+        }
+    }
+    Image image = blank_image(width, height);
+    for (int y = 0; y < height; ++y) {
+        for (int x = 0; x < width; ++x) {
+            const Rgb& sum = sums[static_cast<std::size_t>(y) * width + x];
+            const Vec3 mean = sum.cast<double>() / static_cast<double>(subpixels.size());
+            set_pixel(image, x, y, {mean.x(), mean.y(), mean.z(), 1});
+        }
+    }
+    return image;
+}
+
+} // namespace trailbake

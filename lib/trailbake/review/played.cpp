@@ -1,0 +1,140 @@
+#include "trailbake/review/played.h"
+
+#include "trailbake/anim/motion.h"
+#include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/playback/baked.h"
+#include "trailbake/review/read/readers.h"
+
+namespace trailbake {
+namespace {
+
+std::vector<Vec3> morphed(std::vector<Vec3> values, const std::vector<std::vector<Vec3>>& targets,
+                          const MorphWeights& weights) {
+    for (const auto& [target, weight] : weights) {
+        for (std::size_t vertex = 0; vertex < targets[target].size(); ++vertex) {
+            values[vertex] += targets[target][vertex] * weight;
+        }
+    }
+    return values;
+}
+
+/// Replaces each value by the weighted sum of what `apply(joint, value)` makes of it.
+template <class Apply>
+void skin_values(const Part& part, std::vector<Vec3>& values, const Apply& apply) {
+    for (std::size_t vertex = 0; vertex < values.size(); ++vertex) {
+        Vec3 sum = part.influences.empty() ? apply(0, values[vertex]) : Vec3::Zero();
+        for (const std::vector<Influence>& set : part.influences) {
+            for (int slot = 0; slot < 4; ++slot) {
+                if (const double weight = set[vertex].weights[slot]; weight != 0) {
+                    sum += apply(set[vertex].joints[slot], values[vertex]) * weight;
+                }
+            }
+        }
+        values[vertex] = sum;
+    }
+}
+
+Clip clip_at_rest() {
+    Clip clip;
+    clip.track = [](int) { return std::optional<Track>(); };
+    return clip;
+}
+
+MorphTrack morph_track(const PlayedFile& file, const Part& part, ClipIndex clip) {
+    if (clip && !part.position_targets.empty() && file.morphs[*clip].contains(part.node)) {
+        return file.morphs[*clip].at(part.node);
+    }
+    return {{}, [weights = part.rest_weights](double) { return weights; }};
+}
+
+} // namespace
+
+PlayedFile load_played_file(const Path& path) {
+    return read_played_file(read_file(path), path);
+}
+
+PlayedFile read_played_file(std::string_view bytes, const Path& path) {
+    return within(to_text(path), [&] {
+        const std::string extension = extension_of(path);
+        if (extension == ".json") {
+            return read_played_json(bytes, path);
+        }
+        if (extension != ".gltf" && extension != ".glb" && !bytes.starts_with("glTF")) {
+            fail("this is not baked output. Give a .glb, .gltf or .json file");
+        }
+        return read_played_gltf(bytes, path);
+    });
+}
+
+Player make_player(const PlayedFile& file, const Part& part, ClipIndex clip) {
+    const std::string name = to_text(file.scene.path);
+    const Motion motion = within(name, [&] {
+        return make_motion(file.scene.rig, clip ? file.scene.clips[*clip] : clip_at_rest(),
+                           part.joints);
+    });
+    const MorphTrack morph = morph_track(file, part, clip);
+    Player player{motion.corners};
+    const std::span<const double> morph_keys = times_within(morph.times, {0, motion.duration});
+    player.keys.insert(player.keys.end(), morph_keys.begin(), morph_keys.end());
+    sort_times(player.keys);
+    player.at = [name, motion, morph, binds = part.inverse_binds](double time) {
+        Deformation deformation{within(name, [&] { return motion.at(time); }), morph.at(time)};
+        for (std::size_t joint = 0; joint < binds.size(); ++joint) {
+            deformation.matrices[joint] = deformation.matrices[joint] * binds[joint];
+        }
+        return deformation;
+    };
+    return player;
+}
+
+std::vector<Vec3> played_positions(const Part& part, const Deformation& deformation) {
+    std::vector<Vec3> positions =
+        morphed(part.mesh.positions, part.position_targets, deformation.weights);
+    skin_values(part, positions, [&](std::size_t joint, const Vec3& position) -> Vec3 {
+        const Affine& matrix = deformation.matrices[joint];
+        return matrix.linear() * position + matrix.translation();
+    });
+    for (const Vec3& position : positions) {
+        if (!(position.cwiseAbs().sum() < limits::metres)) {
+            fail("a vertex of '{}' is past the limit of {:g} m. Check the file's scales", part.name,
+                 limits::metres);
+        }
+    }
+    return positions;
+}
+
+std::vector<Vec3> played_normals(const Part& part, const Deformation& deformation) {
+    if (part.mesh.normals.empty()) {
+        return {};
+    }
+    std::vector<Vec3> normals =
+        morphed(part.mesh.normals, part.normal_targets, deformation.weights);
+    skin_values(part, normals, [&](std::size_t joint, const Vec3& normal) -> Vec3 {
+        return deformation.matrices[joint].linear() * normal;
+    });
+    for (Vec3& normal : normals) {
+        normal.normalize();
+    }
+    return normals;
+}
+
+std::vector<std::vector<Vec3>> pose(const PlayedFile& file, ClipIndex clip, double time) {
+    std::vector<std::vector<Vec3>> positions;
+    positions.reserve(file.parts.size());
+    for (const Part& part : file.parts) {
+        positions.push_back(played_positions(part, make_player(file, part, clip).at(time)));
+    }
+    return positions;
+}
+
+bool is_visible(const Vec3& first, const Vec3& second, const Vec3& third) {
+    constexpr double thinnest = 2 * hidden_scale; // What is left of 2 m, once hidden.
+    const Vec3 side = second - first;
+    const Vec3 other = third - first;
+    const double longest =
+        std::max({side.squaredNorm(), other.squaredNorm(), (other - side).squaredNorm()});
+    return side.cross(other).squaredNorm() > thinnest * thinnest * longest;
+}
+
+} // namespace trailbake

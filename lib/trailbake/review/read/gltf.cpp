@@ -1,0 +1,156 @@
+#include "trailbake/core/time.h"
+#include "trailbake/import/gltf/accessor.h"
+#include "trailbake/import/gltf/reader.h"
+#include "trailbake/review/read/gltf_part.h"
+#include "trailbake/review/read/readers.h"
+
+namespace trailbake {
+namespace {
+
+/// For each node of the rig, whether the file's scene has it. With no scene, all are shown.
+std::vector<bool> nodes_in_scene(const Scene& scene, const std::vector<int>& rig_indices) {
+    const GltfJson& json = scene.gltf->json;
+    const GltfJson& scenes = gltf_array(json, "scenes");
+    std::vector<bool> shown(rig_indices.size(), scenes.empty());
+    if (scenes.empty()) {
+        return shown;
+    }
+    const std::size_t chosen =
+        json.contains("scene") ? gltf_index(json, "scene", scenes.size()) : 0;
+    for (const GltfJson& root : gltf_array(scenes[chosen], "nodes")) {
+        shown[rig_indices[gltf_index({{"node", root}}, "node", rig_indices.size())]] = true;
+    }
+    for (std::size_t node = 0; node < shown.size(); ++node) {
+        const int parent = scene.rig.nodes[node].parent;
+        shown[node] = shown[node] || (parent != no_node && shown[parent]);
+    }
+    return shown;
+}
+
+void read_node_parts(PlayedFile& file, PartSource& source, std::size_t number) {
+    const GltfJson& node = source.file.json.at("nodes").at(number);
+    const GltfJson& meshes = gltf_array(source.file.json, "meshes");
+    const GltfJson& mesh = meshes[gltf_index(node, "mesh", meshes.size())];
+    for (const GltfJson& primitive : gltf_array(mesh, "primitives")) {
+        if (has_plain_triangles(source.file, primitive)) {
+            file.parts.push_back(read_gltf_part(source, number, mesh, primitive));
+        } else {
+            file.warnings.push_back(
+                fmt::format("a mesh of '{}' is left out: it is Draco, points or lines",
+                            node.value("name", "")));
+        }
+    }
+}
+
+/// A weights channel. A cubic one has three rows for each key: slope in, value, slope out.
+struct WeightKeys {
+    std::vector<double> times;
+    std::vector<MorphWeights> rows;
+    std::string interpolation;
+};
+
+MorphWeights weights_at(const WeightKeys& keys, double time) {
+    const KeyPosition place = locate(keys.times, time);
+    MorphWeights weights;
+    const auto add_row = [&](std::size_t row, double share) {
+        for (const auto& [target, weight] : keys.rows[row]) {
+            weights.emplace_back(target, weight * share);
+        }
+    };
+    if (keys.interpolation == "CUBICSPLINE") {
+        const double rest = 1 - place.fraction;
+        const double bulge =
+            (keys.times[place.next] - keys.times[place.index]) * place.fraction * rest;
+        add_row(3 * place.index + 1, smoothstep(rest));
+        add_row(3 * place.index + 2, bulge * rest);
+        add_row(3 * place.next, -bulge * place.fraction);
+        add_row(3 * place.next + 1, smoothstep(place.fraction));
+    } else {
+        const double fraction = keys.interpolation == "STEP" ? 0 : place.fraction;
+        add_row(place.index, 1 - fraction);
+        add_row(place.next, fraction);
+    }
+    return weights;
+}
+
+/// The importer has checked the key times.
+MorphTrack read_morph_track(const GltfFile& file, const GltfJson& sampler, std::size_t targets) {
+    auto keys = std::make_shared<WeightKeys>();
+    keys->times = read_accessor(file, sampler, "input").numbers;
+    keys->interpolation = sampler.value("interpolation", "LINEAR");
+    const std::size_t rows = keys->times.size() * (keys->interpolation == "CUBICSPLINE" ? 3 : 1);
+    const std::vector<double> numbers = read_accessor(file, sampler, "output").numbers;
+    if (numbers.size() != rows * targets) {
+        fail("a sampler has {} weights where {} morph targets need {}. Export the file again",
+             numbers.size(), targets, rows * targets);
+    }
+    keys->rows.reserve(rows);
+    for (std::size_t row = 0; row < rows; ++row) {
+        keys->rows.push_back(sparse_weights(std::span(numbers).subspan(row * targets, targets)));
+    }
+    return {keys->times, [keys](double time) { return weights_at(*keys, time); }};
+}
+
+/// The number of morph targets of each node that has any.
+std::map<int, std::size_t> count_targets(const std::vector<Part>& parts) {
+    std::map<int, std::size_t> counts;
+    for (const Part& part : parts) {
+        const std::size_t count = part.position_targets.size();
+        if (count > 0 && counts.try_emplace(part.node, count).first->second != count) {
+            fail("the primitives of '{}' differ in their number of morph targets. Export the file "
+                 "again",
+                 part.name);
+        }
+    }
+    return counts;
+}
+
+void read_morph_tracks(PlayedFile& file, const PartSource& source) {
+    const std::map<int, std::size_t> targets = count_targets(file.parts);
+    for (const GltfJson& animation : gltf_array(source.file.json, "animations")) {
+        std::map<int, MorphTrack>& tracks = file.morphs.emplace_back();
+        const GltfJson& samplers = gltf_array(animation, "samplers");
+        for (const GltfJson& channel : gltf_array(animation, "channels")) {
+            const GltfJson& target = channel.at("target");
+            if (target.at("path") != "weights" || !target.contains("node")) {
+                continue;
+            }
+            const int node =
+                source.rig_indices[gltf_index(target, "node", source.rig_indices.size())];
+            if (targets.contains(node)) {
+                const GltfJson& sampler = samplers[gltf_index(channel, "sampler", samplers.size())];
+                tracks[node] = read_morph_track(source.file, sampler, targets.at(node));
+            }
+        }
+    }
+}
+
+Json read_metadata(const GltfJson& json) {
+    const GltfJson::json_pointer place("/asset/extras/trailbake");
+    return json.contains(place) && json.at(place).is_object() ? Json(json.at(place))
+                                                              : Json::object();
+}
+
+} // namespace
+
+PlayedFile read_played_gltf(std::string_view bytes, const Path& path) {
+    PlayedFile file{read_gltf_scene(bytes, path)};
+    reading_gltf([&] {
+        const GltfFile& gltf = *file.scene.gltf;
+        PartSource source{gltf, read_gltf_looks(gltf, file.warnings),
+                          indices_by_number(file.scene.rig)};
+        const std::vector<bool> shown = nodes_in_scene(file.scene, source.rig_indices);
+        const GltfJson& nodes = gltf_array(gltf.json, "nodes");
+        for (std::size_t number = 0; number < nodes.size(); ++number) {
+            if (shown[source.rig_indices[number]] && nodes[number].contains("mesh")) {
+                within(fmt::format("node {}", number),
+                       [&] { read_node_parts(file, source, number); });
+            }
+        }
+        read_morph_tracks(file, source);
+        file.metadata = std::make_shared<const Json>(read_metadata(gltf.json));
+    });
+    return file;
+}
+
+} // namespace trailbake

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "trailbake/import/gltf/file.h"
+#include "trailbake/review/look.h"
+
+namespace trailbake {
+
+/// A material with the way that its texture reads a mesh's coordinates.
+struct GltfLook {
+    Look look;
+    std::size_t uv_set = 0;
+    Eigen::Affine2d uv_transform = Eigen::Affine2d::Identity(); ///< KHR_texture_transform.
+};
+
+/// One for each material. A texture that cannot be read is left out, with a warning: the
+/// character's own textures are no reason to refuse its trail.
+std::vector<GltfLook> read_gltf_looks(const GltfFile& file, std::vector<std::string>& warnings);
+
+/// The bytes of one of the document's images. Throws if it cannot be found.
+Bytes gltf_image_bytes(const GltfFile& file, const GltfJson& image);
+
+} // namespace trailbake
