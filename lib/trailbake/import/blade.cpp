@@ -47,6 +47,9 @@ std::vector<int> mesh_nodes(const Rig& rig, int weapon) {
 }
 
 std::vector<RigidPart> read_parts(const Scene& scene, int node) {
+    if (!scene.gltf) {
+        fail("meshes are read from glTF only. Give --bone, --base and --tip instead");
+    }
     return read_gltf_parts(scene, node);
 }
 

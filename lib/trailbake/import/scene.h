@@ -9,6 +9,9 @@
 namespace trailbake {
 
 struct GltfFile;
+namespace fbx {
+struct Document;
+}
 
 /// What one input file holds for us.
 struct Scene {
@@ -18,8 +21,9 @@ struct Scene {
     std::string up_axis = "+Y"; ///< The file's own; `rig.to_world` converts.
     Rig rig;
     std::vector<Clip> clips;
-    std::vector<Path> side_files;         ///< Every other file that was read.
-    std::shared_ptr<const GltfFile> gltf; ///< The document, if the file is glTF.
+    std::vector<Path> side_files;             ///< Every other file that was read.
+    std::shared_ptr<const GltfFile> gltf;     ///< The document, if the file is glTF.
+    std::shared_ptr<const fbx::Document> fbx; ///< The document, if the file is FBX.
 };
 
 } // namespace trailbake

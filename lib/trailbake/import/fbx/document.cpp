@@ -1,0 +1,177 @@
+#include "trailbake/import/fbx/document.h"
+
+#include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/import/encoding.h"
+
+#include <unordered_map>
+
+namespace trailbake::fbx {
+namespace {
+
+/// After the name, type, label and flags.
+constexpr std::size_t first_property_value = 4;
+
+void check_record_count(std::size_t count, std::string_view what) {
+    if (count >= limits::records) {
+        fail("the {} are past the limit of {}. Export fewer takes in each file", what,
+             limits::records);
+    }
+}
+
+PropertyTable read_property_table(const Record& owner) {
+    PropertyTable table;
+    for_each_child(child_of(owner, "Properties70"), [&](const Record& property) {
+        check_record_count(table.size(), "properties");
+        table[values_of(property).text(0)] = property;
+    });
+    return table;
+}
+
+Values find_property(const Properties& properties, std::string_view name) {
+    for (const PropertyTable* table : {&properties.own, properties.defaults}) {
+        if (table != nullptr && table->contains(name)) {
+            return values_of(table->at(name));
+        }
+    }
+    return {};
+}
+
+double read_ticks_per_second(const Document& document) {
+    constexpr std::int64_t old_definition = 127;
+    const Record header = section_of(document, "FBXHeaderExtension");
+    const Values definition = values_of(child_of(child_of(header, "OtherFlags"), "TCDefinition"));
+    const bool stated = values_of(child_of(header, "FBXHeaderVersion")).integer(0) >= 1004 &&
+                        !definition.items.empty();
+    const bool new_unit =
+        stated ? definition.integer(0) != old_definition : document.container.version >= 8000;
+    return new_unit ? 141'120'000.0 : 46'186'158'000.0;
+}
+
+void read_sections(Document& document) {
+    const std::int64_t version = document.container.version;
+    if (version == 0) {
+        fail("it states no FBX version, so it is damaged or from FBX 5 or older. Export it again "
+             "as FBX 2011 or newer");
+    }
+    if (version < 7000) {
+        fail("this is FBX {}.{}, and trailbake reads FBX 7. Open it in Maya, 3ds Max or Autodesk's "
+             "FBX Converter and export it again as FBX 2011 or newer",
+             version / 1000, version % 1000 / 100);
+    }
+    for_each_child(document.container.root, [&](const Record& section) {
+        check_record_count(document.sections.size(), "sections");
+        document.sections.emplace(section.name, section);
+    });
+    for (const std::string_view name : {"Objects", "Connections"}) {
+        if (section_of(document, name).children.data() == nullptr) {
+            fail("the file is cut short or damaged: it has no {}. Copy or export it again", name);
+        }
+    }
+    for_each_child(section_of(document, "Definitions"), [&](const Record& type) {
+        check_record_count(document.templates.size(), "templates");
+        document.templates.emplace(values_of(type).text(0),
+                                   read_property_table(child_of(type, "PropertyTemplate")));
+    });
+}
+
+void read_objects_and_links(Document& document) {
+    std::unordered_map<std::int64_t, std::size_t> places;
+    for_each_child(section_of(document, "Objects"), [&](const Record& record) {
+        check_record_count(document.objects.size(), "objects");
+        const Values values = values_of(record);
+        if (record.name == "Model") {
+            if (document.models.size() == limits::nodes) {
+                fail("the nodes are past the limit of {}. Export the character alone",
+                     limits::nodes);
+            }
+            document.models.push_back(document.objects.size());
+        }
+        places.emplace(values.integer(0), document.objects.size());
+        document.objects.push_back({record, values.text(2)});
+    });
+    places.erase(0); // The root, which is no object.
+
+    for_each_child(section_of(document, "Connections"), [&](const Record& record) {
+        check_record_count(document.links.size(), "connections");
+        const Values values = values_of(record);
+        const auto source = places.find(values.integer(1));
+        const auto target = places.find(values.integer(2));
+        if (source != places.end() && target != places.end()) {
+            document.links.push_back({source->second, target->second, values.text(3)});
+        }
+    });
+    std::stable_sort(
+        document.links.begin(), document.links.end(),
+        [](const Link& left, const Link& right) { return left.target < right.target; });
+}
+
+} // namespace
+
+double Properties::real(std::string_view name, double fallback) const {
+    return find_property(*this, name).real(first_property_value, fallback);
+}
+
+std::int64_t Properties::integer(std::string_view name, std::int64_t fallback) const {
+    return find_property(*this, name).integer(first_property_value, fallback);
+}
+
+Vec3 Properties::vector(std::string_view name, const Vec3& fallback) const {
+    const Values values = find_property(*this, name);
+    return {values.real(first_property_value, fallback.x()),
+            values.real(first_property_value + 1, fallback.y()),
+            values.real(first_property_value + 2, fallback.z())};
+}
+
+std::shared_ptr<const Document> read_document(Bytes bytes) {
+    auto document = std::make_shared<Document>();
+    document->bytes = std::move(bytes);
+    document->container = open_container(document->bytes);
+    read_sections(*document);
+    document->ticks_per_second = read_ticks_per_second(*document);
+    read_objects_and_links(*document);
+    return document;
+}
+
+Record section_of(const Document& document, std::string_view name) {
+    const auto found = document.sections.find(name);
+    return found == document.sections.end() ? Record() : found->second;
+}
+
+std::string name_of(const Object& object) {
+    std::string_view stored = values_of(object.record).text(1);
+    if (object.record.syntax.binary) {
+        return as_utf8(stored.substr(0, stored.find(std::string_view("\0\1", 2))));
+    }
+    if (const std::size_t split = stored.find("::"); split != std::string_view::npos) {
+        stored.remove_prefix(split + 2);
+    }
+    constexpr std::string_view quote = "&quot;";
+    std::string name;
+    while (!stored.empty()) {
+        const bool escaped = stored.starts_with(quote);
+        name += escaped ? '"' : stored.front();
+        stored.remove_prefix(escaped ? quote.size() : 1);
+    }
+    return as_utf8(name);
+}
+
+Properties properties_of(const Document& document, const Record& record) {
+    const auto found = document.templates.find(record.name);
+    return {read_property_table(record),
+            found == document.templates.end() ? nullptr : &found->second};
+}
+
+std::vector<Link> links_to(const Document& document, std::size_t target, std::string_view type) {
+    std::vector<Link> links;
+    auto link = std::partition_point(document.links.begin(), document.links.end(),
+                                     [&](const Link& other) { return other.target < target; });
+    for (; link != document.links.end() && link->target == target; ++link) {
+        if (document.objects[link->source].record.name == type) {
+            links.push_back(*link);
+        }
+    }
+    return links;
+}
+
+} // namespace trailbake::fbx

@@ -1,0 +1,247 @@
+// Decodes the keys of curve.h. FBX stores user tangents, but leaves auto and TCB tangents to be
+// derived, and those are what Maya and MotionBuilder write when they bake.
+
+#include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/import/fbx/curve.h"
+
+#include <array>
+#include <bit>
+
+namespace trailbake::fbx {
+namespace {
+
+namespace flag {
+constexpr std::uint32_t constant = 0x2;
+constexpr std::uint32_t cubic = 0x8;
+constexpr std::uint32_t take_next = 0x100; ///< On a constant key.
+constexpr std::uint32_t tcb = 0x200;
+constexpr std::uint32_t user = 0x400;
+constexpr std::uint32_t clamp = 0x1000;
+constexpr std::uint32_t time_independent = 0x2000;
+constexpr std::uint32_t progressive_clamp = 0x4000;
+constexpr std::uint32_t right_weight = 0x1000000;
+constexpr std::uint32_t next_left_weight = 0x2000000;
+} // namespace flag
+
+/// What a run of keys shares. It describes the segment after each of them.
+struct Attribute {
+    std::uint32_t flags = 0;
+    /// The right slope, the next key's left slope, and both weights; or T, C and B.
+    std::array<std::uint32_t, 3> words{};
+
+    bool has(std::uint32_t bits) const { return (flags & bits) != 0; }
+    double real(std::size_t word) const { return std::bit_cast<float>(words[word]); }
+};
+
+/// A key's neighbourhood, with slopes in value per second. A missing chord is 0.
+struct Chords {
+    bool has_before = false;
+    bool has_after = false;
+    double before = 0;
+    double after = 0;
+    double position = 0; ///< Of the key, from 0 at the one before to 1 at the one after.
+};
+
+Chords chords_at(const std::vector<Key>& keys, std::size_t index, double ticks_per_second) {
+    const Key& key = keys[index];
+    const Key& previous = keys[index > 0 ? index - 1 : index];
+    const Key& next = keys[index + 1 < keys.size() ? index + 1 : index];
+    Chords chords{previous.tick < key.tick, key.tick < next.tick};
+    if (chords.has_before) {
+        chords.before =
+            (key.value - previous.value) / (key.tick - previous.tick) * ticks_per_second;
+    }
+    if (chords.has_after) {
+        chords.after = (next.value - key.value) / (next.tick - key.tick) * ticks_per_second;
+        chords.position = (key.tick - previous.tick) / (next.tick - previous.tick);
+    }
+    return chords;
+}
+
+/// Past 500, a bias also bends the slope by its square.
+double strong_bias(double bias, double direction) {
+    const double excess = std::max(std::abs(bias) / 100 - 5, 0.0);
+    return std::copysign(40 * excess * excess, direction);
+}
+
+double biased_slope(double slope, const Chords& chords, double bias) {
+    constexpr double level = 1e-5;
+    const double towards = (bias > 0 ? chords.after : chords.before) - slope;
+    return slope + std::abs(bias) / 100 * towards +
+           strong_bias(bias, std::abs(towards) > level ? towards : bias);
+}
+
+/// Limits the slope so that neither handle passes the value of its neighbour.
+double without_overshoot(double slope, const Chords& chords, const Key& key) {
+    const double sign = slope < 0 ? -1 : 1;
+    const auto limit = [&](double chord, const Tangent& tangent) {
+        return tangent.weight > 0 ? std::max(sign * chord / tangent.weight, 0.0) : 0;
+    };
+    return sign * std::min({std::abs(slope), limit(chords.before, key.left),
+                            limit(chords.after, key.right)});
+}
+
+double auto_slope(const Attribute& attribute, const Chords& chords, const Key& key, double bias) {
+    if (attribute.has(flag::clamp) &&
+        ((chords.has_before && chords.before == 0) || (chords.has_after && chords.after == 0))) {
+        return 0;
+    }
+    const bool timed = !attribute.has(flag::time_independent);
+    if (!chords.has_before || !chords.has_after) {
+        return attribute.has(flag::progressive_clamp)
+                   ? 0
+                   : chords.before + chords.after + (timed ? strong_bias(bias, bias) : 0);
+    }
+    double slope = mix(chords.after, chords.before, chords.position);
+    if (timed) {
+        slope = (slope + mix(chords.before, chords.after, chords.position)) / 2;
+        slope = biased_slope(slope, chords, bias);
+    }
+    return attribute.has(flag::progressive_clamp) ? without_overshoot(slope, chords, key) : slope;
+}
+
+/// Kochanek and Bartels, "Interpolating Splines with Local Tension, Continuity, and Bias Control".
+void set_tcb_slopes(Key& key, const Attribute& attribute, const Chords& chords) {
+    const double factor = (1 - attribute.real(0)) / (chords.has_before && chords.has_after ? 2 : 1);
+    const double continuity = attribute.real(1);
+    const double before = factor * (1 + attribute.real(2)) * chords.before;
+    const double after = factor * (1 - attribute.real(2)) * chords.after;
+    key.left.slope = (1 - continuity) * before + (1 + continuity) * after;
+    key.right.slope = (1 + continuity) * before + (1 - continuity) * after;
+}
+
+/// Sets the key's join and right tangent, in value per second. Its left tangent is what the key
+/// before left for it, which a derived tangent replaces. Returns the same for the next key.
+Tangent shape_key(Key& key, const Attribute& attribute, const Chords& chords) {
+    if (attribute.has(flag::constant)) {
+        key.join = attribute.has(flag::take_next) ? Join::take_next : Join::hold;
+        return {};
+    }
+    if (!attribute.has(flag::cubic)) {
+        key.right.slope = chords.after;
+        return {chords.after};
+    }
+    key.join = Join::cubic;
+    if (attribute.has(flag::tcb)) {
+        set_tcb_slopes(key, attribute, chords);
+        return {};
+    }
+    constexpr double whole_weight = 10000;
+    Tangent next{attribute.real(1)};
+    if (attribute.has(flag::right_weight)) {
+        key.right.weight = (attribute.words[2] & 0xFFFFU) / whole_weight;
+    }
+    if (attribute.has(flag::next_left_weight)) {
+        next.weight = (attribute.words[2] >> 16U) / whole_weight;
+    }
+    key.right.slope = attribute.real(0);
+    if (!attribute.has(flag::user)) {
+        // On an auto key the stored slopes are biases.
+        key.left.slope = auto_slope(attribute, chords, key, -key.left.slope);
+        key.right.slope = auto_slope(attribute, chords, key, key.right.slope);
+    }
+    return next;
+}
+
+/// The records of a curve, found in one pass. An absent array is empty.
+struct CurveRecords {
+    std::map<std::string_view, Record> by_name;
+
+    std::vector<std::int64_t> integers(std::string_view name) const {
+        return by_name.contains(name) ? read_integers(by_name.at(name))
+                                      : std::vector<std::int64_t>();
+    }
+    const Record& required(std::string_view name) const {
+        if (!by_name.contains(name)) {
+            fail("a curve has no {}. Export the file again", name);
+        }
+        return by_name.at(name);
+    }
+};
+
+std::vector<Key> read_keys(const CurveRecords& records) {
+    const std::vector<std::int64_t> ticks = records.integers("KeyTime");
+    if (ticks.empty()) {
+        return {};
+    }
+    if (ticks.size() > limits::samples) {
+        fail("{} keys in a curve are past the limit of {}. Export a shorter take", ticks.size(),
+             limits::samples);
+    }
+    const std::vector<double> values = read_reals(records.required("KeyValueFloat"));
+    if (values.size() != ticks.size() || !std::is_sorted(ticks.begin(), ticks.end())) {
+        fail("a curve does not have one value for each key time, in rising order. Export the file "
+             "again");
+    }
+    std::vector<Key> keys(ticks.size());
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+        keys[index] = {static_cast<double>(ticks[index]), values[index]};
+    }
+    return keys;
+}
+
+void shape_keys(std::vector<Key>& keys, const CurveRecords& records, const Document& document) {
+    const std::vector<std::int64_t> flags = records.integers("KeyAttrFlags");
+    const std::vector<std::int64_t> runs = records.integers("KeyAttrRefCount");
+    const std::vector<std::uint32_t> words =
+        read_float_bits(records.required("KeyAttrDataFloat"), document.container.version >= 7200);
+    std::size_t index = 0;
+    Tangent left;
+    for (std::size_t run = 0; run < std::min({flags.size(), runs.size(), words.size() / 4});
+         ++run) {
+        const Attribute attribute{static_cast<std::uint32_t>(flags[run]),
+                                  {words[4 * run], words[4 * run + 1], words[4 * run + 2]}};
+        for (std::int64_t used = 0; used < runs[run] && index < keys.size(); ++used, ++index) {
+            Key& key = keys[index];
+            key.left = left;
+            left = shape_key(key, attribute, chords_at(keys, index, document.ticks_per_second));
+            key.left.slope /= document.ticks_per_second;
+            key.right.slope /= document.ticks_per_second;
+        }
+    }
+    if (index < keys.size()) {
+        fail("a curve has {} keys but attributes for {}. Export the file again", keys.size(),
+             index);
+    }
+}
+
+Extrapolation read_extrapolation(const Record& record) {
+    const Values type = values_of(child_of(record, "Type"));
+    const std::int64_t count = values_of(child_of(record, "Repetition")).integer(0, -1);
+    const double cycles = count < 0 ? HUGE_VAL : static_cast<double>(count);
+    switch (type.text(0).empty() ? type.integer(0) : type.text(0).front()) {
+    case 'K':
+        return {Beyond::slope};
+    case 'R':
+        return {count == 0 ? Beyond::hold : Beyond::repeat, cycles};
+    case 'M':
+        return {count == 0 ? Beyond::hold : Beyond::mirror, cycles};
+    case 'A':
+        return {count == 0 ? Beyond::hold : Beyond::relative, cycles};
+    default:
+        return {};
+    }
+}
+
+} // namespace
+
+KeyCurve read_curve(const Document& document, const Record& record) {
+    constexpr std::array names{"KeyTime",           "KeyValueFloat",   "KeyAttrFlags",
+                               "KeyAttrDataFloat",  "KeyAttrRefCount", "Pre-Extrapolation",
+                               "Post-Extrapolation"};
+    CurveRecords records;
+    for_each_child(record, [&](const Record& child) {
+        if (std::find(names.begin(), names.end(), child.name) != names.end()) {
+            records.by_name[child.name] = child;
+        }
+    });
+    KeyCurve curve{read_keys(records), read_extrapolation(records.by_name["Pre-Extrapolation"]),
+                   read_extrapolation(records.by_name["Post-Extrapolation"])};
+    if (curve.keys.size() > 1) {
+        shape_keys(curve.keys, records, document);
+    }
+    return curve;
+}
+
+} // namespace trailbake::fbx

@@ -1,0 +1,151 @@
+#include "trailbake/import/fbx/reader.h"
+
+#include "trailbake/core/error.h"
+#include "trailbake/import/clip_names.h"
+#include "trailbake/import/fbx/constraints.h"
+
+namespace trailbake::fbx {
+namespace {
+
+/// What the clips of one file share.
+struct Source {
+    std::shared_ptr<const Document> document;
+    std::vector<Constraint> constraints;
+    std::vector<Take> takes;
+    std::vector<std::size_t> models; ///< The object of each node, by its index in the rig.
+};
+
+double read_frame_rate(const Properties& settings) {
+    constexpr double ntsc = 1000.0 / 1001;
+    constexpr std::int64_t custom_mode = 14;
+    constexpr std::array<double, 19> rates{
+        30, 120, 100,  60,        50, 48, 30, 30,        30 * ntsc, 30 * ntsc,
+        25, 24,  1000, 24 * ntsc, 0,  96, 72, 60 * ntsc, 120 * ntsc};
+    const std::int64_t mode = settings.integer("TimeMode");
+    if (mode == custom_mode) {
+        const double custom = settings.real("CustomFrameRate");
+        return custom > 0 ? custom : rates.front();
+    }
+    return rates[static_cast<std::uint64_t>(mode) < rates.size() ? mode : 0];
+}
+
+/// The file's axis that `name` states, as a signed unit vector.
+Vec3 read_axis(const Properties& settings, const std::string& name, int usual) {
+    const std::int64_t axis = settings.integer(name, usual);
+    if (axis < 0 || axis > 2) {
+        fail("its {} is {}, not 0, 1 or 2. Export the file again", name, axis);
+    }
+    return Vec3::Unit(axis) * (settings.integer(name + "Sign", 1) < 0 ? -1 : 1);
+}
+
+Affine read_space(const Properties& settings, Scene& scene) {
+    const Vec3 up = read_axis(settings, "UpAxis", 1);
+    Mat3 axes;
+    axes << read_axis(settings, "CoordAxis", 0), up, read_axis(settings, "FrontAxis", 2);
+    if (axes.determinant() == 0) {
+        fail("its right, up and front axes are not three different ones. Export the file again");
+    }
+    Eigen::Index letter = 0;
+    up.cwiseAbs().maxCoeff(&letter);
+    scene.up_axis = {up.sum() < 0 ? '-' : '+', "XYZ"[letter]};
+    scene.metres_per_unit = settings.real("UnitScaleFactor", 1) / 100;
+    if (scene.metres_per_unit <= 0) {
+        fail("its UnitScaleFactor is {}. Export the file again", scene.metres_per_unit * 100);
+    }
+    Affine to_world = Affine::Identity();
+    to_world.linear() = axes.transpose() * scene.metres_per_unit;
+    return to_world;
+}
+
+Inherit read_inherit(const Properties& properties) {
+    switch (properties.integer("InheritType", 1)) {
+    case 0:
+        return Inherit::scale_apart;
+    case 2:
+        return Inherit::without_scale;
+    default:
+        return Inherit::matrix;
+    }
+}
+
+std::vector<Node> read_nodes(const Document& document) {
+    const std::vector<std::size_t>& models = document.models;
+    std::vector<Node> nodes(models.size());
+    for (std::size_t number = 0; number < nodes.size(); ++number) {
+        const Object& model = document.objects[models[number]];
+        Node& node = nodes[number];
+        node.name = name_of(model);
+        within(node.name, [&] {
+            const Properties properties = properties_of(document, model.record);
+            node.rest = local_transform(read_placement(properties));
+            node.inherit = read_inherit(properties);
+        });
+        for (const Link& link : links_to(document, models[number], "Geometry")) {
+            node.has_mesh = node.has_mesh || document.objects[link.source].subtype == "Mesh";
+        }
+        for (const Link& link : links_to(document, models[number], "Model")) {
+            if (link.property.empty()) {
+                const auto child = std::lower_bound(models.begin(), models.end(), link.source);
+                nodes[child - models.begin()].parent = static_cast<int>(number);
+            }
+        }
+    }
+    return nodes;
+}
+
+/// Mixamo and MotionBuilder leave an empty "Take 001" beside the real take.
+void drop_placeholders(std::vector<Take>& takes) {
+    const auto placeholder = [](const Take& take) {
+        return take.curve_nodes.empty() && is_generic_clip_name(take.name);
+    };
+    if (!std::all_of(takes.begin(), takes.end(), placeholder)) {
+        std::erase_if(takes, placeholder);
+    }
+}
+
+std::vector<Clip> make_clips(const Scene& scene, double frame_rate) {
+    const Document& document = *scene.fbx;
+    auto source = std::make_shared<Source>(
+        Source{scene.fbx, read_constraints(document), read_takes(document)});
+    drop_placeholders(source->takes);
+    source->models.reserve(scene.rig.nodes.size());
+    for (const Node& node : scene.rig.nodes) {
+        source->models.push_back(document.models[node.number]);
+    }
+    std::vector<Clip> clips;
+    clips.reserve(source->takes.size());
+    for (const Take& take : source->takes) {
+        const auto track = [source, played = &take](int node) {
+            check_baked(*source->document, source->constraints, *played, source->models[node]);
+            return read_track(*source->document, *played, source->models[node]);
+        };
+        clips.push_back({.name = take.name,
+                         .duration = take.ticks.length() / document.ticks_per_second,
+                         .frame_rate = frame_rate,
+                         .resampled_by_engines = true,
+                         .track = track});
+    }
+    make_names_unique(clips);
+    return clips;
+}
+
+} // namespace
+} // namespace trailbake::fbx
+
+namespace trailbake {
+
+Scene read_fbx_scene(Bytes bytes, const Path& path) {
+    Scene scene{path};
+    scene.fbx = fbx::read_document(std::move(bytes));
+    const fbx::Document& document = *scene.fbx;
+    const std::int64_t version = document.container.version;
+    scene.format = fmt::format("FBX {}.{} {}", version / 1000, version % 1000 / 100,
+                               document.container.root.syntax.binary ? "binary" : "ASCII");
+    const fbx::Properties settings =
+        fbx::properties_of(document, fbx::section_of(document, "GlobalSettings"));
+    scene.rig = make_rig(fbx::read_nodes(document), fbx::read_space(settings, scene));
+    scene.clips = fbx::make_clips(scene, fbx::read_frame_rate(settings));
+    return scene;
+}
+
+} // namespace trailbake

@@ -1,0 +1,111 @@
+#include "trailbake/import/fbx/take.h"
+
+#include "trailbake/import/fbx/curve.h"
+
+namespace trailbake::fbx {
+namespace {
+
+Span tick_span(std::int64_t from, std::int64_t to) {
+    return {static_cast<double>(from), static_cast<double>(to)};
+}
+
+/// The LocalTime of each entry in the Takes section, by name.
+std::map<std::string_view, Span> listed_ranges(const Document& document) {
+    std::map<std::string_view, Span> ranges;
+    for_each_child(section_of(document, "Takes"), [&](const Record& entry) {
+        const Values range = values_of(child_of(entry, "LocalTime"));
+        if (range.items.size() == 2) {
+            ranges[values_of(entry).text(0)] = tick_span(range.integer(0), range.integer(1));
+        }
+    });
+    return ranges;
+}
+
+std::optional<Span> stated_range(const Properties& stack) {
+    for (const std::string kind : {"Local", "Reference"}) {
+        const Span range = tick_span(stack.integer(kind + "Start"), stack.integer(kind + "Stop"));
+        if (range.length() > 0 || (range.length() == 0 && stack.own.contains(kind + "Stop"))) {
+            return range;
+        }
+    }
+    return std::nullopt;
+}
+
+Span keyed_range(const Document& document, const Take& take) {
+    Span range{HUGE_VAL, -HUGE_VAL};
+    for (const auto& node : take.curve_nodes) {
+        for (const Link& link : links_to(document, node.first, "AnimationCurve")) {
+            for (const Key& key : read_curve(document, document.objects[link.source].record).keys) {
+                range = {std::min(range.from, key.tick), std::max(range.to, key.tick)};
+            }
+        }
+    }
+    return range.length() >= 0 ? range : Span();
+}
+
+/// As in the authoring tools, a muted layer is silent, and a solo one silences all but the base.
+std::vector<Layer> playing_layers(const Document& document, std::size_t stack) {
+    std::vector<Layer> playing;
+    std::vector<Layer> solo;
+    bool any_solo = false;
+    bool base = true;
+    for (const Link& link : links_to(document, stack, "AnimationLayer")) {
+        const Properties properties = properties_of(document, document.objects[link.source].record);
+        Layer layer{link.source, base ? Blending() : read_blending(properties),
+                    properties.real("Weight", 100)};
+        for (const Link& node : links_to(document, link.source, "AnimationCurveNode")) {
+            if (node.property == "Weight") {
+                layer.weight_node = node.source;
+            }
+        }
+        if (properties.integer("Mute") == 0) {
+            const bool is_solo = properties.integer("Solo") != 0;
+            any_solo = any_solo || is_solo;
+            playing.push_back(layer);
+            if (base || is_solo) {
+                solo.push_back(layer);
+            }
+        }
+        base = false;
+    }
+    return any_solo ? solo : playing;
+}
+
+} // namespace
+
+std::vector<Take> read_takes(const Document& document) {
+    const std::map<std::string_view, Span> listed = listed_ranges(document);
+    std::vector<Take> takes;
+    for (std::size_t stack = 0; stack < document.objects.size(); ++stack) {
+        const Object& object = document.objects[stack];
+        if (object.record.name != "AnimationStack") {
+            continue;
+        }
+        Take& take = takes.emplace_back(Take{name_of(object), {}, playing_layers(document, stack)});
+        for (std::size_t layer = 0; layer < take.layers.size(); ++layer) {
+            for (const Link& link :
+                 links_to(document, take.layers[layer].object, "AnimationCurveNode")) {
+                take.curve_nodes.emplace(link.source, layer);
+            }
+        }
+        const auto entry = listed.find(take.name);
+        if (const auto stated = stated_range(properties_of(document, object.record))) {
+            take.ticks = *stated;
+        } else if (entry != listed.end() && entry->second.length() > 0) {
+            take.ticks = entry->second;
+        } else {
+            take.ticks = keyed_range(document, take);
+        }
+    }
+    return takes;
+}
+
+bool has_curves(const Document& document, const Take& take, std::size_t model, Part part) {
+    const std::vector<Link> links = links_to(document, model, "AnimationCurveNode");
+    return std::any_of(links.begin(), links.end(), [&](const Link& link) {
+        return link.property == part_names[part] && take.curve_nodes.contains(link.source) &&
+               !links_to(document, link.source, "AnimationCurve").empty();
+    });
+}
+
+} // namespace trailbake::fbx

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "trailbake/anim/clip.h"
+#include "trailbake/core/time.h"
+#include "trailbake/import/fbx/layers.h"
+
+namespace trailbake::fbx {
+
+struct Layer {
+    std::size_t object = 0;
+    Blending blending;
+    double weight = 100;                    ///< Per cent.
+    std::optional<std::size_t> weight_node; ///< The curve node that animates it.
+};
+
+/// An AnimationStack, with no curve decoded.
+struct Take {
+    std::string name;
+    Span ticks;
+    std::vector<Layer> layers; ///< Those that play, lowest first.
+    /// Each of their AnimationCurveNode objects, and the place of its layer in `layers`.
+    std::map<std::size_t, std::size_t> curve_nodes;
+};
+
+std::vector<Take> read_takes(const Document& document);
+
+/// Whether the take has a curve for this part of a model.
+bool has_curves(const Document& document, const Take& take, std::size_t model, Part part);
+
+/// Decodes the curves of one model. Empty if the take does not touch it.
+std::optional<Track> read_track(const Document& document, const Take& take, std::size_t model);
+
+} // namespace trailbake::fbx

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "trailbake/import/fbx/document.h"
+
+#include <array>
+
+namespace trailbake::fbx {
+
+/// The properties that place a node, any of which may have curves. Angles are degrees.
+/// The order comes first, because layers of rotation are combined in it.
+enum Part : std::size_t {
+    rotation_order,
+    translation,
+    rotation_offset,
+    rotation_pivot,
+    pre_rotation,
+    rotation,
+    post_rotation,
+    scaling_offset,
+    scaling_pivot,
+    scaling,
+    part_count
+};
+
+constexpr std::array<std::string_view, part_count> part_names{
+    "RotationOrder", "Lcl Translation", "RotationOffset", "RotationPivot", "PreRotation",
+    "Lcl Rotation",  "PostRotation",    "ScalingOffset",  "ScalingPivot",  "Lcl Scaling"};
+
+/// The axes in the order that they turn: {0, 1, 2} is Rz * Ry * Rx.
+using AxisOrder = std::array<int, 3>;
+
+struct Placement {
+    std::array<Vec3, part_count> parts; ///< The order is in its X.
+    bool rotation_active = true;        ///< Whether the order, pre- and post-rotation count.
+};
+
+Placement read_placement(const Properties& properties);
+
+AxisOrder axis_order(const Placement& placement);
+
+/// The whole chain of offsets and pivots, which always collapses to one scale, turn and move.
+Transform local_transform(const Placement& placement);
+
+/// What moves a node's mesh but not its children.
+Affine geometric_transform(const Properties& properties);
+
+Quat from_euler(const Vec3& degrees, const AxisOrder& order = {0, 1, 2});
+Vec3 to_euler(const Quat& turn, const AxisOrder& order);
+
+} // namespace trailbake::fbx
