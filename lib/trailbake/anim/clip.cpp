@@ -107,6 +107,7 @@ Track keyed_track(const Transform& rest, Channel translation, Channel rotation, 
     auto channels = std::make_shared<std::array<Channel, 3>>(
         std::array{std::move(translation), std::move(rotation), std::move(scale)});
     Track track;
+    track.keys_translation = !channels->front().times.empty();
     for (Channel& channel : *channels) {
         if (!holds_still(channel)) {
             add_key_times(track, channel);

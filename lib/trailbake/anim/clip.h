@@ -16,6 +16,8 @@ struct Track {
     std::vector<double> corners;
     /// Sorted times at which the value jumps, to within step_margin.
     std::vector<double> steps;
+    /// False if the translation is only the node's rest offset, which another rig may not share.
+    bool keys_translation = true;
 };
 
 /// A clip makes its tracks on demand, so only the ancestors of the bones in use are ever decoded.
@@ -35,6 +37,7 @@ struct Clip {
     bool loop = false;
     /// The track of a node of the rig; empty if the clip leaves it at rest. Throws for bad keys.
     std::function<std::optional<Track>(int node)> track;
+    bool borrowed = false; ///< Whether it came from another file than the rig.
 };
 
 Track still_track(const Transform& transform);

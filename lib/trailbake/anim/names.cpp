@@ -144,6 +144,10 @@ const Clip& find_clip(const std::vector<Clip>& clips, std::string_view name) {
 std::vector<const Clip*> select_clips(const std::vector<Clip>& clips,
                                       const std::vector<std::string>& patterns) {
     if (patterns.empty()) {
+        const auto borrowed = [](const Clip& clip) { return clip.borrowed; };
+        if (std::count_if(clips.begin(), clips.end(), borrowed) == 1) {
+            return {&*std::find_if(clips.begin(), clips.end(), borrowed)};
+        }
         if (clips.size() > 1) {
             fail("there are {} clips. Choose with --clip, such as {}, or '*' for all", clips.size(),
                  nearest_names("", clip_names(clips), 3));

@@ -23,8 +23,8 @@ std::string node_address(const Rig& rig, int node);
 /// Finds a clip by its exact name; else by "#index"; else by an alias or without its namespace.
 const Clip& find_clip(const std::vector<Clip>& clips, std::string_view name);
 
-/// The clips that the names and globs select, each once. With no pattern, the only clip.
-/// Throws if a pattern selects nothing.
+/// The clips that the names and globs select, each once. With no pattern, the only borrowed
+/// clip, or else the only clip. Throws if a pattern selects nothing.
 std::vector<const Clip*> select_clips(const std::vector<Clip>& clips,
                                       const std::vector<std::string>& patterns);
 

@@ -14,7 +14,9 @@ Track resample_track(const Track& source, double duration, double rate) {
         times.insert(times.end(), {std::max(step - step_margin, 0.0), step,
                                    std::min(step + step_margin, duration)});
     }
-    sort_times(times);
+    // Not sort_times, which late in a long clip would merge the keys round a step.
+    std::sort(times.begin(), times.end());
+    times.erase(std::unique(times.begin(), times.end()), times.end());
 
     Channel translation{times};
     Channel rotation{times};
