@@ -121,6 +121,10 @@ Clock cycle_clock(const Clock& phase, double offset, double period) {
             [=](double time) { return phase.output_time(time / period - offset); }};
 }
 
+double least_length(const Layers& layers, const MotionOptions& options) {
+    return std::max(layers.weights.corners.back(), options.blend.least_duration);
+}
+
 /// Sets the clocks, and returns the length: by default up to the end of the cycle in which the
 /// weight stops changing.
 double sync_by_phase(Layers& layers, double offset, const MotionOptions& options) {
@@ -129,7 +133,7 @@ double sync_by_phase(Layers& layers, double offset, const MotionOptions& options
     const double longest = std::max(periods[0], periods[1]);
     std::replace(periods.begin(), periods.end(), 0.0, longest);
 
-    const double settled = std::min(layers.weights.corners.back(), limits::seconds);
+    const double settled = std::min(least_length(layers, options), limits::seconds);
     const Clock phase =
         phase_clock(layers.weights, periods, options.blend.duration.value_or(settled));
     layers.layers[0].clock = cycle_clock(phase, 0, periods[0]);
@@ -151,7 +155,7 @@ double sync_by_time(Layers& layers, double offset, const MotionOptions& options)
         return *options.cycles * (first > 0 ? first : second);
     }
     return options.blend.duration.value_or(
-        std::max({first, options.blend.start + second, layers.weights.corners.back()}));
+        std::max({first, options.blend.start + second, least_length(layers, options)}));
 }
 
 } // namespace

@@ -31,6 +31,7 @@ struct BlendOptions {
     double start = 0;          ///< When the second clip starts, with Sync::time.
     Sync sync = Sync::phase;
     std::optional<double> duration;
+    double least_duration = 0; ///< Of a blend without `duration` or a number of cycles.
 
     std::optional<Curve> weight;     ///< The second clip's share.
     std::optional<Curve> speed;      ///< Metres a second, in place of `weight`.
@@ -45,6 +46,8 @@ struct BlendOptions {
 
     std::optional<Easing> ease; ///< In place of the curve's own, or of linear cross-fades.
     RotationBlend rotation = RotationBlend::nlerp;
+
+    bool mixes() const { return !clip.empty() || !then.empty(); }
 };
 
 } // namespace trailbake

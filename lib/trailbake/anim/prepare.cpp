@@ -68,7 +68,7 @@ Prepared prepare_clip(const Rig& rig, const std::vector<Clip>& all_clips, const 
                       const MotionOptions& options) {
     const BlendOptions& blend = options.blend;
     const Clip first = within("--range", [&] { return trimmed(chosen, options.range, options); });
-    if (blend.clip.empty() && blend.then.empty()) {
+    if (!blend.mixes()) {
         return {repeated(rig, paced(first, options), options.cycles, options)};
     }
     const Layers layers = lay_out(rig, all_clips, paced(first, options), options);

@@ -13,6 +13,7 @@ struct Performance {
     const Rig& rig;
     int space = no_node;
     std::vector<Clip> clips;
+    std::vector<BlendReport> blends; ///< One for each clip.
 };
 
 /// A trail or a rope, in the terms that the writers and the metadata take.

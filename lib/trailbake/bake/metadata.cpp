@@ -48,6 +48,25 @@ Json measured_json(const Measured& measured) {
     return {{"distance", distance}, {"time", distance > 0 ? measured.time : 0}};
 }
 
+Json blend_json(const BlendReport& report) {
+    Json keys = Json::array();
+    for (const BlendReport::Key& key : report.keys) {
+        keys.push_back({{"time", key.time}, {"weights", key.weights}, {"phases", key.phases}});
+    }
+    return {{"clips", report.clips}, {"durations", report.durations}, {"keys", keys}};
+}
+
+void record_blends(Effect& effect, const Performance& performance) {
+    for (std::size_t index = 0; index < effect.clips.size(); ++index) {
+        const BlendReport& report =
+            performance
+                .blends[static_cast<std::size_t>(effect.clips[index] - performance.clips.data())];
+        if (!report.clips.empty()) {
+            effect.figures[index]["blend"] = blend_json(report);
+        }
+    }
+}
+
 Json make_metadata(const Effect& effect, const Job& job) {
     constexpr std::array forms{"skinned", "static", "morph"};
     const Baked& baked = effect.baked;

@@ -12,6 +12,12 @@ double to_micrometres(double distance);
 
 Json measured_json(const Measured& measured);
 
+/// The clips that were mixed, with their weights and phases.
+Json blend_json(const BlendReport& report);
+
+/// Adds those to the figures of each clip that is a blend or a sequence.
+void record_blends(Effect& effect, const Performance& performance);
+
 /// As schemas/baked.schema.json describes it.
 Json make_metadata(const Effect& effect, const Job& job);
 

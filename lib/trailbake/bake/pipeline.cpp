@@ -20,14 +20,16 @@ Performance prepare_clips(const Task& task, const Scene& scene) {
         performance.space = within("--space", [&] { return find_node(scene.rig, job.space); });
     }
     for (const Clip* chosen : task.clips) {
-        Clip clip = within(fmt::format("clip '{}'", chosen->name), [&] {
-            return prepare_clip(scene.rig, scene.clips, *chosen, job.motion).clip;
+        Prepared prepared = within(fmt::format("clip '{}'", chosen->name), [&] {
+            return prepare_clip(scene.rig, scene.clips, *chosen, job.motion);
         });
+        Clip& clip = prepared.clip;
         if (!job.clip_name.empty()) {
             clip.name = job.clip_name;
             clip.animation.reset();
         }
         performance.clips.push_back(std::move(clip));
+        performance.blends.push_back(std::move(prepared.blend));
     }
     return performance;
 }
@@ -56,7 +58,8 @@ Output run_stages(const Task& task, const Scene& scene) {
     if (job.kind == Kind::sample) {
         return sample_bones(job, performance, task.output);
     }
-    const Effect effect = trail_effect(*task.shared, performance);
+    Effect effect = trail_effect(*task.shared, performance);
+    record_blends(effect, performance);
     Output output{.path = task.output, .notes = effect.notes};
     if (!effect.figures.empty()) {
         write_effect(output, effect, job, scene);

@@ -67,7 +67,7 @@ void resolve_blade(Job& job, const Scene& scene, std::vector<std::string>& notes
 std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
                                        std::vector<std::string>& notes) {
     std::vector<const Clip*> clips = select_clips(scene.clips, job.clips);
-    if (job.kind != Kind::trail) {
+    if (job.kind != Kind::trail || job.motion.blend.mixes()) {
         return clips;
     }
     const std::string first = clips.front()->name;

@@ -114,6 +114,17 @@ std::string json_row(const Clip& clip, const std::string& bone, double time, con
                              {"matrix", to_json(matrix)}});
 }
 
+/// The "blends" field, with a line for each; empty if nothing was mixed.
+std::string blends_text(const Performance& performance) {
+    std::vector<std::string> lines;
+    for (const BlendReport& report : performance.blends) {
+        if (!report.clips.empty()) {
+            lines.push_back(format_json_line(blend_json(report)));
+        }
+    }
+    return lines.empty() ? "" : ",\n  \"blends\": [\n    " + join(lines, ",\n    ") + "\n  ]";
+}
+
 } // namespace
 
 Output sample_bones(const Job& job, const Performance& performance, const Path& path) {
@@ -143,7 +154,7 @@ Output sample_bones(const Job& job, const Performance& performance, const Path& 
             }
         }
     }
-    output.bytes += csv ? "" : "\n  ]\n}\n";
+    output.bytes += csv ? "" : "\n  ]" + blends_text(performance) + "\n}\n";
     output.summary = fmt::format("{}, {} samples", format_size(output.bytes.size()), count);
     return output;
 }

@@ -27,6 +27,10 @@ void add_input_options(std::vector<Option>& options);
 void require_input(const Given& given);
 void add_motion_options(std::vector<Option>& options);
 
+/// These are among the motion options, and make_job checks them for every command.
+void add_blend_options(std::vector<Option>& options);
+void finish_blend(Job& job, const Given& given);
+
 void add_smoothing_options(std::vector<Option>& options);
 /// `has_spline` is false where sampling adapts and nothing is joined by a spline.
 void check_smoothing(const Job& job, const Given& given, bool has_spline);

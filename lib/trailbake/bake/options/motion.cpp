@@ -73,6 +73,7 @@ void add_motion_options(std::vector<Option>& options) {
          recorded(Option::Recorded::never,
                   option("clip-name", JOB_FIELD(clip_name), value::text("NAME"),
                          "Call the resulting clip this"))});
+    add_blend_options(options);
 }
 
 } // namespace trailbake

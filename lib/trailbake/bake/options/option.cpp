@@ -118,6 +118,7 @@ Job make_job(const Request& request, double frame_rate) {
         }
     }
     command_of(job.kind).finish(job, {request.settings});
+    finish_blend(job, {request.settings});
     return job;
 }
 
