@@ -19,6 +19,8 @@ struct Command {
 };
 
 Command add_inspect(CLI::App& app);
+Command add_diff(CLI::App& app);
+Command add_preview(CLI::App& app);
 
 /// `sample`, `trail` or `rope`, with the flags of the library's option table.
 Command add_request(CLI::App& app, Kind kind);

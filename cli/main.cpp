@@ -24,7 +24,7 @@ Status run(int count, char** arguments) {
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(32);
     const std::array commands{add_inspect(app), add_request(app, Kind::sample),
-                              add_request(app, Kind::trail)};
+                              add_request(app, Kind::trail), add_diff(app), add_preview(app)};
 #if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 204
     arguments = app.ensure_utf8(arguments);
 #endif

@@ -5,6 +5,8 @@ list(TRANSFORM modules PREPEND trailbake/)
 add_library(trailbake STATIC)
 add_library(trailbake::trailbake ALIAS trailbake)
 trailbake_add_modules(trailbake ${modules})
+include(trailbake/review/page/page.cmake)
+trailbake_add_page(trailbake)
 target_compile_features(trailbake PUBLIC cxx_std_20)
 target_include_directories(trailbake PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>

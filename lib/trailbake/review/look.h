@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <optional>
 
 namespace trailbake {
 
@@ -21,7 +22,7 @@ struct Look {
     std::shared_ptr<const Image> texture; ///< Or null.
     std::array<Wrap, 2> wraps{};          ///< Along u and v.
     /// A glTF material's other properties, which are compared but not drawn: JSON text by path.
-    std::map<std::string, std::string> others;
+    std::optional<std::map<std::string, std::string>> others;
 };
 
 /// The texture's colour at `uv`, filtered bilinearly; white without a texture.

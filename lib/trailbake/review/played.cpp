@@ -137,4 +137,13 @@ bool is_visible(const Vec3& first, const Vec3& second, const Vec3& third) {
     return side.cross(other).squaredNorm() > thinnest * thinnest * longest;
 }
 
+double visible_area(const Mesh& mesh, const std::vector<Vec3>& positions) {
+    double area = 0;
+    for_visible_triangles(mesh, positions, [&](const auto& corners) {
+        const Vec3& first = positions[corners[0]];
+        area += (positions[corners[1]] - first).cross(positions[corners[2]] - first).norm() / 2;
+    });
+    return area;
+}
+
 } // namespace trailbake

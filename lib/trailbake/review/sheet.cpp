@@ -29,34 +29,8 @@ struct Grid {
     int height = 0;
 };
 
-std::vector<double> even_times(double duration, std::size_t count) {
-    std::vector<double> times(count);
-    for (std::size_t index = 0; index < count; ++index) {
-        times[index] = duration * static_cast<double>(index) / static_cast<double>(count - 1);
-    }
-    return times;
-}
-
-void check_times(const PlayedFile& file, const std::vector<std::size_t>& clips,
-                 const std::vector<double>& times) {
-    if (clips.empty() && !times.empty()) {
-        fail("--at has no effect: the file has no animation. Leave it out");
-    }
-    double longest = 0;
-    for (const std::size_t clip : clips) {
-        longest = std::max(longest, file.scene.clips[clip].duration);
-    }
-    constexpr double label_rounding = 0.001;
-    for (const double time : times) {
-        if (!(time >= 0 && time <= longest + label_rounding)) {
-            fail("--at {:g} is outside the animation. Give times from 0 to {:g}", time, longest);
-        }
-    }
-}
-
-std::vector<Shot> choose_shots(const PlayedFile& file, const SheetOptions& options) {
-    const std::vector<std::size_t> clips = clips_to_show(file, options.clips);
-    check_times(file, clips, options.times);
+std::vector<Shot> choose_shots(const PlayedFile& file, const PreviewOptions& options) {
+    const std::vector<std::size_t> clips = clips_to_show(file, options);
     if (clips.empty()) {
         return {{std::nullopt, {0}}};
     }
@@ -64,9 +38,6 @@ std::vector<Shot> choose_shots(const PlayedFile& file, const SheetOptions& optio
     std::vector<Shot> shots;
     for (const std::size_t clip : clips) {
         Shot shot{clip, options.times.empty() ? telling_times(file, clip, count) : options.times};
-        if (shot.times.empty()) {
-            shot.times = even_times(file.scene.clips[clip].duration, count);
-        }
         if (clips.size() == 1 && file.scene.clips[clip].duration == 0) {
             shot.times = {0};
         }
@@ -79,7 +50,7 @@ std::vector<Shot> choose_shots(const PlayedFile& file, const SheetOptions& optio
 }
 
 /// Every shot has as many times.
-Grid choose_grid(const std::vector<Shot>& shots, const SheetOptions& options) {
+Grid choose_grid(const std::vector<Shot>& shots, const PreviewOptions& options) {
     const std::size_t per_shot = shots.front().times.size();
     const std::size_t cells = shots.size() * per_shot;
     if (cells > most_cells) {
@@ -126,7 +97,7 @@ std::string still_name(const PlayedFile& file) {
     return "";
 }
 
-std::vector<Image> draw_shot(const PlayedFile& file, const Shot& shot, const SheetOptions& options,
+std::vector<Image> draw_shot(const PlayedFile& file, const Shot& shot, const PreviewOptions& options,
                              int width, int height) {
     const std::vector<Moment> moments = pose_moments(file, shot.clip, shot.times);
     const double label = std::min(label_height({width, height}), height / 4);
@@ -152,18 +123,12 @@ std::vector<Image> draw_shot(const PlayedFile& file, const Shot& shot, const She
 
 } // namespace
 
-Sheet contact_sheet(const PlayedFile& file, const SheetOptions& options) {
-    if (file.parts.empty()) {
-        fail("the file has no mesh to show. Give a file that 'trail', 'rope' or 'bake' wrote");
-    }
-    if (options.view && options.view->isZero(0)) {
-        fail("--view 0,0,0 has no direction. Give one such as 0,0,1");
-    }
+Sheet contact_sheet(const PlayedFile& file, const PreviewOptions& options) {
     const std::vector<Shot> shots = choose_shots(file, options);
     const Grid grid = choose_grid(shots, options);
     Sheet sheet{blank_image(grid.width, grid.height)};
     if (shots.front().clip) {
-        sheet.clips_left_out = clips_to_show(file, options.clips).size() - shots.size();
+        sheet.clips_left_out = clips_to_show(file, options).size() - shots.size();
     }
     for (std::size_t alpha = 3; alpha < sheet.image.rgba.size(); alpha += 4) {
         sheet.image.rgba[alpha] = 255;

@@ -23,19 +23,6 @@ struct Camera {
     double pixels_per_metre = 1;
 };
 
-/// Calls `visit(corners)` with the vertex indices of each triangle that is not collapsed.
-template <class Visit>
-void for_visible_triangles(const PosedPart& posed, const Visit& visit) {
-    const std::vector<std::uint32_t>& indices = posed.part->mesh.indices;
-    for (std::size_t first = 0; first < indices.size(); first += 3) {
-        const std::array corners{indices[first], indices[first + 1], indices[first + 2]};
-        if (is_visible(posed.positions[corners[0]], posed.positions[corners[1]],
-                       posed.positions[corners[2]])) {
-            visit(corners);
-        }
-    }
-}
-
 /// A triangle's normal, as long as its area.
 Vec3 area_vector(const PosedPart& posed, const std::array<std::uint32_t, 3>& corners);
 

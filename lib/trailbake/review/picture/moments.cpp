@@ -36,14 +36,6 @@ std::vector<double> survey_times(const std::vector<Player>& players, double dura
     return times;
 }
 
-double visible_area(const Part& part, const Deformation& deformation) {
-    const PosedPart posed{&part, played_positions(part, deformation)};
-    double area = 0;
-    for_visible_triangles(posed,
-                          [&](const auto& corners) { area += area_vector(posed, corners).norm(); });
-    return area;
-}
-
 struct Survey {
     std::vector<double> times;
     std::vector<double> areas; ///< Of the subject, in the middle of each interval.
@@ -67,7 +59,7 @@ Survey survey_clip(const PlayedFile& file, std::size_t clip) {
     for (std::size_t index = 0; index < survey.areas.size(); ++index) {
         const double time = mix(survey.times[index], survey.times[index + 1], 0.5);
         for (std::size_t part = 0; part < parts.size(); ++part) {
-            survey.areas[index] += visible_area(*parts[part], players[part].at(time));
+            survey.areas[index] += visible_area(parts[part]->mesh, played_positions(*parts[part], players[part].at(time)));
         }
     }
     return survey;
@@ -80,6 +72,50 @@ void collect_baked_clips(const Json& value, std::set<std::string>& names) {
             names.insert(item.value().get<std::string>());
         } else if (item.value().is_structured()) {
             collect_baked_clips(item.value(), names);
+        }
+    }
+}
+
+std::vector<std::size_t> choose_clips(const PlayedFile& file,
+                                       const std::vector<std::string>& patterns) {
+    const std::vector<Clip>& clips = file.scene.clips;
+    std::vector<std::size_t> chosen;
+    if (!patterns.empty()) {
+        if (clips.empty()) {
+            fail("--clip has no effect: the file has no animation. Leave it out");
+        }
+        for (const Clip* clip : select_clips(clips, patterns)) {
+            chosen.push_back(static_cast<std::size_t>(clip - clips.data()));
+        }
+        return chosen;
+    }
+    std::set<std::string> baked;
+    collect_baked_clips(*file.metadata, baked);
+    for (std::size_t index = 0; index < clips.size(); ++index) {
+        if (baked.contains(clips[index].name)) {
+            chosen.push_back(index);
+        }
+    }
+    if (chosen.empty()) {
+        chosen.resize(clips.size());
+        std::iota(chosen.begin(), chosen.end(), 0);
+    }
+    return chosen;
+}
+
+void check_times(const PlayedFile& file, const std::vector<std::size_t>& clips,
+                 const std::vector<double>& times) {
+    if (clips.empty() && !times.empty()) {
+        fail("--at has no effect: the file has no animation. Leave it out");
+    }
+    double longest = 0;
+    for (const std::size_t clip : clips) {
+        longest = std::max(longest, file.scene.clips[clip].duration);
+    }
+    constexpr double label_rounding = 0.001;
+    for (const double time : times) {
+        if (!(time >= 0 && time <= longest + label_rounding)) {
+            fail("--at {:g} is outside the animation. Give times from 0 to {:g}", time, longest);
         }
     }
 }
@@ -107,14 +143,11 @@ std::vector<Moment> pose_moments(const PlayedFile& file, ClipIndex clip,
 std::vector<double> telling_times(const PlayedFile& file, std::size_t clip, std::size_t count) {
     const Survey survey = survey_clip(file, clip);
     const double largest = *std::max_element(survey.areas.begin(), survey.areas.end());
-    if (largest == 0) {
-        return {};
-    }
     // Each time stands for an equal share of area times duration.
     constexpr double too_small = 0.04; // Of the largest area: a sliver in the picture.
     std::vector<double> totals{0};
     for (std::size_t index = 0; index < survey.areas.size(); ++index) {
-        const double share = survey.areas[index] / largest;
+        const double share = largest > 0 ? survey.areas[index] / largest : 1;
         const double duration = survey.times[index + 1] - survey.times[index];
         totals.push_back(totals.back() + (share < too_small ? 0 : share * duration));
     }
@@ -130,31 +163,13 @@ std::vector<double> telling_times(const PlayedFile& file, std::size_t clip, std:
     return times;
 }
 
-std::vector<std::size_t> clips_to_show(const PlayedFile& file,
-                                       const std::vector<std::string>& patterns) {
-    const std::vector<Clip>& clips = file.scene.clips;
-    std::vector<std::size_t> chosen;
-    if (!patterns.empty()) {
-        if (clips.empty()) {
-            fail("--clip has no effect: the file has no animation. Leave it out");
-        }
-        for (const Clip* clip : select_clips(clips, patterns)) {
-            chosen.push_back(static_cast<std::size_t>(clip - clips.data()));
-        }
-        return chosen;
+std::vector<std::size_t> clips_to_show(const PlayedFile& file, const PreviewOptions& options) {
+    if (file.parts.empty()) {
+        fail("the file has no mesh to show. Give a file that 'trail', 'rope' or 'bake' wrote");
     }
-    std::set<std::string> baked;
-    collect_baked_clips(*file.metadata, baked);
-    for (std::size_t index = 0; index < clips.size(); ++index) {
-        if (baked.contains(clips[index].name)) {
-            chosen.push_back(index);
-        }
-    }
-    if (chosen.empty()) {
-        chosen.resize(clips.size());
-        std::iota(chosen.begin(), chosen.end(), 0);
-    }
-    return chosen;
+    std::vector<std::size_t> clips = choose_clips(file, options.clips);
+    check_times(file, clips, options.times);
+    return clips;
 }
 
 } // namespace trailbake

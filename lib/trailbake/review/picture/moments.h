@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trailbake/review/options.h"
 #include "trailbake/review/picture/camera.h"
 
 namespace trailbake {
@@ -9,11 +10,11 @@ std::vector<Moment> pose_moments(const PlayedFile& file, ClipIndex clip,
                                  const std::vector<double>& times);
 
 /// `count` rising times at which the subject can be seen, closer together where it is large.
-/// None if it never shows in this clip.
+/// If it never shows in this clip, they are evenly spread.
 std::vector<double> telling_times(const PlayedFile& file, std::size_t clip, std::size_t count);
 
-/// The clips that `patterns` name. With no pattern: those that were baked, or else all.
-std::vector<std::size_t> clips_to_show(const PlayedFile& file,
-                                       const std::vector<std::string>& patterns);
+/// The clips that the options name; or those that were baked; or all. Throws if the file has
+/// nothing to show, or the options do not fit it.
+std::vector<std::size_t> clips_to_show(const PlayedFile& file, const PreviewOptions& options);
 
 } // namespace trailbake

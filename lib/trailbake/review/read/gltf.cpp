@@ -137,8 +137,7 @@ PlayedFile read_played_gltf(std::string_view bytes, const Path& path) {
     PlayedFile file{read_gltf_scene(bytes, path)};
     reading_gltf([&] {
         const GltfFile& gltf = *file.scene.gltf;
-        PartSource source{gltf, read_gltf_looks(gltf, file.warnings),
-                          indices_by_number(file.scene.rig)};
+        PartSource source{gltf, read_gltf_looks(file), indices_by_number(file.scene.rig)};
         const std::vector<bool> shown = nodes_in_scene(file.scene, source.rig_indices);
         const GltfJson& nodes = gltf_array(gltf.json, "nodes");
         for (std::size_t number = 0; number < nodes.size(); ++number) {

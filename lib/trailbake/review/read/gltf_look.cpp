@@ -11,9 +11,27 @@ namespace {
 struct ImageCache {
     const GltfFile& file;
     std::vector<std::string>& warnings;
+    std::vector<Path>& side_files;
     std::map<std::size_t, std::shared_ptr<const Image>> images;
     std::size_t decoded_bytes = 0;
 };
+
+Bytes image_bytes(ImageCache& cache, const GltfJson& image) {
+    const GltfFile& file = cache.file;
+    if (!image.contains("uri")) {
+        return Bytes(view_bytes(file, gltf_index(image, "bufferView", file.views.size())));
+    }
+    const auto& uri = image.at("uri").get_ref<const std::string&>();
+    if (uri.starts_with("data:")) {
+        return decode_data_uri(uri);
+    }
+    const std::optional<Path> path = uri_path(file, uri);
+    if (!path) {
+        fail("'{}' is not a relative path. Put the image beside the file", uri);
+    }
+    cache.side_files.push_back(*path);
+    return read_file(*path);
+}
 
 std::shared_ptr<const Image> cached_image(ImageCache& cache, const GltfJson& texture) {
     if (!texture.contains("source")) {
@@ -28,8 +46,8 @@ std::shared_ptr<const Image> cached_image(ImageCache& cache, const GltfJson& tex
             if (cache.decoded_bytes > limits::file_bytes) {
                 fail("the images are past the limit of {} MiB", limits::file_bytes >> 20U);
             }
-            place->second = std::make_shared<const Image>(
-                decode_image(gltf_image_bytes(cache.file, images[index])));
+            place->second =
+                std::make_shared<const Image>(decode_image(image_bytes(cache, images[index])));
             cache.decoded_bytes += place->second->rgba.size();
         } catch (const Error& error) {
             cache.warnings.push_back(fmt::format("image {} is left out: {}", index, error.what()));
@@ -99,11 +117,12 @@ GltfLook read_gltf_look(ImageCache& cache, const GltfJson& material) {
     if (surface.contains("baseColorTexture")) {
         read_base_texture(cache, surface.at("baseColorTexture"), result);
     }
+    auto& others = look.others.emplace();
     const GltfJson flat = material.flatten();
     for (const auto& item : flat.items()) {
         if (!item.value().is_null() && !is_accounted_for(item.key())) {
             const GltfJson& value = item.value();
-            look.others[item.key()] =
+            others[item.key()] =
                 value.is_number() ? fmt::format("{:.5g}", value.get<double>()) : value.dump();
         }
     }
@@ -112,23 +131,9 @@ GltfLook read_gltf_look(ImageCache& cache, const GltfJson& material) {
 
 } // namespace
 
-Bytes gltf_image_bytes(const GltfFile& file, const GltfJson& image) {
-    if (!image.contains("uri")) {
-        return Bytes(view_bytes(file, gltf_index(image, "bufferView", file.views.size())));
-    }
-    const auto& uri = image.at("uri").get_ref<const std::string&>();
-    if (uri.starts_with("data:")) {
-        return decode_data_uri(uri);
-    }
-    const std::optional<Path> path = uri_path(file, uri);
-    if (!path) {
-        fail("'{}' is not a relative path. Put the image beside the file", uri);
-    }
-    return read_file(*path);
-}
-
-std::vector<GltfLook> read_gltf_looks(const GltfFile& file, std::vector<std::string>& warnings) {
-    ImageCache cache{file, warnings};
+std::vector<GltfLook> read_gltf_looks(PlayedFile& played) {
+    const GltfFile& file = *played.scene.gltf;
+    ImageCache cache{file, played.warnings, played.scene.side_files};
     const GltfJson& materials = gltf_array(file.json, "materials");
     std::vector<GltfLook> looks;
     looks.reserve(materials.size());

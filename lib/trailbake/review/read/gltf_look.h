@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trailbake/import/gltf/file.h"
-#include "trailbake/review/look.h"
+#include "trailbake/review/played.h"
 
 namespace trailbake {
 
@@ -13,10 +13,7 @@ struct GltfLook {
 };
 
 /// One for each material. A texture that cannot be read is left out, with a warning: the
-/// character's own textures are no reason to refuse its trail.
-std::vector<GltfLook> read_gltf_looks(const GltfFile& file, std::vector<std::string>& warnings);
-
-/// The bytes of one of the document's images. Throws if it cannot be found.
-Bytes gltf_image_bytes(const GltfFile& file, const GltfJson& image);
+/// character's own textures are no reason to refuse its trail. Image files join the side files.
+std::vector<GltfLook> read_gltf_looks(PlayedFile& played);
 
 } // namespace trailbake

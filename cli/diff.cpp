@@ -1,0 +1,59 @@
+#include "command.h"
+
+#include "trailbake/bake/options/values.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/review/diff.h"
+
+#include <CLI/CLI.hpp>
+
+namespace trailbake::cli {
+namespace {
+
+constexpr const char* diff_examples = R"(Examples:
+  trailbake diff golden/slash.glb slash.glb
+  trailbake diff golden baked --tolerance 2mm --json
+
+Exit status: 0 the same, 1 different, 2 anything wrong.)";
+
+struct DiffFlags {
+    std::string first;
+    std::string second;
+    std::optional<std::string> tolerance;
+    bool json = false;
+};
+
+Status diff(const DiffFlags& flags) {
+    DiffOptions options;
+    if (flags.tolerance) {
+        options.tolerance = within("--tolerance", [&] {
+            return value::length({0, limits::metres}).read(*flags.tolerance, 0);
+        });
+    }
+    const Comparison comparison =
+        compare_paths(to_path(flags.first), to_path(flags.second), options);
+    for (const std::string& warning : comparison.warnings) {
+        say("note: " + warning);
+    }
+    print_data(flags.json ? format_json(comparison_json(comparison, options))
+                          : printable(comparison_text(comparison, options)));
+    return comparison.changes.empty() ? Status::done : Status::different;
+}
+
+} // namespace
+
+Command add_diff(CLI::App& app) {
+    CLI::App* command =
+        app.add_subcommand("diff", "Compare baked files or folders by what they show");
+    const auto flags = std::make_shared<DiffFlags>();
+    command->add_option("A", flags->first, "A baked file, or a folder of them")->required();
+    command->add_option("B", flags->second, "What to compare it with")->required();
+    command
+        ->add_option("--tolerance", flags->tolerance,
+                     fmt::format("How far a point may move [{:g}mm]", DiffOptions().tolerance * 1000))
+        ->type_name("LENGTH");
+    command->add_flag("--json", flags->json, "Print JSON");
+    command->footer(diff_examples);
+    return {command, [flags] { return diff(*flags); }};
+}
+
+} // namespace trailbake::cli

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "trailbake/review/diff/change.h"
+#include "trailbake/review/played.h"
+
+namespace trailbake {
+
+struct DiffOptions {
+    double tolerance = 1e-4; ///< Metres: far below what is seen, and far above a float's rounding.
+};
+
+/// An option or a derived figure that differs. It never fails a comparison.
+struct Note {
+    std::string file;
+    std::string key; ///< Its path in the metadata: "options.lifetime".
+    /// Its value in each file as JSON text, shortened if long; empty where it is absent.
+    std::array<std::string, 2> values;
+};
+
+struct Comparison {
+    std::size_t files = 0;
+    std::vector<Change> changes; ///< The two sides mean the same if there is none.
+    std::optional<Change> worst; ///< The largest move, even if it is within the tolerance.
+    std::vector<Note> notes;
+    std::vector<std::string> warnings; ///< What could not be read, and so was not compared.
+};
+
+/// Compares by meaning. Results carry `name` as their file.
+Comparison compare_files(const PlayedFile& first, const PlayedFile& second, const std::string& name,
+                         const DiffOptions& options);
+
+/// Two files, or the baked files at each relative path within two folders.
+Comparison compare_paths(const Path& first, const Path& second, const DiffOptions& options);
+
+/// For people: a line for each change and note, then the verdict.
+std::string comparison_text(const Comparison& comparison, const DiffOptions& options);
+Json comparison_json(const Comparison& comparison, const DiffOptions& options);
+
+} // namespace trailbake

@@ -1,0 +1,83 @@
+#include "trailbake/core/error.h"
+#include "trailbake/core/text.h"
+#include "trailbake/review/diff/parts.h"
+
+namespace trailbake {
+namespace {
+
+/// The largest difference at the centre of any texel of `first`, in steps of 255.
+double texel_change(const Look& first, const Look& second) {
+    const Image& image = *first.texture;
+    double largest = 0;
+    for (int y = 0; y < image.height; ++y) {
+        for (int x = 0; x < image.width; ++x) {
+            const Vec2 uv((x + 0.5) / image.width, (y + 0.5) / image.height);
+            const Color gap = pixel_at(image, x, y) - texture_color(second, uv);
+            largest = std::max(largest, gap.cwiseAbs().maxCoeff());
+        }
+    }
+    return std::round(largest * 255);
+}
+
+/// By pixels, so that another encoder or a larger copy of a flat colour is no change.
+double texture_change(const Look& first, const Look& second) {
+    if (first.texture->width == second.texture->width &&
+        first.texture->rgba == second.texture->rgba) {
+        return 0;
+    }
+    return std::max(texel_change(first, second), texel_change(second, first));
+}
+
+/// Every property but the texture's pixels, as text by name.
+std::map<std::string, std::string> look_properties(const Look& look) {
+    constexpr std::array modes{"opaque", "masked", "blended"};
+    constexpr std::array wraps{"repeating", "clamped", "mirrored"};
+    std::map<std::string, std::string> properties{
+        {"lighting", look.lit ? "lit" : "unlit"},
+        {"sides", look.double_sided ? "both" : "front"},
+        {"alpha", modes[static_cast<std::size_t>(look.alpha_mode)]},
+        {"colour", fmt::format("{:.4f},{:.4f},{:.4f},{:.4f}", narrow(look.color[0]),
+                               narrow(look.color[1]), narrow(look.color[2]), narrow(look.color[3]))},
+        {"texture", "none"}};
+    if (look.alpha_mode == AlphaMode::mask) {
+        properties["alpha"] += " at " + format_number(look.alpha_cutoff);
+    }
+    if (look.texture) {
+        properties["texture"] =
+            fmt::format("{} in u and {} in v", wraps[static_cast<std::size_t>(look.wraps[0])],
+                        wraps[static_cast<std::size_t>(look.wraps[1])]);
+    }
+    return properties;
+}
+
+} // namespace
+
+std::vector<Change> compare_looks(const Look& first, const Look& second) {
+    std::map<std::string, Both<std::string>> properties;
+    for (std::size_t side = 0; side < 2; ++side) {
+        const Look& look = side == 0 ? first : second;
+        std::map<std::string, std::string> own = look_properties(look);
+        if (first.others && second.others) {
+            own.insert(look.others->begin(), look.others->end());
+        }
+        for (const auto& [name, value] : own) {
+            properties.try_emplace(name, Both<std::string>{"unset", "unset"}).first->second[side] =
+                value;
+        }
+    }
+    std::vector<Change> changes;
+    for (const auto& [name, values] : properties) {
+        if (values[0] != values[1]) {
+            changes.push_back({ChangeKind::material,
+                               fmt::format("material {}: {} -> {}", name, values[0], values[1])});
+        }
+    }
+    if (const double steps = first.texture && second.texture ? texture_change(first, second) : 0;
+        steps > 0) {
+        changes.push_back({ChangeKind::material,
+                           fmt::format("material texture: colours differ by up to {}/255", steps)});
+    }
+    return changes;
+}
+
+} // namespace trailbake

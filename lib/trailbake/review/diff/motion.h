@@ -1,0 +1,37 @@
+#pragma once
+
+#include "trailbake/review/diff/change.h"
+#include "trailbake/review/diff/match.h"
+#include "trailbake/review/played.h"
+
+namespace trailbake {
+
+/// A clip that both files have; or, with no indices, their rest poses.
+struct ClipPair {
+    std::string name;
+    Both<ClipIndex> indices;
+};
+
+/// One part of each file, ready to play in each clip. Both have triangles.
+struct PlayedPair {
+    struct Playing {
+        std::string clip;
+        Both<Player> players;
+        std::vector<double> times; ///< The keys of both, and times between them.
+    };
+
+    Both<const Part*> parts{};
+    std::vector<Playing> clips;
+};
+
+PlayedPair play_pair(const Both<const PlayedFile*>& files, const Both<const Part*>& parts,
+                     const std::vector<ClipPair>& clips);
+
+/// A time at which both parts are about at their largest, and so easiest to match.
+PosedPair clearest_pose(const PlayedPair& pair);
+
+/// The largest distance within any match at any time. Where both parts hide a spot, it does not
+/// matter where they hide it.
+Change largest_move(const PlayedPair& pair, const std::vector<Match>& matches);
+
+} // namespace trailbake

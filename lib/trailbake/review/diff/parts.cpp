@@ -1,0 +1,164 @@
+#include "trailbake/review/diff/parts.h"
+
+#include "trailbake/core/error.h"
+
+namespace trailbake {
+namespace {
+
+// Smaller differences are rounding.
+constexpr double uv_noise = 1e-5;      // A twelfth of a texel of the largest texture.
+constexpr double color_noise = 2e-4;   // Less than the darkest step of 8-bit sRGB.
+constexpr double birth_noise = 1e-5;   // Seconds.
+constexpr double normal_noise = 1e-2;  // About half a degree.
+constexpr double position_noise = 1e-6; // Metres.
+
+/// How far a value mixed from a triangle's corners may be from the one that a finer mesh holds
+/// there. It is nothing at a corner, and nothing where the corners agree.
+template <class Vector>
+Vector mixing_slack(const std::vector<Vector>& values, const Spot& spot) {
+    const Vector& first = values[spot.vertices[0]];
+    const Vector& second = values[spot.vertices[1]];
+    const Vector& third = values[spot.vertices[2]];
+    const Vector spread =
+        first.cwiseMax(second).cwiseMax(third) - first.cwiseMin(second).cwiseMin(third);
+    return spread * (1 - spot.weights.maxCoeff());
+}
+
+/// The largest difference in any component, of those that mixing does not explain; or 0.
+template <class Vector>
+double attribute_change(const std::vector<Vector>& first, const std::vector<Vector>& second,
+                        const std::vector<Match>& matches, double noise) {
+    double largest = 0;
+    for (const Match& match : matches) {
+        const Vector gap = (value_at(first, match[0]) - value_at(second, match[1])).cwiseAbs();
+        if ((gap - mixing_slack(first, match[0]) - mixing_slack(second, match[1])).maxCoeff() >
+            noise) {
+            largest = std::max(largest, gap.maxCoeff());
+        }
+    }
+    return largest;
+}
+
+std::vector<Vec4> colors_or_white(const Mesh& mesh) {
+    return mesh.colors.empty() ? std::vector<Vec4>(mesh.positions.size(), Vec4::Ones())
+                               : mesh.colors;
+}
+
+std::vector<Vec2> birth_vectors(const Mesh& mesh) {
+    std::vector<Vec2> vectors;
+    vectors.reserve(mesh.births.size());
+    for (const double birth : mesh.births) {
+        vectors.emplace_back(birth, 0);
+    }
+    return vectors;
+}
+
+void compare_uvs(std::vector<Change>& changes, const Mesh& first, const Mesh& second,
+                 const std::vector<Match>& matches) {
+    if (first.uvs.empty() != second.uvs.empty()) {
+        changes.push_back({ChangeKind::uv, "only one has UVs"});
+    } else if (!first.uvs.empty()) {
+        if (const double gap = attribute_change(first.uvs, second.uvs, matches, uv_noise); gap > 0) {
+            changes.push_back({ChangeKind::uv, fmt::format("UVs differ by up to {:.3g}", gap)});
+        }
+    }
+}
+
+void compare_colors_and_births(std::vector<Change>& changes, const Mesh& first, const Mesh& second,
+                               const std::vector<Match>& matches) {
+    const double color =
+        attribute_change(colors_or_white(first), colors_or_white(second), matches, color_noise);
+    if (color > 0) {
+        changes.push_back(
+            {ChangeKind::color, fmt::format("vertex colours differ by up to {:.3g}", color)});
+    }
+    if (first.births.empty() != second.births.empty()) {
+        changes.push_back({ChangeKind::timing, "only one has birth times"});
+    } else if (!first.births.empty()) {
+        const double birth =
+            attribute_change(birth_vectors(first), birth_vectors(second), matches, birth_noise);
+        if (birth > 0) {
+            changes.push_back(
+                {ChangeKind::timing, fmt::format("birth times differ by up to {:.3g} s", birth)});
+        }
+    }
+}
+
+/// Normals follow positions, so they are a change of their own only where nothing has moved.
+void compare_normals(PartComparison& result, const Mesh& first, const Mesh& second,
+                     const std::vector<Match>& matches) {
+    if (first.positions != second.positions || first.normals.empty() || second.normals.empty()) {
+        return;
+    }
+    double gap = attribute_change(first.normals, second.normals, matches, normal_noise);
+    if (!first.tangents.empty() && !second.tangents.empty()) {
+        gap = std::max(gap, attribute_change(first.tangents, second.tangents, matches, normal_noise));
+    }
+    if (gap > 0) {
+        result.changes.push_back(
+            {ChangeKind::normal, fmt::format("normals or tangents differ by up to {:.3g}", gap)});
+    }
+}
+
+PartComparison compare_matched(const PlayedPair& pair, const std::vector<Match>& matches,
+                               bool with_uvs) {
+    const Mesh& first = pair.parts[0]->mesh;
+    const Mesh& second = pair.parts[1]->mesh;
+    PartComparison result{largest_move(pair, matches)};
+    if (with_uvs) {
+        compare_uvs(result.changes, first, second, matches);
+    }
+    compare_colors_and_births(result.changes, first, second, matches);
+    compare_normals(result, first, second, matches);
+    return result;
+}
+
+bool same_places(const PosedPair& posed) {
+    const std::vector<std::uint32_t>& indices = posed.meshes[0]->indices;
+    return std::all_of(indices.begin(), indices.end(), [&](std::uint32_t vertex) {
+        return distance(posed.positions[0][vertex], posed.positions[1][vertex]) <= position_noise;
+    });
+}
+
+/// Whether both meshes span the same UVs. A texture tiled by length reaches a little further on a
+/// finer mesh, which is as harmless as a move of that size.
+bool same_uv_range(const PosedPair& posed, double tolerance) {
+    if (posed.meshes[0]->uvs.empty() || posed.meshes[1]->uvs.empty()) {
+        return false;
+    }
+    const Eigen::AlignedBox2d first = uv_range(*posed.meshes[0]);
+    const Eigen::AlignedBox2d second = uv_range(*posed.meshes[1]);
+    constexpr double largest_share = 0.02;
+    const Vec2 slack = first.sizes() * std::min(tolerance / pair_size(posed), largest_share);
+    const Vec2 gap =
+        (first.min() - second.min()).cwiseAbs().cwiseMax((first.max() - second.max()).cwiseAbs());
+    return (gap - slack).maxCoeff() <= uv_noise;
+}
+
+} // namespace
+
+PartComparison compare_parts(const PlayedPair& pair, double tolerance) {
+    const Mesh& first = pair.parts[0]->mesh;
+    const Mesh& second = pair.parts[1]->mesh;
+    const bool same_triangles = first.indices == second.indices;
+    if (same_triangles && first.uvs == second.uvs) {
+        return compare_matched(pair, match_by_index(first), true);
+    }
+    const PosedPair posed = clearest_pose(pair);
+    if (same_triangles && same_places(posed)) {
+        return compare_matched(pair, match_by_index(first), true);
+    }
+    std::optional<PartComparison> by_uv;
+    if (same_uv_range(posed, tolerance)) {
+        by_uv = compare_matched(pair, match_by_uv(posed), false);
+        if (*by_uv->move.distance <= tolerance) {
+            return *by_uv;
+        }
+    }
+    // Equal UVs are not in one place. If the shape is the same, it is the UVs that have changed.
+    PartComparison by_place = compare_matched(pair, match_by_place(posed), true);
+    const bool explains = *by_place.move.distance <= tolerance || by_place.changes.empty();
+    return by_uv && !(explains && by_place.move.distance < by_uv->move.distance) ? *by_uv : by_place;
+}
+
+} // namespace trailbake

@@ -1,0 +1,94 @@
+#include "trailbake/core/error.h"
+#include "trailbake/review/diff.h"
+
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+namespace trailbake {
+namespace {
+
+std::string change_line(const Change& change) {
+    std::string line = change.file + ": ";
+    if (!change.part.empty()) {
+        line += change.part + ": ";
+    }
+    line += change.detail;
+    if (!change.clip.empty()) {
+        line += change.distance ? " in clip " + change.clip : " (" + change.clip + ")";
+    }
+    if (change.time) {
+        line += fmt::format(" at {:.4f} s", *change.time);
+    }
+    return line;
+}
+
+Json change_json(const Change& change) {
+    constexpr std::array kinds{"position", "uv", "color", "normal", "material", "timing", "missing"};
+    const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
+    const auto number = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
+    return {{"kind", kinds[static_cast<std::size_t>(change.kind)]},
+            {"file", change.file},
+            {"mesh", text(change.part)},
+            {"clip", text(change.clip)},
+            {"time", number(change.time)},
+            {"distance", number(change.distance)},
+            {"detail", change.detail}};
+}
+
+std::size_t count_changed_files(const Comparison& comparison) {
+    std::set<std::string_view> files;
+    for (const Change& change : comparison.changes) {
+        files.insert(change.file);
+    }
+    return files.size();
+}
+
+} // namespace
+
+std::string comparison_text(const Comparison& comparison, const DiffOptions& options) {
+    std::string text;
+    for (const Note& note : comparison.notes) {
+        const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
+        text += fmt::format("note     {}: {}: {} -> {}\n", note.file, note.key,
+                            shown(note.values[0]), shown(note.values[1]));
+    }
+    for (const Change& change : comparison.changes) {
+        text += fmt::format("changed  {}\n", change_line(change));
+    }
+    if (comparison.worst) {
+        text += fmt::format("worst    {}\n", change_line(*comparison.worst));
+    }
+    const std::string tolerance = fmt::format("{:g} mm", options.tolerance * 1000);
+    const std::size_t changed = count_changed_files(comparison);
+    if (comparison.files == 1) {
+        return text + (changed == 0 ? fmt::format("The same within {}.\n", tolerance)
+                                    : fmt::format("Different, at a tolerance of {}.\n", tolerance));
+    }
+    if (changed == 0) {
+        return text + fmt::format("All {} files are the same within {}.\n", comparison.files,
+                                  tolerance);
+    }
+    return text + fmt::format("Different in {} of {} files, at a tolerance of {}.\n", changed,
+                              comparison.files, tolerance);
+}
+
+Json comparison_json(const Comparison& comparison, const DiffOptions& options) {
+    Json changes = Json::array();
+    for (const Change& change : comparison.changes) {
+        changes.push_back(change_json(change));
+    }
+    Json notes = Json::array();
+    for (const Note& note : comparison.notes) {
+        notes.push_back(
+            {{"file", note.file}, {"key", note.key}, {"a", note.values[0]}, {"b", note.values[1]}});
+    }
+    return {{"same", comparison.changes.empty()},
+            {"tolerance", options.tolerance},
+            {"files", comparison.files},
+            {"worst", comparison.worst ? change_json(*comparison.worst) : Json()},
+            {"changes", changes},
+            {"notes", notes}};
+}
+
+} // namespace trailbake

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "trailbake/core/math.h"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace trailbake {
+
+struct PreviewOptions {
+    std::vector<std::string> clips; ///< Names or globs. Default: those that were baked.
+    std::vector<double> times;      ///< Seconds, for each clip. Default: where the effect shows.
+    std::optional<std::array<int, 2>> size; ///< Pixels of the whole picture.
+    std::optional<Vec3> view;               ///< From the subject toward the viewer. Not zero.
+    bool wireframe = false;
+};
+
+} // namespace trailbake

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "trailbake/review/played.h"
+
+namespace trailbake {
+
+/// The file as one GLB that three.js loads with no decoder and no side file. Its animations keep
+/// their order.
+Bytes standalone_glb(const PlayedFile& file);
+
+} // namespace trailbake
