@@ -15,6 +15,9 @@ constexpr double looks_per_lifetime = 11.326;
 /// The worst look is then searched this finely, over one pitch.
 constexpr int closer_looks = 12;
 
+/// Metres. A point this near the path at its own birth needs no search for a nearer place.
+constexpr double near_enough = 2e-4;
+
 /// Counts distances by their leading bits, so that memory does not grow with the clip.
 struct Histogram {
     static constexpr unsigned dropped_bits = 17;
@@ -56,32 +59,23 @@ StripEdges find_edges(const Mesh& mesh, const TrailOptions& options) {
     return edges;
 }
 
-/// Starts at the probe `index`, and walks along the path for as long as it comes nearer.
-double distance_to_path(const Vec3& point, const BladePath& path, std::size_t index, double along) {
-    const auto on_path = [&](std::size_t at) {
-        return mix(path[at].value.base, path[at].value.tip, along);
-    };
+/// To the nearest point of the path within `reach` seconds of `birth`.
+double distance_to_path(const Vec3& point, const BladePath& path, double along, double birth,
+                        double reach) {
     const auto to_segment = [&](std::size_t at) {
-        return distance_to_segment(point, on_path(at), on_path(at + 1));
+        return distance_to_segment(point, mix(path[at].value.base, path[at].value.tip, along),
+                                   mix(path[at + 1].value.base, path[at + 1].value.tip, along));
     };
-    const double here = to_segment(index);
-    double nearest = here;
-    const bool past_start = (point - on_path(index)).dot(on_path(index + 1) - on_path(index)) > 0;
-    const bool past_end =
-        (point - on_path(index + 1)).dot(on_path(index + 1) - on_path(index)) >= 0;
-    for (std::size_t at = index + 1; past_end && at + 1 < path.size(); ++at) {
-        const double next = to_segment(at);
-        if (next >= nearest) {
-            break;
-        }
-        nearest = next;
+    const std::size_t index = std::min(probe_before(path, birth), path.size() - 2);
+    double nearest = to_segment(index);
+    if (nearest < near_enough) {
+        return nearest;
     }
-    for (std::size_t at = index; !past_start && at > 0; --at) {
-        const double next = to_segment(at - 1);
-        if (next >= nearest) {
-            break;
-        }
-        nearest = next;
+    for (std::size_t at = index + 1; at + 1 < path.size() && path[at].time < birth + reach; ++at) {
+        nearest = std::min(nearest, to_segment(at));
+    }
+    for (std::size_t at = index; at > 0 && path[at].time > birth - reach; --at) {
+        nearest = std::min(nearest, to_segment(at - 1));
     }
     return nearest;
 }
@@ -109,17 +103,18 @@ void look_at_body(const Baked& strip, const Emission& emission, const StripEdges
         return;
     }
     const double lifetime = value_at(emission.lifetime, time);
+    const double reach = 2 * emission.pitch; // Of the joints that move a row.
     const std::vector<Vec3> points = played(strip, emission, time, edges.vertices);
     for (std::size_t row = 0; row < edges.ages.size(); ++row) {
         const double birth = time - edges.ages[row] * lifetime;
-        if (!at_full_width(emission, birth, 2 * emission.pitch)) {
+        if (!at_full_width(emission, birth, reach)) {
             continue;
         }
         const BladePath& truth = stroke_at(emission, birth).truth;
-        const std::size_t index = std::min(probe_before(truth, birth), truth.size() - 2);
         double miss = 0;
         for (const std::size_t edge : {2 * row, 2 * row + 1}) {
-            miss = std::max(miss, distance_to_path(points[edge], truth, index, edges.along[edge]));
+            miss = std::max(miss,
+                            distance_to_path(points[edge], truth, edges.along[edge], birth, reach));
         }
         keep_worst(worst, miss, time);
         if (histogram != nullptr) {

@@ -146,6 +146,19 @@ void add_clip(Trail& trail, const TrailRequest& request, const Clip& clip) {
     trail.reports.push_back(std::move(report));
 }
 
+/// The bounds, in the space of the mesh.
+Box culling_box(const Baked& baked, const TrailRequest& request) {
+    if (baked.playback == Playback::morph) {
+        return morph_bounds(baked);
+    }
+    if (!request.playback.embed || request.space == no_node) {
+        return baked.bounds;
+    }
+    Affine to_world = rest_matrix(request.rig, request.space);
+    to_world.scale(rest_scale(request.rig, request.space).cwiseInverse());
+    return baked.bounds.transformed(to_world);
+}
+
 } // namespace
 
 Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips) {
@@ -156,7 +169,7 @@ Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips) {
     Baked& baked = trail.baked;
     baked.material = request.look.material;
     if (!baked.animations.empty()) {
-        add_bounds_triangle(baked, baked.targets.empty() ? baked.bounds : morph_bounds(baked));
+        add_bounds_triangle(baked, culling_box(baked, request));
     }
     return trail;
 }
