@@ -1,0 +1,108 @@
+// Runs the program as a user does, and reads what it wrote with other people's readers.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import Ajv from 'ajv';
+import validator from 'gltf-validator';
+
+export const root = path.resolve(path.dirname(fileURLToPath(import.meta.url)), '../..');
+export const buildFolder = process.env.TRAILBAKE_BUILD ?? path.join(root, 'build');
+export const program = process.env.TRAILBAKE ?? path.join(buildFolder, 'trailbake');
+const decoder = process.env.TRAILBAKE_DECODE ?? path.join(buildFolder, 'tests/trailbake_decode');
+
+export const testdata = (name) => path.join(root, 'testdata', name);
+export const hero = testdata('hero.glb');
+
+/** The optional real files, and the options that skip a test without them. */
+export const asset = (name) => path.join(root, '../shared/assets', name);
+export const needsAssets = { skip: !fs.existsSync(asset('knight.glb')) && 'no ../shared/assets' };
+
+/** A new folder that goes when the process ends. */
+export function scratch() {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'trailbake test '));
+  process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Runs any command, and gives its status, stdout and stderr. */
+export function spawn(command, words, options = {}) {
+  return spawnSync(command, words, { encoding: 'utf8', maxBuffer: 2 ** 30, ...options });
+}
+
+/** The same, where it must succeed. */
+export function succeed(command, words, options) {
+  const result = spawn(command, words, options);
+  assert.equal(result.status, 0, `${command} ${words.join(' ')}\n${result.stdout}${result.stderr}`);
+  return result;
+}
+
+export const attempt = (words, options) => spawn(program, words, options);
+export const run = (words, options) => succeed(program, words, options);
+
+/** The Khronos validator's errors and warnings. */
+export async function validatorFindings(file) {
+  const report = await validator.validateBytes(new Uint8Array(fs.readFileSync(file)), {
+    maxIssues: 0,
+    externalResourceFunction: async (uri) =>
+      new Uint8Array(fs.readFileSync(path.join(path.dirname(file), decodeURIComponent(uri)))),
+  });
+  return report.issues.messages
+    .filter((message) => message.severity <= 1)
+    .map((message) => `${message.code} ${message.pointer}`);
+}
+
+export function readGltf(file) {
+  const bytes = fs.readFileSync(file);
+  const binary = bytes.toString('latin1', 0, 4) === 'glTF';
+  return JSON.parse(binary ? bytes.subarray(20, 20 + bytes.readUInt32LE(12)) : bytes);
+}
+
+export const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
+
+const ajv = new Ajv({ strictTypes: false, strictTuples: false });
+for (const name of fs.readdirSync(path.join(root, 'schemas'))) {
+  ajv.addSchema(readJson(path.join(root, 'schemas', name)), name);
+}
+
+/** The ways in which `value` breaks a schema, named like "baked.schema.json". */
+export const schemaFindings = (schema, value) =>
+  ajv.validate(schema, value) ? '' : ajv.errorsText();
+
+/** Checks a baked file against the validator and our schemas, and gives its metadata. */
+export async function checkBaked(file) {
+  if (file.endsWith('.json')) {
+    assert.equal(schemaFindings('baked.schema.json', readJson(file)), '', file);
+    return readJson(file).metadata;
+  }
+  assert.deepEqual(await validatorFindings(file), [], file);
+  const metadata = readGltf(file).asset.extras.trailbake;
+  for (const effect of metadata.effects ? Object.values(metadata.effects) : [metadata]) {
+    assert.equal(schemaFindings('baked.schema.json#/definitions/metadata', effect), '', file);
+  }
+  return metadata;
+}
+
+/** Runs a `trail` or `rope` command into `file`, checks the result, and gives its metadata. */
+export async function bake(words, file) {
+  run([...words, '-o', file]);
+  return checkBaked(file);
+}
+
+/** Our own decoder: for each effect's name, and each time, the vertices as x, y, z, x, y, z. */
+export function decode(file, clip, times) {
+  return JSON.parse(succeed(decoder, [file, clip, ...times.map(String)]).stdout);
+}
+
+/** The largest distance between two flat lists of points. */
+export function farthest(left, right) {
+  assert.equal(left.length, right.length);
+  let worst = 0;
+  for (let at = 0; at < left.length; at += 3) {
+    const step = [0, 1, 2].map((axis) => left[at + axis] - right[at + axis]);
+    worst = Math.max(worst, Math.hypot(...step));
+  }
+  return worst;
+}

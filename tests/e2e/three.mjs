@@ -1,0 +1,43 @@
+// Plays a glTF file in three.js, in plain Node.
+import fs from 'node:fs';
+import { AnimationMixer, LoopOnce, Vector3 } from 'three';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+
+export async function loadInThree(file) {
+  const loader = new GLTFLoader();
+  // Node cannot decode images, and geometry does not need them.
+  loader.register(() => ({ name: 'no_textures', loadTexture: async () => null }));
+  const { scene, animations } = await loader.parseAsync(new Uint8Array(fs.readFileSync(file)).buffer, '');
+  const mixer = new AnimationMixer(scene);
+  return {
+    scene,
+    animations,
+    mixer,
+
+    /** Poses the scene by some clips at once, each as [name, time, weight]. */
+    pose(...layers) {
+      mixer.stopAllAction();
+      for (const [name, time, weight = 1] of layers) {
+        const action = mixer.clipAction(animations.find((clip) => clip.name === name));
+        // A repeating action would wrap its last moment round to its first.
+        action.setLoop(LoopOnce).setEffectiveWeight(weight).play();
+        action.clampWhenFinished = true;
+        action.time = time;
+      }
+      mixer.update(0);
+      scene.updateMatrixWorld(true);
+    },
+
+    /** An effect's deformed vertices in world space, as x, y, z, x, y, z. */
+    vertices(effect) {
+      const numbers = [];
+      scene.traverse((mesh) => {
+        if (!mesh.isMesh || mesh.userData.trailbake !== effect) return;
+        for (let index = 0; index < mesh.geometry.attributes.position.count; index += 1) {
+          numbers.push(...mesh.getVertexPosition(index, new Vector3()).applyMatrix4(mesh.matrixWorld));
+        }
+      });
+      return numbers;
+    },
+  };
+}
