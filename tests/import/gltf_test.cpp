@@ -1,3 +1,4 @@
+#include "import/gltf_views.h"
 #include "support/rigs.h"
 #include "support/test.h"
 #include "trailbake/anim/names.h"
@@ -20,19 +21,6 @@ Json sliding_hand() {
 
 Vec3 hand_point(const Scene& scene, double time, const Vec3& point = Vec3::Zero()) {
     return bone_point(scene, scene.clips.front(), "hand", time, point);
-}
-
-/// Adds a buffer with one view of it, and returns the view's index.
-template <class Number>
-std::size_t add_view(Json& document, const std::vector<Number>& numbers) {
-    const Bytes bytes(reinterpret_cast<const char*>(numbers.data()),
-                      numbers.size() * sizeof(Number));
-    document["bufferViews"].push_back(
-        {{"buffer", document["buffers"].size()}, {"byteLength", bytes.size()}});
-    document["buffers"].push_back(
-        {{"byteLength", bytes.size()},
-         {"uri", "data:application/gltf-buffer;base64," + to_base64(bytes)}});
-    return document["bufferViews"].size() - 1;
 }
 
 } // namespace

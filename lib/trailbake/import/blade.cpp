@@ -3,6 +3,7 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/core/error.h"
 #include "trailbake/core/text.h"
+#include "trailbake/import/assimp/meshes.h"
 #include "trailbake/import/gltf/geometry.h"
 
 namespace trailbake {
@@ -37,7 +38,8 @@ std::vector<int> mesh_nodes(const Rig& rig, int weapon) {
         }
     }
     if (names.empty()) {
-        fail("the file has no meshes. Give --bone, --base and --tip instead");
+        fail("the file has no meshes, or is neither glTF nor FBX. Give --bone, --base and --tip "
+             "instead");
     }
     if (below.empty()) {
         fail("this node has no mesh. Those with one include {}",
@@ -47,10 +49,7 @@ std::vector<int> mesh_nodes(const Rig& rig, int weapon) {
 }
 
 std::vector<RigidPart> read_parts(const Scene& scene, int node) {
-    if (!scene.gltf) {
-        fail("meshes are read from glTF only. Give --bone, --base and --tip instead");
-    }
-    return read_gltf_parts(scene, node);
+    return scene.gltf ? read_gltf_parts(scene, node) : read_fbx_parts(scene, node);
 }
 
 bool leaves_rest(const Track& track, const Transform& rest, double metres_per_unit) {

@@ -24,6 +24,16 @@ struct Scene {
     std::vector<Path> side_files;             ///< Every other file that was read.
     std::shared_ptr<const GltfFile> gltf;     ///< The document, if the file is glTF.
     std::shared_ptr<const fbx::Document> fbx; ///< The document, if the file is FBX.
+    bool states_unit = true;                  ///< Otherwise `metres_per_unit` is a guess.
 };
+
+/// Replaces the scene's unit, in `rig.to_world` too.
+void set_unit(Scene& scene, double metres_per_unit);
+
+/// The track with a translation that is not keyed.
+Track with_rest_translation(Track track, const Vec3& translation);
+
+/// For formats that state no frame rate: the first common one on which all these keys fall.
+double guess_frame_rate(const std::vector<double>& times);
 
 } // namespace trailbake

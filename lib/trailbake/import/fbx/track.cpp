@@ -154,16 +154,20 @@ std::optional<Track> read_track(const Document& document, const Take& take, std:
         return std::nullopt;
     }
     Breaks breaks = find_breaks(*animated);
-    if (breaks.corners.empty()) {
-        return still_track(transform_at(*animated, take.ticks.from));
+    Track track = still_track(transform_at(*animated, take.ticks.from));
+    track.keys_translation =
+        std::any_of(animated->drivers.begin(), animated->drivers.end(),
+                    [&](const Driver& driver) { return moves_origin(rest, driver.part); });
+    if (!breaks.corners.empty()) {
+        // Whole ticks, so that a time typed as 0.1 falls exactly on its key.
+        track.at = [animated](double time) {
+            return transform_at(*animated, animated->ticks.from +
+                                               std::round(time * animated->ticks_per_second));
+        };
+        track.corners = to_clip_times(std::move(breaks.corners), *animated);
+        track.steps = to_clip_times(std::move(breaks.jumps), *animated);
     }
-    // Whole ticks, so that a time typed as 0.1 falls exactly on its key.
-    const auto at = [animated](double time) {
-        return transform_at(*animated,
-                            animated->ticks.from + std::round(time * animated->ticks_per_second));
-    };
-    return Track{at, to_clip_times(std::move(breaks.corners), *animated),
-                 to_clip_times(std::move(breaks.jumps), *animated)};
+    return track;
 }
 
 } // namespace trailbake::fbx

@@ -42,6 +42,12 @@ Transform local_transform(const Placement& placement) {
             turn, parts[scaling]};
 }
 
+bool moves_origin(const Placement& placement, Part part) {
+    const auto& parts = placement.parts;
+    return (part != rotation && part != scaling) || !parts[rotation_pivot].isZero() ||
+           !parts[scaling_pivot].isZero() || !parts[scaling_offset].isZero();
+}
+
 Affine geometric_transform(const Properties& properties) {
     return to_matrix({properties.vector("GeometricTranslation"),
                       from_euler(properties.vector("GeometricRotation")),

@@ -41,6 +41,9 @@ AxisOrder axis_order(const Placement& placement);
 /// The whole chain of offsets and pivots, which always collapses to one scale, turn and move.
 Transform local_transform(const Placement& placement);
 
+/// Whether a change in `part` can change the local translation.
+bool moves_origin(const Placement& placement, Part part);
+
 /// What moves a node's mesh but not its children.
 Affine geometric_transform(const Properties& properties);
 

@@ -2,6 +2,7 @@
 
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/accessor.h"
+#include "trailbake/import/scene.h"
 
 #include <map>
 
@@ -73,19 +74,6 @@ Channel read_channel(const GltfFile& file, const GltfJson* sampler, std::size_t 
         std::copy_n(&values.numbers[index * width], width, channel.values[index].data());
     }
     return channel;
-}
-
-/// glTF states no frame rate, so take the first common one on which all these keys fall.
-double guess_frame_rate(const std::vector<double>& times) {
-    constexpr std::array rates{30.0, 24.0, 25.0, 60.0, 50.0, 48.0, 120.0, 100.0, 30000.0 / 1001};
-    for (const double rate : rates) {
-        if (std::all_of(times.begin(), times.end(), [&](double time) {
-                return std::abs(time * rate - std::round(time * rate)) < 0.01;
-            })) {
-            return rate;
-        }
-    }
-    return rates.front();
 }
 
 /// `densest` is kept as the longest list of key times seen.

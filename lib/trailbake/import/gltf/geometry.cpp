@@ -1,6 +1,7 @@
 #include "trailbake/import/gltf/geometry.h"
 
 #include "trailbake/import/gltf/accessor.h"
+#include "trailbake/import/gltf/draco.h"
 
 #include <tiny_gltf.h>
 
@@ -51,20 +52,20 @@ void read_triangles(const GltfFile& file, const GltfJson& primitive, RigidPart& 
 }
 
 /// The place in the skin of the joint that every vertex follows.
-double only_joint(const GltfFile& file, const GltfJson& attributes) {
-    const Accessor joints = read_elements(file, attributes, "JOINTS_0", 4);
-    const Accessor weights = read_elements(file, attributes, "WEIGHTS_0", 4);
-    if (joints.count != weights.count) {
-        fail("it has {} joints for {} weights. Export the file again", joints.count, weights.count);
+double only_joint(const SkinnedPart& mesh) {
+    if (mesh.joints.size() != mesh.weights.size()) {
+        fail("its joints and weights differ in number. Export the file again");
     }
-    const auto first = weights.numbers.begin();
-    const double joint = joints.numbers[std::max_element(first, first + 4) - first];
-    for (std::size_t vertex = 0; vertex < joints.count; ++vertex) {
-        double weight = 0;
-        for (std::size_t slot = 4 * vertex; slot < 4 * vertex + 4; ++slot) {
-            weight += joints.numbers[slot] == joint ? weights.numbers[slot] : 0;
+    const auto first = mesh.weights.begin();
+    const double joint = mesh.joints[std::max_element(first, first + 4) - first];
+    for (std::size_t vertex = 0; vertex < mesh.joints.size(); vertex += 4) {
+        double own = 0;
+        double total = 0;
+        for (std::size_t slot = vertex; slot < vertex + 4; ++slot) {
+            own += mesh.joints[slot] == joint ? mesh.weights[slot] : 0;
+            total += mesh.weights[slot];
         }
-        if (weight < rigid_weight) {
+        if (own < rigid_weight * total) {
             fail_not_rigid();
         }
     }
@@ -86,22 +87,33 @@ void bind_to_joint(const Scene& scene, const GltfJson& skin, double place, Rigid
     }
 }
 
+SkinnedPart read_plain_primitive(const GltfFile& file, const GltfJson& primitive) {
+    const GltfJson& attributes = primitive.at("attributes");
+    const Accessor positions = read_elements(file, attributes, "POSITION", 3);
+    SkinnedPart mesh;
+    mesh.part.points.reserve(positions.count);
+    for (std::size_t vertex = 0; vertex < positions.count; ++vertex) {
+        mesh.part.points.emplace_back(&positions.numbers[3 * vertex]);
+    }
+    read_triangles(file, primitive, mesh.part);
+    if (attributes.contains("JOINTS_0")) {
+        mesh.joints = read_elements(file, attributes, "JOINTS_0", 4).numbers;
+        mesh.weights = read_elements(file, attributes, "WEIGHTS_0", 4).numbers;
+    }
+    return mesh;
+}
+
 RigidPart read_primitive(const Scene& scene, int node, const GltfJson& source,
                          const GltfJson& primitive) {
     const GltfFile& file = *scene.gltf;
-    const GltfJson& attributes = primitive.at("attributes");
-    const Accessor positions = read_elements(file, attributes, "POSITION", 3);
-    RigidPart part{node};
-    part.points.reserve(positions.count);
-    for (std::size_t vertex = 0; vertex < positions.count; ++vertex) {
-        part.points.emplace_back(&positions.numbers[3 * vertex]);
+    SkinnedPart mesh = is_draco(primitive) ? read_draco_primitive(file, primitive)
+                                           : read_plain_primitive(file, primitive);
+    mesh.part.node = node;
+    if (source.contains("skin") && !mesh.joints.empty()) {
+        bind_to_joint(scene, referenced(file, source, "skin", "skins"), only_joint(mesh),
+                      mesh.part);
     }
-    read_triangles(file, primitive, part);
-    if (source.contains("skin") && attributes.contains("JOINTS_0")) {
-        bind_to_joint(scene, referenced(file, source, "skin", "skins"),
-                      only_joint(file, attributes), part);
-    }
-    return part;
+    return std::move(mesh.part);
 }
 
 } // namespace

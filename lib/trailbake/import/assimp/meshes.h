@@ -1,0 +1,16 @@
+#pragma once
+
+#include "trailbake/import/geometry.h"
+#include "trailbake/import/scene.h"
+
+namespace trailbake {
+
+/// The triangles of one node of an FBX file, in the space of that node or of the one bone that
+/// they are skinned to. Assimp supplies the vertices, and our own document places them.
+std::vector<RigidPart> read_fbx_parts(const Scene& scene, int node);
+
+/// `gltf` is a whole document with one primitive, whose COLOR_0 and COLOR_1, if it has them, are
+/// the joints and weights as floats. Assimp hands those on unchanged, and needs no skin for them.
+SkinnedPart decode_draco(std::string_view gltf);
+
+} // namespace trailbake

@@ -1,0 +1,168 @@
+#include "trailbake/import/retarget/match.h"
+
+#include "trailbake/anim/names.h"
+#include "trailbake/core/text.h"
+
+#include <numeric>
+
+namespace trailbake {
+namespace {
+
+using NameKey = std::string (*)(std::string_view name);
+
+std::string exact_key(std::string_view name) {
+    return std::string(name);
+}
+
+std::string bare_key(std::string_view name) {
+    return std::string(without_namespace(name));
+}
+
+/// Tools that forbid ":" and "." turn "mixamorig:Hand.R" into "mixamorig_Hand_R", and Maya writes
+/// "." as "FBXASC046".
+std::string loose_key(std::string_view name) {
+    std::string key = lower_case(without_namespace(name));
+    for (std::size_t at = 0; (at = key.find("fbxasc", at)) != std::string::npos;) {
+        key.erase(at, std::string_view("fbxasc046").size());
+    }
+    if (const std::string_view prefix = "mixamorig"; key.starts_with(prefix)) {
+        key.erase(0, key.find_first_not_of("0123456789", prefix.size()));
+    }
+    std::erase_if(key, [](char letter) {
+        return std::string_view(" ._-").find(letter) != std::string_view::npos;
+    });
+    return key;
+}
+
+std::vector<std::vector<int>> children_of(const Rig& rig) {
+    std::vector<std::vector<int>> children(rig.nodes.size());
+    for (int node = 0; node < static_cast<int>(rig.nodes.size()); ++node) {
+        if (rig.nodes[node].parent != no_node) {
+            children[rig.nodes[node].parent].push_back(node);
+        }
+    }
+    return children;
+}
+
+/// The unmatched nodes of both sides that have one name.
+struct Namesakes {
+    std::vector<int> nodes;
+    std::vector<int> sources;
+};
+
+struct Matcher {
+    const Rig& rig;
+    const Rig& source;
+    NodeMatch match;
+    std::vector<bool> taken; ///< For each node of the clip file.
+
+    std::map<std::string, Namesakes> group(NameKey key, const Namesakes& among) const {
+        std::map<std::string, Namesakes> groups;
+        for (const int node : among.nodes) {
+            if (match.sources[node] == no_node) {
+                groups[key(rig.nodes[node].name)].nodes.push_back(node);
+            }
+        }
+        for (const int node : among.sources) {
+            if (!taken[node]) {
+                groups[key(source.nodes[node].name)].sources.push_back(node);
+            }
+        }
+        groups.erase("");
+        return groups;
+    }
+
+    bool pair_if_alone(const std::vector<int>& nodes, const std::vector<int>& sources) {
+        if (nodes.size() != 1 || sources.size() != 1) {
+            return false;
+        }
+        match.sources[nodes.front()] = sources.front();
+        taken[sources.front()] = true;
+        return true;
+    }
+
+    /// Parents first, so that a whole chain of shared names resolves from its top.
+    void pair_by_parents(NameKey key) {
+        const std::vector<std::vector<int>> own = children_of(rig);
+        const std::vector<std::vector<int>> other = children_of(source);
+        for (std::size_t parent = 0; parent < own.size(); ++parent) {
+            if (match.sources[parent] == no_node) {
+                continue;
+            }
+            for (const auto& entry : group(key, {own[parent], other[match.sources[parent]]})) {
+                pair_if_alone(entry.second.nodes, entry.second.sources);
+            }
+        }
+    }
+
+    void pair_by(NameKey key) {
+        for (const auto& entry : group(key, {every_node(rig), every_node(source)})) {
+            Namesakes bones = entry.second;
+            if (!pair_if_alone(bones.nodes, bones.sources)) {
+                std::erase_if(bones.nodes, [&](int node) { return rig.nodes[node].has_mesh; });
+                std::erase_if(bones.sources, [&](int node) { return source.nodes[node].has_mesh; });
+                pair_if_alone(bones.nodes, bones.sources);
+            }
+        }
+        pair_by_parents(key);
+    }
+};
+
+/// A bone that was renamed still sits where it sat. Left unmatched, it would hold still unnoticed.
+void doubt_renamed(Matcher& matcher) {
+    constexpr double same_place = 1e-3;
+    const std::vector<std::vector<int>> children = children_of(matcher.source);
+    for (int node = 0; node < static_cast<int>(matcher.rig.nodes.size()); ++node) {
+        const Node& own = matcher.rig.nodes[node];
+        const Vec3& offset = own.rest.translation;
+        if (matcher.match.sources[node] != no_node || own.has_mesh || own.parent == no_node ||
+            matcher.match.sources[own.parent] == no_node) {
+            continue;
+        }
+        for (const int other : children[matcher.match.sources[own.parent]]) {
+            if (!matcher.taken[other] &&
+                distance(offset, matcher.source.nodes[other].rest.translation) <
+                    same_place * offset.norm()) {
+                matcher.match.doubts.emplace(node, std::vector{other});
+            }
+        }
+    }
+}
+
+} // namespace
+
+std::vector<int> every_node(const Rig& rig) {
+    std::vector<int> nodes(rig.nodes.size());
+    std::iota(nodes.begin(), nodes.end(), 0);
+    return nodes;
+}
+
+NodeMatch match_nodes(const Rig& rig, const Rig& source) {
+    Matcher matcher{rig,
+                    source,
+                    {std::vector<int>(rig.nodes.size(), no_node)},
+                    std::vector<bool>(source.nodes.size())};
+    for (const NameKey key : {exact_key, bare_key, loose_key}) {
+        matcher.pair_by(key);
+    }
+    constexpr std::size_t most_listed = 8;
+    for (auto& entry : matcher.group(loose_key, {every_node(rig), every_node(source)})) {
+        std::vector<int>& sources = entry.second.sources;
+        sources.resize(std::min(sources.size(), most_listed));
+        for (const int node : entry.second.nodes) {
+            matcher.match.doubts[node] = sources;
+        }
+    }
+    std::erase_if(matcher.match.doubts, [](const auto& entry) { return entry.second.empty(); });
+    doubt_renamed(matcher);
+    return std::move(matcher.match);
+}
+
+int matched_ancestor(const Rig& rig, const NodeMatch& match, int node) {
+    do {
+        node = rig.nodes[node].parent;
+    } while (node != no_node && match.sources[node] == no_node);
+    return node;
+}
+
+} // namespace trailbake

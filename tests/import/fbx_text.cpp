@@ -1,0 +1,123 @@
+#include "import/fbx_text.h"
+
+#include "support/test.h"
+#include "trailbake/anim/motion.h"
+#include "trailbake/anim/names.h"
+#include "trailbake/core/text.h"
+#include "trailbake/import/fbx/reader.h"
+
+#include <bit>
+
+namespace trailbake::test {
+
+std::string fbx_property(std::string_view name, std::string_view values) {
+    return fmt::format("P: \"{}\", \"\", \"\", \"A\",{}\n", name, values);
+}
+
+float fbx_weights(unsigned right, unsigned next_left) {
+    return std::bit_cast<float>(right | next_left << 16U);
+}
+
+int FbxText::object(std::string_view type, std::string_view name, std::string_view subtype,
+                    std::string_view properties, std::string_view records) {
+    objects += fmt::format("{0}: {1}, \"{0}::{2}\", \"{3}\" {{\nProperties70: {{\n{4}}}\n{5}}}\n",
+                           type, ++last_id, name, subtype, properties, records);
+    return last_id;
+}
+
+int FbxText::model(std::string_view name, std::string_view properties, int parent) {
+    connect(object("Model", name, "LimbNode", properties), parent);
+    return last_id;
+}
+
+int FbxText::layer(std::string_view properties, int stack) {
+    connect(object("AnimationLayer", "", "", properties), stack);
+    return last_id;
+}
+
+int FbxText::curve_node(int target, std::string_view property, std::string_view defaults,
+                        int layer) {
+    connect(object("AnimationCurveNode", "", "", defaults), layer);
+    connect(last_id, target, property);
+    return last_id;
+}
+
+void FbxText::connect(int source, int target, std::string_view property) {
+    connections += property.empty()
+                       ? fmt::format("C: \"OO\",{},{}\n", source, target)
+                       : fmt::format("C: \"OP\",{},{}, \"{}\"\n", source, target, property);
+}
+
+void FbxText::curve(int node, std::string_view axis, const std::vector<FbxKey>& keys,
+                    std::string_view records) {
+    std::array<std::vector<std::string>, 5> columns;
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+        const FbxKey& key = keys[index];
+        columns[0].push_back(std::to_string(std::llround(key.seconds * ticks)));
+        columns[1].push_back(fmt::format("{}", key.value));
+        if (index > 0 && key.flags == keys[index - 1].flags && key.data == keys[index - 1].data) {
+            columns[4].back() = std::to_string(std::stoi(columns[4].back()) + 1);
+            continue;
+        }
+        columns[2].push_back(std::to_string(key.flags));
+        for (const float word : {key.data[0], key.data[1], key.data[2], 0.0F}) {
+            columns[3].push_back(version < 7200 ? fmt::format("{}", word)
+                                                : std::to_string(std::bit_cast<int>(word)));
+        }
+        columns[4].emplace_back("1");
+    }
+    constexpr std::array names{"KeyTime", "KeyValueFloat", "KeyAttrFlags", "KeyAttrDataFloat",
+                               "KeyAttrRefCount"};
+    std::string arrays(records);
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        arrays += fmt::format("{}: *{} {{\na: {}\n}}\n", names[index], columns[index].size(),
+                              join(columns[index], ",\n"));
+    }
+    connect(object("AnimationCurve", "", "", "", arrays), node, fmt::format("d|{}", axis));
+}
+
+void FbxText::animate(int model, std::string_view property, std::string_view axis,
+                      const std::vector<FbxKey>& keys, int layer) {
+    curve(curve_node(model, property, "", layer), axis, keys);
+}
+
+std::string FbxText::text() const {
+    return fmt::format(R"(; FBX project file, with a brace {{ and a quote " in a comment
+FBXHeaderExtension: {{
+FBXVersion: {}
+{}}}
+GlobalSettings: {{ Properties70: {{
+{}}} }}
+Definitions: {{
+{}}}
+Objects: {{
+AnimationStack: 1, "AnimStack::Take 001", "" {{ Properties70: {{
+{}}} }}
+AnimationLayer: 2, "AnimLayer::Base", "" {{ }}
+{}}}
+Connections: {{
+C: "OO",2,1
+{}}}
+{})",
+                       version, header, settings, definitions, take, objects, connections, ending);
+}
+
+Scene FbxText::read() const {
+    return read_fbx_scene(text(), "test.fbx");
+}
+
+Affine world_at(const Scene& scene, std::string_view node, double time) {
+    return make_motion(scene.rig, scene.clips.back(), {find_node(scene.rig, node)})
+        .at(time)
+        .front();
+}
+
+Affine turned(double degrees, const Vec3& axis) {
+    return Affine(Eigen::AngleAxisd(degrees * pi / 180, axis));
+}
+
+bool near(const Affine& found, const Affine& expected, double tolerance) {
+    return (found.matrix() - expected.matrix()).norm() < tolerance;
+}
+
+} // namespace trailbake::test
