@@ -48,8 +48,9 @@ Command add_diff(CLI::App& app) {
     command->add_option("A", flags->first, "A baked file, or a folder of them")->required();
     command->add_option("B", flags->second, "What to compare it with")->required();
     command
-        ->add_option("--tolerance", flags->tolerance,
-                     fmt::format("How far a point may move [{:g}mm]", DiffOptions().tolerance * 1000))
+        ->add_option(
+            "--tolerance", flags->tolerance,
+            fmt::format("How far a point may move [{:g}mm]", DiffOptions().tolerance * 1000))
         ->type_name("LENGTH");
     command->add_flag("--json", flags->json, "Print JSON");
     command->footer(diff_examples);

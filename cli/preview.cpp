@@ -84,8 +84,8 @@ Status preview(const PreviewFlags& flags) {
     refuse_to_replace(output, std::array{input});
     refuse_to_replace(output, file.scene.side_files);
     const PreviewOptions options = read_preview_options(flags, file);
-    save_file(output, format == ".png" ? preview_picture(file, options)
-                                       : preview_page(file, options));
+    save_file(output,
+              format == ".png" ? preview_picture(file, options) : preview_page(file, options));
     return Status::done;
 }
 

@@ -97,8 +97,8 @@ std::string still_name(const PlayedFile& file) {
     return "";
 }
 
-std::vector<Image> draw_shot(const PlayedFile& file, const Shot& shot, const PreviewOptions& options,
-                             int width, int height) {
+std::vector<Image> draw_shot(const PlayedFile& file, const Shot& shot,
+                             const PreviewOptions& options, int width, int height) {
     const std::vector<Moment> moments = pose_moments(file, shot.clip, shot.times);
     const double label = std::min(label_height({width, height}), height / 4);
     constexpr double filled = 0.9; // The rest is margin.

@@ -75,14 +75,15 @@ std::vector<ClipPair> compare_clips(std::vector<Change>& changes,
         // A game plays an animation by its name. JSON has no animation to name.
         if (first.name != second.name && files[0]->scene.gltf && files[1]->scene.gltf) {
             changes.push_back({ChangeKind::missing,
-                               fmt::format("the clip is named '{}' in B", second.name), first.name});
+                               fmt::format("the clip is named '{}' in B", second.name),
+                               first.name});
         }
         constexpr double duration_noise = 1e-5;
         if (std::abs(first.duration - second.duration) > duration_noise) {
-            changes.push_back({ChangeKind::timing,
-                               fmt::format("duration: {:g} s -> {:g} s", first.duration,
-                                           second.duration),
-                               first.name});
+            changes.push_back(
+                {ChangeKind::timing,
+                 fmt::format("duration: {:g} s -> {:g} s", first.duration, second.duration),
+                 first.name});
         }
         shared.push_back({first.name, pair});
     }
@@ -157,7 +158,8 @@ void add_notes(std::vector<Note>& notes, const std::string& path, const Json& fi
         const auto member = [&](std::size_t side) -> const Json& {
             return members[side].contains(key) ? *members[side].at(key) : absent;
         };
-        add_notes(notes, path.empty() ? key : fmt::format("{}.{}", path, key), member(0), member(1));
+        add_notes(notes, path.empty() ? key : fmt::format("{}.{}", path, key), member(0),
+                  member(1));
     }
 }
 
@@ -170,8 +172,8 @@ Comparison compare_files(const PlayedFile& first, const PlayedFile& second, cons
     const std::vector<ClipPair> clips = compare_clips(result.changes, files);
     for (const IndexPair& pair : pair_names({item_names(first.parts), item_names(second.parts)})) {
         if (pair[0] && pair[1]) {
-            add_part_changes(result, files, {&first.parts[*pair[0]], &second.parts[*pair[1]]}, clips,
-                             options.tolerance);
+            add_part_changes(result, files, {&first.parts[*pair[0]], &second.parts[*pair[1]]},
+                             clips, options.tolerance);
         } else {
             result.changes.push_back({ChangeKind::missing, "the mesh " + only_in(pair)});
             result.changes.back().part =

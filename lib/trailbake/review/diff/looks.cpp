@@ -36,8 +36,9 @@ std::map<std::string, std::string> look_properties(const Look& look) {
         {"lighting", look.lit ? "lit" : "unlit"},
         {"sides", look.double_sided ? "both" : "front"},
         {"alpha", modes[static_cast<std::size_t>(look.alpha_mode)]},
-        {"colour", fmt::format("{:.4f},{:.4f},{:.4f},{:.4f}", narrow(look.color[0]),
-                               narrow(look.color[1]), narrow(look.color[2]), narrow(look.color[3]))},
+        {"colour",
+         fmt::format("{:.4f},{:.4f},{:.4f},{:.4f}", narrow(look.color[0]), narrow(look.color[1]),
+                     narrow(look.color[2]), narrow(look.color[3]))},
         {"texture", "none"}};
     if (look.alpha_mode == AlphaMode::mask) {
         properties["alpha"] += " at " + format_number(look.alpha_cutoff);

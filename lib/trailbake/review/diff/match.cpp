@@ -121,8 +121,10 @@ bool is_hole(const Both<TriangleTree>& trees, std::size_t side, const Match& mat
     double nearest_side = std::numeric_limits<double>::infinity();
     for (std::size_t corner = 0; corner < 3; ++corner) {
         const Feature from = features[match[side].vertices[corner]];
-        const Feature along = (features[match[side].vertices[(corner + 1) % 3]] - from).normalized();
-        nearest_side = std::min(nearest_side, (centre - from - along * along.dot(centre - from)).norm());
+        const Feature along =
+            (features[match[side].vertices[(corner + 1) % 3]] - from).normalized();
+        nearest_side =
+            std::min(nearest_side, (centre - from - along * along.dot(centre - from)).norm());
     }
     return gap > nearest_side / 2;
 }

@@ -88,8 +88,8 @@ const Match* furthest_match(const PosedPair& posed, const std::vector<Match>& ma
     const Match* found = nullptr;
     Both<std::vector<bool>> seen; // Most poses never need it.
     for (const Match& match : matches) {
-        const double gap =
-            distance(value_at(posed.positions[0], match[0]), value_at(posed.positions[1], match[1]));
+        const double gap = distance(value_at(posed.positions[0], match[0]),
+                                    value_at(posed.positions[1], match[1]));
         if (gap <= furthest) {
             continue;
         }

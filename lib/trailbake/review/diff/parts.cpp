@@ -6,10 +6,10 @@ namespace trailbake {
 namespace {
 
 // Smaller differences are rounding.
-constexpr double uv_noise = 1e-5;      // A twelfth of a texel of the largest texture.
-constexpr double color_noise = 2e-4;   // Less than the darkest step of 8-bit sRGB.
-constexpr double birth_noise = 1e-5;   // Seconds.
-constexpr double normal_noise = 1e-2;  // About half a degree.
+constexpr double uv_noise = 1e-5;       // A twelfth of a texel of the largest texture.
+constexpr double color_noise = 2e-4;    // Less than the darkest step of 8-bit sRGB.
+constexpr double birth_noise = 1e-5;    // Seconds.
+constexpr double normal_noise = 1e-2;   // About half a degree.
 constexpr double position_noise = 1e-6; // Metres.
 
 /// How far a value mixed from a triangle's corners may be from the one that a finer mesh holds
@@ -58,7 +58,8 @@ void compare_uvs(std::vector<Change>& changes, const Mesh& first, const Mesh& se
     if (first.uvs.empty() != second.uvs.empty()) {
         changes.push_back({ChangeKind::uv, "only one has UVs"});
     } else if (!first.uvs.empty()) {
-        if (const double gap = attribute_change(first.uvs, second.uvs, matches, uv_noise); gap > 0) {
+        if (const double gap = attribute_change(first.uvs, second.uvs, matches, uv_noise);
+            gap > 0) {
             changes.push_back({ChangeKind::uv, fmt::format("UVs differ by up to {:.3g}", gap)});
         }
     }
@@ -92,7 +93,8 @@ void compare_normals(PartComparison& result, const Mesh& first, const Mesh& seco
     }
     double gap = attribute_change(first.normals, second.normals, matches, normal_noise);
     if (!first.tangents.empty() && !second.tangents.empty()) {
-        gap = std::max(gap, attribute_change(first.tangents, second.tangents, matches, normal_noise));
+        gap =
+            std::max(gap, attribute_change(first.tangents, second.tangents, matches, normal_noise));
     }
     if (gap > 0) {
         result.changes.push_back(
@@ -158,7 +160,8 @@ PartComparison compare_parts(const PlayedPair& pair, double tolerance) {
     // Equal UVs are not in one place. If the shape is the same, it is the UVs that have changed.
     PartComparison by_place = compare_matched(pair, match_by_place(posed), true);
     const bool explains = *by_place.move.distance <= tolerance || by_place.changes.empty();
-    return by_uv && !(explains && by_place.move.distance < by_uv->move.distance) ? *by_uv : by_place;
+    return by_uv && !(explains && by_place.move.distance < by_uv->move.distance) ? *by_uv
+                                                                                 : by_place;
 }
 
 } // namespace trailbake

@@ -24,7 +24,8 @@ std::string change_line(const Change& change) {
 }
 
 Json change_json(const Change& change) {
-    constexpr std::array kinds{"position", "uv", "color", "normal", "material", "timing", "missing"};
+    constexpr std::array kinds{"position", "uv",     "color",  "normal",
+                               "material", "timing", "missing"};
     const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
     const auto number = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
     return {{"kind", kinds[static_cast<std::size_t>(change.kind)]},
@@ -66,8 +67,8 @@ std::string comparison_text(const Comparison& comparison, const DiffOptions& opt
                                     : fmt::format("Different, at a tolerance of {}.\n", tolerance));
     }
     if (changed == 0) {
-        return text + fmt::format("All {} files are the same within {}.\n", comparison.files,
-                                  tolerance);
+        return text +
+               fmt::format("All {} files are the same within {}.\n", comparison.files, tolerance);
     }
     return text + fmt::format("Different in {} of {} files, at a tolerance of {}.\n", changed,
                               comparison.files, tolerance);

@@ -42,7 +42,8 @@ Baked baked_from_json(const PlayedFile& file) {
     Baked baked{Playback::still,
                 part.mesh,
                 {look.lit, look.alpha_mode == AlphaMode::blend, look.double_sided, look.color,
-                 look.texture ? encode_png(*look.texture) : Bytes(), look.wraps[0] == Wrap::repeat}};
+                 look.texture ? encode_png(*look.texture) : Bytes(),
+                 look.wraps[0] == Wrap::repeat}};
     for (const Clip& clip : file.scene.clips) {
         baked.playback = Playback::morph;
         Animation& animation = baked.animations.emplace_back(Animation{clip.name, clip.duration});

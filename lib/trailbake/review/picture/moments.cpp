@@ -59,7 +59,8 @@ Survey survey_clip(const PlayedFile& file, std::size_t clip) {
     for (std::size_t index = 0; index < survey.areas.size(); ++index) {
         const double time = mix(survey.times[index], survey.times[index + 1], 0.5);
         for (std::size_t part = 0; part < parts.size(); ++part) {
-            survey.areas[index] += visible_area(parts[part]->mesh, played_positions(*parts[part], players[part].at(time)));
+            survey.areas[index] += visible_area(
+                parts[part]->mesh, played_positions(*parts[part], players[part].at(time)));
         }
     }
     return survey;
@@ -77,7 +78,7 @@ void collect_baked_clips(const Json& value, std::set<std::string>& names) {
 }
 
 std::vector<std::size_t> choose_clips(const PlayedFile& file,
-                                       const std::vector<std::string>& patterns) {
+                                      const std::vector<std::string>& patterns) {
     const std::vector<Clip>& clips = file.scene.clips;
     std::vector<std::size_t> chosen;
     if (!patterns.empty()) {

@@ -1,0 +1,11 @@
+# Built from the sources, so that only the modules that read files are compiled with coverage.
+add_executable(trailbake_fuzz fuzz_import.cpp)
+set(modules core curve anim import)
+list(TRANSFORM modules PREPEND ${PROJECT_SOURCE_DIR}/lib/trailbake/)
+trailbake_add_modules(trailbake_fuzz ${modules})
+target_include_directories(trailbake_fuzz PRIVATE .. ${PROJECT_SOURCE_DIR}/lib)
+target_compile_definitions(trailbake_fuzz PRIVATE $<TARGET_PROPERTY:trailbake,COMPILE_DEFINITIONS>)
+get_target_property(libraries trailbake LINK_LIBRARIES)
+target_link_libraries(trailbake_fuzz PRIVATE ${libraries})
+target_compile_options(trailbake_fuzz PRIVATE -fsanitize=fuzzer)
+target_link_options(trailbake_fuzz PRIVATE -fsanitize=fuzzer)
