@@ -42,14 +42,19 @@ install_node_packages() {
     cp scripts/node/package-lock.json node_modules/.installed-lock.json
 }
 
-# build FOLDER [CMake options]. A folder that is already configured keeps its generator.
-build() {
+# configure FOLDER [CMake options]. A folder that is already configured keeps its generator.
+configure() {
     local folder=$1 generator=(-G Ninja)
     shift
     install_packages "${build_packages[@]}"
     [[ -f $folder/CMakeCache.txt ]] && generator=()
     cmake -S . -B "$folder" "${generator[@]}" --log-level=WARNING "$@"
-    cmake --build "$folder" --parallel "$(cores)"
+}
+
+# build FOLDER [CMake options]
+build() {
+    configure "$@"
+    cmake --build "$1" --parallel "$(cores)"
 }
 
 cores() {

@@ -1,0 +1,161 @@
+// What the benchmark compares, and the target for each ratio.
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/**
+ * @typedef {import('./measure.mjs').Job} Job
+ *
+ * @typedef {object} Row
+ * @property {string} name What trailbake does.
+ * @property {Job} ours
+ * @property {string} against
+ * @property {Job} theirs
+ * @property {number} [time] The highest ratio of times that meets the target.
+ * @property {number} [memory] The same for peak memory.
+ * @property {number} [mebibytes] The most memory that meets the target.
+ *
+ * @typedef {object} Setting
+ * @property {string} program
+ * @property {string} loaders The folder that has the two programs which only load.
+ * @property {string} assets
+ * @property {string} folder For inputs and outputs.
+ */
+
+const here = fileURLToPath(new URL('.', import.meta.url));
+const testdata = path.join(here, '../../testdata');
+const hero = path.join(testdata, 'hero.glb');
+
+/**
+ * The character, with its blade along the bone's +Y, and an FBX file.
+ * @param {string} assets
+ */
+export function chooseSubject(assets) {
+  const glb = path.join(assets, 'knight.glb');
+  const fbx = path.join(assets, 'fbx/walk.fbx');
+  if (fs.existsSync(glb) && fs.existsSync(fbx)) {
+    return {
+      glb, clip: '1H_Melee_Attack_Slice_Diagonal', bone: 'handslot.r', base: 0.29, tip: 1.443,
+      fbx, fbxFlags: ['--bone', 'Head'],
+      note: 'Inputs: knight.glb and walk.fbx.',
+    };
+  }
+  return {
+    glb: hero, clip: 'Slash', bone: 'weapon.r', base: 0.15, tip: 1.1,
+    fbx: path.join(testdata, 'hero.fbx'), fbxFlags: ['--bone', 'weapon.r', '--clip', '*Slash*'],
+    note: `Inputs: hero.glb and hero.fbx, since ${assets} lacks knight.glb or fbx/walk.fbx. `
+      + 'The targets were set for those larger files.',
+  };
+}
+
+/**
+ * Makes each kind of job, with the files that it reads.
+ * @param {Setting} setting
+ */
+function jobMakers({ program, assets, folder }) {
+  const { glb, bone, base, tip } = chooseSubject(assets);
+  const out = path.join(folder, 'out');
+  const scriptBlade = [bone, String(base), String(tip)];
+  /** @type {(...words: string[]) => Job} */
+  const job = (...words) => ({ words, clears: [out] });
+  /** @type {(...words: string[]) => Job} */
+  const bake = (...words) => job(program, ...words, '-o', path.join(out, '{clip}.glb'));
+
+  return {
+    job,
+
+    /** @type {(clip: string, playback: string) => Job} */
+    trail: (clip, playback) => bake('trail', glb, '--clip', clip, '--playback', playback,
+      '--bone', bone, '--base', `0,${base},0`, '--tip', `0,${tip},0`, '--tolerance', '1mm'),
+
+    /** @type {(clip: string, files?: string[]) => Job} */
+    three: (clip, files = [glb]) => job(process.execPath, path.join(here, 'trail_in_three.mjs'),
+      ...scriptBlade, clip, out, ...files),
+
+    /** @type {(clip: string) => Job} */
+    blender: (clip) => job('blender', '--background', '--factory-startup',
+      '--python-exit-code', '1', '--python', path.join(here, 'trail_in_blender.py'),
+      '--', ...scriptBlade, clip, out, glb),
+
+    /** @type {(count: number, playback: string) => Job} */
+    cycles: (count, playback) => bake('trail', hero, '--clip', 'Spin', '--bone', 'weapon.r',
+      '--height', '1.1', '--cycles', String(count), '--playback', playback),
+
+    /** @param {number} count Points, on a helix. */
+    rope(count) {
+      const file = path.join(folder, `helix-${count}.csv`);
+      const point = (/** @type {number} */ at) => [Math.cos(at / 10), at / 200, Math.sin(at / 10)];
+      fs.writeFileSync(file, Array.from({ length: count }, (_, at) => `${point(at)}\n`).join(''));
+      return job(program, 'rope', '--points', file, '--profile', 'tube', '--width', '0.05',
+        '-o', path.join(out, 'rope.glb'));
+    },
+
+    /**
+     * A recipe for every clip of `count` copies of the character.
+     * @param {string} name
+     * @param {number} count
+     */
+    batch(name, count) {
+      const home = path.join(folder, name);
+      fs.mkdirSync(home);
+      const files = Array.from({ length: count }, (_, index) => path.join(home, `${index}.glb`));
+      files.forEach((file) => fs.copyFileSync(glb, file));
+      const recipe = path.join(home, 'recipe.json');
+      const bakes = [{
+        kind: 'trail', input: '*.glb', clip: '*', output: 'baked/{input}/{clip}.glb',
+        bone, base: [0, base, 0], tip: [0, tip, 0],
+      }];
+      fs.writeFileSync(recipe, JSON.stringify({ version: 1, bakes }));
+      const clears = [path.join(home, 'baked'), `${recipe}.state`];
+      /** @type {(threads: number) => Job} */
+      const on = (threads) => ({ words: [program, 'bake', recipe, '-j', String(threads)], clears });
+      return { files, on };
+    },
+  };
+}
+
+/**
+ * @param {Setting} setting
+ * @returns {Row[]}
+ */
+export function makeRows(setting) {
+  const { glb, clip, fbx, fbxFlags } = chooseSubject(setting.assets);
+  const { job, trail, three, blender, cycles, rope, batch } = jobMakers(setting);
+  /** @type {(library: string, file: string) => Job} */
+  const load = (library, file) => job(path.join(setting.loaders, `load_with_${library}`), file);
+  /** @type {(name: string, ours: Job, others: Omit<Row, 'name' | 'ours'>[]) => Row[]} */
+  const rows = (name, ours, others) => others.map((other) => ({ name, ours, ...other }));
+  const tenfold = { time: 12, memory: 12 };
+  const forty = batch('forty', 40);
+  const recipe = forty.on(2);
+
+  return [
+    ...rows('All clips, static', trail('*', 'static'), [
+      { against: 'three.js script', theirs: three('*'), time: 1 / 3, mebibytes: 64 },
+      { against: 'Blender script', theirs: blender('*') },
+    ]),
+    ...rows('One clip, skinned', trail(clip, 'skinned'), [
+      { against: 'tinygltf load', theirs: load('tinygltf', glb), time: 1.25 },
+      { against: 'three.js script', theirs: three(clip) },
+      { against: 'Blender script', theirs: blender(clip) },
+    ]),
+    ...rows('Sample an FBX', job(setting.program, 'sample', fbx, ...fbxFlags), [
+      { against: 'Assimp load', theirs: load('assimp', fbx), time: 1 },
+    ]),
+    ...rows('Recipe of 40 characters, 2 threads', recipe, [
+      { against: 'three.js script', theirs: three('*', forty.files), time: 1 / 2 },
+      { against: '1 thread', theirs: forty.on(1), time: 1 / 1.6 },
+      { against: 'a tenth: 4 characters', theirs: batch('four', 4).on(2), ...tenfold },
+    ]),
+    ...rows('Recipe again, unchanged', { words: batch('again', 40).on(2).words }, [
+      { against: 'its first run', theirs: recipe, time: 1 / 10 },
+    ]),
+    ...['skinned', 'static'].flatMap((playback) =>
+      rows(`Clip of 200 cycles, ${playback}`, cycles(200, playback), [
+        { against: 'a tenth: 20 cycles', theirs: cycles(20, playback), ...tenfold },
+      ])),
+    ...rows('Rope of 50,000 points', rope(50_000), [
+      { against: 'a tenth: 5,000 points', theirs: rope(5_000), ...tenfold },
+    ]),
+  ];
+}
