@@ -20,7 +20,7 @@ Json page_shot(const PlayedFile& file, ClipIndex clip, const PreviewOptions& opt
     Box box;
     for (const Moment& moment : moments) {
         for (const PosedPart& posed : moment) {
-            for_visible_triangles(posed.part->mesh, posed.positions, [&](const auto& corners) {
+            for_drawn_triangles(posed, [&](const auto& corners) {
                 for (const std::uint32_t corner : corners) {
                     box.extend(posed.positions[corner]);
                 }

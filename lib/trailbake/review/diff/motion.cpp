@@ -114,7 +114,7 @@ PlayedPair play_pair(const Both<const PlayedFile*>& files, const Both<const Part
     for (const ClipPair& clip : clips) {
         const Both<Player> players{make_player(*files[0], *parts[0], clip.indices[0]),
                                    make_player(*files[1], *parts[1], clip.indices[1])};
-        pair.clips.push_back({clip.name, players, probe_times(players)});
+        pair.clips.push_back({clip.name, players, clip.indices[0].has_value(), probe_times(players)});
     }
     return pair;
 }
@@ -146,19 +146,18 @@ Change largest_move(const PlayedPair& pair, const std::vector<Match>& matches) {
     Change move{ChangeKind::position};
     double furthest = 0;
     for (const PlayedPair::Playing& playing : pair.clips) {
-        const bool plays = playing.times.size() > 1;
         for (const double time : playing.times) {
             const Both<Deformation> deformations = deformations_at(playing, time);
             if (alike && deformed_alike(deformations[0], deformations[1])) {
                 continue;
             }
             const Match* match =
-                furthest_match(pose_pair(pair, deformations), matches, plays, furthest);
+                furthest_match(pose_pair(pair, deformations), matches, playing.animated, furthest);
             if (match == nullptr) {
                 continue;
             }
             move.clip = playing.clip;
-            if (plays) {
+            if (playing.animated) {
                 move.time = std::max(time, 0.0);
             } else if (!births.empty()) {
                 move.time = value_at(births, match->front());

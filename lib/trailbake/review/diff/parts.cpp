@@ -102,6 +102,18 @@ void compare_normals(PartComparison& result, const Mesh& first, const Mesh& seco
     }
 }
 
+/// Positive or negative by the way that the triangles wind, among their UVs.
+double uv_winding(const Mesh& mesh) {
+    double sum = 0;
+    for (std::size_t first = 0; !mesh.uvs.empty() && first < mesh.indices.size(); first += 3) {
+        const Vec2& corner = mesh.uvs[mesh.indices[first]];
+        const Vec2 side = mesh.uvs[mesh.indices[first + 1]] - corner;
+        const Vec2 other = mesh.uvs[mesh.indices[first + 2]] - corner;
+        sum += side.x() * other.y() - side.y() * other.x();
+    }
+    return sum;
+}
+
 PartComparison compare_matched(const PlayedPair& pair, const std::vector<Match>& matches,
                                bool with_uvs) {
     const Mesh& first = pair.parts[0]->mesh;
@@ -154,6 +166,9 @@ PartComparison compare_parts(const PlayedPair& pair, double tolerance) {
     if (same_uv_range(posed, tolerance)) {
         by_uv = compare_matched(pair, match_by_uv(posed), false);
         if (*by_uv->move.distance <= tolerance) {
+            if (!pair.parts[0]->look.double_sided && uv_winding(first) * uv_winding(second) < 0) {
+                by_uv->changes.push_back({ChangeKind::normal, "its triangles face the other way"});
+            }
             return *by_uv;
         }
     }

@@ -20,7 +20,7 @@ SubjectShape subject_shape(const std::vector<Moment>& moments) {
     for (const Moment& moment : moments) {
         std::array<Box, 2> boxes; // The character's and the subject's.
         for (const PosedPart& posed : moment) {
-            for_visible_triangles(posed.part->mesh, posed.positions, [&](const auto& corners) {
+            for_drawn_triangles(posed, [&](const auto& corners) {
                 boxes[posed.subject ? 1 : 0].extend(posed.positions[corners[0]]);
                 if (posed.subject) {
                     shape.total_area +=
@@ -77,7 +77,7 @@ Mat3 view_axes(const Vec3& view) {
 Rectangle outline(const Moment& moment, const Mat3& axes) {
     Rectangle rectangle;
     for (const PosedPart& posed : moment) {
-        for_visible_triangles(posed.part->mesh, posed.positions, [&](const auto& corners) {
+        for_drawn_triangles(posed, [&](const auto& corners) {
             for (const std::uint32_t corner : corners) {
                 rectangle.extend((axes * posed.positions[corner]).head<2>());
             }

@@ -11,6 +11,7 @@ struct PosedPart {
     bool mirrored = false;     ///< Whether its node turns its triangles inside out.
     /// Whether the picture is about it: an effect, or any part of a file that has no effect.
     bool subject = false;
+    bool plays = false; ///< In a clip, where an effect hides by collapsing.
 };
 
 /// Every part of a file at one time.
@@ -25,6 +26,23 @@ struct Camera {
 
 /// A triangle's normal, as long as its area.
 Vec3 area_vector(const PosedPart& posed, const std::array<std::uint32_t, 3>& corners);
+
+/// Calls `visit(corners)` with the vertex indices of each triangle that belongs in a picture.
+/// A mesh that does not play keeps even its thinnest: a dense rope has no others.
+template <class Visit>
+void for_drawn_triangles(const PosedPart& posed, const Visit& visit) {
+    const Mesh& mesh = posed.part->mesh;
+    if (posed.plays) {
+        for_visible_triangles(mesh, posed.positions, visit);
+        return;
+    }
+    for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
+        const std::array corners{mesh.indices[first], mesh.indices[first + 1], mesh.indices[first + 2]};
+        if (!area_vector(posed, corners).isZero(0)) {
+            visit(corners);
+        }
+    }
+}
 
 /// The direction toward the viewer from which the subject shows its area: face on if it is flat
 /// and alone, and otherwise from a little above, in front, and clear of the character.

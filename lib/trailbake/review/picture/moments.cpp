@@ -36,6 +36,19 @@ std::vector<double> survey_times(const std::vector<Player>& players, double dura
     return times;
 }
 
+/// The area that shows, where a faded triangle counts for less.
+double inked_area(const Part& part, const Deformation& deformation) {
+    const PosedPart posed{&part, played_positions(part, deformation)};
+    const std::vector<Vec2>& uvs = part.mesh.uvs;
+    const bool fades = part.look.alpha_mode != AlphaMode::opaque && !uvs.empty();
+    double area = 0;
+    for_visible_triangles(part.mesh, posed.positions, [&](const auto& corners) {
+        const double opacity = fades ? texture_color(part.look, (uvs[corners[0]] + uvs[corners[1]] + uvs[corners[2]]) / 3).w() : 1;
+        area += area_vector(posed, corners).norm() * opacity;
+    });
+    return area;
+}
+
 struct Survey {
     std::vector<double> times;
     std::vector<double> areas; ///< Of the subject, in the middle of each interval.
@@ -59,8 +72,7 @@ Survey survey_clip(const PlayedFile& file, std::size_t clip) {
     for (std::size_t index = 0; index < survey.areas.size(); ++index) {
         const double time = mix(survey.times[index], survey.times[index + 1], 0.5);
         for (std::size_t part = 0; part < parts.size(); ++part) {
-            survey.areas[index] += visible_area(
-                parts[part]->mesh, played_positions(*parts[part], players[part].at(time)));
+            survey.areas[index] += inked_area(*parts[part], players[part].at(time));
         }
     }
     return survey;
@@ -135,7 +147,7 @@ std::vector<Moment> pose_moments(const PlayedFile& file, ClipIndex clip,
                 part.influences.empty() && deformation.matrices[0].linear().determinant() < 0;
             moments[index].push_back({&part, played_positions(part, deformation),
                                       played_normals(part, deformation), mirrored,
-                                      part.effect || !effects_only});
+                                      part.effect || !effects_only, clip.has_value()});
         }
     }
     return moments;
@@ -144,13 +156,13 @@ std::vector<Moment> pose_moments(const PlayedFile& file, ClipIndex clip,
 std::vector<double> telling_times(const PlayedFile& file, std::size_t clip, std::size_t count) {
     const Survey survey = survey_clip(file, clip);
     const double largest = *std::max_element(survey.areas.begin(), survey.areas.end());
-    // Each time stands for an equal share of area times duration.
+    // Each time stands for an equal share of duration times apparent width.
     constexpr double too_small = 0.04; // Of the largest area: a sliver in the picture.
     std::vector<double> totals{0};
     for (std::size_t index = 0; index < survey.areas.size(); ++index) {
         const double share = largest > 0 ? survey.areas[index] / largest : 1;
         const double duration = survey.times[index + 1] - survey.times[index];
-        totals.push_back(totals.back() + (share < too_small ? 0 : share * duration));
+        totals.push_back(totals.back() + (share < too_small ? 0 : std::sqrt(share) * duration));
     }
     std::vector<double> times;
     times.reserve(count);

@@ -65,7 +65,7 @@ Vec4 vertex_tint(const PosedPart& posed, std::uint32_t vertex, const Mat3& axes,
 void project_part(std::vector<ScreenTriangle>& triangles, const PosedPart& posed,
                   const Camera& camera, const Vec2& middle) {
     const Part& part = *posed.part;
-    for_visible_triangles(posed.part->mesh, posed.positions, [&](const auto& corners) {
+    for_drawn_triangles(posed, [&](const auto& corners) {
         const Vec3 facing = camera.axes * area_vector(posed, corners).normalized();
         if (facing.z() <= 0 && !part.look.double_sided) {
             return;
