@@ -15,13 +15,7 @@ double reference_error(const Scene& scene, const Clip& clip, const Json& samples
     double worst = 0;
     for (const Json& sample : samples) {
         const int node = find_node(scene.rig, sample.at("node").get<std::string>());
-        const Skeleton skeleton = make_skeleton(scene.rig, {node});
-        std::vector<Transform> locals;
-        locals.reserve(skeleton.nodes.size());
-        for (const int member : skeleton.nodes) {
-            locals.push_back(track_or_rest(scene.rig, clip, member).at(sample.at("time")));
-        }
-        const Affine found = to_world_pose(skeleton, locals).back();
+        const Affine found = make_motion(scene.rig, clip, {node}).at(sample.at("time")).front();
         const auto numbers = sample.at("matrix").get<std::vector<double>>();
         const Affine expected(Eigen::Matrix4d(numbers.data()));
         for (int column = 0; column < 4; ++column) {

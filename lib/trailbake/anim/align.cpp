@@ -14,6 +14,7 @@ constexpr double least_swing = 1e-4;
 
 /// The bone's places over one cycle, about their mean.
 std::vector<Vec3> swing_of(const Rig& rig, const Clip& clip, int bone) {
+    check_clip_length(clip);
     const Motion motion = make_motion(rig, clip, {bone});
     std::vector<Vec3> places(cycle_samples);
     Vec3 mean = Vec3::Zero();

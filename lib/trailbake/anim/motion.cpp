@@ -45,11 +45,14 @@ Track track_or_rest(const Rig& rig, const Clip& clip, int node) {
     return track ? std::move(*track) : still_track(rig.nodes[node].rest);
 }
 
-Motion make_motion(const Rig& rig, const Clip& clip, const std::vector<int>& bones, int space) {
+void check_clip_length(const Clip& clip) {
     if (!(clip.duration <= limits::seconds)) {
         fail("{:g} s is past the limit of {:g} s for one clip. Use --range", clip.duration,
              limits::seconds);
     }
+}
+
+Motion make_motion(const Rig& rig, const Clip& clip, const std::vector<int>& bones, int space) {
     std::vector<int> wanted = bones;
     wanted.push_back(space);
     auto evaluator = std::make_shared<Evaluator>(Evaluator{make_skeleton(rig, wanted)});

@@ -18,6 +18,9 @@ struct Motion {
     std::function<std::vector<Affine>(double time)> at;
 };
 
+/// Throws past limits::seconds. Call it before any work that grows with a clip's length.
+void check_clip_length(const Clip& clip);
+
 /// With a `space`, matrices are relative to that node: along its axes, in true metres at rest.
 Motion make_motion(const Rig& rig, const Clip& clip, const std::vector<int>& bones,
                    int space = no_node);

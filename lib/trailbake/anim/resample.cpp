@@ -1,5 +1,7 @@
 #include "trailbake/anim/resample.h"
 
+#include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
 #include "trailbake/core/time.h"
 
 namespace trailbake {
@@ -8,6 +10,10 @@ namespace {
 Track resample_track(const Track& source, double duration, double rate) {
     if (source.corners.empty()) {
         return source;
+    }
+    if (duration > limits::seconds) {
+        fail("a take of {:g} s is past the limit of {:g} s for resampling. Use --resample none",
+             duration, limits::seconds);
     }
     std::vector<double> times = time_grid({0, duration}, rate);
     for (const double step : times_within(source.steps, {0, duration})) {

@@ -1,5 +1,6 @@
 #include "trailbake/bake/pipeline.h"
 
+#include "trailbake/anim/motion.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/effect.h"
 #include "trailbake/bake/metadata.h"
@@ -24,6 +25,9 @@ Performance prepare_clips(const Task& task, const Scene& scene) {
             return prepare_clip(scene.rig, scene.clips, *chosen, job.motion);
         });
         Clip& clip = prepared.clip;
+        if (job.sample.times.empty() || job.smooth.spline) {
+            check_clip_length(clip);
+        }
         if (!job.clip_name.empty()) {
             clip.name = job.clip_name;
             clip.animation.reset();

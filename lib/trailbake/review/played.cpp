@@ -70,6 +70,9 @@ PlayedFile read_played_file(std::string_view bytes, const Path& path) {
 Player make_player(const PlayedFile& file, const Part& part, ClipIndex clip) {
     const std::string name = to_text(file.scene.path);
     const Motion motion = within(name, [&] {
+        if (clip) {
+            check_clip_length(file.scene.clips[*clip]);
+        }
         return make_motion(file.scene.rig, clip ? file.scene.clips[*clip] : clip_at_rest(),
                            part.joints);
     });

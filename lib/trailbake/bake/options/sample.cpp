@@ -7,8 +7,11 @@
 namespace trailbake {
 namespace {
 
+/// Single times cost nothing, so they may lie in a take that is too long to bake.
+constexpr double latest_time = 1000 * limits::seconds;
+
 Option sample_times_option() {
-    const Reader<double> time = value::time({0, limits::seconds});
+    const Reader<double> time = value::time({0, latest_time});
     Option at = option("at", JOB_FIELD(sample.times), time, "Sample at these times only");
     at.shape = Shape::numbers;
     at.placeholder = "TIME,...";
