@@ -182,6 +182,16 @@ TEST_CASE("half of a whole turn ends half way round", "[anim]") {
     CHECK(std::abs(arm_degrees(scene, blended(scene, {.blend = blend}).clip, 3)) > 179.99);
 }
 
+TEST_CASE("nothing pops when one clip gains a whole turn on the other", "[anim]") {
+    const Scene scene = limb_with(
+        {arm_swing("a", {0, 3}, {0, 0}), arm_swing("b", {0, 1, 2, 3}, {0, 120, 240, 360})});
+    for (const RotationBlend rotation : {RotationBlend::nlerp, RotationBlend::slerp}) {
+        const BlendOptions blend{.clip = "b", .weight = constant_curve(0.3), .rotation = rotation};
+        CHECK(fastest_speed(scene, blended(scene, {.cycles = 2, .blend = blend}).clip, "hand") <
+              10);
+    }
+}
+
 TEST_CASE("cycles of different lengths stay in step, and can be aligned", "[anim]") {
     const Scene scene =
         limb_with({sine_cycle("a", 1), sine_cycle("b", 0.8), sine_cycle("late", 0.8, 0.3)});
@@ -313,6 +323,7 @@ TEST_CASE("a captured walk blends into a run with no jump in a foot's path", "[.
         return fastest_speed(scene, prepare_clip(scene.rig, scene.clips, first, options).clip,
                              "LeftFoot");
     };
+    REQUIRE(scene.clips.size() == 2);
     const Clip& run = scene.clips.back();
     const BlendOptions blend{.clip = run.name, .duration = 4, .weight = ramp, .align = "LeftFoot"};
     CHECK(foot_speed(scene.clips.front(), {.blend = blend}) < 1.05 * foot_speed(run, {}));

@@ -110,9 +110,10 @@ void append_json_key(Curve& curve, const Json& key, const Quantity& quantity) {
                quantity);
 }
 
-Easing json_easing(const Json& name) {
-    if (name != "linear" && name != "smooth" && name != "step") {
-        fail(R"("ease" is {}. Use "linear", "smooth" or "step")", name.dump());
+Easing json_easing(const Json& value) {
+    const std::string name = value.is_string() ? lower_case(trim(value.get<std::string>())) : "";
+    if (!is_one_of(name, {"linear", "smooth", "step"})) {
+        fail(R"("ease" is {}. Use "linear", "smooth" or "step")", value.dump());
     }
     return name == "linear" ? Easing::linear : name == "smooth" ? Easing::smooth : Easing::step;
 }
@@ -143,9 +144,9 @@ Curve parse_curve_json(std::string_view text, const Quantity& quantity) {
     const Json* keys = &document;
     if (document.is_object()) {
         for (const auto& field : document.items()) {
-            if (field.key() == "keys") {
+            if (lower_case(field.key()) == "keys") {
                 keys = &field.value();
-            } else if (field.key() == "ease") {
+            } else if (lower_case(field.key()) == "ease") {
                 curve.easing = json_easing(field.value());
             } else {
                 fail(R"("{}" is not a field of a curve. Use "keys" and "ease")", field.key());

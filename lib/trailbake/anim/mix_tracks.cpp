@@ -79,6 +79,16 @@ void follow_sides(TrackMixer& mixer, Span piece, double previous) {
     }
 }
 
+/// Slerp jumps when its ends pass a whole turn apart, and nlerp does not. So from 300 degrees
+/// apart, far past what any engine's slerp sees, one gives way to the other.
+Quat unbroken_slerp(const Quat& from, const Quat& to, double fraction) {
+    constexpr double far_apart = -0.866; // The cosine of half of that angle.
+    const Vec4 along_arc = slerp_as_given(from, to, fraction).coeffs();
+    const Vec4 along_chord = (from.coeffs() * (1 - fraction) + to.coeffs() * fraction).normalized();
+    const double share = smoothstep((far_apart - from.dot(to)) / (far_apart + 1));
+    return Quat((along_arc + (along_chord - along_arc) * share).normalized());
+}
+
 /// Empty if the rotations are a whole turn apart and cancel.
 std::optional<Transform> mixed_pose(const TrackMixer& mixer, double time) {
     const std::vector<double> shares = mixer.weights.at(time);
@@ -104,7 +114,7 @@ std::optional<Transform> mixed_pose(const TrackMixer& mixer, double time) {
             pose.translation = mix(pose.translation, next.translation, fraction);
             pose.scale = mix(pose.scale, next.scale, fraction);
             if (mixer.rotation_blend == RotationBlend::slerp) {
-                pose.rotation = slerp_as_given(pose.rotation, next.rotation, fraction);
+                pose.rotation = unbroken_slerp(pose.rotation, next.rotation, fraction);
             }
         }
         total += share;

@@ -7,6 +7,7 @@
 #include "trailbake/anim/retime.h"
 #include "trailbake/anim/sequence.h"
 #include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
 
 namespace trailbake {
 namespace {
@@ -29,9 +30,11 @@ Clip repeated(const Rig& rig, const Clip& clip, std::optional<int> cycles,
     if (!cycles && !options.loop) {
         return clip;
     }
-    const Roots roots = find_roots(rig, clip, options.root);
-    return within("--cycles",
-                  [&] { return repeat_clip(clip, roots, cycles.value_or(1), options.loop); });
+    if (cycles && clip.duration * *cycles > limits::seconds) {
+        fail("--cycles: {} cycles of {:g} s are past the limit of {:g} s. Give fewer", *cycles,
+             clip.duration, limits::seconds);
+    }
+    return repeat_clip(clip, find_roots(rig, clip, options.root), cycles.value_or(1), options.loop);
 }
 
 Layers lay_out(const Rig& rig, const std::vector<Clip>& all_clips, const Clip& first,

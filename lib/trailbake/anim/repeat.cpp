@@ -1,7 +1,5 @@
 #include "trailbake/anim/repeat.h"
 
-#include "trailbake/core/error.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/core/time.h"
 
 namespace trailbake {
@@ -57,10 +55,6 @@ Track repeat_track(const Track& source, const Repetition& repetition, const Trav
 Clip repeat_clip(const Clip& clip, const Roots& roots, double cycles, bool loop) {
     if (clip.duration == 0 || (cycles == 1 && !loop)) {
         return clip;
-    }
-    if (!(cycles >= 1 && clip.duration * (cycles - 1) <= limits::seconds)) {
-        fail("{:g} cycles of {:g} s must be at least one, and within the limit of {:g} s", cycles,
-             clip.duration, limits::seconds);
     }
     Clip repeated = clip;
     repeated.duration = clip.duration * cycles;

@@ -4,9 +4,8 @@
 
 namespace trailbake {
 
-/// The clip played `cycles` times, each starting where `roots` left off in the one before.
-/// With `loop` it also goes on before and after those. A pose is returned as it is.
-/// Throws past the limit on a clip's length.
+/// The clip played `cycles` times, at least once, each starting where `roots` left off in the one
+/// before. With `loop` it also goes on before and after those. A pose is returned as it is.
 Clip repeat_clip(const Clip& clip, const Roots& roots, double cycles, bool loop);
 
 } // namespace trailbake
