@@ -43,6 +43,12 @@ test("with slerp, the knight's blends agree with three.js's mixer", needsAssets,
   await assertMixerAgrees(asset('knight.glb'), 'Walking_A', 'Running_A', ['foot.l', 'handslot.r']);
 });
 
+test('without --clip, a blend starts with the one clip that it does not name', () => {
+  const flags = words('--then Slash --then Spin --then Run --then Pose --bone root --at 0');
+  assert.equal(sample(hero, flags).blends[0].clips[0], 'Walk');
+  assert.match(attempt(['sample', hero, ...flags.slice(2)]).stderr, /start with by --clip/);
+});
+
 test('every sample rate gives the same motion', () => {
   const wholeSixths = (rate) =>
     sample(hero, [...jog, '--bone', 'foot.l', '--rate', rate]).samples.filter((_, index) => index % (rate / 6) === 0);

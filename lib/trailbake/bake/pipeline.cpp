@@ -28,6 +28,9 @@ Performance prepare_clips(const Task& task, const Scene& scene) {
         if (job.sample.times.empty() || job.smooth.spline) {
             check_clip_length(clip);
         }
+        if (job.kind == Kind::trail && clip.duration == 0) {
+            fail("'{}' mixes only poses, so it has no length. Add --duration", clip.name);
+        }
         if (!job.clip_name.empty()) {
             clip.name = job.clip_name;
             clip.animation.reset();

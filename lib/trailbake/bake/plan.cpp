@@ -64,8 +64,23 @@ void resolve_blade(Job& job, const Scene& scene, std::vector<std::string>& notes
                                 tip.y(), tip.z()));
 }
 
+/// Without --clip, a blend or sequence starts with the one clip that it does not name.
+const Clip& unnamed_first_clip(const std::vector<Clip>& clips, const BlendOptions& blend) {
+    std::vector<const Clip*> others = select_clips(clips, {"*"});
+    for (const std::string& name : blend.then.empty() ? std::vector{blend.clip} : blend.then) {
+        std::erase(others, &find_clip(clips, name));
+    }
+    if (others.size() != 1) {
+        fail("there are {} clips. Choose the one to start with by --clip", clips.size());
+    }
+    return *others.front();
+}
+
 std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
                                        std::vector<std::string>& notes) {
+    if (job.clips.empty() && job.motion.blend.mixes() && scene.clips.size() > 1) {
+        return {&unnamed_first_clip(scene.clips, job.motion.blend)};
+    }
     std::vector<const Clip*> clips = select_clips(scene.clips, job.clips);
     if (job.kind != Kind::trail || job.motion.blend.mixes()) {
         return clips;
