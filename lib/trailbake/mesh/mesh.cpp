@@ -17,10 +17,10 @@ void add_triangle(Mesh& mesh, std::uint32_t first, std::uint32_t second, std::ui
     }
 }
 
-Vec4 tangent_at(const Vec3& normal, const Vec3& direction) {
+Vec4 tangent_at(const Vec3& normal, const Vec3& direction, bool v_rises) {
     const Vec3 tangent = rotation_from_axes(normal, direction) * Vec3::UnitX();
-    // glTF's bitangent points toward falling v, and normal x tangent points toward rising v.
-    return {tangent.x(), tangent.y(), tangent.z(), -1};
+    // glTF's bitangent points toward falling v, and normal x tangent toward the next column.
+    return {tangent.x(), tangent.y(), tangent.z(), v_rises ? -1.0 : 1.0};
 }
 
 } // namespace
@@ -37,12 +37,14 @@ Mesh build_mesh(const Sweep& sweep) {
     const bool colored = std::any_of(sweep.rings.begin(), sweep.rings.end(),
                                      [](const Ring& ring) { return ring.color != Vec4::Ones(); });
     const auto columns = static_cast<std::uint32_t>(sweep.columns.size());
+    const bool v_rises = sweep.columns.front().v < sweep.columns.back().v;
     Mesh mesh;
     for (const Ring& ring : sweep.rings) {
         for (std::uint32_t column = 0; column < columns; ++column) {
             const auto vertex = static_cast<std::uint32_t>(mesh.positions.size());
             mesh.positions.push_back(ring.points[column]);
-            mesh.uvs.emplace_back(ring.u, sweep.columns[column].v);
+            mesh.uvs.emplace_back(ring.u,
+                                  ring.vs.empty() ? sweep.columns[column].v : ring.vs[column]);
             if (sweep.timed) {
                 mesh.births.push_back(ring.birth);
             }
@@ -51,7 +53,7 @@ Mesh build_mesh(const Sweep& sweep) {
             }
             if (!ring.normals.empty()) {
                 mesh.normals.push_back(ring.normals[column]);
-                mesh.tangents.push_back(tangent_at(ring.normals[column], ring.direction));
+                mesh.tangents.push_back(tangent_at(ring.normals[column], ring.direction, v_rises));
             }
             if (vertex >= columns && ring.joined && column > 0 && sweep.columns[column].joined) {
                 const std::uint32_t opposite = vertex - columns - 1;

@@ -1,0 +1,132 @@
+#include "trailbake/curve/frames.h"
+
+namespace trailbake {
+namespace {
+
+/// A vector shorter than this is rounding noise.
+constexpr double no_direction = 1e-10;
+
+Vec3 reflect(const Vec3& vector, const Vec3& mirror_normal) {
+    return vector - mirror_normal * (2 * mirror_normal.dot(vector));
+}
+
+/// A cubic whose slope is zero at its end still leaves toward its next distinct control point.
+Vec3 leaving(const Vec3& end, const Vec3& first, const Vec3& second, const Vec3& third) {
+    return unit_or(first - end, unit_or(second - end, unit_or(third - end, Vec3::Zero())));
+}
+
+} // namespace
+
+std::vector<double> arc_lengths(std::span<const Vec3> points) {
+    std::vector<double> lengths(points.size());
+    for (std::size_t index = 1; index < points.size(); ++index) {
+        lengths[index] = lengths[index - 1] + distance(points[index - 1], points[index]);
+    }
+    return lengths;
+}
+
+Vec3 unit_or(const Vec3& vector, const Vec3& otherwise) {
+    const double length = vector.norm();
+    return length > no_direction ? Vec3(vector / length) : otherwise;
+}
+
+Vec3 perpendicular(const Vec3& axis, const Vec3& hint) {
+    const Vec3 across = hint - axis * hint.dot(axis);
+    // Nearer to the axis than this, what is left of the hint is mostly its rounding error.
+    constexpr double least_sine = 1e-6;
+    return across.norm() > least_sine * hint.norm() ? across.normalized() : axis.unitOrthogonal();
+}
+
+double angle_between(const Vec3& from, const Vec3& to) {
+    return std::atan2(from.cross(to).norm(), from.dot(to));
+}
+
+double roll_between(const Vec3& axis, const Vec3& from, const Vec3& to) {
+    return std::atan2(axis.dot(from.cross(to)), from.dot(to) - from.dot(axis) * to.dot(axis));
+}
+
+std::array<Vec3, 2> tangents_at(const Spline& spline, double parameter, bool closed) {
+    if (parameter != std::floor(parameter)) {
+        const Vec3 tangent = unit_or(slope_at(spline, parameter), Vec3::Zero());
+        return {tangent, tangent};
+    }
+    const auto knot = static_cast<std::size_t>(parameter);
+    const std::size_t count = spline.spans.size();
+    const std::array<Vec3, 4>& before = spline.spans[(knot + count - 1) % count];
+    const std::array<Vec3, 4>& after = spline.spans[knot % count];
+    const Vec3 in = -leaving(before[3], before[2], before[1], before[0]);
+    const Vec3 out = leaving(after[0], after[1], after[2], after[3]);
+    if (!closed && knot % count == 0) {
+        return knot == 0 ? std::array{out, out} : std::array{in, in};
+    }
+    return {in, out};
+}
+
+// Wang, Juettler, Zheng and Liu, "Computation of Rotation Minimizing Frames": double reflection.
+Vec3 carry_normal(const Station& from, const Station& to) {
+    const Vec3 chord = unit_or(to.position - from.position, from.tangent);
+    const Vec3 normal = reflect(from.normal, chord);
+    const Vec3 second_mirror = to.tangent - reflect(from.tangent, chord);
+    return perpendicular(to.tangent, reflect(normal, unit_or(second_mirror, Vec3::Zero())));
+}
+
+void minimise_rotation(std::span<Station> stations, const Vec3& hint) {
+    stations[0].normal = perpendicular(stations[0].tangent, hint);
+    for (std::size_t index = 1; index < stations.size(); ++index) {
+        stations[index].normal = carry_normal(stations[index - 1], stations[index]);
+    }
+}
+
+void face_toward(std::span<Station> stations, const Vec3& direction) {
+    // Within about 6 degrees of the direction, the least wobble would spin the normal around.
+    constexpr double least_sine = 0.1;
+    const Vec3 unit = direction.normalized();
+    stations[0].normal = perpendicular(stations[0].tangent, unit);
+    for (std::size_t index = 1; index < stations.size(); ++index) {
+        Station& station = stations[index];
+        const Vec3 carried = carry_normal(stations[index - 1], station);
+        const Vec3 facing = perpendicular(station.tangent, unit);
+        const double trust = smoothstep(station.tangent.cross(unit).norm() / least_sine);
+        station.normal =
+            mix(carried, facing.dot(carried) < 0 ? Vec3(-facing) : facing, trust).normalized();
+    }
+}
+
+void close_twist(std::span<Station> stations) {
+    const Station last = stations.back();
+    const double leftover = roll_between(last.tangent, last.normal, stations.front().normal);
+    for (Station& station : stations) {
+        const double roll = leftover * station.along / last.along;
+        station.normal = Eigen::AngleAxisd(roll, station.tangent) * station.normal;
+    }
+}
+
+Vec3 plane_normal(std::span<const Vec3> points) {
+    Vec3 centre = Vec3::Zero();
+    for (const Vec3& point : points) {
+        centre += (point - points[0]) / static_cast<double>(points.size());
+    }
+    Mat3 scatter = Mat3::Zero();
+    for (const Vec3& point : points) {
+        const Vec3 offset = point - points[0] - centre;
+        scatter += offset * offset.transpose();
+    }
+    if (scatter.trace() == 0) {
+        return Vec3::UnitZ();
+    }
+    // Inverse iteration. Unlike a choice among eigenvectors, it does not hang on rounding.
+    // A spread under a thousandth of the length, whose square this is, counts as a straight line.
+    constexpr double straight = 1e-6;
+    const Mat3 inverse = (scatter / scatter.trace() + Mat3::Identity() * straight).inverse();
+    const Vec3 preference(0.81, 0.9, 1);
+    Eigen::Index axis = 0;
+    inverse.diagonal().cwiseProduct(preference).maxCoeff(&axis);
+    return (inverse * (inverse * inverse.col(axis))).normalized();
+}
+
+Transform to_transform(const Station& station) {
+    return {station.position,
+            rotation_from_axes(station.tangent, station.tangent.cross(station.normal))};
+}
+
+} // namespace trailbake

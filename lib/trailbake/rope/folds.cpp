@@ -1,0 +1,288 @@
+#include "trailbake/rope/folds.h"
+
+#include "trailbake/curve/frames.h"
+
+#include <numeric>
+#include <optional>
+
+namespace trailbake::rope {
+namespace {
+
+/// In radii: the crease of a turn of 170 degrees. A longer one would smear the texture.
+constexpr double longest_crease = 12;
+
+/// Metres. Less movement than this is rounding noise.
+constexpr double no_advance = 1e-10;
+
+/// The first and last of the joined columns that `column` is among.
+std::pair<std::size_t, std::size_t> column_run(const Sweep& sweep, std::size_t column) {
+    std::size_t first = column;
+    std::size_t last = column;
+    for (; first > 0 && sweep.columns[first].joined; --first) {
+    }
+    for (; last + 1 < sweep.columns.size() && sweep.columns[last + 1].joined; ++last) {
+    }
+    return {first, last};
+}
+
+/// The column across the rope from `column`.
+std::size_t opposite_column(const Sweep& sweep, std::size_t column) {
+    const auto [first, last] = column_run(sweep, column);
+    const std::size_t sides = last - first;
+    return sides == 1 ? first + last - column : first + (column - first + sides / 2) % sides;
+}
+
+/// One column's points, with what is needed of their rings.
+struct Rail {
+    std::vector<Vec3> points;
+    std::vector<Vec3> spokes; ///< From the opposite column's points to these.
+    std::vector<Vec3> directions;
+    std::vector<bool> forward; ///< For each edge.
+};
+
+Rail make_rail(const Sweep& sweep, std::size_t column, const std::vector<std::size_t>& order) {
+    const std::size_t opposite = opposite_column(sweep, column);
+    Rail rail;
+    for (const std::size_t index : order) {
+        const Ring& ring = sweep.rings[index];
+        if (!rail.points.empty()) {
+            const Vec3 edge = ring.points[column] - rail.points.back();
+            rail.forward.push_back(edge.dot(ring.direction + rail.directions.back()) > -no_advance);
+        }
+        rail.points.push_back(ring.points[column]);
+        rail.spokes.emplace_back(ring.points[column] - ring.points[opposite]);
+        rail.directions.push_back(ring.direction);
+    }
+    return rail;
+}
+
+/// Where two edges cross when seen along `axis`, if they do and are near each other there.
+std::optional<Vec3> edge_crossing(const Rail& rail, std::size_t early, std::size_t late,
+                                  const Vec3& axis) {
+    const Vec3 first = rail.points[early + 1] - rail.points[early];
+    const Vec3 second = rail.points[late + 1] - rail.points[late];
+    const Vec3 apart = rail.points[late] - rail.points[early];
+    const double area = axis.dot(first.cross(second));
+    const Vec2 shares = Vec2(axis.dot(apart.cross(second)), axis.dot(apart.cross(first))) / area;
+    constexpr double slack = 1e-9;
+    if (area == 0 || shares.minCoeff() < -slack || shares.maxCoeff() > 1 + slack) {
+        return std::nullopt;
+    }
+    const Vec3 on_first = rail.points[early] + first * shares.x();
+    const Vec3 on_second = rail.points[late] + second * shares.y();
+    if (distance(on_first, on_second) > rail.spokes[late].norm() / 4) {
+        return std::nullopt;
+    }
+    return mix(on_first, on_second, 0.5);
+}
+
+struct Crease {
+    std::size_t kept = 0; ///< How many of the forward edges before the fold remain.
+    std::size_t late =
+        0; ///< The edge after the fold on which the crease lies, or the search ended.
+    std::optional<Vec3> point;
+};
+
+/// Walks back through the forward edges `before` and on from the edge `after`. Both branches lead
+/// toward the inside of the turn, so stepping the one that is behind finds where they cross.
+Crease find_crease(const Rail& rail, const std::vector<std::size_t>& before, std::size_t after) {
+    const Vec3 fold = mix(rail.points[before.back() + 1], rail.points[after], 0.5);
+    const double reach = longest_crease * rail.spokes[after].norm() / 2;
+    Vec3 axis = Vec3::Zero();
+    for (std::size_t edge = before.back() + 1; edge < after; ++edge) {
+        axis += rail.directions[edge].cross(rail.directions[edge + 1]);
+    }
+    Crease crease{before.size(), after};
+    while (crease.kept > 0 && crease.late < rail.forward.size()) {
+        const std::size_t early = before[crease.kept - 1];
+        if (!rail.forward[crease.late]) {
+            ++crease.late;
+            continue;
+        }
+        if (const std::optional<Vec3> point = edge_crossing(rail, early, crease.late, axis)) {
+            crease.point = distance(*point, fold) <= reach ? point : std::nullopt;
+            break;
+        }
+        const Vec3 inward = rail.directions[crease.late] - rail.directions[early + 1];
+        const bool step_back = inward.dot(rail.points[early] - rail.points[crease.late + 1]) < 0;
+        if (distance(rail.points[step_back ? early : crease.late + 1], fold) > reach) {
+            break;
+        }
+        step_back ? --crease.kept : ++crease.late;
+    }
+    return crease;
+}
+
+/// Whether the crease is on the inner side of every ring that would be drawn to it.
+bool stays_inside(const Rail& rail, std::size_t first, std::size_t last, const Vec3& point) {
+    for (std::size_t index = first; index <= last; ++index) {
+        const Vec3& spoke = rail.spokes[index];
+        if ((point - rail.points[index]).dot(spoke) < -spoke.squaredNorm() / 2) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void crease_rail(Rail& rail) {
+    std::vector<std::size_t> before;
+    for (std::size_t edge = 0; edge < rail.forward.size();) {
+        if (rail.forward[edge]) {
+            before.push_back(edge++);
+            continue;
+        }
+        for (; edge < rail.forward.size() && !rail.forward[edge]; ++edge) {
+        }
+        if (before.empty()) {
+            continue;
+        }
+        const Crease crease = find_crease(rail, before, edge);
+        if (crease.point &&
+            stays_inside(rail, before[crease.kept - 1] + 1, crease.late, *crease.point)) {
+            before.resize(crease.kept);
+            for (std::size_t index = before.back() + 1; index <= crease.late; ++index) {
+                rail.points[index] = *crease.point;
+            }
+            edge = crease.late;
+        } else {
+            // Forgetting the edges that were searched keeps the whole pass linear.
+            before.clear();
+        }
+    }
+}
+
+/// The rings in order. For a closed rope they start and end with one gap, far from any fold.
+std::vector<std::size_t> ring_order(const Sweep& sweep, std::size_t column, bool closed) {
+    std::vector<std::size_t> order(sweep.rings.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (!closed) {
+        return order;
+    }
+    const Rail rail = make_rail(sweep, column, order);
+    Span longest;
+    Span run;
+    for (std::size_t edge = 0; edge < rail.forward.size(); ++edge) {
+        run.to = sweep.rings[edge + 1].along;
+        run.from = rail.forward[edge] ? run.from : run.to;
+        longest = run.length() > longest.length() * 1.001 ? run : longest;
+    }
+    std::size_t start = 0;
+    for (; start + 2 < order.size() &&
+           sweep.rings[start + 1].along < mix(longest.from, longest.to, 0.499);
+         ++start) {
+    }
+    order.push_back(0);
+    for (std::size_t index = 0; index < order.size(); ++index) {
+        order[index] = (start + index) % (sweep.rings.size() - 1);
+    }
+    return order;
+}
+
+/// The direction in which a ring advances, at a right angle to one of its spokes.
+Vec3 advance_of(const Ring& ring, const Vec3& spoke) {
+    return perpendicular(unit_or(spoke, ring.direction.unitOrthogonal()), ring.direction);
+}
+
+/// If a column runs backward between two rings, pulls its points in to where the rings cross.
+void clip_column(const Sweep& sweep, std::size_t gap, std::size_t column,
+                 std::array<Ring, 2>& clipped) {
+    const std::size_t opposite = opposite_column(sweep, column);
+    const std::array<const Ring*, 2> rings{&sweep.rings[gap], &sweep.rings[gap + 1]};
+    std::array<double, 2> shares{};
+    Vec3 crossing = Vec3::Zero();
+    for (std::size_t own = 0; own < 2; ++own) {
+        const std::vector<Vec3>& points = rings[own]->points;
+        const std::vector<Vec3>& others = rings[1 - own]->points;
+        const Vec3 away =
+            advance_of(*rings[1 - own], others[column] - others[opposite]) * (own == 0 ? -1 : 1);
+        const double inner = away.dot(points[column] - others[column]);
+        const double outer = away.dot(points[opposite] - others[column]);
+        if (inner > -no_advance || outer < no_advance) {
+            return;
+        }
+        shares[own] = outer / (outer - inner);
+        crossing += mix(points[opposite], points[column], shares[own]) / 2;
+    }
+    const auto [first, last] = column_run(sweep, column);
+    const bool flat = last - first == 1;
+    for (std::size_t own = 0; own < 2; ++own) {
+        if (clipped[own].points.empty()) {
+            clipped[own] = *rings[own];
+            for (const Column& each : sweep.columns) {
+                clipped[own].vs.push_back(each.v);
+            }
+        }
+        clipped[own].points[column] = crossing;
+        if (flat) {
+            clipped[own].vs[column] =
+                mix(sweep.columns[opposite].v, sweep.columns[column].v, shares[own]);
+        }
+    }
+}
+
+} // namespace
+
+void crease_folds(Sweep& sweep, bool closed) {
+    std::vector<std::vector<Vec3>> creased(sweep.columns.size(),
+                                           std::vector<Vec3>(sweep.rings.size()));
+    for (std::size_t column = 0; column < sweep.columns.size(); ++column) {
+        const std::vector<std::size_t> order = ring_order(sweep, column, closed);
+        Rail rail = make_rail(sweep, column, order);
+        crease_rail(rail);
+        const std::size_t skipped = closed ? 1 : 0;
+        for (std::size_t index = skipped; index + skipped < order.size(); ++index) {
+            creased[column][order[index]] = rail.points[index];
+        }
+        creased[column].back() = closed ? creased[column].front() : creased[column].back();
+    }
+    for (std::size_t index = 0; index < sweep.rings.size(); ++index) {
+        for (std::size_t column = 0; column < sweep.columns.size(); ++column) {
+            sweep.rings[index].points[column] = creased[column][index];
+        }
+    }
+}
+
+void clip_folds(Sweep& sweep) {
+    std::vector<Ring> rings{sweep.rings.front()};
+    bool clipped_before = false;
+    for (std::size_t gap = 0; gap + 1 < sweep.rings.size(); ++gap) {
+        std::array<Ring, 2> clipped;
+        for (std::size_t column = 0; column < sweep.columns.size(); ++column) {
+            clip_column(sweep, gap, column, clipped);
+        }
+        const bool whole = clipped[0].points.empty();
+        if (!whole) {
+            clipped[0].joined = false;
+            rings.insert(rings.end(), clipped.begin(), clipped.end());
+        } else if (clipped_before) {
+            rings.push_back(sweep.rings[gap]);
+            rings.back().joined = false;
+        }
+        if (whole || gap + 2 == sweep.rings.size()) {
+            rings.push_back(sweep.rings[gap + 1]);
+            rings.back().joined = whole;
+        }
+        clipped_before = !whole;
+    }
+    sweep.rings = std::move(rings);
+}
+
+void drop_flipped_triangles(Mesh& mesh) {
+    std::vector<std::uint32_t> kept;
+    kept.reserve(mesh.indices.size());
+    for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
+        const std::span<const std::uint32_t> corners(&mesh.indices[first], 3);
+        // Judged as the file will hold it, where rounding can turn a sliver over.
+        const auto written = [&](std::size_t corner) -> Vec3 {
+            return mesh.positions[corners[corner]].cast<float>().cast<double>();
+        };
+        const Vec3 face = (written(1) - written(0)).cross(written(2) - written(0));
+        if (face.dot(mesh.normals[corners[0]] + mesh.normals[corners[1]] +
+                     mesh.normals[corners[2]]) > 0) {
+            kept.insert(kept.end(), corners.begin(), corners.end());
+        }
+    }
+    mesh.indices = std::move(kept);
+}
+
+} // namespace trailbake::rope

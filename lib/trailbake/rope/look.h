@@ -1,0 +1,22 @@
+#pragma once
+
+#include "trailbake/mesh/material.h"
+#include "trailbake/rope/options.h"
+
+namespace trailbake::rope {
+
+struct Look {
+    Material material;
+    double texture_aspect = 1; ///< Width over height.
+};
+
+/// Whether it has more than one colour.
+bool is_graded(const Gradient& gradient);
+
+/// Reads the user's texture, which is embedded as it is.
+Look make_look(const RopeOptions& options);
+
+/// Linear, at a share of the length. White on a rope of one colour, which its material holds.
+Vec4 vertex_color(const RopeOptions& options, double share);
+
+} // namespace trailbake::rope

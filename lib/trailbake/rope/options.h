@@ -1,0 +1,74 @@
+#pragma once
+
+#include "trailbake/core/files.h"
+#include "trailbake/core/keyed.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace trailbake {
+
+enum class RopeProfile { ribbon, cross, tube };
+enum class RopeJoin { miter, round, bevel };
+enum class RopeCap { flat, round, none };
+enum class RopeUv { stretch, repeat };
+enum class RopePlane { xy, xz, yz };
+enum class RopeSolver { physics, ik };
+
+/// A rope hung from bones or fixed points. A place is a bone's name, or "x,y,z" in world space.
+struct HangOptions {
+    std::string from;
+    std::string to;                  ///< Empty for a free end.
+    Vec3 from_offset = Vec3::Zero(); ///< Along the bone's axes, in true metres at rest.
+    Vec3 to_offset = Vec3::Zero();
+    double length = 1;
+    RopeSolver solver = RopeSolver::physics;
+    int links = 48;
+
+    Vec3 gravity{0, -9.81, 0};
+    Vec3 wind = Vec3::Zero(); ///< Metres a second.
+    double damping = 1;       ///< The rate at which the air slows the rope, in 1 / seconds.
+    double stiffness = 0;     ///< The share of the length that can about hold itself out.
+    /// In which a stiff rope leaves `from`, along the bone's axes. Without one it swivels.
+    std::optional<Vec3> direction;
+    double end_mass = 0;               ///< At the free end, as a multiple of the rope's mass.
+    std::optional<double> ground;      ///< The height of a floor.
+    std::vector<std::string> spheres;  ///< Each "PLACE:RADIUS".
+    std::vector<std::string> capsules; ///< Each "PLACE:PLACE:RADIUS".
+};
+
+/// Jags across the centre line, for lightning.
+struct NoiseOptions {
+    double amplitude = 0;          ///< The farthest that a point moves, in metres.
+    std::optional<double> spacing; ///< Between jags. By default, half the amplitude.
+    int seed = 0;
+};
+
+struct RopeOptions {
+    // The centre line is one of these three.
+    std::string points;             ///< A JSON or CSV file, or "x,y x,y ...".
+    std::vector<std::string> chain; ///< The first bone and the last.
+    HangOptions hang;
+
+    bool closed = false;
+    NoiseOptions noise;
+
+    RopeProfile profile = RopeProfile::ribbon;
+    double width = 0.05;                   ///< The full width, or a tube's diameter.
+    Curve width_curve = constant_curve(1); ///< Multiplies the width, from 0 to 1 along the rope.
+    int sides = 8;
+    RopeJoin join = RopeJoin::miter;
+    RopeCap cap = RopeCap::flat;
+    std::optional<RopePlane> plane; ///< Holds the whole centre line. 2D points lie in XY.
+    std::optional<Vec3> facing;     ///< With neither this nor a plane, the rope is free in 3D.
+
+    RopeUv uv = RopeUv::stretch;
+    std::optional<double> tile_length; ///< By default, what keeps the texture's proportions.
+    bool split_tiles = false;          ///< Whether u starts again from 0 at each tile.
+    Path texture;
+    Gradient gradient; ///< From 0 to 1 along the rope. It multiplies the texture.
+    bool unlit = false;
+};
+
+} // namespace trailbake

@@ -1,0 +1,307 @@
+#include "trailbake/rope/points.h"
+
+#include "trailbake/core/error.h"
+#include "trailbake/core/files.h"
+#include "trailbake/core/json.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/core/table.h"
+#include "trailbake/core/text.h"
+
+#include <nlohmann/json.hpp>
+
+namespace trailbake {
+namespace {
+
+constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
+
+/// Adds to the last frame.
+void add_point(PointFrames& result, std::span<const double> numbers) {
+    if (numbers.size() != 2 && numbers.size() != 3) {
+        fail("a point is x,y or x,y,z, and this has {} numbers", numbers.size());
+    }
+    const bool flat = numbers.size() == 2;
+    if (result.frames.front().empty()) {
+        result.flat = flat;
+    } else if (flat != result.flat) {
+        fail("this point has {} numbers and the first has {}. Give all points in 2D or all in 3D",
+             numbers.size(), result.flat ? 2 : 3);
+    }
+    const Vec3 point(numbers[0], numbers[1], flat ? 0 : numbers[2]);
+    if (!(point.cwiseAbs().maxCoeff() <= limits::metres)) {
+        fail("a coordinate is past the limit of {:g} m", limits::metres);
+    }
+    result.frames.back().push_back(point);
+}
+
+void add_point_frame(PointFrames& result, double time) {
+    if (time < 0 || time > limits::seconds) {
+        fail("the time {:g} is not from 0 to {:g} s", time, limits::seconds);
+    }
+    if (!result.times.empty() && time <= result.times.back()) {
+        fail("the time {:g} is not after {:g}. Give the frames in order", time,
+             result.times.back());
+    }
+    result.times.push_back(time);
+    result.frames.emplace_back();
+}
+
+/// The value of a key in any case, or null.
+const Json* member_of(const Json& object, std::string_view key) {
+    for (auto item = object.begin(); object.is_object() && item != object.end(); ++item) {
+        if (lower_case(item.key()) == key) {
+            return &item.value();
+        }
+    }
+    return nullptr;
+}
+
+/// Spreadsheet converters put numbers in quotes.
+double json_number(const Json& value) {
+    const std::optional<double> number = value.is_number() ? value.get<double>()
+                                         : value.is_string()
+                                             ? to_number(trim(value.get<std::string>()))
+                                             : std::nullopt;
+    if (!number) {
+        fail("{:.40} is not a number", format_json_line(value));
+    }
+    return *number;
+}
+
+std::vector<double> json_coordinates(const Json& point) {
+    std::vector<double> numbers;
+    if (point.is_array()) {
+        std::transform(point.begin(), point.end(), std::back_inserter(numbers), json_number);
+        return numbers;
+    }
+    if (!member_of(point, "x") || !member_of(point, "y")) {
+        fail(R"({:.40} is not a point. Write [x, y], [x, y, z] or {{"x": 0, "y": 0}})",
+             format_json_line(point));
+    }
+    for (const std::string_view axis : axis_names) {
+        if (const Json* value = member_of(point, axis)) {
+            numbers.push_back(json_number(*value));
+        }
+    }
+    return numbers;
+}
+
+void add_json_frame(PointFrames& result, double time, const Json* points) {
+    if (!points || !points->is_array()) {
+        fail(R"(there is no list of points. Write [[x, y], ...], or {{"frames": [{{"time": 0, )"
+             R"("points": [[x, y], ...]}}, ...]}})");
+    }
+    add_point_frame(result, time);
+    for (const Json& point : *points) {
+        within(fmt::format("point {}", result.frames.back().size() + 1),
+               [&] { add_point(result, json_coordinates(point)); });
+    }
+    if (result.frames.back().size() != result.frames.front().size()) {
+        fail("it has {} points and the first frame has {}. Every frame needs the same points",
+             result.frames.back().size(), result.frames.front().size());
+    }
+}
+
+PointFrames read_json_points(std::string_view text) {
+    const Json document = parse_json(text);
+    const Json* frames = member_of(document, "frames");
+    if (document.is_array() && !document.empty() && member_of(document[0], "points")) {
+        frames = &document;
+    }
+    PointFrames result;
+    if (!frames || !frames->is_array() || frames->empty()) {
+        add_json_frame(result, 0, document.is_array() ? &document : member_of(document, "points"));
+        return result;
+    }
+    for (const Json& frame : *frames) {
+        within(fmt::format("frame {}", result.frames.size() + 1), [&] {
+            const Json* time = member_of(frame, "time");
+            if (!time) {
+                fail(R"(it has no "time", in seconds)");
+            }
+            add_json_frame(result, json_number(*time), member_of(frame, "points"));
+        });
+    }
+    return result;
+}
+
+/// The words of a column's name: "Position X (mm)" has "position", "x" and "mm".
+std::vector<std::string> name_words(std::string name) {
+    std::replace_if(
+        name.begin(), name.end(), [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
+    const std::vector<std::string_view> words = split(name, ' ');
+    return {words.begin(), words.end()};
+}
+
+bool has_word(const std::string& name, std::string_view word) {
+    const std::vector<std::string> words = name_words(name);
+    return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+/// The one column of an axis. A column named just so wins over such as "normal x".
+std::optional<std::size_t> axis_column(const std::vector<std::string>& names,
+                                       std::string_view axis) {
+    std::vector<std::size_t> exact;
+    std::vector<std::size_t> loose;
+    for (std::size_t column = 0; column < names.size(); ++column) {
+        const std::string& name = names[column];
+        if (name == axis) {
+            exact.push_back(column);
+        } else if (has_word(name, axis) || name == fmt::format("p{}", axis) ||
+                   name == fmt::format("pos{}", axis)) {
+            loose.push_back(column);
+        }
+    }
+    const std::vector<std::size_t>& found = exact.empty() ? loose : exact;
+    if (found.size() > 1) {
+        fail("the columns '{}' and '{}' could both be {}. Rename or remove one", names[found[0]],
+             names[found[1]], axis);
+    }
+    return found.empty() ? std::nullopt : std::optional(found[0]);
+}
+
+std::vector<std::size_t> coordinate_columns(const NumberTable& table) {
+    std::vector<std::size_t> columns;
+    for (const std::string_view axis : axis_names) {
+        if (const std::optional<std::size_t> column = axis_column(table.names, axis)) {
+            columns.push_back(*column);
+        }
+    }
+    if (columns.size() >= 2) {
+        return columns;
+    }
+    constexpr std::array counters{"", "#", "id", "index", "n", "no", "point", "time", "t"};
+    columns.clear();
+    for (std::size_t column = 0; column < table.rows[0].values.size(); ++column) {
+        if (table.names.empty() ||
+            std::find(counters.begin(), counters.end(), table.names[column]) == counters.end()) {
+            columns.push_back(column);
+        }
+    }
+    if (columns.size() != 2 && columns.size() != 3) {
+        fail(
+            "there are {} columns of numbers. Name two or three of them x, y and z in a header row",
+            table.rows[0].values.size());
+    }
+    return columns;
+}
+
+PointFrames read_table_points(std::string_view text) {
+    const NumberTable table = read_number_table(text);
+    const std::vector<std::size_t> columns = coordinate_columns(table);
+    std::vector<double> units(columns.size(), 1);
+    for (std::size_t axis = 0; axis < columns.size() && !table.names.empty(); ++axis) {
+        const std::string& name = table.names[columns[axis]];
+        units[axis] = has_word(name, "mm") ? 0.001 : has_word(name, "cm") ? 0.01 : 1;
+    }
+    PointFrames result;
+    add_point_frame(result, 0);
+    std::vector<double> numbers(columns.size());
+    for (const NumberRow& row : table.rows) {
+        for (std::size_t axis = 0; axis < columns.size(); ++axis) {
+            numbers[axis] = row.values[columns[axis]] * units[axis];
+        }
+        within(fmt::format("line {}", row.line), [&] { add_point(result, numbers); });
+    }
+    // Columns named x and z are a plan, seen from above.
+    if (result.flat && axis_column(table.names, "z")) {
+        const bool has_x = axis_column(table.names, "x").has_value();
+        for (Vec3& point : result.frames[0]) {
+            point = has_x ? Vec3(point.x(), 0, point.y()) : Vec3(0, point.x(), point.y());
+        }
+        result.flat = false;
+    }
+    return result;
+}
+
+/// Points lie between spaces or semicolons. Spaces beside a comma part nothing.
+std::vector<std::string> inline_pieces(std::string_view text) {
+    std::string packed;
+    for (const std::string_view piece : split(text, ',')) {
+        packed.append(piece).push_back(',');
+    }
+    packed.pop_back();
+    std::replace_if(
+        packed.begin(), packed.end(),
+        [](char letter) {
+            return std::string_view(";()\t\r\n").find(letter) != std::string_view::npos;
+        },
+        ' ');
+    std::vector<std::string> pieces;
+    for (const std::string_view piece : split(packed, ' ')) {
+        if (!piece.empty() && piece != ",") {
+            pieces.emplace_back(piece);
+        }
+    }
+    return pieces;
+}
+
+PointFrames read_inline_points(std::string_view text) {
+    if (trim(text).starts_with('[')) {
+        return read_json_points(text);
+    }
+    PointFrames result;
+    add_point_frame(result, 0);
+    for (const std::string& piece : inline_pieces(text)) {
+        within(fmt::format("point {}", result.frames[0].size() + 1), [&] {
+            const std::optional<Vec3> point = to_point(piece);
+            if (!point) {
+                fail("'{:.40}' is not x,y or x,y,z. Put a space between points: \"0,0 1,0 1,1\"",
+                     piece);
+            }
+            add_point(result, {point->data(), split(piece, ',').size()});
+        });
+    }
+    return result;
+}
+
+} // namespace
+
+std::optional<double> to_metres(std::string_view text) {
+    constexpr std::array<std::pair<std::string_view, double>, 3> units{
+        {{"mm", 1000}, {"cm", 100}, {"m", 1}}};
+    for (const auto& [suffix, per_metre] : units) {
+        if (text.ends_with(suffix)) {
+            const std::optional<double> number =
+                to_number(text.substr(0, text.size() - suffix.size()));
+            return number ? std::optional(*number / per_metre) : std::nullopt;
+        }
+    }
+    return to_number(text);
+}
+
+std::optional<Vec3> to_point(std::string_view text) {
+    const std::vector<std::string_view> pieces = split(text, ',');
+    if (pieces.size() != 2 && pieces.size() != 3) {
+        return std::nullopt;
+    }
+    Vec3 point = Vec3::Zero();
+    for (std::size_t axis = 0; axis < pieces.size(); ++axis) {
+        const std::optional<double> number = to_metres(pieces[axis]);
+        if (!number) {
+            return std::nullopt;
+        }
+        point[static_cast<Eigen::Index>(axis)] = *number;
+    }
+    return point;
+}
+
+bool is_inline_points(std::string_view source) {
+    return source.find(',') != std::string_view::npos &&
+           source.find_first_not_of("0123456789+-.,;eEcm()[] \t\r\n") == std::string_view::npos;
+}
+
+PointFrames read_points(std::string_view source) {
+    if (is_inline_points(source)) {
+        return within("--points", [&] { return read_inline_points(source); });
+    }
+    const Path path = to_path(source);
+    const Bytes bytes = read_file(path);
+    const std::string extension = extension_of(path);
+    const std::string_view text = trim(without_byte_order_mark(bytes));
+    const bool json = extension == ".json" ||
+                      (extension != ".csv" && (text.starts_with('[') || text.starts_with('{')));
+    return within(source,
+                  [&] { return json ? read_json_points(bytes) : read_table_points(bytes); });
+}
+
+} // namespace trailbake

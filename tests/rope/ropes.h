@@ -1,0 +1,73 @@
+#pragma once
+
+#include "support/rigs.h"
+#include "support/test.h"
+
+#include "trailbake/playback/decode.h"
+#include "trailbake/rope/rope.h"
+
+#include <numeric>
+
+namespace trailbake::test {
+
+struct RopeJob {
+    RopeOptions options;
+    SmoothOptions smooth;
+    PlaybackOptions playback;
+    int space = no_node;
+
+    Rope bake(const Rig& rig = {}, std::span<const Clip> clips = {}) const {
+        return bake_rope({rig, space, options, smooth, playback}, clips);
+    }
+};
+
+inline RopeJob rope_through(std::string points, double width,
+                            SplineKind spline = SplineKind::centripetal) {
+    return {{.points = std::move(points), .width = width}, {.spline = spline}};
+}
+
+inline RopeJob rope_hung(std::string from, std::string to, double length) {
+    return {
+        {.hang = {.from = std::move(from), .to = std::move(to), .length = length}, .width = 0.02}};
+}
+
+inline std::string points_text(const std::vector<Vec3>& points, int axes = 3) {
+    std::string text;
+    for (const Vec3& point : points) {
+        text += axes == 3 ? fmt::format("{},{},{} ", point.x(), point.y(), point.z())
+                          : fmt::format("{},{} ", point.x(), point.y());
+    }
+    return text;
+}
+
+/// The vertices as an engine shows them, without the bounds triangle.
+inline std::vector<Vec3> played(const Rope& rope, double time, std::size_t animation = 0) {
+    std::vector<std::uint32_t> vertices(rope.baked.mesh.positions.size() - 3);
+    std::iota(vertices.begin(), vertices.end(), 0);
+    return decode_vertices(rope.baked, rope.baked.animations.at(animation), time, vertices);
+}
+
+/// The middle of each row of a played ribbon.
+inline std::vector<Vec3> played_centres(const Rope& rope, double time, std::size_t animation = 0) {
+    const std::vector<Vec3> vertices = played(rope, time, animation);
+    std::vector<Vec3> centres;
+    for (std::size_t vertex = 0; vertex < vertices.size(); vertex += 2) {
+        centres.push_back(mix(vertices[vertex], vertices[vertex + 1], 0.5));
+    }
+    return centres;
+}
+
+inline double farthest_apart(const std::vector<Vec3>& first, const std::vector<Vec3>& second) {
+    REQUIRE(first.size() == second.size());
+    return distance(rope::Pose{first}, rope::Pose{second});
+}
+
+inline double distance_to_line(const Vec3& point, const std::vector<Vec3>& line) {
+    double nearest = distance(point, line[0]);
+    for (std::size_t index = 1; index < line.size(); ++index) {
+        nearest = std::min(nearest, distance_to_segment(point, line[index - 1], line[index]));
+    }
+    return nearest;
+}
+
+} // namespace trailbake::test
