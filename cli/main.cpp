@@ -12,6 +12,7 @@ namespace {
 constexpr const char* overview = R"(Examples:
   trailbake inspect hero.glb
   trailbake trail hero.glb --clip Slash --blade Sword --window auto -o slash.glb
+  trailbake rope hero.glb --clip Spin --from weapon.r --length 1.2 --profile tube -o whip.glb
   trailbake preview slash.glb -o slash.png
 
 Each command has --help. Plain numbers are metres and seconds; mm, cm, ms and f (frames) work too.
@@ -23,8 +24,12 @@ Status run(int count, char** arguments) {
     app.footer(overview);
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(32);
-    const std::array commands{add_inspect(app), add_request(app, Kind::sample),
-                              add_request(app, Kind::trail), add_diff(app), add_preview(app)};
+    const std::array commands{add_inspect(app),
+                              add_request(app, Kind::sample),
+                              add_request(app, Kind::trail),
+                              add_request(app, Kind::rope),
+                              add_diff(app),
+                              add_preview(app)};
 #if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 204
     arguments = app.ensure_utf8(arguments);
 #endif

@@ -19,16 +19,25 @@ struct RequestHelp {
 };
 
 /// In the order of Kind.
-constexpr std::array request_helps{RequestHelp{"Print a bone's path as JSON or CSV", R"(Examples:
+constexpr std::array request_helps{
+    RequestHelp{"Print a bone's path as JSON or CSV", R"(Examples:
   trailbake sample hero.glb --clip Slash --bone weapon.r --at 0.4,15f
   trailbake sample hero.fbx --clip Run --bone foot.l foot.r --rate 60 -o feet.csv)"},
-                                   RequestHelp{"Bake the trail that a blade leaves", R"(Examples:
+    RequestHelp{"Bake the trail that a blade leaves", R"(Examples:
   trailbake trail hero.glb --clip Slash --bone weapon.r --base 0,0.15,0 --tip 0,1.1,0 -o slash.glb
   trailbake trail hero.glb --clip 'S*' --blade Sword --window auto --embed -o hero-trails.glb
   trailbake trail hero.fbx --clip '*' --blade Sword --playback static -o 'trails/{clip}.json'
   trailbake trail hero.glb --clip Run --bone foot.l --width 10cm --profile cross --loop -o foot.glb
 
-A CURVE is one number, or KEY:VALUE,KEY:VALUE,... with straight lines between the keys.)"}};
+A CURVE is one number, or KEY:VALUE,KEY:VALUE,... with straight lines between the keys.)"},
+    RequestHelp{"Bake a rope from points, a bone chain, physics or IK", R"(Examples:
+  trailbake rope --points track.csv --closed --width 0.4 --texture road.png --uv repeat -o track.glb
+  trailbake rope --points '0,0 4,1' --noise 0.3 --width 3cm --unlit -o bolt.glb
+  trailbake rope --from 0,2,0 --to 3,2,0 --length 3.5 --profile tube -o cable.glb
+  trailbake rope hero.glb --clip Spin --from weapon.r --length 1.2 --profile tube -o whip.glb
+  trailbake rope hero.glb --clip Run --chain sash.1 sash.5 --width 10cm --embed -o hero-sash.glb
+
+On a rope, --spline joins the points or bones, and --rate adds a key at each of its frames.)"}};
 
 CLI::Option* declare(CLI::App& command, const Option& option) {
     if (option.name == "input") {

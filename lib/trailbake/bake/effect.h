@@ -24,8 +24,10 @@ struct Effect {
     /// The metadata of each clip that drew anything. Each has an "error" from measured_json.
     std::vector<Json> figures;
     std::vector<std::string> notes;
+    Json common = Json::object(); ///< Metadata that holds for every clip.
 };
 
 Effect trail_effect(const SharedWork& work, const Performance& performance);
+Effect rope_effect(const SharedWork& work, const Performance& performance);
 
 } // namespace trailbake

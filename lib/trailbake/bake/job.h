@@ -4,13 +4,14 @@
 #include "trailbake/curve/smoothing.h"
 #include "trailbake/import/import.h"
 #include "trailbake/playback/options.h"
+#include "trailbake/rope/options.h"
 #include "trailbake/trail/options.h"
 
 #include <map>
 
 namespace trailbake {
 
-enum class Kind { sample, trail };
+enum class Kind { sample, trail, rope };
 
 /// Options as a user gave them, on the command line or in a recipe: the words for each long name
 /// without its dashes. A flag that is on has one empty word.
@@ -39,6 +40,7 @@ struct Job {
     SampleOptions sample;
     TrailOptions trail;
     std::string blade_mesh;
+    RopeOptions rope;
 
     PlaybackOptions playback;
     std::string name;      ///< Of the effect. By default, its kind.

@@ -40,7 +40,7 @@ std::string millimetres(const Json& measured) {
 
 double to_micrometres(double distance) {
     constexpr double noise = 0.01;
-    return std::ceil(distance * 1e6 - noise) / 1e6;
+    return std::ceil(std::max(0.0, distance * 1e6 - noise)) / 1e6;
 }
 
 Json measured_json(const Measured& measured) {
@@ -80,6 +80,7 @@ Json make_metadata(const Effect& effect, const Job& job) {
         {"bounds", {{"min", to_json(baked.bounds.min())}, {"max", to_json(baked.bounds.max())}}}};
     if (effect.figures.size() == 1) {
         metadata.update(effect.figures.front());
+        metadata.update(effect.common);
         return metadata;
     }
     const Json& worst = *std::max_element(effect.figures.begin(), effect.figures.end(),
@@ -89,6 +90,7 @@ Json make_metadata(const Effect& effect, const Job& job) {
     metadata["error"] = worst.at("error");
     metadata["error"]["clip"] = worst.at("clip");
     metadata["clips"] = effect.figures;
+    metadata.update(effect.common);
     return metadata;
 }
 
@@ -111,6 +113,9 @@ std::string summarise(const Json& metadata, std::size_t bytes) {
     for (const auto& part : error.items()) {
         if (part.value().is_object() && part.value().contains("distance")) {
             errors.push_back(fmt::format("{} {}", part.key(), millimetres(part.value())));
+        } else if (part.value().is_object()) {
+            errors.push_back(fmt::format("{} {:.1f}%", part.key(),
+                                         100 * part.value().at("share").get<double>()));
         }
     }
     return fmt::format("{}; worst error {} at {:.3f} s{}", join(parts), millimetres(error),

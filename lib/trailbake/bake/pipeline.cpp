@@ -65,7 +65,8 @@ Output run_stages(const Task& task, const Scene& scene) {
     if (job.kind == Kind::sample) {
         return sample_bones(job, performance, task.output);
     }
-    Effect effect = trail_effect(*task.shared, performance);
+    Effect effect =
+        (job.kind == Kind::trail ? trail_effect : rope_effect)(*task.shared, performance);
     record_blends(effect, performance);
     Output output{.path = task.output, .notes = effect.notes};
     if (!effect.figures.empty()) {
@@ -77,7 +78,7 @@ Output run_stages(const Task& task, const Scene& scene) {
 } // namespace
 
 Output run_task(const Task& task, const Scene& scene) {
-    return within(to_text(scene.path), [&] { return run_stages(task, scene); });
+    return within_input(scene, [&] { return run_stages(task, scene); });
 }
 
 std::vector<Output> bake(const Request& request) {

@@ -5,6 +5,7 @@
 #include "trailbake/core/error.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/blade.h"
+#include "trailbake/rope/points.h"
 
 namespace trailbake {
 namespace {
@@ -38,7 +39,11 @@ Path output_path(const Job& job, const std::string& clip) {
             path += safe_file_name(clip);
             rest.remove_prefix(clip_field.size());
         } else if (rest.starts_with(input_field)) {
-            path += safe_file_name(to_text(job.import.input.stem()));
+            const Path source =
+                job.import.input.empty() ? to_path(job.rope.points) : job.import.input;
+            path += safe_file_name(source.empty() || is_inline_points(job.rope.points)
+                                       ? job.name
+                                       : to_text(source.stem()));
             rest.remove_prefix(input_field.size());
         } else {
             path += rest.front();
@@ -82,7 +87,10 @@ std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
         return {&unnamed_first_clip(scene.clips, job.motion.blend)};
     }
     std::vector<const Clip*> clips = select_clips(scene.clips, job.clips);
-    if (job.kind != Kind::trail || job.motion.blend.mixes()) {
+    // On a pose, a rope is static. That is skipped only where it would share a file with motion.
+    const bool poses_show = job.kind == Kind::rope &&
+                            (clips.size() == 1 || job.output.find(clip_field) != std::string::npos);
+    if (job.kind == Kind::sample || poses_show || job.motion.blend.mixes()) {
         return clips;
     }
     const std::string first = clips.front()->name;
@@ -130,6 +138,12 @@ void check_plan(const Plan& plan, const Job& job, const Scene& scene) {
 
 Plan plan_files(const Request& request, const Scene& scene) {
     Plan plan;
+    if (request.kind == Kind::rope && scene.clips.empty() && !request.settings.contains("clip")) {
+        const auto work = std::make_shared<const SharedWork>(SharedWork{make_job(request)});
+        plan.tasks.push_back({work, {}, output_path(work->job, work->job.name)});
+        check_plan(plan, work->job, scene);
+        return plan;
+    }
     const std::vector<const Clip*> clips = clips_to_bake(make_job(request), scene, plan.notes);
     std::map<double, std::shared_ptr<const SharedWork>> by_frame_rate;
     const auto shared_for = [&](const Clip& clip) {
@@ -168,7 +182,7 @@ Scene load_input(const ImportOptions& options) {
 }
 
 Plan make_plan(const Request& request, const Scene& scene) {
-    return within(to_text(scene.path), [&] { return plan_files(request, scene); });
+    return within_input(scene, [&] { return plan_files(request, scene); });
 }
 
 std::vector<Path> files_named(const Request& request) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trailbake/bake/job.h"
+#include "trailbake/core/error.h"
 #include "trailbake/trail/look.h"
 
 namespace trailbake {
@@ -25,6 +26,12 @@ struct Plan {
 
 /// The input, or an empty scene for a request that has none.
 Scene load_input(const ImportOptions& options);
+
+/// Puts the input's name, if there is one, in front of any Error that `work` throws.
+template <class Work>
+auto within_input(const Scene& scene, const Work& work) {
+    return scene.path.empty() ? work() : within(to_text(scene.path), work);
+}
 
 /// The files that a request makes from its loaded input. Throws if two would have one name.
 Plan make_plan(const Request& request, const Scene& scene);

@@ -45,4 +45,7 @@ void finish_sample(Job& job, const Given& given);
 void add_trail_options(std::vector<Option>& options);
 void finish_trail(Job& job, const Given& given);
 
+void add_rope_options(std::vector<Option>& options);
+void finish_rope(Job& job, const Given& given);
+
 } // namespace trailbake

@@ -18,7 +18,8 @@ struct Command {
 
 /// In the order of Kind.
 constexpr std::array commands{Command{"sample", add_sample_options, finish_sample},
-                              Command{"trail", add_trail_options, finish_trail}};
+                              Command{"trail", add_trail_options, finish_trail},
+                              Command{"rope", add_rope_options, finish_rope}};
 
 const Command& command_of(Kind kind) {
     return commands[static_cast<std::size_t>(kind)];

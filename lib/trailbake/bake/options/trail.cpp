@@ -80,27 +80,14 @@ std::vector<Option> timing_options() {
                    "Base or tip must move this far between two sections")};
 }
 
-/// --color and --end-color are the gradient's two ends. The first alone is both.
-Option gradient_end(const char* name, bool is_end, const char* help) {
-    Option end{name, help, value::color().placeholder, value::color().shape};
-    end.read = [is_end](Job& job, std::string_view word, double frame_rate) {
-        Gradient& gradient = job.trail.look.gradient;
-        const Color color = value::color().read(word, frame_rate);
-        if (gradient.keys.empty()) {
-            gradient = {{0, 1}, {Color::Ones(), color}};
-        }
-        (is_end ? gradient.colors.back() : gradient.colors.front()) = color;
-    };
-    end.show = [](const Job&) { return Json(); };
-    return end;
-}
-
 std::vector<Option> look_options() {
     const Reader<double> share = value::number({0, 1});
     const auto mappings = value::choice<TrailUv>(
         {{"age", TrailUv::age}, {"stretch", TrailUv::stretch}, {"repeat", TrailUv::repeat}});
-    return {gradient_end("color", false, "The colour at the blade, like '#ff8000' or 1,0.5,0"),
-            gradient_end("end-color", true, "The colour at the oldest end"),
+    return {gradient_end("color", JOB_FIELD(trail.look.gradient), false,
+                         "The colour at the blade, like '#ff8000' or 1,0.5,0"),
+            gradient_end("end-color", JOB_FIELD(trail.look.gradient), true,
+                         "The colour at the oldest end"),
             option("gradient", JOB_FIELD(trail.look.gradient), value::gradient(),
                    "Colours over age, from 0 at the blade to 1 at the oldest end"),
             option("opacity", JOB_FIELD(trail.look.opacity), value::curve(share, share),

@@ -101,6 +101,22 @@ Option option(std::string name, Field field, Reader<Value> reader, std::string h
     return made;
 }
 
+/// --color and --end-color are the gradient's two ends. The first alone is both.
+template <class Field>
+Option gradient_end(const char* name, Field field, bool is_end, const char* help) {
+    Option end{name, help, value::color().placeholder, value::color().shape};
+    end.read = [field, is_end](Job& job, std::string_view word, double frame_rate) {
+        Gradient& gradient = field(job);
+        const Color color = value::color().read(word, frame_rate);
+        if (gradient.keys.empty()) {
+            gradient = {{0, 1}, {Color::Ones(), color}};
+        }
+        (is_end ? gradient.colors.back() : gradient.colors.front()) = color;
+    };
+    end.show = [](const Job&) { return Json(); };
+    return end;
+}
+
 inline Option recorded(Option::Recorded when, Option option) {
     option.recorded = when;
     return option;
