@@ -129,6 +129,61 @@ MOTION Frames: 2 Frame Time: 1
     CHECK(distance(world_at(load_scene(options), "hand", 1).translation(), {0, 1.254, 0}) < 1e-6);
 }
 
+TEST_CASE("Bones with other axes are converted, or refused if nothing shows how", "[import]") {
+    // Five bones on the hips, each written with its axes turned by `axes(bone)`.
+    const auto write = [](const Scratch& scratch, std::string_view name, const auto& axes,
+                          double rest_turn) {
+        Json nodes = {{{"name", "hips"}, {"children", {1, 2, 3, 4, 5}}}};
+        const auto written = [&](int bone, double degrees) {
+            const Quat parent = bone == 0 ? Quat::Identity() : axes(0);
+            const Quat local =
+                parent.conjugate() * Quat(turned(degrees, Vec3::UnitZ()).linear()) * axes(bone);
+            return std::vector{local.x(), local.y(), local.z(), local.w()};
+        };
+        nodes[0]["rotation"] = written(0, rest_turn);
+        for (int bone = 1; bone <= 5; ++bone) {
+            nodes.push_back(
+                {{"name", std::to_string(bone)},
+                 {"rotation", written(bone, 0)},
+                 {"translation", to_json(Vec3(axes(0).conjugate() * Vec3(bone, 1, 4 - bone)))}});
+        }
+        const TestClip clip{
+            "swing", {{0, "rotation", {0}, written(0, 25)}, {1, "rotation", {0}, written(1, 50)}}};
+        return scratch.write(name, make_gltf(nodes.dump(), {clip}).dump());
+    };
+    const Scratch scratch;
+    const Path rig = write(
+        scratch, "rig.gltf", [](int) { return Quat::Identity(); }, 0);
+    const auto gap = [&](const auto& axes, double rest_turn) {
+        return motion_gap(load_scene({rig, {write(scratch, "clip.gltf", axes, rest_turn)}}),
+                          load_scene({rig}), "swing", "1");
+    };
+    const auto swapped = [](int) { return Quat(turned(90, Vec3::UnitZ()).linear()); };
+    const auto each_its_own = [](int bone) {
+        return Quat(turned(130 + 9 * bone, Vec3(0.6, 0.8, 0)).linear());
+    };
+    CHECK(gap(swapped, 33) < 1e-5);
+    CHECK(gap(each_its_own, 0) < 1e-5);
+    CHECK_ERROR(gap(each_its_own, 33), "other axes and another rest pose");
+}
+
+TEST_CASE("A BVH clip is +Z up if that gives the rig's rest pose", "[import]") {
+    const Scratch scratch;
+    const Json rig = make_gltf(R"([{"name": "hips", "children": [1, 2, 3]},
+        {"name": "a", "translation": [0, 1, 0]}, {"name": "b", "translation": [1, 0, 0]},
+        {"name": "c", "translation": [0, 0, 1]}])",
+                               {});
+    const Scene scene =
+        load_scene({scratch.write("rig.gltf", rig.dump()), {scratch.write("hop.bvh", R"(HIERARCHY
+ROOT hips { OFFSET 0 0 0 CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation
+JOINT a { OFFSET 0 0 1 CHANNELS 0 } JOINT b { OFFSET 1 0 0 CHANNELS 0 }
+JOINT c { OFFSET 0 -1 0 CHANNELS 0 } }
+MOTION Frames: 1 Frame Time: 1
+0 0 2 90 0 0)")}});
+    CHECK(
+        near(world_at(scene, "b", 0), Eigen::Translation3d(0, 2, -1) * turned(90, Vec3::UnitY())));
+}
+
 TEST_CASE("The hero's clips cross between GLB and FBX", "[import]") {
     for (const auto& files :
          {std::pair("hero.glb", "hero.fbx"), std::pair("hero.fbx", "hero.glb")}) {

@@ -79,7 +79,8 @@ TEST_CASE("the worst change has its clip, time and distance, whatever the keys",
 
     const Baked bumped =
         lifted_square(5, 100, [](double time) { return time + (time == 0.37 ? 0.002 : 0); });
-    for (const Comparison& result : {compare_baked(steady, bumped), compare_baked(bumped, steady)}) {
+    for (const Comparison& result :
+         {compare_baked(steady, bumped), compare_baked(bumped, steady)}) {
         REQUIRE(kinds_of(result) == Kinds{ChangeKind::position});
         CHECK(result.worst->clip == "go");
         CHECK(std::abs(*result.worst->time - 0.37) < 1e-6);
@@ -105,7 +106,8 @@ TEST_CASE("an arc and a chord with the same keys differ between them", "[review]
 TEST_CASE("where an effect hides does not matter, but whether it hides does", "[review]") {
     const auto hidden_at = [](double x) {
         return make_moving_strip(2, 1, [x](double) -> Surface {
-            return [x](double u, double v) { return Vec3(x + u * hidden_scale, v * hidden_scale, 0); };
+            return
+                [x](double u, double v) { return Vec3(x + u * hidden_scale, v * hidden_scale, 0); };
         });
     };
     CHECK(changed(hidden_at(0), hidden_at(3)).empty());
@@ -196,7 +198,8 @@ TEST_CASE("a GLB and a JSON file of one bake are the same", "[review]") {
 
 TEST_CASE("an edit of the sections alone is found", "[review]") {
     const auto with_tip = [](double y) {
-        const std::vector<Section> sections{{0, {{0, 0, 0}, {0, 1, 0}}}, {1, {{1, 0, 0}, {1, y, 0}}}};
+        const std::vector<Section> sections{{0, {{0, 0, 0}, {0, 1, 0}}},
+                                            {1, {{1, 0, 0}, {1, y, 0}}}};
         return read_played_file(write_json(make_strip(1), sections, Json::object()), "a.json");
     };
     const Comparison result = compare_files(with_tip(1), with_tip(1.001), "", {});

@@ -26,12 +26,12 @@ std::size_t add_test_accessor(Json& document, const char* type, std::size_t coun
 }
 
 /// A triangle on node 2, whose corners follow the root, both joints, and the elbow. The elbow
-/// stands at x = 1 and turns 90 degrees in a second. A morph target lifts the last corner by 1 in z.
+/// stands at x = 1 and turns 90 degrees in a second. A morph target lifts the last corner by 1 in
+/// z.
 Json bending_triangle() {
-    Json document =
-        make_gltf(R"([{"children": [1, 2]}, {"translation": [1, 0, 0]},
+    Json document = make_gltf(R"([{"children": [1, 2]}, {"translation": [1, 0, 0]},
                       {"mesh": 0, "skin": 0, "translation": [0, 0, 7]}])",
-                  {{"bend", {{1, "rotation", {0, 1}, turns(Vec3::UnitZ(), {0, 90})}}}});
+                              {{"bend", {{1, "rotation", {0, 1}, turns(Vec3::UnitZ(), {0, 90})}}}});
     Json primitive;
     Json& attributes = primitive["attributes"];
     attributes["POSITION"] = add_test_accessor(document, "VEC3", 3, {0, 1, 0, 2, 0, 0, 3, 0, 0});

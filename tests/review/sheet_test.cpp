@@ -103,14 +103,16 @@ TEST_CASE("a flat ribbon is shown large and face on, in any plane and place", "[
 }
 
 TEST_CASE("a static mesh shows however dense it is", "[review]") {
-    const Baked baked = make_strip(200, [](double u, double v) -> Vec3 { return flat_square(u, v) / 1000; });
+    const Baked baked =
+        make_strip(200, [](double u, double v) -> Vec3 { return flat_square(u, v) / 1000; });
     CHECK(white_box(contact_sheet(through_glb(baked), small_sheet()).image).sizes().x() > 150);
 }
 
 TEST_CASE("the bounds triangle does not widen the frame", "[review]") {
     PreviewOptions options = small_sheet();
     options.times = {0.5};
-    const PlayedFile file = through_glb(make_moving_strip(1, 1, [](double) { return flat_square; }));
+    const PlayedFile file =
+        through_glb(make_moving_strip(1, 1, [](double) { return flat_square; }));
     CHECK(white_box(contact_sheet(file, options).image).sizes().x() > 150);
 }
 

@@ -24,7 +24,7 @@ struct Scene {
     std::vector<Path> side_files;             ///< Every other file that was read.
     std::shared_ptr<const GltfFile> gltf;     ///< The document, if the file is glTF.
     std::shared_ptr<const fbx::Document> fbx; ///< The document, if the file is FBX.
-    bool states_unit = true;                  ///< Otherwise `metres_per_unit` is a guess.
+    bool states_unit = true;                  ///< Otherwise the unit and the up axis are guesses.
 };
 
 /// Replaces the scene's unit, in `rig.to_world` too.

@@ -143,7 +143,8 @@ void add_breaks(Breaks& breaks, const KeyCurve& curve, Span ticks, double instan
     };
     const double first = cycle_at(ticks.from - 1);
     const double cycles = cycle_at(ticks.to) - first + 1;
-    if (!((cycles - 1) * static_cast<double>(curve.keys.size()) <= limits::samples)) {
+    const double added = (cycles - 1) * static_cast<double>(curve.keys.size());
+    if (!(static_cast<double>(breaks.corners.size()) + added <= limits::samples)) {
         fail("a curve repeats {:g} times, past the limit of {} keys. Export a shorter take", cycles,
              limits::samples);
     }

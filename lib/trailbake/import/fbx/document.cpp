@@ -12,13 +12,6 @@ namespace {
 /// After the name, type, label and flags.
 constexpr std::size_t first_property_value = 4;
 
-void check_record_count(std::size_t count, std::string_view what) {
-    if (count >= limits::records) {
-        fail("the {} are past the limit of {}. Export fewer takes in each file", what,
-             limits::records);
-    }
-}
-
 PropertyTable read_property_table(const Record& owner) {
     PropertyTable table;
     for_each_child(child_of(owner, "Properties70"), [&](const Record& property) {
@@ -131,6 +124,13 @@ std::shared_ptr<const Document> read_document(Bytes bytes) {
     document->ticks_per_second = read_ticks_per_second(*document);
     read_objects_and_links(*document);
     return document;
+}
+
+void check_record_count(std::size_t count, std::string_view what) {
+    if (count >= limits::records) {
+        fail("the {} are past the limit of {}. Export fewer takes in each file", what,
+             limits::records);
+    }
 }
 
 Record section_of(const Document& document, std::string_view name) {

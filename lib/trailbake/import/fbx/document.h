@@ -49,6 +49,9 @@ struct Document {
 /// Throws for FBX 6 and older, and for a damaged file.
 std::shared_ptr<const Document> read_document(Bytes bytes);
 
+/// Throws if one more than `count` of `what` would pass limits::records.
+void check_record_count(std::size_t count, std::string_view what);
+
 /// A top-level record; an empty one if the file has none.
 Record section_of(const Document& document, std::string_view name);
 

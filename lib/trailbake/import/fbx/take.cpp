@@ -76,6 +76,7 @@ std::vector<Layer> playing_layers(const Document& document, std::size_t stack) {
 std::vector<Take> read_takes(const Document& document) {
     const std::map<std::string_view, Span> listed = listed_ranges(document);
     std::vector<Take> takes;
+    std::size_t members = 0; // Takes may share layers, which must not multiply memory.
     for (std::size_t stack = 0; stack < document.objects.size(); ++stack) {
         const Object& object = document.objects[stack];
         if (object.record.name != "AnimationStack") {
@@ -85,6 +86,7 @@ std::vector<Take> read_takes(const Document& document) {
         for (std::size_t layer = 0; layer < take.layers.size(); ++layer) {
             for (const Link& link :
                  links_to(document, take.layers[layer].object, "AnimationCurveNode")) {
+                check_record_count(members++, "curve nodes");
                 take.curve_nodes.emplace(link.source, layer);
             }
         }

@@ -2,8 +2,6 @@
 
 #include "trailbake/core/error.h"
 
-#include <numbers>
-
 namespace trailbake {
 namespace {
 
@@ -59,18 +57,34 @@ std::vector<BoneOffset> find_offsets(const RestPair& pair) {
 }
 
 /// Two in three, since the hips and any helper bones move away from where they rest.
-template <class Holds>
-bool most_offsets(const RestPair& pair, const Holds& holds) {
-    const auto count = std::count_if(pair.offsets.begin(), pair.offsets.end(), holds);
-    return 3 * static_cast<std::size_t>(count) >= 2 * pair.offsets.size();
+bool is_most(const RestPair& pair, std::ptrdiff_t offsets) {
+    return 3 * static_cast<std::size_t>(offsets) >= 2 * pair.offsets.size();
 }
 
-bool offsets_agree(const RestPair& pair, const Quat& turn) {
-    return most_offsets(pair, [&](const BoneOffset& offset) {
+/// How many bones sit on their parents in the same direction, once the rig's axes take `turn`.
+std::ptrdiff_t agreeing(const RestPair& pair, const Quat& turn, double cosine) {
+    return std::count_if(pair.offsets.begin(), pair.offsets.end(), [&](const BoneOffset& offset) {
         const Vec3 own = turn * pair.own.rig.nodes[offset.node].rest.translation.normalized();
-        return own.dot(pair.other.rig.nodes[offset.other].rest.translation.normalized()) >
-               similar_direction;
+        return own.dot(pair.other.rig.nodes[offset.other].rest.translation.normalized()) > cosine;
     });
+}
+
+/// Of the 24 ways to swap axes, the one that fits clearly best; `usual` if none does.
+Quat best_axis_swap(const RestPair& pair, const Quat& usual) {
+    Quat best = usual;
+    std::ptrdiff_t to_beat = agreeing(pair, usual, same_direction) + 1;
+    const auto axis = [](int index) { return Vec3(Vec3::Unit(index % 3) * (index < 3 ? 1 : -1)); };
+    for (int y = 0; y < 6; ++y) {
+        for (int x = 0; x < 6; ++x) {
+            const Quat turn = rotation_from_axes(axis(y), axis(x));
+            const std::ptrdiff_t count = x % 3 == y % 3 ? 0 : agreeing(pair, turn, same_direction);
+            if (count > to_beat) {
+                to_beat = count;
+                best = turn;
+            }
+        }
+    }
+    return best;
 }
 
 bool same_rest_pose(const RestPair& pair) {
@@ -95,9 +109,10 @@ double find_size(const RestPair& pair) {
     std::sort(ratios.begin(), ratios.end());
     const double median = ratios[ratios.size() / 2];
     const bool far_off = std::max(median, 1 / median) > unit_like;
-    const bool uniform = most_offsets(pair, [&](const BoneOffset& offset) {
-        return std::abs(length_ratio(offset) / median - 1) < same_length;
-    });
+    const bool uniform =
+        is_most(pair, std::count_if(ratios.begin(), ratios.end(), [&](double ratio) {
+                    return std::abs(ratio / median - 1) < same_length;
+                }));
     if (uniform && (ratios.size() >= enough_bones || !pair.other.states_unit)) {
         return std::abs(median - 1) < same_length ? 1 : median;
     }
@@ -109,19 +124,28 @@ double find_size(const RestPair& pair) {
     return 1;
 }
 
+Quat z_up_to_y_up() {
+    return rotation_between(Vec3::UnitZ(), Vec3::UnitY());
+}
+
 Quat turn_between(const Affine& other, const Affine& own) {
     return to_transform(other).rotation.conjugate() * to_transform(own).rotation;
 }
 
 /// The turn that all bones share; empty if each has its own, which their rest poses then give.
 std::optional<Quat> find_common_turn(const RestPair& pair, const Quat& conversion) {
-    for (const Quat& turn : {Quat::Identity(), conversion}) {
-        if (offsets_agree(pair, turn)) {
-            return turn;
-        }
+    const bool converted = agreeing(pair, conversion, similar_direction) >
+                           agreeing(pair, Quat::Identity(), similar_direction);
+    const Quat usual = converted ? conversion : Quat::Identity();
+    const Quat swap = best_axis_swap(pair, usual);
+    if (is_most(pair, agreeing(pair, swap, same_direction))) {
+        return swap;
     }
     if (same_rest_pose(pair)) {
         return std::nullopt;
+    }
+    if (is_most(pair, agreeing(pair, usual, similar_direction))) {
+        return usual;
     }
     if (pair.offsets.size() >= enough_bones) {
         fail("its bones have other axes and another rest pose than the rig's. Export both with the "
@@ -133,7 +157,7 @@ std::optional<Quat> find_common_turn(const RestPair& pair, const Quat& conversio
 /// Exporters convert axes on some nodes and not on others: Blender turns objects but not bones.
 /// That shows as a rest pose that differs by exactly a change of up axis.
 Quat exporter_turn(const Quat& at_rest, const Quat& conversion, const Quat& otherwise) {
-    const Quat z_up(Eigen::AngleAxisd(std::numbers::pi / 2, Vec3::UnitX()));
+    const Quat z_up = z_up_to_y_up();
     for (const Quat& turn : {Quat::Identity(), conversion, z_up, z_up.conjugate()}) {
         if (at_rest.angularDistance(turn) < exact_turn) {
             return turn;
@@ -153,6 +177,22 @@ double find_scale(const RestPair& pair, int node, std::optional<double> above) {
 }
 
 } // namespace
+
+void stand_like_rig(const Scene& rig, Scene& source, const NodeMatch& match) {
+    Rig standing = source.rig;
+    standing.to_world.prerotate(z_up_to_y_up());
+    RestPair pair{rig, source, match, rest_pose(rig.rig), rest_pose(standing)};
+    pair.offsets = find_offsets(pair);
+    if (pair.offsets.size() < enough_bones || !same_rest_pose(pair)) {
+        return;
+    }
+    pair.other_pose = rest_pose(source.rig);
+    pair.offsets = find_offsets(pair);
+    if (!same_rest_pose(pair)) {
+        source.rig = std::move(standing);
+        source.up_axis = "+Z";
+    }
+}
 
 FrameChanges find_frame_changes(const Scene& rig, const Scene& source, const NodeMatch& match,
                                 bool fit_size) {

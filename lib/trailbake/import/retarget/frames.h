@@ -17,6 +17,10 @@ struct FrameChanges {
     double size = 1;                ///< The rig's metres for each of the clip file's.
 };
 
+/// For a file that states no up axis: makes it +Z if that gives the rig's rest pose, as it does
+/// for Blender's BVH.
+void stand_like_rig(const Scene& rig, Scene& source, const NodeMatch& match);
+
 /// A clip file's rest pose is often just a frame of its motion, so it is no guide to the rig's
 /// axes. What no pose changes is where each bone sits on its parent, and that decides.
 /// With `fit_size`, the same skeleton at another size is brought to the rig's size.

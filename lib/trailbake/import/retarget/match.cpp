@@ -111,12 +111,14 @@ struct Matcher {
 /// A bone that was renamed still sits where it sat. Left unmatched, it would hold still unnoticed.
 void doubt_renamed(Matcher& matcher) {
     constexpr double same_place = 1e-3;
+    constexpr std::size_t most_siblings = 256; // More than that are scenery, not bones.
     const std::vector<std::vector<int>> children = children_of(matcher.source);
     for (int node = 0; node < static_cast<int>(matcher.rig.nodes.size()); ++node) {
         const Node& own = matcher.rig.nodes[node];
         const Vec3& offset = own.rest.translation;
         if (matcher.match.sources[node] != no_node || own.has_mesh || own.parent == no_node ||
-            matcher.match.sources[own.parent] == no_node) {
+            matcher.match.sources[own.parent] == no_node ||
+            children[matcher.match.sources[own.parent]].size() > most_siblings) {
             continue;
         }
         for (const int other : children[matcher.match.sources[own.parent]]) {

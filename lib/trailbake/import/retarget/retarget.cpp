@@ -207,7 +207,10 @@ std::vector<Clip> retarget_clips(const Scene& scene, const Scene& source, bool f
     const auto retarget = std::make_shared<Retarget>(
         Retarget{without_clips(scene), without_clips(source), match_nodes(scene.rig, source.rig)});
     check_some_match(*retarget, source.clips);
-    retarget->frames = find_frame_changes(scene, source, retarget->match, fit_size);
+    if (!source.states_unit) {
+        stand_like_rig(scene, retarget->other, retarget->match);
+    }
+    retarget->frames = find_frame_changes(scene, retarget->other, retarget->match, fit_size);
 
     std::vector<Clip> clips = source.clips;
     for (Clip& clip : clips) {

@@ -114,7 +114,8 @@ PlayedPair play_pair(const Both<const PlayedFile*>& files, const Both<const Part
     for (const ClipPair& clip : clips) {
         const Both<Player> players{make_player(*files[0], *parts[0], clip.indices[0]),
                                    make_player(*files[1], *parts[1], clip.indices[1])};
-        pair.clips.push_back({clip.name, players, clip.indices[0].has_value(), probe_times(players)});
+        pair.clips.push_back(
+            {clip.name, players, clip.indices[0].has_value(), probe_times(players)});
     }
     return pair;
 }

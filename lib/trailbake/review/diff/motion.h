@@ -17,7 +17,7 @@ struct PlayedPair {
     struct Playing {
         std::string clip;
         Both<Player> players;
-        bool animated = false; ///< Or else at rest.
+        bool animated = false;     ///< Or else at rest.
         std::vector<double> times; ///< The keys of both, and times between them.
     };
 

@@ -37,7 +37,8 @@ void for_drawn_triangles(const PosedPart& posed, const Visit& visit) {
         return;
     }
     for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
-        const std::array corners{mesh.indices[first], mesh.indices[first + 1], mesh.indices[first + 2]};
+        const std::array corners{mesh.indices[first], mesh.indices[first + 1],
+                                 mesh.indices[first + 2]};
         if (!area_vector(posed, corners).isZero(0)) {
             visit(corners);
         }

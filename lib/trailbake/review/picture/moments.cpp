@@ -43,7 +43,11 @@ double inked_area(const Part& part, const Deformation& deformation) {
     const bool fades = part.look.alpha_mode != AlphaMode::opaque && !uvs.empty();
     double area = 0;
     for_visible_triangles(part.mesh, posed.positions, [&](const auto& corners) {
-        const double opacity = fades ? texture_color(part.look, (uvs[corners[0]] + uvs[corners[1]] + uvs[corners[2]]) / 3).w() : 1;
+        const double opacity =
+            fades ? texture_color(part.look,
+                                  (uvs[corners[0]] + uvs[corners[1]] + uvs[corners[2]]) / 3)
+                        .w()
+                  : 1;
         area += area_vector(posed, corners).norm() * opacity;
     });
     return area;
