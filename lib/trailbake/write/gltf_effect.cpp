@@ -1,5 +1,6 @@
 #include "trailbake/write/gltf_effect.h"
 
+#include "trailbake/core/hash.h"
 #include "trailbake/write/gltf_animation.h"
 #include "trailbake/write/gltf_mesh.h"
 
@@ -30,6 +31,17 @@ void append_inverse(Floats& floats, const Affine& matrix) {
     append_floats(floats, Eigen::Projective3d(matrix.inverse()).matrix());
 }
 
+/// Godot 3.2 takes two skins with equal bind poses for one, and would play a file's second effect
+/// on the joints of its first. So the joint that holds the bounds stands where the name puts it.
+Transform bounds_joint(const std::string& name) {
+    constexpr double step = 1e-4; // Large enough to survive rounding to float.
+    const std::string hash = content_hash(name);
+    const auto along = [&](std::size_t axis) {
+        return narrow(step * std::stoi(hash.substr(2 * axis, 2), nullptr, 16));
+    };
+    return {Vec3(along(0), along(1), along(2))};
+}
+
 /// Returns the joints that move, and gives `mesh_node` its skin.
 std::vector<std::size_t> add_skin(Document& document, const Baked& baked, const std::string& name,
                                   Placement placement, GltfJson& mesh_node) {
@@ -49,9 +61,11 @@ std::vector<std::size_t> add_skin(Document& document, const Baked& baked, const 
         append_inverse(inverse_binds, joint.bind);
     }
     GltfJson skin{{"name", name}, {"joints", joints}};
-    skin["joints"].push_back(
-        add_node(document, effect_node(name, "_bounds"), placement.top, placement));
-    append_inverse(inverse_binds, placement.top_rest);
+    GltfJson bounds = effect_node(name, "_bounds");
+    const Transform bounds_rest = document.owner.empty() ? Transform() : bounds_joint(name);
+    set_transform(bounds, bounds_rest);
+    skin["joints"].push_back(add_node(document, std::move(bounds), placement.top, placement));
+    append_inverse(inverse_binds, placement.top_rest * to_matrix(bounds_rest));
     skin["inverseBindMatrices"] = add_floats(document, inverse_binds, 16);
     mesh_node["skin"] = add_object(document, "skins", std::move(skin));
     return joints;
