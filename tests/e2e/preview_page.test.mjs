@@ -4,30 +4,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
+import { launchChromium, needsChromium } from './chromium.mjs';
 import { attempt, hero, run, scratch } from './support.mjs';
 
 const folder = scratch();
 const inFolder = (name) => path.join(folder, name);
 const slash = ['trail', hero, '--clip', 'Slash', '--blade', 'Sword', '--window', '0.33:0.6'];
-const executablePath = process.env.PATH.split(path.delimiter)
-  .map((place) => path.join(place, 'chromium'))
-  .find((file) => fs.existsSync(file));
 const isOff = attempt(['preview', hero, '-o', inFolder('hero.html')]).stderr.includes('is off');
-const skip = (isOff && 'this build has no HTML preview') || (!executablePath && 'no chromium');
+const skip = (isOff && 'this build has no HTML preview') || needsChromium.skip;
 
 describe('the preview page', { skip }, () => {
   let browser;
   before(async () => {
-    const args = [
-      '--use-angle=swiftshader',
-      '--enable-unsafe-swiftshader',
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-sync',
-      '--no-first-run',
-    ];
-    browser = await chromium.launch({ executablePath, args });
+    browser = await launchChromium();
   });
   after(() => browser.close());
 

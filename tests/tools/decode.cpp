@@ -1,5 +1,5 @@
 // Prints where our own reader puts an effect's vertices, for tests that compare an engine with it.
-// Usage: trailbake_decode FILE CLIP TIME...
+// Usage: trailbake_decode FILE CLIP TIME...   An empty CLIP is the rest pose.
 // Prints {effect name: [for each time, [x, y, z, x, y, z, ...]]}.
 
 #include "trailbake/anim/names.h"
@@ -14,8 +14,9 @@ int main(int count, char** arguments) try {
     const std::vector<std::string> words(arguments + 1, arguments + count);
     const PlayedFile file = load_played_file(to_path(words.at(0)));
     const std::vector<Clip>& clips = file.scene.clips;
-    const ClipIndex clip =
-        clips.empty() ? ClipIndex() : ClipIndex(&find_clip(clips, words.at(1)) - clips.data());
+    const ClipIndex clip = clips.empty() || words.at(1).empty()
+                               ? ClipIndex()
+                               : ClipIndex(&find_clip(clips, words[1]) - clips.data());
     nlohmann::json effects;
     for (const Part& part : file.parts) {
         if (!part.effect) {

@@ -1,0 +1,18 @@
+// Starts headless Chromium with software WebGL: the one that CHROMIUM names, or the one on the PATH.
+import fs from 'node:fs';
+import path from 'node:path';
+import { chromium } from 'playwright-core';
+
+const executablePath = process.env.CHROMIUM ?? process.env.PATH.split(path.delimiter)
+  .map((place) => path.join(place, 'chromium'))
+  .find((file) => fs.existsSync(file));
+
+export const needsChromium = { skip: !executablePath && 'no chromium' };
+
+export function launchChromium() {
+  return chromium.launch({
+    executablePath,
+    args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-background-networking',
+      '--disable-component-update', '--disable-sync', '--no-first-run'],
+  });
+}

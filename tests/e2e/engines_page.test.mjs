@@ -1,0 +1,75 @@
+// Runs the code that docs/engines.md shows, and compares it with the skinned trail.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import { inBrowser } from '../engines/browser.mjs';
+import { plan } from '../engines/plan.mjs';
+import { brightness, inGroups } from '../engines/view.mjs';
+import { needsChromium } from './chromium.mjs';
+import { bake, decode, farthest, hero, readJson, root, scratch } from './support.mjs';
+import { loadInThree } from './three.mjs';
+
+const page = fs.readFileSync(path.join(root, 'docs/engines.md'), 'utf8');
+const blocks = (language) =>
+  [...page.matchAll(new RegExp(`^\`\`\`${language}\r?\n(.*?)^\`\`\``, 'gms'))].map((match) => match[1]);
+
+const folder = scratch();
+const lifetime = 0.2;
+const slash = ['trail', hero, '--clip', 'Slash', '--blade', 'Sword', '--lifetime', String(lifetime)];
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+test('the shader makes a static trail look like the skinned one', needsChromium, async () => {
+  const command = [...slash, '--window', '0.3:0.6'];
+  const moments = [['Slash', 0.2], ['Slash', 0.4123, 'trail'], ['Slash', 0.52, 'trail'], ['Slash', 0.9]];
+  const { job } = await plan({ name: 'skinned', commands: [command], moments });
+  const file = path.join(folder, 'static.glb');
+  await bake([...command, '--playback', 'static'], file);
+  const [vertexShader, fragmentShader] = blocks('glsl');
+  const shots = job.shots.map((shot) => ({ ...shot, clip: '' }));
+  const [skinned, revealed] = await inBrowser('three')(
+    [job, { ...job, file, shots, shader: { vertexShader, fragmentShader, lifetime } }]);
+
+  assert.ok(skinned.some((shot) => sum(brightness(shot)) > 0));
+  skinned.forEach((shot, index) => {
+    const expected = brightness(shot);
+    const difference = sum(brightness(revealed[index]).map((value, at) => Math.abs(value - expected[at])));
+    assert.ok(difference <= 0.05 * sum(expected), `shot ${index}: ${difference} of ${sum(expected)}`);
+  });
+});
+
+const { trailAt } = await import(`data:text/javascript,${encodeURIComponent(blocks('js')[0])}`);
+
+test('the player puts the edges where the skinned trail has them', async () => {
+  const [json, glb] = ['trail.json', 'trail.glb'].map((name) => path.join(folder, name));
+  const [plain, skinned] = [await bake(slash, json), await bake(slash, glb)];
+  // The stated errors are distances from the path. Along it, half a millisecond is allowed.
+  const allowed = plain.error.distance + skinned.error.distance + 0.0005 * plain.peak_speed;
+  const { sections } = readJson(json);
+  const { geometry } = (await loadInThree(glb)).scene.getObjectByProperty('isMesh', true);
+  const uvs = inGroups(geometry.attributes.uv.array, 2).slice(0, -3);
+
+  for (const time of [0.25, 0.4123, 0.52, 0.9]) {
+    const points = inGroups(decode(glb, 'Slash', [time]).trail[0], 3);
+    const quads = trailAt(sections, time, lifetime);
+    assert.ok(Math.abs(quads[0][0].u - 1) < 1e-9 && quads.at(-1)[1].u === 0);
+    uvs.forEach(([u, v], vertex) => {
+      if (v !== 0 && v !== 1) return;
+      const [older, newer] = quads.find((quad) => quad[1].u <= u);
+      const end = v === 0 ? 'base' : 'tip';
+      const share = (older.u - u) / (older.u - newer.u);
+      const played = older[end].map((value, axis) => value + share * (newer[end][axis] - value));
+      const miss = farthest(played, points[vertex]);
+      assert.ok(miss <= allowed, `${miss} m at ${time} s, u = ${u}`);
+    });
+  }
+  assert.deepEqual(trailAt(sections, 1.3, lifetime), []);
+});
+
+test('the player draws nothing between two windows', async () => {
+  const file = path.join(folder, 'windows.json');
+  await bake([...slash, '--window', '0.3:0.4', '--window', '0.45:0.6'], file);
+  const quads = trailAt(readJson(file).sections, 0.5, lifetime);
+  const drawn = lifetime * sum(quads.map(([older, newer]) => older.u - newer.u));
+  assert.ok(Math.abs(drawn - 0.15) < 1e-6, String(drawn));
+});

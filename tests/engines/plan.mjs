@@ -1,0 +1,83 @@
+// Bakes a case, and turns its moments into shots for an engine, each with what it should show.
+import path from 'node:path';
+import { Vector3 } from 'three';
+import { decode, readGltf, run, scratch } from '../e2e/support.mjs';
+import { loadInThree } from '../e2e/three.mjs';
+import { previous } from './cases.mjs';
+import { closeView, inGroups, side, wideView } from './view.mjs';
+
+const folder = scratch();
+
+function bakeCase({ name, commands }) {
+  return commands.reduce((input, words, step) => {
+    const file = path.join(folder, `${name.replaceAll(' ', '_')}_${step}.glb`);
+    run([...words.map((word) => (word === previous ? input : word)), '-o', file]);
+    return file;
+  }, '');
+}
+
+/** Every mesh at one moment. Effects stand where our decoder puts them, the rest as in three.js. */
+function poseMeshes(player, decoded, clip, time) {
+  player.pose(...(clip ? [[clip, time]] : []));
+  const meshes = [];
+  player.scene.traverse((mesh) => {
+    if (!mesh.isMesh) return;
+    const { index, attributes } = mesh.geometry;
+    const effect = mesh.userData.trailbake;
+    const faces = inGroups(index.array, 3);
+    if (!effect) {
+      const points = Array.from({ length: attributes.position.count }, (_, vertex) =>
+        mesh.getVertexPosition(vertex, new Vector3()).applyMatrix4(mesh.matrixWorld));
+      meshes.push({ points, faces });
+      return;
+    }
+    const points = inGroups(decoded[effect][0], 3).map((point) => new Vector3(...point));
+    const uvs = inGroups(attributes.uv.array, 2);
+    // The last triangle of a moving effect only sets its bounds.
+    const moves = mesh.isSkinnedMesh || mesh.morphTargetInfluences;
+    meshes.push(moves
+      ? { effect, points: points.slice(0, -3), faces: faces.slice(0, -1), uvs: uvs.slice(0, -3) }
+      : { effect, points, faces, uvs });
+  });
+  return meshes;
+}
+
+/** A point in the bright part of an effect. */
+function brightPoint({ points, uvs }) {
+  const misses = uvs.map(([u, v]) => Math.hypot(u - 0.15, v - 0.75));
+  return points[misses.indexOf(Math.min(...misses))];
+}
+
+/**
+ * Gives `job`, which is all that an engine is told, and for each of its shots what is `expected`.
+ * A shot with `character` draws every mesh, and any other only the effects.
+ */
+export async function plan(item) {
+  const file = bakeCase(item);
+  const player = await loadInThree(file);
+  const metadata = readGltf(file).asset.extras.trailbake;
+  const effects = metadata.effects ?? { [metadata.name]: metadata };
+  const shots = [];
+  const expected = [];
+  for (const [clip, time, shows] of item.moments) {
+    const decoded = decode(file, clip, [time]);
+    const all = poseMeshes(player, decoded, clip, time);
+    const add = (kind, view, meshes) => {
+      shots.push({ clip, time, view, character: kind === 'character' });
+      const label = `${kind}, ${clip || 'no clip'} at ${time} s`;
+      expected.push({ kind, label, view, meshes, decoded, shows });
+    };
+    const mesh = shows && all.find((other) => other.effect === shows);
+    if (!mesh) {
+      // The bounds hold all that an effect ever sweeps.
+      const points = Object.values(effects)
+        .flatMap(({ bounds }) => [new Vector3(...bounds.min), new Vector3(...bounds.max)]);
+      add('gone', wideView([{ points, faces: [] }, ...all]), []);
+      continue;
+    }
+    add(effects[shows].kind, wideView([mesh]), [mesh]);
+    add('close', closeView(mesh, brightPoint(mesh)), [mesh]);
+    if (metadata.effects) add('character', wideView([mesh, ...all]), all);
+  }
+  return { name: item.name, job: { file, side, effects: Object.keys(effects), shots }, expected };
+}

@@ -1,0 +1,99 @@
+// The checks that every engine must pass.
+//
+// An engine is a function from a list of jobs (see plan.mjs) to, for each job and each shot,
+// { vertices: { effect: [x, y, z, ...] }, pixels: RGBA bytes in base64 }.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import { buildFolder, farthest } from '../e2e/support.mjs';
+import { cases } from './cases.mjs';
+import { plan } from './plan.mjs';
+import { brightness, inGroups, project, side, silhouette } from './view.mjs';
+
+const plans = await Promise.all(cases.map(plan));
+
+/** Of 255. Some engines dither, so black is not always 0. */
+const black = 2;
+const mean = (numbers) => numbers.reduce((sum, number) => sum + number, 0) / numbers.length;
+
+/** The picture is lit where the meshes are, and nowhere else. */
+function assertFills({ label, view, meshes }, picture, share) {
+  const near = silhouette(view, meshes, 1.5);
+  const stray = picture.filter((value, pixel) => value > black && !near.has(pixel)).length;
+  assert.equal(stray, 0, `${label}: ${stray} pixels are lit away from the mesh`);
+  const inside = [...silhouette(view, meshes, 0.01)];
+  const lit = mean(inside.map((pixel) => Number(picture[pixel] > black)));
+  assert.ok(lit > share, `${label}: only ${lit} of the mesh is lit`);
+}
+
+function assertFades({ label, view, meshes: [{ points, uvs }] }, picture) {
+  const levels = (fromU, toU) => project(view, points)
+    .filter((_, index) => uvs[index][0] > fromU && uvs[index][0] <= toU && uvs[index][1] === 0.75)
+    .map(({ x, y }) => picture[Math.floor(y) * side + Math.floor(x)]);
+  const [head, tail] = [mean(levels(0.03, 0.25)), Math.max(...levels(0.9, 1))];
+  assert.ok(head > 80 && tail < head / 5, `${label}: the head is ${head} and the tail ${tail}`);
+}
+
+const pixelChecks = {
+  trail(expected, picture) {
+    assertFills(expected, picture, 0.4);
+    assertFades(expected, picture);
+  },
+  rope: (expected, picture) => assertFills(expected, picture, 0.9),
+  character: (expected, picture) => assertFills(expected, picture, 0.6),
+  close({ label }, picture) {
+    assert.ok(picture[(side / 2) * side + side / 2] > 40, `${label}: the mesh was culled`);
+  },
+  gone({ label }, picture) {
+    assert.equal(picture.filter((value) => value > black).length, 0, `${label}: pixels are lit`);
+  },
+};
+
+/** Like `farthest`, for points in any order: each is matched with the nearest on the other side. */
+function farthestInAnyOrder(left, right) {
+  const oneWay = (from, to) => Math.max(...from.map(([x, y, z]) => Math.sqrt(to.reduce(
+    (best, [u, v, w]) => Math.min(best, (x - u) ** 2 + (y - v) ** 2 + (z - w) ** 2), Infinity))));
+  const [ours, theirs] = [inGroups(left, 3), inGroups(right, 3)];
+  return Math.max(oneWay(ours, theirs), oneWay(theirs, ours));
+}
+
+/** Writes every picture into one, with a row for each case, for people to look at. */
+function writeSheet(engine, results) {
+  const width = side * Math.max(...results.map((shots) => shots.length));
+  const sheet = Buffer.alloc(3 * width * side * results.length, 40);
+  results.forEach((shots, row) => shots.forEach(({ pixels }, column) => {
+    const bytes = Buffer.from(pixels, 'base64');
+    for (let pixel = 0; pixel < side * side; pixel += 1) {
+      const at = (row * side + Math.floor(pixel / side)) * width + column * side + (pixel % side);
+      bytes.copy(sheet, 3 * at, 4 * pixel, 4 * pixel + 3);
+    }
+  }));
+  const file = path.join(buildFolder, 'engines', `${engine.replaceAll(' ', '-')}.ppm`);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, Buffer.concat([Buffer.from(`P6 ${width} ${side * results.length} 255\n`), sheet]));
+}
+
+/**
+ * Declares an engine's tests. `tolerance` is how far, in metres, its vertices may be from our
+ * decoder's. An engine that `reorders` vertices is compared without their order.
+ */
+export function testEngine(engine, play, { tolerance, reorders = false, skip = false }) {
+  const distance = reorders ? farthestInAnyOrder : farthest;
+  test(engine, { skip }, async (context) => {
+    const results = await play(plans.map(({ job }) => job));
+    writeSheet(engine, results);
+    for (const [index, { name, expected }] of plans.entries()) {
+      await context.test(`${name}: the vertices are where our decoder puts them`, (subtest) => {
+        const misses = expected.map(({ shows, decoded }, shot) =>
+          (shows ? distance(results[index][shot].vertices[shows], decoded[shows][0]) : 0));
+        const worst = `${(1000 * Math.max(...misses)).toFixed(3)} mm`;
+        assert.ok(Math.max(...misses) <= tolerance, worst);
+        subtest.diagnostic(`${engine}, ${name}: within ${worst}`);
+      });
+      await context.test(`${name}: the pixels show the effect, and only when they should`, () => {
+        expected.forEach((one, shot) => pixelChecks[one.kind](one, brightness(results[index][shot])));
+      });
+    }
+  });
+}
