@@ -115,6 +115,20 @@ TEST_CASE("where an effect hides does not matter, but whether it hides does", "[
           Kinds{ChangeKind::position});
 }
 
+TEST_CASE("a hairline that a strip opens from is no change, but a thin strip that moves is",
+          "[review]") {
+    const auto opening = [](int spans, double first_length, double last_width) {
+        return make_moving_strip(spans, 2, [=](double time) -> Surface {
+            const Vec2 size(time < 1 ? 0.002 : last_width, time == 0 ? first_length : 1);
+            return [size](double u, double v) { return Vec3(u * size.x(), v * size.y(), 0); };
+        });
+    };
+    CHECK(changed(opening(2, 1, 1), opening(3, 0.1, 1), 0.005).empty());
+    CHECK(changed(opening(2, 1, 1), opening(3, 0.1, 1), 0.0005) == Kinds{ChangeKind::position});
+    CHECK(changed(opening(2, 1, 0.002), opening(3, 0.1, 0.002), 0.005) ==
+          Kinds{ChangeKind::position});
+}
+
 TEST_CASE("a change of UVs is not taken for a move", "[review]") {
     for (const int spans : {4, 7}) {
         for (const Vec2& scale_and_shift : {Vec2(2, 0), Vec2(-1, 1), Vec2(1, 0.002)}) {
@@ -125,6 +139,20 @@ TEST_CASE("a change of UVs is not taken for a move", "[review]") {
             CHECK(changed(make_strip(4), edited) == Kinds{ChangeKind::uv});
         }
     }
+}
+
+TEST_CASE("while a strip plays, its rows may slide but its texture may not flip", "[review]") {
+    const Baked even = lifted_square(40, 1, [](double) { return 0; });
+    const auto laid_out = [](const Surface& surface) {
+        return make_moving_strip(50, 1, [&](double) { return surface; });
+    };
+    const Baked uneven =
+        laid_out([](double u, double v) { return Vec3(u == 0.5 ? 0.51 : u, v, 0); });
+    CHECK(changed(even, uneven).empty());
+    const Baked flipped = laid_out([](double u, double v) { return Vec3(u, 1 - v, 0); });
+    CHECK(changed(even, flipped) == Kinds{ChangeKind::uv});
+    const Baked late = laid_out([](double u, double v) { return Vec3(u + 0.001, v, 0); });
+    CHECK(changed(even, late) == Kinds{ChangeKind::position});
 }
 
 TEST_CASE("colours and birth times are compared across topologies", "[review]") {

@@ -101,16 +101,14 @@ std::vector<Image> draw_shot(const PlayedFile& file, const Shot& shot,
                              const PreviewOptions& options, int width, int height) {
     const std::vector<Moment> moments = pose_moments(file, shot.clip, shot.times);
     const double label = std::min(label_height({width, height}), height / 4);
-    constexpr double filled = 0.9; // The rest is margin.
-    std::vector<Camera> cameras =
+    constexpr double filled = 0.94; // The rest is margin.
+    const std::vector<Camera> cameras =
         frame_moments(moments, options.view ? *options.view : choose_view(moments),
-                      Vec2(width, height - label) * filled);
+                      Vec2(width, height - 2 * label) * filled);
     std::vector<Image> cells;
     cells.reserve(moments.size());
     for (std::size_t index = 0; index < moments.size(); ++index) {
-        Camera& camera = cameras[index];
-        camera.centre.y() += label / 2 / camera.pixels_per_metre;
-        cells.push_back(render(moments[index], camera, width, height, options.wireframe));
+        cells.push_back(render(moments[index], cameras[index], width, height, options.wireframe));
         if (shot.clip) {
             draw_label(cells.back(), file.scene.clips[*shot.clip].name,
                        fmt::format("{:.3f} s", shot.times[index]));

@@ -69,11 +69,15 @@ bool deformed_alike(const Deformation& first, const Deformation& second) {
 }
 
 /// For each vertex, whether a triangle that can be seen uses it.
-std::vector<bool> seen_vertices(const Mesh& mesh, const std::vector<Vec3>& positions) {
-    std::vector<bool> seen(positions.size());
-    for_visible_triangles(mesh, positions, [&](const auto& corners) {
-        seen[corners[0]] = seen[corners[1]] = seen[corners[2]] = true;
-    });
+Both<std::vector<bool>> seen_vertices(const PosedPair& posed) {
+    Both<std::vector<bool>> seen;
+    for (std::size_t side = 0; side < 2; ++side) {
+        std::vector<bool>& own = seen[side];
+        own.resize(posed.positions[side].size());
+        for_visible_triangles(*posed.meshes[side], posed.positions[side], [&](const auto& corners) {
+            own[corners[0]] = own[corners[1]] = own[corners[2]] = true;
+        });
+    }
     return seen;
 }
 
@@ -81,23 +85,64 @@ bool is_seen(const std::vector<bool>& seen, const Spot& spot) {
     return seen[spot.vertices[0]] && seen[spot.vertices[1]] && seen[spot.vertices[2]];
 }
 
-/// The match that is furthest apart in this pose, if any that counts is further than `furthest`,
-/// which it raises.
+/// From `point` to the triangles that come before and after a spot's own, which in a strip are
+/// the rows around it. It stops at the first that is within `enough`.
+double distance_around(const Vec3& point, const Mesh& mesh, const std::vector<Vec3>& positions,
+                       std::size_t triangle, double enough) {
+    constexpr std::size_t reach = 256; // Passes the four joints over which a window's edge closes.
+    double nearest = std::numeric_limits<double>::infinity();
+    for (std::size_t step = 0; step <= 2 * reach && nearest > enough; ++step) {
+        // Below 0 this wraps round, and is out of range too.
+        const std::size_t other = step % 2 == 0 ? triangle + step / 2 : triangle - step / 2 - 1;
+        if (other < mesh.indices.size() / 3) {
+            const std::uint32_t* corners = &mesh.indices[3 * other];
+            nearest = std::min(nearest,
+                               distance_to_triangle(point, positions[corners[0]],
+                                                    positions[corners[1]], positions[corners[2]]));
+        }
+    }
+    return nearest;
+}
+
+double match_gap(const PosedPair& posed, const Match& match) {
+    return distance(value_at(posed.positions[0], match[0]), value_at(posed.positions[1], match[1]));
+}
+
+/// How far apart a match looks while it plays, exact only if that is more than `enough`.
+/// Two meshes of a fast swing can draw one shape with their rows centimetres apart along it, so a
+/// vertex of one is measured to the surface of the other.
+double playing_gap(const PosedPair& posed, const Both<std::vector<bool>>& seen, const Match& match,
+                   double enough) {
+    for (std::size_t side = 0; side < 2; ++side) {
+        const std::optional<std::size_t> triangle = match[1 - side].triangle;
+        if (!triangle) {
+            continue;
+        }
+        if (!is_seen(seen[side], match[side])) {
+            return 0;
+        }
+        return distance_around(value_at(posed.positions[side], match[side]),
+                               *posed.meshes[1 - side], posed.positions[1 - side], *triangle,
+                               enough);
+    }
+    return is_seen(seen[0], match[0]) || is_seen(seen[1], match[1]) ? match_gap(posed, match) : 0;
+}
+
+/// The match that is furthest apart in this pose, if any is further than `furthest`, which it
+/// raises.
 const Match* furthest_match(const PosedPair& posed, const std::vector<Match>& matches,
-                            bool can_hide, double& furthest) {
+                            bool animated, double& furthest) {
     const Match* found = nullptr;
     Both<std::vector<bool>> seen; // Most poses never need it.
     for (const Match& match : matches) {
-        const double gap = distance(value_at(posed.positions[0], match[0]),
-                                    value_at(posed.positions[1], match[1]));
-        if (gap <= furthest) {
-            continue;
+        double gap = match_gap(posed, match);
+        if (animated && gap > furthest) {
+            if (seen[0].empty()) {
+                seen = seen_vertices(posed);
+            }
+            gap = playing_gap(posed, seen, match, furthest);
         }
-        if (can_hide && seen[0].empty()) {
-            seen = {seen_vertices(*posed.meshes[0], posed.positions[0]),
-                    seen_vertices(*posed.meshes[1], posed.positions[1])};
-        }
-        if (!can_hide || is_seen(seen[0], match[0]) || is_seen(seen[1], match[1])) {
+        if (gap > furthest) {
             furthest = gap;
             found = &match;
         }
@@ -139,7 +184,25 @@ PosedPair clearest_pose(const PlayedPair& pair) {
     return clearest;
 }
 
-Change largest_move(const PlayedPair& pair, const std::vector<Match>& matches) {
+double typical_gap(const PosedPair& posed, const std::vector<Match>& matches) {
+    const Both<std::vector<bool>> seen = seen_vertices(posed);
+    std::vector<double> gaps{0};
+    for (const Match& match : matches) {
+        if (is_seen(seen[0], match[0]) && is_seen(seen[1], match[1])) {
+            gaps.push_back(match_gap(posed, match));
+        }
+    }
+    std::sort(gaps.begin(), gaps.end());
+    return gaps[gaps.size() / 2];
+}
+
+double visible_width(const PosedPair& posed) {
+    return std::max(visible_area(*posed.meshes[0], posed.positions[0]),
+                    visible_area(*posed.meshes[1], posed.positions[1])) /
+           pair_size(posed);
+}
+
+Change largest_move(const PlayedPair& pair, const std::vector<Match>& matches, double hairline) {
     const auto by_index = [](const Match& match) { return match[0].vertices == match[1].vertices; };
     const bool alike = bound_alike(*pair.parts[0], *pair.parts[1]) &&
                        std::all_of(matches.begin(), matches.end(), by_index);
@@ -152,11 +215,13 @@ Change largest_move(const PlayedPair& pair, const std::vector<Match>& matches) {
             if (alike && deformed_alike(deformations[0], deformations[1])) {
                 continue;
             }
-            const Match* match =
-                furthest_match(pose_pair(pair, deformations), matches, playing.animated, furthest);
-            if (match == nullptr) {
+            const PosedPair posed = pose_pair(pair, deformations);
+            double gap = furthest;
+            const Match* match = furthest_match(posed, matches, playing.animated, gap);
+            if (match == nullptr || visible_width(posed) < hairline) {
                 continue;
             }
+            furthest = gap;
             move.clip = playing.clip;
             if (playing.animated) {
                 move.time = std::max(time, 0.0);

@@ -31,8 +31,14 @@ PlayedPair play_pair(const Both<const PlayedFile*>& files, const Both<const Part
 /// A time at which both parts are about at their largest, and so easiest to match.
 PosedPair clearest_pose(const PlayedPair& pair);
 
+/// The median distance within the matches that can be seen.
+double typical_gap(const PosedPair& posed, const std::vector<Match>& matches);
+
+/// Of the wider of the two parts: the area that can be seen, over its length.
+double visible_width(const PosedPair& posed);
+
 /// The largest distance within any match at any time. Where both parts hide a spot, it does not
-/// matter where they hide it.
-Change largest_move(const PlayedPair& pair, const std::vector<Match>& matches);
+/// matter where they hide it; nor does a pose in which both are narrower than `hairline`.
+Change largest_move(const PlayedPair& pair, const std::vector<Match>& matches, double hairline);
 
 } // namespace trailbake

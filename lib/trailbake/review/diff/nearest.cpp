@@ -1,6 +1,7 @@
 #include "trailbake/review/diff/nearest.h"
 
 #include <limits>
+#include <numeric>
 
 namespace trailbake {
 namespace {
@@ -18,7 +19,7 @@ FeatureBox triangle_box(const TriangleTree& tree, const Corners& corners) {
 Eigen::Index measure_branch(const TriangleTree& tree, TriangleTree::Branch& branch) {
     Feature total_size = Feature::Zero();
     for (std::size_t index = branch.first; index < branch.end; ++index) {
-        const FeatureBox box = triangle_box(tree, tree.triangles[index]);
+        const FeatureBox box = triangle_box(tree, tree.triangles[tree.order[index]]);
         branch.box.extend(box);
         total_size += box.sizes();
     }
@@ -29,13 +30,14 @@ Eigen::Index measure_branch(const TriangleTree& tree, TriangleTree::Branch& bran
 }
 
 /// The weights of the point of a triangle that is nearest to the origin.
-Vec3 nearest_weights(const std::array<Feature, 3>& corners) {
+template <class Point>
+Vec3 nearest_weights(const std::array<Point, 3>& corners) {
     // Gram-Schmidt keeps its precision in a triangle a million times longer than it is high.
-    const Feature side = corners[1] - corners[0];
-    const Feature other = corners[2] - corners[0];
+    const Point side = corners[1] - corners[0];
+    const Point other = corners[2] - corners[0];
     const double length = side.squaredNorm();
     const double shear = length > 0 ? side.dot(other) / length : 0;
-    const Feature height = other - side * shear;
+    const Point height = other - side * shear;
     if (length > 0 && height.squaredNorm() > 0) {
         const double third = -corners[0].dot(height) / height.squaredNorm();
         const double second = -corners[0].dot(side) / length - shear * third;
@@ -47,7 +49,7 @@ Vec3 nearest_weights(const std::array<Feature, 3>& corners) {
     double nearest = std::numeric_limits<double>::infinity();
     for (int from = 0; from < 3; ++from) {
         const int to = (from + 1) % 3;
-        const Feature edge = corners[to] - corners[from];
+        const Point edge = corners[to] - corners[from];
         const double fraction =
             edge.squaredNorm() > 0 ? saturate(-corners[from].dot(edge) / edge.squaredNorm()) : 0;
         if (const double gap = (corners[from] + edge * fraction).squaredNorm(); gap < nearest) {
@@ -64,7 +66,7 @@ struct SpotSearch {
     Spot best;
     double squared_gap = std::numeric_limits<double>::infinity();
     /// Keeps the time linear for a trail that goes round one circle a thousand times.
-    int leaves_left = 256;
+    int leaves_left = 64;
 };
 
 void search_branch(SpotSearch& search, const TriangleTree::Branch& branch) {
@@ -72,10 +74,12 @@ void search_branch(SpotSearch& search, const TriangleTree::Branch& branch) {
     if (branch.children == 0) {
         --search.leaves_left;
         for (std::size_t index = branch.first; index < branch.end; ++index) {
-            const Corners& corners = tree.triangles[index];
-            const Spot spot{corners, nearest_weights({tree.features[corners[0]] - search.feature,
+            const Corners& corners = tree.triangles[tree.order[index]];
+            const Spot spot{corners,
+                            nearest_weights<Feature>({tree.features[corners[0]] - search.feature,
                                                       tree.features[corners[1]] - search.feature,
-                                                      tree.features[corners[2]] - search.feature})};
+                                                      tree.features[corners[2]] - search.feature}),
+                            tree.order[index]};
             const double gap = (value_at(tree.features, spot) - search.feature).squaredNorm();
             if (gap < search.squared_gap) {
                 search.squared_gap = gap;
@@ -97,6 +101,12 @@ void search_branch(SpotSearch& search, const TriangleTree::Branch& branch) {
 
 } // namespace
 
+double distance_to_triangle(const Vec3& point, const Vec3& first, const Vec3& second,
+                            const Vec3& third) {
+    const Vec3 weights = nearest_weights<Vec3>({first - point, second - point, third - point});
+    return distance(point, first * weights[0] + second * weights[1] + third * weights[2]);
+}
+
 TriangleTree make_triangle_tree(std::vector<Feature> features,
                                 const std::vector<std::uint32_t>& indices) {
     TriangleTree tree{std::move(features)};
@@ -104,6 +114,8 @@ TriangleTree make_triangle_tree(std::vector<Feature> features,
     for (std::size_t first = 0; first < indices.size(); first += 3) {
         tree.triangles.push_back({indices[first], indices[first + 1], indices[first + 2]});
     }
+    tree.order.resize(tree.triangles.size());
+    std::iota(tree.order.begin(), tree.order.end(), 0);
     tree.branches.push_back({FeatureBox(), 0, tree.triangles.size()});
     for (std::size_t index = 0; index < tree.branches.size(); ++index) {
         const Eigen::Index axis = measure_branch(tree, tree.branches[index]);
@@ -113,15 +125,16 @@ TriangleTree make_triangle_tree(std::vector<Feature> features,
         if (end - first <= leaf_size) {
             continue;
         }
-        const auto place = [&](const Corners& corners) {
+        const auto place = [&](std::size_t triangle) {
+            const Corners& corners = tree.triangles[triangle];
             return tree.features[corners[0]][axis] + tree.features[corners[1]][axis] +
                    tree.features[corners[2]][axis];
         };
         const std::size_t middle = (first + end) / 2;
-        Corners* triangles = tree.triangles.data();
+        std::size_t* order = tree.order.data();
         std::nth_element(
-            triangles + first, triangles + middle, triangles + end,
-            [&](const Corners& left, const Corners& right) { return place(left) < place(right); });
+            order + first, order + middle, order + end,
+            [&](std::size_t left, std::size_t right) { return place(left) < place(right); });
         tree.branches[index].children = tree.branches.size();
         tree.branches.push_back({FeatureBox(), first, middle});
         tree.branches.push_back({FeatureBox(), middle, end});

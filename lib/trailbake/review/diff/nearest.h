@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace trailbake {
@@ -12,6 +13,8 @@ namespace trailbake {
 struct Spot {
     std::array<std::uint32_t, 3> vertices{};
     Vec3 weights = Vec3::UnitX();
+    /// The triangle's number in the mesh, if the spot was found by a search.
+    std::optional<std::size_t> triangle;
 };
 
 template <class Value>
@@ -28,15 +31,19 @@ using Feature = Eigen::Matrix<double, 7, 1>;
 struct TriangleTree {
     struct Branch {
         Eigen::AlignedBox<double, Feature::SizeAtCompileTime> box;
-        std::size_t first = 0; ///< Its range of `triangles`.
+        std::size_t first = 0; ///< Its range of `order`.
         std::size_t end = 0;
         std::size_t children = 0; ///< The first of two, side by side; 0 for a leaf.
     };
 
     std::vector<Feature> features; ///< Of each vertex.
     std::vector<std::array<std::uint32_t, 3>> triangles;
+    std::vector<std::size_t> order; ///< Of `triangles`, so that each branch has a range.
     std::vector<Branch> branches;
 };
+
+double distance_to_triangle(const Vec3& point, const Vec3& first, const Vec3& second,
+                            const Vec3& third);
 
 /// `indices` holds at least one triangle.
 TriangleTree make_triangle_tree(std::vector<Feature> features,

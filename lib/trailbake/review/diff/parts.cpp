@@ -114,11 +114,24 @@ double uv_winding(const Mesh& mesh) {
     return sum;
 }
 
+/// For two meshes of one shape. `slide` is how far apart equal UVs typically are.
+void compare_layouts(std::vector<Change>& changes, const PlayedPair& pair, double slide,
+                     double tolerance) {
+    if (slide > tolerance) {
+        changes.push_back({ChangeKind::uv, fmt::format("the texture slid by about {:.0f} mm",
+                                                       std::ceil(slide * 1000))});
+    }
+    if (!pair.parts[0]->look.double_sided &&
+        uv_winding(pair.parts[0]->mesh) * uv_winding(pair.parts[1]->mesh) < 0) {
+        changes.push_back({ChangeKind::normal, "its triangles face the other way"});
+    }
+}
+
 PartComparison compare_matched(const PlayedPair& pair, const std::vector<Match>& matches,
-                               bool with_uvs) {
+                               bool with_uvs, double hairline = 0) {
     const Mesh& first = pair.parts[0]->mesh;
     const Mesh& second = pair.parts[1]->mesh;
-    PartComparison result{largest_move(pair, matches)};
+    PartComparison result{largest_move(pair, matches, hairline)};
     if (with_uvs) {
         compare_uvs(result.changes, first, second, matches);
     }
@@ -162,21 +175,27 @@ PartComparison compare_parts(const PlayedPair& pair, double tolerance) {
     if (same_triangles && same_places(posed)) {
         return compare_matched(pair, match_by_index(first), true);
     }
-    std::optional<PartComparison> by_uv;
-    if (same_uv_range(posed, tolerance)) {
-        by_uv = compare_matched(pair, match_by_uv(posed), false);
-        if (*by_uv->move.distance <= tolerance) {
-            if (!pair.parts[0]->look.double_sided && uv_winding(first) * uv_winding(second) < 0) {
-                by_uv->changes.push_back({ChangeKind::normal, "its triangles face the other way"});
-            }
-            return *by_uv;
-        }
+    // A trail opens from a line and closes to one, each mesh in its own way. A thin rope is no such
+    // line, so it must also be far narrower than it can be.
+    constexpr double hairline_share = 0.02;
+    const double hairline = std::min(tolerance, visible_width(posed) * hairline_share);
+    if (!same_uv_range(posed, tolerance)) {
+        return compare_matched(pair, match_by_place(posed), true, hairline);
     }
-    // Equal UVs are not in one place. If the shape is the same, it is the UVs that have changed.
-    PartComparison by_place = compare_matched(pair, match_by_place(posed), true);
-    const bool explains = *by_place.move.distance <= tolerance || by_place.changes.empty();
-    return by_uv && !(explains && by_place.move.distance < by_uv->move.distance) ? *by_uv
-                                                                                 : by_place;
+    const std::vector<Match> matches = match_by_uv(posed);
+    PartComparison by_uv = compare_matched(pair, matches, false, hairline);
+    const double uv_distance = *by_uv.move.distance;
+    if (uv_distance <= tolerance) {
+        compare_layouts(by_uv.changes, pair, typical_gap(posed, matches), tolerance);
+        return by_uv;
+    }
+    // Equal UVs are not in one place. If the shapes are far nearer, it is the UVs that changed.
+    PartComparison by_place = compare_matched(pair, match_by_place(posed), true, hairline);
+    const double place_distance = *by_place.move.distance;
+    constexpr double far_nearer = 0.1;
+    const bool explains = place_distance <= std::max(tolerance, uv_distance * far_nearer) ||
+                          (by_place.changes.empty() && place_distance < uv_distance);
+    return std::move(explains ? by_place : by_uv);
 }
 
 } // namespace trailbake

@@ -99,10 +99,10 @@ function run(model) {
 }
 
 fillPage();
-try {
-  run(await loadModel(data.glb));
-} catch (error) {
-  const problem = element('problem', HTMLElement);
-  problem.textContent = `Cannot show the file: ${error instanceof Error ? error.message : error}`;
-  problem.hidden = false;
-}
+loadModel(data.glb)
+  .then(run)
+  .catch((error) => {
+    const problem = element('problem', HTMLElement);
+    problem.textContent = `Cannot show the file: ${error instanceof Error ? error.message : error}`;
+    problem.hidden = false;
+  });

@@ -6,11 +6,11 @@ namespace trailbake {
 namespace {
 
 // In the font's own pixels.
-constexpr int label_margin = 5;
-constexpr int line_height = 9;
+constexpr int label_margin = 4;
+constexpr int line_height = 8;
 
 int font_scale(const Image& image) {
-    constexpr int narrowest_doubled = 380; // Holds about 25 letters and a time.
+    constexpr int narrowest_doubled = 380; // Holds about 32 letters.
     constexpr int width_per_step = 800;
     return image.width < narrowest_doubled ? 1 : std::max(2, image.width / width_per_step);
 }
@@ -40,14 +40,14 @@ std::string shortened(const std::string& text, int room) {
     return result;
 }
 
-void draw_text(Image& image, std::string text, int left, const Color& color) {
+void draw_text(Image& image, std::string text, int top, const Color& color) {
     struct Corner {
         float x, y, z, color;
     };
     using Quad = std::array<Corner, 4>;
     constexpr std::size_t most_quads_in_letter = 16;
     std::vector<Quad> quads(text.size() * most_quads_in_letter);
-    quads.resize(stb_easy_font_print(static_cast<float>(left), label_margin, text.data(), nullptr,
+    quads.resize(stb_easy_font_print(label_margin, static_cast<float>(top), text.data(), nullptr,
                                      quads.data(), static_cast<int>(quads.size() * sizeof(Quad))));
     const int scale = font_scale(image);
     const auto pixel = [&](float place, int size) {
@@ -69,12 +69,11 @@ int label_height(const Image& image) {
 }
 
 void draw_label(Image& image, std::string_view name, std::string_view detail) {
-    std::string right = printable(detail);
-    const int right_start =
-        image.width / font_scale(image) - label_margin - stb_easy_font_width(right.data());
-    draw_text(image, right, right_start, {0.85, 0.88, 0.93, 1});
-    draw_text(image, shortened(printable(name), right_start - 2 * label_margin), label_margin,
-              {0.56, 0.61, 0.70, 1});
+    const int scale = font_scale(image);
+    draw_text(image, shortened(printable(name), image.width / scale - 2 * label_margin),
+              label_margin, {0.56, 0.61, 0.70, 1});
+    draw_text(image, printable(detail), image.height / scale - label_margin - line_height,
+              {0.85, 0.88, 0.93, 1});
 }
 
 } // namespace trailbake
