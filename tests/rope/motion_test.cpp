@@ -216,6 +216,36 @@ TEST_CASE("a swung rope does not pass through a sphere", "[rope]") {
     CHECK(std::abs(nearest - 0.16) < 2e-3);
 }
 
+TEST_CASE("a rope in a plane swings in it and keeps its length", "[rope]") {
+    const Scene scene = moving_hand({0, 0.2}, {0, 0, 0, 0.3, 0, 1});
+    RopeJob job = rope_hung("hand", "", 1);
+    job.options.plane = RopePlane::xy;
+    job.options.hang.wind = {0, 0, 10};
+    const Rope rope = job.bake(scene.rig, scene.clips);
+    CHECK(rope.baked.bounds.sizes().z() < 1e-6);
+    CHECK(rope.reports[0].errors.length.distance < 0.005);
+}
+
+TEST_CASE("a whip's frames do not roll between moments", "[rope]") {
+    const Scene scene = load_scene({testdata("hero.glb")});
+    const Clip& clip = find_clip(scene.clips, "Spin");
+    const Rope rope = rope_hung("weapon.r", "", 1.2).bake(scene.rig, {&clip, 1});
+    double worst = 0;
+    std::vector<Vec3> before = played(rope, 0);
+    for (const double time : time_grid({0, clip.duration}, 240)) {
+        const std::vector<Vec3> now = played(rope, time);
+        for (std::size_t row = 0; row + 2 < now.size(); row += 2) {
+            const Vec3 tangent =
+                (now[row + 2] + now[row + 3] - now[row] - now[row + 1]).normalized();
+            const double roll =
+                roll_between(tangent, before[row + 1] - before[row], now[row + 1] - now[row]);
+            worst = std::max(worst, std::abs(roll));
+        }
+        before = now;
+    }
+    CHECK(worst < 0.25);
+}
+
 TEST_CASE("an end that jumps takes the rope along", "[rope]") {
     const Scene scene = moving_hand({0, 0.1, 0.2}, {0, 0, 0, 100, 0, 0, 100, 0, 0}, 1, "STEP");
     const Rope rope = rope_hung("hand", "", 1).bake(scene.rig, scene.clips);

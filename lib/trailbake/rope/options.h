@@ -16,6 +16,17 @@ enum class RopeUv { stretch, repeat };
 enum class RopePlane { xy, xz, yz };
 enum class RopeSolver { physics, ik };
 
+inline Vec3 normal_of(RopePlane plane) {
+    return plane == RopePlane::xy   ? Vec3::UnitZ()
+           : plane == RopePlane::xz ? Vec3::UnitY()
+                                    : Vec3::UnitX();
+}
+
+/// The part of a vector that lies in the plane, if there is one.
+inline Vec3 flattened(const Vec3& vector, std::optional<RopePlane> plane) {
+    return plane ? Vec3(vector - vector.cwiseProduct(normal_of(*plane))) : vector;
+}
+
 /// A rope hung from bones or fixed points. A place is a bone's name, or "x,y,z" in world space.
 struct HangOptions {
     std::string from;

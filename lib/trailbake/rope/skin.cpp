@@ -18,6 +18,9 @@ constexpr std::size_t most_joints = 255; ///< With the one that holds the bounds
 /// The tolerance is shared between too few joints and too few keys.
 constexpr double key_share = 0.5;
 
+/// With a joint for each row the keys have it all, less a margin for jolts between probes.
+constexpr double sole_key_share = 0.7;
+
 /// A share of the width. Keys add a little to it, and the whole must stay under a twentieth.
 constexpr double width_tolerance = 0.03;
 
@@ -209,7 +212,7 @@ Animation animate_skin(const Rows& rows, const Skin& skin, const Strand& strand)
                                     Vec3(0, -arm, 0),   Vec3(0, 0, radius),  Vec3(0, 0, -radius)};
     // Neighbours that roll apart between their keys thin the rope, however thin it is.
     const double tolerance =
-        std::min(smooth.tolerance * (skin.shares.empty() ? 0.8 : key_share), radius / 8);
+        std::min(smooth.tolerance * (skin.shares.empty() ? sole_key_share : key_share), radius / 8);
 
     std::vector<JointKeys> tracks(count);
     for (const std::vector<Break>& window : key_windows(strand, smooth.rate)) {

@@ -109,10 +109,6 @@ struct PlaceFinder {
     }
 };
 
-Vec3 position_of(const Place& place, const std::vector<Affine>& bones) {
-    return place.bone ? Vec3(bones[*place.bone] * place.point) : place.point;
-}
-
 /// The text before the last colon, and the radius after it.
 std::pair<std::string_view, double> split_radius(std::string_view text, std::string_view form) {
     const std::size_t colon = text.rfind(':');
@@ -178,22 +174,26 @@ Rigging read_rigging(const Rig& rig, const HangOptions& hang) {
 Surroundings surroundings_of(const Rigging& rigging, const RopeOptions& options,
                              const std::vector<Affine>& bones) {
     const double radius = options.width * largest_value(options.width_curve) / 2;
-    Surroundings result{position_of(rigging.from, bones)};
+    // A rope in a plane is simulated there. Pressed flat afterwards, it would lose its length.
+    const auto at = [&](const Place& place) {
+        return flattened(place.bone ? Vec3(bones[*place.bone] * place.point) : place.point,
+                         options.plane);
+    };
+    Surroundings result{at(rigging.from)};
     if (rigging.to) {
-        result.to = position_of(*rigging.to, bones);
+        result.to = at(*rigging.to);
     }
     if (options.hang.direction) {
         const Place ahead{rigging.from.bone,
                           rigging.from.point + options.hang.direction->normalized()};
-        result.direction = unit_or(position_of(ahead, bones) - result.from, downward(options.hang));
+        result.direction = unit_or(at(ahead) - result.from, downward(options.hang));
     }
     if (options.hang.ground) {
         result.ground = *options.hang.ground + radius;
     }
     result.capsules.reserve(rigging.colliders.size());
     for (const Collider& collider : rigging.colliders) {
-        result.capsules.push_back({position_of(collider.from, bones),
-                                   position_of(collider.to, bones), collider.radius + radius});
+        result.capsules.push_back({at(collider.from), at(collider.to), collider.radius + radius});
     }
     return result;
 }
@@ -264,8 +264,11 @@ Strand hung_strand(const Rig& rig, const Clip& clip, const RopeOptions& options)
     if (motion.loop && motion.duration > 0) {
         stage.cycle = cycle_travel(motion, rigging);
     }
+    HangOptions hang = options.hang;
+    hang.gravity = flattened(hang.gravity, options.plane);
+    hang.wind = flattened(hang.wind, options.plane);
     return {clip.name,    motion.duration, motion.corners,
-            motion.steps, stage.cycle,     simulate(options.hang, stage)};
+            motion.steps, stage.cycle,     simulate(hang, stage)};
 }
 
 bool follows_bones(const RopeOptions& options) {

@@ -223,6 +223,11 @@ void finish_rope(Job& job, const Given& given) {
         fail("--chain takes two bones, the first and the last, and has {}", job.rope.chain.size());
     }
     check_hanging(job.rope.hang, given);
+    if (given.has("from") && given.has("plane") &&
+        flattened(job.rope.hang.gravity, job.rope.plane).isZero()) {
+        fail("--plane: gravity has no part in this plane, so the rope cannot hang in it. Give a "
+             "--gravity that does");
+    }
     check_rope_input(job, given);
     check_rope_shape(job.rope, given);
     check_smoothing(job, given, true);
