@@ -123,6 +123,15 @@ describe('the preview page', { skip }, () => {
       assert.equal(JSON.parse(await page.innerText('#metadata')).clip, 'Slash');
     }));
 
+  test('plays the frames of a JSON rope', () => {
+    const whip = ['rope', hero, '--clip', 'Spin', '--from', 'hand.r', '--length', '1'];
+    return withPreview([...whip, '--profile', 'tube'], 'a.json', ['--at', '0'], async (page) => {
+      const [early, late] = [await countPixels(page), await scrubTo(page, 0.4)];
+      assert.ok(early.drawn > 100 && late.drawn > 100);
+      assert.notEqual(early.drawn, late.drawn);
+    });
+  });
+
   test('keeps names from the file as text', () => {
     const name = '</script><!--<b id="made">@DATA@ $& &amp; \u2028剣';
     const words = [...slash, '--clip-name', name];

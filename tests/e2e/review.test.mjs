@@ -31,6 +31,20 @@ test('diff measures a longer blade, as text and as JSON', () => {
   assert.ok(Math.abs(report.worst.distance - 0.05) < 0.005);
 });
 
+test('diff passes ropes of one shape, across caps, seams and tiles', () => {
+  const files = ['a.glb', 'b.glb'].map((name) => path.join(folder, name));
+  for (const [both, finer] of [
+    ['--profile tube --closed', '--tolerance 0.2mm'],
+    ['--profile tube', '--sides 12'],
+    ['--profile cross --uv repeat --tile-length 0.3 --split-tiles', '--tolerance 0.1mm'],
+  ]) {
+    const rope = ['rope', '--points', '0,0 1,0 1,1 3,0.5 2,-1', ...both.split(' ')];
+    run([...rope, '-o', files[0]]);
+    run([...rope, ...finer.split(' '), '-o', files[1]]);
+    run(['diff', ...files, '--tolerance', '3mm']);
+  }
+});
+
 test('preview writes a PNG of the size asked for', () => {
   const picture = path.join(folder, 'new folder', 'a.png');
   run(['preview', golden, '--size', '320x200', '--view', '-1,0.5,1', '-o', picture]);

@@ -83,7 +83,7 @@ FeatureScales choose_scales(const PosedPair& pair, bool uv_decides) {
         const auto births = std::minmax_element(first.births.begin(), first.births.end());
         scales.birth = scale_for(*births.second - *births.first, size / dominance);
     }
-    scales.piece = uv_decides ? size : 0;
+    scales.piece = uv_decides ? size * dominance : 0;
     return scales;
 }
 

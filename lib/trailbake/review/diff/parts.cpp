@@ -12,27 +12,38 @@ constexpr double birth_noise = 1e-5;    // Seconds.
 constexpr double normal_noise = 1e-2;   // About half a degree.
 constexpr double position_noise = 1e-6; // Metres.
 
-/// How far a value mixed from a triangle's corners may be from the one that a finer mesh holds
-/// there. It is nothing at a corner, and nothing where the corners agree.
+/// How far an attribute may differ at a match.
+struct Allowance {
+    double noise = 0;
+    double share = 0; ///< Of how much it varies across the triangle.
+};
+
+/// At a cap, a corner or a seam, two meshes of one shape each have their own way with UVs. Half a
+/// triangle of that is let pass, where another check covers the texture as a whole.
+constexpr Allowance local_uv_allowance{0.01, 0.5};
+
+/// A value mixed from a triangle's corners is not quite the one that a finer mesh holds there. It
+/// is at a corner, and where the corners agree.
 template <class Vector>
-Vector mixing_slack(const std::vector<Vector>& values, const Spot& spot) {
+Vector mixing_slack(const std::vector<Vector>& values, const Spot& spot, double least_share) {
     const Vector& first = values[spot.vertices[0]];
     const Vector& second = values[spot.vertices[1]];
     const Vector& third = values[spot.vertices[2]];
     const Vector spread =
         first.cwiseMax(second).cwiseMax(third) - first.cwiseMin(second).cwiseMin(third);
-    return spread * (1 - spot.weights.maxCoeff());
+    return spread * std::max(1 - spot.weights.maxCoeff(), least_share);
 }
 
 /// The largest difference in any component, of those that mixing does not explain; or 0.
 template <class Vector>
 double attribute_change(const std::vector<Vector>& first, const std::vector<Vector>& second,
-                        const std::vector<Match>& matches, double noise) {
+                        const std::vector<Match>& matches, const Allowance& allowance) {
     double largest = 0;
     for (const Match& match : matches) {
         const Vector gap = (value_at(first, match[0]) - value_at(second, match[1])).cwiseAbs();
-        if ((gap - mixing_slack(first, match[0]) - mixing_slack(second, match[1])).maxCoeff() >
-            noise) {
+        const Vector slack = mixing_slack(first, match[0], allowance.share) +
+                             mixing_slack(second, match[1], allowance.share);
+        if ((gap - slack).maxCoeff() > allowance.noise) {
             largest = std::max(largest, gap.maxCoeff());
         }
     }
@@ -54,11 +65,11 @@ std::vector<Vec2> birth_vectors(const Mesh& mesh) {
 }
 
 void compare_uvs(std::vector<Change>& changes, const Mesh& first, const Mesh& second,
-                 const std::vector<Match>& matches) {
+                 const std::vector<Match>& matches, const Allowance& allowance) {
     if (first.uvs.empty() != second.uvs.empty()) {
         changes.push_back({ChangeKind::uv, "only one has UVs"});
     } else if (!first.uvs.empty()) {
-        if (const double gap = attribute_change(first.uvs, second.uvs, matches, uv_noise);
+        if (const double gap = attribute_change(first.uvs, second.uvs, matches, allowance);
             gap > 0) {
             changes.push_back({ChangeKind::uv, fmt::format("UVs differ by up to {:.3g}", gap)});
         }
@@ -68,7 +79,7 @@ void compare_uvs(std::vector<Change>& changes, const Mesh& first, const Mesh& se
 void compare_colors_and_births(std::vector<Change>& changes, const Mesh& first, const Mesh& second,
                                const std::vector<Match>& matches) {
     const double color =
-        attribute_change(colors_or_white(first), colors_or_white(second), matches, color_noise);
+        attribute_change(colors_or_white(first), colors_or_white(second), matches, {color_noise});
     if (color > 0) {
         changes.push_back(
             {ChangeKind::color, fmt::format("vertex colours differ by up to {:.3g}", color)});
@@ -77,7 +88,7 @@ void compare_colors_and_births(std::vector<Change>& changes, const Mesh& first, 
         changes.push_back({ChangeKind::timing, "only one has birth times"});
     } else if (!first.births.empty()) {
         const double birth =
-            attribute_change(birth_vectors(first), birth_vectors(second), matches, birth_noise);
+            attribute_change(birth_vectors(first), birth_vectors(second), matches, {birth_noise});
         if (birth > 0) {
             changes.push_back(
                 {ChangeKind::timing, fmt::format("birth times differ by up to {:.3g} s", birth)});
@@ -91,10 +102,10 @@ void compare_normals(PartComparison& result, const Mesh& first, const Mesh& seco
     if (first.positions != second.positions || first.normals.empty() || second.normals.empty()) {
         return;
     }
-    double gap = attribute_change(first.normals, second.normals, matches, normal_noise);
+    double gap = attribute_change(first.normals, second.normals, matches, {normal_noise});
     if (!first.tangents.empty() && !second.tangents.empty()) {
-        gap =
-            std::max(gap, attribute_change(first.tangents, second.tangents, matches, normal_noise));
+        gap = std::max(gap,
+                       attribute_change(first.tangents, second.tangents, matches, {normal_noise}));
     }
     if (gap > 0) {
         result.changes.push_back(
@@ -127,13 +138,14 @@ void compare_layouts(std::vector<Change>& changes, const PlayedPair& pair, doubl
     }
 }
 
+/// Without a `uv_allowance` the matches are by UV, and so say nothing about UVs.
 PartComparison compare_matched(const PlayedPair& pair, const std::vector<Match>& matches,
-                               bool with_uvs, double hairline = 0) {
+                               const std::optional<Allowance>& uv_allowance, double hairline = 0) {
     const Mesh& first = pair.parts[0]->mesh;
     const Mesh& second = pair.parts[1]->mesh;
     PartComparison result{largest_move(pair, matches, hairline)};
-    if (with_uvs) {
-        compare_uvs(result.changes, first, second, matches);
+    if (uv_allowance) {
+        compare_uvs(result.changes, first, second, matches, *uv_allowance);
     }
     compare_colors_and_births(result.changes, first, second, matches);
     compare_normals(result, first, second, matches);
@@ -162,40 +174,45 @@ bool same_uv_range(const PosedPair& posed, double tolerance) {
     return (gap - slack).maxCoeff() <= uv_noise;
 }
 
+/// For meshes whose vertices do not correspond.
+PartComparison compare_surfaces(const PlayedPair& pair, const PosedPair& posed, double tolerance) {
+    // A trail opens from a line and closes to one, each mesh in its own way. A thin rope is no such
+    // line, so it must also be far narrower than it can be.
+    constexpr double hairline_share = 0.02;
+    const double hairline = std::min(tolerance, visible_width(posed) * hairline_share);
+    if (!same_uv_range(posed, tolerance)) {
+        return compare_matched(pair, match_by_place(posed), Allowance{uv_noise}, hairline);
+    }
+    const std::vector<Match> by_uv = match_by_uv(posed);
+    PartComparison result = compare_matched(pair, by_uv, std::nullopt, hairline);
+    if (const double apart = *result.move.distance; apart > tolerance) {
+        // Equal UVs are not in one place. If the shapes are far nearer, it is the UVs that changed.
+        PartComparison by_place =
+            compare_matched(pair, match_by_place(posed), local_uv_allowance, hairline);
+        constexpr double far_nearer = 0.1;
+        if (*by_place.move.distance <= std::max(tolerance, apart * far_nearer)) {
+            result = std::move(by_place);
+        }
+    }
+    if (*result.move.distance <= tolerance && result.changes.empty()) {
+        compare_layouts(result.changes, pair, typical_gap(posed, by_uv), tolerance);
+    }
+    return result;
+}
+
 } // namespace
 
 PartComparison compare_parts(const PlayedPair& pair, double tolerance) {
     const Mesh& first = pair.parts[0]->mesh;
     const Mesh& second = pair.parts[1]->mesh;
     const bool same_triangles = first.indices == second.indices;
-    if (same_triangles && first.uvs == second.uvs) {
-        return compare_matched(pair, match_by_index(first), true);
+    if (!same_triangles || first.uvs != second.uvs) {
+        const PosedPair posed = clearest_pose(pair);
+        if (!same_triangles || !same_places(posed)) {
+            return compare_surfaces(pair, posed, tolerance);
+        }
     }
-    const PosedPair posed = clearest_pose(pair);
-    if (same_triangles && same_places(posed)) {
-        return compare_matched(pair, match_by_index(first), true);
-    }
-    // A trail opens from a line and closes to one, each mesh in its own way. A thin rope is no such
-    // line, so it must also be far narrower than it can be.
-    constexpr double hairline_share = 0.02;
-    const double hairline = std::min(tolerance, visible_width(posed) * hairline_share);
-    if (!same_uv_range(posed, tolerance)) {
-        return compare_matched(pair, match_by_place(posed), true, hairline);
-    }
-    const std::vector<Match> matches = match_by_uv(posed);
-    PartComparison by_uv = compare_matched(pair, matches, false, hairline);
-    const double uv_distance = *by_uv.move.distance;
-    if (uv_distance <= tolerance) {
-        compare_layouts(by_uv.changes, pair, typical_gap(posed, matches), tolerance);
-        return by_uv;
-    }
-    // Equal UVs are not in one place. If the shapes are far nearer, it is the UVs that changed.
-    PartComparison by_place = compare_matched(pair, match_by_place(posed), true, hairline);
-    const double place_distance = *by_place.move.distance;
-    constexpr double far_nearer = 0.1;
-    const bool explains = place_distance <= std::max(tolerance, uv_distance * far_nearer) ||
-                          (by_place.changes.empty() && place_distance < uv_distance);
-    return std::move(explains ? by_place : by_uv);
+    return compare_matched(pair, match_by_index(first), Allowance{uv_noise});
 }
 
 } // namespace trailbake

@@ -28,10 +28,12 @@ import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 export async function loadModel(base64) {
   const response = await fetch(`data:application/octet-stream;base64,${base64}`);
   const loader = new GLTFLoader().register((parser) => ({
-    name: 'without_compressed_textures',
-    // The page has no KTX2 decoder, and the loader would give up on the whole file.
-    loadTexture: (index) =>
-      'source' in parser.json.textures[index] ? null : /** @type {any} */ (Promise.resolve(null)),
+    name: 'without_absent_textures',
+    // An image that is not in the GLB is missing, or is KTX2, for which the page has no decoder.
+    loadTexture(index) {
+      const image = parser.json.images?.[parser.json.textures[index].source];
+      return image && 'bufferView' in image ? null : /** @type {any} */ (Promise.resolve(null));
+    },
   }));
   return loader.parseAsync(await response.arrayBuffer(), '');
 }
