@@ -106,10 +106,18 @@ TEST_CASE("No match for a clip's bones, or two, is an error that lists the names
     stranger.animate(stranger.model("Paw"), "Lcl Rotation", "X", {{0, 0}, {1, 9}});
     CHECK_ERROR(with_clips(stranger), "It has 'Paw'; the rig has 'mixamorig:Hips'");
 
+    FbxText cousin = Arm{.keyed = true}.file();
+    for (const char* name : {"LeftArm", "RightArm", "LeftLeg", "RightLeg"}) {
+        cousin.model(name, "", 3);
+    }
+    const Scratch scratch;
+    CHECK_ERROR(load_scene({testdata("hero.glb"), {scratch.write("a.fbx", cousin.text())}}),
+                "another skeleton: only 1 of its bones");
+
     FbxText twins = Arm{"a:", false, true}.file();
     twins.model("b:Hand", "", 3);
     CHECK_ERROR(world_at(with_clips(twins), "Socket", 0), "'a:Hand', 'b:Hand'");
-    const FbxText renamed = Arm{.keyed = true, .hand = "Wrist"}.file();
+    const FbxText renamed = Arm{.keyed = true, .units_per_metre = 100, .hand = "Wrist"}.file();
     CHECK_ERROR(world_at(with_clips(renamed), "Socket", 0), "this file's 'mixamorig:Wrist'");
 }
 

@@ -108,14 +108,28 @@ struct Matcher {
     }
 };
 
+/// Where each node sits on its parent: along the parent's axes, in metres.
+std::vector<Vec3> offsets_in_metres(const Rig& rig) {
+    const std::vector<Affine> pose = rest_pose(rig);
+    std::vector<Vec3> offsets;
+    offsets.reserve(pose.size());
+    for (const Node& node : rig.nodes) {
+        const Affine& above = node.parent == no_node ? rig.to_world : pose[node.parent];
+        offsets.emplace_back(node.rest.translation.cwiseProduct(axis_lengths(above)));
+    }
+    return offsets;
+}
+
 /// A bone that was renamed still sits where it sat. Left unmatched, it would hold still unnoticed.
 void doubt_renamed(Matcher& matcher) {
     constexpr double same_place = 1e-3;
     constexpr std::size_t most_siblings = 256; // More than that are scenery, not bones.
     const std::vector<std::vector<int>> children = children_of(matcher.source);
+    const std::vector<Vec3> offsets = offsets_in_metres(matcher.rig);
+    const std::vector<Vec3> other_offsets = offsets_in_metres(matcher.source);
     for (int node = 0; node < static_cast<int>(matcher.rig.nodes.size()); ++node) {
         const Node& own = matcher.rig.nodes[node];
-        const Vec3& offset = own.rest.translation;
+        const Vec3& offset = offsets[node];
         if (matcher.match.sources[node] != no_node || own.has_mesh || own.parent == no_node ||
             matcher.match.sources[own.parent] == no_node ||
             children[matcher.match.sources[own.parent]].size() > most_siblings) {
@@ -123,8 +137,7 @@ void doubt_renamed(Matcher& matcher) {
         }
         for (const int other : children[matcher.match.sources[own.parent]]) {
             if (!matcher.taken[other] &&
-                distance(offset, matcher.source.nodes[other].rest.translation) <
-                    same_place * offset.norm()) {
+                distance(offset, other_offsets[other]) < same_place * offset.norm()) {
                 matcher.match.doubts.emplace(node, std::vector{other});
             }
         }

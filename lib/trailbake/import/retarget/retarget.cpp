@@ -7,6 +7,8 @@
 #include "trailbake/import/fbx/transform.h"
 #include "trailbake/import/retarget/frames.h"
 
+#include <set>
+
 namespace trailbake {
 namespace {
 
@@ -45,6 +47,30 @@ std::string sample_names(const Rig& rig, const std::vector<int>& nodes) {
         "the rig's {} and this file's {} do not match one to one by name. Rename the bones so that "
         "they do",
         sample_names(rig, nodes), sample_names(retarget.other.rig, sources));
+}
+
+/// Unrelated skeletons share a few names, such as "hips" and "head". Related ones may each have
+/// extra bones, but at least a third of the smaller one's are in the other.
+void check_same_skeleton(const Retarget& retarget) {
+    const auto bones_of = [](const Rig& rig) {
+        std::vector<int> bones = every_node(rig);
+        std::erase_if(bones, [&](int node) { return rig.nodes[node].has_mesh; });
+        return bones;
+    };
+    const NodeMatch& match = retarget.match;
+    std::vector<int> own = bones_of(retarget.own.rig);
+    std::vector<int> other = bones_of(retarget.other.rig);
+    const std::size_t smaller = std::min(own.size(), other.size());
+    const std::size_t matched = std::erase_if(own, [&](int node) {
+        return match.sources[node] != no_node || match.doubts.contains(node);
+    });
+    if (3 * matched < smaller) {
+        const std::set<int> taken(match.sources.begin(), match.sources.end());
+        std::erase_if(other, [&](int node) { return taken.contains(node); });
+        fail("this is another skeleton: only {} of its bones are in the rig. It has {}; the rig "
+             "has {}. Retarget the clip in an animation tool",
+             matched, sample_names(retarget.other.rig, other), sample_names(retarget.own.rig, own));
+    }
 }
 
 /// An armature node that both files happen to call the same is no match.
@@ -207,6 +233,7 @@ std::vector<Clip> retarget_clips(const Scene& scene, const Scene& source, bool f
     const auto retarget = std::make_shared<Retarget>(
         Retarget{without_clips(scene), without_clips(source), match_nodes(scene.rig, source.rig)});
     check_some_match(*retarget, source.clips);
+    check_same_skeleton(*retarget);
     if (!source.states_unit) {
         stand_like_rig(scene, retarget->other, retarget->match);
     }
