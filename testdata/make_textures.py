@@ -28,7 +28,8 @@ def hemp(u: float, v: float) -> Color:
 
 def write_png(name: str, width: int, height: int, paint: Callable[[float, float], Color]) -> None:
     def chunk(kind: bytes, data: bytes) -> bytes:
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        body = kind + data
+        return struct.pack(">I", len(data)) + body + struct.pack(">I", zlib.crc32(body))
 
     rows = bytearray()
     for y in range(height):
