@@ -42,8 +42,10 @@ const pixelChecks = {
   },
   rope: (expected, picture) => assertFills(expected, picture, 0.9),
   character: (expected, picture) => assertFills(expected, picture, 0.6),
-  close({ label }, picture) {
-    assert.ok(picture[(side / 2) * side + side / 2] > 40, `${label}: the mesh was culled`);
+  close({ label, shows }, _, { pixels }) {
+    const [red, , blue] = Buffer.from(pixels, 'base64').subarray(4 * ((side / 2) * side + side / 2));
+    assert.ok(Math.max(red, blue) > 40, `${label}: the mesh was culled`);
+    if (shows === 'trail') assert.ok(blue > red + 5, `${label}: the default blue is lost`);
   },
   gone({ label }, picture) {
     assert.equal(picture.filter((value) => value > black).length, 0, `${label}: pixels are lit`);
@@ -76,7 +78,7 @@ function writeSheet(engine, results) {
 
 /**
  * Declares an engine's tests. `tolerance` is how far, in metres, its vertices may be from our
- * decoder's. An engine that `reorders` vertices is compared without their order.
+ * decoder's. An engine that `reorders` vertices, or drops unused ones, is compared without order.
  */
 export function testEngine(engine, play, { tolerance, reorders = false, skip = false }) {
   const distance = reorders ? farthestInAnyOrder : farthest;
@@ -92,7 +94,8 @@ export function testEngine(engine, play, { tolerance, reorders = false, skip = f
         subtest.diagnostic(`${engine}, ${name}: within ${worst}`);
       });
       await context.test(`${name}: the pixels show the effect, and only when they should`, () => {
-        expected.forEach((one, shot) => pixelChecks[one.kind](one, brightness(results[index][shot])));
+        results[index].forEach((result, shot) =>
+          pixelChecks[expected[shot].kind](expected[shot], brightness(result), result));
       });
     }
   });

@@ -47,6 +47,11 @@ export async function open(canvas, { file, effects }) {
   app.root.addChild(camera);
   const instances = model.findComponents('render').flatMap((render) => render.meshInstances);
   const shown = instances.filter(({ node }) => effects.includes(node.name));
+  // PlayCanvas adds ambient light even to an unlit material, which washes out its colour.
+  for (const { material } of shown.filter((instance) => !instance.material.useLighting)) {
+    material.diffuse = pc.Color.BLACK;
+    material.update();
+  }
 
   return ({ clip, time, view, character }) => {
     if (clip) {
