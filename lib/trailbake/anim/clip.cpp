@@ -112,7 +112,7 @@ Track keyed_track(const Transform& rest, Channel translation, Channel rotation, 
         if (!holds_still(channel)) {
             add_key_times(track, channel);
         } else if (!channel.times.empty()) {
-            channel.times.resize(1);
+            channel.times.erase(channel.times.begin() + 1, channel.times.end());
         }
     }
     sort_times(track.corners);

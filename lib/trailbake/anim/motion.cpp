@@ -13,7 +13,7 @@ struct Evaluator {
     std::vector<Track> tracks;
     std::vector<std::size_t> bones; ///< Slots in the skeleton.
     std::optional<std::size_t> space;
-    Vec3 space_scale;
+    Vec3 space_scale = Vec3::Ones();
 };
 
 std::vector<Affine> evaluate(const Evaluator& evaluator, double time) {

@@ -10,6 +10,8 @@ namespace trailbake {
 struct SharedWork {
     Job job; ///< With the blade found, and frames turned into seconds.
     TrailLook look;
+    /// Where a recipe times the clips of one file differently: a job for each clip of the task.
+    std::vector<Job> clip_jobs;
 };
 
 /// One file to make.

@@ -1,5 +1,6 @@
 #include "trailbake/bake/effect.h"
 #include "trailbake/bake/metadata.h"
+#include "trailbake/bake/options/option.h"
 #include "trailbake/trail/trail.h"
 
 namespace trailbake {
@@ -37,15 +38,26 @@ Json trail_figures(const TrailReport& report) {
 
 Effect trail_effect(const SharedWork& work, const Performance& performance) {
     const Job& job = work.job;
-    Trail trail = bake_trail(
-        {performance.rig, performance.space, job.trail, job.smooth, job.playback, work.look},
-        performance.clips);
+    std::vector<TimingOptions> timings;
+    timings.reserve(work.clip_jobs.size());
+    for (const Job& own : work.clip_jobs) {
+        timings.push_back(own.trail.timing);
+    }
+    Trail trail = bake_trail({performance.rig, performance.space, job.trail, job.smooth,
+                              job.playback, work.look, timings},
+                             performance.clips);
     Effect effect{.baked = std::move(trail.baked),
                   .sections = std::move(trail.sections),
                   .notes = std::move(trail.notes)};
     for (const TrailReport& report : trail.reports) {
         effect.clips.push_back(report.clip);
         effect.figures.push_back(trail_figures(report));
+        if (!work.clip_jobs.empty()) {
+            Json own = recorded_options(work.clip_jobs[report.clip - performance.clips.data()]);
+            if (own != recorded_options(job)) {
+                effect.figures.back()["options"] = std::move(own);
+            }
+        }
     }
     return effect;
 }

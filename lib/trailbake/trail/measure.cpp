@@ -80,9 +80,12 @@ double distance_to_path(const Vec3& point, const BladePath& path, double along, 
     return nearest;
 }
 
+/// Rows within `reach` outside a stroke count too: they overshoot its ends.
 bool at_full_width(const Emission& emission, double birth, double reach) {
-    return stroke_at(emission, birth).span.contains(birth) && width_at(emission, birth) == 1 &&
-           width_at(emission, birth - reach) == 1 && width_at(emission, birth + reach) == 1;
+    const Span& span = stroke_at(emission, birth).span;
+    return Span{span.from - reach, span.to + reach}.contains(birth) &&
+           width_at(emission, birth) == 1 && width_at(emission, birth - reach) == 1 &&
+           width_at(emission, birth + reach) == 1;
 }
 
 std::vector<Vec3> played(const Baked& strip, const Emission& emission, double time,

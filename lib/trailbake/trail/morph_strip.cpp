@@ -34,6 +34,7 @@ StripPose strip_pose(const Emission& emission, double time) {
 
 struct StripError {
     double full_length = 0;
+    double body_allowance = 0; ///< Stays as it is when a budget loosens the tolerance.
 
     double operator()(const StripPose& from, const StripPose& to, double fraction,
                       const StripPose& actual) const {
@@ -43,8 +44,8 @@ struct StripError {
             // Nobody sees where a row is while it is a point.
             const double visible =
                 saturate(4 * std::max(length_of(played), length_of(actual[row])) / full_length);
-            worst = std::max(worst,
-                             distance(played, actual[row]) * visible / (row == 0 ? 1 : body_slack));
+            worst = std::max(worst, distance(played, actual[row]) * visible -
+                                        (row == 0 ? 0 : body_allowance));
         }
         return worst;
     }
@@ -85,7 +86,7 @@ Baked morph_strip(const Emission& first) {
 void animate_morph_strip(Baked& strip, const Emission& emission, double tolerance,
                          std::size_t budget) {
     const double scale = key_space_scale(emission);
-    StripError error;
+    StripError error{.body_allowance = (body_slack - 1) * tolerance / scale};
     for (const Stroke& stroke : emission.strokes) {
         for (const Probe<Blade>& point : stroke.truth) {
             error.full_length = std::max(error.full_length, length_of(point.value) / scale);

@@ -15,15 +15,17 @@ constexpr double tip_share = 0.1; ///< Of effort. Enough to notice a flick of th
 constexpr double least_effort = 3.5;
 
 // Shares of a burst's own peak.
-constexpr double burst_edge = 0.22;
+constexpr double burst_edge = 0.2;
 constexpr double valley = 0.4; ///< Below this, effort that rises again is another burst.
 
 // Shares of the strongest peak, or of a neighbour's.
 constexpr double surely_a_strike = 0.7;
 constexpr double never_a_strike = 0.4;
+constexpr double clearly_weaker = 0.95;
 
 /// A wind-up is followed by its strike within this many seconds.
 constexpr double longest_pause = 0.6;
+constexpr double opening = 0.05; ///< Seconds: the first frame or two of a clip.
 
 struct Burst {
     Span span;
@@ -106,15 +108,16 @@ std::vector<Burst> find_bursts(const std::vector<double>& times, const std::vect
 /// is the last of the clip.
 bool is_strike(const std::vector<Burst>& bursts, std::size_t index, double strongest) {
     const Burst& burst = bursts[index];
-    if (burst.peak >= surely_a_strike * strongest) {
-        return true;
+    if (index + 1 == bursts.size()) {
+        return burst.peak >= surely_a_strike * strongest;
     }
-    if (burst.peak < never_a_strike * strongest || index + 1 == bursts.size()) {
-        return false;
-    }
+    // A burst that opens the clip is a wind-up even if the next is only a little stronger.
     const Burst& next = bursts[index + 1];
-    return burst.peak >= surely_a_strike * next.peak ||
-           next.span.from - burst.span.to > longest_pause;
+    const double pause = next.span.from - burst.span.to;
+    const bool opens = burst.span.from < opening && pause > 0;
+    const bool leads_in = pause <= longest_pause &&
+                          burst.peak < (opens ? clearly_weaker : surely_a_strike) * next.peak;
+    return burst.peak >= never_a_strike * strongest && !leads_in;
 }
 
 } // namespace

@@ -162,9 +162,22 @@ Box culling_box(const Baked& baked, const TrailRequest& request) {
 } // namespace
 
 Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips) {
+    // All clips share one skin, which must serve the longest lifetime.
+    PlaybackOptions playback = request.playback;
+    for (const TimingOptions& timing : request.timings) {
+        const auto joints =
+            static_cast<int>(strip_spans(request.playback, timing)) + joints_besides_spans;
+        playback.joints = std::max(playback.joints.value_or(0), joints);
+    }
     Trail trail;
-    for (const Clip& clip : clips) {
-        within(fmt::format("clip '{}'", clip.name), [&] { add_clip(trail, request, clip); });
+    TrailOptions options = request.options;
+    for (std::size_t index = 0; index < clips.size(); ++index) {
+        options.timing = request.timings.empty() ? options.timing : request.timings[index];
+        within(fmt::format("clip '{}'", clips[index].name), [&] {
+            add_clip(trail,
+                     {request.rig, request.space, options, request.smooth, playback, request.look},
+                     clips[index]);
+        });
     }
     Baked& baked = trail.baked;
     baked.material = request.look.material;

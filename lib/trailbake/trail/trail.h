@@ -30,6 +30,8 @@ struct TrailRequest {
     const SmoothOptions& smooth;
     const PlaybackOptions& playback;
     const TrailLook& look;
+    /// One for each clip, in place of `options.timing`; or none.
+    std::span<const TimingOptions> timings;
 };
 
 /// One mesh with an animation for each clip; a static trail takes one clip.
