@@ -1,0 +1,39 @@
+#pragma once
+
+#include "support/baking.h"
+#include "support/rigs.h"
+
+namespace trailbake::test {
+
+/// root (node 0) above hand (node 1), in one clip called "a".
+Json hand_rig(const std::vector<TestChannel>& channels);
+
+/// The hand moves along X at this speed for a second.
+Json sliding_rig(double speed);
+
+/// The hand turns about Z at a constant rate, with a key every 90 degrees or less.
+Json turning_rig(double degrees, double seconds);
+
+/// The vertices of the effect with this v, in order of rows.
+std::vector<std::size_t> column_at(const Result& result, double v, std::string_view name = "");
+
+/// The box of the triangles that can be seen.
+Box visible_box(const Result& result, double time, std::string_view clip = "");
+
+double visible_area_at(const Result& result, double time, std::string_view clip = "",
+                       std::string_view name = "");
+
+/// Compares a moving trail's tip edge with `tip(time)`, at times between its keys.
+struct EdgeErrors {
+    double head = 0;
+    double worst = 0; ///< From the nearest point of the path.
+    double percentile_99 = 0;
+};
+EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& tip, Span played,
+                       std::string_view clip = "", double lifetime = 0.25);
+
+/// A point of a bone over a clip.
+std::function<Vec3(double)> point_path(const Scene& scene, std::string_view clip,
+                                       std::string_view bone, const Vec3& point);
+
+} // namespace trailbake::test

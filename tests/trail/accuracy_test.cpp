@@ -1,0 +1,151 @@
+#include "support/trails.h"
+#include "trailbake/anim/names.h"
+
+namespace trailbake::test {
+namespace {
+
+double reported(const Result& result, const char* part) {
+    return result.metadata().at("error").at(part).at("distance").get<double>();
+}
+
+/// Rows that a search on a fine grid needs, each reaching as far as a millimetre allows.
+std::size_t greedy_rows(const std::function<Vec3(double)>& tip, double duration) {
+    std::vector<Vec3> path;
+    for (const double time : time_grid({0, duration}, 3840)) {
+        path.push_back(tip(time));
+    }
+    std::size_t rows = 1;
+    for (std::size_t from = 0, to = 2; to < path.size(); ++to) {
+        for (std::size_t inner = from + 1; inner < to; inner += 1 + (to - from) / 32) {
+            if (distance_to_segment(path[inner], path[from], path[to]) > 1e-3) {
+                from = to - 1;
+                ++rows;
+                break;
+            }
+        }
+    }
+    return rows + 1;
+}
+
+void check_promises(const Path& file, const Scene& scene, const std::string& clip,
+                    const std::string& bone, double length) {
+    INFO(clip << " on " << bone);
+    const auto tip = point_path(scene, clip, bone, {0, length, 0});
+    const double duration = find_clip(scene.clips, clip).duration;
+    const std::string flags =
+        fmt::format("--clip {} --bone {} --base 0,0.29,0 --tip 0,{},0", clip, bone, length);
+
+    const Result still = bake_one(Kind::trail, file, flags + " --playback static");
+    std::vector<Probe<Vec3>> edge;
+    for (const std::size_t vertex : column_at(still, 1)) {
+        edge.push_back({still.effect().mesh.births[vertex], still.effect().mesh.positions[vertex]});
+    }
+    double worst = 0;
+    for (const double time : time_grid({0, duration}, 4001)) {
+        worst = std::max(worst, distance(value_at(edge, time), tip(time)));
+    }
+    CHECK(worst <= 1e-3);
+    CHECK(std::abs(reported(still, "edge") - worst) < 5e-5);
+    CHECK(edge.size() <= 2 * greedy_rows(tip, duration));
+
+    const Result skinned = bake_one(Kind::trail, file, flags);
+    const EdgeErrors errors = edge_errors(skinned, tip, {0, duration + 0.25});
+    CHECK(skinned.effect().joints.size() <= 36);
+    CHECK(errors.head <= 1e-3);
+    CHECK(errors.percentile_99 <= 0.01);
+    CHECK(errors.worst <= 0.03);
+    CHECK(reported(skinned, "head") > errors.head - 5e-5);
+    CHECK(std::abs(reported(skinned, "edge") - errors.worst) < 0.15 * errors.worst + 3e-4);
+}
+
+} // namespace
+
+TEST_CASE("The hero's trails hold their error bounds, as reported", "[trail]") {
+    const Scene scene = load_scene({testdata("hero.glb")});
+    check_promises(testdata("hero.glb"), scene, "Slash", "weapon.r", 1.1);
+    check_promises(testdata("hero.glb"), scene, "Spin", "weapon.r", 1.1);
+}
+
+TEST_CASE("The knight's melee trails hold their error bounds, with either hand", "[.][assets]") {
+    const Scene scene = load_scene({asset("knight.glb")});
+    for (const Clip* clip : select_clips(scene.clips, {"?H_Melee*", "Dualwield_Melee*"})) {
+        check_promises(asset("knight.glb"), scene, clip->name, "handslot.r", 1.443);
+        check_promises(asset("knight.glb"), scene, clip->name, "handslot.l", 1.443);
+    }
+}
+
+TEST_CASE("A quarter turn between two keys is an arc", "[trail]") {
+    const Result result =
+        bake_trail_of(turning_rig(90, 1.0 / 30), "--bone hand --height 1 --playback static");
+    const std::vector<Vec3>& points = result.effect().mesh.positions;
+    const std::vector<std::size_t> edge = column_at(result, 1);
+    for (std::size_t row = 1; row < edge.size(); ++row) {
+        CHECK(std::abs(points[edge[row]].norm() - 1) < 1e-6);
+        CHECK(mix(points[edge[row - 1]], points[edge[row]], 0.5).norm() >= 0.999);
+    }
+}
+
+TEST_CASE("A trail's length depends on its lifetime, not on the rate or the form", "[trail]") {
+    for (const std::string flags :
+         {"--rate 24", "--rate 60", "--rate 144", "--playback morph", "--embed"}) {
+        INFO(flags);
+        const Box box = visible_box(
+            bake_trail_of(sliding_rig(2), "--bone hand --height 1 --lifetime 0.21 " + flags), 0.5);
+        CHECK(std::abs(box.min().x() - 0.58) < 1e-3);
+        CHECK(std::abs(box.max().x() - 1) < 1e-4);
+    }
+}
+
+TEST_CASE("A rig gives one trail in metres, in centimetres and at a scale of 100", "[trail]") {
+    const auto bake_at = [](double scale, const std::string& flags) {
+        Json rig = hand_rig({{1, "translation", {0, 1}, {0, 0, 0, 2 / scale, 0, 1 / scale}},
+                             {1, "rotation", {0, 1}, turns({1, 0, 0}, {0, 170})}});
+        rig["nodes"][0]["scale"] = {scale, scale, scale};
+        return bake_trail_of(rig, "--bone hand --height 1 " + flags).at(0.6);
+    };
+    for (const std::string flags : {"--playback static", "--playback skinned", "--embed"}) {
+        const std::vector<Vec3> metres = bake_at(1, flags);
+        for (const double scale : {0.01, 100.0}) {
+            const std::vector<Vec3> scaled = bake_at(scale, flags);
+            REQUIRE(scaled.size() == metres.size());
+            for (std::size_t vertex = 0; vertex < metres.size(); ++vertex) {
+                REQUIRE(distance(scaled[vertex], metres[vertex]) < 1e-5);
+            }
+        }
+    }
+}
+
+TEST_CASE("A mirrored and sheared bone keeps the trail on its blade", "[trail]") {
+    Json rig = turning_rig(200, 1);
+    rig["nodes"][0]["scale"] = {-2, 1, 0.5};
+    const auto tip = point_path(read_gltf(rig), "a", "hand", {0, 1, 0});
+    for (const std::string flags : {"", "--embed"}) {
+        const Result result = bake_trail_of(rig, "--bone hand --height 1 " + flags);
+        CHECK(edge_errors(result, tip, {0, 0.9}).worst < 5e-3);
+    }
+}
+
+TEST_CASE("The tolerance governs the head, and the joints the body", "[trail]") {
+    const auto slash = [](const std::string& flags) {
+        return bake_one(Kind::trail, testdata("hero.glb"),
+                        "--clip Slash --bone weapon.r --height 1.1 " + flags);
+    };
+    const Result plain = slash("");
+    CHECK(reported(slash("--tolerance 0.1mm"), "head") <= 1e-4);
+    CHECK(reported(slash("--joints 72"), "edge") < 0.7 * reported(plain, "edge"));
+    CHECK(reported(slash("--playback morph"), "head") < 2e-3);
+}
+
+TEST_CASE("Joints share one curve, and the bounds hold every pose", "[trail]") {
+    const Result result =
+        bake_one(Kind::trail, testdata("hero.glb"), "--clip Slash --bone weapon.r --height 1.1");
+    CHECK(result.metadata().at("counts").at("keys") < 500);
+    for (const double time : time_grid({0, 1.25}, 50)) {
+        const std::vector<Vec3> points = result.at(time);
+        CHECK(bounds_of({points.end() - 3, points.end()}).contains(bounds_of(points)));
+    }
+    CHECK(visible_area_at(result, 0) < 2e-3);
+    CHECK(visible_area_at(result, 1.25) < 2e-3);
+}
+
+} // namespace trailbake::test

@@ -1,0 +1,96 @@
+#include "support/trails.h"
+#include "trailbake/bake/options/option.h"
+#include "trailbake/core/image.h"
+
+namespace trailbake::test {
+namespace {
+
+Image texture_of(const std::string& flags) {
+    const Job job =
+        make_job(make_request(Kind::trail, "rig.glb", "--bone hand --height 1 " + flags));
+    return decode_image(make_trail_look(job.trail).material.image);
+}
+
+/// The UV that a renderer interpolates at a point of a mesh in the XY plane.
+Vec2 uv_at(const Mesh& mesh, const Vec2& point) {
+    for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
+        Mat3 corners;
+        Eigen::Matrix<double, 2, 3> uvs;
+        for (int corner = 0; corner < 3; ++corner) {
+            const std::uint32_t vertex = mesh.indices[first + corner];
+            corners.col(corner) = mesh.positions[vertex].head<2>().homogeneous();
+            uvs.col(corner) = mesh.uvs[vertex];
+        }
+        const Vec3 weights = corners.inverse() * Vec3(point.homogeneous());
+        if (weights.minCoeff() > -1e-6) {
+            return uvs * weights;
+        }
+    }
+    fail("no triangle holds the point");
+}
+
+} // namespace
+
+TEST_CASE("The default texture shows the whole blade at the head, and nothing at the tail",
+          "[trail]") {
+    const Image image = texture_of("");
+    for (int y = 0; y < image.height; ++y) {
+        REQUIRE(pixel_at(image, image.width - 1, y).w() == 0);
+        REQUIRE((y < 4 || y >= image.height - 4 || pixel_at(image, 0, y).w() > 0.2));
+    }
+}
+
+TEST_CASE("Colours run over age, and a soft edge clears both sides", "[trail]") {
+    const Image ends = texture_of("--color #f00 --end-color 0,0,1 --soft-edge 0.3");
+    CHECK(pixel_at(ends, 0, 64).head<3>() == Vec3(1, 0, 0));
+    CHECK(pixel_at(ends, 63, 64).head<3>() == Vec3(0, 0, 1));
+    CHECK(pixel_at(ends, 0, 124).w() < 0.05);
+    CHECK(pixel_at(texture_of("--gradient 0:#000,0.4:#0f0,0.6:#0f0,1:#000"), 32, 64).head<3>() ==
+          Vec3(0, 1, 0));
+}
+
+TEST_CASE("The user's texture keeps its colours, and fades", "[trail]") {
+    Image source = blank_image(1, 2);
+    set_pixel(source, 0, 0, {1, 0, 0, 1});
+    set_pixel(source, 0, 1, {0, 1, 0, 0.6});
+    const Scratch scratch;
+    const Image image = texture_of("--opacity 0:1,1:0 --texture " +
+                                   to_text(scratch.write("t.png", encode_png(source))));
+    CHECK(pixel_at(image, 0, 0) == Color(1, 0, 0, 1));
+    CHECK((pixel_at(image, 21, 1) - Color(0, 1, 0, 0.4)).norm() < 0.01);
+    CHECK(pixel_at(image, 63, 0).w() == 0);
+    CHECK_ERROR(texture_of("--texture " + to_text(scratch.write("t.jpg", "GIF89a"))),
+                "t.jpg: not a PNG or JPEG");
+}
+
+TEST_CASE("A texture does not kink where the strip tapers", "[trail]") {
+    const Result result = bake_trail_of(
+        sliding_rig(1),
+        "--bone hand --height 1 --width-curve 0:0.2,1:1 --pivot 0.5 --playback static");
+    CHECK(column_at(result, 1).size() == 2);
+    CHECK(std::abs(uv_at(result.effect().mesh, {0.5, 0.5}).y() - 0.5) < 0.02);
+    CHECK(std::abs(visible_area_at(result, 0) - 0.6) < 1e-6);
+}
+
+TEST_CASE("UVs follow age, or distance stretched or tiled", "[trail]") {
+    // A quarter of the way in the first three quarters of the time.
+    const Json rig = hand_rig({{1, "translation", {0, 0.75, 1}, {0, 0, 0, 0.25, 0, 0, 1, 0, 0}}});
+    const auto u_at = [&](const std::string& flags, double x) {
+        const Result result =
+            bake_trail_of(rig, "--bone hand --height 1 --playback static --uv " + flags);
+        return uv_at(result.effect().mesh, {x, 0.4}).x();
+    };
+    CHECK(std::abs(u_at("age", 0.25) - 0.25) < 1e-6);
+    CHECK(std::abs(u_at("stretch", 0.25) - 0.75) < 1e-6);
+    CHECK(std::abs(u_at("repeat --tile-length 0.3", 0.75) - 2.5) < 1e-6);
+}
+
+TEST_CASE("A moving trail tapers toward its tip, and has area in its bind pose", "[trail]") {
+    const Result result =
+        bake_trail_of(sliding_rig(4), "--bone hand --height 1 --width-curve 0:1,1:0 --columns 2");
+    CHECK(std::abs(visible_area_at(result, 0.5) - 0.5) < 2e-3);
+    CHECK(std::abs(result.at(0.5)[column_at(result, 0).back()].y() - 1) < 2e-3);
+    CHECK(result.metadata().at("counts").at("triangles") == 124 * 2 * 2 + 1);
+}
+
+} // namespace trailbake::test
