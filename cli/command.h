@@ -19,6 +19,7 @@ struct Command {
 };
 
 Command add_inspect(CLI::App& app);
+Command add_bake(CLI::App& app);
 Command add_diff(CLI::App& app);
 Command add_preview(CLI::App& app);
 

@@ -28,6 +28,7 @@ Status run(int count, char** arguments) {
                               add_request(app, Kind::sample),
                               add_request(app, Kind::trail),
                               add_request(app, Kind::rope),
+                              add_bake(app),
                               add_diff(app),
                               add_preview(app)};
 #if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 204

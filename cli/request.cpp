@@ -5,6 +5,7 @@
 
 #include "trailbake/bake/options/option.h"
 #include "trailbake/bake/pipeline.h"
+#include "trailbake/batch/recipe.h"
 #include "trailbake/core/error.h"
 
 #include <CLI/CLI.hpp>
@@ -153,7 +154,17 @@ Command add_request(CLI::App& app, Kind kind) {
     for (const Option& option : options_of(kind)) {
         declared.push_back(declare(*command, option));
     }
-    return {command, [=] { return run_request(gather(*command, kind, declared)); }};
+    const CLI::Option* as_recipe =
+        command->add_flag("--print-recipe")
+            ->description("Print this command as a recipe for 'bake', and do not run it");
+    return {command, [=] {
+                const Request request = gather(*command, kind, declared);
+                if (as_recipe->count() == 0) {
+                    return run_request(request);
+                }
+                print_data(print_recipe(request));
+                return Status::done;
+            }};
 }
 
 } // namespace trailbake::cli

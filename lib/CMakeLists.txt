@@ -1,5 +1,5 @@
 # A module includes only the modules before it.
-set(modules core curve anim import mesh playback trail rope write bake review)
+set(modules core curve anim import mesh playback trail rope write bake batch review)
 list(TRANSFORM modules PREPEND trailbake/)
 
 add_library(trailbake STATIC)

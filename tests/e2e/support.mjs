@@ -20,12 +20,11 @@ export const hero = testdata('hero.glb');
 export const asset = (name) => path.join(root, '../shared/assets', name);
 export const needsAssets = { skip: !fs.existsSync(asset('knight.glb')) && 'no ../shared/assets' };
 
+const scratchRoot = fs.mkdtempSync(path.join(os.tmpdir(), 'trailbake test '));
+process.on('exit', () => fs.rmSync(scratchRoot, { recursive: true, force: true }));
+
 /** A new folder that goes when the process ends. */
-export function scratch() {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'trailbake test '));
-  process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
+export const scratch = () => fs.mkdtempSync(scratchRoot + path.sep);
 
 /** Runs any command, and gives its status, stdout and stderr. */
 export function spawn(command, words, options = {}) {

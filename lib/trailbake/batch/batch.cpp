@@ -1,0 +1,356 @@
+#include "trailbake/batch/batch.h"
+
+#include "trailbake/bake/options/option.h"
+#include "trailbake/batch/targets.h"
+#include "trailbake/batch/words.h"
+#include "trailbake/core/error.h"
+#include "trailbake/core/hash.h"
+#include "trailbake/core/text.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+namespace trailbake {
+namespace {
+
+/// The bakes that share one loaded scene, and what came of them.
+struct Input {
+    ImportOptions import;
+    std::vector<const RecipeBake*> bakes;
+
+    std::string key;
+    bool loaded = true; ///< Or known from the ledger: either way, its clips are known.
+    std::set<std::string> patterns;
+    std::vector<BatchItem> items;
+    std::vector<std::string> notes;
+    std::vector<std::string> failures;
+};
+
+struct Run {
+    const Recipe& recipe;
+    const BatchOptions& options;
+    std::size_t inputs = 0;
+    InputHashes hashes;
+    std::mutex progress_mutex;
+    double done = 0;
+};
+
+Path from_ledger(const Recipe& recipe, const std::string& name) {
+    return (recipe.path.parent_path() / to_path(name)).lexically_normal();
+}
+
+void advance(Run& run, double share, const Path& finished = {}) {
+    const std::scoped_lock lock(run.progress_mutex);
+    run.done += share;
+    run.options.progress(run.done, run.inputs, finished);
+}
+
+std::vector<Input> group_by_input(const Recipe& recipe) {
+    std::vector<Input> inputs;
+    std::multimap<Path, std::size_t> by_path;
+    for (const RecipeBake& bake : recipe.bakes) {
+        const ImportOptions import = make_job(bake.request).import;
+        const auto range = by_path.equal_range(import.input);
+        auto found = std::find_if(range.first, range.second, [&](const auto& entry) {
+            return inputs[entry.second].import == import;
+        });
+        if (found == range.second) {
+            found = by_path.emplace(import.input, inputs.size());
+            inputs.push_back({import});
+        }
+        inputs[found->second].bakes.push_back(&bake);
+    }
+    return inputs;
+}
+
+void append_key(std::string& key, std::string_view part) {
+    key += fmt::format("{}:{}", part.size(), part);
+}
+
+void append_key(std::string& key, const Recipe& recipe, const Request& request) {
+    append_key(key, kind_name(request.kind));
+    const auto relative = [&](const Path& path) { return to_path(ledger_name(recipe, path)); };
+    for (const auto& setting : with_paths(request, relative).settings) {
+        append_key(key, fmt::format("{} {}", setting.first, setting.second.size()));
+        for (const std::string& word : setting.second) {
+            append_key(key, word);
+        }
+    }
+}
+
+std::string input_key(const Run& run, const Input& input) {
+    std::string key = run.options.program;
+    for (const RecipeBake* bake : input.bakes) {
+        append_key(key, bake->place);
+        append_key(key, run.recipe, bake->request);
+        for (const Override& change : bake->overrides) {
+            append_key(key, change.clips);
+            append_key(key, run.recipe, {bake->request.kind, change.settings});
+        }
+    }
+    return content_hash(key);
+}
+
+/// By the clips themselves, so that widening a glob rebakes none of those it already had.
+std::string target_key(const Run& run, const Target& target) {
+    std::string key = run.options.program;
+    for (Request request : target.requests) {
+        request.settings.erase("clip");
+        append_key(key, run.recipe, request);
+    }
+    for (const Task& task : target.tasks) {
+        append_key(key, "clips");
+        for (const Clip* clip : task.clips) {
+            append_key(key, clip->name);
+        }
+    }
+    return content_hash(key);
+}
+
+/// The item for an output whose files are all as its record has them.
+std::optional<BatchItem> unchanged_item(Run& run, const std::string& name, const std::string& key) {
+    const auto found = run.options.ledger.outputs.find(name);
+    if (found == run.options.ledger.outputs.end() || found->second.key != key) {
+        return std::nullopt;
+    }
+    const OutputRecord& record = found->second;
+    for (const auto& file : record.files) {
+        if (run.hashes.of(from_ledger(run.recipe, file.first)) != file.second) {
+            return std::nullopt;
+        }
+    }
+    const Path path = from_ledger(run.recipe, name);
+    if (record.hash.empty()) {
+        return BatchItem{path, BatchItem::State::empty, record};
+    }
+    return file_hash(path) == record.hash
+               ? std::optional(BatchItem{path, BatchItem::State::unchanged, record})
+               : std::nullopt;
+}
+
+bool take_from_ledger(Run& run, Input& input) {
+    const auto found = run.options.ledger.inputs.find(input.key);
+    if (found == run.options.ledger.inputs.end()) {
+        return false;
+    }
+    std::vector<BatchItem> items;
+    for (const auto& output : found->second.outputs) {
+        std::optional<BatchItem> item = unchanged_item(run, output.first, output.second);
+        if (!item) {
+            return false;
+        }
+        items.push_back(std::move(*item));
+    }
+    input.items = std::move(items);
+    input.patterns = found->second.patterns;
+    return true;
+}
+
+void note_files(Run& run, OutputRecord& record, const std::vector<Path>& files) {
+    for (const Path& file : files) {
+        record.files[ledger_name(run.recipe, file)] = run.hashes.of(file.lexically_normal());
+    }
+}
+
+BatchItem bake_item(Run& run, const Target& target, const Scene& scene) {
+    const Path& path = target.tasks.front().output;
+    const std::string key = target_key(run, target);
+    if (std::optional<BatchItem> item = unchanged_item(run, ledger_name(run.recipe, path), key)) {
+        return std::move(*item);
+    }
+    BatchItem item{path, BatchItem::State::empty, {key}};
+    note_files(run, item.record, scene.side_files);
+    for (const Request& request : target.requests) {
+        note_files(run, item.record, files_named(request));
+    }
+    try {
+        Output output = run_target(target, scene);
+        note_files(run, item.record, output.files_read);
+        item.notes = std::move(output.notes);
+        item.record.summary = std::move(output.summary);
+        item.record.error = output.error;
+        if (!output.bytes.empty()) {
+            item.record.hash = content_hash(output.bytes);
+            const bool same = file_hash(path) == item.record.hash;
+            item.state = same ? BatchItem::State::unchanged : BatchItem::State::baked;
+            item.bytes = same ? nullptr : run.options.stash(output.bytes);
+        }
+    } catch (const Error& error) {
+        item.state = BatchItem::State::failed;
+        item.record.summary = error.what();
+    }
+    return item;
+}
+
+/// Returns the share of the input's progress that is left.
+double bake_input(Run& run, Input& input) {
+    // Hashed before they are read, so that a file which changes meanwhile is noticed.
+    for (const RecipeBake* bake : input.bakes) {
+        for (const Path& file : files_named(bake->request)) {
+            run.hashes.of(file);
+        }
+    }
+    Scene scene;
+    try {
+        scene = load_input(input.import);
+    } catch (const Error& error) {
+        input.loaded = false;
+        input.failures.emplace_back(error.what());
+        return 1;
+    }
+    for (const RecipeBake* bake : input.bakes) {
+        input.patterns.merge(clip_patterns(*bake, &scene));
+    }
+    InputPlan plan = plan_targets(input.bakes, scene);
+    input.notes = std::move(plan.notes);
+    input.failures = std::move(plan.failures);
+    input.items.resize(plan.targets.size());
+    const double share = 1 / static_cast<double>(plan.targets.size() + 1);
+    // Isolation keeps a waiting thread from loading another input on top of this one.
+    tbb::this_task_arena::isolate([&] {
+        tbb::parallel_for(std::size_t{0}, plan.targets.size(), [&](std::size_t index) {
+            input.items[index] = bake_item(run, plan.targets[index], scene);
+            input.items[index].place = plan.targets[index].place;
+            advance(run, share);
+        });
+    });
+    return share;
+}
+
+void check_patterns(const Recipe& recipe, const std::vector<Input>& inputs) {
+    std::set<std::string> unmatched;
+    for (const RecipeBake& bake : recipe.bakes) {
+        unmatched.merge(clip_patterns(bake));
+    }
+    for (const Input& input : inputs) {
+        std::set<std::string> excused = input.patterns;
+        for (const RecipeBake* bake : input.bakes) {
+            excused.merge(input.loaded ? std::set<std::string>() : clip_patterns(*bake));
+        }
+        for (const std::string& pattern : excused) {
+            unmatched.erase(pattern);
+        }
+    }
+    if (!unmatched.empty()) {
+        fail("{} matches no clip of any input. 'trailbake inspect' lists the names",
+             *unmatched.begin());
+    }
+}
+
+void check_outputs(const Batch& batch) {
+    std::map<std::string, const BatchItem*> taken;
+    for (const Path& file : batch.files_read) {
+        taken[path_identity(file)] = nullptr;
+    }
+    const auto place = [](const BatchItem& item) {
+        return item.place.empty() ? "another bake" : item.place;
+    };
+    for (const BatchItem& item : batch.items) {
+        const auto entry = taken.emplace(path_identity(item.path), &item);
+        if (!entry.second && entry.first->second == nullptr) {
+            fail("{} would replace {}, which the recipe reads. Give it another output", place(item),
+                 to_text(item.path));
+        }
+        if (!entry.second) {
+            fail("{} and {} both write {}. Put {{input}} or {{clip}} in the output, or give each "
+                 "its own",
+                 place(*entry.first->second), place(item), to_text(item.path));
+        }
+    }
+}
+
+void gather(Run& run, Batch& batch, Input& input) {
+    InputRecord record{{}, input.patterns};
+    std::set<std::string> files;
+    for (const BatchItem& item : input.items) {
+        for (const auto& file : item.record.files) {
+            files.insert(file.first);
+        }
+    }
+    bool steady = true;
+    for (const std::string& file : files) {
+        batch.files_read.insert(from_ledger(run.recipe, file));
+        steady = steady && !run.hashes.changed(from_ledger(run.recipe, file));
+    }
+    for (BatchItem& item : input.items) {
+        const std::string name = ledger_name(run.recipe, item.path);
+        record.outputs[name] = item.record.key;
+        if (item.state != BatchItem::State::failed) {
+            batch.ledger.outputs[name] = item.record;
+            batch.ledger.outputs[name].key = steady ? item.record.key : "";
+        }
+        batch.items.push_back(std::move(item));
+    }
+    if (input.failures.empty()) {
+        batch.ledger.inputs[input.key] = std::move(record);
+    }
+    batch.notes.insert(batch.notes.end(), input.notes.begin(), input.notes.end());
+    batch.failures.insert(batch.failures.end(), input.failures.begin(), input.failures.end());
+}
+
+/// Earlier outputs keep their records for as long as they exist. While any bake is unplanned,
+/// there is no telling whether they are still made.
+void find_stale(const Run& run, Batch& batch) {
+    std::set<std::string> in_use;
+    for (const BatchItem& item : batch.items) {
+        if (item.state != BatchItem::State::empty) {
+            in_use.insert(lower_case(ledger_name(run.recipe, item.path)));
+        }
+    }
+    for (const Path& file : batch.files_read) {
+        in_use.insert(lower_case(ledger_name(run.recipe, file)));
+    }
+    for (const auto& earlier : run.options.ledger.outputs) {
+        const Path path = from_ledger(run.recipe, earlier.first);
+        const auto now = batch.ledger.outputs.find(earlier.first);
+        std::error_code missing;
+        if (earlier.second.hash.empty() ||
+            (now != batch.ledger.outputs.end() && !now->second.hash.empty()) ||
+            !std::filesystem::exists(path, missing)) {
+            continue;
+        }
+        batch.ledger.outputs[earlier.first] = earlier.second;
+        if (batch.failures.empty() && !in_use.contains(lower_case(earlier.first))) {
+            batch.stale.push_back(path);
+        }
+    }
+}
+
+} // namespace
+
+std::string ledger_name(const Recipe& recipe, const Path& path) {
+    const Path relative =
+        path.lexically_normal().lexically_relative(recipe.path.parent_path() / ".");
+    return to_text(relative.empty() ? path : relative);
+}
+
+Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
+    std::vector<Input> inputs = group_by_input(recipe);
+    Run run{recipe, options, inputs.size()};
+    tbb::parallel_for(
+        tbb::blocked_range<std::size_t>(0, inputs.size(), 1),
+        [&](const tbb::blocked_range<std::size_t>& one) {
+            Input& input = inputs[one.begin()];
+            input.key = input_key(run, input);
+            const bool known = take_from_ledger(run, input);
+            advance(run, known ? 1 : bake_input(run, input), known ? Path() : input.import.input);
+        },
+        tbb::simple_partitioner());
+
+    Batch batch{.files_read = {recipe.path}};
+    for (const RecipeBake& bake : recipe.bakes) {
+        const std::vector<Path> files = files_named(bake.request);
+        batch.files_read.insert(files.begin(), files.end());
+    }
+    within(to_text(recipe.path), [&] {
+        check_patterns(recipe, inputs);
+        for (Input& input : inputs) {
+            gather(run, batch, input);
+        }
+        check_outputs(batch);
+    });
+    find_stale(run, batch);
+    return batch;
+}
+
+} // namespace trailbake

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "trailbake/batch/ledger.h"
+#include "trailbake/batch/recipe.h"
+
+namespace trailbake {
+
+/// One output of a recipe.
+struct BatchItem {
+    enum class State {
+        unchanged, ///< The file is already right.
+        baked,     ///< The file is missing or differs; `bytes` gives what it should hold.
+        empty,     ///< The bake draws nothing, and has no file.
+        failed     ///< `record.summary` says why.
+    };
+    Path path;
+    State state = State::unchanged;
+    OutputRecord record;
+    std::function<Bytes()> bytes;
+    std::vector<std::string> notes;
+    std::string place; ///< In the recipe; empty if the input was not even loaded.
+};
+
+struct BatchOptions {
+    Ledger ledger;       ///< Of the last run. With an empty one, everything is baked.
+    std::string program; ///< Changes whenever the code does.
+    /// Keeps a file's bytes until the whole recipe is known to be sound, and gives them back.
+    /// Clips are known only once their file is loaded, and no file is loaded twice.
+    std::function<std::function<Bytes()>(const Bytes&)> stash;
+    /// Called from any thread as work is done, with the inputs finished so far, in part or whole.
+    std::function<void(double done, std::size_t inputs, const Path& finished)> progress;
+};
+
+struct Batch {
+    std::vector<BatchItem> items; ///< In the recipe's order.
+    std::vector<std::string> notes;
+    std::vector<std::string> failures; ///< Of inputs and bakes that gave no item.
+    std::vector<Path> stale;           ///< Made by an earlier run, still there, and made no longer.
+    std::set<Path> files_read;
+    Ledger ledger; ///< True once the baked items are written.
+};
+
+/// Bakes whatever has changed, on the threads of the current TBB arena, and writes nothing.
+/// Throws if a glob matches no clip, if two bakes have one output, or if an output is an input.
+Batch run_batch(const Recipe& recipe, const BatchOptions& options);
+
+/// A path as the ledger has it.
+std::string ledger_name(const Recipe& recipe, const Path& path);
+
+} // namespace trailbake

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "trailbake/core/files.h"
+
+#include <map>
+#include <mutex>
+#include <set>
+
+namespace trailbake {
+
+// What earlier runs of a recipe found out. Each record is a fact about content: "these options and
+// files make an output with this hash". An output is hashed before it is trusted, so a run that
+// dies or races another can lose a record, but cannot leave a false one.
+// Paths are relative to the recipe, so that a checkout can be moved or copied.
+
+using FileHashes = std::map<std::string, std::string>;
+
+struct OutputRecord {
+    std::string key; ///< A hash of the program, the options and the clips.
+    FileHashes files;
+    std::string hash; ///< Empty if the bake draws nothing, and has no file.
+    std::string summary;
+    double error = 0;
+};
+
+/// What planning one input found, which saves loading it.
+struct InputRecord {
+    std::map<std::string, std::string> outputs; ///< Each with the key that it must have.
+    std::set<std::string> patterns; ///< The recipe's clip patterns that select something in it.
+};
+
+struct Ledger {
+    std::map<std::string, InputRecord> inputs; ///< By a hash of the program and the input's bakes.
+    std::map<std::string, OutputRecord> outputs;
+};
+
+Path ledger_path(const Path& recipe);
+
+/// A ledger that is missing or damaged is empty, which only costs a fresh bake.
+Ledger load_ledger(const Path& path);
+std::string format_ledger(const Ledger& ledger);
+
+/// The hash of a file's content, or "absent" if it cannot be read.
+std::string file_hash(const Path& path);
+
+/// Hashes each input once in a run, from any thread.
+class InputHashes {
+public:
+    std::string of(const Path& path);
+
+    /// Whether the file has been written to since it was hashed.
+    bool changed(const Path& path);
+
+private:
+    struct Entry {
+        std::string hash;
+        std::filesystem::file_time_type written;
+    };
+    std::mutex mutex;
+    std::map<Path, Entry> entries;
+};
+
+} // namespace trailbake

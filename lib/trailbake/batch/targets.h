@@ -1,0 +1,31 @@
+#pragma once
+
+#include "trailbake/bake/pipeline.h"
+#include "trailbake/batch/recipe.h"
+
+namespace trailbake {
+
+/// One file that a recipe makes.
+struct Target {
+    /// Several only for effects of different names that are embedded in one copy of a character.
+    std::vector<Task> tasks;
+    std::vector<Request> requests; ///< All that shaped it.
+    std::string place;
+};
+
+struct InputPlan {
+    std::vector<Target> targets;
+    std::vector<std::string> notes;
+    std::vector<std::string> failures; ///< Of bakes that could not be planned.
+};
+
+/// Plans all the bakes of one input, with their overrides.
+InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene& scene);
+
+Output run_target(const Target& target, const Scene& scene);
+
+/// A bake's globs over clips and the names in its overrides, each with its place in the recipe.
+/// With a scene, only those that select a clip of it.
+std::set<std::string> clip_patterns(const RecipeBake& bake, const Scene* scene = nullptr);
+
+} // namespace trailbake
