@@ -1,0 +1,89 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import { pathToFileURL } from 'node:url';
+import { buildFolder, hero, root, run, scratch, spawn, succeed } from './support.mjs';
+
+const folder = scratch();
+const prefix = path.join(folder, 'prefix');
+const slash = (output) => ['trail', hero, '--clip', 'Slash', '--blade', 'Sword', '-o', output];
+const expected = path.join(folder, 'expected.glb');
+run(slash(expected));
+succeed('cmake', ['--install', buildFolder, '--prefix', prefix]);
+
+const assertExpected = (file) => assert.ok(fs.readFileSync(file).equals(fs.readFileSync(expected)));
+
+function assertInstalled(top) {
+  const output = path.join(top, 'slash.glb');
+  succeed(path.join(top, 'bin/trailbake'), slash(output), { cwd: folder });
+  assertExpected(output);
+  assert.ok(fs.existsSync(path.join(top, 'share/trailbake/schemas/recipe.schema.json')));
+}
+
+function assertConsumerBakes(name, options) {
+  const build = path.join(folder, name);
+  succeed('cmake', ['-S', path.join(root, 'tests/consumer'), '-B', build, '-G', 'Ninja', ...options]);
+  succeed('cmake', ['--build', build, '--target', 'consumer', '--parallel', '2']);
+  succeed(path.join(build, 'consumer'), [hero, path.join(build, 'slash.glb')]);
+  assertExpected(path.join(build, 'slash.glb'));
+}
+
+test('cmake --install gives a working program and its schemas', () => assertInstalled(prefix));
+
+const noDebian = spawn('dpkg-shlibdeps', ['--version']).status !== 0 || process.env.CONDA_PREFIX;
+test('the Debian package does too, and names what it needs', { skip: Boolean(noDebian) }, () => {
+  succeed('cpack', ['--config', path.join(buildFolder, 'CPackConfig.cmake'), '-B', folder]);
+  const file = path.join(folder, fs.readdirSync(folder).find((name) => name.endsWith('.deb')));
+  assert.match(succeed('dpkg-deb', ['--field', file, 'Depends']).stdout, /libassimp/);
+  succeed('dpkg-deb', ['--extract', file, path.join(folder, 'unpacked')]);
+  assertInstalled(path.join(folder, 'unpacked/usr'));
+});
+
+test('an outside project bakes through find_package', () => {
+  assertConsumerBakes('found', [`-DCMAKE_PREFIX_PATH=${prefix}`]);
+});
+
+// With no build type the library is not optimised, so this also compares Debug with Release.
+test('an outside project bakes the same bytes through FetchContent', () => {
+  const repository = path.join(folder, 'repository');
+  for (const name of ['CMakeLists.txt', 'cli', 'lib', 'scripts']) {
+    fs.cpSync(path.join(root, name), path.join(repository, name), { recursive: true });
+  }
+  const git = (...words) =>
+    succeed('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', ...words], { cwd: repository });
+  git('init', '--initial-branch=main');
+  git('add', '.');
+  git('commit', '--no-gpg-sign', '-m', 'Copy the working tree');
+  assertConsumerBakes('fetched', [`-DTRAILBAKE_GIT=${pathToFileURL(repository)}`]);
+});
+
+for (const generator of ['Ninja', 'Unix Makefiles']) {
+  test(`trailbake_add_bake() follows its inputs and outputs with ${generator}`, async () => {
+    const source = path.join(folder, `my game ${generator}`);
+    const inSource = (name) => path.join(source, name);
+    fs.cpSync(hero, inSource('art files/my hero.glb'));
+    fs.writeFileSync(inSource('CMakeLists.txt'), `cmake_minimum_required(VERSION 3.22)
+      project(game NONE)
+      find_package(trailbake REQUIRED COMPONENTS program)
+      trailbake_add_bake(effects ALL RECIPE "my effects.json")`);
+    const bakes = [{ kind: 'trail', input: 'art files/*.glb', clip: 'Slash', blade: 'Sword', output: 'baked files/{input}.glb' }];
+    fs.writeFileSync(inSource('my effects.json'), JSON.stringify({ version: 1, bakes }));
+    succeed('cmake', ['-S', source, '-B', inSource('build'), '-G', generator, `-DCMAKE_PREFIX_PATH=${prefix}`]);
+    const build = () => succeed('cmake', ['--build', inSource('build')]).stdout;
+    // File times are too coarse to order two events that follow at once.
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
+
+    build();
+    assertExpected(inSource('baked files/my hero.glb'));
+    assert.doesNotMatch(build(), /Baking/);
+    await pause();
+    fs.rmSync(inSource('baked files/my hero.glb'));
+    build();
+    assertExpected(inSource('baked files/my hero.glb'));
+    await pause();
+    fs.cpSync(hero, inSource('art files/new.glb'));
+    build();
+    assertExpected(inSource('baked files/new.glb'));
+  });
+}
