@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trailbake/core/error.h"
 #include "trailbake/curve/fit.h"
 #include "trailbake/playback/options.h"
 
@@ -8,18 +9,33 @@ namespace trailbake {
 /// The most frames that one clip of this length may have.
 std::size_t frame_budget(const PlaybackOptions& options, double duration);
 
-/// As choose_keys, but gives up as much of the tolerance as it must to keep `budget` keys or
-/// fewer. Required probes stay even past the budget.
+/// As choose_keys, but gives up as little of the tolerance as it must to keep `budget` keys or
+/// fewer. Throws if the required probes alone are more.
 template <class Value, class ErrorOf>
 std::vector<Probe<Value>> choose_frames(const std::vector<Probe<Value>>& probes, double tolerance,
                                         std::size_t budget, const ErrorOf& error) {
     std::vector<Probe<Value>> frames = choose_keys(probes, tolerance, error);
-    constexpr int most_tries = 40;
-    for (int tries = 0; tries < most_tries && frames.size() > budget; ++tries) {
-        // The count falls with the square root of the tolerance.
-        const double excess = static_cast<double>(frames.size()) / static_cast<double>(budget);
-        tolerance *= std::max(excess * excess, 1.2);
-        frames = choose_keys(probes, tolerance, error);
+    if (frames.size() <= budget) {
+        return frames;
+    }
+    double too_tight = tolerance;
+    double loose_enough = tolerance * 1e6;
+    frames = choose_keys(probes, loose_enough, error);
+    if (frames.size() > budget) {
+        fail("the windows and cuts need more than {} morph targets. Raise --max-targets, or use "
+             "--playback skinned",
+             frames.size() - 1);
+    }
+    constexpr double close_enough = 1.15;
+    while (loose_enough > too_tight * close_enough) {
+        const double middle = std::sqrt(too_tight * loose_enough);
+        std::vector<Probe<Value>> trial = choose_keys(probes, middle, error);
+        if (trial.size() > budget) {
+            too_tight = middle;
+        } else {
+            loose_enough = middle;
+            frames = std::move(trial);
+        }
     }
     return frames;
 }

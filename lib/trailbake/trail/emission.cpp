@@ -56,12 +56,6 @@ void place_gaps(Emission& emission) {
     }
 }
 
-std::size_t stroke_index(const Emission& emission, double birth) {
-    const std::vector<double>& borders = emission.borders;
-    return static_cast<std::size_t>(std::upper_bound(borders.begin(), borders.end(), birth) -
-                                    borders.begin());
-}
-
 /// `source(stroke)` gives the blade of that stroke at `birth`, at full width.
 template <class Source>
 Blade shown_blade(const Emission& emission, double birth, const Source& source) {
@@ -118,8 +112,10 @@ Emission make_emission(const BladeMotion& blade, std::vector<Stroke> strokes,
     return emission;
 }
 
-const Stroke& stroke_at(const Emission& emission, double birth) {
-    return emission.strokes[stroke_index(emission, birth)];
+std::size_t stroke_index(const Emission& emission, double birth) {
+    const std::vector<double>& borders = emission.borders;
+    return static_cast<std::size_t>(std::upper_bound(borders.begin(), borders.end(), birth) -
+                                    borders.begin());
 }
 
 double width_at(const Emission& emission, double birth) {

@@ -30,7 +30,8 @@ Span birth_domain(const Motion& motion, const TimingOptions& options);
 Emission make_emission(const BladeMotion& blade, std::vector<Stroke> strokes,
                        const TrailOptions& options, std::size_t spans, bool embedded);
 
-const Stroke& stroke_at(const Emission& emission, double birth);
+/// The stroke that a row of this birth shows, or is piled up on.
+std::size_t stroke_index(const Emission& emission, double birth);
 
 /// 0 to 1: the fades, and the shrinking between strokes.
 double width_at(const Emission& emission, double birth);

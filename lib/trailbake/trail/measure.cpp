@@ -16,7 +16,7 @@ constexpr double looks_per_lifetime = 11.326;
 constexpr int closer_looks = 12;
 
 /// Metres. A point this near the path at its own birth needs no search for a nearer place.
-constexpr double near_enough = 2e-4;
+constexpr double near_enough = 1e-3;
 
 /// Counts distances by their leading bits, so that memory does not grow with the clip.
 struct Histogram {
@@ -82,10 +82,17 @@ double distance_to_path(const Vec3& point, const BladePath& path, double along, 
 
 /// Rows within `reach` outside a stroke count too: they overshoot its ends.
 bool at_full_width(const Emission& emission, double birth, double reach) {
-    const Span& span = stroke_at(emission, birth).span;
-    return Span{span.from - reach, span.to + reach}.contains(birth) &&
-           width_at(emission, birth) == 1 && width_at(emission, birth - reach) == 1 &&
-           width_at(emission, birth + reach) == 1;
+    const std::size_t index = stroke_index(emission, birth);
+    const Stroke& stroke = emission.strokes[index];
+    const TimingOptions& timing = emission.options->timing;
+    // Shrinking starts a pitch inside the shown births, less some rounding.
+    const double inset = emission.pitch * 0.999 + reach;
+    const double from = timing.fade_in > 0 ? stroke.window.from + timing.fade_in + reach : birth;
+    const double to = timing.fade_out > 0 ? stroke.window.to - timing.fade_out - reach : birth;
+    return Span{stroke.span.from - reach, stroke.span.to + reach}.contains(birth) &&
+           Span{from, to}.contains(birth) &&
+           Span{emission.shown[index].from + inset, emission.shown[index].to - inset}.contains(
+               birth);
 }
 
 std::vector<Vec3> played(const Baked& strip, const Emission& emission, double time,
@@ -113,7 +120,7 @@ void look_at_body(const Baked& strip, const Emission& emission, const StripEdges
         if (!at_full_width(emission, birth, reach)) {
             continue;
         }
-        const BladePath& truth = stroke_at(emission, birth).truth;
+        const BladePath& truth = emission.strokes[stroke_index(emission, birth)].truth;
         double miss = 0;
         for (const std::size_t edge : {2 * row, 2 * row + 1}) {
             miss = std::max(miss,

@@ -84,7 +84,7 @@ Baked morph_strip(const Emission& first) {
 }
 
 void animate_morph_strip(Baked& strip, const Emission& emission, double tolerance,
-                         std::size_t budget) {
+                         const PlaybackOptions& playback) {
     const double scale = key_space_scale(emission);
     StripError error{.body_allowance = (body_slack - 1) * tolerance / scale};
     for (const Stroke& stroke : emission.strokes) {
@@ -95,6 +95,8 @@ void animate_morph_strip(Baked& strip, const Emission& emission, double toleranc
     // Probes are even in time: every row has its own corners, and following them all is no use.
     const std::vector<double> shrinking = shrinking_births(emission);
     std::vector<double> required = gap_frames(emission);
+    const std::size_t budget =
+        frame_budget(playback, emission.duration) + (playback.max_targets ? 0 : required.size());
     for (const double age : {0.0, 1.0}) {
         const std::vector<double> times = times_showing(emission, shrinking, age);
         required.insert(required.end(), times.begin(), times.end());

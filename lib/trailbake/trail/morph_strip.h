@@ -13,8 +13,8 @@ constexpr std::size_t morph_spans = 32;
 /// The mesh alone: a sliver on the blade at the start of `first`.
 Baked morph_strip(const Emission& first);
 
-/// Adds an animation with at most `budget` frames, besides those that a cut needs.
+/// Adds an animation. The frames that gaps need count toward a budget only if the user set it.
 void animate_morph_strip(Baked& strip, const Emission& emission, double tolerance,
-                         std::size_t budget);
+                         const PlaybackOptions& playback);
 
 } // namespace trailbake

@@ -99,8 +99,7 @@ void add_moving(Trail& trail, TrailReport& report, const TrailRequest& request,
         baked.parent = playback.embed ? blade.bone : no_node;
     }
     if (morph) {
-        animate_morph_strip(baked, emission, request.smooth.tolerance,
-                            frame_budget(playback, emission.duration));
+        animate_morph_strip(baked, emission, request.smooth.tolerance, playback);
     } else {
         baked.animations.push_back(
             animate_skinned_strip(baked, emission, request.smooth.tolerance));
