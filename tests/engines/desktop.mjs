@@ -1,8 +1,9 @@
 // Runs Blender and Godot, which take their jobs and give their results as JSON files.
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { readJson, scratch, succeed } from '../e2e/support.mjs';
+import { readJson, scratch, spawn, succeed } from '../e2e/support.mjs';
 
 const here = fileURLToPath(new URL('.', import.meta.url));
 
@@ -37,8 +38,11 @@ export const inGodot = (rate) => (jobs) => throughFiles(jobs, (folder) => {
   // Godot runs on after an error in a script, so it needs a time limit. Its settings go to scratch.
   const home = scratch();
   const env = { ...process.env, XDG_CACHE_HOME: home, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home };
-  for (const words of [['--editor'], ['--script', 'player.gd']]) {
-    succeed('xvfb-run', ['--auto-servernum', 'timeout', '300', 'godot3', '--audio-driver', 'Dummy',
-      '--path', folder, ...words], { env });
-  }
+  const godot = ['--auto-servernum', 'timeout', '300', 'godot3', '--audio-driver', 'Dummy', '--path', folder];
+  // The editor may crash as it quits, so what it imported counts, and not its status.
+  const { error, stderr } = spawn('xvfb-run', [...godot, '--editor'], { env });
+  assert.ifError(error);
+  const imported = fs.readdirSync(path.join(folder, '.import')).filter((name) => name.endsWith('.scn'));
+  assert.equal(imported.length, jobs.length, stderr);
+  succeed('xvfb-run', [...godot, '--script', 'player.gd'], { env });
 });
