@@ -6,6 +6,7 @@
 #ifdef _WIN32
 #include <io.h>
 #else
+#include <fcntl.h>
 #include <unistd.h>
 #endif
 #ifdef __APPLE__
@@ -27,6 +28,22 @@ Path program_path() {
     return path.c_str();
 #else
     return std::filesystem::read_symlink("/proc/self/exe");
+#endif
+}
+
+bool write_then_name([[maybe_unused]] const Path& path, [[maybe_unused]] std::string_view bytes) {
+#ifdef O_TMPFILE
+    const int file = open(path.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (file < 0) {
+        return false;
+    }
+    const std::string unnamed = "/proc/self/fd/" + std::to_string(file);
+    const bool named =
+        write(file, bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size()) &&
+        linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    return close(file) == 0 && named;
+#else
+    return false;
 #endif
 }
 

@@ -7,6 +7,10 @@ namespace trailbake::cli {
 /// The running executable.
 Path program_path();
 
+/// Writes a new file that gets its name only once it is whole, so that not even a kill leaves a
+/// part of it. False if that fails, or if the system or the file system cannot do it.
+bool write_then_name(const Path& path, std::string_view bytes);
+
 /// Whether standard error is a terminal.
 bool messages_go_to_terminal();
 

@@ -1,5 +1,7 @@
 #include "save.h"
 
+#include "platform.h"
+
 #include "trailbake/core/error.h"
 
 #include <cerrno>
@@ -14,6 +16,13 @@ namespace fs = std::filesystem;
 [[noreturn]] void cannot_write(const Path& path, std::string_view reason) {
     fail("{}: cannot write the file: {}. Check the path, its permissions and the free space",
          to_text(path), reason);
+}
+
+bool write_plainly(const Path& path, std::string_view bytes) {
+    std::ofstream stream(path, std::ios::binary);
+    stream.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+    stream.close();
+    return stream.good();
 }
 
 } // namespace
@@ -57,12 +66,12 @@ void save_file(const Path& path, std::string_view bytes) {
         cannot_write(path, problem.message());
     }
 
+    if (!fs::exists(existing) && write_then_name(target, bytes)) {
+        return;
+    }
     thread_local std::mt19937_64 random(std::random_device{}());
     const Path temporary = target.parent_path() / fmt::format(".trailbake-{:016x}.tmp", random());
-    std::ofstream stream(temporary, std::ios::binary);
-    stream.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-    stream.close();
-    if (!stream) {
+    if (!write_then_name(temporary, bytes) && !write_plainly(temporary, bytes)) {
         problem.assign(errno != 0 ? errno : EIO, std::generic_category());
     } else {
         if (fs::exists(existing)) {

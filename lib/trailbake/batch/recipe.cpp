@@ -79,13 +79,13 @@ Kind kind_of(const std::vector<Layer>& layers) {
         if (!layer->options->contains("kind")) {
             continue;
         }
+        const Json& name = layer->options->at("kind");
         for (const Kind kind : recipe_kinds()) {
-            if (layer->options->at("kind") == kind_name(kind)) {
+            if (name.is_string() && lower_case(trim(name.get<std::string>())) == kind_name(kind)) {
                 return kind;
             }
         }
-        fail(R"({}.kind: {} is not "trail", "rope" or "sample")", layer->place,
-             layer->options->at("kind").dump());
+        fail(R"({}.kind: {} is not "trail", "rope" or "sample")", layer->place, name.dump());
     }
     fail(R"({}: there is no kind. Add "kind": "trail" or "rope")", layers.back().place);
 }

@@ -48,7 +48,7 @@ Reader<Enum> choice(const std::vector<std::pair<std::string, Enum>>& items) {
         names.push_back(item.first);
     }
     const auto read = [items, names](std::string_view word, double) {
-        const auto found = std::find(names.begin(), names.end(), lower_case(word));
+        const auto found = std::find(names.begin(), names.end(), lower_case(trim(word)));
         if (found == names.end()) {
             fail("'{}' is not one of {}", word, join(names));
         }
