@@ -22,6 +22,8 @@ if(MSVC)
 else()
   # A fused multiply-add rounds differently, so output would depend on the compiler and the CPU.
   add_compile_options(-ffp-contract=off)
+  # Nothing reads errno after a square root, and checking for it keeps each one out of line.
+  add_compile_options(-fno-math-errno)
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                       $<$<BOOL:${TRAILBAKE_WERROR}>:-Werror>)
   # g++ 12 reports an overlap in the standard library's own string code (GCC bug 105329).

@@ -101,8 +101,7 @@ std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
         return clip->duration == 0;
     });
     if (clips.empty()) {
-        fail("the clip '{}' is a pose with no length, so nothing moves. Choose another",
-             first);
+        fail("the clip '{}' is a pose with no length, so nothing moves. Choose another", first);
     }
     return clips;
 }

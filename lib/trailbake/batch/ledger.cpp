@@ -40,8 +40,8 @@ std::string format_ledger(const Ledger& ledger) {
 
 std::string file_hash(const Path& path) {
     try {
-        return content_hash(read_file(path));
-    } catch (const Error&) {
+        return std::filesystem::exists(path) ? content_hash(read_file(path)) : "absent";
+    } catch (const std::runtime_error&) {
         return "absent";
     }
 }

@@ -10,17 +10,27 @@ namespace {
 /// Below this a length is rounding noise, and has no direction.
 constexpr double noise = 1e-12;
 
-} // namespace
+/// The cosine of the widest arc, about 8 degrees, for which the series below is exact in double.
+constexpr double series_cosine = 0.99;
 
-double distance_to_segment(const Vec3& point, const Vec3& from, const Vec3& to) {
-    const Vec3 along = to - from;
-    const double squared_length = along.squaredNorm();
-    const double fraction = squared_length > 0 ? (point - from).dot(along) / squared_length : 0;
-    return distance(point, from + along * saturate(fraction));
+/// sin(fraction * angle) / sin(angle): Eberly, "A Fast and Accurate Algorithm for Computing SLERP".
+double slerp_weight(double cosine, double fraction) {
+    double sum = 1;
+    for (const double term : {6, 5, 4, 3, 2, 1}) {
+        sum = 1 + (fraction * fraction - term * term) * (1 / (term * (2 * term + 1))) *
+                      (cosine - 1) * sum;
+    }
+    return fraction * sum;
 }
+
+} // namespace
 
 Quat slerp_as_given(const Quat& from, const Quat& to, double fraction) {
     const double cosine = from.dot(to);
+    if (cosine > series_cosine) {
+        return Quat(from.coeffs() * slerp_weight(cosine, 1 - fraction) +
+                    to.coeffs() * slerp_weight(cosine, fraction));
+    }
     const Vec4 across = to.coeffs() - from.coeffs() * cosine;
     const double sine = across.norm();
     if (sine < noise) {

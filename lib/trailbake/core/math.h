@@ -45,7 +45,12 @@ inline double distance(const Vec3& from, const Vec3& to) {
     return (to - from).norm();
 }
 
-double distance_to_segment(const Vec3& point, const Vec3& from, const Vec3& to);
+inline double distance_to_segment(const Vec3& point, const Vec3& from, const Vec3& to) {
+    const Vec3 along = to - from;
+    const double squared_length = along.squaredNorm();
+    const double fraction = squared_length > 0 ? (point - from).dot(along) / squared_length : 0;
+    return distance(point, from + along * saturate(fraction));
+}
 
 /// `rotation` or its negative, whichever is the shorter way from `reference`.
 inline Quat on_side_of(const Quat& reference, const Quat& rotation) {

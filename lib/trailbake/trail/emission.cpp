@@ -128,7 +128,10 @@ double width_at(const Emission& emission, double birth) {
 
 Blade head_blade(const Emission& emission, double time) {
     return shown_blade(emission, time, [&](const Stroke& stroke) {
-        return emission.blade->at(std::clamp(time, stroke.span.from, stroke.span.to));
+        // Most of the times asked for have been probed already.
+        const double inside = std::clamp(time, stroke.span.from, stroke.span.to);
+        const Probe<Blade>& known = stroke.truth[probe_before(stroke.truth, inside)];
+        return known.time == inside ? known.value : emission.blade->at(inside);
     });
 }
 

@@ -12,8 +12,11 @@ namespace {
 /// path, so a count that shares no factor with the joints' meets every phase of it.
 constexpr double looks_per_lifetime = 11.326;
 
+/// Each look starts with one row in this many. The others count only where those show an error.
+constexpr std::uint32_t glance_step = 4;
+
 /// The worst look is then searched this finely, over one pitch.
-constexpr int closer_looks = 12;
+constexpr int closer_looks = 8;
 
 /// Metres. A point this near the path at its own birth needs no search for a nearer place.
 constexpr double near_enough = 1e-3;
@@ -24,9 +27,10 @@ struct Histogram {
     std::vector<std::uint32_t> counts = std::vector<std::uint32_t>(1U << (31 - dropped_bits));
     std::size_t total = 0;
 
-    void add(double distance) {
-        ++counts[std::bit_cast<std::uint32_t>(static_cast<float>(distance)) >> dropped_bits];
-        ++total;
+    void add(double distance, std::uint32_t weight) {
+        counts[std::bit_cast<std::uint32_t>(static_cast<float>(distance)) >> dropped_bits] +=
+            weight;
+        total += weight;
     }
 
     double percentile_99() const {
@@ -45,10 +49,10 @@ struct StripEdges {
     std::vector<double> ages;  ///< For each row.
 };
 
-StripEdges find_edges(const Mesh& mesh, const TrailOptions& options) {
+StripEdges find_edges(const Mesh& mesh, const TrailOptions& options, std::size_t row_step) {
     const std::size_t columns = strip_columns(options).size();
     StripEdges edges;
-    for (std::size_t first = 0; first < mesh.uvs.size(); first += columns) {
+    for (std::size_t first = 0; first < mesh.uvs.size(); first += columns * row_step) {
         const std::vector<Vec2> places = strip_places(options, mesh.uvs[first].x());
         edges.ages.push_back(mesh.uvs[first].x());
         for (const int column : {0, options.look.columns}) {
@@ -107,30 +111,32 @@ std::vector<Vec3> played(const Baked& strip, const Emission& emission, double ti
     return points;
 }
 
-void look_at_body(const Baked& strip, const Emission& emission, const StripEdges& edges,
-                  double time, Measured& worst, Histogram* histogram) {
+/// The error of each row that counts.
+std::vector<double> look_at_body(const Baked& strip, const Emission& emission,
+                                 const StripEdges& edges, double time) {
+    std::vector<double> misses;
     if (time < 0 || time > std::min(emission.duration, emission.accurate_until)) {
-        return;
+        return misses;
     }
     const double lifetime = value_at(emission.lifetime, time);
     const double reach = 2 * emission.pitch; // Of the joints that move a row.
     const std::vector<Vec3> points = played(strip, emission, time, edges.vertices);
+    misses.reserve(edges.ages.size());
     for (std::size_t row = 0; row < edges.ages.size(); ++row) {
         const double birth = time - edges.ages[row] * lifetime;
-        if (!at_full_width(emission, birth, reach)) {
-            continue;
-        }
-        const BladePath& truth = emission.strokes[stroke_index(emission, birth)].truth;
-        double miss = 0;
-        for (const std::size_t edge : {2 * row, 2 * row + 1}) {
-            miss = std::max(miss,
-                            distance_to_path(points[edge], truth, edges.along[edge], birth, reach));
-        }
-        keep_worst(worst, miss, time);
-        if (histogram != nullptr) {
-            histogram->add(miss);
+        if (at_full_width(emission, birth, reach)) {
+            const BladePath& truth = emission.strokes[stroke_index(emission, birth)].truth;
+            const auto miss = [&](std::size_t edge) {
+                return distance_to_path(points[edge], truth, edges.along[edge], birth, reach);
+            };
+            misses.push_back(std::max(miss(2 * row), miss(2 * row + 1)));
         }
     }
+    return misses;
+}
+
+double largest(const std::vector<double>& misses) {
+    return misses.empty() ? 0 : *std::max_element(misses.begin(), misses.end());
 }
 
 Measured measure_head(const Baked& strip, const Emission& emission, const StripEdges& edges) {
@@ -192,7 +198,8 @@ TrailErrors measure_still(const std::vector<Section>& sections, const std::vecto
 }
 
 TrailErrors measure_moving(const Baked& strip, const Emission& emission) {
-    const StripEdges edges = find_edges(strip.mesh, *emission.options);
+    const StripEdges edges = find_edges(strip.mesh, *emission.options, 1);
+    const StripEdges glance = find_edges(strip.mesh, *emission.options, glance_step);
     TrailErrors errors{measure_head(strip, emission, edges)};
     Histogram histogram;
     // A very short lifetime needs no more looks than this in a second.
@@ -200,13 +207,20 @@ TrailErrors measure_moving(const Baked& strip, const Emission& emission) {
     const double rate =
         std::min(looks_per_lifetime / largest_value(emission.lifetime), highest_rate);
     for (const double time : time_grid({0, emission.duration}, rate)) {
-        look_at_body(strip, emission, edges, time, errors.edge, &histogram);
+        std::vector<double> misses = look_at_body(strip, emission, glance, time);
+        const bool closely = largest(misses) > near_enough;
+        if (closely) {
+            misses = look_at_body(strip, emission, edges, time);
+        }
+        keep_worst(errors.edge, largest(misses), time);
+        for (const double miss : misses) {
+            histogram.add(miss, closely ? 1 : glance_step);
+        }
     }
     const double around = errors.edge.time;
     for (int look = 0; look < closer_looks; ++look) {
-        const double offset = (look + 0.5) / closer_looks - 0.5;
-        look_at_body(strip, emission, edges, around + offset * emission.pitch, errors.edge,
-                     nullptr);
+        const double time = around + ((look + 0.5) / closer_looks - 0.5) * emission.pitch;
+        keep_worst(errors.edge, largest(look_at_body(strip, emission, edges, time)), time);
     }
     errors.edge_p99 = std::min(histogram.percentile_99(), errors.edge.distance);
     return errors;

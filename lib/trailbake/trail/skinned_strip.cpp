@@ -49,16 +49,17 @@ double resting(const StripFit& fit, double time) {
     return saturate(outside / fit.emission.pitch);
 }
 
-/// Fits the joint of `age`, whose world pose is `blade_at(time)`.
-JointKeys fit_own_track(const StripFit& fit, double age, double tolerance,
-                        const std::function<Blade(double)>& blade_at) {
+/// Fits the joint of `age`, whose world pose is `blade_at(time)`. That reads the path at each of
+/// `taps`, in spans from the joint, and so has a corner wherever one of them does.
+JointKeys fit_own_track(const StripFit& fit, double age, std::initializer_list<double> taps,
+                        double tolerance, const std::function<Blade(double)>& blade_at) {
     const Emission& emission = fit.emission;
     std::vector<double> corners = emission.lifetime.keys;
     const auto add_corners = [&](const std::vector<double>& times) {
         corners.insert(corners.end(), times.begin(), times.end());
     };
-    for (const double neighbour : {-1.0, 0.0, 1.0}) {
-        add_corners(times_showing(emission, fit.corners, age + neighbour / fit.spans));
+    for (const double tap : taps) {
+        add_corners(times_showing(emission, fit.corners, age + tap / fit.spans));
     }
     std::vector<double> required = times_showing(emission, fit.shrinking, age);
     if (emission.embedded) {
@@ -159,7 +160,7 @@ Animation animate_skinned_strip(const Baked& strip, const Emission& emission, do
     }
 
     Animation animation{.duration = emission.duration};
-    add_track(animation, fit_own_track(fit, 0, fit.head_tolerance,
+    add_track(animation, fit_own_track(fit, 0, {0}, fit.head_tolerance,
                                        [&](double time) { return head_blade(emission, time); }));
     std::vector<double> delays;
     for (std::size_t control = 0; control < controls; ++control) {
@@ -168,7 +169,7 @@ Animation animate_skinned_strip(const Baked& strip, const Emission& emission, do
             delays.push_back(age * emission.lifetime.values.front());
             continue;
         }
-        add_track(animation, fit_own_track(fit, age, fit.tolerance, [&](double time) {
+        add_track(animation, fit_own_track(fit, age, {-1, 0, 1}, fit.tolerance, [&](double time) {
                       const double lifetime = value_at(emission.lifetime, time);
                       return body_blade(emission, time - age * lifetime, age, lifetime / fit.spans);
                   }));
