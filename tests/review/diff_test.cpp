@@ -226,8 +226,8 @@ TEST_CASE("a GLB and a JSON file of one bake are the same", "[review]") {
 
 TEST_CASE("an edit of the sections alone is found", "[review]") {
     const auto with_tip = [](double y) {
-        const std::vector<Section> sections{{0, {{0, 0, 0}, {0, 1, 0}}},
-                                            {1, {{1, 0, 0}, {1, y, 0}}}};
+        const std::vector<Section> sections{{0, {{0, 0, 0}, {0, 1, 0}, Vec3::Zero()}},
+                                            {1, {{1, 0, 0}, {1, y, 0}, Vec3::Zero()}}};
         return read_played_file(write_json(make_strip(1), sections, Json::object()), "a.json");
     };
     const Comparison result = compare_files(with_tip(1), with_tip(1.001), "", {});
