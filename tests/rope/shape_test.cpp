@@ -77,26 +77,33 @@ RopeJob trefoil_tube(const Vec3& shift = Vec3::Zero()) {
     return job;
 }
 
+/// Draw once in a statement: compilers evaluate arguments in different orders.
 struct Dice {
     std::mt19937 engine;
     double between(double low, double high) {
         return mix(low, high, static_cast<double>(engine()) * 0x1p-32);
     }
     int below(int count) { return static_cast<int>(engine() % count); }
+    Vec3 within(const Vec3& low, const Vec3& high, int axes) {
+        Vec3 point = Vec3::Zero();
+        for (int axis = 0; axis < axes; ++axis) {
+            point[axis] = between(low[axis], high[axis]);
+        }
+        return point;
+    }
 };
 
 /// With repeated points and exact reversals among them.
 RopeJob random_rope(Dice& dice, int axes) {
     std::vector<Vec3> points{Vec3::Zero(), Vec3(1, 0.1, 0), Vec3(dice.between(0, 2), 1, 0)};
     for (int more = dice.below(7); more > 0; --more) {
-        const Vec3 step(dice.between(-1, 1), dice.between(-1, 1),
-                        axes == 3 ? dice.between(-1, 1) : 0);
+        const Vec3 step = dice.within(-Vec3::Ones(), Vec3::Ones(), axes);
         const int kind = dice.below(8);
         points.push_back(kind < 2 ? points[points.size() - 1 - kind]
                                   : Vec3(points.back() + step * (kind == 2 ? 0.05 : 1)));
     }
-    RopeJob job = rope_through(points_text(points, axes), dice.between(0.02, 0.6),
-                               static_cast<SplineKind>(dice.below(6)));
+    RopeJob job = rope_through(points_text(points, axes), dice.between(0.02, 0.6));
+    job.smooth.spline = static_cast<SplineKind>(dice.below(6));
     job.options.join = static_cast<RopeJoin>(dice.below(3));
     job.options.closed = dice.below(4) == 0;
     if (dice.below(3) == 0) {
@@ -188,7 +195,7 @@ TEST_CASE("a curve tighter than the half-width does not fold", "[rope]") {
     const std::vector<Triangle> triangles = triangles_of(rope.baked.mesh);
     Dice dice{std::mt19937(1)};
     for (int trial = 0; trial < 1000; ++trial) {
-        const Vec3 point(dice.between(0.3, 1.5), dice.between(-0.5, 0.8), 0);
+        const Vec3 point = dice.within({0.3, -0.5, 0}, {1.5, 0.8, 0}, 2);
         const double away = distance_to_line(point, rope.outline.centre);
         if (std::abs(away - 0.3) > 0.005) {
             REQUIRE(layers_at(triangles, point) == (away < 0.3 ? 1 : 0));
