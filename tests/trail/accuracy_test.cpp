@@ -8,7 +8,8 @@ double reported(const Result& result, const char* part) {
     return result.metadata().at("error").at(part).at("distance").get<double>();
 }
 
-/// Rows that a search on a fine grid needs, each reaching as far as a millimetre allows.
+/// Rows that a search on a fine grid needs, each reaching as far as it can while the edge stays
+/// within a millimetre of the tip at every time.
 std::size_t greedy_rows(const std::function<Vec3(double)>& tip, double duration) {
     std::vector<Vec3> path;
     for (const double time : time_grid({0, duration}, 3840)) {
@@ -17,7 +18,9 @@ std::size_t greedy_rows(const std::function<Vec3(double)>& tip, double duration)
     std::size_t rows = 1;
     for (std::size_t from = 0, to = 2; to < path.size(); ++to) {
         for (std::size_t inner = from + 1; inner < to; inner += 1 + (to - from) / 32) {
-            if (distance_to_segment(path[inner], path[from], path[to]) > 1e-3) {
+            const double fraction =
+                static_cast<double>(inner - from) / static_cast<double>(to - from);
+            if (distance(path[inner], mix(path[from], path[to], fraction)) > 1e-3) {
                 from = to - 1;
                 ++rows;
                 break;

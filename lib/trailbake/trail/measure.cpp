@@ -18,7 +18,7 @@ constexpr std::uint32_t glance_step = 4;
 /// The worst look is then searched this finely, over one pitch.
 constexpr int closer_looks = 8;
 
-/// Metres. A point this near the path at its own birth needs no search for a nearer place.
+/// Metres. An error under this is not worth a closer look, unless it would be the worst so far.
 constexpr double near_enough = 1e-3;
 
 /// Counts distances by their leading bits, so that memory does not grow with the clip.
@@ -63,16 +63,17 @@ StripEdges find_edges(const Mesh& mesh, const TrailOptions& options, std::size_t
     return edges;
 }
 
-/// To the nearest point of the path within `reach` seconds of `birth`.
+/// To the nearest point of the path within `reach` seconds of `birth`; or to the point of that
+/// birth, if it is within `enough`.
 double distance_to_path(const Vec3& point, const BladePath& path, double along, double birth,
-                        double reach) {
+                        double reach, double enough) {
     const auto to_segment = [&](std::size_t at) {
         return distance_to_segment(point, mix(path[at].value.base, path[at].value.tip, along),
                                    mix(path[at + 1].value.base, path[at + 1].value.tip, along));
     };
     const std::size_t index = std::min(probe_before(path, birth), path.size() - 2);
     double nearest = to_segment(index);
-    if (nearest < near_enough) {
+    if (nearest < enough) {
         return nearest;
     }
     for (std::size_t at = index + 1; at + 1 < path.size() && path[at].time < birth + reach; ++at) {
@@ -113,7 +114,7 @@ std::vector<Vec3> played(const Baked& strip, const Emission& emission, double ti
 
 /// The error of each row that counts.
 std::vector<double> look_at_body(const Baked& strip, const Emission& emission,
-                                 const StripEdges& edges, double time) {
+                                 const StripEdges& edges, double time, const Measured& worst) {
     std::vector<double> misses;
     if (time < 0 || time > std::min(emission.duration, emission.accurate_until)) {
         return misses;
@@ -127,7 +128,8 @@ std::vector<double> look_at_body(const Baked& strip, const Emission& emission,
         if (at_full_width(emission, birth, reach)) {
             const BladePath& truth = emission.strokes[stroke_index(emission, birth)].truth;
             const auto miss = [&](std::size_t edge) {
-                return distance_to_path(points[edge], truth, edges.along[edge], birth, reach);
+                return distance_to_path(points[edge], truth, edges.along[edge], birth, reach,
+                                        std::min(near_enough, worst.distance));
             };
             misses.push_back(std::max(miss(2 * row), miss(2 * row + 1)));
         }
@@ -207,10 +209,10 @@ TrailErrors measure_moving(const Baked& strip, const Emission& emission) {
     const double rate =
         std::min(looks_per_lifetime / largest_value(emission.lifetime), highest_rate);
     for (const double time : time_grid({0, emission.duration}, rate)) {
-        std::vector<double> misses = look_at_body(strip, emission, glance, time);
+        std::vector<double> misses = look_at_body(strip, emission, glance, time, errors.edge);
         const bool closely = largest(misses) > near_enough;
         if (closely) {
-            misses = look_at_body(strip, emission, edges, time);
+            misses = look_at_body(strip, emission, edges, time, errors.edge);
         }
         keep_worst(errors.edge, largest(misses), time);
         for (const double miss : misses) {
@@ -220,7 +222,8 @@ TrailErrors measure_moving(const Baked& strip, const Emission& emission) {
     const double around = errors.edge.time;
     for (int look = 0; look < closer_looks; ++look) {
         const double time = around + ((look + 0.5) / closer_looks - 0.5) * emission.pitch;
-        keep_worst(errors.edge, largest(look_at_body(strip, emission, edges, time)), time);
+        keep_worst(errors.edge, largest(look_at_body(strip, emission, edges, time, errors.edge)),
+                   time);
     }
     errors.edge_p99 = std::min(histogram.percentile_99(), errors.edge.distance);
     return errors;

@@ -92,15 +92,20 @@ void animate_morph_strip(Baked& strip, const Emission& emission, double toleranc
             error.full_length = std::max(error.full_length, length_of(point.value) / scale);
         }
     }
-    // Probes are even in time: every row has its own corners, and following them all is no use.
-    const std::vector<double> shrinking = shrinking_births(emission);
+    // The first and last rows get a frame at each end of a stroke, which keeps the length true.
+    std::vector<double> ends = shrinking_births(emission);
+    for (const Stroke& stroke : emission.strokes) {
+        ends.insert(ends.end(), {stroke.span.from, stroke.span.to});
+    }
+    sort_times(ends);
     std::vector<double> required = gap_frames(emission);
     const std::size_t budget =
         frame_budget(playback, emission.duration) + (playback.max_targets ? 0 : required.size());
     for (const double age : {0.0, 1.0}) {
-        const std::vector<double> times = times_showing(emission, shrinking, age);
+        const std::vector<double> times = times_showing(emission, ends, age);
         required.insert(required.end(), times.begin(), times.end());
     }
+    // Probes are even in time: every row has its own corners, and following them all is no use.
     const double interval =
         4 * emission.duration / (probes_per_frame * static_cast<double>(budget));
     const auto probes = probe(

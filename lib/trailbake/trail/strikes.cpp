@@ -21,7 +21,7 @@ constexpr double valley = 0.4; ///< Below this, effort that rises again is anoth
 // Shares of the strongest peak, or of a neighbour's.
 constexpr double surely_a_strike = 0.7;
 constexpr double never_a_strike = 0.4;
-constexpr double clearly_weaker = 0.95;
+constexpr double strongest_opening = 1.3;
 
 /// A wind-up is followed by its strike within this many seconds.
 constexpr double longest_pause = 0.6;
@@ -111,12 +111,13 @@ bool is_strike(const std::vector<Burst>& bursts, std::size_t index, double stron
     if (index + 1 == bursts.size()) {
         return burst.peak >= surely_a_strike * strongest;
     }
-    // A burst that opens the clip is a wind-up even if the next is only a little stronger.
+    // A burst that opens the clip and then pauses is a wind-up, even if it is a little the
+    // stronger.
     const Burst& next = bursts[index + 1];
     const double pause = next.span.from - burst.span.to;
     const bool opens = burst.span.from < opening && pause > 0;
     const bool leads_in = pause <= longest_pause &&
-                          burst.peak < (opens ? clearly_weaker : surely_a_strike) * next.peak;
+                          burst.peak < (opens ? strongest_opening : surely_a_strike) * next.peak;
     return burst.peak >= never_a_strike * strongest && !leads_in;
 }
 
