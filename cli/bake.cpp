@@ -1,17 +1,15 @@
-#include "command.h"
+#include "bake_report.h"
 #include "platform.h"
 #include "save.h"
 #include "spool.h"
 
-#include "trailbake/bake/plan.h"
-#include "trailbake/batch/batch.h"
+#include "trailbake/bake/output_names.h"
 #include "trailbake/batch/depfile.h"
+#include "trailbake/batch/keys.h"
 #include "trailbake/batch/schema.h"
 #include "trailbake/core/error.h"
-#include "trailbake/core/json.h"
 
 #include <CLI/CLI.hpp>
-#include <nlohmann/json.hpp>
 #include <tbb/global_control.h>
 #include <tbb/parallel_for_each.h>
 #include <tbb/task_arena.h>
@@ -24,35 +22,14 @@ using State = BatchItem::State;
 struct BakeFlags {
     std::string recipe;
     int jobs = tbb::info::default_concurrency();
-    bool check = false;
+    ReportFlags report;
     bool force = false;
     bool prune = false;
-    bool quiet = false;
-    bool json = false;
     bool schema = false;
     std::string depfile;
     std::string stamp;
     std::string state;
 };
-
-/// A bar that redraws itself on a terminal, and a line for each input in a log.
-auto make_progress(const BakeFlags& flags) {
-    return [quiet = flags.quiet, terminal = messages_go_to_terminal(),
-            shown = -1](double done, std::size_t inputs, const Path& finished) mutable {
-        constexpr std::size_t width = 40;
-        const double share = saturate(done / static_cast<double>(inputs));
-        const auto percent = static_cast<int>(std::lround(share * 100));
-        if (!quiet && !terminal && !finished.empty()) {
-            say(fmt::format("[{:3}%] {}", percent, to_text(finished)));
-        } else if (!quiet && terminal && percent != std::exchange(shown, percent)) {
-            const std::string bar(static_cast<std::size_t>(share * width), '#');
-            fmt::print(stderr, "\r[{:<{}}] {:3}%", bar, width, percent);
-            if (percent == 100) {
-                fmt::print(stderr, "\r{:{}}\r", "", width + 7);
-            }
-        }
-    };
-}
 
 void write_items(Batch& batch) {
     tbb::parallel_for_each(batch.items, [](BatchItem& item) {
@@ -119,16 +96,6 @@ void save_if_changed(const Path& path, const std::string& text) {
     }
 }
 
-std::vector<std::string> all_failures(const Batch& batch) {
-    std::vector<std::string> failures = batch.failures;
-    for (const BatchItem& item : batch.items) {
-        if (item.state == State::failed) {
-            failures.push_back(item.place + ": " + item.record.summary);
-        }
-    }
-    return failures;
-}
-
 /// The ledger and the stamp come last, so a run that is cut short leaves neither.
 void write_everything(Batch& batch, const Recipe& recipe, const BakeFlags& flags,
                       const Path& ledger) {
@@ -155,65 +122,6 @@ void write_everything(Batch& batch, const Recipe& recipe, const BakeFlags& flags
     }
 }
 
-const char* state_name(const BatchItem& item, bool check) {
-    if (check && item.state == State::baked) {
-        return std::filesystem::exists(item.path) ? "differs" : "missing";
-    }
-    constexpr std::array names{"unchanged", "baked", "empty", "failed"};
-    return names[static_cast<std::size_t>(item.state)];
-}
-
-std::string json_report(const Batch& batch, bool check) {
-    Json report{
-        {"outputs", Json::array()}, {"failures", all_failures(batch)}, {"stale", Json::array()}};
-    for (const BatchItem& item : batch.items) {
-        report["outputs"].push_back({{"path", to_text(item.path)},
-                                     {"state", state_name(item, check)},
-                                     {"error", item.record.error},
-                                     {"summary", item.record.summary}});
-    }
-    for (const Path& path : batch.stale) {
-        report["stale"].push_back(to_text(path));
-    }
-    return format_json(report);
-}
-
-Status tell_user(const Batch& batch, const BakeFlags& flags) {
-    const auto note = [&](const std::string& line) {
-        if (!flags.quiet) {
-            say(line);
-        }
-    };
-    std::for_each(batch.notes.begin(), batch.notes.end(), note);
-    std::array<std::size_t, 4> counts{};
-    for (const BatchItem& item : batch.items) {
-        ++counts[static_cast<std::size_t>(item.state)];
-        std::for_each(item.notes.begin(), item.notes.end(), note);
-        if (item.state == State::baked && flags.check) {
-            say(to_text(item.path) + ": " + state_name(item, true));
-        } else if (item.state == State::baked) {
-            note(to_text(item.path) + ": " + item.record.summary);
-        }
-    }
-    for (const Path& path : batch.stale) {
-        note(to_text(path) + ": no longer made by the recipe; --prune removes it");
-    }
-    const std::vector<std::string> failures = all_failures(batch);
-    const std::size_t baked = counts[static_cast<std::size_t>(State::baked)];
-    note(fmt::format("{} {}, {} unchanged, {} failed", baked, flags.check ? "out of date" : "baked",
-                     counts[static_cast<std::size_t>(State::unchanged)], failures.size()));
-    for (const std::string& failure : failures) {
-        say("error: " + failure);
-    }
-    if (flags.json) {
-        print_data(json_report(batch, flags.check));
-    }
-    if (!failures.empty()) {
-        return Status::failed;
-    }
-    return flags.check && baked > 0 ? Status::different : Status::done;
-}
-
 Status bake_recipe(const BakeFlags& flags) {
     if (flags.schema) {
         print_data(recipe_schema());
@@ -225,9 +133,11 @@ Status bake_recipe(const BakeFlags& flags) {
     const Recipe recipe = load_recipe(to_path(flags.recipe));
     const Path ledger = flags.state.empty() ? ledger_path(recipe.path) : to_path(flags.state);
     Spool spool;
-    BatchOptions options{.progress = make_progress(flags)};
-    options.stash = [&](const Bytes& bytes) { return flags.check ? nullptr : spool.keep(bytes); };
-    if (!flags.check) {
+    BatchOptions options{.progress = make_progress(flags.report)};
+    options.stash = [&](const Bytes& bytes) {
+        return flags.report.check ? nullptr : spool.keep(bytes);
+    };
+    if (!flags.report.check) {
         options.ledger = load_ledger(ledger);
         options.program = file_hash(program_path());
     }
@@ -242,10 +152,10 @@ Status bake_recipe(const BakeFlags& flags) {
                                       static_cast<std::size_t>(flags.jobs));
     return tbb::task_arena(flags.jobs).execute([&] {
         Batch batch = run_batch(recipe, options);
-        if (!flags.check) {
+        if (!flags.report.check) {
             write_everything(batch, recipe, flags, ledger);
         }
-        return tell_user(batch, flags);
+        return tell_user(batch, flags.report);
     });
 }
 
@@ -262,7 +172,7 @@ Command add_bake(CLI::App& app) {
         ->check(CLI::Range(1, 1024).description(""))
         ->type_name("N");
     CLI::Option* check = command->add_flag(
-        "--check", flags->check, "Write nothing; exit 1 if an output is missing or differs");
+        "--check", flags->report.check, "Write nothing; exit 1 if an output is missing or differs");
     command->add_flag("--force", flags->force, "Bake even what has not changed")->excludes(check);
     command->add_flag("--prune", flags->prune, "Delete outputs that the recipe no longer makes")
         ->excludes(check);
@@ -272,8 +182,8 @@ Command add_bake(CLI::App& app) {
         ->excludes(check);
     add_file("--state", flags->state, "Where to record what was baked; by default RECIPE.state")
         ->excludes(check);
-    command->add_flag("-q,--quiet", flags->quiet, "Print only failures and differences");
-    command->add_flag("--json", flags->json, "Print a report of every output");
+    command->add_flag("-q,--quiet", flags->report.quiet, "Print only failures and differences");
+    command->add_flag("--json", flags->report.json, "Print a report of every output");
     command->add_flag("--schema", flags->schema, "Print the JSON Schema of recipes")
         ->excludes(recipe);
     command->footer(R"(Examples:

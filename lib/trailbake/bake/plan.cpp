@@ -2,56 +2,13 @@
 
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/options/option.h"
+#include "trailbake/bake/output_names.h"
 #include "trailbake/core/error.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/blade.h"
-#include "trailbake/rope/points.h"
 
 namespace trailbake {
 namespace {
-
-constexpr std::string_view clip_field = "{clip}";
-constexpr std::string_view input_field = "{input}";
-
-/// A name that is one plain file name on Windows, macOS and Linux, and cannot leave its folder.
-std::string safe_file_name(std::string name) {
-    for (char& letter : name) {
-        const bool control = static_cast<unsigned char>(letter) < ' ';
-        if (control || std::string_view(R"(<>:"/\|?*)").find(letter) != std::string_view::npos) {
-            letter = '_';
-        }
-    }
-    if (name.empty() || name.back() == '.' || name.back() == ' ') {
-        name += '_';
-    }
-    const std::string stem = lower_case(name.substr(0, name.find('.')));
-    const bool device = stem == "con" || stem == "prn" || stem == "aux" || stem == "nul" ||
-                        matches_glob("com?", stem) || matches_glob("lpt?", stem);
-    const bool reserved = device && (stem.size() == 3 || to_number(stem.substr(3)));
-    return reserved ? '_' + name : name;
-}
-
-/// One pass, so that a name which itself holds a field stays text.
-Path output_path(const Job& job, const std::string& clip) {
-    std::string path;
-    for (std::string_view rest = job.output; !rest.empty();) {
-        if (rest.starts_with(clip_field)) {
-            path += safe_file_name(clip);
-            rest.remove_prefix(clip_field.size());
-        } else if (rest.starts_with(input_field)) {
-            const Path source =
-                job.import.input.empty() ? to_path(job.rope.points) : job.import.input;
-            path += safe_file_name(source.empty() || is_inline_points(job.rope.points)
-                                       ? job.name
-                                       : to_text(source.stem()));
-            rest.remove_prefix(input_field.size());
-        } else {
-            path += rest.front();
-            rest.remove_prefix(1);
-        }
-    }
-    return to_path(path);
-}
 
 /// Rounded as it is printed, so that pinning the blade changes nothing.
 void resolve_blade(Job& job, const Scene& scene, std::vector<std::string>& notes) {
@@ -88,8 +45,7 @@ std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
     }
     std::vector<const Clip*> clips = select_clips(scene.clips, job.clips);
     // On a pose, a rope is static. That is skipped only where it would share a file with motion.
-    const bool poses_show = job.kind == Kind::rope &&
-                            (clips.size() == 1 || job.output.find(clip_field) != std::string::npos);
+    const bool poses_show = job.kind == Kind::rope && (clips.size() == 1 || writes_each_clip(job));
     if (job.kind == Kind::sample || poses_show || job.motion.blend.mixes()) {
         return clips;
     }
@@ -162,7 +118,7 @@ Plan plan_files(const Request& request, const Scene& scene) {
 
     const std::shared_ptr<const SharedWork> first = shared_for(*clips.front());
     const Job& job = first->job;
-    if (job.output.find(clip_field) == std::string::npos) {
+    if (!writes_each_clip(job)) {
         plan.tasks.push_back({first, clips, output_path(job, "")});
     } else {
         for (const Clip* clip : clips) {
@@ -194,13 +150,6 @@ std::vector<Path> files_named(const Request& request) {
         }
     }
     return files;
-}
-
-std::string path_identity(const Path& path) {
-    std::error_code ignored;
-    const Path full = std::filesystem::absolute(path, ignored);
-    const Path resolved = std::filesystem::weakly_canonical(full, ignored);
-    return lower_case(to_text(resolved.empty() ? full : resolved));
 }
 
 } // namespace trailbake

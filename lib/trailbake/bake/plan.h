@@ -41,7 +41,4 @@ Plan make_plan(const Request& request, const Scene& scene);
 /// The files that a request's options name for reading, its input among them.
 std::vector<Path> files_named(const Request& request);
 
-/// Equal for two paths that any common file system takes for one file.
-std::string path_identity(const Path& path);
-
 } // namespace trailbake

@@ -1,8 +1,8 @@
 #include "trailbake/batch/batch.h"
 
 #include "trailbake/bake/options/option.h"
-#include "trailbake/batch/targets.h"
-#include "trailbake/batch/words.h"
+#include "trailbake/bake/output_names.h"
+#include "trailbake/batch/keys.h"
 #include "trailbake/core/error.h"
 #include "trailbake/core/hash.h"
 #include "trailbake/core/text.h"
@@ -35,10 +35,6 @@ struct Run {
     double done = 0;
 };
 
-Path from_ledger(const Recipe& recipe, const std::string& name) {
-    return (recipe.path.parent_path() / to_path(name)).lexically_normal();
-}
-
 void advance(Run& run, double share, const Path& finished = {}) {
     const std::scoped_lock lock(run.progress_mutex);
     run.done += share;
@@ -61,50 +57,6 @@ std::vector<Input> group_by_input(const Recipe& recipe) {
         inputs[found->second].bakes.push_back(&bake);
     }
     return inputs;
-}
-
-void append_key(std::string& key, std::string_view part) {
-    key += fmt::format("{}:{}", part.size(), part);
-}
-
-void append_key(std::string& key, const Recipe& recipe, const Request& request) {
-    append_key(key, kind_name(request.kind));
-    const auto relative = [&](const Path& path) { return to_path(ledger_name(recipe, path)); };
-    for (const auto& setting : with_paths(request, relative).settings) {
-        append_key(key, fmt::format("{} {}", setting.first, setting.second.size()));
-        for (const std::string& word : setting.second) {
-            append_key(key, word);
-        }
-    }
-}
-
-std::string input_key(const Run& run, const Input& input) {
-    std::string key = run.options.program;
-    for (const RecipeBake* bake : input.bakes) {
-        append_key(key, bake->place);
-        append_key(key, run.recipe, bake->request);
-        for (const Override& change : bake->overrides) {
-            append_key(key, change.clips);
-            append_key(key, run.recipe, {bake->request.kind, change.settings});
-        }
-    }
-    return content_hash(key);
-}
-
-/// By the clips themselves, so that widening a glob rebakes none of those it already had.
-std::string target_key(const Run& run, const Target& target) {
-    std::string key = run.options.program;
-    for (Request request : target.requests) {
-        request.settings.erase("clip");
-        append_key(key, run.recipe, request);
-    }
-    for (const Task& task : target.tasks) {
-        append_key(key, "clips");
-        for (const Clip* clip : task.clips) {
-            append_key(key, clip->name);
-        }
-    }
-    return content_hash(key);
 }
 
 /// The item for an output whose files are all as its record has them.
@@ -154,7 +106,7 @@ void note_files(Run& run, OutputRecord& record, const std::vector<Path>& files) 
 
 BatchItem bake_item(Run& run, const Target& target, const Scene& scene) {
     const Path& path = target.tasks.front().output;
-    const std::string key = target_key(run, target);
+    const std::string key = target_key(run.options.program, run.recipe, target);
     if (std::optional<BatchItem> item = unchanged_item(run, ledger_name(run.recipe, path), key)) {
         return std::move(*item);
     }
@@ -318,12 +270,6 @@ void find_stale(const Run& run, Batch& batch) {
 
 } // namespace
 
-std::string ledger_name(const Recipe& recipe, const Path& path) {
-    const Path relative =
-        path.lexically_normal().lexically_relative(recipe.path.parent_path() / ".");
-    return to_text(relative.empty() ? path : relative);
-}
-
 Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
     std::vector<Input> inputs = group_by_input(recipe);
     Run run{recipe, options, inputs.size()};
@@ -331,7 +277,7 @@ Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
         tbb::blocked_range<std::size_t>(0, inputs.size(), 1),
         [&](const tbb::blocked_range<std::size_t>& one) {
             Input& input = inputs[one.begin()];
-            input.key = input_key(run, input);
+            input.key = input_key(options.program, recipe, input.bakes);
             const bool known = take_from_ledger(run, input);
             advance(run, known ? 1 : bake_input(run, input), known ? Path() : input.import.input);
         },

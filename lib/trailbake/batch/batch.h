@@ -44,7 +44,4 @@ struct Batch {
 /// Throws if a glob matches no clip, if two bakes have one output, or if an output is an input.
 Batch run_batch(const Recipe& recipe, const BatchOptions& options);
 
-/// A path as the ledger has it.
-std::string ledger_name(const Recipe& recipe, const Path& path);
-
 } // namespace trailbake

@@ -21,7 +21,7 @@ constexpr double valley = 0.4; ///< Below this, effort that rises again is anoth
 // Shares of the strongest peak, or of a neighbour's.
 constexpr double surely_a_strike = 0.7;
 constexpr double never_a_strike = 0.4;
-constexpr double strongest_opening = 1.3;
+constexpr double strongest_opening = 1.5;
 
 /// A wind-up is followed by its strike within this many seconds.
 constexpr double longest_pause = 0.6;
