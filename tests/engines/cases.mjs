@@ -20,7 +20,7 @@ export const previous = Symbol('previous');
  * short.
  */
 const swing = [['Slash', 0], ['Slash', 0.4561, 'trail'], ['Slash', 1]];
-const jogging = [['Jog', 0], ['Jog', 2.7123, 'trail']];
+const jogging = [['', 0], ['Jog', 2.7123, 'trail']];
 const whipping = [['Slash', 0, 'rope'], ['Slash', 0.4561, 'rope']];
 
 export const cases = [

@@ -72,7 +72,8 @@ export async function plan(item) {
       // The bounds hold all that an effect ever sweeps.
       const points = Object.values(effects)
         .flatMap(({ bounds }) => [new Vector3(...bounds.min), new Vector3(...bounds.max)]);
-      add('gone', wideView([{ points, faces: [] }, ...all]), []);
+      const embedded = all.filter(({ effect }) => effect && metadata.effects);
+      add('gone', wideView([{ points, faces: [] }, ...all]), embedded);
       continue;
     }
     add(effects[shows].kind, wideView([mesh]), [mesh]);

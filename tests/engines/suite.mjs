@@ -6,10 +6,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
+import { Vector3 } from 'three';
 import { buildFolder, farthest } from '../e2e/support.mjs';
 import { cases } from './cases.mjs';
 import { plan } from './plan.mjs';
-import { brightness, inGroups, project, side, silhouette } from './view.mjs';
+import { brightness, inGroups, project, side, silhouette, triangleOf } from './view.mjs';
 
 const plans = await Promise.all(cases.map(plan));
 
@@ -52,6 +53,15 @@ const pixelChecks = {
   },
 };
 
+/** An embedded effect must hide in a point. A line, however thin, catches a pixel now and then. */
+function assertNoArea({ label, meshes }, { vertices }) {
+  for (const { effect, faces } of meshes) {
+    const points = inGroups(vertices[effect], 3).map((point) => new Vector3(...point));
+    const area = faces.length * mean(faces.map((face) => triangleOf(points, face).getArea()));
+    assert.ok(area < 1e-8, `${label}: ${effect} covers ${area} square metres`);
+  }
+}
+
 /** Like `farthest`, for points in any order: each is matched with the nearest on the other side. */
 function farthestInAnyOrder(left, right) {
   const oneWay = (from, to) => Math.max(...from.map(([x, y, z]) => Math.sqrt(to.reduce(
@@ -91,6 +101,9 @@ export function testEngine(engine, play, { tolerance, reorders = false, skip = f
           (shows ? distance(results[index][shot].vertices[shows], decoded[shows][0]) : 0));
         const worst = `${(1000 * Math.max(...misses)).toFixed(3)} mm`;
         assert.ok(Math.max(...misses) <= tolerance, worst);
+        expected.forEach((one, shot) => {
+          if (one.kind === 'gone' && !reorders) assertNoArea(one, results[index][shot]);
+        });
         subtest.diagnostic(`${engine}, ${name}: within ${worst}`);
       });
       await context.test(`${name}: the pixels show the effect, and only when they should`, () => {

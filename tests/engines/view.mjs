@@ -13,7 +13,7 @@ export const brightness = ({ pixels }) =>
   inGroups(Buffer.from(pixels, 'base64'), 4).map(([red, green, blue]) => Math.max(red, green, blue));
 
 /** A posed mesh is { points: Vector3[], faces: [a, b, c][], uvs: [u, v][] }. */
-const triangleOf = (points, face) => new Triangle().setFromPointsAndIndices(points, ...face);
+export const triangleOf = (points, face) => new Triangle().setFromPointsAndIndices(points, ...face);
 
 /** The direction from which the most of a mesh shows. It is never straight above. */
 function bestDirection({ points, faces }) {

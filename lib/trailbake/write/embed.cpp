@@ -64,6 +64,28 @@ Placement place_effect(const GltfJson& json, const Rig& rig, int parent) {
     return placement;
 }
 
+/// The accessors of one key that shrinks all of an effect's nodes to the same point.
+struct HidingKey {
+    std::size_t time = 0;
+    std::size_t scale = 0;
+    /// For joints. Scale alone leaves a line between them, which lights a pixel here and there.
+    std::optional<std::size_t> translation;
+};
+
+HidingKey add_hiding_key(Document& document, const GltfJson& node) {
+    const auto [time, scale] =
+        add_scale_key(document, node.at("extras").at(hidden_key).get<double>());
+    HidingKey key{time, scale};
+    if (!node.contains("mesh")) {
+        const Floats place = node.value("translation", Floats(3));
+        if (place.size() != 3) {
+            fail("an embedded joint's translation has {} numbers, and needs 3", place.size());
+        }
+        key.translation = add_floats(document, place, 3);
+    }
+    return key;
+}
+
 /// Gives every clip channels that hide each effect which it does not play. Without them an effect
 /// freezes in the air when clips switch.
 void hide_effects(Document& document) {
@@ -80,7 +102,7 @@ void hide_effects(Document& document) {
             return gltf_size(channel.at("target"), "node", nodes.size()) == first;
         };
         document.owner = effect.first;
-        std::optional<std::array<std::size_t, 2>> key;
+        std::optional<HidingKey> key;
         for (std::size_t index = 0; index < gltf_array(document.json, "animations").size();
              ++index) {
             GltfJson& animation = document.json["animations"][index];
@@ -89,9 +111,12 @@ void hide_effects(Document& document) {
                 continue;
             }
             if (!key) {
-                key = add_scale_key(document, nodes[first]["extras"][hidden_key].get<double>());
+                key = add_hiding_key(document, nodes[first]);
             }
-            add_channels(animation, (*key)[0], (*key)[1], effect.second, "scale");
+            add_channels(animation, key->time, key->scale, effect.second, "scale");
+            if (key->translation) {
+                add_channels(animation, key->time, *key->translation, effect.second, "translation");
+            }
         }
     }
 }
