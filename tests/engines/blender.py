@@ -22,6 +22,7 @@ def from_gltf(point: list[float]) -> Vector:
 def open_scene(job: dict[str, Any]) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
+    scene.frame_set(0)  # The importer leaves the first clip posed at the current frame.
     bpy.ops.import_scene.gltf(filepath=job["file"])
     scene.camera = bpy.data.objects.new("camera", bpy.data.cameras.new("camera"))
     scene.collection.objects.link(scene.camera)
