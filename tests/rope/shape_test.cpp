@@ -55,6 +55,34 @@ double farthest_from_centre(const Rope& rope) {
     return farthest;
 }
 
+/// A flat ribbon has its stated width at the middle of every piece. Counts where it does not.
+int holes_in(const Rope& rope, double radius) {
+    const std::vector<Triangle> triangles = triangles_of(rope.baked.mesh);
+    const std::vector<Vec3>& centre = rope.outline.centre;
+    int holes = 0;
+    for (std::size_t index = 1; index < centre.size(); ++index) {
+        const Vec3 piece = centre[index] - centre[index - 1];
+        const Vec3 side = Vec3::UnitZ().cross(piece).normalized() * radius;
+        for (const double share : {-0.88, -0.4, 0.3, 0.88}) {
+            const Vec3 point = centre[index] - piece * 0.5 + side * share;
+            // After a tight turn, this can lie beyond a flat end.
+            const bool inside =
+                std::min(distance(point, centre.front()), distance(point, centre.back())) > radius;
+            holes += piece.norm() > 1e-3 && inside && layers_at(triangles, point) == 0;
+        }
+    }
+    return holes;
+}
+
+double narrowest_of(const Rope& rope) {
+    const rope::Outline& outline = rope.outline;
+    double narrowest = 1;
+    for (std::size_t row = 0; row < outline.centre.size(); ++row) {
+        narrowest = std::min(narrowest, distance(outline.left[row], outline.right[row]));
+    }
+    return narrowest;
+}
+
 double volume_of(const Mesh& mesh) {
     double volume = 0;
     for (const Triangle& corners : triangles_of(mesh)) {
@@ -315,6 +343,49 @@ TEST_CASE("noise follows its seed, keeps the ends and reaches its amplitude", "[
     CHECK(job.bake().outline.centre != bolt);
 }
 
+TEST_CASE("a bevel beside a very tight curve leaves no notch", "[rope]") {
+    for (int kind = 0; kind < 6; ++kind) {
+        for (const auto& [points, width] :
+             {std::pair{"0,0 1,0.1 0.005165,1 0.989134,1.230509 0.983935,1.224061 1.73019,0.638161",
+                        0.457425},
+              std::pair{"0,0 1,0.1 0.778919,1 0.767602,0.96299 0.778919,1 1.483268,1.27804",
+                        0.579271}}) {
+            RopeJob job = rope_through(points, width, static_cast<SplineKind>(kind));
+            job.options.join = RopeJoin::bevel;
+            INFO(job.options.points << ", spline " << kind);
+            CHECK(holes_in(job.bake(), width / 2) == 0);
+        }
+    }
+}
+
+TEST_CASE("a crease does not narrow a rope that turns out of its plane", "[rope]") {
+    for (int variant = 0; variant < 6 * 3; ++variant) {
+        for (const auto& [points, width] :
+             {std::pair{"0,0,0 1,0.1,0 1.451339,1,0 2.395536,1.916672,0.569873 "
+                        "2.399895,1.885498,0.604971 2.975132,1.482311,1.460843",
+                        0.534401},
+              std::pair{"0,0,0 1,0.1,0 1.183052,1,0 0.24491,0.446646,-0.750756 1.183052,1,0 "
+                        "1.227243,0.953031,-0.022536 1.184822,0.919283,-0.044859 "
+                        "2.156875,1.509692,-0.496155",
+                        0.422964}}) {
+            RopeJob job = rope_through(points, width, static_cast<SplineKind>(variant % 6));
+            job.options.profile = static_cast<RopeProfile>(variant / 6);
+            job.smooth.tolerance = 0.004;
+            INFO(job.options.points << ", variant " << variant);
+            CHECK(narrowest_of(job.bake()) > 0.95 * job.options.width);
+        }
+    }
+}
+
+TEST_CASE("a miter skews the texture only near its corner", "[rope]") {
+    const Mesh mesh = rope_through("0,0 1,0 1,1", 0.4, SplineKind::none).bake().baked.mesh;
+    // The second ring is square to the first leg and past its middle, so u is true up to there.
+    for (std::size_t vertex = 2; vertex < 4; ++vertex) {
+        CHECK(mesh.positions[vertex].x() > 0.5);
+        CHECK(std::abs(mesh.uvs[vertex].x() - mesh.positions[vertex].x() / 2) < 1e-9);
+    }
+}
+
 TEST_CASE("random flat ribbons have no flip, spike or hole", "[rope]") {
     Dice dice{std::mt19937(2)};
     for (int trial = 0; trial < 150; ++trial) {
@@ -324,22 +395,8 @@ TEST_CASE("random flat ribbons have no flip, spike or hole", "[rope]") {
         const double radius = job.options.width / 2;
         CHECK(flat_area(rope) > 0);
         CHECK(farthest_from_centre(rope) < 2.001 * radius);
-        // The rope has its stated width at the middle of every piece.
-        const std::vector<Triangle> triangles = triangles_of(rope.baked.mesh);
-        const std::vector<Vec3>& centre = rope.outline.centre;
-        int holes = 0;
-        for (std::size_t index = 1; index < centre.size(); ++index) {
-            const Vec3 piece = centre[index] - centre[index - 1];
-            const Vec3 side = Vec3::UnitZ().cross(piece).normalized() * radius;
-            for (const double share : {-0.88, -0.4, 0.3, 0.88}) {
-                const Vec3 point = centre[index] - piece * 0.5 + side * share;
-                // After a tight turn, this can lie beyond a flat end.
-                const bool inside = std::min(distance(point, centre.front()),
-                                             distance(point, centre.back())) > radius;
-                holes += piece.norm() > 1e-3 && inside && layers_at(triangles, point) == 0;
-            }
-        }
-        CHECK(holes == 0);
+        CHECK(holes_in(rope, radius) == 0);
+        CHECK(narrowest_of(rope) > 0.95 * job.options.width);
     }
 }
 
@@ -363,11 +420,6 @@ TEST_CASE("random ropes in 3D are finite, well indexed and as wide as stated", "
                 std::max(worst_frame, std::abs(mesh.normals[vertex].cross(tangent).norm() - 1));
         }
         CHECK(worst_frame < 1e-6);
-        const rope::Outline& outline = rope.outline;
-        double narrowest = 1;
-        for (std::size_t row = 0; row < outline.centre.size(); ++row) {
-            narrowest = std::min(narrowest, distance(outline.left[row], outline.right[row]));
-        }
-        CHECK(narrowest > 0.95 * job.options.width);
+        CHECK(narrowest_of(rope) > 0.95 * job.options.width);
     }
 }

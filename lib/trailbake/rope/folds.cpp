@@ -2,6 +2,7 @@
 
 #include "trailbake/curve/frames.h"
 
+#include <functional>
 #include <numeric>
 #include <optional>
 
@@ -10,6 +11,10 @@ namespace {
 
 /// In radii: the crease of a turn of 170 degrees. A longer one would smear the texture.
 constexpr double longest_crease = 12;
+
+/// The share of its width that a crease must leave a ring. Out of a plane, two edges can seem to
+/// cross at a point within the rope. In one, only the chords of a curve cost a little.
+constexpr double least_width = 0.96;
 
 /// Metres. Less movement than this is rounding noise.
 constexpr double no_advance = 1e-10;
@@ -124,7 +129,10 @@ bool stays_inside(const Rail& rail, std::size_t first, std::size_t last, const V
     return true;
 }
 
-void crease_rail(Rail& rail) {
+/// Whether each ring from `first` to `last` of a rail stays wide enough when drawn to a point.
+using WidthCheck = std::function<bool(std::size_t first, std::size_t last, const Vec3& point)>;
+
+void crease_rail(Rail& rail, const WidthCheck& keeps_width) {
     std::vector<std::size_t> before;
     for (std::size_t edge = 0; edge < rail.forward.size();) {
         if (rail.forward[edge]) {
@@ -138,7 +146,8 @@ void crease_rail(Rail& rail) {
         }
         const Crease crease = find_crease(rail, before, edge);
         if (crease.point &&
-            stays_inside(rail, before[crease.kept - 1] + 1, crease.late, *crease.point)) {
+            stays_inside(rail, before[crease.kept - 1] + 1, crease.late, *crease.point) &&
+            keeps_width(before[crease.kept - 1] + 1, crease.late, *crease.point)) {
             before.resize(crease.kept);
             for (std::size_t index = before.back() + 1; index <= crease.late; ++index) {
                 rail.points[index] = *crease.point;
@@ -176,6 +185,36 @@ std::vector<std::size_t> ring_order(const Sweep& sweep, std::size_t column, bool
         order[index] = (start + index) % (sweep.rings.size() - 1);
     }
     return order;
+}
+
+/// The column's points with its loops drawn to creases. `across` is the opposite column as it now
+/// stands, since its own creases can have moved it nearer.
+std::vector<Vec3> creased_column(const Sweep& sweep, std::size_t column,
+                                 const std::vector<Vec3>& across, std::span<const Station> stations,
+                                 const RopeOptions& options) {
+    const std::vector<std::size_t> order = ring_order(sweep, column, options.closed);
+    Rail rail = make_rail(sweep, column, order);
+    crease_rail(rail, [&](std::size_t first, std::size_t last, const Vec3& point) {
+        for (std::size_t index = first; index <= last; ++index) {
+            const Station& station = stations[order[index]];
+            const double radius = radius_at(options, station.along / stations.back().along);
+            // A miter's spoke is longer than the width, and that of an odd-sided tube is shorter.
+            const double width = std::min(rail.spokes[index].norm(), 2 * radius);
+            const bool dented = options.profile == RopeProfile::tube &&
+                                distance(point, station.position) < least_width * radius;
+            if (dented || distance(point, across[order[index]]) < least_width * width) {
+                return false;
+            }
+        }
+        return true;
+    });
+    std::vector<Vec3> points(sweep.rings.size());
+    const std::size_t skipped = options.closed ? 1 : 0;
+    for (std::size_t index = skipped; index + skipped < order.size(); ++index) {
+        points[order[index]] = rail.points[index];
+    }
+    points.back() = options.closed ? points.front() : points.back();
+    return points;
 }
 
 /// The direction in which a ring advances, at a right angle to one of its spokes.
@@ -222,22 +261,23 @@ void clip_column(const Sweep& sweep, std::size_t gap, std::size_t column,
 
 } // namespace
 
-void crease_folds(Sweep& sweep, bool closed) {
-    std::vector<std::vector<Vec3>> creased(sweep.columns.size(),
-                                           std::vector<Vec3>(sweep.rings.size()));
-    for (std::size_t column = 0; column < sweep.columns.size(); ++column) {
-        const std::vector<std::size_t> order = ring_order(sweep, column, closed);
-        Rail rail = make_rail(sweep, column, order);
-        crease_rail(rail);
-        const std::size_t skipped = closed ? 1 : 0;
-        for (std::size_t index = skipped; index + skipped < order.size(); ++index) {
-            creased[column][order[index]] = rail.points[index];
+void crease_folds(Sweep& sweep, std::span<const Station> stations, const RopeOptions& options) {
+    std::vector<std::vector<Vec3>> columns(sweep.columns.size());
+    for (const Ring& ring : sweep.rings) {
+        for (std::size_t column = 0; column < columns.size(); ++column) {
+            columns[column].push_back(ring.points[column]);
         }
-        creased[column].back() = closed ? creased[column].front() : creased[column].back();
+    }
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+        const bool seam = options.profile == RopeProfile::tube && column + 1 == columns.size();
+        columns[column] =
+            seam ? columns.front()
+                 : creased_column(sweep, column, columns[opposite_column(sweep, column)], stations,
+                                  options);
     }
     for (std::size_t index = 0; index < sweep.rings.size(); ++index) {
-        for (std::size_t column = 0; column < sweep.columns.size(); ++column) {
-            sweep.rings[index].points[column] = creased[column][index];
+        for (std::size_t column = 0; column < columns.size(); ++column) {
+            sweep.rings[index].points[column] = columns[column][index];
         }
     }
 }

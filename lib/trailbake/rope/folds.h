@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trailbake/mesh/mesh.h"
+#include "trailbake/rope/path.h"
 
 namespace trailbake::rope {
 
@@ -8,8 +9,8 @@ namespace trailbake::rope {
 // remove that, in this order, each dealing with what the one before has to leave.
 
 /// Where a column loops back and crosses itself, moves the loop's points to the crossing. The two
-/// legs then meet in a crease and do not overlap.
-void crease_folds(Sweep& sweep, bool closed);
+/// legs then meet in a crease and do not overlap. The sweep has one ring for each station.
+void crease_folds(Sweep& sweep, std::span<const Station> stations, const RopeOptions& options);
 
 /// Where two rings still cross, as in a hairpin, keeps only the side that runs forward.
 void clip_folds(Sweep& sweep);

@@ -1,6 +1,7 @@
 #include "trailbake/rope/joins.h"
 
 #include <numbers>
+#include <optional>
 
 namespace trailbake::rope {
 namespace {
@@ -38,6 +39,36 @@ Corner corner_at(const Polyline& path, std::size_t index, const RopeOptions& opt
             angle_between(in, out),
             radius_at(options, path.alongs[index] / path.alongs.back()),
             options.join};
+}
+
+/// The spline's tangent at a point of the path, unless it has a corner there.
+std::optional<Vec3> smooth_tangent(const Spline& spline, double parameter, bool closed) {
+    const auto [in, out] = tangents_at(spline, parameter, closed);
+    return !out.isZero() && distance(in, out) < same_direction ? std::optional(out) : std::nullopt;
+}
+
+/// Whether either leg curves more tightly than the half-width, within that distance of a corner.
+/// Such a curve loses its inner side, and a bevel would leave a notch where that was.
+bool beside_tight_curve(const Spline& spline, const Polyline& path, std::size_t index,
+                        const RopeOptions& options) {
+    const std::size_t pieces = path.points.size() - 1;
+    const double radius = corner_at(path, index, options).radius;
+    for (const bool forward : {false, true}) {
+        std::size_t next = index;
+        for (double walked = 0; walked < radius;) {
+            next = (next + (forward ? 1 : pieces - 1)) % pieces;
+            if (next == index || (next == 0 && !options.closed) ||
+                !smooth_tangent(spline, path.parameters[next], options.closed)) {
+                break;
+            }
+            const Corner bend = corner_at(path, next, options);
+            if (bend.turn * bend.radius > (bend.before + bend.after) / 2) {
+                return true;
+            }
+            walked += forward ? bend.before : bend.after;
+        }
+    }
+    return false;
 }
 
 /// How far a miter reaches along each leg.
@@ -117,9 +148,9 @@ Course join_path(const Spline& spline, const Polyline& path, const Vec3& normal,
         // Both ends of a closed rope are one corner, and must be built alike.
         const std::size_t source = closed && index + 1 == path.points.size() ? 0 : index;
         Corner corner = corner_at(path, source, shape.options);
-        const auto [in, out] = tangents_at(spline, path.parameters[source], closed);
+        const std::optional<Vec3> smooth = smooth_tangent(spline, path.parameters[source], closed);
+        const Vec3 out = smooth.value_or(corner.out);
         const Station station{path.points[index], out, normal, path.alongs[index]};
-        const bool smooth = !out.isZero() && distance(in, out) < same_direction;
         if (smooth && divides_by_tolerance(shape.smooth)) {
             corner.join = RopeJoin::round; // Any corner here stands for a very tight curve.
         }
@@ -128,6 +159,10 @@ Course join_path(const Spline& spline, const Polyline& path, const Vec3& normal,
             course.stations.push_back(station);
             course.miters.emplace_back(Vec3::Zero());
         } else {
+            if (corner.join == RopeJoin::bevel &&
+                beside_tight_curve(spline, path, source, shape.options)) {
+                corner.join = RopeJoin::round;
+            }
             add_corner(course, station, corner, normal, shape);
         }
         first_count = index == 0 ? course.stations.size() : first_count;
@@ -141,11 +176,9 @@ Course join_path(const Spline& spline, const Polyline& path, const Vec3& normal,
 
 std::vector<double> corner_cuts(const Polyline& path, const Shape& shape) {
     const RopeOptions& options = shape.options;
-    const bool shows = options.profile == RopeProfile::tube || !options.texture.empty() ||
-                       options.uv == RopeUv::repeat;
     std::vector<double> cuts;
-    for (std::size_t index = 0;
-         shows && divides_by_tolerance(shape.smooth) && index < path.points.size(); ++index) {
+    for (std::size_t index = 0; divides_by_tolerance(shape.smooth) && index < path.points.size();
+         ++index) {
         const Corner corner = corner_at(path, index, options);
         if (corner.turn < smooth_angle) {
             continue;

@@ -28,7 +28,7 @@ StillRope still_rope(const Pose& pose, const Shape& shape) {
 
     const Course course = join_path(spline, path, pose.normal, shape);
     Sweep sweep = sweep_profile(course.stations, course.miters, shape);
-    crease_folds(sweep, shape.options.closed);
+    crease_folds(sweep, course.stations, shape.options);
     rope.outline = outline_of(sweep, course.stations, shape.options);
     clip_folds(sweep);
     finish_sweep(sweep, course.stations.front(), course.stations.back(), shape);
