@@ -65,11 +65,7 @@ Reader<Enum> choice(const std::vector<std::pair<std::string, Enum>>& items) {
 } // namespace value
 
 /// The field of a Job that an option fills.
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define JOB_FIELD(path)                                                                            \
-    [](auto& job) -> auto& {                                                                       \
-        return job.path;                                                                           \
-    }
+#define JOB_FIELD(path) ([](auto& job) -> auto& { return job.path; })
 
 /// An option that fills a field of the reader's type, an optional one, or a vector of them, which
 /// makes it repeatable.
