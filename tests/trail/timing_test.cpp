@@ -102,6 +102,20 @@ TEST_CASE("Fades narrow a moving trail, and lower a static one's alpha", "[trail
     CHECK(alphas == std::vector<double>{0, 100, 100, 0});
 }
 
+TEST_CASE("A trail that is all fade is still measured", "[trail]") {
+    const Result result =
+        bake_trail_of(turning_rig(720, 1), "--bone hand --base 0,1,0 --height 1 --fade-in 5");
+    for (const char* part : {"head", "edge"}) {
+        CHECK(result.metadata().at("error").at(part).at("distance") > 1e-4);
+    }
+}
+
+TEST_CASE("A blade that sweeps nothing gets a note", "[trail]") {
+    CHECK(mentions(bake_trail_of(sliding_rig(1), "--bone hand --tip 1,0,0").output.notes.at(0),
+                   "no area"));
+    CHECK(bake_trail_of(sliding_rig(1), "--bone hand --tip 0,1,0").output.notes.empty());
+}
+
 TEST_CASE("A lifetime curve grows and shrinks the trail", "[trail]") {
     const Result result =
         bake_trail_of(sliding_rig(1), "--bone hand --height 1 --lifetime 0.2:0.1,0.6:0.3,0.9:0");

@@ -107,13 +107,35 @@ TEST_CASE("Embedding again replaces the trail of that name, and keeps the other"
 
 TEST_CASE("A retimed clip is embedded as a new one, with the trail on its blade", "[write]") {
     const std::string flags = hero_sword + "--clip Slash --time-scale 0.5";
-    CHECK_ERROR(bake_one(Kind::trail, testdata("hero.glb"), flags), "--clip-name");
+    CHECK(bake_one(Kind::trail, testdata("hero.glb"), flags).file.scene.clips.back().name ==
+          "Slash_edited");
+    CHECK_ERROR(bake_one(Kind::trail, testdata("hero.glb"), flags + " --clip-name Run"),
+                "is taken");
     const Result result = bake_one(Kind::trail, testdata("hero.glb"), flags + " --clip-name Slow");
     const auto source = point_path(result.file.scene, "Slash", "weapon.r", {0, 1.1, 0});
     const auto slow = point_path(result.file.scene, "Slow", "weapon.r", {0, 1.1, 0});
     CHECK(distance(slow(0.91), source(0.455)) < 1e-3);
     CHECK(edge_errors(result, slow, {0, 1.9}, "Slow").head < 1e-4);
     CHECK(embed_again(result, flags + " --clip-name Slow").output.bytes == result.output.bytes);
+}
+
+TEST_CASE("A second effect can share a new clip, but cannot change its motion", "[write]") {
+    const std::string blend = "--clip Walk --blend Run --weight ";
+    const Result first = bake_one(Kind::trail, testdata("hero.glb"), hero_sword + blend + "0.5");
+    const std::string foot = "--bone foot.l --width 0.1 --embed --name foot " + blend;
+    CHECK(embed_again(first, foot + "0.5").at(0.4, "Walk+Run", "trail") ==
+          first.at(0.4, "Walk+Run"));
+    CHECK_ERROR(embed_again(first, foot + "0.9"), "holds a different motion");
+    CHECK(embed_again(first, hero_sword + blend + "1").file.scene.clips.back().duration < 0.61);
+}
+
+TEST_CASE("An embedded trail hides with a weapon that is scaled away", "[write]") {
+    const Json rig = hand_rig({{1, "translation", {0, 1}, {0, 0, 0, 2, 0, 0}},
+                               {1, "scale", {0.4, 0.5}, {1, 1, 1, 0, 0, 0}}});
+    const Result result = bake_trail_of(rig, "--bone hand --height 1 --embed");
+    CHECK(std::abs(visible_box(result, 0.45).min().x() - 0.4) < 5e-3);
+    CHECK(visible_area_at(result, 0.55) == 0);
+    CHECK(result.metadata().at("effects").at("trail").at("error").at("distance") < 0.02);
 }
 
 TEST_CASE("Embedding into FBX says what to do", "[write]") {

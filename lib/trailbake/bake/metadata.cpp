@@ -118,8 +118,9 @@ std::string summarise(const Json& metadata, std::size_t bytes) {
                                          100 * part.value().at("share").get<double>()));
         }
     }
-    return fmt::format("{}; worst error {} at {:.3f} s{}", join(parts), millimetres(error),
+    return fmt::format("{}; worst error {} at {:.3f} s{}{}", join(parts), millimetres(error),
                        error.at("time").get<double>(),
+                       error.contains("clip") ? " of " + error.at("clip").get<std::string>() : "",
                        errors.size() > 1 ? " (" + join(errors) + ")" : "");
 }
 

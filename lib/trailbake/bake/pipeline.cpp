@@ -10,6 +10,7 @@
 #include "trailbake/write/embed.h"
 #include "trailbake/write/gltf.h"
 #include "trailbake/write/json_output.h"
+#include "trailbake/write/new_clip.h"
 
 namespace trailbake {
 namespace {
@@ -34,6 +35,8 @@ Performance prepare_clips(const Task& task, const Scene& scene) {
         if (!job.clip_name.empty()) {
             clip.name = job.clip_name;
             clip.animation.reset();
+        } else if (job.playback.embed && !clip.animation) {
+            clip.name = free_clip_name(*scene.gltf, clip);
         }
         performance.clips.push_back(std::move(clip));
         performance.blends.push_back(std::move(prepared.blend));

@@ -75,19 +75,19 @@ void add_with_presets(std::vector<Layer>& layers, const Layer& layer, const Json
 }
 
 Kind kind_of(const std::vector<Layer>& layers) {
-    for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
-        if (!layer->options->contains("kind")) {
-            continue;
-        }
-        const Json& name = layer->options->at("kind");
-        for (const Kind kind : recipe_kinds()) {
-            if (name.is_string() && lower_case(trim(name.get<std::string>())) == kind_name(kind)) {
-                return kind;
-            }
-        }
-        fail(R"({}.kind: {} is not "trail", "rope" or "sample")", layer->place, name.dump());
+    const auto layer = std::find_if(layers.rbegin(), layers.rend(), [](const Layer& each) {
+        return each.options->contains("kind");
+    });
+    if (layer == layers.rend()) {
+        fail(R"({}: there is no kind. Add "kind": "trail" or "rope")", layers.back().place);
     }
-    fail(R"({}: there is no kind. Add "kind": "trail" or "rope")", layers.back().place);
+    const Json& name = layer->options->at("kind");
+    for (const Kind kind : recipe_kinds()) {
+        if (name.is_string() && lower_case(trim(name.get<std::string>())) == kind_name(kind)) {
+            return kind;
+        }
+    }
+    fail(R"({}.kind: {} is not "trail", "rope" or "sample")", layer->place, name.dump());
 }
 
 /// A file's own name wins over reading it as a glob.

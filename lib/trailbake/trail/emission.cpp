@@ -38,6 +38,14 @@ double last_showing(const Curve& lifetime, double birth) {
     return birth + longest;
 }
 
+double largest_scale(const Motion& motion) {
+    double scale = 0;
+    for (const double time : motion.corners) {
+        scale = std::max(scale, axis_lengths(motion.at(time).front()).maxCoeff());
+    }
+    return scale;
+}
+
 void place_gaps(Emission& emission) {
     const Span domain = birth_domain(emission.blade->motion, emission.options->timing);
     const double beyond = shrunk_beyond_stroke * emission.pitch;
@@ -100,7 +108,8 @@ Emission make_emission(const BladeMotion& blade, std::vector<Stroke> strokes,
                       .pitch = largest_value(lifetime) / static_cast<double>(spans),
                       .duration = blade.motion.duration,
                       .accurate_until = forever,
-                      .embedded = embedded};
+                      .embedded = embedded,
+                      .key_scale = embedded ? largest_scale(blade.motion) : 1};
     if (embedded && !blade.motion.loop) {
         emission.accurate_until = std::max(emission.duration - retract_seconds, 0.0);
         emission.lifetime = retracting(lifetime, emission.accurate_until, emission.duration);
@@ -208,24 +217,14 @@ std::optional<Affine> to_key_space(const Emission& emission, double time) {
         return Affine::Identity();
     }
     const Affine bone = emission.blade->motion.at(time).front();
-    // Far below any unit that a rig is built in.
-    constexpr double vanished = 1e-5;
-    if (axis_lengths(bone).minCoeff() < vanished) {
+    // Under a bone that shrinks further, keys would have to grow without bound.
+    constexpr double vanished = 0.1;
+    constexpr double flattened = 1e-4;
+    const Vec3 scale = axis_lengths(bone) / emission.key_scale;
+    if (scale.maxCoeff() < vanished || scale.minCoeff() < flattened) {
         return std::nullopt;
     }
     return bone.inverse();
-}
-
-double key_space_scale(const Emission& emission) {
-    if (!emission.embedded) {
-        return 1;
-    }
-    const Motion& motion = emission.blade->motion;
-    double scale = 0;
-    for (const double time : motion.corners) {
-        scale = std::max(scale, axis_lengths(motion.at(time).front()).maxCoeff());
-    }
-    return scale;
 }
 
 } // namespace trailbake

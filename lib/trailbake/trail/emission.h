@@ -21,6 +21,7 @@ struct Emission {
     double duration = 0;         ///< Of the animation.
     double accurate_until = 0;   ///< After this the tail retracts, and errors do not count.
     bool embedded = false;
+    double key_scale = 1; ///< The most world metres in one unit of the space of the keys.
 };
 
 /// The births that can show during the clip. In a loop they reach into other cycles.
@@ -56,10 +57,7 @@ std::vector<double> times_showing(const Emission& emission, std::span<const doub
                                   double age);
 
 /// From world space to the space of the keys: the blade's bone if embedded. Empty while that bone
-/// is scaled to nothing.
+/// is scaled nearly to nothing, which hides the trail with the weapon.
 std::optional<Affine> to_key_space(const Emission& emission, double time);
-
-/// The most world metres in one unit of the space of the keys.
-double key_space_scale(const Emission& emission);
 
 } // namespace trailbake

@@ -85,19 +85,21 @@ double distance_to_path(const Vec3& point, const BladePath& path, double along, 
     return nearest;
 }
 
+/// Whether a row, and the joints within `reach` of it, are clear of the shrinking between strokes.
 /// Rows within `reach` outside a stroke count too: they overshoot its ends.
-bool at_full_width(const Emission& emission, double birth, double reach) {
+bool is_drawn(const Emission& emission, double birth, double reach) {
     const std::size_t index = stroke_index(emission, birth);
-    const Stroke& stroke = emission.strokes[index];
-    const TimingOptions& timing = emission.options->timing;
+    const Span& span = emission.strokes[index].span;
+    const Span& shown = emission.shown[index];
     // Shrinking starts a pitch inside the shown births, less some rounding.
     const double inset = emission.pitch * 0.999 + reach;
-    const double from = timing.fade_in > 0 ? stroke.window.from + timing.fade_in + reach : birth;
-    const double to = timing.fade_out > 0 ? stroke.window.to - timing.fade_out - reach : birth;
-    return Span{stroke.span.from - reach, stroke.span.to + reach}.contains(birth) &&
-           Span{from, to}.contains(birth) &&
-           Span{emission.shown[index].from + inset, emission.shown[index].to - inset}.contains(
-               birth);
+    return Span{span.from - reach, span.to + reach}.contains(birth) &&
+           Span{shown.from + inset, shown.to - inset}.contains(birth);
+}
+
+/// Where on the blade a vertex belongs once a fade has narrowed its row.
+double faded_place(const Emission& emission, double along, double fade) {
+    return mix(pivot_of(*emission.options), along, fade);
 }
 
 std::vector<Vec3> played(const Baked& strip, const Emission& emission, double time,
@@ -116,7 +118,8 @@ std::vector<Vec3> played(const Baked& strip, const Emission& emission, double ti
 std::vector<double> look_at_body(const Baked& strip, const Emission& emission,
                                  const StripEdges& edges, double time, const Measured& worst) {
     std::vector<double> misses;
-    if (time < 0 || time > std::min(emission.duration, emission.accurate_until)) {
+    if (time < 0 || time > std::min(emission.duration, emission.accurate_until) ||
+        !to_key_space(emission, time)) {
         return misses;
     }
     const double lifetime = value_at(emission.lifetime, time);
@@ -125,13 +128,21 @@ std::vector<double> look_at_body(const Baked& strip, const Emission& emission,
     misses.reserve(edges.ages.size());
     for (std::size_t row = 0; row < edges.ages.size(); ++row) {
         const double birth = time - edges.ages[row] * lifetime;
-        if (at_full_width(emission, birth, reach)) {
-            const BladePath& truth = emission.strokes[stroke_index(emission, birth)].truth;
-            const auto miss = [&](std::size_t edge) {
-                return distance_to_path(points[edge], truth, edges.along[edge], birth, reach,
-                                        std::min(near_enough, worst.distance));
+        if (is_drawn(emission, birth, reach)) {
+            const Stroke& stroke = emission.strokes[stroke_index(emission, birth)];
+            const auto fade = [&](double at) {
+                return fade_at(stroke, emission.options->timing, at);
             };
-            misses.push_back(std::max(miss(2 * row), miss(2 * row + 1)));
+            const auto miss = [&](std::size_t edge) {
+                return distance_to_path(points[edge], stroke.truth,
+                                        faded_place(emission, edges.along[edge], fade(birth)),
+                                        birth, reach, std::min(near_enough, worst.distance));
+            };
+            // In a fade, the edge that sweeps inward follows no path of the blade.
+            const bool fading = std::min(fade(birth - reach), fade(birth + reach)) < 1;
+            const std::size_t steady = pivot_of(*emission.options) < 0.5 ? 0 : 1;
+            misses.push_back(
+                std::max(miss(2 * row + steady), fading ? 0 : miss(2 * row + 1 - steady)));
         }
     }
     return misses;
@@ -144,14 +155,15 @@ double largest(const std::vector<double>& misses) {
 Measured measure_head(const Baked& strip, const Emission& emission, const StripEdges& edges) {
     Measured worst;
     const auto look = [&](double time, const Blade& truth) {
-        if (time < 0 || time > emission.duration || !at_full_width(emission, time, 0)) {
+        if (time < 0 || time > emission.duration || !is_drawn(emission, time, 0) ||
+            !to_key_space(emission, time)) {
             return;
         }
         const std::vector<Vec3> points =
             played(strip, emission, time, std::span(edges.vertices).first(2));
         for (const std::size_t edge : {0, 1}) {
-            keep_worst(worst, distance(points[edge], mix(truth.base, truth.tip, edges.along[edge])),
-                       time);
+            const double along = faded_place(emission, edges.along[edge], width_at(emission, time));
+            keep_worst(worst, distance(points[edge], mix(truth.base, truth.tip, along)), time);
         }
     };
     const Animation& animation = strip.animations.back();

@@ -18,8 +18,8 @@ struct TrailErrors {
 TrailErrors measure_still(const std::vector<Section>& sections, const std::vector<Stroke>& strokes,
                           const BladeMotion& blade);
 
-/// Measures the last animation of `strip`. Rows that are narrowed by a fade, a cut or the end of
-/// an embedded clip are left out.
+/// Measures the last animation of `strip`. Rows that shrink at a cut, or retract at the end of
+/// an embedded clip, are left out.
 TrailErrors measure_moving(const Baked& strip, const Emission& emission);
 
 } // namespace trailbake

@@ -85,7 +85,7 @@ Baked morph_strip(const Emission& first) {
 
 void animate_morph_strip(Baked& strip, const Emission& emission, double tolerance,
                          const PlaybackOptions& playback) {
-    const double scale = key_space_scale(emission);
+    const double scale = emission.key_scale;
     StripError error{.body_allowance = (body_slack - 1) * tolerance / scale};
     for (const Stroke& stroke : emission.strokes) {
         for (const Probe<Blade>& point : stroke.truth) {
@@ -99,8 +99,9 @@ void animate_morph_strip(Baked& strip, const Emission& emission, double toleranc
     }
     sort_times(ends);
     std::vector<double> required = gap_frames(emission);
-    const std::size_t budget =
-        frame_budget(playback, emission.duration) + (playback.max_targets ? 0 : required.size());
+    sort_times(required);
+    const std::size_t budget = std::max(frame_budget(playback, emission.duration),
+                                        playback.max_targets ? 0 : 2 * required.size());
     for (const double age : {0.0, 1.0}) {
         const std::vector<double> times = times_showing(emission, ends, age);
         required.insert(required.end(), times.begin(), times.end());

@@ -13,7 +13,7 @@ constexpr std::size_t morph_spans = 32;
 /// The mesh alone: a sliver on the blade at the start of `first`.
 Baked morph_strip(const Emission& first);
 
-/// Adds an animation. The frames that gaps need count toward a budget only if the user set it.
+/// Adds an animation. The default budget grows if gaps alone would take over half of it.
 void animate_morph_strip(Baked& strip, const Emission& emission, double tolerance,
                          const PlaybackOptions& playback);
 

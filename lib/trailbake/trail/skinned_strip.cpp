@@ -143,7 +143,7 @@ Baked skinned_strip(const Emission& first, std::size_t spans) {
 }
 
 Animation animate_skinned_strip(const Baked& strip, const Emission& emission, double tolerance) {
-    const double scale = key_space_scale(emission);
+    const double scale = emission.key_scale;
     const std::size_t controls = strip.joints.size() - 1;
     StripFit fit{emission,
                  static_cast<double>(controls - 3),

@@ -55,6 +55,23 @@ void add_path_figures(TrailReport& report, const std::vector<Stroke>& strokes) {
     }
 }
 
+/// False for a blade that stands still, or only slides along its own length.
+bool sweeps_area(const std::vector<Stroke>& strokes) {
+    constexpr double least_area = 1e-6; // Square metres.
+    for (const Stroke& stroke : strokes) {
+        const Blade& first = stroke.truth.front().value;
+        const Vec3 along = first.tip - first.base;
+        for (const Probe<Blade>& point : stroke.truth) {
+            const Vec3 base = point.value.base - first.base;
+            const Vec3 tip = point.value.tip - first.tip;
+            if (base.cross(along).norm() + tip.cross(along).norm() > least_area) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /// Holds every row of every stroke that is at least as wide as the blade.
 Box swept_box(const std::vector<Stroke>& strokes, const TrailOptions& options) {
     const double width = std::max(largest_value(options.look.width), 1.0);
@@ -78,7 +95,6 @@ void add_still(Trail& trail, TrailReport& report, const TrailRequest& request,
     Mesh& mesh = trail.baked.mesh;
     mesh = still_mesh(trail.sections, request.options, request.look.aspect);
     if (mesh.indices.empty()) {
-        trail.notes.push_back(report.clip->name + ": the blade sweeps no area, so nothing shows");
         mesh.indices = {0, 1, 2}; // glTF has no empty mesh.
     }
     trail.baked.bounds = bounds_of(mesh.positions);
@@ -137,6 +153,9 @@ void add_clip(Trail& trail, const TrailRequest& request, const Clip& clip) {
         fail("cuts cover all of the window. Use another --window, or --no-cuts");
     }
     add_path_figures(report, strokes);
+    if (request.options.blade.profile == TrailProfile::ribbon && !sweeps_area(strokes)) {
+        trail.notes.push_back(clip.name + ": the blade sweeps no area, so nothing shows");
+    }
     if (still) {
         add_still(trail, report, request, blade, strokes);
     } else {

@@ -1,10 +1,13 @@
 #include "trailbake/write/new_clip.h"
 
+#include "trailbake/core/hash.h"
 #include "trailbake/playback/skinned.h"
 #include "trailbake/write/gltf_animation.h"
 
 namespace trailbake {
 namespace {
+
+constexpr const char* motion_key = "trailbake_motion";
 
 /// Metres from a joint to the farthest thing that it moves, such as the tip of a sword.
 constexpr double limb_reach = 2;
@@ -27,10 +30,42 @@ JointKeys fit_node(const Rig& rig, int node, const Track& track, double duration
                      tolerance * share_of_tolerance / unit);
 }
 
+/// Tells one motion from another, whatever tolerance it is keyed at.
+std::string motion_hash(const Clip& clip, std::span<const int> nodes) {
+    constexpr int looks = 61;
+    Floats numbers{narrow(clip.duration)};
+    for (const int node : nodes) {
+        const std::optional<Track> track = clip.track(node);
+        for (int look = 0; track && look <= looks; ++look) {
+            append_floats(numbers, to_matrix(track->at(clip.duration * look / looks)).matrix());
+        }
+    }
+    return content_hash(bytes_of(numbers));
+}
+
+/// Whether an effect's keys are in the animation. A hidden effect has only one key.
+bool plays_effect(const GltfJson& json, const GltfJson& animation, const std::string& own) {
+    const GltfJson& samplers = gltf_array(animation, "samplers");
+    return std::any_of(samplers.begin(), samplers.end(), [&](const GltfJson& sampler) {
+        const GltfJson& times = json.at("accessors").at(gltf_size(sampler, "input"));
+        return owner_of(times) != own && gltf_size(times, "count") > 1;
+    });
+}
+
 } // namespace
 
 std::string new_clip_owner(const Clip& clip) {
     return "clip/" + clip.name;
+}
+
+std::string free_clip_name(const GltfFile& character, const Clip& clip) {
+    const GltfJson& animations = gltf_array(character.json, "animations");
+    const bool taken =
+        std::any_of(animations.begin(), animations.end(), [&](const GltfJson& animation) {
+            return animation.value("name", "") == clip.name &&
+                   owner_of(animation) != new_clip_owner(clip);
+        });
+    return taken ? clip.name + "_edited" : clip.name;
 }
 
 std::size_t animation_for_new_clip(Document& document, const Clip& clip) {
@@ -52,6 +87,16 @@ std::size_t animation_for_new_clip(Document& document, const Clip& clip) {
 void add_new_clip(Document& document, std::size_t animation, const Rig& rig, const Clip& clip,
                   std::span<const int> nodes, double tolerance) {
     document.owner = new_clip_owner(clip);
+    GltfJson& target = document.json["animations"][animation];
+    const std::string hash = motion_hash(clip, nodes);
+    if (target["extras"][motion_key] != hash &&
+        plays_effect(document.json, target, document.owner)) {
+        fail("another effect is embedded in the clip '{}', which holds a different motion. Give "
+             "this "
+             "one its own --clip-name, or embed both again into the original character",
+             clip.name);
+    }
+    target["extras"][motion_key] = hash;
     Animation keys;
     std::vector<std::size_t> targets;
     for (const int node : nodes) {
@@ -62,12 +107,12 @@ void add_new_clip(Document& document, std::size_t animation, const Rig& rig, con
         add_track(keys, fit_node(rig, node, *track, clip.duration, tolerance));
         targets.push_back(rig.nodes[node].number);
         // glTF cannot animate a node that is given by a matrix.
-        if (GltfJson& target = document.json["nodes"][targets.back()]; target.contains("matrix")) {
-            set_transform(target, rig.nodes[node].rest);
+        if (GltfJson& json = document.json["nodes"][targets.back()]; json.contains("matrix")) {
+            set_transform(json, rig.nodes[node].rest);
         }
     }
     if (!targets.empty()) {
-        add_joint_channels(document, document.json["animations"][animation], keys, targets);
+        add_joint_channels(document, target, keys, targets);
     }
 }
 

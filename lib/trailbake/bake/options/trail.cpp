@@ -144,11 +144,14 @@ void check_look(const Job& job, const Given& given) {
         fail("--uv by distance needs --playback static, or JSON output: the UVs of a skinned or "
              "morphed trail are fixed, and follow its age");
     }
-    if (largest_value(look.width) == 0) {
-        fail("--width-curve is 0 throughout, so nothing would show. Try 0:1,1:0");
+    if (largest_value(look.width) == 0 || largest_value(look.opacity) == 0) {
+        fail("--{} is 0 throughout, so nothing would show. Try 0:1,1:0",
+             largest_value(look.width) == 0 ? "width-curve" : "opacity");
     }
-    given.only_if(job.playback.form != Playback::still || given.has("width-curve"), {"pivot"},
-                  "on a static trail without --width-curve");
+    const bool fades_narrow =
+        job.playback.form != Playback::still && (given.has("fade-in") || given.has("fade-out"));
+    given.only_if(fades_narrow || given.has("width-curve"), {"pivot"},
+                  "unless the strip narrows. Add --width-curve");
 }
 
 } // namespace
