@@ -27,8 +27,7 @@ TEST_CASE("a table reads the same however a spreadsheet saved it", "[core]") {
              "A title\n0, 0.5\n-1.25, 1\n",
              "# it's \"one\n0,0.5 # start\n// two\n-1.25,1\n",
              "note,time,weight\n\"a, \"\"b\"\"\nc\",0,0.5\n,-1.25,1\n",
-             "  0   50%\n\xE2\x88\x92"
-             "1.25 1e0 \n",
+             "  0   50%\n\u22121.25 1e0 \n",
          }) {
         INFO(text);
         CHECK(table_values(text) == expected);

@@ -6,7 +6,7 @@
 #include "trailbake/core/text.h"
 #include "trailbake/review/played.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 int main(int count, char** arguments) try {

@@ -1,6 +1,6 @@
 #include "trailbake/core/hash.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 namespace trailbake {
