@@ -35,8 +35,9 @@ TEST_CASE("An embedded trail is on the blade, in its own clip only", "[write]") 
     const Scene hero = load_scene({testdata("hero.glb")});
     for (const std::string form : {"skinned", "morph"}) {
         INFO(form);
-        const Result result = bake_one(Kind::trail, testdata("hero.glb"),
-                                       hero_sword + "--clip Slash --playback " + form);
+        const Result result =
+            bake_one(Kind::trail, testdata("hero.glb"),
+                     fmt::format("{}--clip Slash --playback {}", hero_sword, form));
         const EdgeErrors errors = edge_errors(
             result, point_path(hero, "Slash", "weapon.r", {0, 1.1, 0}), {0, 0.9}, "Slash");
         CHECK(errors.head < 1e-4);
