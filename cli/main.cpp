@@ -24,6 +24,9 @@ Status run(int count, char** arguments) {
     app.footer(overview);
     app.require_subcommand(0, 1);
     app.get_formatter()->column_width(32);
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 207
+    app.get_formatter()->enable_footer_formatting(false); // It would wrap the examples.
+#endif
     const std::array commands{add_inspect(app),
                               add_request(app, Kind::sample),
                               add_request(app, Kind::trail),

@@ -155,7 +155,8 @@ TEST_CASE("Assimp loads each form", "[write]") {
             to_text(scratch.write(to_text(result.output.path), result.output.bytes)), 0);
         REQUIRE(scene != nullptr);
         REQUIRE(scene->mNumMeshes == 1);
-        CHECK(scene->mMeshes[0]->mNumVertices == result.effect().mesh.positions.size());
+        const std::size_t bounds = result.file.scene.clips.empty() ? 0 : 1;
+        CHECK(scene->mMeshes[0]->mNumFaces == result.effect().mesh.indices.size() / 3 + bounds);
         CHECK(scene->mNumAnimations == result.file.scene.clips.size());
     }
 }

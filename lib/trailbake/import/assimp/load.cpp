@@ -41,8 +41,12 @@ std::shared_ptr<const aiScene> load_with_assimp(std::string_view bytes, const ch
     importer->SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_MATERIALS, false);
     const aiScene* scene = importer->ReadFileFromMemory(bytes.data(), bytes.size(), 0, extension);
     if (scene == nullptr || scene->mRootNode == nullptr) {
-        fail("Assimp cannot read it: {}. Export the file again",
-             as_utf8(importer->GetErrorString()));
+        const std::string problem = as_utf8(importer->GetErrorString());
+        if (problem.find("Draco mesh compression not supported") != std::string::npos) {
+            fail("this Assimp was built without Draco, so the mesh cannot be measured. Give "
+                 "--bone, --base and --tip");
+        }
+        fail("Assimp cannot read it: {}. Export the file again", problem);
     }
     return {importer, scene};
 }
