@@ -156,6 +156,22 @@ test('only what changed is baked again', () => {
   assert.match(succeed(at('newer'), ['bake', at('effects.json')]).stderr, /%\] .*b.GLB/);
 });
 
+test("an embedded bake follows the character's side files, even one that was missing", () => {
+  const { at, bake } = project({
+    bakes: [{ ...sword, input: 'art/c.gltf', clip: 'Spin', embed: true, output: 'baked/c.glb' }],
+  });
+  run(['trail', hero, '--clip', 'Slash', '--blade', 'Sword', '--embed', '--name', 'old', '-o', at('art/c.gltf')]);
+  const character = readJson(at('art/c.gltf'));
+  character.images.push({ uri: 'skin.png' });
+  fs.writeFileSync(at('art/c.gltf'), JSON.stringify(character));
+  bake();
+  for (const texture of ['hemp.png', 'road.png']) {
+    assert.deepEqual(bake().baked, []);
+    fs.cpSync(testdata(texture), at('art/skin.png'));
+    assert.deepEqual(bake().baked, ['c.glb']);
+  }
+});
+
 test('outputs that are no longer made are reported, and removed only when asked and unedited', () => {
   const work = project();
   work.bake();

@@ -59,8 +59,8 @@ void take_in_image(CharacterCopy& copy, GltfJson& image, const GltfFile& file) {
     Bytes bytes;
     if (inline_data) {
         bytes = decode_data_uri(uri);
-    } else if (path && std::filesystem::is_regular_file(*path, ignored)) {
-        bytes = read_file(*path);
+    } else if (path) {
+        bytes = std::filesystem::is_regular_file(*path, ignored) ? read_file(*path) : Bytes();
         copy.image_files.push_back(*path);
     }
     const std::string type = image_type(bytes);

@@ -22,7 +22,7 @@ struct EmbedRequest {
 
 struct Embedded {
     Bytes bytes;
-    std::vector<Path> image_files; ///< Read, and taken into the copy.
+    std::vector<Path> image_files; ///< Those that the copy depends on.
     std::vector<std::string> notes;
 };
 
