@@ -3,7 +3,8 @@ find_package(CLI11 REQUIRED)
 add_executable(trailbake_cli)
 add_executable(trailbake::program ALIAS trailbake_cli)
 trailbake_add_modules(trailbake_cli ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(trailbake_cli PRIVATE trailbake CLI11::CLI11 TBB::tbb)
+target_link_libraries(trailbake_cli PRIVATE trailbake CLI11::CLI11 fmt::fmt
+                      nlohmann_json::nlohmann_json TBB::tbb)
 target_compile_definitions(trailbake_cli PRIVATE TRAILBAKE_VERSION="${PROJECT_VERSION}")
 set_target_properties(trailbake_cli PROPERTIES
   OUTPUT_NAME trailbake

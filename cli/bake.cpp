@@ -7,7 +7,8 @@
 #include "trailbake/batch/depfile.h"
 #include "trailbake/batch/keys.h"
 #include "trailbake/batch/schema.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
+#include "trailbake/core/files.h"
 
 #include <CLI/CLI.hpp>
 #include <tbb/global_control.h>
@@ -91,7 +92,7 @@ void check_side_outputs(const Batch& batch, const std::vector<Path>& side_output
 }
 
 void save_if_changed(const Path& path, const std::string& text) {
-    if (!file_holds(path, text)) {
+    if (file_hash(path) != content_hash(text)) {
         save_file(path, text);
     }
 }

@@ -2,7 +2,7 @@
 
 #include "platform.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/json.h"
 
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #include "command.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 #include <cstdio>
 

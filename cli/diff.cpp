@@ -26,7 +26,7 @@ Status diff(const DiffFlags& flags) {
     DiffOptions options;
     if (flags.tolerance) {
         options.tolerance = within("--tolerance", [&] {
-            return value::length({0, limits::metres}).read(*flags.tolerance, 0);
+            return value::length({0, limits::metres}).read(*flags.tolerance);
         });
     }
     const Comparison comparison =

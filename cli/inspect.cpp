@@ -1,8 +1,8 @@
 #include "command.h"
 
-#include "trailbake/anim/names.h"
-#include "trailbake/bake/options/option.h"
-#include "trailbake/core/error.h"
+#include "trailbake/bake/draft.h"
+#include "trailbake/core/fail.h"
+#include "trailbake/import/import.h"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -62,18 +62,11 @@ std::string inspect_text(const Scene& scene) {
 }
 
 Status inspect(const InspectFlags& flags) {
-    Job job;
-    const auto read = [&](const std::string& name, const std::string& word) {
-        within("--" + name, [&] { find_option(Kind::sample, name)->read(job, word, 0); });
-    };
-    read("input", flags.input);
-    for (const std::string& file : flags.clips_from) {
-        read("clips-from", file);
-    }
+    Settings settings{{"input", {flags.input}}, {"clips-from", flags.clips_from}};
     if (!flags.unit_scale.empty()) {
-        read("unit-scale", flags.unit_scale);
+        settings["unit-scale"] = {flags.unit_scale};
     }
-    const Scene scene = load_scene(job.import);
+    const Scene scene = load_scene(read_request({Kind::sample, settings}).job.import);
     print_data(flags.json ? inspect_json(scene) : inspect_text(scene));
     return Status::done;
 }
@@ -83,7 +76,7 @@ Status inspect(const InspectFlags& flags) {
 Command add_inspect(CLI::App& app) {
     CLI::App* command = app.add_subcommand("inspect", "List a file's clips, nodes, units and axes");
     const auto flags = std::make_shared<InspectFlags>();
-    const auto help = [](const char* name) { return find_option(Kind::sample, name)->help; };
+    const auto help = [](const char* name) { return find_option(Kind::sample, name).help; };
     command->add_option("FILE", flags->input, help("input"))->required();
     command->add_option("--clips-from", flags->clips_from, help("clips-from"))->type_name("FILE");
     command->add_option("--unit-scale", flags->unit_scale, help("unit-scale"))->type_name("LENGTH");

@@ -1,6 +1,7 @@
 #include "command.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/bake/kinds.h"
+#include "trailbake/core/fail.h"
 
 #include <CLI/CLI.hpp>
 
@@ -27,13 +28,11 @@ Status run(int count, char** arguments) {
 #if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 207
     app.get_formatter()->enable_footer_formatting(false); // It would wrap the examples.
 #endif
-    const std::array commands{add_inspect(app),
-                              add_request(app, Kind::sample),
-                              add_request(app, Kind::trail),
-                              add_request(app, Kind::rope),
-                              add_bake(app),
-                              add_diff(app),
-                              add_preview(app)};
+    std::vector commands{add_inspect(app)};
+    for (const KindRow& kind : all_kinds()) {
+        commands.push_back(add_request(app, kind.kind));
+    }
+    commands.insert(commands.end(), {add_bake(app), add_diff(app), add_preview(app)});
 #if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 204
     arguments = app.ensure_utf8(arguments);
 #endif

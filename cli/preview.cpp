@@ -2,7 +2,9 @@
 #include "save.h"
 
 #include "trailbake/bake/options/values.h"
+#include "trailbake/bake/resolve.h"
 #include "trailbake/core/limits.h"
+#include "trailbake/import/gltf/draco.h"
 #include "trailbake/review/page.h"
 #include "trailbake/review/sheet.h"
 
@@ -28,10 +30,10 @@ struct PreviewFlags {
 
 std::vector<double> read_preview_times(std::string_view text, const PlayedFile& file) {
     const std::vector<Clip>& clips = file.scene.clips;
-    const double frame_rate = clips.empty() ? Clip().frame_rate : clips.front().frame_rate;
+    const Clip clip = clips.empty() ? Clip() : clips.front();
     std::vector<double> times;
     for (const std::string_view word : split(text, ',')) {
-        times.push_back(value::time({0, limits::seconds}).read(word, frame_rate));
+        times.push_back(in_seconds(value::time({0, limits::seconds}).read(word), clip));
     }
     return times;
 }
@@ -43,7 +45,7 @@ std::array<int, 2> read_picture_size(const std::string& text) {
         fail("'{}' is not a width and a height. Give pixels, such as 1600x900", text);
     }
     const Reader<int> side = value::count({1, limits::image_side});
-    return {side.read(sides[0], 0), side.read(sides[1], 0)};
+    return {side.read(sides[0]), side.read(sides[1])};
 }
 
 PreviewOptions read_preview_options(const PreviewFlags& flags, const PlayedFile& file) {
@@ -55,7 +57,7 @@ PreviewOptions read_preview_options(const PreviewFlags& flags, const PlayedFile&
         options.size = within("--size", [&] { return read_picture_size(*flags.size); });
     }
     if (flags.view) {
-        options.view = within("--view", [&] { return value::direction().read(*flags.view, 0); });
+        options.view = within("--view", [&] { return value::direction().read(*flags.view); });
     }
     options.wireframe = flags.wireframe;
     return options;
@@ -83,6 +85,9 @@ Status preview(const PreviewFlags& flags) {
     }
     refuse_to_replace(output, std::array{input});
     refuse_to_replace(output, file.scene.side_files);
+    if (format == ".html" && file.scene.gltf && file.scene.gltf->uses(draco_extension)) {
+        say("note: the page leaves out Draco meshes, which a .png shows");
+    }
     const PreviewOptions options = read_preview_options(flags, file);
     save_file(output,
               format == ".png" ? preview_picture(file, options) : preview_page(file, options));

@@ -3,10 +3,10 @@
 #include "command.h"
 #include "save.h"
 
-#include "trailbake/bake/options/option.h"
-#include "trailbake/bake/pipeline.h"
+#include "trailbake/bake/draft.h"
+#include "trailbake/bake/plan.h"
 #include "trailbake/batch/recipe.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 #include <CLI/CLI.hpp>
 #include <tbb/parallel_for.h>
@@ -14,38 +14,12 @@
 namespace trailbake::cli {
 namespace {
 
-struct RequestHelp {
-    const char* summary;
-    const char* examples;
-};
-
-/// In the order of Kind.
-constexpr std::array request_helps{
-    RequestHelp{"Print a bone's path as JSON or CSV", R"(Examples:
-  trailbake sample hero.glb --clip Slash --bone weapon.r --at 0.4,15f
-  trailbake sample hero.fbx --clip Run --bone foot.l foot.r --rate 60 -o feet.csv)"},
-    RequestHelp{"Bake the trail that a blade leaves", R"(Examples:
-  trailbake trail hero.glb --clip Slash --bone weapon.r --base 0,0.15,0 --tip 0,1.1,0 -o slash.glb
-  trailbake trail hero.glb --clip 'S*' --blade Sword --window auto --embed -o hero-trails.glb
-  trailbake trail hero.fbx --clip '*' --blade Sword --playback static -o 'trails/{clip}.json'
-  trailbake trail hero.glb --clip Run --bone foot.l --width 10cm --profile cross --loop -o foot.glb
-
-A CURVE is one number, or KEY:VALUE,KEY:VALUE,... with straight lines between the keys.)"},
-    RequestHelp{"Bake a rope from points, a bone chain, physics or IK", R"(Examples:
-  trailbake rope --points track.csv --closed --width 0.4 --texture road.png --uv repeat -o track.glb
-  trailbake rope --points '0,0 4,1' --noise 0.3 --width 3cm --unlit -o bolt.glb
-  trailbake rope --from 0,2,0 --to 3,2,0 --length 3.5 --profile tube -o cable.glb
-  trailbake rope hero.glb --clip Spin --from weapon.r --length 1.2 --profile tube -o whip.glb
-  trailbake rope hero.glb --clip Run --chain sash.1 sash.5 --width 10cm --embed -o hero-sash.glb
-
-On a rope, --spline joins the points or bones, and --rate adds a key at each of its frames.)"}};
-
 CLI::Option* declare(CLI::App& command, const Option& option) {
-    if (option.name == "input") {
+    if (option.role == Option::Role::input) {
         return command.add_option("FILE")->description(option.help);
     }
-    const std::string flag = (option.name == "output" ? "-o,--" : "--") + option.name;
-    if (option.shape == Shape::flag) {
+    const std::string flag = (option.role == Option::Role::output ? "-o,--" : "--") + option.name;
+    if (option.form == ValueForm::flag) {
         return command.add_flag(flag, option.help)->disable_flag_override()->group(option.group);
     }
     const std::string fallback = default_text(option);
@@ -65,9 +39,7 @@ CLI::Option* declare(CLI::App& command, const Option& option) {
 Request gather(const CLI::App& command, Kind kind, const std::vector<CLI::Option*>& declared) {
     for (const std::string& word : command.remaining()) {
         if (word.starts_with("--")) {
-            const std::string name = word.substr(2, word.find('=') - 2);
-            fail("'{}' has no option --{}. The nearest are {}", kind_name(kind), name,
-                 nearest_options(kind, name, 3));
+            find_option(kind, word.substr(2, word.find('=') - 2));
         }
         fail("'{}' belongs to no option. Quote a glob or a name with spaces, and write a vector "
              "with no spaces",
@@ -75,9 +47,9 @@ Request gather(const CLI::App& command, Kind kind, const std::vector<CLI::Option
     }
     Request request{kind};
     for (std::size_t index = 0; index < declared.size(); ++index) {
-        const Option& option = options_of(kind)[index];
+        const Option& option = kind_row(kind).options[index];
         if (declared[index]->count() > 0) {
-            request.settings[option.name] = option.shape == Shape::flag
+            request.settings[option.name] = option.form == ValueForm::flag
                                                 ? std::vector<std::string>{""}
                                                 : declared[index]->results();
         }
@@ -109,16 +81,16 @@ TaskResult bake_and_save(const Task& task, const Scene& scene, const std::vector
     }
 }
 
-Status run_request(const Request& request) {
+Status run_job(const Job& job) {
     // The process ends next, and freeing a large document piece by piece would only delay that.
     static const Scene* loaded = nullptr;
-    loaded = new Scene(load_input(make_job(request).import));
+    loaded = new Scene(load_input(job.import));
     const Scene& scene = *loaded;
-    const Plan plan = make_plan(request, scene);
+    const Plan plan = make_plan(job, scene);
     for (const std::string& note : plan.notes) {
         say(note);
     }
-    std::vector<Path> inputs = files_named(request);
+    std::vector<Path> inputs = files_named(job);
     inputs.insert(inputs.end(), scene.side_files.begin(), scene.side_files.end());
 
     std::vector<TaskResult> results(plan.tasks.size());
@@ -147,11 +119,11 @@ Status run_request(const Request& request) {
 } // namespace
 
 Command add_request(CLI::App& app, Kind kind) {
-    const RequestHelp& help = request_helps[static_cast<std::size_t>(kind)];
-    CLI::App* command = app.add_subcommand(kind_name(kind), help.summary);
-    command->footer(help.examples)->allow_extras();
+    const KindRow& row = kind_row(kind);
+    CLI::App* command = app.add_subcommand(row.name, row.summary);
+    command->footer(row.examples)->allow_extras();
     std::vector<CLI::Option*> declared;
-    for (const Option& option : options_of(kind)) {
+    for (const Option& option : row.options) {
         declared.push_back(declare(*command, option));
     }
     const CLI::Option* as_recipe =
@@ -160,7 +132,7 @@ Command add_request(CLI::App& app, Kind kind) {
     return {command, [=] {
                 const Request request = gather(*command, kind, declared);
                 if (as_recipe->count() == 0) {
-                    return run_request(request);
+                    return run_job(finish_job(read_request(request)));
                 }
                 print_data(print_recipe(request));
                 return Status::done;

@@ -2,7 +2,7 @@
 
 #include "platform.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 #include <cerrno>
 #include <fstream>
@@ -36,17 +36,6 @@ void refuse_to_replace(const Path& output, std::span<const Path> inputs) {
             fail("{}: the output would replace an input. Give it another name", to_text(output));
         }
     }
-}
-
-bool file_holds(const Path& path, std::string_view bytes) {
-    std::error_code missing;
-    if (fs::file_size(path, missing) != bytes.size()) {
-        return false;
-    }
-    Bytes content(bytes.size(), '\0');
-    std::ifstream stream(path, std::ios::binary);
-    return stream.read(content.data(), static_cast<std::streamsize>(content.size())) &&
-           content == bytes;
 }
 
 void save_file(const Path& path, std::string_view bytes) {

@@ -9,9 +9,6 @@ namespace trailbake::cli {
 /// Throws if `output` is one of `inputs`, under any of its names.
 void refuse_to_replace(const Path& output, std::span<const Path> inputs);
 
-/// Whether the file exists with exactly this content.
-bool file_holds(const Path& path, std::string_view bytes);
-
 /// Creates missing folders. The file appears whole or not at all: on any failure an existing one
 /// stays as it was.
 void save_file(const Path& path, std::string_view bytes);

@@ -1,6 +1,6 @@
 #include "spool.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 namespace trailbake::cli {
 

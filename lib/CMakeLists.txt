@@ -1,5 +1,5 @@
 # A module includes only the modules before it.
-set(modules core curve anim import mesh playback trail rope write bake batch review)
+set(modules core curve anim mesh import playback trail rope write bake batch review)
 list(TRANSFORM modules PREPEND trailbake/)
 
 add_library(trailbake STATIC)
@@ -13,7 +13,9 @@ target_include_directories(trailbake PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 # Vector instructions sum in another order, so output would depend on the instruction set.
 target_compile_definitions(trailbake PUBLIC EIGEN_DONT_VECTORIZE)
+# Debian's Draco exports a tinygltf of another version, so ours must come first.
 target_link_libraries(trailbake
-  PUBLIC Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE assimp::assimp FastFloat::fast_float meshoptimizer::meshoptimizer PkgConfig::stb
-          PkgConfig::xxhash TBB::tbb TinyGLTF::TinyGLTF ZLIB::ZLIB)
+  PUBLIC Eigen3::Eigen
+  PRIVATE TinyGLTF::TinyGLTF assimp::assimp draco::draco FastFloat::fast_float fmt::fmt
+          meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::stb
+          PkgConfig::xxhash pugixml::pugixml TBB::tbb ZLIB::ZLIB)

@@ -7,7 +7,7 @@ add_executable(trailbake_tests)
 trailbake_add_modules(trailbake_tests support ${tags})
 target_include_directories(trailbake_tests PRIVATE .)
 target_link_libraries(trailbake_tests PRIVATE trailbake assimp::assimp Catch2::Catch2
-                      meshoptimizer::meshoptimizer ZLIB::ZLIB)
+                      fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(trailbake_tests PRIVATE
   TRAILBAKE_SOURCE="${PROJECT_SOURCE_DIR}" TRAILBAKE_KEPT="${kept}")
 # Catch2 v2 compiles its whole runner into this file, which is slow, so it stands alone.
@@ -23,7 +23,7 @@ add_test(NAME assets COMMAND trailbake_tests "[assets]")
 set_tests_properties(assets PROPERTIES SKIP_RETURN_CODE 77)
 
 add_executable(trailbake_decode tools/decode.cpp)
-target_link_libraries(trailbake_decode PRIVATE trailbake)
+target_link_libraries(trailbake_decode PRIVATE trailbake fmt::fmt nlohmann_json::nlohmann_json)
 
 # The tests in e2e/ run the program as users do. scripts/test installs their npm packages.
 find_program(TRAILBAKE_NODE node)
@@ -38,6 +38,7 @@ foreach(file IN LISTS end_to_end)
   set_property(TEST e2e.${name} PROPERTY ENVIRONMENT
     "TRAILBAKE=$<TARGET_FILE:trailbake_cli>" "TRAILBAKE_DECODE=$<TARGET_FILE:trailbake_decode>"
     "TRAILBAKE_BUILD=${PROJECT_BINARY_DIR}")
+  set_property(TEST e2e.${name} PROPERTY SKIP_RETURN_CODE 77)
 endforeach()
 
 # The C++ tests keep each file that they bake, and one end-to-end test validates them all.

@@ -1,5 +1,5 @@
+#include "support/baking.h"
 #include "support/rigs.h"
-#include "support/test.h"
 #include "trailbake/anim/motion.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/anim/prepare.h"
@@ -12,6 +12,12 @@
 namespace trailbake::test {
 namespace {
 
+using Shares = TimeCurve<double>;
+
+Shares steady(double share) {
+    return {{0}, {share}};
+}
+
 Scene limb_with(const std::vector<TestClip>& clips) {
     return read_gltf(make_gltf(R"([{"name": "root", "children": [1]},
         {"name": "arm", "children": [2]}, {"name": "hand", "translation": [1, 0, 0]}])",
@@ -19,7 +25,7 @@ Scene limb_with(const std::vector<TestClip>& clips) {
 }
 
 Prepared blended(const Scene& scene, const MotionOptions& options, std::string_view first = "a") {
-    return prepare_clip(scene.rig, scene.clips, find_clip(scene.clips, first), options);
+    return prepare(scene, find_clip(scene.clips, first), options);
 }
 
 TestClip arm_swing(const std::string& name, const std::vector<double>& times,
@@ -108,7 +114,7 @@ double fastest_speed(const Scene& scene, const Clip& clip, std::string_view bone
     return fastest;
 }
 
-const Curve ramp{{0.5, 1.5}, {0, 1}};
+const Shares ramp{{0.5, 1.5}, {0, 1}};
 
 } // namespace
 
@@ -144,7 +150,7 @@ TEST_CASE("weights 0 and 1 are the single clips, root motion and corners include
         const Motion single =
             make_motion(scene.rig, blended(scene, {.cycles = 3}, name).clip, {foot});
         const MotionOptions options{.cycles = 3,
-                                    .blend = {.clip = "Run", .weight = constant_curve(weight)}};
+                                    .blend = {.clip = "Run", .weight = steady(weight)}};
         const Motion mixed = make_motion(scene.rig, blended(scene, options, "Walk").clip, {foot});
         CHECK(std::abs(mixed.duration - single.duration) < 1e-9);
         CHECK(mixed.corners.size() == single.corners.size());
@@ -158,7 +164,7 @@ TEST_CASE("nothing pops when rotations pass 180 degrees apart", "[anim]") {
     const Scene scene =
         limb_with({arm_swing("a", {0, 1}, {0, 0}), arm_swing("b", {0, 1}, {170, 190})});
     for (const RotationBlend rotation : {RotationBlend::nlerp, RotationBlend::slerp}) {
-        const BlendOptions blend{.clip = "b", .weight = constant_curve(0.5), .rotation = rotation};
+        const BlendOptions blend{.clip = "b", .weight = steady(0.5), .rotation = rotation};
         const Clip clip = blended(scene, {.cycles = 2, .blend = blend}).clip;
         for (const double time : {0.0, 0.49, 0.5, 0.51, 0.99, 1.2, 1.8}) {
             CHECK(std::abs(arm_degrees(scene, clip, time) - 85 - 10 * std::fmod(time, 1)) < 1e-4);
@@ -169,7 +175,7 @@ TEST_CASE("nothing pops when rotations pass 180 degrees apart", "[anim]") {
 TEST_CASE("each blend takes the way that is shorter when it starts", "[anim]") {
     const Scene scene =
         limb_with({arm_swing("a", {0, 1}, {0, 0}), arm_swing("b", {0, 1}, {100, 260})});
-    const Curve twice{{0, 0.2, 0.3, 0.7, 1}, {0, 0.5, 0, 0, 0.5}};
+    const Shares twice{{0, 0.2, 0.3, 0.7, 1}, {0, 0.5, 0, 0, 0.5}};
     const Clip clip = blended(scene, {.blend = {.clip = "b", .weight = twice}}).clip;
     CHECK(std::abs(arm_degrees(scene, clip, 0.2) - 66) < 1e-4);
     CHECK(std::abs(arm_degrees(scene, clip, 1) + 50) < 1e-4);
@@ -178,7 +184,7 @@ TEST_CASE("each blend takes the way that is shorter when it starts", "[anim]") {
 TEST_CASE("half of a whole turn ends half way round", "[anim]") {
     const Scene scene = limb_with(
         {arm_swing("a", {0, 1}, {0, 0}), arm_swing("b", {0, 1, 2, 3}, {0, 120, 240, 360})});
-    const BlendOptions blend{.clip = "b", .sync = Sync::time, .weight = constant_curve(0.5)};
+    const BlendOptions blend{.clip = "b", .sync = Sync::time, .weight = steady(0.5)};
     CHECK(std::abs(arm_degrees(scene, blended(scene, {.blend = blend}).clip, 3)) > 179.99);
 }
 
@@ -186,7 +192,7 @@ TEST_CASE("nothing pops when one clip gains a whole turn on the other", "[anim]"
     const Scene scene = limb_with(
         {arm_swing("a", {0, 3}, {0, 0}), arm_swing("b", {0, 1, 2, 3}, {0, 120, 240, 360})});
     for (const RotationBlend rotation : {RotationBlend::nlerp, RotationBlend::slerp}) {
-        const BlendOptions blend{.clip = "b", .weight = constant_curve(0.3), .rotation = rotation};
+        const BlendOptions blend{.clip = "b", .weight = steady(0.3), .rotation = rotation};
         CHECK(fastest_speed(scene, blended(scene, {.cycles = 2, .blend = blend}).clip, "hand") <
               10);
     }
@@ -195,7 +201,7 @@ TEST_CASE("nothing pops when one clip gains a whole turn on the other", "[anim]"
 TEST_CASE("cycles of different lengths stay in step, and can be aligned", "[anim]") {
     const Scene scene =
         limb_with({sine_cycle("a", 1), sine_cycle("b", 0.8), sine_cycle("late", 0.8, 0.3)});
-    const Curve half = constant_curve(0.5);
+    const Shares half = steady(0.5);
     for (const BlendOptions& blend : {BlendOptions{.clip = "b", .weight = half},
                                       {.clip = "late", .weight = half, .phase_offset = -0.7},
                                       {.clip = "late", .weight = half, .align = "arm"}}) {
@@ -227,7 +233,7 @@ TEST_CASE("feet are aligned on the moment they reach furthest forward", "[anim]"
 
 TEST_CASE("by time, a clip that has ended holds unless it loops", "[anim]") {
     const Scene scene = limb_with({stride("a", 2, 2), stride("b", 0.5, 2)});
-    BlendOptions blend{.clip = "b", .sync = Sync::time, .weight = constant_curve(0.25)};
+    BlendOptions blend{.clip = "b", .sync = Sync::time, .weight = steady(0.25)};
     const auto root_at = [&](bool loop) {
         return bone_point(scene, blended(scene, {.loop = loop, .blend = blend}).clip, "root", 1.25);
     };
@@ -240,7 +246,7 @@ TEST_CASE("by time, a clip that has ended holds unless it loops", "[anim]") {
 TEST_CASE("a changing weight changes the root's speed and never slides it", "[anim]") {
     const Scene scene = limb_with({stride("a", 1, 1), stride("b", 0.5, 2)});
     for (const double length : {1.0, 0.125, 0.01}) {
-        const Curve weight{{5, 5 + length}, {0, 1}};
+        const Shares weight{{5, 5 + length}, {0, 1}};
         const Clip clip =
             blended(scene, {.blend = {.clip = "b", .duration = 8, .weight = weight}}).clip;
         // The integral of (1 + w) / (1 - w / 2) is 6 ln 2 - 2.
@@ -248,7 +254,7 @@ TEST_CASE("a changing weight changes the root's speed and never slides it", "[an
         CHECK(std::abs(bone_point(scene, clip, "root", 8).z() - expected) < 1e-4);
         CHECK(fastest_speed(scene, clip, "root") < 4.001);
     }
-    const Curve sudden{{0, 1.25}, {0, 1}, Easing::step};
+    const Shares sudden{{0, 1.25}, {0, 1}, Easing::step};
     const Clip clip =
         blended(scene, {.blend = {.clip = "b", .duration = 2, .weight = sudden}}).clip;
     CHECK(std::abs(bone_point(scene, clip, "root", 2).z() - 4.25) < 1e-9);
@@ -257,7 +263,7 @@ TEST_CASE("a changing weight changes the root's speed and never slides it", "[an
 
 TEST_CASE("the weight can follow speed, between given or measured speeds", "[anim]") {
     const Scene scene = limb_with({stride("a", 1, 1), stride("b", 0.5, 2), arm_height("still", 1)});
-    BlendOptions blend{.clip = "b", .speed = Curve{{0, 1, 2}, {0, 2.5, 9}}};
+    BlendOptions blend{.clip = "b", .speed = Shares{{0, 1, 2}, {0, 2.5, 9}}};
     const auto weight_at = [&](double time) {
         const std::vector<BlendReport::Key> keys = blended(scene, {.blend = blend}).blend.keys;
         return std::find_if(keys.begin(), keys.end(),
@@ -281,7 +287,7 @@ TEST_CASE("a mask blends a bone and its descendants, and unkeyed bones rest", "[
                                      {1, "translation", {0}, {0, 4, 0}},
                                      {2, "translation", {0}, {5, 0, 0}}}}});
     const auto hand_with = [&](const std::vector<Mask>& masks) {
-        const BlendOptions blend{.clip = "b", .weight = constant_curve(0.5), .masks = masks};
+        const BlendOptions blend{.clip = "b", .weight = steady(0.5), .masks = masks};
         return bone_point(scene, blended(scene, {.blend = blend}).clip, "hand", 0.5);
     };
     CHECK(distance(hand_with({}), {7.5, 2, 0.5}) < 1e-9);
@@ -293,7 +299,8 @@ TEST_CASE("a mask blends a bone and its descendants, and unkeyed bones rest", "[
 TEST_CASE("a sequence cross-fades, and overlapping fades are normalised", "[anim]") {
     const Scene scene = limb_with({arm_height("a", 0), arm_height("b", 3), arm_height("c", 6)});
     const auto sequence = [&](const std::vector<double>& fades) {
-        return blended(scene, {.blend = {.then = {"b", "c"}, .cross_fades = fades}});
+        return blended(
+            scene, {.blend = {.then = {"b", "c"}, .cross_fades = {fades.begin(), fades.end()}}});
     };
     const Prepared thirds = sequence({1});
     CHECK(bone_point(scene, thirds.clip, "arm", 0.5).y() == 3);
@@ -320,8 +327,7 @@ TEST_CASE("each clip of a sequence goes on from where the last one arrived", "[a
 TEST_CASE("a captured walk blends into a run with no jump in a foot's path", "[.][assets]") {
     const Scene scene = load_scene({asset("fbx/walk.fbx"), {asset("fbx/run.fbx")}});
     const auto foot_speed = [&](const Clip& first, const MotionOptions& options) {
-        return fastest_speed(scene, prepare_clip(scene.rig, scene.clips, first, options).clip,
-                             "LeftFoot");
+        return fastest_speed(scene, prepare(scene, first, options).clip, "LeftFoot");
     };
     REQUIRE(scene.clips.size() == 2);
     const Clip& run = scene.clips.back();

@@ -1,5 +1,5 @@
+#include "support/baking.h"
 #include "support/rigs.h"
-#include "support/test.h"
 #include "trailbake/anim/motion.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/anim/prepare.h"
@@ -17,7 +17,7 @@ Scene body_with(const std::vector<TestChannel>& channels) {
 }
 
 Clip edited(const Scene& scene, const MotionOptions& options) {
-    return prepare_clip(scene.rig, scene.clips, scene.clips.front(), options).clip;
+    return prepare(scene, scene.clips.front(), options).clip;
 }
 
 Scene quarter_turn() {
@@ -77,32 +77,31 @@ TEST_CASE("a limb that ends elsewhere is not a root unless it is named", "[anim]
     const TestChannel bob{1, "translation", {0, 0.5, 1}, {0, 0, 0, 0, 1, 0, 0, 0, 0}};
     const TestChannel reach{2, "translation", {0, 1}, {0, 0, 0, 1, 0, 0}};
     const TestChannel swing{2, "rotation", {0, 1}, turns(Vec3::UnitY(), {0, 90})};
-    const auto is_root = [](const Scene& scene, int node, std::string_view name = "") {
-        return find_roots(scene.rig, scene.clips.front(), name).contains(node);
+    const auto is_root = [](const Scene& scene, int node, std::optional<int> named = {}) {
+        return find_roots(scene.rig, scene.clips.front(), named).contains(node);
     };
     CHECK(!is_root(body_with({bob, reach}), 2));
-    CHECK(is_root(body_with({bob, reach}), 2, "left"));
+    CHECK(is_root(body_with({bob, reach}), 2, 2));
     CHECK(!is_root(body_with({swing}), 2));
     CHECK(is_root(body_with({{1, "rotation", {0, 1}, swing.values}}), 1));
 }
 
 TEST_CASE("a range starts at 0, and the time scale applies after it", "[anim]") {
     const Scene scene = body_with({{2, "translation", {0, 1, 2}, {0, 0, 0, 0, 1, 0, 0, 5, 0}}});
-    const Clip clip = edited(scene, {.range = Span{0.5, 1.5}, .time_scale = 2});
+    const Clip clip = edited(scene, {.range = TimeSpan{0.5, 1.5}, .time_scale = 2});
     CHECK(clip.duration == 0.5);
     CHECK(!clip.animation);
     CHECK(bone_point(scene, clip, "left", 0).y() == 0.5);
     CHECK(bone_point(scene, clip, "left", 0.5).y() == 3);
     CHECK(make_motion(scene.rig, clip, {2}).corners == std::vector{0.0, 0.25, 0.5});
-    CHECK_ERROR(edited(scene, {.range = Span{1, 3}}), "--range: 1:3 is not a part of 'a'");
-    CHECK_ERROR(edited(scene, {.time_scale = 0}), "--time-scale");
+    CHECK_ERROR(edited(scene, {.range = TimeSpan{1, 3}}), "--range: 1:3 is not a part of 'a'");
     CHECK_ERROR(edited(scene, {.cycles = 100'000}), "limit");
 }
 
 TEST_CASE("a step stays sudden in slow motion", "[anim]") {
     const Scene scene =
         body_with({{2, "translation", {0, 0.5, 1}, {0, 0, 0, 0, 1, 0, 0, 1, 0}, "STEP"}});
-    const Clip clip = edited(scene, {.resample = {Resampling::Kind::rate, 30}, .time_scale = 0.05});
+    const Clip clip = edited(scene, {.resample = {Resampling::Mode::rate, 30}, .time_scale = 0.05});
     CHECK(make_motion(scene.rig, clip, {2}).steps == std::vector{10.0});
     CHECK(bone_point(scene, clip, "left", 10 - step_margin).y() == 0);
     CHECK(bone_point(scene, clip, "left", 10 + step_margin).y() == 1);
@@ -110,9 +109,9 @@ TEST_CASE("a step stays sudden in slow motion", "[anim]") {
 
 TEST_CASE("only clips that engines resample are resampled by default", "[anim]") {
     CHECK(!resample_rate({.frame_rate = 24}, {}));
-    CHECK(resample_rate({.frame_rate = 24}, {Resampling::Kind::file}) == 24);
+    CHECK(resample_rate({.frame_rate = 24}, {Resampling::Mode::file}) == 24);
     CHECK(resample_rate({.frame_rate = 24, .resampled_by_engines = true}, {}) == 24);
-    CHECK(!resample_rate({.resampled_by_engines = true}, {Resampling::Kind::none}));
+    CHECK(!resample_rate({.resampled_by_engines = true}, {Resampling::Mode::none}));
 }
 
 } // namespace trailbake::test

@@ -51,22 +51,13 @@ test("the recipe's schema is in step with the options, and tells good from bad",
   }
 });
 
-test('a command printed as a recipe bakes the same bytes', () => {
-  const { folder, at } = project();
-  const commands = [
-    ['trail', 'art/b.GLB', '--clip', 'Slash', '--bone', 'weapon.r', '--base', '-1cm,0.123456789,0', '--height', '1',
-      '--window', '9f:0.5', '--window', '0.6:0.7', '--cut', '0.4', '--color', '1,0.5,0', '--lifetime', '0:0.1,1:0.2', '--no-cuts'],
-    ['rope', '--points', '0,0 1,0 1,1', '--width', '0.1', '--closed'],
-    ['rope', 'art/b.GLB', '--clip', 'Run', '--chain', 'sash.1', 'sash.5'],
-  ];
-  for (const words of commands) {
-    run([...words, '-o', 'direct.glb'], { cwd: folder });
-    const recipe = run([...words, '-o', 'printed.glb', '--print-recipe'], { cwd: folder }).stdout;
-    assert.equal(schemaFindings('recipe.schema.json', JSON.parse(recipe)), '');
-    fs.writeFileSync(at('printed.json'), recipe);
-    run(['bake', at('printed.json')]);
-    assert.ok(fs.readFileSync(at('printed.glb')).equals(fs.readFileSync(at('direct.glb'))));
+test('a file of points is a dependency, whatever its extension', () => {
+  const { at, bake } = project({ bakes: [{ kind: 'rope', points: 'p.xyz', output: 'baked/p.glb' }] });
+  for (const last of ['1,1', '2,1']) {
+    fs.writeFileSync(at('p.xyz'), `0,0\n1,0\n${last}\n`);
+    assert.deepEqual(bake('--depfile', at('effects.d')).baked, ['p.glb']);
   }
+  assert.match(fs.readFileSync(at('effects.d'), 'utf8'), /p\.xyz/);
 });
 
 test('defaults, presets and overrides apply in that order', async () => {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { buildFolder, hero, root, run, scratch, spawn, succeed } from './support.mjs';
+import { buildFolder, hero, needs, root, run, scratch, spawn, succeed } from './support.mjs';
 
 const folder = scratch();
 const prefix = path.join(folder, 'prefix');
@@ -31,8 +31,15 @@ function assertConsumerBakes(name, options) {
 
 test('cmake --install gives a working program and its schemas', () => assertInstalled(prefix));
 
+test('only the public headers are installed, and they need neither nlohmann/json nor fmt', () => {
+  const include = path.join(prefix, 'include');
+  const headers = fs.readdirSync(include, { recursive: true }).filter((name) => name.endsWith('.h'));
+  assert.ok(headers.length > 0 && headers.length <= 30);
+  for (const name of headers) assert.doesNotMatch(fs.readFileSync(path.join(include, name), 'utf8'), /<(nlohmann|fmt)\//);
+});
+
 const noDebian = spawn('dpkg-shlibdeps', ['--version']).status !== 0 || process.env.CONDA_PREFIX;
-test('the Debian package does too, and names what it needs', { skip: Boolean(noDebian) }, () => {
+test('the Debian package does too, and names what it needs', needs(!noDebian, 'not Debian'), () => {
   succeed('cpack', ['--config', path.join(buildFolder, 'CPackConfig.cmake'), '-B', folder]);
   const file = path.join(folder, fs.readdirSync(folder).find((name) => name.endsWith('.deb')));
   assert.match(succeed('dpkg-deb', ['--field', file, 'Depends']).stdout, /libassimp/);

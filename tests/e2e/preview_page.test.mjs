@@ -5,13 +5,13 @@ import path from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { launchChromium, needsChromium } from './chromium.mjs';
-import { attempt, hero, run, scratch } from './support.mjs';
+import { attempt, hero, needs, run, scratch } from './support.mjs';
 
 const folder = scratch();
 const inFolder = (name) => path.join(folder, name);
 const slash = ['trail', hero, '--clip', 'Slash', '--blade', 'Sword', '--window', '0.33:0.6'];
 const isOff = attempt(['preview', hero, '-o', inFolder('hero.html')]).stderr.includes('is off');
-const skip = (isOff && 'this build has no HTML preview') || needsChromium.skip;
+const skip = needs(!isOff, 'this build has no HTML preview').skip || needsChromium.skip;
 
 describe('the preview page', { skip }, () => {
   let browser;

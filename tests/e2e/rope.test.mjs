@@ -103,7 +103,7 @@ test('a rope that cannot be made as asked is refused with the reason', () => {
     [['--from', 'hand.r', '--length', '1'], /needs an input/],
     [[...slash, '--from', 'hand', '--length', '1'], /--from.*'hand\.r'/],
     [[...slash, ...whip, '--solver', 'ik', '--ground', '0'], /--ground has no effect/],
-    [[...slash, ...whip, '--sphere', 'hips'], /--sphere hips: write PLACE:RADIUS/],
+    [[...slash, ...whip, '--sphere', 'hips'], /--sphere: 'hips': write PLACE:RADIUS/],
     [[...slash, ...whip, '--join', 'round'], /--join needs --playback static/],
   ]) {
     const { status, stderr } = attempt(['rope', ...flags, '-o', path.join(folder, 'refused.glb')]);

@@ -16,9 +16,23 @@ const decoder = process.env.TRAILBAKE_DECODE ?? path.join(buildFolder, 'tests/tr
 export const testdata = (name) => path.join(root, 'testdata', name);
 export const hero = testdata('hero.glb');
 
-/** The optional real files, and the options that skip a test without them. */
+let skipped = false;
+// CTest shows a file as skipped, in place of passed, if any of its cases was.
+process.on('exit', (status) => {
+  if (skipped && status === 0 && !process.exitCode) process.exitCode = 77;
+});
+
+/** The options of a test that is skipped, for `reason`, unless `present`. */
+export const needs = (present, reason) => ({
+  get skip() {
+    skipped ||= !present;
+    return !present && reason;
+  },
+});
+
+/** The optional real files. */
 export const asset = (name) => path.join(root, '../shared/assets', name);
-export const needsAssets = { skip: !fs.existsSync(asset('knight.glb')) && 'no ../shared/assets' };
+export const needsAssets = needs(fs.existsSync(asset('knight.glb')), 'no ../shared/assets');
 
 const scratchRoot = fs.mkdtempSync(path.join(os.tmpdir(), 'trailbake test '));
 process.on('exit', () => fs.rmSync(scratchRoot, { recursive: true, force: true }));
@@ -93,6 +107,13 @@ export async function bake(words, file) {
 /** Our own decoder: for each effect's name, and each time, the vertices as x, y, z, x, y, z. */
 export function decode(file, clip, times) {
   return JSON.parse(succeed(decoder, [file, clip, ...times.map(String)]).stdout);
+}
+
+/** Numbers from 0 to 1 that depend only on the seed, with a way to pick an item by them. */
+export function seeded(seed) {
+  let state = seed;
+  const next = () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  return { next, pick: (items) => items[Math.floor(next() * items.length)] };
 }
 
 /** The largest distance between two flat lists of points. */

@@ -1,6 +1,6 @@
 # Built from the sources, so that only the modules that read files are compiled with coverage.
 add_executable(trailbake_fuzz fuzz_import.cpp)
-set(modules core curve anim import)
+set(modules core curve anim mesh import)
 list(TRANSFORM modules PREPEND ${PROJECT_SOURCE_DIR}/lib/trailbake/)
 trailbake_add_modules(trailbake_fuzz ${modules})
 target_include_directories(trailbake_fuzz PRIVATE .. ${PROJECT_SOURCE_DIR}/lib)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trailbake/anim/motion.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/import/blade.h"
 #include "trailbake/import/import.h"
 #include "trailbake/import/retarget/retarget.h"

@@ -161,10 +161,7 @@ TEST_CASE("A file with Draco meshes gives its motion and its blade", "[import]")
 
     const Scene scene = read_gltf(document);
     CHECK(distance(bone_point(scene, scene.clips[0], "hand", 0.5), {2, 0, 0}) < 1e-6);
-    // Debian's Assimp decodes Draco, and conda-forge's does not.
-    if (!mentions(error_of([&] { find_blade(scene, "Sword"); }), "built without Draco")) {
-        check_blade(scene, "Sword", "hand", {0.15, 0, 0.5}, {1, 0, 0.5});
-    }
+    check_blade(scene, "Sword", "hand", {0.15, 0, 0.5}, {1, 0, 0.5});
 }
 
 TEST_CASE("An FBX blade follows geometric transforms, pivots and skins", "[import]") {

@@ -1,7 +1,7 @@
 #include "import/fbx_text.h"
 #include "support/test.h"
 #include "trailbake/anim/names.h"
-#include "trailbake/import/fbx/reader.h"
+#include "trailbake/import/format.h"
 #include "trailbake/import/import.h"
 
 #include <zlib.h>
@@ -173,7 +173,8 @@ TEST_CASE("An empty, half-copied or mislabelled file is named with the cause", "
     CHECK_ERROR(open("a.dae", "hello"), "not Collada");
     CHECK_ERROR(open("a.obj", "v 0 0 0"), "does not read '.obj'");
     CHECK_ERROR(open("a.gltf", "{\"a\":" + repeated_text("[", 300)), "256");
-    CHECK_ERROR(open("a.dae", repeated_text("<COLLADA>", 300)), "256 levels");
+    CHECK_ERROR(open("a.dae", repeated_text("<COLLADA>", 300) + repeated_text("</COLLADA>", 300)),
+                "256 levels");
     CHECK_ERROR(
         open("a.bvh", "HIERARCHY ROOT" + repeated_text(" a { OFFSET 0 0 0 CHANNELS 0 JOINT", 300)),
         "256 levels");

@@ -1,7 +1,6 @@
 #include "review/strips.h"
 #include "trailbake/review/diff.h"
-#include "trailbake/write/gltf.h"
-#include "trailbake/write/json_output.h"
+#include "trailbake/write/formats.h"
 
 namespace trailbake::test {
 namespace {
@@ -30,7 +29,7 @@ Kinds changed(const Baked& one, const Baked& other, double tolerance = 1e-4) {
 
 /// The square, lifted along Z by a function of time.
 Baked lifted_square(int spans, int frames, const std::function<double(double)>& lift) {
-    return make_moving_strip(spans, frames, [&](double time) -> Surface {
+    return make_moving_strip(spans, frames, [&](double time) -> StripPlaces {
         return [z = lift(time)](double u, double v) { return Vec3(u, v, z); };
     });
 }
@@ -93,9 +92,10 @@ TEST_CASE("an arc and a chord with the same keys differ between them", "[review]
     turning.playback = Playback::skinned;
     turning.mesh.influences.resize(4);
     turning.joints.resize(1);
+    turning.culling = Box(Vec3::Constant(-2), Vec3::Constant(2));
     const Quat quarter(Eigen::AngleAxisd(pi / 2, Vec3::UnitY()));
     turning.animations.push_back({"go", 1, {{}, {Vec3::Zero(), quarter}}, {{{0, 1}}}});
-    const Baked sliding = make_moving_strip(1, 1, [](double time) -> Surface {
+    const Baked sliding = make_moving_strip(1, 1, [](double time) -> StripPlaces {
         return [time](double u, double v) { return Vec3(u * (1 - time), v, -u * time); };
     });
     const Comparison result = compare_baked(turning, sliding);
@@ -105,7 +105,7 @@ TEST_CASE("an arc and a chord with the same keys differ between them", "[review]
 
 TEST_CASE("where an effect hides does not matter, but whether it hides does", "[review]") {
     const auto hidden_at = [](double x) {
-        return make_moving_strip(2, 1, [x](double) -> Surface {
+        return make_moving_strip(2, 1, [x](double) -> StripPlaces {
             return
                 [x](double u, double v) { return Vec3(x + u * hidden_scale, v * hidden_scale, 0); };
         });
@@ -118,7 +118,7 @@ TEST_CASE("where an effect hides does not matter, but whether it hides does", "[
 TEST_CASE("a hairline that a strip opens from is no change, but a thin strip that moves is",
           "[review]") {
     const auto opening = [](int spans, double first_length, double last_width) {
-        return make_moving_strip(spans, 2, [=](double time) -> Surface {
+        return make_moving_strip(spans, 2, [=](double time) -> StripPlaces {
             const Vec2 size(time < 1 ? 0.002 : last_width, time == 0 ? first_length : 1);
             return [size](double u, double v) { return Vec3(u * size.x(), v * size.y(), 0); };
         });
@@ -143,7 +143,7 @@ TEST_CASE("a change of UVs is not taken for a move", "[review]") {
 
 TEST_CASE("while a strip plays, its rows may slide but its texture may not flip", "[review]") {
     const Baked even = lifted_square(40, 1, [](double) { return 0; });
-    const auto laid_out = [](const Surface& surface) {
+    const auto laid_out = [](const StripPlaces& surface) {
         return make_moving_strip(50, 1, [&](double) { return surface; });
     };
     const Baked uneven =
@@ -228,7 +228,8 @@ TEST_CASE("an edit of the sections alone is found", "[review]") {
     const auto with_tip = [](double y) {
         const std::vector<Section> sections{{0, {{0, 0, 0}, {0, 1, 0}, Vec3::Zero()}},
                                             {1, {{1, 0, 0}, {1, y, 0}, Vec3::Zero()}}};
-        return read_played_file(write_json(make_strip(1), sections, Json::object()), "a.json");
+        return read_played_file(write_json({make_strip(1), sections, "strip", Json::object()}),
+                                "a.json");
     };
     const Comparison result = compare_files(with_tip(1), with_tip(1.001), "", {});
     REQUIRE(kinds_of(result) == Kinds{ChangeKind::position});
@@ -253,7 +254,7 @@ TEST_CASE("folders are compared by relative path, and other files are passed ove
     const auto put = [&](const std::string& name, double z) {
         std::filesystem::create_directories((scratch.folder / name).parent_path());
         const Baked baked = make_strip(1, [z](double u, double v) { return Vec3(u, v, z); });
-        scratch.write(name, write_gltf(baked, "strip", Json::object(), true));
+        scratch.write(name, write_gltf({baked, {}, "strip", Json::object()}, true));
     };
     for (const char* name : {"a/one.glb", "a/in/two.glb", "a/same.glb", "b/same.glb", "b/new.glb",
                              "b/.cache/old.glb"}) {

@@ -1,7 +1,8 @@
 #include "review/strips.h"
+#include "support/baking.h"
 #include "support/rigs.h"
 #include "trailbake/core/text.h"
-#include "trailbake/write/json_output.h"
+#include "trailbake/write/formats.h"
 
 #include <random>
 
@@ -124,12 +125,12 @@ TEST_CASE("an index out of range is refused by name", "[review]") {
         document[Json::json_pointer(place)] = value;
         return play_document(document);
     };
-    CHECK_ERROR(broken("/nodes/2/mesh", 1), "'mesh' is 1");
-    CHECK_ERROR(broken("/nodes/2/skin", 1), "'skin' is 1");
-    CHECK_ERROR(broken("/skins/0/joints/1", 3), "'joint' is 3");
+    CHECK_ERROR(broken("/nodes/2/mesh", 1), "mesh 1 is out of range");
+    CHECK_ERROR(broken("/nodes/2/skin", 1), "skin 1 is out of range");
+    CHECK_ERROR(broken("/skins/0/joints/1", 3), "joint 3 is out of range");
     CHECK_ERROR(broken("/skins/0/joints", Json::array({0})), "joint 1 is out of range");
     CHECK_ERROR(broken("/skins/0/joints", {0, 1, 2}), "inverse bind matrices");
-    CHECK_ERROR(broken("/meshes/0/primitives/0/material", 0), "'material' is 0");
+    CHECK_ERROR(broken("/meshes/0/primitives/0/material", 0), "material 0 is out of range");
     CHECK_ERROR(broken("/meshes/0/primitives/0/indices", 2), "vertex 3 is out of range");
     CHECK_ERROR(broken("/meshes/0/primitives/0/attributes/NORMAL", 0), "NORMAL has 2 items");
     CHECK_ERROR(broken("/scenes/0/nodes/0", 3), "'node' is 3");
@@ -143,7 +144,8 @@ TEST_CASE("any one value replaced gives a pose or an Error", "[review]") {
     Json gltf = bending_triangle();
     add_weight_keys(gltf, "LINEAR", {0, 1});
     const Baked moving = make_moving_strip(1, 1, [](double) { return flat_square; });
-    const std::array documents{gltf, Json::parse(write_json(moving, {}, {{"name", "strip"}}))};
+    const std::array documents{
+        gltf, Json::parse(write_json({moving, {}, "strip", Json{{"name", "strip"}}}))};
     const std::array<Json, 8> values{0, 1, 3, -1, 1e300, "text", Json::array(), Json::object()};
     std::mt19937 random(1);
     int refused = 0;
@@ -167,7 +169,7 @@ TEST_CASE("any one value replaced gives a pose or an Error", "[review]") {
 }
 
 TEST_CASE("JSON frames play as the morphed GLB does, without its bounds triangle", "[review]") {
-    const Baked baked = make_moving_strip(2, 2, [](double time) -> Surface {
+    const Baked baked = make_moving_strip(2, 2, [](double time) -> StripPlaces {
         return [time](double u, double v) { return Vec3(u, v, time * time); };
     });
     for (const PlayedFile& file : {through_glb(baked), through_json(baked)}) {

@@ -75,7 +75,7 @@ TEST_CASE("an edge through a pixel gives it that share of the colour", "[review]
 
 TEST_CASE("the nearer surface hides the other, whichever comes first", "[review]") {
     PlayedFile file = through_glb(make_strip(1));
-    Part slanted =
+    Primitive slanted =
         through_glb(make_strip(1, [](double u, double v) { return Vec3(u, v, u - 0.5); })).parts[0];
     slanted.look.color = {1, 0, 0, 1};
     file.parts.push_back(slanted);
@@ -117,7 +117,7 @@ TEST_CASE("the bounds triangle does not widen the frame", "[review]") {
 }
 
 TEST_CASE("a sheet's times are those at which the effect shows", "[review]") {
-    const PlayedFile file = through_glb(make_moving_strip(1, 50, [](double time) -> Surface {
+    const PlayedFile file = through_glb(make_moving_strip(1, 50, [](double time) -> StripPlaces {
         const double width = std::abs(time - 0.7) < 0.03 ? 1 : hidden_scale;
         return [width](double u, double v) { return Vec3(u, v * width, 0); };
     }));

@@ -1,9 +1,7 @@
 #include "review/strips.h"
 
-#include "trailbake/playback/bounds.h"
 #include "trailbake/playback/morph.h"
-#include "trailbake/write/gltf.h"
-#include "trailbake/write/json_output.h"
+#include "trailbake/write/formats.h"
 
 namespace trailbake::test {
 
@@ -15,7 +13,7 @@ Vec3 quarter_ring(double u, double v) {
     return Vec3(std::cos(u * pi / 2), std::sin(u * pi / 2), 0) * mix(0.5, 1, v);
 }
 
-Baked make_strip(int spans, const Surface& surface) {
+Baked make_strip(int spans, const StripPlaces& surface) {
     Sweep sweep{{{0}, {1}}};
     for (int index = 0; index <= spans; ++index) {
         const double u = static_cast<double>(index) / spans;
@@ -24,7 +22,7 @@ Baked make_strip(int spans, const Surface& surface) {
     return {Playback::still, build_mesh(sweep)};
 }
 
-Baked make_moving_strip(int spans, int frames, const std::function<Surface(double)>& surface) {
+Baked make_moving_strip(int spans, int frames, const std::function<StripPlaces(double)>& surface) {
     Baked baked = make_strip(spans);
     baked.playback = Playback::morph;
     baked.animations.push_back({"go", 1});
@@ -32,16 +30,17 @@ Baked make_moving_strip(int spans, int frames, const std::function<Surface(doubl
         const double time = static_cast<double>(frame) / frames;
         add_frame(baked, time, make_strip(spans, surface(time)).mesh.positions);
     }
-    add_bounds_triangle(baked, Box(Vec3::Constant(-50), Vec3::Constant(50)));
+    baked.culling = Box(Vec3::Constant(-50), Vec3::Constant(50));
     return baked;
 }
 
 PlayedFile through_glb(const Baked& baked, const Json& metadata) {
-    return read_played_file(write_gltf(baked, "strip", metadata, true), "strip.glb");
+    return read_played_file(write_gltf({baked, {}, "strip", metadata}, true), "strip.glb");
 }
 
 PlayedFile through_json(const Baked& baked) {
-    return read_played_file(write_json(baked, {}, {{"name", "strip"}}), "strip.json");
+    return read_played_file(write_json({baked, {}, "strip", Json{{"name", "strip"}}}),
+                            "strip.json");
 }
 
 } // namespace trailbake::test

@@ -52,7 +52,7 @@ double length_of(const std::vector<Vec3>& points) {
 
 /// Checks a whip of 8 sides with flat caps against the bone itself, and not against its report.
 void check_whip(const Scene& scene, const Clip& clip, const RopeJob& job, const Rope& rope) {
-    const Motion hand = make_motion(scene.rig, clip, {find_node(scene.rig, job.options.hang.from)});
+    const Motion hand = make_motion(scene.rig, clip, {job.rigging(scene.rig).holder});
     Vec3 worst = Vec3::Zero();
     for (const double time : time_grid({0, clip.duration}, 307)) {
         const std::vector<Vec3> vertices = played(rope, time);
@@ -78,8 +78,8 @@ void check_whip(const Scene& scene, const Clip& clip, const RopeJob& job, const 
     CHECK(reported.vertex.distance < 1.2 * job.smooth.tolerance);
 }
 
-RopeJob whip_on(std::string bone) {
-    RopeJob job = rope_hung(std::move(bone), "", 1.2);
+RopeJob whip_on(const std::string& bone) {
+    RopeJob job = rope_hung(bone, "", 1.2);
     job.options.profile = RopeProfile::tube;
     job.options.width = 0.05;
     return job;
@@ -97,7 +97,7 @@ TEST_CASE("a hanging rope is a catenary", "[rope]") {
             worst = std::max(worst, distance_to_line(point, exact));
         }
         INFO(hang.transpose());
-        CHECK(worst < 0.002 * hang.z());
+        CHECK(worst < 0.0012 * hang.z());
         CHECK(rope.baked.playback == Playback::still);
         CHECK(rope.notes.empty());
     }
@@ -129,7 +129,8 @@ TEST_CASE("a swinging weight has the pendulum's period", "[rope]") {
     RopeJob job = rope_hung("hand", "", 1);
     job.options.hang.end_mass = 50;
     job.options.hang.links = 16;
-    const rope::Strand strand = rope::hung_strand(scene.rig, scene.clips[0], job.options);
+    const rope::Strand strand =
+        rope::hung_strand(scene.rig, scene.clips[0], job.rigging(scene.rig), job.options);
     std::vector<double> crossings;
     for (int step = 300; step < 3500; ++step) {
         const auto side = [&](int at) { return strand.at(at / 1000.0).points.back().x() > 0.05; };
@@ -138,7 +139,7 @@ TEST_CASE("a swinging weight has the pendulum's period", "[rope]") {
         }
     }
     REQUIRE(crossings.size() == 3);
-    CHECK(std::abs((crossings[2] - crossings[0]) / (2 * pi / std::sqrt(9.81)) - 1) < 0.005);
+    CHECK(std::abs((crossings[2] - crossings[0]) / (2 * pi / std::sqrt(9.81)) - 1) < 0.002);
 }
 
 TEST_CASE("physics does not depend on the output's rate or the rig's unit", "[rope]") {
@@ -156,21 +157,22 @@ TEST_CASE("physics does not depend on the output's rate or the rig's unit", "[ro
         CHECK(farthest_apart(played(slow, time), played(centimetres, time)) < 1e-4);
         CHECK(std::abs(length_of(played_centres(slow, time + 0.011)) - 1) < 0.01);
     }
-    CHECK(slow.reports[0].errors.length.distance < 0.01);
+    CHECK(slow.reports[0].errors.length.distance < 0.001);
     CHECK(farthest_apart(played(slow, 0), played(slow, 0.1)) < 1e-5);
 }
 
 TEST_CASE("a settled rope stays still, whatever acts on it", "[rope]") {
     const Scene scene = moving_hand({0, 0.3}, {0, 1, 0, 0, 1, 0});
     std::vector<HangOptions> cases(4, rope_hung("hand", "", 1.5).options.hang);
-    cases[0].to = "1,1,0";
+    cases[0].to = Vec3(1, 1, 0);
     cases[1].wind = {4, 0, 0};
     cases[2].ground = 0;
     cases[3].stiffness = 0.5;
     cases[3].direction = Vec3::UnitX();
     for (const HangOptions& hang : cases) {
-        const RopeOptions options{.hang = hang};
-        const rope::Strand strand = rope::hung_strand(scene.rig, scene.clips[0], options);
+        const RopeJob job{{.hang = hang}};
+        const rope::Strand strand =
+            rope::hung_strand(scene.rig, scene.clips[0], job.rigging(scene.rig), job.options);
         INFO("case " << &hang - cases.data());
         CHECK(distance(strand.at(0), strand.at(0.3)) < 2e-4);
     }
@@ -197,7 +199,8 @@ TEST_CASE("a rope lies on the ground and drapes over colliders", "[rope]") {
         CHECK(std::abs(rope.length - 3) < 0.03);
     }
     SECTION("capsule") {
-        job.options.hang.capsules = {"0,0.7,-1:0,0.7,1:20cm"};
+        job.options.hang.capsules =
+            rope_options({{"capsule", {"0,0.7,-1:0,0.7,1:20cm"}}}).hang.capsules;
         const Rope rope = job.bake();
         CHECK(distance_to_line(Vec3(0, 0.91, 0), rope.outline.centre) < 5e-3);
         CHECK(std::abs(rope.length - 3) < 0.03);
@@ -207,8 +210,9 @@ TEST_CASE("a rope lies on the ground and drapes over colliders", "[rope]") {
 TEST_CASE("a swung rope does not pass through a sphere", "[rope]") {
     const Scene scene = jerked_hand();
     RopeJob job = rope_hung("hand", "", 1);
-    job.options.hang.spheres = {"0.2,-0.2,0:0.15"};
-    const rope::Strand strand = rope::hung_strand(scene.rig, scene.clips[0], job.options);
+    job.options.hang.spheres = rope_options({{"sphere", {"0.2,-0.2,0:0.15"}}}).hang.spheres;
+    const rope::Strand strand =
+        rope::hung_strand(scene.rig, scene.clips[0], job.rigging(scene.rig), job.options);
     double nearest = 1;
     for (const double time : time_grid({0, 0.4}, 500)) {
         nearest = std::min(nearest, distance_to_line(Vec3(0.2, -0.2, 0), strand.at(time).points));
@@ -275,7 +279,7 @@ TEST_CASE("a looped rope ends as it began, with and without root motion", "[rope
     const Scene scene = load_scene({testdata("hero.glb")});
     for (const RopeSolver solver : {RopeSolver::physics, RopeSolver::ik}) {
         const Clip& run = find_clip(scene.clips, "Run");
-        const std::vector<Clip> clips{repeat_clip(run, find_roots(scene.rig, run, ""), 1, true)};
+        const std::vector<Clip> clips{repeat_clip(run, find_roots(scene.rig, run, {}), 1, true)};
         RopeJob job = rope_hung("hand.r", "", 0.6);
         job.options.hang.solver = solver;
         job.options.hang.links = 16;

@@ -9,7 +9,7 @@ namespace {
 
 PointFrames points_in(std::string_view name, std::string_view content) {
     const Scratch scratch;
-    return read_points(to_text(scratch.write(name, content)));
+    return read_points_file(scratch.write(name, content));
 }
 
 } // namespace
@@ -18,7 +18,7 @@ TEST_CASE("every layout of the same points reads the same", "[rope]") {
     const std::vector<Vec3> expected{{0, 0, 0}, {1.5, -2, 0}, {3, 1, 0}};
     for (const char* text : {"0,0 1.5,-2 3,1", "0, 0; 150cm, -2; 3, 1", "(0,0) (1.5,-2) (3,1)",
                              "(0,0), (1.5,-2), (3,1)", "[[0,0],[1.5,-2],[3,1]]"}) {
-        CHECK(read_points(text).frames[0] == expected);
+        CHECK(read_inline_points(text).frames[0] == expected);
     }
     for (const char* text : {"[[0,0],[1.5,-2],[3,1]]", R"({"points": [[0,0],[1.5,-2],[3,1]]})",
                              R"([{"X":0,"Y":0},{"y":-2,"x":"1.5"},{"x":3,"y":1,"name":"end"}])"}) {
@@ -37,10 +37,11 @@ TEST_CASE("every layout of the same points reads the same", "[rope]") {
 }
 
 TEST_CASE("bad points are named with their place", "[rope]") {
-    CHECK_ERROR(read_points("0,0 1,0,0"), "point 2: this point has 3 numbers and the first has 2");
-    CHECK_ERROR(read_points("0,0,1,0"), "Put a space between points");
-    CHECK_ERROR(read_points("0,0 1e30,0"), "past the limit");
-    CHECK_ERROR(read_points("missing.csv"), "missing.csv");
+    CHECK_ERROR(read_inline_points("0,0 1,0,0"),
+                "point 2: this point has 3 numbers and the first has 2");
+    CHECK_ERROR(read_inline_points("0,0,1,0"), "Put a space between points");
+    CHECK_ERROR(read_inline_points("0,0 1e30,0"), "past the limit");
+    CHECK_ERROR(read_points_file("missing.csv"), "missing.csv");
     CHECK_ERROR(points_in("a.json", "[[0,0],[1,null]]"), "a.json: point 2: null is not a number");
     CHECK_ERROR(points_in("a.json", "[0,0,1,0]"), "0 is not a point");
     CHECK_ERROR(points_in("a.json", R"({"path": []})"), "no list of points");

@@ -3,6 +3,7 @@
 #include "support/rigs.h"
 #include "support/test.h"
 
+#include "trailbake/bake/draft.h"
 #include "trailbake/playback/decode.h"
 #include "trailbake/rope/rope.h"
 
@@ -17,18 +18,30 @@ struct RopeJob {
     int space = no_node;
 
     Rope bake(const Rig& rig = {}, std::span<const Clip> clips = {}) const {
-        return bake_rope({rig, space, options, smooth, playback}, clips);
+        return bake_rope({rig, space, options, rigging(rig), smooth, playback}, clips);
+    }
+
+    rope::Rigging rigging(const Rig& rig) const {
+        return resolve({.kind = Kind::rope, .rope = options}, {.rig = rig}, rest_clip()).rigging;
     }
 };
 
-inline RopeJob rope_through(std::string points, double width,
-                            SplineKind spline = SplineKind::centripetal) {
-    return {{.points = std::move(points), .width = width}, {.spline = spline}};
+/// Options from the words of their flags.
+inline RopeOptions rope_options(const Settings& settings) {
+    return read_request({Kind::rope, settings}).job.rope;
 }
 
-inline RopeJob rope_hung(std::string from, std::string to, double length) {
-    return {
-        {.hang = {.from = std::move(from), .to = std::move(to), .length = length}, .width = 0.02}};
+inline RopeJob rope_through(const std::string& points, double width,
+                            SplineKind spline = SplineKind::centripetal) {
+    return {{.points = rope_options({{"points", {points}}}).points, .width = width},
+            {.spline = spline}};
+}
+
+inline RopeJob rope_hung(const std::string& from, const std::string& to, double length) {
+    const auto place = [](const std::string& text) {
+        return text.empty() ? std::nullopt : rope_options({{"from", {text}}}).hang.from;
+    };
+    return {{.hang = {.from = place(from), .to = place(to), .length = length}, .width = 0.02}};
 }
 
 inline std::string points_text(const std::vector<Vec3>& points, int axes = 3) {
@@ -40,9 +53,9 @@ inline std::string points_text(const std::vector<Vec3>& points, int axes = 3) {
     return text;
 }
 
-/// The vertices as an engine shows them, without the bounds triangle.
+/// The vertices as an engine shows them.
 inline std::vector<Vec3> played(const Rope& rope, double time, std::size_t animation = 0) {
-    std::vector<std::uint32_t> vertices(rope.baked.mesh.positions.size() - 3);
+    std::vector<std::uint32_t> vertices(rope.baked.mesh.positions.size());
     std::iota(vertices.begin(), vertices.end(), 0);
     return decode_vertices(rope.baked, rope.baked.animations.at(animation), time, vertices);
 }

@@ -352,7 +352,8 @@ TEST_CASE("a bevel beside a very tight curve leaves no notch", "[rope]") {
                         0.579271}}) {
             RopeJob job = rope_through(points, width, static_cast<SplineKind>(kind));
             job.options.join = RopeJoin::bevel;
-            INFO(job.options.points << ", spline " << kind);
+            INFO(points_text(std::get<PointFrames>(*job.options.points).frames[0])
+                 << ", spline " << kind);
             CHECK(holes_in(job.bake(), width / 2) == 0);
         }
     }
@@ -371,7 +372,8 @@ TEST_CASE("a crease does not narrow a rope that turns out of its plane", "[rope]
             RopeJob job = rope_through(points, width, static_cast<SplineKind>(variant % 6));
             job.options.profile = static_cast<RopeProfile>(variant / 6);
             job.smooth.tolerance = 0.004;
-            INFO(job.options.points << ", variant " << variant);
+            INFO(points_text(std::get<PointFrames>(*job.options.points).frames[0])
+                 << ", variant " << variant);
             CHECK(narrowest_of(job.bake()) > 0.95 * job.options.width);
         }
     }
@@ -390,7 +392,9 @@ TEST_CASE("random flat ribbons have no flip, spike or hole", "[rope]") {
     Dice dice{std::mt19937(2)};
     for (int trial = 0; trial < 150; ++trial) {
         const RopeJob job = random_rope(dice, 2);
-        INFO("trial " << trial << ": " << job.options.points << " width " << job.options.width);
+        INFO("trial " << trial << ": "
+                      << points_text(std::get<PointFrames>(*job.options.points).frames[0])
+                      << " width " << job.options.width);
         const Rope rope = job.bake();
         const double radius = job.options.width / 2;
         CHECK(flat_area(rope) > 0);
@@ -408,7 +412,8 @@ TEST_CASE("random ropes in 3D are finite, well indexed and as wide as stated", "
         job.options.cap = static_cast<RopeCap>(dice.below(3));
         job.options.sides = 3 + dice.below(6);
         job.smooth.tolerance = 0.004;
-        INFO("trial " << trial << ": " << job.options.points);
+        INFO("trial " << trial << ": "
+                      << points_text(std::get<PointFrames>(*job.options.points).frames[0]));
         const Rope rope = job.bake();
         const Mesh& mesh = rope.baked.mesh;
         CHECK(!triangles_of(mesh).empty());

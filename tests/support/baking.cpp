@@ -1,7 +1,7 @@
 #include "support/baking.h"
 
 #include "trailbake/anim/names.h"
-#include "trailbake/core/hash.h"
+#include "trailbake/core/files.h"
 #include "trailbake/core/text.h"
 
 #include <fstream>
@@ -30,8 +30,12 @@ Request make_request(Kind kind, const Path& input, std::string_view flags) {
     return request;
 }
 
-const Part& Result::effect(std::string_view name) const {
-    for (const Part& part : file.parts) {
+Prepared prepare(const Scene& scene, const Clip& clip, const MotionOptions& options) {
+    return prepare_clip(scene.rig, clip, resolve({.motion = options}, scene, clip).edits);
+}
+
+const Primitive& Result::effect(std::string_view name) const {
+    for (const Primitive& part : file.parts) {
         if (part.effect && (name.empty() || part.name == name)) {
             return part;
         }
@@ -46,6 +50,15 @@ std::vector<Vec3> Result::at(double time, std::string_view clip, std::string_vie
         index = clip.empty() ? 0 : &find_clip(clips, clip) - clips.data();
     }
     return played_positions(effect(name), make_player(file, effect(name), index).at(time));
+}
+
+std::vector<std::vector<Vec3>> pose(const PlayedFile& file, ClipIndex clip, double time) {
+    std::vector<std::vector<Vec3>> positions;
+    positions.reserve(file.parts.size());
+    for (const Primitive& part : file.parts) {
+        positions.push_back(played_positions(part, make_player(file, part, clip).at(time)));
+    }
+    return positions;
 }
 
 Result bake_one(Kind kind, const Path& input, std::string_view flags) {

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "support/test.h"
-#include "trailbake/bake/pipeline.h"
+#include "trailbake/bake/draft.h"
+#include "trailbake/import/import.h"
 #include "trailbake/review/played.h"
 
 #include <nlohmann/json.hpp>
@@ -12,17 +13,23 @@ namespace trailbake::test {
 /// The output is out.glb unless they name one.
 Request make_request(Kind kind, const Path& input, std::string_view flags);
 
+/// The motion that these edits make of a clip.
+Prepared prepare(const Scene& scene, const Clip& clip, const MotionOptions& options);
+
 /// An output, read back from its bytes by the reader that shares no code with the encoders.
 struct Result {
     Output output;
     PlayedFile file;
 
     const Json& metadata() const { return *file.metadata; }
-    const Part& effect(std::string_view name = "") const;
+    const Primitive& effect(std::string_view name = "") const;
 
     /// The effect's vertices in the named clip, or in the first.
     std::vector<Vec3> at(double time, std::string_view clip = "", std::string_view name = "") const;
 };
+
+/// The world positions of each part's vertices.
+std::vector<std::vector<Vec3>> pose(const PlayedFile& file, ClipIndex clip, double time);
 
 /// Bakes one file. It is also kept in the build folder, where an end-to-end test validates it.
 Result bake_one(Kind kind, const Path& input, std::string_view flags);

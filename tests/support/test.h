@@ -6,7 +6,7 @@
 #include <catch2/catch.hpp>
 #endif
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/files.h"
 #include "trailbake/core/math.h"
 

@@ -59,7 +59,7 @@ EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& 
         path.push_back(tip(step / path_rate));
     }
     const std::vector<Clip>& clips = result.file.scene.clips;
-    const Part& part = result.effect();
+    const Primitive& part = result.effect();
     const Player player =
         make_player(result.file, part, clip.empty() ? 0 : &find_clip(clips, clip) - clips.data());
     const std::vector<std::size_t> edge = column_at(result, 1);

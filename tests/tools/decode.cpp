@@ -18,7 +18,7 @@ int main(int count, char** arguments) try {
                                ? ClipIndex()
                                : ClipIndex(&find_clip(clips, words[1]) - clips.data());
     nlohmann::json effects;
-    for (const Part& part : file.parts) {
+    for (const Primitive& part : file.parts) {
         if (!part.effect) {
             continue;
         }

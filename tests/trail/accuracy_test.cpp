@@ -55,8 +55,8 @@ void check_promises(const Path& file, const Scene& scene, const std::string& cli
     const EdgeErrors errors = edge_errors(skinned, tip, {0, duration + 0.25});
     CHECK(skinned.effect().joints.size() <= 36);
     CHECK(errors.head <= 1e-3);
-    CHECK(errors.percentile_99 <= 0.01);
-    CHECK(errors.worst <= 0.03);
+    CHECK(errors.percentile_99 <= 0.006);
+    CHECK(errors.worst <= 0.015);
     CHECK(reported(skinned, "head") > errors.head - 5e-5);
     CHECK(std::abs(reported(skinned, "edge") - errors.worst) < 0.15 * errors.worst + 3e-4);
 }

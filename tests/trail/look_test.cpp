@@ -1,13 +1,13 @@
 #include "support/trails.h"
-#include "trailbake/bake/options/option.h"
 #include "trailbake/core/image.h"
+#include "trailbake/trail/look.h"
 
 namespace trailbake::test {
 namespace {
 
 Image texture_of(const std::string& flags) {
-    const Job job =
-        make_job(make_request(Kind::trail, "rig.glb", "--bone hand --height 1 " + flags));
+    const Job job = finish_job(
+        read_request(make_request(Kind::trail, "rig.glb", "--bone hand --height 1 " + flags)));
     return decode_image(make_trail_look(job.trail).material.image);
 }
 

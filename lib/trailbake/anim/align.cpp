@@ -1,7 +1,7 @@
 #include "trailbake/anim/align.h"
 
 #include "trailbake/anim/motion.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 namespace trailbake {
 namespace {

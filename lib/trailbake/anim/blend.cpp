@@ -1,8 +1,7 @@
 #include "trailbake/anim/blend.h"
 
 #include "trailbake/anim/align.h"
-#include "trailbake/anim/names.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 
 #include <memory>
@@ -18,7 +17,7 @@ double whole_cycles(double phase) {
 }
 
 /// Metres a second along the ground.
-double root_speed(const Rig& rig, const Clip& clip, std::string_view root) {
+double root_speed(const Rig& rig, const Clip& clip, std::optional<int> root) {
     const Roots roots = find_roots(rig, clip, root);
     if (roots.empty()) {
         return 0;
@@ -30,7 +29,7 @@ double root_speed(const Rig& rig, const Clip& clip, std::string_view root) {
 
 /// The speed curve, as the share of the way from one clip's speed to the other's.
 Curve weight_from_speed(const Rig& rig, const Clip& first, const Clip& second,
-                        const MotionOptions& options) {
+                        const Edits& options) {
     // Metres a second. Clips that differ by less cannot be told apart by speed.
     constexpr double least_difference = 0.01;
     const std::vector<double>& given = options.blend.clip_speeds;
@@ -73,46 +72,36 @@ Weights curve_weights(const Curve& curve) {
     return weights;
 }
 
-Weights blend_weights(const Rig& rig, const Clip& first, const Clip& second,
-                      const MotionOptions& options) {
-    const BlendOptions& blend = options.blend;
-    if (blend.weight.has_value() == blend.speed.has_value()) {
-        fail("--blend needs either --weight, such as 0.5 or 0:0,1:1, or --speed");
-    }
+Weights blend_weights(const Rig& rig, const Clip& first, const Clip& second, const Edits& options) {
+    const Mixing& blend = options.blend;
     Curve curve = blend.weight ? *blend.weight : weight_from_speed(rig, first, second, options);
     curve.easing = blend.ease.value_or(curve.easing);
     return curve_weights(curve);
 }
 
 /// A mask on a lower bone replaces one above it.
-std::vector<double> mask_factors(const Rig& rig, const std::vector<Mask>& masks) {
+std::vector<double> mask_factors(const Rig& rig, const std::map<int, double>& masks) {
     if (masks.empty()) {
         return {};
-    }
-    std::map<int, double> named;
-    for (const Mask& mask : masks) {
-        if (!named.emplace(find_node(rig, mask.bone), mask.share).second) {
-            fail("'{}' is masked twice. Give each bone one share", mask.bone);
-        }
     }
     std::vector<double> factors(rig.nodes.size());
     for (int node = 0; node < static_cast<int>(factors.size()); ++node) {
         const int parent = rig.nodes[node].parent;
         const double inherited = parent == no_node ? 0 : factors[parent];
-        factors[node] = named.contains(node) ? named.at(node) : inherited;
+        factors[node] = masks.contains(node) ? masks.at(node) : inherited;
     }
     return factors;
 }
 
 /// From 0 to 1.
 double phase_offset_of(const Rig& rig, const Layer& first, const Layer& second,
-                       const BlendOptions& blend) {
-    if (blend.align.empty()) {
+                       const Mixing& blend) {
+    if (blend.align == no_node) {
         return blend.phase_offset - std::floor(blend.phase_offset);
     }
     return within("--align", [&] {
         return find_phase_offset(rig, in_place(first.clip, first.roots),
-                                 in_place(second.clip, second.roots), find_node(rig, blend.align));
+                                 in_place(second.clip, second.roots), blend.align);
     });
 }
 
@@ -121,13 +110,13 @@ Clock cycle_clock(const Clock& phase, double offset, double period) {
             [=](double time) { return phase.output_time(time / period - offset); }};
 }
 
-double least_length(const Layers& layers, const MotionOptions& options) {
+double least_length(const Layers& layers, const Edits& options) {
     return std::max(layers.weights.corners.back(), options.blend.least_duration);
 }
 
 /// Sets the clocks, and returns the length: by default up to the end of the cycle in which the
 /// weight stops changing.
-double sync_by_phase(Layers& layers, double offset, const MotionOptions& options) {
+double sync_by_phase(Layers& layers, double offset, const Edits& options) {
     // A pose has no pace of its own, and takes the other clip's.
     std::vector<double> periods{layers.layers[0].clip.duration, layers.layers[1].clip.duration};
     const double longest = std::max(periods[0], periods[1]);
@@ -146,7 +135,7 @@ double sync_by_phase(Layers& layers, double offset, const MotionOptions& options
 }
 
 /// Sets the clocks, and returns the length: by default until both clips and the weight have ended.
-double sync_by_time(Layers& layers, double offset, const MotionOptions& options) {
+double sync_by_time(Layers& layers, double offset, const Edits& options) {
     const double first = layers.layers[0].clip.duration;
     const double second = layers.layers[1].clip.duration;
     layers.layers[0].clock = steady_clock(0);
@@ -160,14 +149,13 @@ double sync_by_time(Layers& layers, double offset, const MotionOptions& options)
 
 } // namespace
 
-Layers blend_layers(const Rig& rig, const Clip& first, const Clip& second,
-                    const MotionOptions& options) {
-    const BlendOptions& blend = options.blend;
+Layers blend_layers(const Rig& rig, const Clip& first, const Clip& second, const Edits& options) {
+    const Mixing& blend = options.blend;
     const bool by_phase = blend.sync == Sync::phase && first.duration + second.duration > 0;
     const bool wraps = by_phase || options.loop || options.cycles;
 
     Layers layers{{{first}, {second}}, blend_weights(rig, first, second, options)};
-    layers.mask = within("--mask", [&] { return mask_factors(rig, blend.masks); });
+    layers.mask = mask_factors(rig, blend.masks);
     for (Layer& layer : layers.layers) {
         layer.roots = wraps ? find_roots(rig, layer.clip, options.root) : Roots{};
     }

@@ -6,7 +6,6 @@
 namespace trailbake {
 
 /// Lays out the blend of two clips that `options` asks for. Errors name the option.
-Layers blend_layers(const Rig& rig, const Clip& first, const Clip& second,
-                    const MotionOptions& options);
+Layers blend_layers(const Rig& rig, const Clip& first, const Clip& second, const Edits& options);
 
 } // namespace trailbake

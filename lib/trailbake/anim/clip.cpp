@@ -1,6 +1,6 @@
 #include "trailbake/anim/clip.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/time.h"
 
 #include <array>
@@ -82,6 +82,10 @@ void apply_channels(Transform& transform, const std::array<Channel, 3>& channels
 
 } // namespace
 
+Clip rest_clip(std::string name) {
+    return {.name = std::move(name), .track = [](int) { return std::optional<Track>(); }};
+}
+
 Track still_track(const Transform& transform) {
     return {[transform](double) { return transform; }};
 }
@@ -125,6 +129,20 @@ Track keyed_track(const Transform& rest, Channel translation, Channel rotation, 
         return transform;
     };
     return track;
+}
+
+Track sampled_track(const std::vector<double>& times, double start,
+                    const std::function<Transform(double)>& at) {
+    std::array<Channel, 3> channels;
+    for (const double time : times) {
+        const Transform key = at(time);
+        channels[0].values.emplace_back(key.translation.homogeneous());
+        channels[1].values.push_back(key.rotation.coeffs());
+        channels[2].values.emplace_back(key.scale.homogeneous());
+        channels[0].times.push_back(time - start);
+    }
+    channels[1].times = channels[2].times = channels[0].times;
+    return keyed_track({}, std::move(channels[0]), std::move(channels[1]), std::move(channels[2]));
 }
 
 void make_names_unique(std::vector<Clip>& clips) {

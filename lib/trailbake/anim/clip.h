@@ -40,6 +40,9 @@ struct Clip {
     bool borrowed = false; ///< Whether it came from another file than the rig.
 };
 
+/// A pose in which every node is at rest.
+Clip rest_clip(std::string name = "");
+
 Track still_track(const Transform& transform);
 
 /// Whether two poses differ by no more than keys stored as floats do.
@@ -57,6 +60,10 @@ struct Channel {
 
 /// A channel with no keys takes its part of `rest`.
 Track keyed_track(const Transform& rest, Channel translation, Channel rotation, Channel scale);
+
+/// Keys `at` on each of `times`, which then count from `start`, and joins them by lerp and slerp.
+Track sampled_track(const std::vector<double>& times, double start,
+                    const std::function<Transform(double)>& at);
 
 /// Names unnamed clips "#3", and adds the same suffix to clips that share a name.
 void make_names_unique(std::vector<Clip>& clips);

@@ -1,6 +1,6 @@
 #include "trailbake/anim/curve_file.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/json.h"
 #include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
@@ -23,38 +23,8 @@ void append_key(Curve& curve, double time, double value, const Quantity& quantit
     curve.values.push_back(value);
 }
 
-/// "time (ms)", "time [ms]" and "time_ms" are all {"time", "ms"}.
-struct Heading {
-    std::string_view word;
-    std::string_view unit;
-};
-
-Heading read_heading(std::string_view name) {
-    const std::size_t end = std::min(name.find_first_of(" _(["), name.size());
-    const std::size_t bracket = name.find_first_of("([");
-    const std::string_view rest = name.substr(
-        bracket == std::string_view::npos ? std::min(end + 1, name.size()) : bracket + 1);
-    return {name.substr(0, end), trim(rest.substr(0, rest.find_first_of(")]")))};
-}
-
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
     return std::find(words.begin(), words.end(), word) != words.end();
-}
-
-/// The column or field that one of `words` names, if there is one.
-std::optional<std::size_t> find_heading(const std::vector<std::string>& names,
-                                        std::initializer_list<std::string_view> words) {
-    std::optional<std::size_t> found;
-    for (std::size_t column = 0; column < names.size(); ++column) {
-        if (is_one_of(read_heading(names[column]).word, words)) {
-            if (found) {
-                fail("'{}' and '{}' could both be the {}. Remove or rename one", names[*found],
-                     names[column], *words.begin());
-            }
-            found = column;
-        }
-    }
-    return found;
 }
 
 /// Where a row keeps its time and value.
@@ -64,28 +34,28 @@ struct KeyColumns {
     double times_a_second = 1;
 };
 
+std::optional<std::size_t> time_column(const std::vector<std::string>& names) {
+    return find_column(names, {"time", "t", "seconds"});
+}
+
 KeyColumns named_columns(const std::vector<std::string>& names, const Quantity& quantity) {
-    const std::optional<std::size_t> time = find_heading(names, {"time", "t", "seconds"});
-    const std::optional<std::size_t> value = find_heading(names, {quantity.name, "value"});
+    const std::optional<std::size_t> time = time_column(names);
+    const std::optional<std::size_t> value = find_column(names, {quantity.name, "value"});
     // Of two columns, one that has another name is known by its place, unless it is known to be
     // something else.
-    const bool foreign = std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-        const std::string_view word = read_heading(name).word;
-        return word != quantity.name && is_one_of(word, {"frame", "frames", "weight", "speed"});
-    });
-    if (!(time && value) && (names.size() != 2 || foreign)) {
+    const std::string_view other = quantity.name == "speed" ? "weight" : "speed";
+    if (!(time && value) && (names.size() != 2 || find_column(names, {"frame", "frames", other}))) {
         fail("the numbers are named {}. Name one 'time', in seconds, and one '{}'", join(names),
              quantity.name);
     }
     KeyColumns columns{time.value_or(1 - value.value_or(1)), value.value_or(1 - time.value_or(0))};
-
-    const std::string_view time_unit = read_heading(names[columns.time]).unit;
-    if (!is_one_of(time_unit, {"", "s", "sec", "secs", "seconds", "ms"})) {
+    const std::string time_unit = column_unit(names[columns.time]);
+    if (!is_one_of(time_unit, {"", "time", "s", "sec", "secs", "seconds", "ms"})) {
         fail("'{}' is in an unknown unit. Give times in s or ms", names[columns.time]);
     }
     columns.times_a_second = time_unit == "ms" ? 1000 : 1;
-    const std::string_view unit = read_heading(names[columns.value]).unit;
-    if (!quantity.unit.empty() && !unit.empty() && unit != quantity.unit) {
+    const std::string unit = column_unit(names[columns.value]);
+    if (!quantity.unit.empty() && !is_one_of(unit, {"", quantity.name, quantity.unit})) {
         fail("'{}' is in an unknown unit. Give it in {}", names[columns.value], quantity.unit);
     }
     return columns;
@@ -101,7 +71,7 @@ void append_json_key(Curve& curve, const Json& key, const Quantity& quantity) {
         names.push_back(lower_case(field.key()));
         numbers.push_back(field.value().get<double>());
     }
-    const bool named = key.is_object() && find_heading(names, {"time", "t", "seconds"});
+    const bool named = key.is_object() && time_column(names);
     if (numbers.size() != 2 || !(named || key.is_array())) {
         fail(R"(write a key as [time, {0}] or as {{"time": 0, "{0}": 1}})", quantity.name);
     }

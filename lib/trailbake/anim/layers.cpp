@@ -2,7 +2,6 @@
 
 #include "trailbake/anim/mix_tracks.h"
 #include "trailbake/anim/repeat.h"
-#include "trailbake/core/text.h"
 
 #include <memory>
 
@@ -111,15 +110,6 @@ std::optional<Track> mixed_track(const std::shared_ptr<const Layers>& layers, in
     return travels ? with_root_motion(track, layers, node, weights) : track;
 }
 
-std::vector<std::string> layer_names(const Layers& layers) {
-    std::vector<std::string> names;
-    names.reserve(layers.layers.size());
-    for (const Layer& layer : layers.layers) {
-        names.push_back(layer.clip.name);
-    }
-    return names;
-}
-
 } // namespace
 
 Clip mix_layers(const Rig& rig, const Layers& layers, RotationBlend rotation_blend) {
@@ -130,8 +120,7 @@ Clip mix_layers(const Rig& rig, const Layers& layers, RotationBlend rotation_ble
     for (const Node& node : rig.nodes) {
         rests.push_back(node.rest);
     }
-    return {.name = join(layer_names(layers), "+"),
-            .duration = layers.duration,
+    return {.duration = layers.duration,
             .frame_rate = layers.layers.front().clip.frame_rate,
             .track = [shared, rests = std::move(rests), rotation_blend](int node) {
                 return mixed_track(shared, node, rests[node], rotation_blend);
@@ -139,9 +128,9 @@ Clip mix_layers(const Rig& rig, const Layers& layers, RotationBlend rotation_ble
 }
 
 BlendReport report_layers(const Layers& layers) {
-    BlendReport report{layer_names(layers)};
-    report.durations.reserve(layers.layers.size());
+    BlendReport report;
     for (const Layer& layer : layers.layers) {
+        report.clips.push_back(layer.clip.name);
         report.durations.push_back(layer.clip.duration);
     }
     const double rate = layers.layers.front().clip.frame_rate;

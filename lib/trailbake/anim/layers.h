@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/anim/blend_options.h"
+#include "trailbake/anim/options.h"
 #include "trailbake/anim/root_motion.h"
 #include "trailbake/anim/weights.h"
 
@@ -24,7 +24,7 @@ struct Layers {
     std::vector<double> mask;
 };
 
-/// The layers as one clip, named like "Walk+Run". Poses are mixed in each node's local space.
+/// The layers as one clip, with no name. Poses are mixed in each node's local space.
 /// Root motion is taken out before that and put back as the integral of the weighted velocities,
 /// since a mix of places would slide the character whenever the weights change.
 Clip mix_layers(const Rig& rig, const Layers& layers, RotationBlend rotation_blend);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/anim/blend_options.h"
+#include "trailbake/anim/options.h"
 #include "trailbake/anim/weights.h"
 
 namespace trailbake {

@@ -1,6 +1,6 @@
 #include "trailbake/anim/names.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {
@@ -53,15 +53,6 @@ std::vector<int> matching_nodes(const Rig& rig, std::string_view name) {
          [&](int node) { return fmt::format("#{}", nodes[node].number) == name; },
          [&](int node) { return path_ends_with(rig, node, name); },
          [&](int node) { return without_namespace(nodes[node].name) == without_namespace(name); }});
-}
-
-std::vector<std::string> clip_names(const std::vector<Clip>& clips) {
-    std::vector<std::string> names;
-    names.reserve(clips.size());
-    for (const Clip& clip : clips) {
-        names.push_back(clip.name);
-    }
-    return names;
 }
 
 } // namespace
@@ -127,7 +118,7 @@ const Clip& find_clip(const std::vector<Clip>& clips, std::string_view name) {
                                      [&](int index) { return selects_clip(name, clips[index]); }});
     if (matches.empty()) {
         fail("there is no clip '{}'. The nearest names are {}; 'trailbake inspect' lists all", name,
-             nearest_names(name, clip_names(clips)));
+             nearest_names(name, names_of(clips)));
     }
     if (matches.size() > 1) {
         std::vector<std::string> names;
@@ -150,7 +141,7 @@ std::vector<const Clip*> select_clips(const std::vector<Clip>& clips,
         }
         if (clips.size() > 1) {
             fail("there are {} clips. Choose with --clip, such as {}, or '*' for all", clips.size(),
-                 nearest_names("", clip_names(clips), 3));
+                 nearest_names("", names_of(clips), 3));
         }
         return {&find_clip(clips, "*")};
     }

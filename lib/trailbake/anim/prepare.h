@@ -4,28 +4,35 @@
 
 namespace trailbake {
 
-struct Resampling {
-    enum class Kind {
-        automatic, ///< `file` for a clip that engines resample, and otherwise `none`.
-        file,      ///< At the clip's own frame rate.
-        none,
-        rate
-    };
-    Kind kind = Kind::automatic;
-    double rate = 0; ///< Hz, for Kind::rate.
+/// BlendOptions for one clip: in seconds, with nodes and clips in place of their names.
+struct Mixing {
+    const Clip* second = nullptr;
+    std::optional<Span> range;
+    double start = 0;
+    Sync sync = Sync::phase;
+    std::optional<double> duration;
+    double least_duration = 0; ///< Of a blend without `duration` or a number of cycles.
+    std::optional<Curve> weight;
+    std::optional<Curve> speed;
+    std::vector<double> clip_speeds;
+    std::map<int, double> masks;
+    double phase_offset = 0;
+    int align = no_node;
+    std::vector<const Clip*> then;
+    std::vector<double> cross_fades;
+    std::optional<Easing> ease;
+    RotationBlend rotation = RotationBlend::nlerp;
 };
 
-/// The edits that turn a clip of a file into the motion to bake.
-struct MotionOptions {
+/// MotionOptions in the same way.
+struct Edits {
     Resampling resample;
-    std::optional<Span> range; ///< In the clip's own time. The result starts at 0.
-    double time_scale = 1;     ///< 2 is twice as fast.
+    std::optional<Span> range;
+    double time_scale = 1;
     std::optional<int> cycles;
     bool loop = false;
-    /// The node whose travel adds up over cycles. Empty finds it, and "none" adds nothing up.
-    std::string root;
-    /// Mixes clips once they are trimmed and retimed, so that its times are output times.
-    BlendOptions blend;
+    std::optional<int> root; ///< As find_roots takes it.
+    Mixing blend;
 };
 
 struct Prepared {
@@ -38,7 +45,6 @@ std::optional<double> resample_rate(const Clip& clip, const Resampling& resampli
 
 /// Applies `options` to `chosen`. The result refers to none of the arguments.
 /// Errors name the option.
-Prepared prepare_clip(const Rig& rig, const std::vector<Clip>& all_clips, const Clip& chosen,
-                      const MotionOptions& options);
+Prepared prepare_clip(const Rig& rig, const Clip& chosen, const Edits& options);
 
 } // namespace trailbake

@@ -1,6 +1,6 @@
 #include "trailbake/anim/resample.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/time.h"
 
@@ -24,16 +24,7 @@ Track resample_track(const Track& source, double duration, double rate) {
     std::sort(times.begin(), times.end());
     times.erase(std::unique(times.begin(), times.end()), times.end());
 
-    Channel translation{times};
-    Channel rotation{times};
-    Channel scale{times};
-    for (const double time : times) {
-        const Transform key = source.at(time);
-        translation.values.emplace_back(key.translation.homogeneous());
-        rotation.values.push_back(key.rotation.coeffs());
-        scale.values.emplace_back(key.scale.homogeneous());
-    }
-    Track track = keyed_track({}, std::move(translation), std::move(rotation), std::move(scale));
+    Track track = sampled_track(times, 0, source.at);
     track.steps = source.steps;
     return track;
 }

@@ -1,6 +1,6 @@
 #include "trailbake/anim/retime.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 namespace trailbake {
 namespace {
@@ -75,9 +75,6 @@ Clip trim_clip(const Clip& clip, Span range) {
 }
 
 Clip scale_time(const Clip& clip, double speed) {
-    if (!(speed > 0)) {
-        fail("{:g} is not a speed. Give a number above 0, such as 2 for twice as fast", speed);
-    }
     return retime_clip(clip, {0, clip.duration}, speed);
 }
 

@@ -20,7 +20,7 @@ Track retime_track(const Track& source, const Clock& clock, Span played);
 /// The part of a clip within `range`, starting at time 0. Throws if the clip has no such part.
 Clip trim_clip(const Clip& clip, Span range);
 
-/// The clip at `speed` times its own pace. Throws unless `speed` is above 0.
+/// The clip at `speed` times its own pace, which is above 0.
 Clip scale_time(const Clip& clip, double speed);
 
 } // namespace trailbake

@@ -1,8 +1,6 @@
 #include "trailbake/anim/root_motion.h"
 
 #include "trailbake/anim/motion.h"
-#include "trailbake/anim/names.h"
-#include "trailbake/core/error.h"
 
 #include <numbers>
 
@@ -154,14 +152,14 @@ Transform carried(const Transform& move, const Transform& local) {
             local.scale};
 }
 
-Roots find_roots(const Rig& rig, const Clip& clip, std::string_view name) {
-    if (name == "none") {
+Roots find_roots(const Rig& rig, const Clip& clip, std::optional<int> root) {
+    if (root == no_node) {
         return {};
     }
-    if (name.empty()) {
+    if (!root) {
         return clip.duration > 0 ? highest_travellers(rig, clip) : Roots{};
     }
-    const int node = within("--root", [&] { return find_node(rig, name); });
+    const int node = *root;
     const Track track = track_or_rest(rig, clip, node);
     if (track.corners.empty() || clip.duration == 0) {
         return {};

@@ -32,9 +32,9 @@ Transform carried(const Transform& move, const Transform& local);
 /// For each node that carries root motion, its travel from the clip's start to its end.
 using Roots = std::map<int, Travel>;
 
-/// `name` is a node, or "none", or empty for the highest node that travels. There can be several
-/// of those side by side, such as a character and a prop that is not its child.
-Roots find_roots(const Rig& rig, const Clip& clip, std::string_view name);
+/// `root` is a node, or no_node for none, or empty for the highest node that travels. There can be
+/// several of those side by side, such as a character and a prop that is not its child.
+Roots find_roots(const Rig& rig, const Clip& clip, std::optional<int> root);
 
 /// The clip with the steady travel of `roots` taken out. Their sway and bounce stay.
 Clip in_place(const Clip& clip, const Roots& roots);

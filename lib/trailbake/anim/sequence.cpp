@@ -1,6 +1,6 @@
 #include "trailbake/anim/sequence.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 
 #include <numeric>
@@ -110,9 +110,8 @@ Weights turn_weights(const std::vector<Turn>& turns, Easing easing) {
 
 } // namespace
 
-Layers sequence_layers(const Rig& rig, const std::vector<Clip>& clips,
-                       const MotionOptions& options) {
-    const BlendOptions& blend = options.blend;
+Layers sequence_layers(const Rig& rig, const std::vector<Clip>& clips, const Edits& options) {
+    const Mixing& blend = options.blend;
     const std::vector<Turn> turns = take_turns(
         clips, within("--cross-fade", [&] { return fade_lengths(clips, blend.cross_fades); }));
     Layers layers{.weights = turn_weights(turns, blend.ease.value_or(Easing::linear)),

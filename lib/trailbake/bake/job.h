@@ -1,51 +1,40 @@
 #pragma once
 
-#include "trailbake/anim/prepare.h"
-#include "trailbake/curve/smoothing.h"
-#include "trailbake/import/import.h"
+#include "trailbake/anim/options.h"
+#include "trailbake/curve/options.h"
+#include "trailbake/import/options.h"
 #include "trailbake/playback/options.h"
 #include "trailbake/rope/options.h"
 #include "trailbake/trail/options.h"
 
-#include <map>
-
 namespace trailbake {
 
-enum class Kind { sample, trail, rope };
-
-/// Options as a user gave them, on the command line or in a recipe: the words for each long name
-/// without its dashes. A flag that is on has one empty word.
-using Settings = std::map<std::string, std::vector<std::string>>;
-
-/// One command. The library takes this, the command line and recipes both make it.
-struct Request {
-    Kind kind = Kind::trail;
-    Settings settings;
-};
+enum class Kind { trail, rope, sample };
 
 struct SampleOptions {
     std::vector<std::string> bones;
-    std::vector<double> times;
+    std::vector<Time> times;
 };
 
-/// A request, read and checked: each module's own options, and those of the pipeline.
+/// What to bake. Flags, recipes and C++ callers all fill one of these, and each field is one
+/// option.
 struct Job {
     Kind kind = Kind::trail;
     ImportOptions import;
-    std::vector<std::string> clips;
+    std::vector<std::string> clips; ///< Names or globs.
     MotionOptions motion;
     std::string space = "world";
     SmoothOptions smooth;
-
     SampleOptions sample;
     TrailOptions trail;
-    std::string blade_mesh;
     RopeOptions rope;
-
+    /// In place of a gradient: its two ends. The first alone is both.
+    std::optional<Color> color;
+    std::optional<Color> end_color;
     PlaybackOptions playback;
     std::string name;      ///< Of the effect. By default, its kind.
     std::string clip_name; ///< In place of the clip's own.
-    std::string output;    ///< With {input} and {clip} still in it.
+    Path output;           ///< Its extension picks the format. It may hold {input} and {clip}.
 };
 
 } // namespace trailbake

@@ -1,39 +1,66 @@
 #include "trailbake/bake/metadata.h"
 
-#include "trailbake/bake/options/option.h"
-#include "trailbake/core/error.h"
+#include "trailbake/bake/draft.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {
 namespace {
 
-Json counts_json(const Effect& effect) {
+using Counts = std::vector<std::pair<const char*, std::size_t>>;
+
+Counts counts_of(const Effect& effect, const OutputFormat& format) {
     const Baked& baked = effect.baked;
-    Json counts{{"vertices", baked.mesh.positions.size()},
-                {"triangles", baked.mesh.indices.size() / 3}};
-    std::size_t keys = 0;
-    for (const Animation& animation : baked.animations) {
-        keys += animation.keys.size();
-    }
+    const std::size_t bounds = format.has_bounds_triangle && !baked.animations.empty() ? 1 : 0;
+    Counts counts{{"vertices", baked.mesh.positions.size() + 3 * bounds},
+                  {"triangles", baked.mesh.indices.size() / 3 + bounds}};
     if (!effect.sections.empty()) {
-        counts["sections"] = effect.sections.size();
+        counts.emplace_back("sections", effect.sections.size());
     }
     if (baked.playback == Playback::skinned) {
-        counts["joints"] = baked.joints.size() + 1;
-        counts["keys"] = keys;
+        std::size_t keys = 0;
+        for (const Animation& animation : baked.animations) {
+            keys += animation.keys.size();
+        }
+        counts.insert(counts.end(), {{"joints", baked.joints.size() + 1}, {"keys", keys}});
     }
     if (baked.playback == Playback::morph) {
-        counts["targets"] = baked.targets.size();
+        counts.emplace_back("targets", baked.targets.size());
     }
     return counts;
 }
 
-double error_distance(const Json& figures) {
-    return figures.at("error").at("distance").get<double>();
+Json error_json(const Report& report) {
+    Json error = measured_json(report.error);
+    for (const ErrorPart& part : report.parts) {
+        error[part.name] = measured_json(part.measured, part.is_share);
+        if (part.percentile_99) {
+            error[part.name]["percentile_99"] = to_micrometres(*part.percentile_99);
+        }
+    }
+    return error;
 }
 
-std::string millimetres(const Json& measured) {
-    return fmt::format("{:.2f} mm", measured.at("distance").get<double>() * 1000);
+Json report_json(const Report& report, const Performance& performance, const Json& common_options) {
+    Json json = report.clip != nullptr ? Json{{"clip", report.clip->name}} : Json::object();
+    json.update(report.figures);
+    json["error"] = error_json(report);
+    if (report.clip != nullptr) {
+        const auto index = static_cast<std::size_t>(report.clip - performance.clips.data());
+        if (Json own = recorded_options(performance.own[index].job); own != common_options) {
+            json["options"] = std::move(own);
+        }
+        if (!performance.blends[index].clips.empty()) {
+            json["blend"] = blend_json(performance.blends[index]);
+        }
+    }
+    return json;
+}
+
+std::string measured_text(const Measured& measured, bool is_share = false) {
+    const double rounded = to_micrometres(measured.distance);
+    return is_share ? fmt::format("{:.1f}%", rounded * 100)
+                    : fmt::format("{:.2f} mm", rounded * 1000);
 }
 
 } // namespace
@@ -43,54 +70,43 @@ double to_micrometres(double distance) {
     return std::ceil(std::max(0.0, distance * 1e6 - noise)) / 1e6;
 }
 
-Json measured_json(const Measured& measured) {
-    const double distance = to_micrometres(measured.distance);
-    return {{"distance", distance}, {"time", distance > 0 ? measured.time : 0}};
+Json measured_json(const Measured& measured, bool is_share) {
+    const double rounded = to_micrometres(measured.distance);
+    return {{is_share ? "share" : "distance", rounded}, {"time", rounded > 0 ? measured.time : 0}};
 }
 
-Json blend_json(const BlendReport& report) {
-    Json keys = Json::array();
-    for (const BlendReport::Key& key : report.keys) {
-        keys.push_back({{"time", key.time}, {"weights", key.weights}, {"phases", key.phases}});
+const Report& worst_report(const Effect& effect) {
+    return *std::ranges::max_element(effect.reports, {}, [](const Report& report) {
+        return to_micrometres(report.error.distance);
+    });
+}
+
+Json make_metadata(const Effect& effect, const Performance& performance,
+                   const OutputFormat& format) {
+    constexpr std::array forms{"skinned", "static", "morph"};
+    const Job& job = performance.common.job;
+    const Baked& baked = effect.baked;
+    const Json options = recorded_options(job);
+    Json metadata{{"version", format_version},
+                  {"kind", kind_row(job.kind).name},
+                  {"name", job.name},
+                  {"playback", forms[static_cast<std::size_t>(baked.playback)]},
+                  {"options", options}};
+    for (const auto& count : counts_of(effect, format)) {
+        metadata["counts"][count.first] = count.second;
     }
-    return {{"clips", report.clips}, {"durations", report.durations}, {"keys", keys}};
-}
-
-void record_blends(Effect& effect, const Performance& performance) {
-    for (std::size_t index = 0; index < effect.clips.size(); ++index) {
-        const BlendReport& report =
-            performance
-                .blends[static_cast<std::size_t>(effect.clips[index] - performance.clips.data())];
-        if (!report.clips.empty()) {
-            effect.figures[index]["blend"] = blend_json(report);
+    metadata["bounds"] = {{"min", to_json(baked.bounds.min())},
+                          {"max", to_json(baked.bounds.max())}};
+    if (effect.reports.size() == 1) {
+        metadata.update(report_json(effect.reports.front(), performance, options));
+    } else {
+        metadata["error"] = error_json(worst_report(effect));
+        metadata["error"]["clip"] = worst_report(effect).clip->name;
+        for (const Report& report : effect.reports) {
+            metadata["clips"].push_back(report_json(report, performance, options));
         }
     }
-}
-
-Json make_metadata(const Effect& effect, const Job& job) {
-    constexpr std::array forms{"skinned", "static", "morph"};
-    const Baked& baked = effect.baked;
-    Json metadata{
-        {"version", format_version},
-        {"kind", kind_name(job.kind)},
-        {"name", job.name},
-        {"playback", forms[static_cast<std::size_t>(baked.playback)]},
-        {"options", recorded_options(job)},
-        {"counts", counts_json(effect)},
-        {"bounds", {{"min", to_json(baked.bounds.min())}, {"max", to_json(baked.bounds.max())}}}};
-    if (effect.figures.size() == 1) {
-        metadata.update(effect.figures.front());
-        metadata.update(effect.common);
-        return metadata;
-    }
-    const Json& worst = *std::max_element(effect.figures.begin(), effect.figures.end(),
-                                          [](const Json& left, const Json& right) {
-                                              return error_distance(left) < error_distance(right);
-                                          });
-    metadata["error"] = worst.at("error");
-    metadata["error"]["clip"] = worst.at("clip");
-    metadata["clips"] = effect.figures;
-    metadata.update(effect.common);
+    metadata.update(effect.figures);
     return metadata;
 }
 
@@ -100,27 +116,25 @@ std::string format_size(std::size_t bytes) {
                             : fmt::format("{:.1f} MB", kilobytes / 1000);
 }
 
-std::string summarise(const Json& metadata, std::size_t bytes) {
-    std::vector<std::string> parts{format_size(bytes)};
-    if (metadata.contains("clips")) {
-        parts.push_back(fmt::format("{} clips", metadata.at("clips").size()));
+std::string summarise(const Effect& effect, const OutputFormat& format) {
+    const bool several = effect.reports.size() > 1;
+    std::vector<std::string> sizes;
+    if (several) {
+        sizes.push_back(fmt::format("{} clips", effect.reports.size()));
     }
-    for (const auto& count : metadata.at("counts").items()) {
-        parts.push_back(fmt::format("{} {}", count.value().get<std::size_t>(), count.key()));
+    for (const auto& count : counts_of(effect, format)) {
+        sizes.push_back(fmt::format("{} {}", count.second, count.first));
     }
-    const Json& error = metadata.at("error");
+    const Report& worst = worst_report(effect);
     std::vector<std::string> errors;
-    for (const auto& part : error.items()) {
-        if (part.value().is_object() && part.value().contains("distance")) {
-            errors.push_back(fmt::format("{} {}", part.key(), millimetres(part.value())));
-        } else if (part.value().is_object()) {
-            errors.push_back(fmt::format("{} {:.1f}%", part.key(),
-                                         100 * part.value().at("share").get<double>()));
-        }
+    errors.reserve(worst.parts.size());
+    for (const ErrorPart& part : worst.parts) {
+        errors.push_back(
+            fmt::format("{} {}", part.name, measured_text(part.measured, part.is_share)));
     }
-    return fmt::format("{}; worst error {} at {:.3f} s{}{}", join(parts), millimetres(error),
-                       error.at("time").get<double>(),
-                       error.contains("clip") ? " of " + error.at("clip").get<std::string>() : "",
+    return fmt::format("{}; worst error {} at {:.3f} s{}{}", join(sizes),
+                       measured_text(worst.error), worst.error.time,
+                       several ? " of " + worst.clip->name : "",
                        errors.size() > 1 ? " (" + join(errors) + ")" : "");
 }
 

@@ -1,7 +1,6 @@
 #include "trailbake/bake/output_names.h"
 
 #include "trailbake/core/text.h"
-#include "trailbake/rope/points.h"
 
 namespace trailbake {
 namespace {
@@ -32,20 +31,21 @@ std::string input_name(const Job& job) {
     if (!job.import.input.empty()) {
         return to_text(job.import.input.stem());
     }
-    const bool has_file = !job.rope.points.empty() && !is_inline_points(job.rope.points);
-    return has_file ? to_text(to_path(job.rope.points).stem()) : job.name;
+    const Path* file = job.rope.points ? std::get_if<Path>(&*job.rope.points) : nullptr;
+    return file != nullptr ? to_text(file->stem()) : job.name;
 }
 
 } // namespace
 
 bool writes_each_clip(const Job& job) {
-    return job.output.find(clip_field) != std::string::npos;
+    return to_text(job.output).find(clip_field) != std::string::npos;
 }
 
 // One pass, so that a name which itself holds a field stays text.
 Path output_path(const Job& job, const std::string& clip) {
     std::string path;
-    for (std::string_view rest = job.output; !rest.empty();) {
+    const std::string pattern = to_text(job.output);
+    for (std::string_view rest = pattern; !rest.empty();) {
         if (rest.starts_with(clip_field)) {
             path += safe_file_name(clip);
             rest.remove_prefix(clip_field.size());

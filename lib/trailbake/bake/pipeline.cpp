@@ -1,98 +1,115 @@
 #include "trailbake/bake/pipeline.h"
 
 #include "trailbake/anim/motion.h"
-#include "trailbake/anim/names.h"
-#include "trailbake/bake/effect.h"
+#include "trailbake/bake/draft.h"
 #include "trailbake/bake/metadata.h"
-#include "trailbake/bake/options/option.h"
-#include "trailbake/bake/sample.h"
-#include "trailbake/core/error.h"
-#include "trailbake/write/embed.h"
-#include "trailbake/write/gltf.h"
-#include "trailbake/write/json_output.h"
+#include "trailbake/bake/plan.h"
 #include "trailbake/write/new_clip.h"
 
 namespace trailbake {
 namespace {
 
-Performance prepare_clips(const Task& task, const Scene& scene) {
-    const Job& job = task.shared->job;
-    Performance performance{scene.rig};
-    if (job.space != "world") {
-        performance.space = within("--space", [&] { return find_node(scene.rig, job.space); });
+void add_clip(Performance& performance, const Job& job, const Scene& scene, const Clip& chosen) {
+    const Resolved& own = performance.own.emplace_back(resolve(job, scene, chosen));
+    Prepared prepared = prepare_clip(scene.rig, chosen, own.edits);
+    Clip& clip = prepared.clip;
+    if (own.sample_times.empty() || job.smooth.spline) {
+        check_clip_length(clip);
     }
-    for (const Clip* chosen : task.clips) {
-        Prepared prepared = within(fmt::format("clip '{}'", chosen->name), [&] {
-            return prepare_clip(scene.rig, scene.clips, *chosen, job.motion);
+    if (kind_row(job.kind).poses == KindRow::Poses::never && clip.duration == 0) {
+        fail("'{}' mixes only poses, so it has no length. Add --duration", clip.name);
+    }
+    if (!job.clip_name.empty()) {
+        clip.name = job.clip_name;
+        clip.animation.reset();
+    } else if (job.playback.embed && !clip.animation) {
+        clip.name = free_clip_name(*scene.gltf, clip);
+    }
+    performance.clips.push_back(std::move(clip));
+    performance.blends.push_back(std::move(prepared.blend));
+}
+
+Performance perform(const Task& task, const Scene& scene) {
+    const Job& job = task.shared->job;
+    Performance performance{
+        scene.rig, resolve(job, scene, task.clips.empty() ? rest_clip() : *task.clips.front())};
+    for (std::size_t index = 0; index < task.clips.size(); ++index) {
+        const Clip& clip = *task.clips[index];
+        within(fmt::format("clip '{}'", clip.name), [&] {
+            add_clip(performance, task.clip_jobs.empty() ? job : task.clip_jobs[index], scene,
+                     clip);
         });
-        Clip& clip = prepared.clip;
-        if (job.sample.times.empty() || job.smooth.spline) {
-            check_clip_length(clip);
-        }
-        if (job.kind == Kind::trail && clip.duration == 0) {
-            fail("'{}' mixes only poses, so it has no length. Add --duration", clip.name);
-        }
-        if (!job.clip_name.empty()) {
-            clip.name = job.clip_name;
-            clip.animation.reset();
-        } else if (job.playback.embed && !clip.animation) {
-            clip.name = free_clip_name(*scene.gltf, clip);
-        }
-        performance.clips.push_back(std::move(clip));
-        performance.blends.push_back(std::move(prepared.blend));
     }
     return performance;
 }
 
-void write_effect(Output& output, const Effect& effect, const Job& job, const Scene& scene) {
-    const Json metadata = make_metadata(effect, job);
-    const std::string extension = extension_of(output.path);
-    if (extension == ".json") {
-        output.bytes = write_json(effect.baked, effect.sections, metadata);
-    } else if (job.playback.embed) {
-        Embedded copy = embed_effect({scene, effect.baked, effect.clips, job.name, metadata,
-                                      job.smooth.tolerance, extension == ".glb"});
+Output write_product(Effect effect, const Path& path, const Performance& performance,
+                     const Scene& scene) {
+    Output output{.path = path, .notes = effect.notes};
+    if (effect.reports.empty()) {
+        return output;
+    }
+    const Job& job = performance.common.job;
+    const OutputFormat& format = effect_format(path);
+    const Json metadata = make_metadata(effect, performance, format);
+    const std::string summary = summarise(effect, format);
+    EffectFile file{std::move(effect.baked), effect.sections, job.name, metadata};
+    if (job.playback.embed) {
+        std::vector<const Clip*> clips;
+        for (const Report& report : effect.reports) {
+            clips.insert(clips.end(), report.clip != nullptr ? 1 : 0, report.clip);
+        }
+        Written copy = format.embed(std::move(file), {scene, clips, job.smooth.tolerance});
         output.bytes = std::move(copy.bytes);
-        output.files_read = std::move(copy.image_files);
+        output.files_read = std::move(copy.files_read);
         output.notes.insert(output.notes.end(), copy.notes.begin(), copy.notes.end());
     } else {
-        output.bytes = write_gltf(effect.baked, job.name, metadata, extension == ".glb");
+        output.bytes = format.write(std::move(file));
     }
-    output.summary = summarise(metadata, output.bytes.size());
-    output.error = metadata.at("error").at("distance").get<double>();
+    output.summary = format_size(output.bytes.size()) + ", " + summary;
+    output.error = to_micrometres(worst_report(effect).error.distance);
+    return output;
 }
 
-Output run_stages(const Task& task, const Scene& scene) {
-    const Job& job = task.shared->job;
-    const Performance performance = prepare_clips(task, scene);
-    if (job.kind == Kind::sample) {
-        return sample_bones(job, performance, task.output);
+Output write_product(const Samples& samples, const Path& path, const Performance&, const Scene&) {
+    Output output{path, samples_format(path).write_samples(samples)};
+    std::size_t count = 0;
+    for (const BonePath& bone : samples.paths) {
+        count += bone.poses.size();
     }
-    Effect effect =
-        (job.kind == Kind::trail ? trail_effect : rope_effect)(*task.shared, performance);
-    record_blends(effect, performance);
-    Output output{.path = task.output, .notes = effect.notes};
-    if (!effect.figures.empty()) {
-        write_effect(output, effect, job, scene);
-    }
+    output.summary = fmt::format("{}, {} samples", format_size(output.bytes.size()), count);
     return output;
+}
+
+std::vector<Output> bake_draft(Draft draft) {
+    const Job job = finish_job(std::move(draft));
+    const Scene scene = load_input(job.import);
+    std::vector<Output> outputs;
+    for (const Task& task : make_plan(job, scene).tasks) {
+        outputs.push_back(run_task(task, scene));
+    }
+    return outputs;
 }
 
 } // namespace
 
 Output run_task(const Task& task, const Scene& scene) {
-    return within_input(scene, [&] { return run_stages(task, scene); });
+    return within_input(scene, [&] {
+        const Performance performance = perform(task, scene);
+        return std::visit(
+            [&](auto product) {
+                return write_product(std::move(product), task.output, performance, scene);
+            },
+            task.shared->baker(performance));
+    });
+}
+
+std::vector<Output> bake(const Job& job) {
+    return bake_draft(read_job(job));
 }
 
 std::vector<Output> bake(const Request& request) {
-    const Scene scene = load_input(make_job(request).import);
-    const Plan plan = make_plan(request, scene);
-    std::vector<Output> outputs;
-    outputs.reserve(plan.tasks.size());
-    for (const Task& task : plan.tasks) {
-        outputs.push_back(run_task(task, scene));
-    }
-    return outputs;
+    return bake_draft(read_request(request));
 }
 
 } // namespace trailbake

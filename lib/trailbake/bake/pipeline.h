@@ -1,8 +1,21 @@
 #pragma once
 
-#include "trailbake/bake/plan.h"
+#include "trailbake/bake/job.h"
+#include "trailbake/core/error.h"
+
+#include <map>
 
 namespace trailbake {
+
+/// Options as on the command line: the words for each long name without its dashes. A flag is on
+/// with one word that is empty or "true".
+using Settings = std::map<std::string, std::vector<std::string>>;
+
+/// A job as text, for a caller that has its options so.
+struct Request {
+    Kind kind = Kind::trail;
+    Settings settings;
+};
 
 /// A finished file, not yet written anywhere.
 struct Output {
@@ -14,10 +27,9 @@ struct Output {
     std::vector<Path> files_read; ///< Besides the scene's, and those that the options name.
 };
 
-/// Makes one file. Tasks of one scene can run at the same time.
-Output run_task(const Task& task, const Scene& scene);
-
-/// Loads, plans and runs a request on this thread: the whole library in one call.
+/// Checks, loads and bakes on this thread: the whole library in one call. Throws an Error for bad
+/// input, which names a field of the job by its flag.
+std::vector<Output> bake(const Job& job);
 std::vector<Output> bake(const Request& request);
 
 } // namespace trailbake

@@ -1,30 +1,12 @@
 #include "trailbake/bake/plan.h"
 
 #include "trailbake/anim/names.h"
-#include "trailbake/bake/options/option.h"
 #include "trailbake/bake/output_names.h"
-#include "trailbake/core/error.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/blade.h"
+#include "trailbake/import/import.h"
 
 namespace trailbake {
 namespace {
-
-/// Rounded as it is printed, so that pinning the blade changes nothing.
-void resolve_blade(Job& job, const Scene& scene, std::vector<std::string>& notes) {
-    const FoundBlade found = within("--blade", [&] { return find_blade(scene, job.blade_mesh); });
-    const auto rounded = [](const Vec3& point) -> Vec3 {
-        return (point * 1e4).array().round() / 1e4 + 0.0;
-    };
-    BladeOptions& blade = job.trail.blade;
-    blade.bone = node_address(scene.rig, found.bone);
-    blade.base = rounded(found.base);
-    const Vec3 tip = rounded(found.tip);
-    blade.tip = tip;
-    notes.push_back(fmt::format("{}: --bone '{}' --base {},{},{} --tip {},{},{}", job.blade_mesh,
-                                blade.bone, blade.base.x(), blade.base.y(), blade.base.z(), tip.x(),
-                                tip.y(), tip.z()));
-}
 
 /// Without --clip, a blend or sequence starts with the one clip that it does not name.
 const Clip& unnamed_first_clip(const std::vector<Clip>& clips, const BlendOptions& blend) {
@@ -44,9 +26,10 @@ std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
         return {&unnamed_first_clip(scene.clips, job.motion.blend)};
     }
     std::vector<const Clip*> clips = select_clips(scene.clips, job.clips);
-    // On a pose, a rope is static. That is skipped only where it would share a file with motion.
-    const bool poses_show = job.kind == Kind::rope && (clips.size() == 1 || writes_each_clip(job));
-    if (job.kind == Kind::sample || poses_show || job.motion.blend.mixes()) {
+    const KindRow::Poses poses = kind_row(job.kind).poses;
+    const bool alone = clips.size() == 1 || writes_each_clip(job);
+    if (poses == KindRow::Poses::always || (poses == KindRow::Poses::alone && alone) ||
+        job.motion.blend.mixes()) {
         return clips;
     }
     const std::string first = clips.front()->name;
@@ -70,9 +53,8 @@ void check_plan(const Plan& plan, const Job& job, const Scene& scene) {
              scene.format);
     }
     const std::size_t clips = plan.tasks.front().clips.size();
-    const bool is_json = extension_of(to_path(job.output)) == ".json";
-    if (clips > 1 && job.kind != Kind::sample &&
-        (is_json || job.playback.form == Playback::still)) {
+    if (clips > 1 && kind_row(job.kind).makes_mesh &&
+        (!effect_format(job.output).has_several_clips || job.playback.form == Playback::still)) {
         fail("static and JSON output hold one clip, and {} are chosen. Put {{clip}} in the "
              "output's name",
              clips);
@@ -91,39 +73,24 @@ void check_plan(const Plan& plan, const Job& job, const Scene& scene) {
     }
 }
 
-Plan plan_files(const Request& request, const Scene& scene) {
+Plan plan_files(Job job, const Scene& scene) {
     Plan plan;
-    if (request.kind == Kind::rope && scene.clips.empty() && !request.settings.contains("clip")) {
-        const auto work = std::make_shared<const SharedWork>(SharedWork{make_job(request)});
-        plan.tasks.push_back({work, {}, output_path(work->job, work->job.name)});
-        check_plan(plan, work->job, scene);
-        return plan;
+    const KindRow& kind = kind_row(job.kind);
+    const bool no_clip =
+        kind.poses == KindRow::Poses::alone && scene.clips.empty() && job.clips.empty();
+    const auto clips = no_clip ? std::vector<const Clip*>() : clips_to_bake(job, scene, plan.notes);
+    if (BladeOptions& blade = job.trail.blade; !blade.mesh.empty()) {
+        plan.notes.push_back(blade.mesh + ": " + resolve_blade(blade, scene));
     }
-    const std::vector<const Clip*> clips = clips_to_bake(make_job(request), scene, plan.notes);
-    std::map<double, std::shared_ptr<const SharedWork>> by_frame_rate;
-    const auto shared_for = [&](const Clip& clip) {
-        std::shared_ptr<const SharedWork>& shared = by_frame_rate[clip.frame_rate];
-        if (!shared) {
-            SharedWork work{make_job(request, clip.frame_rate)};
-            if (!work.job.blade_mesh.empty()) {
-                resolve_blade(work.job, scene, plan.notes);
-            }
-            if (request.kind == Kind::trail) {
-                work.look = make_trail_look(work.job.trail);
-            }
-            shared = std::make_shared<const SharedWork>(std::move(work));
-        }
-        return shared;
-    };
-
-    const std::shared_ptr<const SharedWork> first = shared_for(*clips.front());
-    const Job& job = first->job;
-    if (!writes_each_clip(job)) {
-        plan.tasks.push_back({first, clips, output_path(job, "")});
+    const auto shared = std::make_shared<const SharedWork>(SharedWork{job, kind.prepare(job)});
+    if (no_clip || !writes_each_clip(job)) {
+        plan.tasks.push_back({shared, clips, output_path(job, job.name)});
     } else {
         for (const Clip* clip : clips) {
-            const std::string& name = job.clip_name.empty() ? clip->name : job.clip_name;
-            plan.tasks.push_back({shared_for(*clip), {clip}, output_path(job, name)});
+            plan.tasks.push_back(
+                {shared,
+                 {clip},
+                 output_path(job, job.clip_name.empty() ? clip->name : job.clip_name)});
         }
     }
     check_plan(plan, job, scene);
@@ -136,20 +103,8 @@ Scene load_input(const ImportOptions& options) {
     return options.input.empty() ? Scene() : load_scene(options);
 }
 
-Plan make_plan(const Request& request, const Scene& scene) {
-    return within_input(scene, [&] { return plan_files(request, scene); });
-}
-
-std::vector<Path> files_named(const Request& request) {
-    std::vector<Path> files;
-    for (const auto& setting : request.settings) {
-        for (const std::string& word : setting.second) {
-            if (names_file(*find_option(request.kind, setting.first), word)) {
-                files.push_back(to_path(word));
-            }
-        }
-    }
-    return files;
+Plan make_plan(const Job& job, const Scene& scene) {
+    return within_input(scene, [&] { return plan_files(job, scene); });
 }
 
 } // namespace trailbake

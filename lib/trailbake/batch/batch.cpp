@@ -1,10 +1,9 @@
 #include "trailbake/batch/batch.h"
 
-#include "trailbake/bake/options/option.h"
 #include "trailbake/bake/output_names.h"
 #include "trailbake/batch/keys.h"
-#include "trailbake/core/error.h"
-#include "trailbake/core/hash.h"
+#include "trailbake/core/fail.h"
+#include "trailbake/core/files.h"
 #include "trailbake/core/text.h"
 
 #include <tbb/parallel_for.h>
@@ -45,7 +44,7 @@ std::vector<Input> group_by_input(const Recipe& recipe) {
     std::vector<Input> inputs;
     std::multimap<Path, std::size_t> by_path;
     for (const RecipeBake& bake : recipe.bakes) {
-        const ImportOptions import = make_job(bake.request).import;
+        const ImportOptions& import = bake.job.import;
         const auto range = by_path.equal_range(import.input);
         auto found = std::find_if(range.first, range.second, [&](const auto& entry) {
             return inputs[entry.second].import == import;
@@ -112,9 +111,7 @@ BatchItem bake_item(Run& run, const Target& target, const Scene& scene) {
     }
     BatchItem item{path, BatchItem::State::empty, {key}};
     note_files(run, item.record, scene.side_files);
-    for (const Request& request : target.requests) {
-        note_files(run, item.record, files_named(request));
-    }
+    note_files(run, item.record, target.files);
     try {
         Output output = run_target(target, scene);
         note_files(run, item.record, output.files_read);
@@ -138,7 +135,7 @@ BatchItem bake_item(Run& run, const Target& target, const Scene& scene) {
 double bake_input(Run& run, Input& input) {
     // Hashed before they are read, so that a file which changes meanwhile is noticed.
     for (const RecipeBake* bake : input.bakes) {
-        for (const Path& file : files_named(bake->request)) {
+        for (const Path& file : files_named(bake->job)) {
             run.hashes.of(file);
         }
     }
@@ -285,7 +282,7 @@ Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
 
     Batch batch{.files_read = {recipe.path}};
     for (const RecipeBake& bake : recipe.bakes) {
-        const std::vector<Path> files = files_named(bake.request);
+        const std::vector<Path> files = files_named(bake.job);
         batch.files_read.insert(files.begin(), files.end());
     }
     within(to_text(recipe.path), [&] {

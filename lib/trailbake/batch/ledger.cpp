@@ -1,7 +1,7 @@
 #include "trailbake/batch/ledger.h"
 
-#include "trailbake/core/error.h"
-#include "trailbake/core/hash.h"
+#include "trailbake/core/fail.h"
+#include "trailbake/core/files.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,8 +1,8 @@
 #include "trailbake/batch/recipe.h"
 
+#include "trailbake/bake/options/values.h"
 #include "trailbake/batch/glob.h"
-#include "trailbake/batch/words.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 #include <nlohmann/json.hpp>
@@ -11,16 +11,13 @@ namespace trailbake {
 namespace {
 
 /// An object of options, and where it stands in the file.
-struct Layer {
+struct OptionSet {
     std::string place;
     const Json* options = nullptr;
 };
 
 /// The keys of a layer that are not options.
 constexpr std::array structure_keys{"kind", "preset", "overrides"};
-
-/// These say which bake it is, so one clip cannot change them.
-constexpr std::array fixed_keys{"kind", "input", "clip", "clips-from", "unit-scale", "overrides"};
 
 const Json& require_object(const Json& value, const std::string& place) {
     if (!value.is_object()) {
@@ -29,7 +26,7 @@ const Json& require_object(const Json& value, const std::string& place) {
     return value;
 }
 
-void check_keys(const Layer& layer, const std::vector<std::string>& known) {
+void check_keys(const OptionSet& layer, const std::vector<std::string>& known) {
     for (const auto& item : require_object(*layer.options, layer.place).items()) {
         if (std::find(known.begin(), known.end(), item.key()) == known.end()) {
             fail("{}: unknown key '{}'. The nearest is {}", layer.place, item.key(),
@@ -38,18 +35,16 @@ void check_keys(const Layer& layer, const std::vector<std::string>& known) {
     }
 }
 
-std::vector<std::string> keys_of(const std::vector<Kind>& kinds) {
+std::vector<std::string> keys_of(std::span<const KindRow> kinds) {
     std::vector<std::string> keys(structure_keys.begin(), structure_keys.end());
-    for (const Kind kind : kinds) {
-        for (const Option& option : options_of(kind)) {
-            keys.push_back(option.name);
-        }
+    for (const KindRow& kind : kinds) {
+        std::ranges::copy(names_of(kind.options), std::back_inserter(keys));
     }
     return keys;
 }
 
 /// Appends the layer's presets, each after its own, and then the layer.
-void add_with_presets(std::vector<Layer>& layers, const Layer& layer, const Json& presets) {
+void add_with_presets(std::vector<OptionSet>& layers, const OptionSet& layer, const Json& presets) {
     // Presets that name each other would go on for ever.
     constexpr std::size_t most_layers = 256;
     const std::size_t slot = layers.size();
@@ -74,135 +69,141 @@ void add_with_presets(std::vector<Layer>& layers, const Layer& layer, const Json
     std::rotate(own, own + 1, layers.end());
 }
 
-Kind kind_of(const std::vector<Layer>& layers) {
-    const auto layer = std::find_if(layers.rbegin(), layers.rend(), [](const Layer& each) {
+const KindRow& kind_of(const std::vector<OptionSet>& layers) {
+    const auto layer = std::find_if(layers.rbegin(), layers.rend(), [](const OptionSet& each) {
         return each.options->contains("kind");
     });
     if (layer == layers.rend()) {
         fail(R"({}: there is no kind. Add "kind": "trail" or "rope")", layers.back().place);
     }
     const Json& name = layer->options->at("kind");
-    for (const Kind kind : recipe_kinds()) {
-        if (name.is_string() && lower_case(trim(name.get<std::string>())) == kind_name(kind)) {
+    for (const KindRow& kind : all_kinds()) {
+        if (name.is_string() && lower_case(trim(name.get<std::string>())) == kind.name) {
             return kind;
         }
     }
-    fail(R"({}.kind: {} is not "trail", "rope" or "sample")", layer->place, name.dump());
+    fail("{}.kind: {} is not one of {}", layer->place, name.dump(), join(names_of(all_kinds())));
 }
 
-/// A file's own name wins over reading it as a glob.
-std::vector<std::string> expand_path(Recipe& recipe, const Option& option, std::string word) {
-    // A recipe that was written on Windows must also run elsewhere.
-    std::replace(word.begin(), word.end(), '\\', '/');
+/// A recipe that was written on Windows must also run elsewhere.
+Path with_plain_slashes(std::string text) {
+    std::replace(text.begin(), text.end(), '\\', '/');
+    return to_path(text);
+}
+
+/// The files that a glob or a list of them matches, each once. A file's own name wins over reading
+/// it as a glob.
+Json expand_globs(Recipe& recipe, const Json& patterns) {
     const Path folder = recipe.path.parent_path();
-    const Path literal = (folder / to_path(word)).lexically_normal();
-    std::error_code missing;
-    if (!option.repeatable || !is_glob(word) || std::filesystem::exists(literal, missing)) {
-        return {to_text(literal)};
-    }
-    std::vector<std::string> paths;
-    for (const Path& path : expand_glob(folder, to_path(word), recipe.folders)) {
-        paths.push_back(to_text(path));
-    }
-    if (paths.empty()) {
-        fail("'{}' matches no file. Paths start from the recipe's folder", word);
-    }
-    return paths;
-}
-
-/// Each word is read once here, so that a bad value is reported where it stands.
-std::vector<std::string> read_words(Recipe& recipe, Kind kind, Option option, const Json& value) {
-    option.repeatable = option.repeatable || option.name == "input";
-    std::vector<std::string> words;
-    for (const std::string& word : to_words(option, value)) {
-        const std::vector<std::string> expanded = is_path(option, word) && !word.empty()
-                                                      ? expand_path(recipe, option, word)
-                                                      : std::vector{word};
-        words.insert(words.end(), expanded.begin(), expanded.end());
-    }
-    Job scratch{kind};
-    for (const std::string& word : words) {
-        option.read(scratch, word, unknown_frame_rate);
-    }
-    return words;
-}
-
-/// Defaults and presets may hold options of other kinds, which are passed over.
-Settings read_settings(Recipe& recipe, Kind kind, const std::vector<Layer>& layers) {
-    check_keys(layers.back(), keys_of({kind}));
-    std::map<std::string, Layer> winners;
-    for (const Layer& layer : layers) {
-        for (const auto& item : layer.options->items()) {
-            winners[item.key()] = layer;
+    Json files = Json::array();
+    std::set<Path> seen;
+    for (const Json& item : patterns.is_array() ? patterns : Json::array({patterns})) {
+        const std::string word = value::text("").read(item);
+        std::vector<Path> paths{(folder / with_plain_slashes(word)).lexically_normal()};
+        std::error_code missing;
+        if (is_glob(word) && !std::filesystem::exists(paths.front(), missing)) {
+            paths = expand_glob(folder, with_plain_slashes(word), recipe.folders);
+        }
+        if (paths.empty()) {
+            fail("'{}' matches no file. Paths start from the recipe's folder", word);
+        }
+        for (const Path& path : paths) {
+            if (seen.insert(path).second) {
+                files.push_back(to_text(path));
+            }
         }
     }
-    Settings settings;
-    for (const auto& winner : winners) {
-        const std::string& key = winner.first;
-        if (const Option* option = find_option(kind, key)) {
-            settings[key] = within(winner.second.place + "." + key, [&] {
-                return read_words(recipe, kind, *option, winner.second.options->at(key));
-            });
-        }
-    }
-    return settings;
+    return files;
 }
 
-std::vector<Override> read_overrides(Recipe& recipe, Kind kind, const std::vector<Layer>& layers,
-                                     const Json& presets) {
-    std::vector<Override> overrides;
-    for (const Layer& layer : layers) {
-        if (!layer.options->contains("overrides")) {
+/// Reads the options that win among `layers`. Defaults and presets may hold options of other
+/// kinds, which are passed over. The input is left to the caller, as `inputs`.
+Override read_layers(Recipe& recipe, const KindRow& kind, const std::vector<OptionSet>& layers,
+                     Json& inputs) {
+    check_keys(layers.back(), keys_of({&kind, 1}));
+    Override read{.values = {{kind.kind}}};
+    for (const Option& option : kind.options) {
+        const auto layer = std::find_if(layers.rbegin(), layers.rend(), [&](const OptionSet& each) {
+            return each.options->contains(option.name);
+        });
+        if (layer == layers.rend()) {
             continue;
         }
-        const std::string place = layer.place + ".overrides";
-        for (const auto& item : require_object(layer.options->at("overrides"), place).items()) {
-            std::vector<Layer> own;
-            add_with_presets(own, {place + "." + item.key(), &item.value()}, presets);
-            for (const char* key : fixed_keys) {
-                if (std::any_of(own.begin(), own.end(),
-                                [&](const Layer& part) { return part.options->contains(key); })) {
-                    fail("{}: '{}' cannot change for one clip. Add another bake", own.back().place,
-                         key);
+        const Json& value = layer->options->at(option.name);
+        read.options.push_back(&option);
+        if (option.recorded != Option::Recorded::never || option.varies != Option::Varies::never) {
+            read.text += Json{option.name, value}.dump();
+        }
+        if (value.is_null()) {
+            continue;
+        }
+        within(layer->place + "." + option.name, [&] {
+            if (option.role == Option::Role::input) {
+                inputs = expand_globs(recipe, value);
+            } else if (option.role == Option::Role::globs) {
+                set_option(read.values, option, expand_globs(recipe, value));
+            } else {
+                set_option(read.values, option, value);
+                for (Path* path : option.paths(read.values.job)) {
+                    *path = (recipe.path.parent_path() / with_plain_slashes(to_text(*path)))
+                                .lexically_normal();
                 }
             }
-            overrides.push_back({item.key(), read_settings(recipe, kind, own)});
-        }
+        });
     }
-    return overrides;
+    return read;
 }
 
-void add_bake(Recipe& recipe, std::vector<Layer> layers, const Layer& entry, const Json& presets) {
+Override read_override(Recipe& recipe, const KindRow& kind, const OptionSet& entry,
+                       const Json& presets) {
+    std::vector<OptionSet> layers;
     add_with_presets(layers, entry, presets);
-    const Kind kind = kind_of(layers);
-    RecipeBake bake{entry.place,
-                    {kind, overridden({}, read_settings(recipe, kind, layers))},
-                    read_overrides(recipe, kind, layers, presets)};
-    Settings& settings = bake.request.settings;
-    if (!settings.contains("output")) {
+    Json inputs;
+    Override change = read_layers(recipe, kind, layers, inputs);
+    const auto refuse = [&](bool fixed, std::string_view key) {
+        if (fixed) {
+            fail("{}: '{}' cannot change for one clip. Add another bake", entry.place, key);
+        }
+    };
+    for (const OptionSet& layer : layers) {
+        refuse(layer.options->contains("kind"), "kind");
+        refuse(layer.options->contains("overrides"), "overrides");
+    }
+    for (const Option* option : change.options) {
+        refuse(option->varies == Option::Varies::never, option->name);
+    }
+    return change;
+}
+
+void add_bake(Recipe& recipe, std::vector<OptionSet> layers, const OptionSet& entry,
+              const Json& presets) {
+    add_with_presets(layers, entry, presets);
+    const KindRow& kind = kind_of(layers);
+    Json inputs;
+    const Override own = read_layers(recipe, kind, layers, inputs);
+    RecipeBake bake{.place = entry.place, .draft = own.values, .text = kind.name + own.text};
+    for (const OptionSet& layer : layers) {
+        const std::string place = layer.place + ".overrides";
+        const Json overrides = layer.options->value("overrides", Json::object());
+        for (const auto& item : require_object(overrides, place).items()) {
+            bake.overrides.push_back(
+                read_override(recipe, kind, {place + "." + item.key(), &item.value()}, presets));
+            bake.overrides.back().clips = item.key();
+        }
+    }
+    if (bake.draft.job.output.empty()) {
         fail(R"({}: there is no output. Add one like "output": "baked/{{input}}/{{clip}}.glb")",
              entry.place);
     }
-    std::vector<std::string> inputs;
-    if (settings.contains("input")) {
-        inputs = settings["input"];
-        settings["input"].resize(1);
-    }
-    within(entry.place, [&] { make_job(bake.request); });
-    for (const Override& change : bake.overrides) {
-        within(entry.place + ".overrides." + change.clips, [&] {
-            make_job({kind, overridden(settings, change.settings)});
-        });
-    }
-    if (inputs.empty()) {
+    for (const Json& input : inputs.empty() ? Json::array({nullptr}) : inputs) {
+        set_option(bake.draft, find_option(kind.kind, "input"), input);
+        bake.job = within(entry.place, [&] { return finish_job(bake.draft); });
         recipe.bakes.push_back(bake);
     }
-    std::set<std::string> seen; // Two globs may match one file.
-    for (const std::string& input : inputs) {
-        if (seen.insert(input).second) {
-            settings["input"] = {input};
-            recipe.bakes.push_back(bake);
-        }
+    for (const Override& change : bake.overrides) {
+        Draft changed = bake.draft;
+        apply_override(changed, change);
+        within(entry.place + ".overrides." + change.clips, [&] { finish_job(changed); });
     }
 }
 
@@ -212,14 +213,14 @@ void read_recipe(Recipe& recipe, const Json& json) {
         fail(R"(version: this trailbake reads "version": {}, and the recipe has {})",
              recipe_version, json.contains("version") ? json.at("version").dump() : "none");
     }
-    const std::vector<std::string> any_key = keys_of(recipe_kinds());
+    const std::vector<std::string> any_key = keys_of(all_kinds());
     const Json presets = json.value("presets", Json::object());
     for (const auto& preset : require_object(presets, "presets").items()) {
         check_keys({"presets." + preset.key(), &preset.value()}, any_key);
     }
     const Json defaults = json.value("defaults", Json::object());
     check_keys({"defaults", &defaults}, any_key);
-    std::vector<Layer> common;
+    std::vector<OptionSet> common;
     add_with_presets(common, {"defaults", &defaults}, presets);
 
     if (!json.contains("bakes") || !json.at("bakes").is_array() || json.at("bakes").empty()) {
@@ -231,6 +232,28 @@ void read_recipe(Recipe& recipe, const Json& json) {
     }
 }
 
+Json number_or_text(std::string_view word) {
+    const std::optional<double> number = to_number(word);
+    // Text keeps any digits that printing a number would drop.
+    return number && std::abs(*number) < 1e30 && to_number(format_number(*number)) == number
+               ? Json(*number)
+               : Json(word);
+}
+
+/// A word of the command line, as a person would write it in a recipe.
+Json natural_value(const Option& option, const std::string& word) {
+    if (option.form == ValueForm::flag) {
+        return true;
+    }
+    const std::vector<std::string_view> pieces = split(word, ',');
+    Json numbers = Json::array();
+    std::ranges::transform(pieces, std::back_inserter(numbers), number_or_text);
+    const bool numeric = (option.form == ValueForm::number || option.form == ValueForm::numbers) &&
+                         std::all_of(numbers.begin(), numbers.end(),
+                                     [](const Json& item) { return item.is_number(); });
+    return !numeric ? Json(word) : numbers.size() == 1 ? numbers.front() : numbers;
+}
+
 } // namespace
 
 Recipe load_recipe(const Path& path) {
@@ -240,30 +263,29 @@ Recipe load_recipe(const Path& path) {
     return recipe;
 }
 
-Settings overridden(Settings settings, const Settings& changes) {
-    for (const auto& change : changes) {
-        if (change.second.empty()) {
-            settings.erase(change.first);
-        } else {
-            settings[change.first] = change.second;
-        }
+void apply_override(Draft& draft, const Override& change) {
+    for (const Option* option : change.options) {
+        option->copy(draft.job, change.values.job);
+        draft.given.names.erase(option->name);
     }
-    return settings;
+    draft.given.names.insert(change.values.given.names.begin(), change.values.given.names.end());
 }
 
 std::string print_recipe(const Request& request) {
-    make_job(request);
-    Json bake{{"kind", kind_name(request.kind)}};
-    for (const Option& option : options_of(request.kind)) {
-        if (const auto found = request.settings.find(option.name);
-            found != request.settings.end()) {
-            bake[option.name] = from_words(option, found->second);
+    finish_job(read_request(request));
+    const KindRow& kind = kind_row(request.kind);
+    std::vector<std::string> lines{fmt::format(R"(      "kind": "{}")", kind.name)};
+    for (const Option& option : kind.options) {
+        if (!request.settings.contains(option.name)) {
+            continue;
         }
-    }
-    std::vector<std::string> lines;
-    for (const auto& item : bake.items()) {
-        lines.push_back(
-            fmt::format("      \"{}\": {}", item.key(), format_json_line(item.value())));
+        Json uses = Json::array();
+        for (const std::string& word : request.settings.at(option.name)) {
+            uses.push_back(natural_value(option, word));
+        }
+        const bool alone = uses.size() == 1 && !(option.repeatable && uses.front().is_array());
+        lines.push_back(fmt::format(R"(      "{}": {})", option.name,
+                                    format_json_line(alone ? uses.front() : uses)));
     }
     return fmt::format("{{\n  \"version\": {},\n  \"bakes\": [\n    {{\n{}\n    }}\n  ]\n}}\n",
                        recipe_version, join(lines, ",\n"));

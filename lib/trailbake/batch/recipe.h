@@ -1,22 +1,26 @@
 #pragma once
 
-#include "trailbake/bake/job.h"
+#include "trailbake/bake/draft.h"
 
 #include <set>
 
 namespace trailbake {
 
-/// Settings for the clips that a name or glob selects. One with no words takes the option away.
+/// What differs for the clips that a name or glob selects.
 struct Override {
     std::string clips;
-    Settings settings;
+    Draft values;
+    std::vector<const Option*> options; ///< Those that it sets, or takes away.
+    std::string text;                   ///< Changes whenever the recipe changes it.
 };
 
 /// One entry of a recipe, for one of its inputs, with defaults and presets applied.
 struct RecipeBake {
     std::string place; ///< "bakes[2]"
-    Request request;   ///< Its paths start from the current folder.
+    Draft draft;       ///< Its paths start from the current folder.
+    Job job;           ///< The draft, finished.
     std::vector<Override> overrides;
+    std::string text; ///< Changes with its options, but for those that only choose files and clips.
 };
 
 struct Recipe {
@@ -30,8 +34,7 @@ constexpr int recipe_version = 1;
 /// Reads and checks a recipe, and expands its globs over files. Errors give the place in the file.
 Recipe load_recipe(const Path& path);
 
-/// `settings` with `changes` applied.
-Settings overridden(Settings settings, const Settings& changes);
+void apply_override(Draft& draft, const Override& change);
 
 /// A recipe that makes the same files as the request, if it is saved in the current folder.
 std::string print_recipe(const Request& request);

@@ -1,8 +1,7 @@
 #include "trailbake/batch/schema.h"
 
 #include "trailbake/batch/recipe.h"
-#include "trailbake/batch/words.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 #include <nlohmann/json.hpp>
 
@@ -23,14 +22,13 @@ Json option_schema(const Option& option) {
         return schema;
     }
     Json& types = schema["type"];
-    types.push_back(option.shape == Shape::flag ? "boolean" : "string");
-    const bool is_text =
-        option.shape == Shape::flag || option.shape == Shape::text || option.shape == Shape::path;
-    if (!is_text && option.shape != Shape::points_or_file) {
+    const bool is_text = option.form == ValueForm::flag || option.form == ValueForm::text;
+    types.push_back(option.form == ValueForm::flag ? "boolean" : "string");
+    if (!is_text && option.form != ValueForm::points_or_file) {
         types.push_back("number");
     }
-    if ((!is_text && option.shape != Shape::number) || option.repeatable ||
-        option.name == "input") {
+    if ((!is_text && option.form != ValueForm::number) || option.repeatable ||
+        option.role == Option::Role::input) {
         types.push_back("array");
     }
     types.push_back("null");
@@ -38,16 +36,16 @@ Json option_schema(const Option& option) {
 }
 
 /// An option that several kinds have is described as each of them does.
-Json options_schema(const std::vector<Kind>& kinds) {
+Json options_schema(std::span<const KindRow> kinds) {
     Json properties = Json::parse(R"({
       "kind": {"description": "The command that this bake runs.", "enum": []},
       "preset": {"description": "Presets to apply first, in order.",
                  "type": ["string", "array"], "items": {"type": "string"}},
       "overrides": {"description": "For each clip name or glob, options that differ for it.",
                     "type": "object", "additionalProperties": {"$ref": "#/definitions/options"}}})");
-    for (const Kind kind : kinds) {
-        properties["kind"]["enum"].push_back(kind_name(kind));
-        for (const Option& option : options_of(kind)) {
+    for (const KindRow& kind : kinds) {
+        properties["kind"]["enum"].push_back(kind.name);
+        for (const Option& option : kind.options) {
             const Json schema = option_schema(option);
             Json& slot = properties[option.name];
             if (slot.is_null()) {
@@ -83,17 +81,17 @@ std::string recipe_schema() {
                   "type": "array", "minItems": 1,
                   "items": {"allOf": [{"$ref": "#/definitions/options"}]}}}})");
     schema["properties"]["version"]["const"] = recipe_version;
-    schema["definitions"]["options"] = options_schema(recipe_kinds());
-    for (const Kind kind : recipe_kinds()) {
-        Json names = options_schema({kind});
-        Json& allowed = schema["definitions"][kind_name(kind)]["propertyNames"]["enum"];
+    schema["definitions"]["options"] = options_schema(all_kinds());
+    for (const KindRow& kind : all_kinds()) {
+        Json names = options_schema({&kind, 1});
+        Json& allowed = schema["definitions"][kind.name]["propertyNames"]["enum"];
         for (const auto& property : names.at("properties").items()) {
             allowed.push_back(property.key());
         }
         const Json has_kind{{"required", {"kind"}},
-                            {"properties", {{"kind", {{"const", kind_name(kind)}}}}}};
+                            {"properties", {{"kind", {{"const", kind.name}}}}}};
         schema["properties"]["bakes"]["items"]["allOf"].push_back(
-            {{"if", has_kind}, {"then", reference_to(kind_name(kind))}});
+            {{"if", has_kind}, {"then", reference_to(kind.name)}});
     }
     return format_json(schema);
 }

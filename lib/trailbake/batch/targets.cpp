@@ -1,65 +1,58 @@
 #include "trailbake/batch/targets.h"
 
 #include "trailbake/anim/names.h"
-#include "trailbake/bake/options/option.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/file.h"
 
 namespace trailbake {
 namespace {
 
-Request request_for(const RecipeBake& bake, const Clip& clip) {
-    Request request = bake.request;
+/// The bake's job with the overrides that select a clip, whose text is added to `text`.
+Job job_for(const RecipeBake& bake, const Clip& clip, std::string& text) {
+    Draft draft = bake.draft;
     for (const Override& change : bake.overrides) {
         if (selects_clip(change.clips, clip)) {
-            request.settings = overridden(std::move(request.settings), change.settings);
+            apply_override(draft, change);
+            text += Json{clip.name, change.text}.dump();
         }
     }
-    return request;
+    return finish_job(std::move(draft));
 }
 
-/// The clips of one file share a mesh and a material, so only their timing can differ.
-void check_only_timing_differs(const Request& request, const RecipeBake& bake, const Clip& clip) {
-    for (const Option& option : options_of(request.kind)) {
-        const auto words = [&](const Settings& settings) {
-            return settings.contains(option.name) ? settings.at(option.name)
-                                                  : std::vector<std::string>();
-        };
-        if (option.group != "Timing" && words(request.settings) != words(bake.request.settings)) {
-            fail(
-                "'{}' cannot differ for '{}', which shares its file with other clips. Put {{clip}} "
-                "in the output's name",
-                option.name, clip.name);
-        }
-    }
-}
-
-void override_timing(Target& target, const RecipeBake& bake) {
+/// The clips of one file share a mesh and a material, so not every option can differ among them.
+void override_in_shared_file(Target& target, const RecipeBake& bake) {
     Task& task = target.tasks.front();
-    SharedWork work = *task.shared;
     for (const Clip* clip : task.clips) {
-        Request request = request_for(bake, *clip);
-        check_only_timing_differs(request, bake, *clip);
-        work.clip_jobs.push_back(work.job);
-        work.clip_jobs.back().trail.timing = make_job(request, clip->frame_rate).trail.timing;
-        target.requests.push_back(std::move(request));
+        const Job own = job_for(bake, *clip, target.text);
+        Job& job = task.clip_jobs.emplace_back(task.shared->job);
+        for (const Option& option : kind_row(job.kind).options) {
+            if (option.varies == Option::Varies::by_clip) {
+                option.copy(job, own);
+            } else if (!option.same(own, bake.job)) {
+                fail("'{}' cannot differ for '{}', which shares its file with other clips. Put "
+                     "{{clip}} in the output's name",
+                     option.name, clip->name);
+            }
+        }
+        std::ranges::copy(files_named(own), std::back_inserter(target.files));
     }
-    task.shared = std::make_shared<const SharedWork>(std::move(work));
 }
 
 void add_targets(InputPlan& plan, const RecipeBake& bake, const Scene& scene) {
-    const Plan common = make_plan(bake.request, scene);
+    const Plan common = make_plan(bake.job, scene);
     plan.notes.insert(plan.notes.end(), common.notes.begin(), common.notes.end());
     std::vector<Target> targets;
     for (const Task& task : common.tasks) {
-        Target& target = targets.emplace_back(Target{{task}, {bake.request}, bake.place});
+        Target& target =
+            targets.emplace_back(Target{{task}, bake.text, files_named(bake.job), bake.place});
         if (task.clips.size() != 1) {
-            override_timing(target, bake);
-        } else if (Request own = request_for(bake, *task.clips.front());
-                   own.settings != bake.request.settings) {
-            own.settings["clip"] = {task.clips.front()->name};
-            target = {make_plan(own, scene).tasks, {own}, bake.place};
+            override_in_shared_file(target, bake);
+        } else if (Job own = job_for(bake, *task.clips.front(), target.text);
+                   target.text != bake.text) {
+            own.clips = {task.clips.front()->name};
+            target.tasks = make_plan(own, scene).tasks;
+            target.files = files_named(own);
         }
     }
     plan.targets.insert(plan.targets.end(), targets.begin(), targets.end());
@@ -84,7 +77,8 @@ std::vector<Target> join_embedded(std::vector<Target> targets) {
         }
         Target& first = joined_targets[entry.first->second];
         first.tasks.push_back(target.tasks.front());
-        first.requests.insert(first.requests.end(), target.requests.begin(), target.requests.end());
+        first.text += target.text;
+        first.files.insert(first.files.end(), target.files.begin(), target.files.end());
     }
     return joined_targets;
 }
@@ -133,12 +127,9 @@ std::set<std::string> clip_patterns(const RecipeBake& bake, const Scene* scene) 
             patterns.insert(fmt::format("{}.{}: '{}'", bake.place, key, pattern));
         }
     };
-    if (const auto clips = bake.request.settings.find("clip");
-        clips != bake.request.settings.end()) {
-        for (const std::string& pattern : clips->second) {
-            if (is_glob(pattern)) {
-                add("clip", pattern);
-            }
+    for (const std::string& pattern : bake.job.clips) {
+        if (is_glob(pattern)) {
+            add("clip", pattern);
         }
     }
     for (const Override& change : bake.overrides) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/bake/pipeline.h"
+#include "trailbake/bake/plan.h"
 #include "trailbake/batch/recipe.h"
 
 namespace trailbake {
@@ -9,7 +9,8 @@ namespace trailbake {
 struct Target {
     /// Several only for effects of different names that are embedded in one copy of a character.
     std::vector<Task> tasks;
-    std::vector<Request> requests; ///< All that shaped it.
+    std::string text;        ///< Of the bakes and overrides that shaped it.
+    std::vector<Path> files; ///< Those that their options name.
     std::string place;
 };
 

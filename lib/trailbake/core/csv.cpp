@@ -1,6 +1,6 @@
 #include "trailbake/core/csv.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 #include <algorithm>

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <stdexcept>
-#include <string_view>
-#include <utility>
 
 namespace trailbake {
 
@@ -12,23 +8,5 @@ namespace trailbake {
 struct Error : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
-
-template <class... Arguments>
-[[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    throw Error(fmt::format(format, std::forward<Arguments>(arguments)...));
-}
-
-/// Runs `work`, and puts `place` (a file, clip or option) in front of any Error it throws.
-template <class Work>
-decltype(auto) within(std::string_view place, Work&& work) {
-    try {
-        return work();
-    } catch (const Error& error) {
-        if (place.empty()) {
-            throw;
-        }
-        fail("{}: {}", place, error.what());
-    }
-}
 
 } // namespace trailbake

@@ -1,8 +1,10 @@
 #include "trailbake/core/files.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
+
+#include <xxhash.h>
 
 #include <fstream>
 
@@ -44,6 +46,11 @@ Bytes read_file(const Path& path) {
         fail("{}: this is a Git LFS pointer, not the file itself. Run 'git lfs pull'", name);
     }
     return bytes;
+}
+
+std::string content_hash(std::string_view bytes) {
+    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 } // namespace trailbake

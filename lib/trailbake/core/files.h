@@ -22,4 +22,7 @@ std::string extension_of(const Path& path);
 /// or a Git LFS pointer.
 Bytes read_file(const Path& path);
 
+/// 128 bits as hexadecimal. It detects change, and is no defence against forgery.
+std::string content_hash(std::string_view bytes);
+
 } // namespace trailbake

@@ -1,6 +1,6 @@
 #include "trailbake/core/image.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 
 #include <stb_image.h>

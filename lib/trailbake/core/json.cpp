@@ -1,6 +1,6 @@
 #include "trailbake/core/json.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 
@@ -85,6 +85,14 @@ Json parse_json(std::string_view text) {
         const std::string_view message = error.what();
         fail("not valid JSON: {}", message.substr(message.find(']') + 2));
     }
+}
+
+std::vector<Json> json_pieces(const Json& value, char separator) {
+    if (value.is_string()) {
+        const auto pieces = split(value.get_ref<const std::string&>(), separator);
+        return {pieces.begin(), pieces.end()};
+    }
+    return value.is_array() ? value.get<std::vector<Json>>() : std::vector<Json>(1, value);
 }
 
 std::string format_json(const Json& value) {

@@ -16,6 +16,9 @@ using Json = nlohmann::ordered_json;
 /// Throws with the line and column of a fault.
 Json parse_json(std::string_view text);
 
+/// The items of a list, the pieces of a text between separators, or else the value alone.
+std::vector<Json> json_pieces(const Json& value, char separator);
+
 /// Throws if values nest past the limit. Copying or printing a JSON value recurses.
 void check_json_nesting(std::size_t depth);
 

@@ -13,6 +13,8 @@ struct Curve {
     std::vector<double> keys;
     std::vector<double> values;
     Easing easing = Easing::linear;
+
+    bool operator==(const Curve&) const = default;
 };
 
 Curve constant_curve(double value);
@@ -27,6 +29,8 @@ using Color = Vec4;
 struct Gradient {
     std::vector<double> keys;
     std::vector<Color> colors;
+
+    bool operator==(const Gradient&) const = default;
 };
 
 Color color_at(const Gradient& gradient, double key);

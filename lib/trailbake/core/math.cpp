@@ -1,6 +1,6 @@
 #include "trailbake/core/math.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 #include <limits>
 

@@ -1,7 +1,7 @@
 #include "trailbake/core/table.h"
 
 #include "trailbake/core/csv.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 #include <algorithm>
@@ -228,6 +228,38 @@ NumberRow read_numbers(const CsvRow& row, const std::vector<std::size_t>& column
 }
 
 } // namespace
+
+std::optional<std::size_t> find_column(const std::vector<std::string>& names,
+                                       std::initializer_list<std::string_view> words) {
+    std::vector<std::size_t> exact;
+    std::vector<std::size_t> loose;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        const std::string title = names[index].substr(0, names[index].find_first_of("(["));
+        std::string letters = title;
+        std::replace_if(
+            letters.begin(), letters.end(),
+            [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
+        const std::vector<std::string_view> parts = split(letters, ' ');
+        const auto word =
+            std::find_first_of(parts.begin(), parts.end(), words.begin(), words.end());
+        if (word != parts.end()) {
+            (trim(title) == *word ? exact : loose).push_back(index);
+        }
+    }
+    const std::vector<std::size_t>& found = exact.empty() ? loose : exact;
+    if (found.size() > 1) {
+        fail("the columns '{}' and '{}' could both be {}. Rename or remove one", names[found[0]],
+             names[found[1]], *words.begin());
+    }
+    return found.empty() ? std::nullopt : std::optional(found[0]);
+}
+
+std::string column_unit(std::string_view name) {
+    const std::size_t bracket = name.find_first_of("([");
+    const std::size_t mark = bracket != name.npos ? bracket : name.find_last_of(" _");
+    const std::string_view rest = mark != name.npos ? name.substr(mark + 1) : "";
+    return std::string(trim(rest.substr(0, rest.find_first_of(")]"))));
+}
 
 NumberTable read_number_table(std::string_view text) {
     if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||

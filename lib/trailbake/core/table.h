@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,14 @@ struct NumberTable {
     std::vector<std::string> names;
     std::vector<NumberRow> rows; ///< At least one, all of one width.
 };
+
+/// The column that one of `words` names: "position x (mm)" is x. One that is named just so, but for
+/// its unit, wins over such as "normal x". Throws if two are as likely.
+std::optional<std::size_t> find_column(const std::vector<std::string>& names,
+                                       std::initializer_list<std::string_view> words);
+
+/// What a column's name has in brackets, or else its last word if it has several.
+std::string column_unit(std::string_view name);
 
 /// Reads two or more columns of numbers from CSV as spreadsheets save it: with any usual
 /// separator, decimal commas, percentages, quotes, comments and a title. Empty rows and columns

@@ -22,6 +22,22 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 /// Empty unless the whole text is one finite number. Ignores the locale.
 std::optional<double> to_number(std::string_view text);
 
+/// The same for a number that may end in a unit, in any letter case: in metres from m, cm or mm,
+/// and in seconds from s or ms.
+std::optional<double> to_metres(std::string_view text);
+std::optional<double> to_seconds(std::string_view text);
+
+/// The `name` of each item.
+template <class Items>
+std::vector<std::string> names_of(const Items& items) {
+    std::vector<std::string> names;
+    names.reserve(items.size());
+    for (const auto& item : items) {
+        names.emplace_back(item.name);
+    }
+    return names;
+}
+
 /// The shortest text that reads back as the same float.
 std::string format_number(double value);
 
@@ -32,6 +48,10 @@ bool is_glob(std::string_view pattern);
 /// Up to `count` of `names`, the most like `wanted` first, each in quotes: for error messages.
 std::string nearest_names(std::string_view wanted, std::span<const std::string> names,
                           std::size_t count = 5);
+
+/// Old exporters write names in the system's code page. Text that is not UTF-8 is read as Latin-1,
+/// which keeps different names different and lets them into JSON.
+std::string as_utf8(std::string_view text);
 
 std::string to_base64(std::string_view bytes);
 

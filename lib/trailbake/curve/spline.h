@@ -1,14 +1,13 @@
 #pragma once
 
 #include "trailbake/core/math.h"
+#include "trailbake/curve/options.h"
 
 #include <array>
 #include <span>
 #include <vector>
 
 namespace trailbake {
-
-enum class SplineKind { none, centripetal, catmull_rom, chordal, bspline, bezier };
 
 /// One cubic for each pair of points, as its four Bezier control points. The parameter runs from
 /// 0 to the number of spans, and is i at the start of span i.

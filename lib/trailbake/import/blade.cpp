@@ -1,10 +1,10 @@
 #include "trailbake/import/blade.h"
 
 #include "trailbake/anim/names.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/assimp/meshes.h"
-#include "trailbake/import/gltf/geometry.h"
+#include "trailbake/import/fbx/meshes.h"
+#include "trailbake/import/gltf/meshes.h"
 
 namespace trailbake {
 namespace {
@@ -48,8 +48,48 @@ std::vector<int> mesh_nodes(const Rig& rig, int weapon) {
     return below;
 }
 
-std::vector<RigidPart> read_parts(const Scene& scene, int node) {
-    return scene.gltf ? read_gltf_parts(scene, node) : read_fbx_parts(scene, node);
+/// The place among its joints of the one that every vertex follows.
+std::size_t only_joint(const Primitive& primitive) {
+    if (primitive.influences.empty()) {
+        return 0;
+    }
+    const std::vector<Influence>& influences = primitive.influences.front();
+    Eigen::Index heaviest = 0;
+    influences.front().weights.maxCoeff(&heaviest);
+    const std::uint16_t joint = influences.front().joints[heaviest];
+    for (const Influence& influence : influences) {
+        double own = 0;
+        for (int slot = 0; slot < 4; ++slot) {
+            own += influence.joints[slot] == joint ? influence.weights[slot] : 0;
+        }
+        if (own < rigid_weight * influence.weights.sum()) {
+            fail_not_rigid();
+        }
+    }
+    return joint;
+}
+
+/// Each mesh in the space of its node, or of the one joint that it is skinned to.
+std::vector<RigidPart> read_parts(const Scene& scene, const std::vector<int>& nodes) {
+    std::vector<RigidPart> parts;
+    if (!scene.gltf) {
+        for (const int node : nodes) {
+            std::ranges::move(read_fbx_parts(scene, node), std::back_inserter(parts));
+        }
+        return parts;
+    }
+    for (const Primitive& primitive : read_gltf_meshes(scene, nodes, false).primitives) {
+        const std::size_t joint = only_joint(primitive);
+        RigidPart& part = parts.emplace_back(RigidPart{primitive.joints[joint]});
+        for (const Vec3& point : primitive.mesh.positions) {
+            part.points.push_back(primitive.inverse_binds[joint] * point);
+        }
+        const std::vector<std::uint32_t>& indices = primitive.mesh.indices;
+        for (std::size_t first = 0; first < indices.size(); first += 3) {
+            part.triangles.push_back({indices[first], indices[first + 1], indices[first + 2]});
+        }
+    }
+    return parts;
 }
 
 bool leaves_rest(const Track& track, const Transform& rest, double metres_per_unit) {
@@ -113,13 +153,12 @@ FoundBlade find_blade(const Scene& scene, std::string_view mesh_node) {
     const int weapon = find_weapon_node(scene.rig, mesh_node);
     return within(fmt::format("'{}'", mesh_node), [&] {
         RigidPart whole;
-        for (const int node : mesh_nodes(scene.rig, weapon)) {
-            for (RigidPart& part : read_parts(scene, node)) {
-                if (part.node == node) {
-                    lift_part(scene, part, scene.rig.nodes[weapon].parent);
-                }
-                join_part(whole, part, scene.rig);
+        const std::vector<int> nodes = mesh_nodes(scene.rig, weapon);
+        for (RigidPart& part : read_parts(scene, nodes)) {
+            if (std::ranges::count(nodes, part.node) > 0) {
+                lift_part(scene, part, scene.rig.nodes[weapon].parent);
             }
+            join_part(whole, part, scene.rig);
         }
         const Vec3 metres = rest_scale(scene.rig, whole.node == no_node ? weapon : whole.node);
         for (Vec3& point : whole.points) {

@@ -1,6 +1,6 @@
 #include "trailbake/import/format.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/record.h"
 
@@ -13,38 +13,38 @@ namespace {
 using namespace std::string_view_literals;
 
 struct KnownFormat {
-    Format format;
+    SceneReader* read;
     std::string_view name;
     std::string_view extension;
 };
 
 /// VRM is GLB with extensions that leave the nodes alone.
-constexpr std::array<KnownFormat, 7> known_formats{{{Format::gltf, "glTF", ".glb"},
-                                                    {Format::gltf, "glTF", ".gltf"},
-                                                    {Format::gltf, "glTF", ".vrm"},
-                                                    {Format::gltf, "glTF", ".vrma"},
-                                                    {Format::fbx, "FBX", ".fbx"},
-                                                    {Format::bvh, "BVH", ".bvh"},
-                                                    {Format::collada, "Collada", ".dae"}}};
+constexpr std::array<KnownFormat, 7> known_formats{{{read_gltf_scene, "glTF", ".glb"},
+                                                    {read_gltf_scene, "glTF", ".gltf"},
+                                                    {read_gltf_scene, "glTF", ".vrm"},
+                                                    {read_gltf_scene, "glTF", ".vrma"},
+                                                    {read_fbx_scene, "FBX", ".fbx"},
+                                                    {read_bvh_scene, "BVH", ".bvh"},
+                                                    {read_collada_scene, "Collada", ".dae"}}};
 
 /// Enough to pass the comments at the top of a text file.
 std::string_view opening_text(std::string_view bytes) {
     return trim(without_byte_order_mark(bytes).substr(0, std::size_t{1} << 16U));
 }
 
-std::optional<Format> format_of_content(std::string_view bytes) {
+SceneReader* format_of_content(std::string_view bytes) {
     const std::string_view text = opening_text(bytes);
     const auto has = [&](std::string_view part) { return text.find(part) != text.npos; };
     if (bytes.starts_with("glTF") || text.starts_with('{')) {
-        return Format::gltf;
+        return read_gltf_scene;
     }
     if (text.starts_with('<')) {
-        return has("<COLLADA") ? std::optional(Format::collada) : std::nullopt;
+        return has("<COLLADA") ? read_collada_scene : nullptr;
     }
     if (fbx::is_binary_fbx(bytes) || text.starts_with("; FBX") || has("FBXHeaderExtension:")) {
-        return Format::fbx;
+        return read_fbx_scene;
     }
-    return text.starts_with("HIERARCHY") ? std::optional(Format::bvh) : std::nullopt;
+    return text.starts_with("HIERARCHY") ? read_bvh_scene : nullptr;
 }
 
 /// What files that arrive under a model's name usually turn out to be, and what to do.
@@ -67,30 +67,22 @@ std::string_view describe_stranger(std::string_view bytes) {
     return "something else, or is cut short. Export or copy it again";
 }
 
-template <class Matches>
-const KnownFormat* find_format(const Matches& matches) {
-    const auto found = std::find_if(known_formats.begin(), known_formats.end(), matches);
-    return found == known_formats.end() ? nullptr : &*found;
-}
-
 } // namespace
 
-Format detect_format(std::string_view bytes, const Path& path) {
+SceneReader* detect_format(std::string_view bytes, const Path& path) {
     const std::string extension = extension_of(path);
-    const std::optional<Format> content = format_of_content(bytes);
-    const KnownFormat* named =
-        find_format([&](const KnownFormat& known) { return known.extension == extension; });
-    const KnownFormat* found =
-        find_format([&](const KnownFormat& known) { return known.format == content; });
-    if (named != nullptr && named->format == content) {
-        return named->format;
+    SceneReader* const content = format_of_content(bytes);
+    const auto named = std::ranges::find(known_formats, extension, &KnownFormat::extension);
+    const auto found = std::ranges::find(known_formats, content, &KnownFormat::read);
+    if (named != known_formats.end() && named->read == content) {
+        return content;
     }
-    const bool only_json = content == Format::gltf && bytes.find("\"asset\"") == bytes.npos;
-    if (found != nullptr && !only_json) {
+    const bool only_json = content == read_gltf_scene && bytes.find("\"asset\"") == bytes.npos;
+    if (found != known_formats.end() && !only_json) {
         fail("the content is {}, but the extension is '{}'. Rename the file to end in {}",
              found->name, extension, found->extension);
     }
-    if (named == nullptr) {
+    if (named == known_formats.end()) {
         fail("trailbake does not read '{}' files. Export it as .glb, .gltf, .fbx, .bvh or .dae",
              extension);
     }

@@ -1,13 +1,19 @@
 #pragma once
 
-#include "trailbake/core/files.h"
+#include "trailbake/import/scene.h"
 
 namespace trailbake {
 
-enum class Format { gltf, fbx, bvh, collada };
+/// `path` locates side files, and names a clip that has no name. Errors do not name it.
+using SceneReader = Scene(Bytes&& bytes, const Path& path);
 
-/// The format that a file's content shows. Throws, with the cause, if it is not one that we read
-/// or not the one that the extension promises.
-Format detect_format(std::string_view bytes, const Path& path);
+SceneReader read_gltf_scene;    ///< glTF or GLB. Images are never opened.
+SceneReader read_fbx_scene;     ///< FBX 7. Curves are decoded, and checked, only on demand.
+SceneReader read_bvh_scene;     ///< As +Y up, with one clip.
+SceneReader read_collada_scene; ///< With LINEAR keys, as baked or sampled exports have.
+
+/// The reader for the format that a file's content shows. Throws, with the cause, if it is not one
+/// that we read or not the one that the extension promises.
+SceneReader* detect_format(std::string_view bytes, const Path& path);
 
 } // namespace trailbake

@@ -1,6 +1,6 @@
 #include "trailbake/import/geometry.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 
 #include <span>
@@ -17,7 +17,7 @@ constexpr double along_bone_axis = 0.99;
 /// With ends this alike in distance from the origin, the origin does not show which is the hilt.
 constexpr double centred = 0.8;
 
-using Section = Eigen::AlignedBox2d;
+using Slice = Eigen::AlignedBox2d;
 
 /// The direction in which the surface spreads most. Weighing by area makes it independent of how
 /// finely the hilt is modelled.
@@ -57,7 +57,7 @@ struct Profile {
     std::vector<Vec3> points; ///< In the frame.
     double low = 0;
     double high = 0;
-    std::vector<Section> sections; ///< In the frame's X and Z.
+    std::vector<Slice> sections; ///< In the frame's X and Z.
     std::vector<double> widths;
 
     double height(std::size_t section) const {
@@ -95,7 +95,7 @@ Profile make_profile(const RigidPart& weapon, const Vec3& axis) {
         }
     }
     profile.widths.reserve(section_count);
-    for (const Section& section : profile.sections) {
+    for (const Slice& section : profile.sections) {
         profile.widths.push_back(section.isEmpty() ? 0 : section.sizes().norm());
     }
     return profile;
@@ -161,7 +161,7 @@ BladeLine measure_blade(const RigidPart& weapon) {
 
     // A head may stand out to one side, so the centre is taken just below the base.
     const std::size_t base = base_section(profile);
-    const Section& section = profile.sections[std::max<std::size_t>(base, 1) - 1];
+    const Slice& section = profile.sections[std::max<std::size_t>(base, 1) - 1];
     const Vec2 centre = section.isEmpty() ? Vec2(tip.x(), tip.z()) : Vec2(section.center());
     return {profile.frame * Vec3(centre.x(), profile.height(base), centre.y()),
             profile.frame * tip};

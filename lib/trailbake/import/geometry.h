@@ -17,13 +17,6 @@ struct RigidPart {
     std::vector<std::array<std::size_t, 3>> triangles;
 };
 
-/// A part whose node is not yet known.
-struct SkinnedPart {
-    RigidPart part;
-    std::vector<double> joints;  ///< Four for each vertex; empty if it is not skinned.
-    std::vector<double> weights; ///< The same.
-};
-
 /// Throws the error for a mesh whose vertices do not all follow one bone.
 [[noreturn]] void fail_not_rigid();
 

@@ -1,31 +1,14 @@
 #include "trailbake/import/import.h"
 
-#include "trailbake/core/error.h"
-#include "trailbake/import/assimp/bvh.h"
-#include "trailbake/import/assimp/collada.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/import/clip_names.h"
-#include "trailbake/import/fbx/reader.h"
 #include "trailbake/import/format.h"
-#include "trailbake/import/gltf/reader.h"
 #include "trailbake/import/retarget/retarget.h"
 
 #include <span>
 
 namespace trailbake {
 namespace {
-
-Scene read_by_format(Bytes bytes, const Path& path) {
-    switch (detect_format(bytes, path)) {
-    case Format::fbx:
-        return read_fbx_scene(std::move(bytes), path);
-    case Format::bvh:
-        return read_bvh_scene(bytes, path);
-    case Format::collada:
-        return read_collada_scene(std::move(bytes), path);
-    default:
-        return read_gltf_scene(bytes, path);
-    }
-}
 
 /// One number cannot be right for files in different units. It goes to those that state no unit;
 /// if all do, to the rig's file and those that state the same as it.
@@ -61,7 +44,7 @@ void borrow_clips(Scene& scene, std::span<Scene> sources, bool unit_is_given) {
 
 Scene read_scene(Bytes bytes, const Path& path) {
     return within(to_text(path), [&] {
-        Scene scene = read_by_format(std::move(bytes), path);
+        Scene scene = detect_format(bytes, path)(std::move(bytes), path);
         add_clip_aliases(scene);
         return scene;
     });

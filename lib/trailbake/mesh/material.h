@@ -14,4 +14,10 @@ struct Material {
     bool repeats = false;      ///< Along u. Otherwise the texture's edges hold.
 };
 
+/// What all the effects of one set of options look like.
+struct Look {
+    Material material;
+    double texture_aspect = 1; ///< Of the user's texture: width over height.
+};
+
 } // namespace trailbake

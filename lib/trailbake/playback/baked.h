@@ -3,10 +3,9 @@
 #include "trailbake/anim/rig.h"
 #include "trailbake/mesh/material.h"
 #include "trailbake/mesh/mesh.h"
+#include "trailbake/playback/options.h"
 
 namespace trailbake {
-
-enum class Playback { skinned, still, morph }; // `still` is "static" to users.
 
 /// A uniform scale of this leaves no pixel in any engine. 1e-3 leaves some, and 0 breaks Godot.
 constexpr double hidden_scale = 1e-5;
@@ -47,11 +46,14 @@ struct Baked {
     Playback playback = Playback::still;
     Mesh mesh;
     Material material;
-    /// Siblings. A skin has one more joint after these, which stands still and holds the bounds.
+    /// Siblings. A skin has one more joint after these in the file, for `culling`.
     std::vector<Joint> joints;
     std::vector<MorphTarget> targets;
     std::vector<Animation> animations;
     Box bounds; ///< Of every pose, in metres.
+    /// The same in the space of the mesh. Writers keep engines from culling by less.
+    Box culling;
+
     /// When embedding: the rig's node that the joints or the morphed mesh hang from, and in whose
     /// space they are keyed. Without one they are keyed in world space.
     int parent = no_node;

@@ -7,6 +7,13 @@
 namespace trailbake {
 namespace {
 
+Transform decode_joint(const Animation& animation, std::size_t joint, double time) {
+    const JointTrack& track = animation.tracks[joint];
+    const KeyPosition position = locate(track.times, time);
+    return mix(animation.keys[track.first_key + position.index],
+               animation.keys[track.first_key + position.next], position.fraction);
+}
+
 std::vector<Vec3> decode_skinned(const Baked& baked, const Animation& animation, double time,
                                  std::span<const std::uint32_t> vertices) {
     // A caller that asks for a few vertices pays only for their joints.
@@ -45,13 +52,6 @@ std::vector<Vec3> decode_morph(const Baked& baked, const Animation& animation, d
 }
 
 } // namespace
-
-Transform decode_joint(const Animation& animation, std::size_t joint, double time) {
-    const JointTrack& track = animation.tracks[joint];
-    const KeyPosition position = locate(track.times, time);
-    return mix(animation.keys[track.first_key + position.index],
-               animation.keys[track.first_key + position.next], position.fraction);
-}
 
 std::vector<Vec3> decode_vertices(const Baked& baked, const Animation& animation, double time,
                                   std::span<const std::uint32_t> vertices) {

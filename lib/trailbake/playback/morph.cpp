@@ -1,7 +1,5 @@
 #include "trailbake/playback/morph.h"
 
-#include "trailbake/core/error.h"
-
 namespace trailbake {
 namespace {
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/curve/fit.h"
+#include "trailbake/playback/baked.h"
 #include "trailbake/playback/options.h"
 
 namespace trailbake {

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "trailbake/playback/baked.h"
+#include <optional>
 
 #include <optional>
 
 namespace trailbake {
+
+enum class Playback { skinned, still, morph }; // `still` is "static" to users.
 
 /// How an effect is to be played; shared by trails and ropes.
 struct PlaybackOptions {

@@ -1,6 +1,6 @@
 #include "trailbake/review/page.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/review/page/model.h"
 #include "trailbake/review/page/template.h"

@@ -1,7 +1,7 @@
 #include "trailbake/review/played.h"
 
 #include "trailbake/anim/motion.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/playback/baked.h"
 #include "trailbake/review/read/readers.h"
@@ -21,7 +21,7 @@ std::vector<Vec3> morphed(std::vector<Vec3> values, const std::vector<std::vecto
 
 /// Replaces each value by the weighted sum of what `apply(joint, value)` makes of it.
 template <class Apply>
-void skin_values(const Part& part, std::vector<Vec3>& values, const Apply& apply) {
+void skin_values(const Primitive& part, std::vector<Vec3>& values, const Apply& apply) {
     for (std::size_t vertex = 0; vertex < values.size(); ++vertex) {
         Vec3 sum = part.influences.empty() ? apply(0, values[vertex]) : Vec3::Zero();
         for (const std::vector<Influence>& set : part.influences) {
@@ -35,13 +35,7 @@ void skin_values(const Part& part, std::vector<Vec3>& values, const Apply& apply
     }
 }
 
-Clip clip_at_rest() {
-    Clip clip;
-    clip.track = [](int) { return std::optional<Track>(); };
-    return clip;
-}
-
-MorphTrack morph_track(const PlayedFile& file, const Part& part, ClipIndex clip) {
+MorphTrack morph_track(const PlayedFile& file, const Primitive& part, ClipIndex clip) {
     if (clip && !part.position_targets.empty() && file.morphs[*clip].contains(part.node)) {
         return file.morphs[*clip].at(part.node);
     }
@@ -67,13 +61,13 @@ PlayedFile read_played_file(std::string_view bytes, const Path& path) {
     });
 }
 
-Player make_player(const PlayedFile& file, const Part& part, ClipIndex clip) {
+Player make_player(const PlayedFile& file, const Primitive& part, ClipIndex clip) {
     const std::string name = to_text(file.scene.path);
     const Motion motion = within(name, [&] {
         if (clip) {
             check_clip_length(file.scene.clips[*clip]);
         }
-        return make_motion(file.scene.rig, clip ? file.scene.clips[*clip] : clip_at_rest(),
+        return make_motion(file.scene.rig, clip ? file.scene.clips[*clip] : rest_clip(),
                            part.joints);
     });
     const MorphTrack morph = morph_track(file, part, clip);
@@ -91,7 +85,7 @@ Player make_player(const PlayedFile& file, const Part& part, ClipIndex clip) {
     return player;
 }
 
-std::vector<Vec3> played_positions(const Part& part, const Deformation& deformation) {
+std::vector<Vec3> played_positions(const Primitive& part, const Deformation& deformation) {
     std::vector<Vec3> positions =
         morphed(part.mesh.positions, part.position_targets, deformation.weights);
     skin_values(part, positions, [&](std::size_t joint, const Vec3& position) -> Vec3 {
@@ -107,7 +101,7 @@ std::vector<Vec3> played_positions(const Part& part, const Deformation& deformat
     return positions;
 }
 
-std::vector<Vec3> played_normals(const Part& part, const Deformation& deformation) {
+std::vector<Vec3> played_normals(const Primitive& part, const Deformation& deformation) {
     if (part.mesh.normals.empty()) {
         return {};
     }
@@ -120,15 +114,6 @@ std::vector<Vec3> played_normals(const Part& part, const Deformation& deformatio
         normal.normalize();
     }
     return normals;
-}
-
-std::vector<std::vector<Vec3>> pose(const PlayedFile& file, ClipIndex clip, double time) {
-    std::vector<std::vector<Vec3>> positions;
-    positions.reserve(file.parts.size());
-    for (const Part& part : file.parts) {
-        positions.push_back(played_positions(part, make_player(file, part, clip).at(time)));
-    }
-    return positions;
 }
 
 bool is_visible(const Vec3& first, const Vec3& second, const Vec3& third) {

@@ -2,9 +2,8 @@
 
 #include "trailbake/anim/clip.h"
 #include "trailbake/core/json.h"
+#include "trailbake/import/primitive.h"
 #include "trailbake/import/scene.h"
-#include "trailbake/mesh/mesh.h"
-#include "trailbake/review/look.h"
 
 #include <map>
 
@@ -13,41 +12,19 @@
 
 namespace trailbake {
 
-/// The morph targets that have any weight, each with that weight.
-using MorphWeights = std::vector<std::pair<std::size_t, double>>;
-
 struct MorphTrack {
     std::vector<double> times;
     std::function<MorphWeights(double time)> at;
 };
 
-/// One primitive on one node. Every index in it has been checked.
-struct Part {
-    std::string name;    ///< The effect's name, or else the node's.
-    bool effect = false; ///< Whether trailbake made it. The rest is the character.
-    /// In its own space. It keeps the vertices of a bounds triangle, but not the triangle.
-    Mesh mesh;
-    Look look;
-
-    int node = 0;                      ///< In the rig.
-    std::vector<int> joints;           ///< The skin's nodes; or `node` alone, without a skin.
-    std::vector<Affine> inverse_binds; ///< One for each of `joints`.
-    /// Sets of four influences, each with one item for each vertex. None without a skin.
-    std::vector<std::vector<Influence>> influences;
-
-    std::vector<std::vector<Vec3>> position_targets;
-    std::vector<std::vector<Vec3>> normal_targets; ///< As many; each may be empty.
-    MorphWeights rest_weights;
-};
-
 struct PlayedFile {
     /// The rig and a clip for each animation. A JSON output has one node, and no `gltf`.
     Scene scene;
-    std::vector<Part> parts;
+    std::vector<Primitive> parts;
     /// For each clip, the morph weights of the nodes whose weights it keys.
     std::vector<std::map<int, MorphTrack>> morphs;
     /// The sections of a JSON trail as a strip from base to tip, with time as u.
-    std::optional<Part> sections;
+    std::optional<Primitive> sections;
     std::shared_ptr<const Json> metadata; ///< An object; empty if trailbake did not write the file.
     std::vector<std::string> warnings;    ///< What could not be read, and is left out.
 };
@@ -73,15 +50,12 @@ struct Player {
     std::function<Deformation(double time)> at;
 };
 
-Player make_player(const PlayedFile& file, const Part& part, ClipIndex clip);
+Player make_player(const PlayedFile& file, const Primitive& part, ClipIndex clip);
 
-std::vector<Vec3> played_positions(const Part& part, const Deformation& deformation);
+std::vector<Vec3> played_positions(const Primitive& part, const Deformation& deformation);
 
 /// Of unit length; none if the mesh has none.
-std::vector<Vec3> played_normals(const Part& part, const Deformation& deformation);
-
-/// The world positions of each part's vertices. For many times, a Player is faster.
-std::vector<std::vector<Vec3>> pose(const PlayedFile& file, ClipIndex clip, double time);
+std::vector<Vec3> played_normals(const Primitive& part, const Deformation& deformation);
 
 /// Whether a triangle is thick enough to be seen. Effects hide by collapsing.
 bool is_visible(const Vec3& first, const Vec3& second, const Vec3& third);

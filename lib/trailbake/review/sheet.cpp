@@ -1,6 +1,6 @@
 #include "trailbake/review/sheet.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/review/picture/label.h"
 #include "trailbake/review/picture/moments.h"

@@ -1,7 +1,8 @@
 #include "trailbake/rope/lines.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/rope/noise.h"
+#include "trailbake/rope/points.h"
 #include "trailbake/rope/sources.h"
 
 namespace trailbake::rope {
@@ -25,16 +26,18 @@ void lay_in_plane(PointFrames& points, RopePlane plane) {
 }
 
 CentreLines lines_from_points(const RopeOptions& options) {
-    PointFrames points = read_points(options.points);
+    const Path* file = std::get_if<Path>(&*options.points);
+    PointFrames points =
+        file != nullptr ? read_points_file(*file) : std::get<PointFrames>(*options.points);
     const std::optional<RopePlane> plane =
         points.flat ? options.plane.value_or(RopePlane::xy) : options.plane;
     if (plane) {
         lay_in_plane(points, *plane);
     }
-    const bool typed = is_inline_points(options.points);
-    Strand strand = within(typed ? "--points" : options.points,
+
+    Strand strand = within(file != nullptr ? to_text(*file) : "--points",
                            [&] { return points_strand(std::move(points), options); });
-    strand.name = typed ? "rope" : to_text(to_path(options.points).stem());
+    strand.name = file != nullptr ? to_text(file->stem()) : "rope";
     return {{std::move(strand)}, facing_of(options, plane)};
 }
 
@@ -49,8 +52,9 @@ CentreLines lines_from_clips(const RopeRequest& request, std::span<const Clip> c
         if (request.playback.form == Playback::still && !clip.loop) {
             clip.duration = 0;
         }
-        Strand strand = options.chain.empty() ? hung_strand(request.rig, clip, options)
-                                              : chain_strand(request.rig, clip, options);
+        Strand strand = options.chain.empty()
+                            ? hung_strand(request.rig, clip, request.rigging, options)
+                            : chain_strand(request.rig, clip, request.rigging, options);
         if (options.plane) {
             strand = changed(std::move(strand), [&options](Pose pose, double) {
                 for (Vec3& point : pose.points) {
@@ -125,17 +129,17 @@ CentreLines make_centre_lines(const RopeRequest& request, std::span<const Clip> 
     const RopeOptions& options = request.options;
     std::vector<Clip> clips(given_clips.begin(), given_clips.end());
     if (clips.empty() || request.playback.form == Playback::still) {
-        clips.resize(1, {.name = "rope", .track = [](int) { return std::optional<Track>(); }});
+        clips.resize(1, rest_clip("rope"));
     }
     CentreLines lines =
-        options.points.empty() ? lines_from_clips(request, clips) : lines_from_points(options);
+        options.points ? lines_from_points(options) : lines_from_clips(request, clips);
     for (Strand& strand : lines.strands) {
         strand = faced(std::move(strand), lines.facing, options);
     }
     if (options.noise.amplitude > 0) {
         add_noise(lines, request);
     }
-    lines.parent = request.playback.embed ? holding_node(request.rig, options) : no_node;
+    lines.parent = request.playback.embed ? request.rigging.holder : no_node;
     lines.unit = lines.parent == no_node ? 1 : rest_scale(request.rig, lines.parent).maxCoeff();
     for (std::size_t index = 0; index < lines.strands.size(); ++index) {
         lines.strands[index] =

@@ -1,6 +1,6 @@
 #include "trailbake/rope/look.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/image.h"
 
 namespace trailbake::rope {

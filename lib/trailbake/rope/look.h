@@ -5,11 +5,6 @@
 
 namespace trailbake::rope {
 
-struct Look {
-    Material material;
-    double texture_aspect = 1; ///< Width over height.
-};
-
 /// Whether it has more than one colour.
 bool is_graded(const Gradient& gradient);
 

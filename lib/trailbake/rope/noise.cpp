@@ -1,6 +1,6 @@
 #include "trailbake/rope/noise.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/rope/path.h"
 
 #include <random>

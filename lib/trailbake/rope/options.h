@@ -3,8 +3,10 @@
 #include "trailbake/core/files.h"
 #include "trailbake/core/keyed.h"
 
+#include <array>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace trailbake {
@@ -27,13 +29,35 @@ inline Vec3 flattened(const Vec3& vector, std::optional<RopePlane> plane) {
     return plane ? Vec3(vector - vector.cwiseProduct(normal_of(*plane))) : vector;
 }
 
-/// A rope hung from bones or fixed points. A place is a bone's name, or "x,y,z" in world space.
+/// Points of a centre line, in one frame or in several. Every frame has as many.
+struct PointFrames {
+    std::vector<double> times; ///< One for each frame; rising, and not negative.
+    std::vector<std::vector<Vec3>> frames;
+    bool flat = true; ///< Whether the points were given in 2D. Their z is then 0.
+
+    bool operator==(const PointFrames&) const = default;
+};
+
+/// A bone's name, or a point in world space.
+using Place = std::variant<std::string, Vec3>;
+
+/// A capsule between two places, or a sphere if they are one.
+struct Collider {
+    /// Usually one pair. Names may hold colons, so "a:b:c:0.1" can be read in two ways: the first
+    /// pair whose bones exist is the one that is meant.
+    std::vector<std::array<Place, 2>> ends;
+    double radius = 0;
+
+    bool operator==(const Collider&) const = default;
+};
+
+/// A rope hung from bones or fixed points.
 struct HangOptions {
-    std::string from;
-    std::string to;                  ///< Empty for a free end.
+    std::optional<Place> from;
+    std::optional<Place> to;         ///< Empty for a free end.
     Vec3 from_offset = Vec3::Zero(); ///< Along the bone's axes, in true metres at rest.
     Vec3 to_offset = Vec3::Zero();
-    double length = 1;
+    double length = 0;
     RopeSolver solver = RopeSolver::physics;
     int links = 48;
 
@@ -43,10 +67,10 @@ struct HangOptions {
     double stiffness = 0;     ///< The share of the length that can about hold itself out.
     /// In which a stiff rope leaves `from`, along the bone's axes. Without one it swivels.
     std::optional<Vec3> direction;
-    double end_mass = 0;               ///< At the free end, as a multiple of the rope's mass.
-    std::optional<double> ground;      ///< The height of a floor.
-    std::vector<std::string> spheres;  ///< Each "PLACE:RADIUS".
-    std::vector<std::string> capsules; ///< Each "PLACE:PLACE:RADIUS".
+    double end_mass = 0;          ///< At the free end, as a multiple of the rope's mass.
+    std::optional<double> ground; ///< The height of a floor.
+    std::vector<Collider> spheres;
+    std::vector<Collider> capsules;
 };
 
 /// Jags across the centre line, for lightning.
@@ -58,8 +82,8 @@ struct NoiseOptions {
 
 struct RopeOptions {
     // The centre line is one of these three.
-    std::string points;             ///< A JSON or CSV file, or "x,y x,y ...".
-    std::vector<std::string> chain; ///< The first bone and the last.
+    std::optional<std::variant<PointFrames, Path>> points; ///< A file is JSON or CSV.
+    std::vector<std::string> chain;                        ///< The first bone and the last.
     HangOptions hang;
 
     bool closed = false;

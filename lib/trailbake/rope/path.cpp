@@ -1,6 +1,6 @@
 #include "trailbake/rope/path.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/rope/look.h"
 
 namespace trailbake::rope {

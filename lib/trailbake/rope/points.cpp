@@ -1,13 +1,14 @@
 #include "trailbake/rope/points.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/files.h"
-#include "trailbake/core/json.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
 
 #include <nlohmann/json.hpp>
+
+#include <fmt/ranges.h>
 
 namespace trailbake {
 namespace {
@@ -56,11 +57,10 @@ const Json* member_of(const Json& object, std::string_view key) {
 }
 
 /// Spreadsheet converters put numbers in quotes.
-double json_number(const Json& value) {
-    const std::optional<double> number = value.is_number() ? value.get<double>()
-                                         : value.is_string()
-                                             ? to_number(trim(value.get<std::string>()))
-                                             : std::nullopt;
+double json_number(const Json& value, decltype(to_number)* read_text = to_metres) {
+    const std::optional<double> number = value.is_number()   ? value.get<double>()
+                                         : value.is_string() ? read_text(value.get<std::string>())
+                                                             : std::nullopt;
     if (!number) {
         fail("{:.40} is not a number", format_json_line(value));
     }
@@ -69,8 +69,10 @@ double json_number(const Json& value) {
 
 std::vector<double> json_coordinates(const Json& point) {
     std::vector<double> numbers;
-    if (point.is_array()) {
-        std::transform(point.begin(), point.end(), std::back_inserter(numbers), json_number);
+    if (point.is_array() || point.is_string()) {
+        for (const Json& number : json_pieces(point, ',')) {
+            numbers.push_back(json_number(number));
+        }
         return numbers;
     }
     if (!member_of(point, "x") || !member_of(point, "y")) {
@@ -85,6 +87,13 @@ std::vector<double> json_coordinates(const Json& point) {
     return numbers;
 }
 
+void check_same_count(const PointFrames& result) {
+    if (result.frames.back().size() != result.frames.front().size()) {
+        fail("it has {} points and the first frame has {}. Every frame needs the same points",
+             result.frames.back().size(), result.frames.front().size());
+    }
+}
+
 void add_json_frame(PointFrames& result, double time, const Json* points) {
     if (!points || !points->is_array()) {
         fail(R"(there is no list of points. Write [[x, y], ...], or {{"frames": [{{"time": 0, )"
@@ -95,74 +104,17 @@ void add_json_frame(PointFrames& result, double time, const Json* points) {
         within(fmt::format("point {}", result.frames.back().size() + 1),
                [&] { add_point(result, json_coordinates(point)); });
     }
-    if (result.frames.back().size() != result.frames.front().size()) {
-        fail("it has {} points and the first frame has {}. Every frame needs the same points",
-             result.frames.back().size(), result.frames.front().size());
-    }
+    check_same_count(result);
 }
 
-PointFrames read_json_points(std::string_view text) {
-    const Json document = parse_json(text);
-    const Json* frames = member_of(document, "frames");
-    if (document.is_array() && !document.empty() && member_of(document[0], "points")) {
-        frames = &document;
-    }
-    PointFrames result;
-    if (!frames || !frames->is_array() || frames->empty()) {
-        add_json_frame(result, 0, document.is_array() ? &document : member_of(document, "points"));
-        return result;
-    }
-    for (const Json& frame : *frames) {
-        within(fmt::format("frame {}", result.frames.size() + 1), [&] {
-            const Json* time = member_of(frame, "time");
-            if (!time) {
-                fail(R"(it has no "time", in seconds)");
-            }
-            add_json_frame(result, json_number(*time), member_of(frame, "points"));
-        });
-    }
-    return result;
-}
-
-/// The words of a column's name: "Position X (mm)" has "position", "x" and "mm".
-std::vector<std::string> name_words(std::string name) {
-    std::replace_if(
-        name.begin(), name.end(), [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
-    const std::vector<std::string_view> words = split(name, ' ');
-    return {words.begin(), words.end()};
-}
-
-bool has_word(const std::string& name, std::string_view word) {
-    const std::vector<std::string> words = name_words(name);
-    return std::find(words.begin(), words.end(), word) != words.end();
-}
-
-/// The one column of an axis. A column named just so wins over such as "normal x".
-std::optional<std::size_t> axis_column(const std::vector<std::string>& names,
-                                       std::string_view axis) {
-    std::vector<std::size_t> exact;
-    std::vector<std::size_t> loose;
-    for (std::size_t column = 0; column < names.size(); ++column) {
-        const std::string& name = names[column];
-        if (name == axis) {
-            exact.push_back(column);
-        } else if (has_word(name, axis) || name == fmt::format("p{}", axis) ||
-                   name == fmt::format("pos{}", axis)) {
-            loose.push_back(column);
-        }
-    }
-    const std::vector<std::size_t>& found = exact.empty() ? loose : exact;
-    if (found.size() > 1) {
-        fail("the columns '{}' and '{}' could both be {}. Rename or remove one", names[found[0]],
-             names[found[1]], axis);
-    }
-    return found.empty() ? std::nullopt : std::optional(found[0]);
+std::optional<std::size_t> axis_column(const NumberTable& table, std::string_view axis) {
+    return find_column(table.names, {axis, fmt::format("p{}", axis), fmt::format("pos{}", axis)});
 }
 
 std::vector<std::size_t> coordinate_columns(const NumberTable& table) {
     std::vector<std::size_t> columns;
     for (const std::string_view axis : axis_names) {
-        if (const std::optional<std::size_t> column = axis_column(table.names, axis)) {
+        if (const std::optional<std::size_t> column = axis_column(table, axis)) {
             columns.push_back(*column);
         }
     }
@@ -191,7 +143,8 @@ PointFrames read_table_points(std::string_view text) {
     std::vector<double> units(columns.size(), 1);
     for (std::size_t axis = 0; axis < columns.size() && !table.names.empty(); ++axis) {
         const std::string& name = table.names[columns[axis]];
-        units[axis] = has_word(name, "mm") ? 0.001 : has_word(name, "cm") ? 0.01 : 1;
+        const std::string unit = column_unit(name);
+        units[axis] = unit == "mm" ? 0.001 : unit == "cm" ? 0.01 : 1;
     }
     PointFrames result;
     add_point_frame(result, 0);
@@ -203,8 +156,8 @@ PointFrames read_table_points(std::string_view text) {
         within(fmt::format("line {}", row.line), [&] { add_point(result, numbers); });
     }
     // Columns named x and z are a plan, seen from above.
-    if (result.flat && axis_column(table.names, "z")) {
-        const bool has_x = axis_column(table.names, "x").has_value();
+    if (result.flat && axis_column(table, "z")) {
+        const bool has_x = axis_column(table, "x").has_value();
         for (Vec3& point : result.frames[0]) {
             point = has_x ? Vec3(point.x(), 0, point.y()) : Vec3(0, point.x(), point.y());
         }
@@ -215,11 +168,8 @@ PointFrames read_table_points(std::string_view text) {
 
 /// Points lie between spaces or semicolons. Spaces beside a comma part nothing.
 std::vector<std::string> inline_pieces(std::string_view text) {
-    std::string packed;
-    for (const std::string_view piece : split(text, ',')) {
-        packed.append(piece).push_back(',');
-    }
-    packed.pop_back();
+    const std::vector<std::string_view> parts = split(text, ',');
+    std::string packed = fmt::to_string(fmt::join(parts, ","));
     std::replace_if(
         packed.begin(), packed.end(),
         [](char letter) {
@@ -235,39 +185,7 @@ std::vector<std::string> inline_pieces(std::string_view text) {
     return pieces;
 }
 
-PointFrames read_inline_points(std::string_view text) {
-    if (trim(text).starts_with('[')) {
-        return read_json_points(text);
-    }
-    PointFrames result;
-    add_point_frame(result, 0);
-    for (const std::string& piece : inline_pieces(text)) {
-        within(fmt::format("point {}", result.frames[0].size() + 1), [&] {
-            const std::optional<Vec3> point = to_point(piece);
-            if (!point) {
-                fail("'{:.40}' is not x,y or x,y,z. Put a space between points: \"0,0 1,0 1,1\"",
-                     piece);
-            }
-            add_point(result, {point->data(), split(piece, ',').size()});
-        });
-    }
-    return result;
-}
-
 } // namespace
-
-std::optional<double> to_metres(std::string_view text) {
-    constexpr std::array<std::pair<std::string_view, double>, 3> units{
-        {{"mm", 1000}, {"cm", 100}, {"m", 1}}};
-    for (const auto& [suffix, per_metre] : units) {
-        if (text.ends_with(suffix)) {
-            const std::optional<double> number =
-                to_number(text.substr(0, text.size() - suffix.size()));
-            return number ? std::optional(*number / per_metre) : std::nullopt;
-        }
-    }
-    return to_number(text);
-}
 
 std::optional<Vec3> to_point(std::string_view text) {
     const std::vector<std::string_view> pieces = split(text, ',');
@@ -287,21 +205,74 @@ std::optional<Vec3> to_point(std::string_view text) {
 
 bool is_inline_points(std::string_view source) {
     return source.find(',') != std::string_view::npos &&
-           source.find_first_not_of("0123456789+-.,;eEcm()[] \t\r\n") == std::string_view::npos;
+           source.find_first_not_of("0123456789+-.,;eEcmCM()[] \t\r\n") == std::string_view::npos;
 }
 
-PointFrames read_points(std::string_view source) {
-    if (is_inline_points(source)) {
-        return within("--points", [&] { return read_inline_points(source); });
+PointFrames read_json_points(const Json& document) {
+    const Json* frames = member_of(document, "frames");
+    if (document.is_array() && !document.empty() && member_of(document[0], "points")) {
+        frames = &document;
     }
-    const Path path = to_path(source);
+    PointFrames result;
+    if (!frames || !frames->is_array() || frames->empty()) {
+        add_json_frame(result, 0, document.is_array() ? &document : member_of(document, "points"));
+        return result;
+    }
+    for (const Json& frame : *frames) {
+        within(fmt::format("frame {}", result.frames.size() + 1), [&] {
+            const Json* time = member_of(frame, "time");
+            if (!time) {
+                fail(R"(it has no "time", in seconds)");
+            }
+            add_json_frame(result, json_number(*time, to_seconds), member_of(frame, "points"));
+        });
+    }
+    return result;
+}
+
+PointFrames read_inline_points(std::string_view text) {
+    if (trim(text).starts_with('[')) {
+        return read_json_points(parse_json(text));
+    }
+    PointFrames result;
+    add_point_frame(result, 0);
+    for (const std::string& piece : inline_pieces(text)) {
+        within(fmt::format("point {}", result.frames[0].size() + 1), [&] {
+            const std::optional<Vec3> point = to_point(piece);
+            if (!point) {
+                fail("'{:.40}' is not x,y or x,y,z. Put a space between points: \"0,0 1,0 1,1\"",
+                     piece);
+            }
+            add_point(result, {point->data(), split(piece, ',').size()});
+        });
+    }
+    return result;
+}
+
+void check_points(const PointFrames& points) {
+    if (points.frames.empty() || points.frames.size() != points.times.size()) {
+        fail("there are {} frames of points and {} times", points.frames.size(),
+             points.times.size());
+    }
+    PointFrames checked;
+    for (std::size_t frame = 0; frame < points.frames.size(); ++frame) {
+        add_point_frame(checked, points.times[frame]);
+        for (const Vec3& point : points.frames[frame]) {
+            add_point(checked, {point.data(), 3});
+        }
+        check_same_count(checked);
+    }
+}
+
+PointFrames read_points_file(const Path& path) {
     const Bytes bytes = read_file(path);
     const std::string extension = extension_of(path);
     const std::string_view text = trim(without_byte_order_mark(bytes));
     const bool json = extension == ".json" ||
                       (extension != ".csv" && (text.starts_with('[') || text.starts_with('{')));
-    return within(source,
-                  [&] { return json ? read_json_points(bytes) : read_table_points(bytes); });
+    return within(to_text(path), [&] {
+        return json ? read_json_points(parse_json(bytes)) : read_table_points(bytes);
+    });
 }
 
 } // namespace trailbake

@@ -1,6 +1,6 @@
 #include "trailbake/rope/profile.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/mesh/mesh.h"
 #include "trailbake/rope/look.h"
 

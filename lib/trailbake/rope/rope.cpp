@@ -1,7 +1,6 @@
 #include "trailbake/rope/rope.h"
 
-#include "trailbake/core/error.h"
-#include "trailbake/playback/bounds.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/rope/flipbook.h"
 #include "trailbake/rope/lines.h"
 #include "trailbake/rope/look.h"
@@ -60,9 +59,8 @@ void add_moving(Rope& rope, const RopeRequest& request, const Shape& shape,
         own_bounds.extend(found.own_bounds);
     }
     rescale(baked, 1 / unit);
-    add_bounds_triangle(baked, baked.targets.empty()
-                                   ? baked.bounds
-                                   : Box(own_bounds.min() / unit, own_bounds.max() / unit));
+    baked.culling = baked.targets.empty() ? baked.bounds
+                                          : Box(own_bounds.min() / unit, own_bounds.max() / unit);
 }
 
 void add_still(Rope& rope, const RopeRequest& request, const Shape& shape, StillRope still,
@@ -93,7 +91,7 @@ void note_stretch(Rope& rope, const HangOptions& hang) {
     constexpr double noticeable = 0.02;
     for (const RopeReport& report : rope.reports) {
         const Measured& stretch = report.errors.length;
-        if (!hang.to.empty() && stretch.distance > noticeable) {
+        if (hang.to && stretch.distance > noticeable) {
             rope.notes.push_back(fmt::format(
                 "{}the ends are farther apart than --length {:g}, and stretch the rope by {:.1f}%",
                 report.clip && report.duration > 0
@@ -140,7 +138,7 @@ Rope build_rope(const RopeRequest& request, const Shape& shape, const CentreLine
 
 Rope bake_rope(const RopeRequest& request, std::span<const Clip> clips) {
     const RopeOptions& options = request.options;
-    const rope::Look look = rope::make_look(options);
+    const Look look = rope::make_look(options);
     const rope::CentreLines lines = rope::make_centre_lines(request, clips);
     rope::Shape shape{options, request.smooth, lines.facing.has_value(), look.texture_aspect};
     if (options.noise.amplitude > 0) {

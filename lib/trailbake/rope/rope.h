@@ -2,6 +2,7 @@
 
 #include "trailbake/playback/options.h"
 #include "trailbake/rope/measure.h"
+#include "trailbake/rope/rigging.h"
 
 namespace trailbake {
 
@@ -26,6 +27,7 @@ struct RopeRequest {
     const Rig& rig; ///< Has no nodes if there is no input file.
     int space = no_node;
     const RopeOptions& options;
+    const rope::Rigging& rigging;
     const SmoothOptions& smooth;
     const PlaybackOptions& playback;
     Playback moving_form = Playback::skinned; ///< For a rope that moves, if `playback` has none.

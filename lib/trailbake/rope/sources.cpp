@@ -1,9 +1,6 @@
 #include "trailbake/rope/sources.h"
 
-#include "trailbake/anim/names.h"
-#include "trailbake/core/error.h"
-#include "trailbake/core/limits.h"
-#include "trailbake/core/text.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/curve/frames.h"
 #include "trailbake/rope/simulate.h"
 
@@ -58,124 +55,11 @@ std::vector<Vec3> origins_of(const std::vector<Affine>& bones) {
     return origins;
 }
 
-/// From the first bone to the last, which may lie below it or above it.
-std::vector<int> chain_bones(const Rig& rig, const std::vector<std::string>& names) {
-    const int first = find_node(rig, names.at(0));
-    const int last = find_node(rig, names.at(1));
-    const bool downward = is_within(rig, last, first);
-    if (first == last || (!downward && !is_within(rig, first, last))) {
-        fail("'{}' is not below '{}'. `trailbake inspect` shows the tree of bones", names[1],
-             names[0]);
-    }
-    std::vector<int> bones{downward ? last : first};
-    while (bones.back() != (downward ? first : last)) {
-        bones.push_back(rig.nodes[bones.back()].parent);
-    }
-    if (downward) {
-        std::reverse(bones.begin(), bones.end());
-    }
-    return bones;
-}
-
-/// A point on a bone, or a fixed one.
-struct Place {
-    std::optional<std::size_t> bone; ///< An index into the motion's bones.
-    Vec3 point = Vec3::Zero();       ///< In the bone's own units.
-};
-
-struct Collider {
-    Place from;
-    Place to;
-    double radius = 0;
-};
-
-/// Finds places by name, and collects the bones that they need.
-struct PlaceFinder {
-    const Rig& rig;
-    std::vector<int> bones;
-
-    Place find(std::string_view name, const Vec3& offset = Vec3::Zero()) {
-        if (const std::optional<Vec3> point = to_point(name)) {
-            if (!(point->cwiseAbs().maxCoeff() <= limits::metres)) {
-                fail("'{}' is past the limit of {:g} m", name, limits::metres);
-            }
-            return {std::nullopt, *point + offset};
-        }
-        if (rig.nodes.empty()) {
-            fail("'{}' is not a point x,y,z, and a bone needs an input file", name);
-        }
-        bones.push_back(find_node(rig, name));
-        return {bones.size() - 1, offset.cwiseQuotient(rest_scale(rig, bones.back()))};
-    }
-};
-
-/// The text before the last colon, and the radius after it.
-std::pair<std::string_view, double> split_radius(std::string_view text, std::string_view form) {
-    const std::size_t colon = text.rfind(':');
-    const std::optional<double> radius =
-        colon == std::string_view::npos ? std::nullopt : to_metres(text.substr(colon + 1));
-    if (!radius || *radius <= 0 || *radius > limits::metres) {
-        fail("write {}, with a radius above 0. A place is a bone or a point x,y,z", form);
-    }
-    return {text.substr(0, colon), *radius};
-}
-
-Collider read_sphere(PlaceFinder& finder, std::string_view text) {
-    const auto [name, radius] = split_radius(text, "PLACE:RADIUS");
-    const Place centre = finder.find(name);
-    return {centre, centre, radius};
-}
-
-/// A bone's name can hold colons too, so each colon is tried as the one between the two places.
-Collider read_capsule(PlaceFinder& finder, std::string_view text) {
-    constexpr std::string_view form = "PLACE:PLACE:RADIUS";
-    const auto [names, radius] = split_radius(text, form);
-    std::string problem = fmt::format("write {}", form);
-    for (std::size_t colon = names.find(':'); colon != std::string_view::npos;
-         colon = names.find(':', colon + 1)) {
-        try {
-            return {finder.find(names.substr(0, colon)), finder.find(names.substr(colon + 1)),
-                    radius};
-        } catch (const Error& error) {
-            problem = error.what();
-        }
-    }
-    fail("{}", problem);
-}
-
-/// The options of a hung rope, with their names resolved.
-struct Rigging {
-    std::vector<int> bones;
-    Place from;
-    std::optional<Place> to;
-    std::vector<Collider> colliders;
-};
-
-Rigging read_rigging(const Rig& rig, const HangOptions& hang) {
-    PlaceFinder finder{rig};
-    Rigging rigging;
-    rigging.from = within("--from", [&] { return finder.find(hang.from, hang.from_offset); });
-    if (!hang.to.empty()) {
-        rigging.to = within("--to", [&] { return finder.find(hang.to, hang.to_offset); });
-    }
-    rigging.colliders.reserve(hang.spheres.size() + hang.capsules.size());
-    for (const std::string& text : hang.spheres) {
-        rigging.colliders.push_back(
-            within("--sphere " + text, [&] { return read_sphere(finder, text); }));
-    }
-    for (const std::string& text : hang.capsules) {
-        rigging.colliders.push_back(
-            within("--capsule " + text, [&] { return read_capsule(finder, text); }));
-    }
-    rigging.bones = std::move(finder.bones);
-    return rigging;
-}
-
 Surroundings surroundings_of(const Rigging& rigging, const RopeOptions& options,
                              const std::vector<Affine>& bones) {
     const double radius = options.width * largest_value(options.width_curve) / 2;
     // A rope in a plane is simulated there. Pressed flat afterwards, it would lose its length.
-    const auto at = [&](const Place& place) {
+    const auto at = [&](const Anchor& place) {
         return flattened(place.bone ? Vec3(bones[*place.bone] * place.point) : place.point,
                          options.plane);
     };
@@ -184,15 +68,15 @@ Surroundings surroundings_of(const Rigging& rigging, const RopeOptions& options,
         result.to = at(*rigging.to);
     }
     if (options.hang.direction) {
-        const Place ahead{rigging.from.bone,
-                          rigging.from.point + options.hang.direction->normalized()};
+        const Anchor ahead{rigging.from.bone,
+                           rigging.from.point + options.hang.direction->normalized()};
         result.direction = unit_or(at(ahead) - result.from, downward(options.hang));
     }
     if (options.hang.ground) {
         result.ground = *options.hang.ground + radius;
     }
     result.capsules.reserve(rigging.colliders.size());
-    for (const Collider& collider : rigging.colliders) {
+    for (const Obstacle& collider : rigging.colliders) {
         result.capsules.push_back({at(collider.from), at(collider.to), collider.radius + radius});
     }
     return result;
@@ -222,9 +106,9 @@ Strand points_strand(PointFrames points, const RopeOptions& options) {
             .at = [keys](double time) { return value_at(*keys, time); }};
 }
 
-Strand chain_strand(const Rig& rig, const Clip& clip, const RopeOptions& options) {
-    const std::vector<int> bones =
-        within("--chain", [&] { return chain_bones(rig, options.chain); });
+Strand chain_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
+                    const RopeOptions& options) {
+    const std::vector<int>& bones = rigging.bones;
     const std::vector<Affine> all_at_rest = rest_pose(rig);
     std::vector<Vec3> rest;
     rest.reserve(bones.size());
@@ -250,8 +134,9 @@ Strand chain_strand(const Rig& rig, const Clip& clip, const RopeOptions& options
             }};
 }
 
-Strand hung_strand(const Rig& rig, const Clip& clip, const RopeOptions& options) {
-    const Rigging rigging = read_rigging(rig, options.hang);
+Strand hung_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
+                   const RopeOptions& options) {
+
     Motion motion{.at = [](double) { return std::vector<Affine>{}; }};
     if (!rigging.bones.empty()) {
         motion = make_motion(rig, clip, rigging.bones);
@@ -269,29 +154,6 @@ Strand hung_strand(const Rig& rig, const Clip& clip, const RopeOptions& options)
     hang.wind = flattened(hang.wind, options.plane);
     return {clip.name,    motion.duration, motion.corners,
             motion.steps, stage.cycle,     simulate(hang, stage)};
-}
-
-bool follows_bones(const RopeOptions& options) {
-    const HangOptions& hang = options.hang;
-    const auto names_bone = [](std::string_view place) {
-        return !place.empty() && !to_point(place);
-    };
-    const auto collider_names_bone = [&](const std::string& text) {
-        const std::vector<std::string_view> parts = split(text, ':');
-        return std::any_of(parts.begin(), parts.end() - 1, names_bone);
-    };
-    return !options.chain.empty() || names_bone(hang.from) || names_bone(hang.to) ||
-           std::any_of(hang.spheres.begin(), hang.spheres.end(), collider_names_bone) ||
-           std::any_of(hang.capsules.begin(), hang.capsules.end(), collider_names_bone);
-}
-
-int holding_node(const Rig& rig, const RopeOptions& options) {
-    if (!options.chain.empty()) {
-        const std::vector<int> bones = chain_bones(rig, options.chain);
-        return rig.nodes[std::min(bones.front(), bones.back())].parent;
-    }
-    const std::string& from = options.hang.from;
-    return from.empty() || to_point(from) ? no_node : find_node(rig, from);
 }
 
 } // namespace trailbake::rope

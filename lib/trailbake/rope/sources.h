@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trailbake/rope/options.h"
-#include "trailbake/rope/points.h"
+#include "trailbake/rope/rigging.h"
 #include "trailbake/rope/strand.h"
 
 namespace trailbake::rope {
@@ -13,15 +13,11 @@ namespace trailbake::rope {
 Strand points_strand(PointFrames points, const RopeOptions& options);
 
 /// Through the origins of the bones. The rope turns with the first of them.
-Strand chain_strand(const Rig& rig, const Clip& clip, const RopeOptions& options);
+Strand chain_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
+                    const RopeOptions& options);
 
 /// Has no duration if nothing that holds or touches the rope is on a bone.
-Strand hung_strand(const Rig& rig, const Clip& clip, const RopeOptions& options);
-
-/// Whether any part of the rope, or anything in its way, is on a bone.
-bool follows_bones(const RopeOptions& options);
-
-/// The node that an embedded rope hangs from: the --from bone or the chain's parent, if any.
-int holding_node(const Rig& rig, const RopeOptions& options);
+Strand hung_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
+                   const RopeOptions& options);
 
 } // namespace trailbake::rope

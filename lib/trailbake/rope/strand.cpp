@@ -1,6 +1,6 @@
 #include "trailbake/rope/strand.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/curve/frames.h"
 

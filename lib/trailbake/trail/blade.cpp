@@ -1,7 +1,6 @@
 #include "trailbake/trail/blade.h"
 
-#include "trailbake/anim/names.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 namespace trailbake {
 namespace {
@@ -83,12 +82,10 @@ Transform to_joint(const Blade& blade) {
             Vec3::Constant(std::max(along.norm(), least_scale))};
 }
 
-BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const BladeOptions& options,
+BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const TrailSetup& setup,
                               int space) {
-    std::vector<int> bones{within("--bone", [&] { return find_node(rig, options.bone); })};
-    if (!options.tip_bone.empty()) {
-        bones.push_back(within("--tip-bone", [&] { return find_node(rig, options.tip_bone); }));
-    }
+    const BladeOptions& options = setup.blade;
+    const std::vector<int>& bones = setup.bones;
     BladeMotion blade{make_motion(rig, clip, bones, space), bones.front()};
     blade.at = [pose = blade.motion.at, local = local_blade(rig, blade.motion, bones, options),
                 options](double time) { return world_blade(pose(time), local, options); };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trailbake/anim/motion.h"
-#include "trailbake/trail/options.h"
+#include "trailbake/trail/setup.h"
 
 namespace trailbake {
 
@@ -52,9 +52,8 @@ struct BladeMotion {
     std::function<Blade(double time)> at;
 };
 
-/// Throws for an unknown bone, or a blade that never has a length.
-BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const BladeOptions& options,
-                              int space);
+/// Throws for a blade that never has a length.
+BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const TrailSetup& setup, int space);
 
 /// A bone's origin, as a blade of no length.
 BladeMotion make_point_motion(const Rig& rig, const Clip& clip, int bone, int space);

@@ -1,6 +1,6 @@
 #include "trailbake/trail/cuts.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 namespace trailbake {
 namespace {
@@ -71,7 +71,7 @@ void add_teleports(std::vector<Span>& cuts, const BladeMotion& blade) {
 
 } // namespace
 
-std::vector<Span> find_cuts(const BladeMotion& blade, const TimingOptions& options) {
+std::vector<Span> find_cuts(const BladeMotion& blade, const Timing& options) {
     std::vector<Span> cuts;
     for (const Span& cut : options.cuts) {
         if (cut.from >= blade.motion.duration) {

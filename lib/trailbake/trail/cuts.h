@@ -7,6 +7,6 @@ namespace trailbake {
 /// The spans of the clip in which nothing is drawn, sorted and apart: the user's cuts, each step
 /// that moves the blade, and each key interval that is a teleport. The blade is continuous up to
 /// the start of a cut, and from its end.
-std::vector<Span> find_cuts(const BladeMotion& blade, const TimingOptions& options);
+std::vector<Span> find_cuts(const BladeMotion& blade, const Timing& options);
 
 } // namespace trailbake

@@ -92,14 +92,14 @@ Blade control_blade(const BladePath& path, double birth, double spacing) {
 
 } // namespace
 
-Span birth_domain(const Motion& motion, const TimingOptions& options) {
+Span birth_domain(const Motion& motion, const Timing& options) {
     // Twice the lifetime covers the joints beyond the strip's ends, and a spline's neighbours.
     const double margin = motion.loop ? 2 * largest_value(options.lifetime) : 0;
     return {-margin, motion.duration + margin};
 }
 
 Emission make_emission(const BladeMotion& blade, std::vector<Stroke> strokes,
-                       const TrailOptions& options, std::size_t spans, bool embedded) {
+                       const TrailSetup& options, std::size_t spans, bool embedded) {
     const Curve& lifetime = options.timing.lifetime;
     Emission emission{.blade = &blade,
                       .options = &options,
@@ -156,7 +156,7 @@ Blade body_blade(const Emission& emission, double birth, double age, double spac
 }
 
 std::vector<double> corner_births(const Emission& emission) {
-    const TimingOptions& timing = emission.options->timing;
+    const Timing& timing = emission.options->timing;
     std::vector<double> births;
     for (const Stroke& stroke : emission.strokes) {
         for (const BladePath* path : {&stroke.truth, &stroke.styled}) {

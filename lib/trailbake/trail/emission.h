@@ -1,18 +1,30 @@
 #pragma once
 
+#include "trailbake/playback/baked.h"
 #include "trailbake/playback/options.h"
 #include "trailbake/trail/strokes.h"
 
 namespace trailbake {
 
-// A moving trail is one strip whose rows have fixed ages: at time t, the row of age a shows the
-// blade as it was at its birth, t - a * lifetime(t). Before a stroke and after it, rows pile up on
-// the stroke's end, and then shrink to a point. Only as points do they cross to the next stroke.
+// A moving trail is one strip whose rows have fixed ages. At time t, the row of age a shows the
+// blade as it was at the row's birth, t - a * lifetime(t). So the strip is a frame, one lifetime
+// long, that slides over the births:
+//
+//   births    ----------|=== stroke 0 ===|-------------+-------------|=== stroke 1 ===|----->
+//   row shows   its start     the blade      its end   |  its start       the blade
+//   row width  ___/^^^^^^^^^^^^^^^^^^^^^^^^^^^^\_______|_______/^^^^^^^^^^^^^^^^^^^^^^^^^^^
+//                 |<--------- shown 0 -------->|     border
+//
+//   the strip at time t               [ age 1 . . . . . . . . . age 0 ] -->
+//                                t - lifetime                         t
+//
+// Rows born outside a stroke pile up on its nearer end, where they cover no area. Further out they
+// shrink to a point, and only as points do they cross the border to the next stroke.
 
 /// What a moving trail shows over one clip.
 struct Emission {
     const BladeMotion* blade = nullptr;
-    const TrailOptions* options = nullptr;
+    const TrailSetup* options = nullptr;
     std::vector<Stroke> strokes;
     std::vector<Span> shown;     ///< For each stroke, the births at which a row has any width.
     std::vector<double> borders; ///< The births at which rows cross from one stroke to the next.
@@ -25,11 +37,11 @@ struct Emission {
 };
 
 /// The births that can show during the clip. In a loop they reach into other cycles.
-Span birth_domain(const Motion& motion, const TimingOptions& options);
+Span birth_domain(const Motion& motion, const Timing& options);
 
 /// `spans` is the number of joint intervals in one lifetime.
 Emission make_emission(const BladeMotion& blade, std::vector<Stroke> strokes,
-                       const TrailOptions& options, std::size_t spans, bool embedded);
+                       const TrailSetup& options, std::size_t spans, bool embedded);
 
 /// The stroke that a row of this birth shows, or is piled up on.
 std::size_t stroke_index(const Emission& emission, double birth);

@@ -1,6 +1,6 @@
 #include "trailbake/trail/look.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/image.h"
 
 namespace trailbake {
@@ -93,8 +93,8 @@ Color age_color(const LookOptions& options, double age) {
     return color;
 }
 
-TrailLook make_trail_look(const TrailOptions& options) {
-    TrailLook look{{.blended = true, .repeats = options.look.uv == TrailUv::repeat}};
+Look make_trail_look(const TrailOptions& options) {
+    Look look{{.blended = true, .repeats = options.look.uv == TrailUv::repeat}};
     if (options.look.texture.empty()) {
         look.material.image = encode_png(default_texture(options));
         return look;
@@ -102,7 +102,7 @@ TrailLook make_trail_look(const TrailOptions& options) {
     const Bytes bytes = read_file(options.look.texture);
     const Image source = within(to_text(options.look.texture), [&] { return decode_image(bytes); });
     look.material.image = encode_png(faded_texture(source, options.look));
-    look.aspect = static_cast<double>(source.width) / source.height;
+    look.texture_aspect = static_cast<double>(source.width) / source.height;
     return look;
 }
 

@@ -49,7 +49,7 @@ struct StripEdges {
     std::vector<double> ages;  ///< For each row.
 };
 
-StripEdges find_edges(const Mesh& mesh, const TrailOptions& options, std::size_t row_step) {
+StripEdges find_edges(const Mesh& mesh, const TrailSetup& options, std::size_t row_step) {
     const std::size_t columns = strip_columns(options).size();
     StripEdges edges;
     for (std::size_t first = 0; first < mesh.uvs.size(); first += columns * row_step) {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "trailbake/core/files.h"
-#include "trailbake/core/keyed.h"
-#include "trailbake/core/time.h"
+#include "trailbake/core/given_time.h"
 
 #include <optional>
+#include <variant>
 
 namespace trailbake {
 
@@ -21,17 +21,24 @@ struct BladeOptions {
     std::optional<double> width;  ///< Centred on the base, across the bone's travel.
     std::optional<Vec3> up;       ///< A fixed direction in place of the bone's.
     TrailProfile profile = TrailProfile::ribbon;
+    std::string mesh; ///< A weapon's node, whose geometry gives the bone, the base and the tip.
 };
 
-/// When the blade draws, and for how long that stays. Seconds.
+/// A window for each strike that the motion shows.
+struct EachStrike {
+    bool operator==(const EachStrike&) const = default;
+};
+
+using Window = std::variant<TimeSpan, EachStrike>;
+
+/// When the blade draws, and for how long that stays.
 struct TimingOptions {
-    Curve lifetime = constant_curve(0.25); ///< Over the time of playing.
-    std::vector<Span> windows;             ///< None means the whole clip.
-    bool find_windows = false;
-    double fade_in = 0;
-    double fade_out = 0;
-    std::vector<Span> cuts; ///< A span of no length only breaks the strip.
-    bool no_cuts = false;   ///< Do not look for jumps.
+    TimeCurve<Time> lifetime{{0}, {0.25}}; ///< Over the time of playing.
+    std::vector<Window> windows;           ///< None means the whole clip.
+    Time fade_in;
+    Time fade_out;
+    std::vector<TimeSpan> cuts; ///< A span of no length only breaks the strip.
+    bool no_cuts = false;       ///< Do not look for jumps.
     double min_distance = 0;
 };
 
@@ -53,10 +60,5 @@ struct TrailOptions {
     TimingOptions timing;
     LookOptions look;
 };
-
-/// A blade narrows toward its tip, whose path is the one that the eye follows.
-inline double pivot_of(const TrailOptions& options) {
-    return options.look.pivot.value_or(options.blade.width ? 0.5 : 1.0);
-}
 
 } // namespace trailbake

@@ -109,7 +109,7 @@ bool follows_shared_curve(const Emission& emission, double age) {
 
 } // namespace
 
-std::size_t strip_spans(const PlaybackOptions& playback, const TimingOptions& timing) {
+std::size_t strip_spans(const PlaybackOptions& playback, const Timing& timing) {
     constexpr int least_default = 36;
     constexpr int most_default = 75; // Unreal's limit on mobile.
     constexpr double spans_per_second = 124;

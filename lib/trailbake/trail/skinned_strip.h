@@ -12,7 +12,7 @@ namespace trailbake {
 constexpr int joints_besides_spans = 5;
 
 /// The spans for `--joints`, or by default as many as keep a joint for every 8 ms of lifetime.
-std::size_t strip_spans(const PlaybackOptions& playback, const TimingOptions& timing);
+std::size_t strip_spans(const PlaybackOptions& playback, const Timing& timing);
 
 /// The mesh and the joints. They rest, hidden, on the blade at the start of `first`.
 Baked skinned_strip(const Emission& first, std::size_t spans);

@@ -7,7 +7,7 @@ namespace trailbake {
 namespace {
 
 /// The times at which something that the vertices carry changes its slope.
-std::vector<double> look_times(const Stroke& stroke, const TrailOptions& options) {
+std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) {
     std::vector<double> ages = options.look.width.keys;
     if (options.look.uv == TrailUv::repeat) {
         ages.insert(ages.end(), options.look.opacity.keys.begin(), options.look.opacity.keys.end());
@@ -41,7 +41,7 @@ void add_rows(BladePath& rows, const Stroke& stroke, const std::vector<double>& 
 }
 
 /// `travelled` is the tip's distance from the start of the whole trail, and is kept up to date.
-void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailOptions& options,
+void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& options,
                double tile_length, double& travelled) {
     std::vector<double> distances{0};
     for (std::size_t index = 1; index < strip.size(); ++index) {
@@ -70,7 +70,7 @@ void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailOptions&
 
 } // namespace
 
-std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailOptions& options,
+std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailSetup& options,
                                     double tolerance) {
     std::vector<Section> sections;
     for (std::size_t strip = 0; strip < strokes.size(); ++strip) {
@@ -85,7 +85,7 @@ std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const Tr
     return sections;
 }
 
-Mesh still_mesh(const std::vector<Section>& sections, const TrailOptions& options, double aspect) {
+Mesh still_mesh(const std::vector<Section>& sections, const TrailSetup& options, double aspect) {
     Sweep sweep{.columns = strip_columns(options), .timed = true};
     check_vertex_count(static_cast<double>(sections.size() * sweep.columns.size()));
     double longest = 0;

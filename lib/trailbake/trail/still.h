@@ -14,11 +14,11 @@ struct Section {
 };
 
 /// The rows of the whole sweep: those that the path needs, and those where the look has a key.
-std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailOptions& options,
+std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailSetup& options,
                                     double tolerance);
 
 /// Each strip ages from 1 at its first section to 0 at its last. `aspect` is the texture's, and
 /// sets the default length of a tile.
-Mesh still_mesh(const std::vector<Section>& sections, const TrailOptions& options, double aspect);
+Mesh still_mesh(const std::vector<Section>& sections, const TrailSetup& options, double aspect);
 
 } // namespace trailbake

@@ -2,7 +2,7 @@
 
 namespace trailbake {
 
-std::vector<Column> strip_columns(const TrailOptions& options) {
+std::vector<Column> strip_columns(const TrailSetup& options) {
     std::vector<Column> columns;
     const int ribbons = options.blade.profile == TrailProfile::cross ? 2 : 1;
     for (int ribbon = 0; ribbon < ribbons; ++ribbon) {
@@ -13,7 +13,7 @@ std::vector<Column> strip_columns(const TrailOptions& options) {
     return columns;
 }
 
-std::vector<Vec2> strip_places(const TrailOptions& options, double age) {
+std::vector<Vec2> strip_places(const TrailSetup& options, double age) {
     // A row that tapers to nothing keeps a sliver, so that its triangles have area.
     constexpr double least_width = 1e-3;
     const double width = std::max(value_at(options.look.width, age), least_width);
@@ -28,7 +28,7 @@ std::vector<Vec2> strip_places(const TrailOptions& options, double age) {
     return places;
 }
 
-Mesh moving_strip(const TrailOptions& options, std::size_t rows, double depth) {
+Mesh moving_strip(const TrailSetup& options, std::size_t rows, double depth) {
     Sweep sweep{strip_columns(options)};
     for (std::size_t row = 0; row <= rows; ++row) {
         Ring& ring = sweep.rings.emplace_back();

@@ -67,7 +67,7 @@ BladePath sections_of(const Stroke& stroke, double tolerance) {
     return stroke.styled.empty() ? choose_keys(stroke.truth, tolerance) : stroke.styled_sections;
 }
 
-double fade_at(const Stroke& stroke, const TimingOptions& options, double time) {
+double fade_at(const Stroke& stroke, const Timing& options, double time) {
     const auto ramp = [](double inside, double fade) {
         return fade > 0 ? saturate(inside / fade) : 1;
     };

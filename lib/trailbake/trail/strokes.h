@@ -32,6 +32,6 @@ std::vector<Stroke> make_strokes(const BladeMotion& blade, const std::vector<Spa
 BladePath sections_of(const Stroke& stroke, double tolerance);
 
 /// 0 at a window's ends, rising to 1 over the fades.
-double fade_at(const Stroke& stroke, const TimingOptions& options, double time);
+double fade_at(const Stroke& stroke, const Timing& options, double time);
 
 } // namespace trailbake

@@ -1,7 +1,6 @@
 #include "trailbake/trail/trail.h"
 
-#include "trailbake/core/error.h"
-#include "trailbake/playback/bounds.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/playback/morph.h"
 #include "trailbake/trail/cuts.h"
 #include "trailbake/trail/morph_strip.h"
@@ -11,7 +10,7 @@
 namespace trailbake {
 namespace {
 
-std::vector<Span> given_windows(const TimingOptions& timing, double duration) {
+std::vector<Span> given_windows(const Timing& timing, double duration) {
     std::vector<Span> windows;
     for (const Span& window : timing.windows) {
         if (window.from >= duration) {
@@ -24,7 +23,7 @@ std::vector<Span> given_windows(const TimingOptions& timing, double duration) {
 }
 
 std::vector<Span> choose_windows(Trail& trail, const BladeMotion& blade, const TrailReport& report,
-                                 const TimingOptions& timing) {
+                                 const Timing& timing) {
     if (!timing.find_windows) {
         return given_windows(timing, blade.motion.duration);
     }
@@ -73,7 +72,7 @@ bool sweeps_area(const std::vector<Stroke>& strokes) {
 }
 
 /// Holds every row of every stroke that is at least as wide as the blade.
-Box swept_box(const std::vector<Stroke>& strokes, const TrailOptions& options) {
+Box swept_box(const std::vector<Stroke>& strokes, const TrailSetup& options) {
     const double width = std::max(largest_value(options.look.width), 1.0);
     Box box;
     for (const Stroke& stroke : strokes) {
@@ -90,10 +89,11 @@ Box swept_box(const std::vector<Stroke>& strokes, const TrailOptions& options) {
 }
 
 void add_still(Trail& trail, TrailReport& report, const TrailRequest& request,
-               const BladeMotion& blade, const std::vector<Stroke>& strokes) {
-    trail.sections = place_sections(strokes, request.options, request.smooth.tolerance);
+               const TrailSetup& options, const BladeMotion& blade,
+               const std::vector<Stroke>& strokes) {
+    trail.sections = place_sections(strokes, options, request.smooth.tolerance);
     Mesh& mesh = trail.baked.mesh;
-    mesh = still_mesh(trail.sections, request.options, request.look.aspect);
+    mesh = still_mesh(trail.sections, options, request.look.texture_aspect);
     if (mesh.indices.empty()) {
         mesh.indices = {0, 1, 2}; // glTF has no empty mesh.
     }
@@ -102,12 +102,12 @@ void add_still(Trail& trail, TrailReport& report, const TrailRequest& request,
 }
 
 void add_moving(Trail& trail, TrailReport& report, const TrailRequest& request,
-                const BladeMotion& blade, std::vector<Stroke> strokes) {
+                const TrailSetup& options, const BladeMotion& blade, std::vector<Stroke> strokes) {
     const PlaybackOptions& playback = request.playback;
     const bool morph = playback.form == Playback::morph;
-    const std::size_t spans = morph ? morph_spans : strip_spans(playback, request.options.timing);
+    const std::size_t spans = morph ? morph_spans : strip_spans(playback, options.timing);
     const Emission emission =
-        make_emission(blade, std::move(strokes), request.options, spans, playback.embed);
+        make_emission(blade, std::move(strokes), options, spans, playback.embed);
 
     Baked& baked = trail.baked;
     if (baked.animations.empty()) {
@@ -127,20 +127,20 @@ void add_moving(Trail& trail, TrailReport& report, const TrailRequest& request,
     // The played strip strays from the path, most of all where a stroke ends at speed.
     constexpr double least_margin = 0.05;
     const Vec3 margin = Vec3::Constant(2 * report.errors.edge.distance + least_margin);
-    const Box box = swept_box(emission.strokes, request.options);
+    const Box box = swept_box(emission.strokes, options);
     baked.bounds.extend(Box(box.min() - margin, box.max() + margin));
 }
 
-void add_clip(Trail& trail, const TrailRequest& request, const Clip& clip) {
-    const TimingOptions& timing = request.options.timing;
+void add_clip(Trail& trail, const TrailRequest& request, const TrailSetup& options,
+              const Clip& clip) {
+    const Timing& timing = options.timing;
     const bool still = request.playback.form == Playback::still;
     if (clip.loop && !still &&
         value_at(timing.lifetime, 0) != value_at(timing.lifetime, clip.duration)) {
         fail("--lifetime must be the same at 0 and at {:g} s, or the --loop has a seam",
              clip.duration);
     }
-    const BladeMotion blade =
-        make_blade_motion(request.rig, clip, request.options.blade, request.space);
+    const BladeMotion blade = make_blade_motion(request.rig, clip, options, request.space);
     TrailReport report{.clip = &clip, .duration = clip.duration, .cuts = find_cuts(blade, timing)};
     report.windows = choose_windows(trail, blade, report, timing);
     if (report.windows.empty()) {
@@ -153,13 +153,13 @@ void add_clip(Trail& trail, const TrailRequest& request, const Clip& clip) {
         fail("cuts cover all of the window. Use another --window, or --no-cuts");
     }
     add_path_figures(report, strokes);
-    if (request.options.blade.profile == TrailProfile::ribbon && !sweeps_area(strokes)) {
+    if (options.blade.profile == TrailProfile::ribbon && !sweeps_area(strokes)) {
         trail.notes.push_back(clip.name + ": the blade sweeps no area, so nothing shows");
     }
     if (still) {
-        add_still(trail, report, request, blade, strokes);
+        add_still(trail, report, request, options, blade, strokes);
     } else {
-        add_moving(trail, report, request, blade, std::move(strokes));
+        add_moving(trail, report, request, options, blade, std::move(strokes));
     }
     trail.reports.push_back(std::move(report));
 }
@@ -179,28 +179,27 @@ Box culling_box(const Baked& baked, const TrailRequest& request) {
 
 } // namespace
 
-Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips) {
+Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
+                 std::span<const TrailSetup> setups) {
     // All clips share one skin, which must serve the longest lifetime.
     PlaybackOptions playback = request.playback;
-    for (const TimingOptions& timing : request.timings) {
+    for (const TrailSetup& setup : setups) {
         const auto joints =
-            static_cast<int>(strip_spans(request.playback, timing)) + joints_besides_spans;
+            static_cast<int>(strip_spans(request.playback, setup.timing)) + joints_besides_spans;
         playback.joints = std::max(playback.joints.value_or(0), joints);
     }
     Trail trail;
-    TrailOptions options = request.options;
+
     for (std::size_t index = 0; index < clips.size(); ++index) {
-        options.timing = request.timings.empty() ? options.timing : request.timings[index];
         within(fmt::format("clip '{}'", clips[index].name), [&] {
-            add_clip(trail,
-                     {request.rig, request.space, options, request.smooth, playback, request.look},
-                     clips[index]);
+            add_clip(trail, {request.rig, request.space, request.smooth, playback, request.look},
+                     setups[index], clips[index]);
         });
     }
     Baked& baked = trail.baked;
     baked.material = request.look.material;
     if (!baked.animations.empty()) {
-        add_bounds_triangle(baked, culling_box(baked, request));
+        baked.culling = culling_box(baked, request);
     }
     return trail;
 }

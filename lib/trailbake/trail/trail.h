@@ -26,16 +26,15 @@ struct Trail {
 struct TrailRequest {
     const Rig& rig;
     int space = no_node;
-    const TrailOptions& options;
     const SmoothOptions& smooth;
     const PlaybackOptions& playback;
-    const TrailLook& look;
-    /// One for each clip, in place of `options.timing`; or none.
-    std::span<const TimingOptions> timings;
+    const Look& look;
 };
 
-/// One mesh with an animation for each clip; a static trail takes one clip.
+/// One mesh with an animation for each clip; a static trail takes one clip. Each clip has its
+/// setup, and those differ only in their timing.
 /// With no report, nothing was drawn and `baked` is empty.
-Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips);
+Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
+                 std::span<const TrailSetup> setups);
 
 } // namespace trailbake

@@ -21,7 +21,7 @@ void move_range(GltfJson& range, const std::vector<MovedBuffer>& moves) {
 }
 
 /// A meshopt fallback has no data, and stays a buffer of its own.
-void join_buffers(Document& document, const GltfFile& file) {
+void join_buffers(GltfDocument& document, const GltfFile& file) {
     const GltfJson& sources = gltf_array(file.json, "buffers");
     GltfJson buffers = GltfJson::array({GltfJson::object()});
     std::vector<MovedBuffer> moves;
@@ -37,7 +37,7 @@ void join_buffers(Document& document, const GltfFile& file) {
         }
         moves.push_back({0, document.binary.size()});
         document.binary += file.buffers[index];
-        document.binary.append((4 - document.binary.size() % 4) % 4, '\0');
+        pad_to_four(document.binary, '\0');
     }
     document.json["buffers"] = std::move(buffers);
     for (std::size_t index = 0; index < file.views.size(); ++index) {

@@ -6,7 +6,7 @@ namespace trailbake {
 
 /// A character's document that needs no other file, wherever it is saved.
 struct CharacterCopy {
-    Document document;
+    GltfDocument document;
     std::vector<Path> image_files; ///< Missing ones too: the copy changes when they appear.
     std::vector<std::string> notes;
 };

@@ -6,15 +6,15 @@
 namespace trailbake {
 namespace {
 
-void pad_to_four(Bytes& bytes, char filler) {
-    bytes.append((4 - bytes.size() % 4) % 4, filler);
-}
-
 void append_word(Bytes& bytes, std::size_t word) {
     bytes += bytes_of(std::vector{static_cast<std::uint32_t>(word)});
 }
 
 } // namespace
+
+void pad_to_four(Bytes& bytes, char filler) {
+    bytes.append((4 - bytes.size() % 4) % 4, filler);
+}
 
 std::string owner_of(const GltfJson& object) {
     const auto extras = object.find("extras");
@@ -25,7 +25,7 @@ std::string owner_of(const GltfJson& object) {
     return owner != extras->end() && owner->is_string() ? owner->get<std::string>() : "";
 }
 
-std::size_t add_object(Document& document, const char* table, GltfJson object) {
+std::size_t add_object(GltfDocument& document, const char* table, GltfJson object) {
     if (!document.owner.empty()) {
         object["extras"][extras_key] = document.owner;
     }
@@ -34,7 +34,7 @@ std::size_t add_object(Document& document, const char* table, GltfJson object) {
     return objects.size() - 1;
 }
 
-std::size_t add_view(Document& document, std::string_view bytes, ViewTarget target) {
+std::size_t add_view(GltfDocument& document, std::string_view bytes, ViewTarget target) {
     pad_to_four(document.binary, '\0');
     if (document.binary.size() + bytes.size() > limits::file_bytes) {
         fail("the output is past the limit of {} MiB. Raise --tolerance, or bake less at once",
@@ -65,7 +65,7 @@ GltfJson float_accessor(std::size_t view, std::size_t first, std::size_t count, 
     return accessor;
 }
 
-std::size_t add_floats(Document& document, const Floats& floats, std::size_t width,
+std::size_t add_floats(GltfDocument& document, const Floats& floats, std::size_t width,
                        ViewTarget target) {
     const std::size_t view = add_view(document, bytes_of(floats), target);
     GltfJson accessor = float_accessor(view, 0, floats.size() / width, width);
@@ -82,7 +82,7 @@ std::size_t add_floats(Document& document, const Floats& floats, std::size_t wid
     return add_object(document, "accessors", std::move(accessor));
 }
 
-void use_extension(Document& document, const char* name) {
+void use_extension(GltfDocument& document, const char* name) {
     GltfJson& used = document.json["extensionsUsed"];
     if (std::find(used.begin(), used.end(), name) == used.end()) {
         used.push_back(name);
@@ -93,7 +93,7 @@ GltfJson to_gltf_json(const Json& value) {
     return GltfJson::parse(format_json_line(value));
 }
 
-Bytes serialise(Document document, bool binary) {
+Bytes serialise(GltfDocument document, bool binary) {
     GltfJson& buffer = document.json["buffers"][0];
     buffer["byteLength"] = document.binary.size();
     if (!binary) {

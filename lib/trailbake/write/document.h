@@ -9,7 +9,7 @@ namespace trailbake {
 
 /// A glTF document under construction, with all its data in buffer 0. Effects are only ever
 /// appended, to an empty document or to a copy of a character's.
-struct Document {
+struct GltfDocument {
     GltfJson json = GltfJson::object();
     Bytes binary;
     /// Unless empty, all that is added is marked as this owner's, so that it can be taken out
@@ -24,11 +24,14 @@ constexpr const char* extras_key = "trailbake";
 std::string owner_of(const GltfJson& object);
 
 /// Appends to a top-level array, and returns the index.
-std::size_t add_object(Document& document, const char* table, GltfJson object);
+std::size_t add_object(GltfDocument& document, const char* table, GltfJson object);
+
+/// glTF aligns views and chunks to four bytes.
+void pad_to_four(Bytes& bytes, char filler);
 
 enum class ViewTarget { none = 0, vertices = 34962, indices = 34963 };
 
-std::size_t add_view(Document& document, std::string_view bytes,
+std::size_t add_view(GltfDocument& document, std::string_view bytes,
                      ViewTarget target = ViewTarget::none);
 
 template <class Number>
@@ -60,15 +63,15 @@ GltfJson float_accessor(std::size_t view, std::size_t first, std::size_t count, 
 
 /// Adds a view and its accessor, and returns the accessor's index. Scalars and vertex data of
 /// width 3 get the minimum and maximum that glTF wants for times and positions.
-std::size_t add_floats(Document& document, const Floats& floats, std::size_t width,
+std::size_t add_floats(GltfDocument& document, const Floats& floats, std::size_t width,
                        ViewTarget target = ViewTarget::none);
 
-void use_extension(Document& document, const char* name);
+void use_extension(GltfDocument& document, const char* name);
 
 /// Our JSON as a part of a document, with its numbers as format_json prints them.
 GltfJson to_gltf_json(const Json& value);
 
 /// One self-contained file: GLB if `binary`, otherwise glTF with its buffer in a data URI.
-Bytes serialise(Document document, bool binary);
+Bytes serialise(GltfDocument document, bool binary);
 
 } // namespace trailbake

@@ -1,4 +1,4 @@
-#include "trailbake/write/embed.h"
+#include "trailbake/write/formats.h"
 
 #include "trailbake/write/character.h"
 #include "trailbake/write/gltf_animation.h"
@@ -72,7 +72,7 @@ struct HidingKey {
     std::optional<std::size_t> translation;
 };
 
-HidingKey add_hiding_key(Document& document, const GltfJson& node) {
+HidingKey add_hiding_key(GltfDocument& document, const GltfJson& node) {
     const auto [time, scale] =
         add_scale_key(document, node.at("extras").at(hidden_key).get<double>());
     HidingKey key{time, scale};
@@ -88,7 +88,7 @@ HidingKey add_hiding_key(Document& document, const GltfJson& node) {
 
 /// Gives every clip channels that hide each effect which it does not play. Without them an effect
 /// freezes in the air when clips switch.
-void hide_effects(Document& document) {
+void hide_effects(GltfDocument& document) {
     std::map<std::string, std::vector<std::size_t>> hidden;
     const GltfJson& nodes = document.json["nodes"];
     for (std::size_t index = 0; index < nodes.size(); ++index) {
@@ -126,39 +126,39 @@ void add_metadata(GltfJson& asset, const std::string& name, const Json& metadata
     if (!extras.is_null() && !extras.is_object()) {
         extras = {{"original", extras}}; // glTF allows any value here, and ours needs a key.
     }
-    extras[extras_key]["version"] = metadata.at("version").get<int>();
+    extras[extras_key]["version"] = format_version;
     extras[extras_key]["effects"][name] = to_gltf_json(metadata);
 }
 
-void change_character(Document& document, const EmbedRequest& request) {
-    remove_owned(document, request.name);
-    const Rig rig = renumbered_rig(request.character, request.name);
+void change_character(GltfDocument& document, EffectFile& effect, const Host& host) {
+    remove_owned(document, effect.name);
+    const Rig rig = renumbered_rig(host.scene, effect.name);
     std::vector<std::size_t> animations;
-    for (const Clip* clip : request.clips) {
+    for (const Clip* clip : host.clips) {
         if (clip->animation) {
             animations.push_back(*clip->animation);
             continue;
         }
         remove_owned(document, new_clip_owner(*clip));
         animations.push_back(animation_for_new_clip(document, *clip));
-        add_new_clip(document, animations.back(), rig, *clip, character_nodes(request.character),
-                     request.tolerance);
+        add_new_clip(document, animations.back(), rig, *clip, character_nodes(host.scene),
+                     host.tolerance);
     }
-    document.owner = request.name;
-    add_effect(document, request.baked, request.name,
-               place_effect(document.json, rig, request.baked.parent), animations);
+    document.owner = effect.name;
+    const Placement placement = place_effect(document.json, rig, effect.baked.parent);
+    add_effect(document, std::move(effect.baked), effect.name, placement, animations);
     hide_effects(document);
-    add_metadata(document.json["asset"], request.name, request.metadata);
+    add_metadata(document.json["asset"], effect.name, effect.metadata);
 }
 
 } // namespace
 
-Embedded embed_effect(const EmbedRequest& request) {
+Written embed_effect(EffectFile&& effect, const Host& host, bool binary) {
     return reading_gltf([&] {
-        CharacterCopy copy = copy_character(*request.character.gltf);
-        change_character(copy.document, request);
-        return Embedded{serialise(std::move(copy.document), request.binary),
-                        std::move(copy.image_files), std::move(copy.notes)};
+        CharacterCopy copy = copy_character(*host.scene.gltf);
+        change_character(copy.document, effect, host);
+        return Written{serialise(std::move(copy.document), binary), std::move(copy.image_files),
+                       std::move(copy.notes)};
     });
 }
 

@@ -16,7 +16,7 @@ void add_channels(GltfJson& target, std::size_t input, std::size_t output,
     sampler["output"] = output;
 }
 
-void add_joint_channels(Document& document, GltfJson& target, const Animation& animation,
+void add_joint_channels(GltfDocument& document, GltfJson& target, const Animation& animation,
                         std::span<const std::size_t> nodes) {
     constexpr std::array paths{"translation", "rotation", "scale"};
     constexpr std::array<std::size_t, 3> widths{3, 4, 3};
@@ -57,7 +57,7 @@ void add_joint_channels(Document& document, GltfJson& target, const Animation& a
     }
 }
 
-void add_morph_channel(Document& document, GltfJson& target, const Animation& animation,
+void add_morph_channel(GltfDocument& document, GltfJson& target, const Animation& animation,
                        std::size_t targets, std::size_t node) {
     Floats times;
     Floats weights(animation.frame_times.size() * targets);
@@ -69,7 +69,7 @@ void add_morph_channel(Document& document, GltfJson& target, const Animation& an
     add_channels(target, input, add_floats(document, weights, 1), {&node, 1}, "weights");
 }
 
-std::array<std::size_t, 2> add_scale_key(Document& document, double scale) {
+std::array<std::size_t, 2> add_scale_key(GltfDocument& document, double scale) {
     return {add_floats(document, {0}, 1), add_floats(document, Floats(3, narrow(scale)), 3)};
 }
 

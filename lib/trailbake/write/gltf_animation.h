@@ -10,15 +10,15 @@ void add_channels(GltfJson& target, std::size_t input, std::size_t output,
                   std::span<const std::size_t> nodes, const char* path);
 
 /// Adds each of the animation's tracks, for the node of the same index in `nodes`.
-void add_joint_channels(Document& document, GltfJson& target, const Animation& animation,
+void add_joint_channels(GltfDocument& document, GltfJson& target, const Animation& animation,
                         std::span<const std::size_t> nodes);
 
 /// Adds the animation's frames as weights of a mesh that has `targets` morph targets.
-void add_morph_channel(Document& document, GltfJson& target, const Animation& animation,
+void add_morph_channel(GltfDocument& document, GltfJson& target, const Animation& animation,
                        std::size_t targets, std::size_t node);
 
 /// The accessors of one key that holds a uniform scale from time 0 on: input, then output.
-std::array<std::size_t, 2> add_scale_key(Document& document, double scale);
+std::array<std::size_t, 2> add_scale_key(GltfDocument& document, double scale);
 
 /// Sets a node's translation, rotation and scale.
 void set_transform(GltfJson& node, const Transform& transform);

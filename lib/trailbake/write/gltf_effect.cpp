@@ -1,11 +1,38 @@
 #include "trailbake/write/gltf_effect.h"
 
-#include "trailbake/core/hash.h"
+#include "trailbake/core/files.h"
 #include "trailbake/write/gltf_animation.h"
 #include "trailbake/write/gltf_mesh.h"
 
 namespace trailbake {
 namespace {
+
+template <class Value>
+void extend_attribute(std::vector<Value>& attribute, const Value& value) {
+    if (!attribute.empty()) {
+        attribute.insert(attribute.end(), 3, value);
+    }
+}
+
+/// Ends the mesh with a triangle of no area that spans `culling` and never moves. three.js and
+/// Babylon.js cull a deformed mesh by its first bounds, and would drop it in close-up.
+void add_bounds_triangle(Baked& baked) {
+    const Box& box = baked.culling;
+    Mesh& mesh = baked.mesh;
+    const auto first = static_cast<std::uint32_t>(mesh.positions.size());
+    mesh.indices.insert(mesh.indices.end(), {first, first + 1, first + 2});
+    mesh.positions.insert(mesh.positions.end(), {box.min(), box.min(), box.max()});
+    // u = 1 is a trail's faded end, so that a wireframe does not show the diagonal either.
+    extend_attribute<Vec2>(mesh.uvs, Vec2(1, 0));
+    extend_attribute<Vec3>(mesh.normals, Vec3::UnitZ());
+    extend_attribute<Vec4>(mesh.tangents, Vec4(1, 0, 0, 1));
+    extend_attribute<Vec4>(mesh.colors, Vec4::Zero());
+    extend_attribute(mesh.influences, {{static_cast<std::uint16_t>(baked.joints.size())}});
+    for (MorphTarget& target : baked.targets) {
+        extend_attribute<Vec3>(target.positions, Vec3::Zero());
+        extend_attribute<Vec3>(target.normals, Vec3::Zero());
+    }
+}
 
 GltfJson effect_node(const std::string& effect, const std::string& suffix) {
     GltfJson node;
@@ -14,7 +41,7 @@ GltfJson effect_node(const std::string& effect, const std::string& suffix) {
     return node;
 }
 
-std::size_t add_node(Document& document, GltfJson node, std::optional<std::size_t> parent,
+std::size_t add_node(GltfDocument& document, GltfJson node, std::optional<std::size_t> parent,
                      const Placement& placement) {
     const std::size_t index = add_object(document, "nodes", std::move(node));
     if (parent) {
@@ -43,8 +70,9 @@ Transform bounds_joint(const std::string& name) {
 }
 
 /// Returns the joints that move, and gives `mesh_node` its skin.
-std::vector<std::size_t> add_skin(Document& document, const Baked& baked, const std::string& name,
-                                  Placement placement, GltfJson& mesh_node) {
+std::vector<std::size_t> add_skin(GltfDocument& document, const Baked& baked,
+                                  const std::string& name, Placement placement,
+                                  GltfJson& mesh_node) {
     if (!placement.parent) {
         placement.top = add_node(document, effect_node(name, "_joints"), std::nullopt, placement);
         placement.parent = placement.top;
@@ -71,7 +99,7 @@ std::vector<std::size_t> add_skin(Document& document, const Baked& baked, const 
     return joints;
 }
 
-void add_morph_keys(Document& document, const Baked& baked, std::size_t node,
+void add_morph_keys(GltfDocument& document, const Baked& baked, std::size_t node,
                     std::span<const std::size_t> animations) {
     const bool hides = !document.owner.empty();
     std::array<std::size_t, 2> shown{};
@@ -91,8 +119,11 @@ void add_morph_keys(Document& document, const Baked& baked, std::size_t node,
 
 } // namespace
 
-void add_effect(Document& document, const Baked& baked, const std::string& name,
+void add_effect(GltfDocument& document, Baked baked, const std::string& name,
                 const Placement& placement, std::span<const std::size_t> animations) {
+    if (!baked.animations.empty()) {
+        add_bounds_triangle(baked);
+    }
     GltfJson node = effect_node(name, "");
     node["mesh"] = add_mesh(document, baked, name);
     if (baked.playback != Playback::skinned) {

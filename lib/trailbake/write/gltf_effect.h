@@ -19,7 +19,7 @@ constexpr const char* hidden_key = "trailbake_hidden";
 
 /// Adds the effect's nodes, mesh and skin, and its keys to the document's `animations`: one index
 /// for each of the effect's own.
-void add_effect(Document& document, const Baked& baked, const std::string& name,
+void add_effect(GltfDocument& document, Baked baked, const std::string& name,
                 const Placement& placement, std::span<const std::size_t> animations);
 
 } // namespace trailbake

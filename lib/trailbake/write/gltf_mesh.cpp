@@ -1,6 +1,6 @@
 #include "trailbake/write/gltf_mesh.h"
 
-#include "trailbake/core/hash.h"
+#include "trailbake/core/files.h"
 #include "trailbake/core/image.h"
 
 #include <tiny_gltf.h>
@@ -8,7 +8,7 @@
 namespace trailbake {
 namespace {
 
-std::size_t add_texture(Document& document, const Material& material, const std::string& name) {
+std::size_t add_texture(GltfDocument& document, const Material& material, const std::string& name) {
     const std::size_t view = add_view(document, material.image);
     const std::size_t image = add_object(
         document, "images",
@@ -23,7 +23,8 @@ std::size_t add_texture(Document& document, const Material& material, const std:
     return add_object(document, "textures", {{"source", image}, {"sampler", sampler}});
 }
 
-std::size_t add_material(Document& document, const Material& material, const std::string& effect) {
+std::size_t add_material(GltfDocument& document, const Material& material,
+                         const std::string& effect) {
     GltfJson json{{"doubleSided", material.double_sided},
                   {"alphaMode", material.blended ? "BLEND" : "OPAQUE"}};
     GltfJson& surface = json["pbrMetallicRoughness"];
@@ -45,8 +46,8 @@ std::size_t add_material(Document& document, const Material& material, const std
 }
 
 template <class Integer>
-std::size_t add_integers(Document& document, const std::vector<Integer>& numbers, std::size_t width,
-                         ViewTarget target) {
+std::size_t add_integers(GltfDocument& document, const std::vector<Integer>& numbers,
+                         std::size_t width, ViewTarget target) {
     const std::size_t view = add_view(document, bytes_of(numbers), target);
     GltfJson accessor = float_accessor(view, 0, numbers.size() / width, width);
     accessor["componentType"] = sizeof(Integer) == 2 ? TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT
@@ -54,7 +55,7 @@ std::size_t add_integers(Document& document, const std::vector<Integer>& numbers
     return add_object(document, "accessors", std::move(accessor));
 }
 
-std::size_t add_indices(Document& document, const Mesh& mesh) {
+std::size_t add_indices(GltfDocument& document, const Mesh& mesh) {
     if (mesh.positions.size() >= std::numeric_limits<std::uint16_t>::max()) {
         return add_integers(document, mesh.indices, 1, ViewTarget::indices);
     }
@@ -65,7 +66,7 @@ std::size_t add_indices(Document& document, const Mesh& mesh) {
 }
 
 template <class Vector>
-void add_attribute(Document& document, GltfJson& attributes, const char* name,
+void add_attribute(GltfDocument& document, GltfJson& attributes, const char* name,
                    const std::vector<Vector>& values) {
     if (!values.empty()) {
         const std::size_t accessor = add_floats(document, to_floats(values),
@@ -74,7 +75,7 @@ void add_attribute(Document& document, GltfJson& attributes, const char* name,
     }
 }
 
-GltfJson add_attributes(Document& document, const Mesh& mesh) {
+GltfJson add_attributes(GltfDocument& document, const Mesh& mesh) {
     std::vector<Vec2> births;
     births.reserve(mesh.births.size());
     for (const double birth : mesh.births) {
@@ -102,7 +103,7 @@ GltfJson add_attributes(Document& document, const Mesh& mesh) {
 
 } // namespace
 
-std::size_t add_mesh(Document& document, const Baked& baked, const std::string& name) {
+std::size_t add_mesh(GltfDocument& document, const Baked& baked, const std::string& name) {
     GltfJson mesh{{"name", name}};
     GltfJson& primitive = mesh["primitives"][0];
     primitive["attributes"] = add_attributes(document, baked.mesh);

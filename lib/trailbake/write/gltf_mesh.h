@@ -6,6 +6,6 @@
 namespace trailbake {
 
 /// Adds the effect's mesh with its morph targets, material and texture. Returns the mesh's index.
-std::size_t add_mesh(Document& document, const Baked& baked, const std::string& name);
+std::size_t add_mesh(GltfDocument& document, const Baked& baked, const std::string& name);
 
 } // namespace trailbake

@@ -1,4 +1,4 @@
-#include "trailbake/write/json_output.h"
+#include "trailbake/write/formats.h"
 
 #include "trailbake/core/image.h"
 #include "trailbake/core/text.h"
@@ -40,36 +40,31 @@ Json sections_json(std::span<const Section> sections) {
     return json;
 }
 
-/// A morphed mesh ends with its bounds triangle, which only glTF players need.
-Json mesh_json(Mesh mesh, std::size_t left_out) {
+Json mesh_json(const Mesh& mesh) {
     Json json = Json::object();
-    const auto add = [&](const char* key, auto& attribute) {
-        attribute.resize(attribute.empty() ? 0 : attribute.size() - left_out);
-        add_list(json, key, attribute);
-    };
-    add("positions", mesh.positions);
-    add("uvs", mesh.uvs);
-    add("colors", mesh.colors);
-    add("normals", mesh.normals);
-    add("tangents", mesh.tangents);
+    add_list(json, "positions", mesh.positions);
+    add_list(json, "uvs", mesh.uvs);
+    add_list(json, "colors", mesh.colors);
+    add_list(json, "normals", mesh.normals);
+    add_list(json, "tangents", mesh.tangents);
     if (!mesh.births.empty()) {
         json["births"] = mesh.births;
     }
     Json& triangles = json["triangles"] = Json::array();
-    for (std::size_t first = 0; first + left_out < mesh.indices.size(); first += 3) {
+    for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
         triangles.push_back(
             {mesh.indices[first], mesh.indices[first + 1], mesh.indices[first + 2]});
     }
     return json;
 }
 
-Json frames_json(const Baked& baked, std::size_t vertices) {
+Json frames_json(const Baked& baked) {
     const Animation& animation = baked.animations.front();
     Json frames = Json::array();
     for (std::size_t index = 0; index < animation.frame_times.size(); ++index) {
         const MorphTarget& target = baked.targets[animation.first_target + index];
         Json& frame = frames.emplace_back(Json{{"time", animation.frame_times[index]}});
-        for (std::size_t vertex = 0; vertex < vertices; ++vertex) {
+        for (std::size_t vertex = 0; vertex < target.positions.size(); ++vertex) {
             frame["positions"].push_back(
                 to_json(Vec3(baked.mesh.positions[vertex] + target.positions[vertex])));
         }
@@ -79,17 +74,17 @@ Json frames_json(const Baked& baked, std::size_t vertices) {
 
 } // namespace
 
-Bytes write_json(const Baked& baked, std::span<const Section> sections, const Json& metadata) {
-    const std::size_t bounds_vertices = baked.playback == Playback::morph ? 3 : 0;
+Bytes write_json(EffectFile&& effect) {
+    const Baked& baked = effect.baked;
     // Growing an ordered object copies its members, so the large ones are set in place.
-    Json json{{"metadata", metadata}, {"material", material_json(baked.material)}};
+    Json json{{"metadata", effect.metadata}, {"material", material_json(baked.material)}};
     json.get_ref<Json::object_t&>().reserve(5);
-    if (!sections.empty()) {
-        json["sections"] = sections_json(sections);
+    if (!effect.sections.empty()) {
+        json["sections"] = sections_json(effect.sections);
     }
-    json["mesh"] = mesh_json(baked.mesh, bounds_vertices);
+    json["mesh"] = mesh_json(baked.mesh);
     if (baked.playback == Playback::morph) {
-        json["frames"] = frames_json(baked, baked.mesh.positions.size() - bounds_vertices);
+        json["frames"] = frames_json(baked);
     }
     return format_json(json);
 }

@@ -1,6 +1,6 @@
 #include "trailbake/write/new_clip.h"
 
-#include "trailbake/core/hash.h"
+#include "trailbake/core/files.h"
 #include "trailbake/playback/skinned.h"
 #include "trailbake/write/gltf_animation.h"
 
@@ -68,7 +68,7 @@ std::string free_clip_name(const GltfFile& character, const Clip& clip) {
     return taken ? clip.name + "_edited" : clip.name;
 }
 
-std::size_t animation_for_new_clip(Document& document, const Clip& clip) {
+std::size_t animation_for_new_clip(GltfDocument& document, const Clip& clip) {
     const GltfJson& animations = gltf_array(document.json, "animations");
     for (std::size_t index = 0; index < animations.size(); ++index) {
         if (owner_of(animations[index]) == new_clip_owner(clip)) {
@@ -84,7 +84,7 @@ std::size_t animation_for_new_clip(Document& document, const Clip& clip) {
     return add_object(document, "animations", {{"name", clip.name}});
 }
 
-void add_new_clip(Document& document, std::size_t animation, const Rig& rig, const Clip& clip,
+void add_new_clip(GltfDocument& document, std::size_t animation, const Rig& rig, const Clip& clip,
                   std::span<const int> nodes, double tolerance) {
     document.owner = new_clip_owner(clip);
     GltfJson& target = document.json["animations"][animation];

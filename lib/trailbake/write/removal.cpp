@@ -101,7 +101,7 @@ void remove_channels(GltfJson& animation, const Renumbering& accessors) {
 }
 
 /// An owner's views were written in one run, which closes up.
-void remove_bytes(Document& document, const std::string& owner) {
+void remove_bytes(GltfDocument& document, const std::string& owner) {
     std::size_t first = document.binary.size();
     std::size_t end = 0;
     for (const GltfJson& view : gltf_array(document.json, "bufferViews")) {
@@ -138,7 +138,7 @@ void remove_bytes(Document& document, const std::string& owner) {
 
 } // namespace
 
-void remove_owned(Document& document, const std::string& owner) {
+void remove_owned(GltfDocument& document, const std::string& owner) {
     GltfJson& json = document.json;
     const auto owned = [&](const GltfJson& object) { return owner_of(object) == owner; };
     const GltfJson& accessors = gltf_array(json, "accessors");

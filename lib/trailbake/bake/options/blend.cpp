@@ -8,74 +8,33 @@
 namespace trailbake {
 namespace {
 
-Reader<Curve> curve_or_file(const Quantity& quantity) {
-    Reader<Curve> reader = value::curve(value::time({-limits::seconds, limits::seconds}),
-                                        value::number({quantity.least, quantity.most}));
-    reader.shape = Shape::keys_or_file;
-    reader.placeholder = "CURVE|FILE";
-    reader.read = [quantity, read = reader.read](std::string_view word, double frame_rate) {
-        return names_file({.shape = Shape::keys_or_file}, word)
-                   ? read_curve_file(to_path(word), quantity)
-                   : read(word, frame_rate);
-    };
-    return reader;
+bool names_curve_file(const Json& given) {
+    const std::string extension =
+        given.is_string() ? extension_of(to_path(value::text_of(given))) : "";
+    return extension == ".json" || extension == ".csv" || extension == ".tsv" ||
+           extension == ".txt";
 }
 
-/// Numbers with commas between them.
-Reader<std::vector<double>> number_list(const Reader<double>& number, std::string placeholder) {
-    const auto read = [number](std::string_view word, double frame_rate) {
-        std::vector<double> numbers;
-        for (const std::string_view piece : split(word, ',')) {
-            numbers.push_back(number.read(piece, frame_rate));
-        }
-        return numbers;
-    };
-    const auto show = [](const std::vector<double>& numbers) {
-        return numbers.empty() ? Json() : Json(numbers);
-    };
-    return {Shape::numbers, std::move(placeholder), read, show};
+Reader<CurveSource> curve_or_file(const Quantity& quantity) {
+    return value::either(value::curve_over_time({-limits::seconds, limits::seconds},
+                                                value::number({quantity.least, quantity.most})),
+                         value::file(), "CURVE|FILE", names_curve_file);
 }
 
 /// The share follows "=", since bone names have colons in them.
 Reader<Mask> mask_reader() {
-    const auto read = [](std::string_view word, double) -> Mask {
+    const Reader<double> share = value::number({0, 1});
+    const auto parse = [share](const Json& given) -> Mask {
+        const std::string& word = value::text_of(given);
         const std::size_t equals = word.rfind('=');
-        const std::string bone = value::text("").read(word.substr(0, equals), 0);
-        if (equals == std::string_view::npos) {
-            return {bone};
-        }
-        return {bone, value::number({0, 1}).read(word.substr(equals + 1), 0)};
+        return {word.substr(0, equals),
+                equals == word.npos ? 1 : share.parse(word.substr(equals + 1))};
     };
     const auto show = [](const Mask& mask) {
         return Json(fmt::format("{}={}", mask.bone, format_number(mask.share)));
     };
-    return {Shape::text, "BONE[=SHARE]", read, show};
-}
-
-void add_two_clip_options(std::vector<Option>& options) {
-    const auto syncs = value::choice<Sync>({{"phase", Sync::phase}, {"time", Sync::time}});
-    const Reader<double> speed = value::number({speed_quantity.least, speed_quantity.most});
-    add_group(
-        options, "Blending",
-        {option("blend", JOB_FIELD(motion.blend.clip), value::text("CLIP"), "Mix in a second clip"),
-         option("weight", JOB_FIELD(motion.blend.weight), curve_or_file(weight_quantity),
-                "The second clip's share over output time, from 0 to 1; or a JSON or CSV file"),
-         option("speed", JOB_FIELD(motion.blend.speed), curve_or_file(speed_quantity),
-                "The character's speed over output time in m/s, which then gives the weight"),
-         option("clip-speeds", JOB_FIELD(motion.blend.clip_speeds), number_list(speed, "A,B"),
-                "The speeds that the two clips stand for. By default those of their root motion"),
-         option("mask", JOB_FIELD(motion.blend.masks), mask_reader(),
-                "Blend only this bone and its descendants, by this share of the weight"),
-         option("sync", JOB_FIELD(motion.blend.sync), syncs,
-                "Keep both clips at the same fraction of their cycles, or at the same time"),
-         option("phase-offset", JOB_FIELD(motion.blend.phase_offset), value::number({-1, 1}),
-                "Run the second clip this part of a cycle ahead"),
-         option("align", JOB_FIELD(motion.blend.align), value::text("BONE"),
-                "Find the phase offset from this bone, usually a foot"),
-         option("blend-start", JOB_FIELD(motion.blend.start), value::time({0, limits::seconds}),
-                "With --sync time, start the second clip at this time"),
-         option("blend-range", JOB_FIELD(motion.blend.range), value::span(),
-                "Use only this part of the second clip")});
+    return {ValueForm::text, "BONE[=SHARE]", parse, show,
+            [share](const Mask& mask) { share.check(mask.share); }};
 }
 
 void check_two_clips(const Job& job, const Given& given) {
@@ -94,8 +53,6 @@ void check_two_clips(const Job& job, const Given& given) {
     }
     const BlendOptions& blend = job.motion.blend;
     given.only_if(given.has("speed"), {"clip-speeds"}, "without --speed");
-    given.only_if(!is_constant(blend.weight ? *blend.weight : *blend.speed), {"ease"},
-                  "on a weight that never changes. Give it keys, such as 0:0,1:1");
     given.only_if(blend.sync == Sync::time, {"blend-start"}, "in phase. Add --sync time");
     given.only_if(blend.sync == Sync::phase || given.has("loop") || given.has("cycles"),
                   {"phase-offset", "align", "root"},
@@ -104,29 +61,48 @@ void check_two_clips(const Job& job, const Given& given) {
 
 } // namespace
 
-void add_blend_options(std::vector<Option>& options) {
+std::vector<Option> blend_options() {
     const auto easings = value::choice<Easing>(
         {{"linear", Easing::linear}, {"smooth", Easing::smooth}, {"step", Easing::step}});
     const auto rotations = value::choice<RotationBlend>(
         {{"nlerp", RotationBlend::nlerp}, {"slerp", RotationBlend::slerp}});
-    add_two_clip_options(options);
-    add_group(
-        options, "Blending",
-        {option("then", JOB_FIELD(motion.blend.then), value::text("CLIP"),
-                "Play this clip next, in a sequence"),
-         option("cross-fade", JOB_FIELD(motion.blend.cross_fades),
-                number_list(value::time({0, limits::seconds}), "TIME,..."),
-                fmt::format("The length of every fade in a sequence, or of each. By default {} s",
-                            default_cross_fade)),
-         option("duration", JOB_FIELD(motion.blend.duration), value::time({1e-3, limits::seconds}),
-                "The length of a blend or sequence. By default, until it has played out"),
-         option("ease", JOB_FIELD(motion.blend.ease), easings,
-                "How a weight, speed or fade goes from key to key. By default linear"),
-         option("rotation-blend", JOB_FIELD(motion.blend.rotation), rotations,
-                "How rotations are mixed. three.js uses slerp")});
+    const auto syncs = value::choice<Sync>({{"phase", Sync::phase}, {"time", Sync::time}});
+    const Reader<double> speed = value::number({speed_quantity.least, speed_quantity.most});
+    return {
+        option("blend", JOB_FIELD(motion.blend.clip), value::text("CLIP"), "Mix in a second clip"),
+        option("weight", JOB_FIELD(motion.blend.weight), curve_or_file(weight_quantity),
+               "The second clip's share over output time, from 0 to 1; or a JSON or CSV file"),
+        option("speed", JOB_FIELD(motion.blend.speed), curve_or_file(speed_quantity),
+               "The character's speed over output time in m/s, which then gives the weight"),
+        option("clip-speeds", JOB_FIELD(motion.blend.clip_speeds), value::list(speed, "A,B"),
+               "The speeds that the two clips stand for. By default those of their root motion"),
+        option("mask", JOB_FIELD(motion.blend.masks), mask_reader(),
+               "Blend only this bone and its descendants, by this share of the weight"),
+        option("sync", JOB_FIELD(motion.blend.sync), syncs,
+               "Keep both clips at the same fraction of their cycles, or at the same time"),
+        option("phase-offset", JOB_FIELD(motion.blend.phase_offset), value::number({-1, 1}),
+               "Run the second clip this part of a cycle ahead"),
+        option("align", JOB_FIELD(motion.blend.align), value::text("BONE"),
+               "Find the phase offset from this bone, usually a foot"),
+        option("blend-start", JOB_FIELD(motion.blend.start), value::time({0, limits::seconds}),
+               "With --sync time, start the second clip at this time"),
+        option("blend-range", JOB_FIELD(motion.blend.range), value::span(),
+               "Use only this part of the second clip"),
+        option("then", JOB_FIELD(motion.blend.then), value::text("CLIP"),
+               "Play this clip next, in a sequence"),
+        option("cross-fade", JOB_FIELD(motion.blend.cross_fades),
+               value::list(value::time({0, limits::seconds}), "TIME,..."),
+               fmt::format("The length of every fade in a sequence, or of each. By default {} s",
+                           default_cross_fade)),
+        option("duration", JOB_FIELD(motion.blend.duration), value::time({1e-3, limits::seconds}),
+               "The length of a blend or sequence. By default, until it has played out"),
+        option("ease", JOB_FIELD(motion.blend.ease), easings,
+               "How a weight, speed or fade goes from key to key. By default linear"),
+        option("rotation-blend", JOB_FIELD(motion.blend.rotation), rotations,
+               "How rotations are mixed. three.js uses slerp")};
 }
 
-void finish_blend(Job& job, const Given& given) {
+void check_blend(const Job& job, const Given& given) {
     const bool mixes = given.has("blend") || given.has("then");
     given.one_of({"blend", "then"});
     given.only_if(mixes, {"duration", "ease", "rotation-blend"},
@@ -135,16 +111,6 @@ void finish_blend(Job& job, const Given& given) {
     given.only_if(mixes || given.has("loop") || given.has("cycles"), {"root"},
                   "on a clip that plays once. Add --cycles or --loop");
     check_two_clips(job, given);
-
-    BlendOptions& blend = job.motion.blend;
-    for (const double time : job.sample.times) {
-        blend.least_duration = std::max(blend.least_duration, time);
-    }
-    // The metadata then has the easing that a curve's file gave.
-    const std::optional<Curve>& curve = blend.weight ? blend.weight : blend.speed;
-    if (!blend.ease && curve && curve->easing != Easing::linear) {
-        blend.ease = curve->easing;
-    }
 }
 
 } // namespace trailbake

@@ -1,51 +1,36 @@
 #pragma once
 
 #include "trailbake/bake/options/option.h"
+#include "trailbake/write/formats.h"
 
 #include <initializer_list>
 
-// Each family of options has one file, with its definitions and the rules between them.
-
 namespace trailbake {
 
-/// Which options the user gave, and the rules that are asked of them.
-struct Given {
-    const Settings& settings;
+// The families of options that several kinds have, and the rules within each.
 
-    bool has(const std::string& name) const { return settings.contains(name); }
+std::vector<Option> file_options();
+std::vector<Option> motion_options();
+std::vector<Option> blend_options();
+std::vector<Option> smoothing_options();
+std::vector<Option> playback_options();
 
-    /// Throws if any of `names` is given though it cannot take effect. `remedy` completes the
-    /// sentence "--name has no effect ...".
-    void only_if(bool applies, std::initializer_list<const char*> names,
-                 std::string_view remedy) const;
+/// Options under their heading in the help.
+using OptionGroups = std::vector<std::pair<const char*, std::vector<Option>>>;
 
-    /// Throws if more than one of `names` is given.
-    void one_of(std::initializer_list<const char*> names) const;
-};
+/// A kind's own options, among those that every kind has.
+std::vector<Option> with_common_options(OptionGroups groups);
 
-void add_input_options(std::vector<Option>& options);
 void require_input(const Given& given);
-void add_motion_options(std::vector<Option>& options);
+void check_blend(const Job& job, const Given& given);
 
-/// These are among the motion options, and make_job checks them for every command.
-void add_blend_options(std::vector<Option>& options);
-void finish_blend(Job& job, const Given& given);
-
-void add_smoothing_options(std::vector<Option>& options);
 /// `has_spline` is false where sampling adapts and nothing is joined by a spline.
 void check_smoothing(const Job& job, const Given& given, bool has_spline);
 
-void add_playback_options(std::vector<Option>& options);
-/// Also settles the form for JSON output, which is `json_form`.
-void finish_playback(Job& job, const Given& given, Playback json_form);
+/// Returns the format of the output.
+const OutputFormat& finish_playback(Job& job, const Given& given);
 
-void add_sample_options(std::vector<Option>& options);
-void finish_sample(Job& job, const Given& given);
-
-void add_trail_options(std::vector<Option>& options);
-void finish_trail(Job& job, const Given& given);
-
-void add_rope_options(std::vector<Option>& options);
-void finish_rope(Job& job, const Given& given);
+/// Turns --color and --end-color into the gradient.
+void finish_colors(const Job& job, const Given& given, Gradient& gradient);
 
 } // namespace trailbake

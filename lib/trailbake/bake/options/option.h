@@ -3,19 +3,19 @@
 #include "trailbake/bake/job.h"
 #include "trailbake/core/json.h"
 
+#include <functional>
+#include <set>
+
 namespace trailbake {
 
 /// What a value looks like in a recipe, besides the text that the command line takes.
-enum class Shape {
+enum class ValueForm {
     flag,          ///< true or false.
     text,          ///< Text only.
-    path,          ///< Text that names a file, relative to the recipe.
     number,        ///< A number.
-    numbers,       ///< A number or an array of them: a vector, a colour, a list of times.
-    span,          ///< A number, or [from, to].
-    keys,          ///< A number, or [[key, value], ...].
-    keys_or_file,  ///< The same, or the name of a JSON or CSV file.
-    points_or_file ///< [[x, y], ...], or the name of a JSON or CSV file.
+    numbers,       ///< A number or an array: a vector, a colour, a list of times, a curve.
+    span,          ///< [from, to], which is one value even where the option is repeatable.
+    points_or_file ///< [[x, y], ...], or the name of a file.
 };
 
 /// The one definition of an option. The command line, recipes, the recipe's schema, and the
@@ -24,47 +24,64 @@ struct Option {
     std::string name;
     std::string help;
     std::string placeholder; ///< For help: "X,Y,Z".
-    Shape shape = Shape::text;
+    ValueForm form = ValueForm::text;
     std::vector<std::string> choices;
     std::string group; ///< A heading in the help.
     bool repeatable = false;
     int words = 1; ///< After each use of the flag; 0 for any number.
+
+    enum class Role {
+        plain,
+        input,  ///< It has no flag. In a recipe it takes globs, with a bake for each file.
+        globs,  ///< In a recipe it takes globs of files.
+        output, ///< Its path is written, where any other is read.
+    } role = Role::plain;
+
+    /// What a recipe's overrides can do: nothing, give it to a clip that has a file of its own, or
+    /// give it to any clip.
+    enum class Varies { never, by_file, by_clip } varies = Varies::by_file;
+
     /// Whether the metadata has it: `changed` only when it is not at its default, so that a new
     /// option changes no output. `never` for what only says which bake this is.
     enum class Recorded { changed, always, never } recorded = Recorded::changed;
 
-    /// Reads one word into the job. `frame_rate` gives the suffix "f" its meaning.
-    std::function<void(Job&, std::string_view word, double frame_rate)> read;
-    /// Null while it is unset.
-    std::function<Json(const Job&)> show;
+    // What can be done to its field of a job.
+    std::function<void(Job&, const Json&)> read; ///< One use: a flag's word, or a recipe's value.
+    std::function<void(const Job&)> check;
+    std::function<Json(const Job&)> show; ///< Null while it is unset.
+    std::function<bool(const Job&, const Job&)> same;
+    std::function<void(Job& to, const Job& from)> copy;
+    std::function<std::vector<Path*>(Job&)> paths;
+
+    Option unrecorded() && { return recorded = Recorded::never, std::move(*this); }
+    Option always_recorded() && { return recorded = Recorded::always, std::move(*this); }
+    Option varying(Varies how) && { return varies = how, std::move(*this); }
+
+    /// For an option that only says which bake this is.
+    Option choosing(Role as) && {
+        role = as;
+        return std::move(*this).unrecorded().varying(as == Role::output ? varies : Varies::never);
+    }
+
+    Option with_words(int count) && { return words = count, std::move(*this); }
 };
-
-const char* kind_name(Kind kind);
-
-/// Every option of a command, in the order of its help.
-const std::vector<Option>& options_of(Kind kind);
-
-/// Null if the command has no such option.
-const Option* find_option(Kind kind, std::string_view name);
-
-/// For error messages: the options most like `name`.
-std::string nearest_options(Kind kind, std::string_view name, std::size_t count);
 
 /// The default, as help shows it; empty if it has none.
 std::string default_text(const Option& option);
 
-/// Whether this word of the option names a file to read.
-bool names_file(const Option& option, std::string_view word);
+/// Which options the user gave, and the rules that are asked of them.
+struct Given {
+    std::set<std::string> names;
 
-/// Stands in for the clip's rate while options are checked before the file is loaded. No file has
-/// it.
-constexpr double unknown_frame_rate = 30.000001;
+    bool has(const std::string& name) const { return names.contains(name); }
 
-/// Reads and checks a request. Throws, naming the flag, for a bad value or for an option that
-/// cannot take effect.
-Job make_job(const Request& request, double frame_rate = unknown_frame_rate);
+    /// Throws if any of `asked` is given though it cannot take effect. `remedy` completes the
+    /// sentence "--name has no effect ...".
+    void only_if(bool applies, std::initializer_list<const char*> asked,
+                 std::string_view remedy) const;
 
-/// The options that shaped the result, for its metadata. Of a file it has only the name.
-Json recorded_options(const Job& job);
+    /// Throws if more than one of `asked` is given.
+    void one_of(std::initializer_list<const char*> asked) const;
+};
 
 } // namespace trailbake

@@ -7,50 +7,106 @@
 namespace trailbake {
 namespace {
 
-struct Suffix {
-    std::string_view text;
-    double per_unit; ///< How many of these make a metre or a second.
-};
+[[noreturn]] void wrong_type(const Json& given, std::string_view expected) {
+    fail("{:.60} has the wrong type. Give {}", given.dump(), expected);
+}
 
-double read_quantity(std::string_view word, std::initializer_list<Suffix> suffixes, Range range,
-                     std::string_view example) {
-    const std::string lower = lower_case(trim(word));
-    std::optional<double> number = to_number(lower);
-    for (const Suffix& suffix : suffixes) {
-        if (!number && lower.ends_with(suffix.text)) {
-            number =
-                to_number(std::string_view(lower).substr(0, lower.size() - suffix.text.size()));
-            number = number ? std::optional(*number / suffix.per_unit) : std::nullopt;
-        }
+/// A value, as messages quote it.
+std::string quoted_text(const Json& given) {
+    return given.is_string() ? given.get<std::string>()
+                             : fmt::format("{:.60}", format_json_line(given));
+}
+
+double parse_number(const Json& given, decltype(to_number)* read_text, std::string_view example) {
+    if (!given.is_number() && !given.is_string()) {
+        wrong_type(given, "a number");
     }
+    const std::optional<double> number =
+        given.is_number() ? given.get<double>() : read_text(given.get<std::string>());
     if (!number) {
-        fail("'{}' is not a finite number. Write it like {}", word, example);
-    }
-    if (*number < range.least || *number > range.most) {
-        fail("'{}' is out of range. Give a number from {:g} to {:g}", word, range.least,
-             range.most);
+        fail("'{}' is not a finite number. Write it like {}", quoted_text(given), example);
     }
     return *number;
 }
 
-/// Reads "key:value,key:value" and hands each pair to `add`.
-template <class Add>
-void read_keys(std::string_view word, const Reader<double>& reader, double frame_rate,
-               std::vector<double>& keys, const Add& add) {
-    for (const std::string_view piece : split(word, ',')) {
-        within(fmt::format("key {} ('{}')", keys.size() + 1, piece), [&] {
-            const std::vector<std::string_view> parts = split(piece, ':');
-            if (parts.size() != 2) {
-                fail("write each key as KEY:VALUE, with commas between keys and '.' for decimals");
-            }
-            const double key = reader.read(parts[0], frame_rate);
-            if (!keys.empty() && key <= keys.back()) {
-                fail("it is not after the key before it. Put the keys in rising order");
-            }
-            add(parts[1]);
-            keys.push_back(key);
-        });
+void check_range(double number, Range range) {
+    if (!(number >= range.least && number <= range.most)) {
+        fail("'{:g}' is out of range. Give a number from {:g} to {:g}", number, range.least,
+             range.most);
     }
+}
+
+Reader<double> quantity(std::string placeholder, Range range, decltype(to_number)* read_text,
+                        const char* example) {
+    return {ValueForm::number, std::move(placeholder),
+            [=](const Json& given) { return parse_number(given, read_text, example); },
+            [](double number) { return Json(number); },
+            [range](double number) { check_range(number, range); }};
+}
+
+/// Frames and seconds cannot be compared until a clip has given its rate.
+bool may_rise(const Time& early, const Time& late) {
+    return early.unit != late.unit || early.value < late.value;
+}
+
+/// For a type with `keys`, and as many of `items`: "key:value,key:value", or a list of pairs.
+template <class Keyed, class Key, class Value>
+Reader<Keyed> keyed(std::vector<Value> Keyed::*items, const Reader<Key>& key,
+                    const Reader<Value>& value, std::string placeholder) {
+    const auto parse = [=](const Json& given) {
+        Keyed result;
+        for (const Json& piece : json_pieces(given, ',')) {
+            within(fmt::format("key {} ('{}')", result.keys.size() + 1, quoted_text(piece)), [&] {
+                const std::vector<Json> parts = json_pieces(piece, ':');
+                if (parts.size() != 2) {
+                    fail("write each key as KEY:VALUE, with commas between keys and '.' for "
+                         "decimals");
+                }
+                result.keys.push_back(key.read(parts[0]));
+                (result.*items).push_back(value.read(parts[1]));
+            });
+        }
+        return result;
+    };
+    const auto show = [=](const Keyed& all) {
+        Json pairs;
+        for (std::size_t index = 0; index < all.keys.size(); ++index) {
+            pairs.push_back(
+                Json::array({key.show(all.keys[index]), value.show((all.*items)[index])}));
+        }
+        return pairs;
+    };
+    const auto check = [=](const Keyed& all) {
+        if (all.keys.empty() || all.keys.size() != (all.*items).size()) {
+            fail("there are {} keys and {} values. Give a value for each key", all.keys.size(),
+                 (all.*items).size());
+        }
+        for (std::size_t index = 0; index < all.keys.size(); ++index) {
+            key.check(all.keys[index]);
+            value.check((all.*items)[index]);
+            if (index > 0 && !may_rise(all.keys[index - 1], all.keys[index])) {
+                fail(
+                    "key {} ('{}:{}') is not after the key before it. Put the keys in rising order",
+                    index + 1, quoted_text(key.show(all.keys[index])),
+                    quoted_text(value.show((all.*items)[index])));
+            }
+        }
+    };
+    return {ValueForm::numbers, std::move(placeholder), parse, show, check};
+}
+
+/// The same, where one value alone is a constant.
+template <class Keyed, class Key, class Value>
+Reader<Keyed> curve_reader(const Reader<Key>& key, const Reader<Value>& value) {
+    Reader<Keyed> reader = keyed(&Keyed::values, key, value, "CURVE");
+    reader.parse = [value, parse = reader.parse](const Json& given) {
+        const bool alone = json_pieces(given, ':').size() == 1 && !given.is_array();
+        return alone ? Keyed{{0.0}, {value.parse(given)}} : parse(given);
+    };
+    reader.show = [value, show = reader.show](const Keyed& curve) {
+        return curve.keys.size() == 1 ? value.show(curve.values.front()) : show(curve);
+    };
+    return reader;
 }
 
 Color read_hex_color(std::string_view digits) {
@@ -69,17 +125,14 @@ Color read_hex_color(std::string_view digits) {
     return color;
 }
 
-Color read_color(std::string_view word, double frame_rate) {
-    const std::vector<std::string_view> parts = split(word, ',');
+Color parse_color(const Json& given) {
+    const std::vector<Json> parts = json_pieces(given, ',');
     if (parts.size() != 3 && parts.size() != 4) {
-        word = trim(word);
-        return read_hex_color(word.substr(word.starts_with('#') ? 1 : 0));
+        const std::string text = quoted_text(given);
+        return read_hex_color(trim(text).substr(trim(text).starts_with('#') ? 1 : 0));
     }
     Color color = Color::Ones();
-    for (std::size_t channel = 0; channel < parts.size(); ++channel) {
-        color[static_cast<Eigen::Index>(channel)] =
-            value::number({0, 1}).read(parts[channel], frame_rate);
-    }
+    std::transform(parts.begin(), parts.end(), color.begin(), value::number({0, 1}).parse);
     return color;
 }
 
@@ -95,153 +148,151 @@ Json show_hex_color(const Color& color) {
 
 namespace value {
 
+const std::string& text_of(const Json& given) {
+    if (!given.is_string()) {
+        wrong_type(given, "text in quotes");
+    }
+    return given.get_ref<const std::string&>();
+}
+
 Reader<bool> flag() {
-    return {Shape::flag, "", [](std::string_view, double) { return true; }};
+    const auto parse = [](const Json& given) {
+        if (!given.is_boolean()) {
+            wrong_type(given, "true or false");
+        }
+        return given.get<bool>();
+    };
+    return {ValueForm::flag, "", parse, [](bool on) { return Json(on); }};
 }
 
 Reader<std::string> text(std::string placeholder) {
-    const auto read = [](std::string_view word, double) {
-        if (word.empty()) {
-            fail("the value is empty. Give one, or leave the option out");
-        }
-        return std::string(word);
-    };
-    return {Shape::text, std::move(placeholder), read,
-            [](const std::string& text) { return text.empty() ? Json() : Json(text); }};
+    return {ValueForm::text, std::move(placeholder), text_of,
+            [](const std::string& text) { return text.empty() ? Json() : Json(text); },
+            [](const std::string& text) {
+                if (text.empty()) {
+                    fail("the value is empty. Give one, or leave the option out");
+                }
+            }};
 }
 
 Reader<Path> file() {
-    return {
-        Shape::path, "FILE",
-        [](std::string_view word, double) { return to_path(text("").read(word, 0)); },
-        [](const Path& path) { return path.empty() ? Json() : Json(to_text(path.filename())); }};
+    return {ValueForm::text, "FILE", [](const Json& given) { return to_path(text_of(given)); },
+            [](const Path& path) { return path.empty() ? Json() : Json(to_text(path.filename())); },
+            [](const Path& path) { text("").check(to_text(path)); }};
 }
 
 Reader<int> count(Range range) {
-    return {Shape::number, "N", [range](std::string_view word, double) {
-                const double number = read_quantity(word, {}, range, "12");
-                if (number != std::floor(number)) {
-                    fail("'{}' is not a whole number", word);
-                }
-                return static_cast<int>(number);
-            }};
+    const Reader<double> number = quantity("N", range, to_number, "12");
+    const auto parse = [number](const Json& given) {
+        const double read = number.read(given);
+        if (read != std::floor(read)) {
+            fail("'{}' is not a whole number", read);
+        }
+        return static_cast<int>(read);
+    };
+    return {number.form, "N", parse, [](int whole) { return Json(whole); }, number.check};
 }
 
 Reader<double> number(Range range, std::string placeholder) {
-    return {Shape::number, std::move(placeholder), [range](std::string_view word, double) {
-                return read_quantity(word, {}, range, "0.5");
-            }};
+    return quantity(std::move(placeholder), range, to_number, "0.5");
 }
 
 Reader<double> length(Range range) {
-    return {Shape::number, "LENGTH", [range](std::string_view word, double) {
-                return read_quantity(word, {{"mm", 1000}, {"cm", 100}, {"m", 1}}, range,
-                                     "0.25, 25cm or 250mm");
-            }};
+    return quantity("LENGTH", range, to_metres, "0.25, 25cm or 250mm");
 }
 
-Reader<double> time(Range range) {
-    return {Shape::number, "TIME", [range](std::string_view word, double frame_rate) {
-                return read_quantity(word, {{"ms", 1000}, {"s", 1}, {"f", frame_rate}}, range,
-                                     "0.25, 250ms or 8f");
-            }};
+Reader<Time> time(Range range) {
+    const auto parse = [](const Json& given) -> Time {
+        const std::string word = given.is_string() ? lower_case(trim(text_of(given))) : "";
+        const auto frames =
+            word.ends_with('f') ? to_number(word.substr(0, word.size() - 1)) : std::nullopt;
+        return frames ? Time(*frames, Time::Unit::frames)
+                      : parse_number(given, to_seconds, "0.25, 250ms or 8f");
+    };
+    const auto show = [](const Time& time) {
+        return time.unit == Time::Unit::frames ? Json(fmt::format("{}f", time.value))
+                                               : Json(time.value);
+    };
+    // Until frames are seconds, only their sign can be wrong.
+    const auto check = [range](const Time& time) {
+        if (time.unit == Time::Unit::seconds || (time.value < 0 && range.least >= 0)) {
+            check_range(time.value, range);
+        }
+    };
+    return {ValueForm::number, "TIME", parse, show, check};
 }
 
 Reader<Vec3> vector() {
-    const auto read = [](std::string_view word, double) {
-        const std::vector<std::string_view> parts = split(word, ',');
+    const Reader<double> part = length({-limits::metres, limits::metres});
+    const auto parse = [part](const Json& given) {
+        const std::vector<Json> parts = json_pieces(given, ',');
         if (parts.size() != 3) {
-            fail("'{}' is not a vector. Write three numbers like 0,1.5,-0.2", word);
+            fail("'{}' is not a vector. Write three numbers like 0,1.5,-0.2", quoted_text(given));
         }
-        const Reader<double> part = length({-limits::metres, limits::metres});
-        return Vec3{part.read(parts[0], 0), part.read(parts[1], 0), part.read(parts[2], 0)};
+        return Vec3{part.parse(parts[0]), part.parse(parts[1]), part.parse(parts[2])};
     };
-    return {Shape::numbers, "X,Y,Z", read, [](const Vec3& vector) { return to_json(vector); }};
+    return {
+        ValueForm::numbers, "X,Y,Z", parse, [](const Vec3& vector) { return to_json(vector); },
+        [part](const Vec3& vector) { std::for_each(vector.begin(), vector.end(), part.check); }};
 }
 
 Reader<Vec3> direction() {
     Reader<Vec3> reader = vector();
-    reader.read = [read = reader.read](std::string_view word, double frame_rate) {
-        Vec3 along = read(word, frame_rate);
+    reader.check = [check = reader.check](const Vec3& along) {
+        check(along);
         if (along.isZero()) {
-            fail("'{}' has no direction. Write one like 0,1,0", word);
+            fail("'0,0,0' has no direction. Write one like 0,1,0");
         }
-        return along;
     };
     return reader;
 }
 
-Reader<Span> span() {
-    const auto read = [](std::string_view word, double frame_rate) {
-        const std::vector<std::string_view> parts = split(word, ':');
+Reader<TimeSpan> span() {
+    const Reader<Time> end = time({0, limits::take_seconds});
+    const auto parse = [end](const Json& given) {
+        const std::vector<Json> parts = json_pieces(given, ':');
         if (parts.size() != 2) {
-            fail("'{}' is not a span of time. Write it like 0.3:0.5 or 9f:15f", word);
+            fail("'{}' is not a span of time. Write it like 0.3:0.5 or 9f:15f", quoted_text(given));
         }
-        const Reader<double> end = time({0, limits::metres});
-        const Span span{end.read(parts[0], frame_rate), end.read(parts[1], frame_rate)};
-        // Frames and seconds cannot be compared before the clip's rate is known.
-        if (span.length() <= 0 && (frame_rate != unknown_frame_rate ||
-                                   parts[0].ends_with('f') == parts[1].ends_with('f'))) {
-            fail("'{}' does not end after it starts. Write the earlier time first", word);
-        }
-        return span;
+        return TimeSpan{end.parse(parts[0]), end.parse(parts[1])};
     };
-    return {Shape::span, "FROM:TO", read, [](const Span& span) {
-                return Json{span.from, span.to};
-            }};
+    const auto check = [end](const TimeSpan& span) {
+        end.check(span.from);
+        end.check(span.to);
+        if (!may_rise(span.from, span.to)) {
+            fail("'{}:{}' does not end after it starts. Write the earlier time first",
+                 quoted_text(end.show(span.from)), quoted_text(end.show(span.to)));
+        }
+    };
+    return {ValueForm::span, "FROM:TO", parse,
+            [end](const TimeSpan& span) {
+                return Json::array({end.show(span.from), end.show(span.to)});
+            },
+            check};
 }
 
 Reader<Color> color() {
-    return {Shape::numbers, "COLOR", read_color, show_hex_color};
+    return {ValueForm::numbers, "COLOR", parse_color, show_hex_color, [](const Color& color) {
+                std::for_each(color.begin(), color.end(), number({0, 1}).check);
+            }};
 }
 
 Reader<Gradient> gradient() {
-    const auto read = [](std::string_view word, double frame_rate) {
-        Gradient gradient;
-        read_keys(word, number({0, 1}), frame_rate, gradient.keys, [&](std::string_view part) {
-            gradient.colors.push_back(read_color(part, frame_rate));
-        });
-        return gradient;
-    };
-    const auto show = [](const Gradient& gradient) {
-        Json keys;
-        for (std::size_t key = 0; key < gradient.keys.size(); ++key) {
-            keys.push_back({gradient.keys[key], show_hex_color(gradient.colors[key])});
-        }
-        return keys;
-    };
-    return {Shape::keys, "AT:COLOR,...", read, show};
+    return keyed(&Gradient::colors, number({0, 1}), color(), "AT:COLOR,...");
 }
 
-Reader<Curve> curve(const Reader<double>& keys, const Reader<double>& values) {
-    const auto read = [keys, values](std::string_view word, double frame_rate) {
-        if (word.find(':') == std::string_view::npos) {
-            return constant_curve(values.read(word, frame_rate));
-        }
-        Curve curve;
-        read_keys(word, keys, frame_rate, curve.keys, [&](std::string_view part) {
-            curve.values.push_back(values.read(part, frame_rate));
-        });
-        return curve;
-    };
-    const auto show = [](const Curve& curve) {
-        Json pairs;
-        for (std::size_t key = 0; key < curve.keys.size(); ++key) {
-            pairs.push_back({curve.keys[key], curve.values[key]});
-        }
-        return curve.keys.size() == 1 ? Json(curve.values.front()) : pairs;
-    };
-    return {Shape::keys, "CURVE", read, show};
+Reader<Curve> curve(Range values) {
+    return curve_reader<Curve>(number({0, 1}), number(values));
+}
+
+Reader<TimeCurve<double>> curve_over_time(Range keys, const Reader<double>& values) {
+    return curve_reader<TimeCurve<double>>(time(keys), values);
+}
+
+Reader<TimeCurve<Time>> curve_over_time(Range keys, const Reader<Time>& values) {
+    return curve_reader<TimeCurve<Time>>(time(keys), values);
 }
 
 } // namespace value
-
-void add_group(std::vector<Option>& options, const std::string& heading,
-               std::vector<Option> members) {
-    for (Option& member : members) {
-        member.group = heading;
-        options.push_back(std::move(member));
-    }
-}
 
 } // namespace trailbake

@@ -1,21 +1,31 @@
 #pragma once
 
 #include "trailbake/bake/options/option.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace trailbake {
 
-/// How to read one kind of value from a word, and show it again.
+/// How to read one kind of value, check it and show it again.
 template <class Value>
 struct Reader {
-    Shape shape = Shape::text;
+    ValueForm form = ValueForm::text;
     std::string placeholder;
-    std::function<Value(std::string_view word, double frame_rate)> read;
-    std::function<Json(const Value&)> show = [](const Value& value) { return Json(value); };
+    std::function<Value(const Json&)> parse; ///< From a flag's word, or a recipe's value.
+    std::function<Json(const Value&)> show;
+    /// Apart from parsing, since C++ callers give values, and frames become seconds later.
+    std::function<void(const Value&)> check = [](const Value&) {};
     std::vector<std::string> choices = {};
+
+    Value read(const Json& given) const {
+        Value value = parse(given);
+        check(value);
+        return value;
+    }
 };
 
 /// The least and the most that a number may be.
@@ -26,19 +36,62 @@ struct Range {
 
 namespace value {
 
+const std::string& text_of(const Json& given);
+
 Reader<bool> flag();
 Reader<std::string> text(std::string placeholder);
 Reader<Path> file();
 Reader<int> count(Range range);
 Reader<double> number(Range range, std::string placeholder = "X");
 Reader<double> length(Range range); ///< Metres; takes m, cm and mm.
-Reader<double> time(Range range);   ///< Seconds; takes s, ms and f.
+Reader<Time> time(Range range);     ///< Takes s, ms and f. The range is in seconds.
 Reader<Vec3> vector();              ///< Three lengths.
 Reader<Vec3> direction();           ///< Not zero.
-Reader<Span> span();                ///< Two times that rise.
+Reader<TimeSpan> span();            ///< Two times that rise.
 Reader<Color> color();              ///< #rgb, #rrggbb, #rrggbbaa, or 3 or 4 numbers from 0 to 1.
 Reader<Gradient> gradient();
-Reader<Curve> curve(const Reader<double>& keys, const Reader<double>& values);
+Reader<Curve> curve(Range values); ///< Over keys from 0 to 1.
+Reader<TimeCurve<double>> curve_over_time(Range keys, const Reader<double>& values);
+Reader<TimeCurve<Time>> curve_over_time(Range keys, const Reader<Time>& values);
+
+/// Items with commas between them.
+template <class Item>
+Reader<std::vector<Item>> list(const Reader<Item>& item, std::string placeholder) {
+    const auto parse = [item](const Json& given) {
+        std::vector<Item> items;
+        for (const Json& piece : json_pieces(given, ',')) {
+            items.push_back(item.parse(piece));
+        }
+        return items;
+    };
+    const auto show = [item](const std::vector<Item>& items) {
+        Json shown;
+        std::transform(items.begin(), items.end(), std::back_inserter(shown), item.show);
+        return shown;
+    };
+    return {ValueForm::numbers, std::move(placeholder), parse, show,
+            [item](const auto& items) { std::for_each(items.begin(), items.end(), item.check); }};
+}
+
+/// One of two kinds of value: the second where `is_second(given)`.
+template <class First, class Second>
+Reader<std::variant<First, Second>> either(const Reader<First>& first, const Reader<Second>& second,
+                                           std::string placeholder,
+                                           bool (*is_second)(const Json&)) {
+    using Value = std::variant<First, Second>;
+    return {first.form, std::move(placeholder),
+            [=](const Json& given) {
+                return is_second(given) ? Value(second.parse(given)) : Value(first.parse(given));
+            },
+            [=](const Value& value) {
+                return value.index() == 1 ? second.show(std::get<1>(value))
+                                          : first.show(std::get<0>(value));
+            },
+            [=](const Value& value) {
+                value.index() == 1 ? second.check(std::get<1>(value))
+                                   : first.check(std::get<0>(value));
+            }};
+}
 
 template <class Enum>
 Reader<Enum> choice(const std::vector<std::pair<std::string, Enum>>& items) {
@@ -47,7 +100,8 @@ Reader<Enum> choice(const std::vector<std::pair<std::string, Enum>>& items) {
     for (const auto& item : items) {
         names.push_back(item.first);
     }
-    const auto read = [items, names](std::string_view word, double) {
+    const auto parse = [items, names](const Json& given) {
+        const std::string& word = text_of(given);
         const auto found = std::find(names.begin(), names.end(), lower_case(trim(word)));
         if (found == names.end()) {
             fail("'{}' is not one of {}", word, join(names));
@@ -59,73 +113,77 @@ Reader<Enum> choice(const std::vector<std::pair<std::string, Enum>>& items) {
                         return item.second == chosen;
                     })->first);
     };
-    return {Shape::text, join(names, "|"), read, show, names};
+    return {.placeholder = join(names, "|"), .parse = parse, .show = show, .choices = names};
 }
 
 } // namespace value
 
 /// The field of a Job that an option fills.
-#define JOB_FIELD(path) ([](auto& job) -> auto& { return job.path; })
+#define JOB_FIELD(path) (+[](Job & job) -> auto& { return job.path; })
+
+/// The values in a field that is of their own type, optional, or a list of them.
+template <class Value, class Stored>
+auto values_in(Stored& stored) {
+    if constexpr (std::is_same_v<std::remove_const_t<Stored>, Value>) {
+        return std::span(&stored, 1);
+    } else if constexpr (std::is_same_v<std::remove_const_t<Stored>, std::optional<Value>>) {
+        return std::span(stored ? &*stored : nullptr, stored ? 1 : 0);
+    } else {
+        return std::span(stored);
+    }
+}
+
+/// Whatever is a path is found by its type, so no option can read a file unnoticed.
+template <class Value>
+Path* path_in(Value& value) {
+    if constexpr (std::is_same_v<Value, Path>) {
+        return value.empty() ? nullptr : &value;
+    } else if constexpr (requires { value.index(); }) {
+        return std::visit([](auto& held) { return path_in(held); }, value);
+    } else {
+        return nullptr;
+    }
+}
 
 /// An option that fills a field of the reader's type, an optional one, or a vector of them, which
 /// makes it repeatable.
-template <class Value, class Field>
-Option option(std::string name, Field field, Reader<Value> reader, std::string help) {
-    using Stored = std::remove_reference_t<decltype(field(std::declval<Job&>()))>;
+template <class Value, class Stored>
+Option option(std::string name, Stored& (*field)(Job&), Reader<Value> reader, std::string help) {
     constexpr bool is_list = std::is_same_v<Stored, std::vector<Value>>;
-    Option made{std::move(name), std::move(help), reader.placeholder, reader.shape, reader.choices};
+    const auto get = [field](const Job& job) -> const Stored& {
+        return field(const_cast<Job&>(job));
+    };
+    Option made{std::move(name), std::move(help), reader.placeholder, reader.form, reader.choices};
     made.repeatable = is_list;
-    made.read = [field, read = reader.read](Job& job, std::string_view word, double frame_rate) {
+    made.read = [field, reader](Job& job, const Json& given) {
         if constexpr (is_list) {
-            field(job).push_back(read(word, frame_rate));
+            field(job).push_back(reader.read(given));
         } else {
-            field(job) = read(word, frame_rate);
+            field(job) = reader.read(given);
         }
     };
-    made.show = [field, show = reader.show](const Job& job) {
+    made.check = [get, check = reader.check](const Job& job) {
+        std::ranges::for_each(values_in<Value>(get(job)), check);
+    };
+    made.show = [get, show = reader.show](const Job& job) {
         Json shown;
-        if constexpr (is_list) {
-            for (const Value& item : field(job)) {
-                shown.push_back(show(item));
-            }
-        } else if constexpr (std::is_same_v<Stored, Value>) {
-            shown = show(field(job));
-        } else if (field(job)) {
-            shown = show(*field(job));
+        for (const Value& value : values_in<Value>(get(job))) {
+            (is_list ? shown.emplace_back() : shown) = show(value);
         }
         return shown;
     };
+    made.same = [get](const Job& left, const Job& right) { return get(left) == get(right); };
+    made.copy = [field, get](Job& to, const Job& from) { field(to) = get(from); };
+    made.paths = [field](Job& job) {
+        std::vector<Path*> paths;
+        for (Value& value : values_in<Value>(field(job))) {
+            if (Path* path = path_in(value)) {
+                paths.push_back(path);
+            }
+        }
+        return paths;
+    };
     return made;
 }
-
-/// --color and --end-color are the gradient's two ends. The first alone is both.
-template <class Field>
-Option gradient_end(const char* name, Field field, bool is_end, const char* help) {
-    Option end{name, help, value::color().placeholder, value::color().shape};
-    end.read = [field, is_end](Job& job, std::string_view word, double frame_rate) {
-        Gradient& gradient = field(job);
-        const Color color = value::color().read(word, frame_rate);
-        if (gradient.keys.empty()) {
-            gradient = {{0, 1}, {Color::Ones(), color}};
-        }
-        (is_end ? gradient.colors.back() : gradient.colors.front()) = color;
-    };
-    end.show = [](const Job&) { return Json(); };
-    return end;
-}
-
-inline Option recorded(Option::Recorded when, Option option) {
-    option.recorded = when;
-    return option;
-}
-
-inline Option with_words(int words, Option option) {
-    option.words = words;
-    return option;
-}
-
-/// Appends `members` to `options` under one heading.
-void add_group(std::vector<Option>& options, const std::string& heading,
-               std::vector<Option> members);
 
 } // namespace trailbake

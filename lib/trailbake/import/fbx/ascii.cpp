@@ -1,6 +1,6 @@
 #include "trailbake/import/fbx/ascii.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 #include <fast_float/fast_float.h>
@@ -12,10 +12,10 @@
 namespace trailbake::fbx::ascii {
 namespace {
 
-enum class Kind { end, name, word, text, open, close };
+enum class TokenKind { end, name, word, text, open, close };
 
 struct Token {
-    Kind kind = Kind::end;
+    TokenKind kind = TokenKind::end;
     std::string_view text; ///< Without quotes or colon.
 };
 
@@ -83,22 +83,22 @@ struct Scanner {
             }
         }
         if (rest.empty()) {
-            return {Kind::end, rest};
+            return {TokenKind::end, rest};
         }
         if (rest.front() == '"') {
             take(1);
-            return {Kind::text, take_text()};
+            return {TokenKind::text, take_text()};
         }
         if (rest.front() == '{' || rest.front() == '}') {
-            return {rest.front() == '{' ? Kind::open : Kind::close, take(1)};
+            return {rest.front() == '{' ? TokenKind::open : TokenKind::close, take(1)};
         }
         const std::string_view word = take(static_cast<std::size_t>(
             std::find_if(rest.begin(), rest.end(), ends_word) - rest.begin()));
         if (!rest.starts_with(':')) {
-            return {Kind::word, word};
+            return {TokenKind::word, word};
         }
         take(1);
-        return {Kind::name, word};
+        return {TokenKind::name, word};
     }
 };
 
@@ -134,7 +134,7 @@ std::vector<Number> parse_array(const Record& record, const Parse& parse) {
     numbers.reserve(std::min(size, record.children.size()));
     Scanner scanner{record.children};
     scanner.next(); // The name "a".
-    for (Token token = scanner.next(); token.kind != Kind::end && numbers.size() <= size;
+    for (Token token = scanner.next(); token.kind != TokenKind::end && numbers.size() <= size;
          token = scanner.next()) {
         const auto number = parse(token.text);
         if (!number) {
@@ -160,8 +160,8 @@ Container open(std::string_view bytes) {
 
 void visit_children(const Record& record, const RecordVisitor& visit) {
     Scanner scanner{record.children};
-    for (Token token = scanner.next(); token.kind != Kind::end;) {
-        if (token.kind != Kind::name) {
+    for (Token token = scanner.next(); token.kind != TokenKind::end;) {
+        if (token.kind != TokenKind::name) {
             fail("the file is cut short or damaged: line {} has '{:.20}' where a record should "
                  "start. Copy or export it again",
                  std::count(record.syntax.file, token.text.data(), '\n') + 1, token.text);
@@ -169,9 +169,9 @@ void visit_children(const Record& record, const RecordVisitor& visit) {
         Record child{token.text, scanner.rest, {}, record.syntax};
         do {
             token = scanner.next();
-        } while (token.kind == Kind::word || token.kind == Kind::text);
+        } while (token.kind == TokenKind::word || token.kind == TokenKind::text);
         child.values = {child.values.data(), token.text.data()};
-        if (token.kind == Kind::open) {
+        if (token.kind == TokenKind::open) {
             child.children = scanner.take_block();
             token = scanner.next();
         }
@@ -183,10 +183,10 @@ std::vector<Value> first_values(const Record& record) {
     std::vector<Value> values;
     values.reserve(most_values);
     Scanner scanner{record.values};
-    for (Token token = scanner.next(); token.kind != Kind::end && values.size() < most_values;
+    for (Token token = scanner.next(); token.kind != TokenKind::end && values.size() < most_values;
          token = scanner.next()) {
         Value& value = values.emplace_back(token.text);
-        if (token.kind != Kind::word) {
+        if (token.kind != TokenKind::word) {
             continue;
         }
         if (const std::optional<std::int64_t> integer = parse_integer(token.text)) {

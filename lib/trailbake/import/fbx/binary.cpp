@@ -1,6 +1,6 @@
 #include "trailbake/import/fbx/binary.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 #include <zlib.h>
 

@@ -1,6 +1,6 @@
 #include "trailbake/import/fbx/constraints.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 
@@ -21,7 +21,7 @@ std::vector<std::size_t> solved_joints(const Parents& parents, std::size_t first
     return last == first ? joints : std::vector{first};
 }
 
-std::vector<Part> driven_parts(std::string_view type) {
+std::vector<Component> driven_parts(std::string_view type) {
     if (type.starts_with("Position")) {
         return {translation};
     }
@@ -93,8 +93,9 @@ void check_baked(const Document& document, const std::vector<Constraint>& constr
     for (const Constraint& constraint : constraints) {
         const std::vector<std::size_t>& models = constraint.models;
         const auto baked = [&](std::size_t driven) {
-            return std::any_of(constraint.parts.begin(), constraint.parts.end(),
-                               [&](Part part) { return has_curves(document, take, driven, part); });
+            return std::any_of(
+                constraint.parts.begin(), constraint.parts.end(),
+                [&](Component part) { return has_curves(document, take, driven, part); });
         };
         if (std::find(models.begin(), models.end(), model) == models.end() || baked(model) ||
             (constraint.is_character &&

@@ -8,7 +8,7 @@ namespace trailbake::fbx {
 struct Constraint {
     std::string name;
     std::vector<std::size_t> models; ///< Those that it drives.
-    std::vector<Part> parts;         ///< A baked model has curves on one of these.
+    std::vector<Component> parts;    ///< A baked model has curves on one of these.
     /// A character rig links bones that it leaves alone, so it is baked if any of them is.
     bool is_character = false;
 };

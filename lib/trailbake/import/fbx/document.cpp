@@ -1,8 +1,8 @@
 #include "trailbake/import/fbx/document.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/import/encoding.h"
+#include "trailbake/core/text.h"
 
 #include <unordered_map>
 

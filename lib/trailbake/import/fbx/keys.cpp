@@ -1,7 +1,7 @@
 // Decodes the keys of curve.h. FBX stores user tangents, but leaves auto and TCB tangents to be
 // derived, and those are what Maya and MotionBuilder write when they bake.
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/fbx/curve.h"
 

@@ -20,8 +20,8 @@ Blending read_blending(const Properties& layer) {
             layer.integer("ScaleAccumulationMode") != 0};
 }
 
-void apply_layer(Placement& placement, Part part, const Vec3& value, const Blending& blending,
-                 double weight) {
+void apply_layer(NodeProperties& placement, Component part, const Vec3& value,
+                 const Blending& blending, double weight) {
     Vec3& below = placement.parts[part];
     const bool adds = blending.mode == Blending::Mode::add;
     if (blending.mode == Blending::Mode::replace) {

@@ -16,7 +16,7 @@ struct Blending {
 Blending read_blending(const Properties& layer);
 
 /// Applies a layer's `value` for one part, at a `weight` from 0 to 1.
-void apply_layer(Placement& placement, Part part, const Vec3& value, const Blending& blending,
-                 double weight);
+void apply_layer(NodeProperties& placement, Component part, const Vec3& value,
+                 const Blending& blending, double weight);
 
 } // namespace trailbake::fbx

@@ -1,6 +1,6 @@
-#include "trailbake/import/fbx/reader.h"
+#include "trailbake/import/format.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/import/clip_names.h"
 #include "trailbake/import/fbx/constraints.h"
 
@@ -134,7 +134,7 @@ std::vector<Clip> make_clips(const Scene& scene, double frame_rate) {
 
 namespace trailbake {
 
-Scene read_fbx_scene(Bytes bytes, const Path& path) {
+Scene read_fbx_scene(Bytes&& bytes, const Path& path) {
     Scene scene{path};
     scene.fbx = fbx::read_document(std::move(bytes));
     const fbx::Document& document = *scene.fbx;

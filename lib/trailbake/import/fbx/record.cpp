@@ -1,6 +1,6 @@
 #include "trailbake/import/fbx/record.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/fbx/ascii.h"
 #include "trailbake/import/fbx/binary.h"

@@ -1,6 +1,6 @@
 #include "trailbake/import/fbx/skin.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/transform.h"
 #include "trailbake/import/geometry.h"
 

@@ -44,15 +44,15 @@ Span keyed_range(const Document& document, const Take& take) {
 }
 
 /// As in the authoring tools, a muted layer is silent, and a solo one silences all but the base.
-std::vector<Layer> playing_layers(const Document& document, std::size_t stack) {
-    std::vector<Layer> playing;
-    std::vector<Layer> solo;
+std::vector<TakeLayer> playing_layers(const Document& document, std::size_t stack) {
+    std::vector<TakeLayer> playing;
+    std::vector<TakeLayer> solo;
     bool any_solo = false;
     bool base = true;
     for (const Link& link : links_to(document, stack, "AnimationLayer")) {
         const Properties properties = properties_of(document, document.objects[link.source].record);
-        Layer layer{link.source, base ? Blending() : read_blending(properties),
-                    properties.real("Weight", 100)};
+        TakeLayer layer{link.source, base ? Blending() : read_blending(properties),
+                        properties.real("Weight", 100)};
         for (const Link& node : links_to(document, link.source, "AnimationCurveNode")) {
             if (node.property == "Weight") {
                 layer.weight_node = node.source;
@@ -102,7 +102,7 @@ std::vector<Take> read_takes(const Document& document) {
     return takes;
 }
 
-bool has_curves(const Document& document, const Take& take, std::size_t model, Part part) {
+bool has_curves(const Document& document, const Take& take, std::size_t model, Component part) {
     const std::vector<Link> links = links_to(document, model, "AnimationCurveNode");
     return std::any_of(links.begin(), links.end(), [&](const Link& link) {
         return link.property == part_names[part] && take.curve_nodes.contains(link.source) &&

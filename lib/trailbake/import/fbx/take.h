@@ -6,7 +6,7 @@
 
 namespace trailbake::fbx {
 
-struct Layer {
+struct TakeLayer {
     std::size_t object = 0;
     Blending blending;
     double weight = 100;                    ///< Per cent.
@@ -17,7 +17,7 @@ struct Layer {
 struct Take {
     std::string name;
     Span ticks;
-    std::vector<Layer> layers; ///< Those that play, lowest first.
+    std::vector<TakeLayer> layers; ///< Those that play, lowest first.
     /// Each of their AnimationCurveNode objects, and the place of its layer in `layers`.
     std::map<std::size_t, std::size_t> curve_nodes;
 };
@@ -25,7 +25,7 @@ struct Take {
 std::vector<Take> read_takes(const Document& document);
 
 /// Whether the take has a curve for this part of a model.
-bool has_curves(const Document& document, const Take& take, std::size_t model, Part part);
+bool has_curves(const Document& document, const Take& take, std::size_t model, Component part);
 
 /// Decodes the curves of one model. Empty if the take does not touch it.
 std::optional<Track> read_track(const Document& document, const Take& take, std::size_t model);

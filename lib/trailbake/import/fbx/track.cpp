@@ -1,6 +1,6 @@
 // Turns the curves that take.h locates for one model into a Track.
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/fbx/curve.h"
 #include "trailbake/import/fbx/take.h"
@@ -17,14 +17,14 @@ struct CurveNode {
 /// What one layer does to one part of the model.
 struct Driver {
     std::size_t layer = 0;
-    Part part = translation;
+    Component part = translation;
     Blending blending;
     CurveNode value;
     CurveNode weight;
 };
 
 struct Animated {
-    Placement rest;
+    NodeProperties rest;
     std::vector<Driver> drivers; ///< In the order that they apply.
     Span ticks;
     double ticks_per_second = 1;
@@ -55,7 +55,7 @@ CurveNode read_curve_node(const Document& document, std::size_t object, std::str
 }
 
 /// The value of an axis that a curve node says nothing about: one that changes nothing.
-Vec3 neutral_value(const Placement& rest, Part part, const Blending& blending) {
+Vec3 neutral_value(const NodeProperties& rest, Component part, const Blending& blending) {
     if (blending.mode != Blending::Mode::add) {
         return rest.parts[part];
     }
@@ -63,17 +63,17 @@ Vec3 neutral_value(const Placement& rest, Part part, const Blending& blending) {
 }
 
 std::vector<Driver> read_drivers(const Document& document, const Take& take, std::size_t model,
-                                 const Placement& rest) {
+                                 const NodeProperties& rest) {
     std::vector<Driver> drivers;
     std::size_t keys = 0;
     for (const Link& link : links_to(document, model, "AnimationCurveNode")) {
         const auto owner = take.curve_nodes.find(link.source);
-        const auto part = static_cast<Part>(
+        const auto part = static_cast<Component>(
             std::find(part_names.begin(), part_names.end(), link.property) - part_names.begin());
         if (owner == take.curve_nodes.end() || part == part_count) {
             continue;
         }
-        const Layer& layer = take.layers[owner->second];
+        const TakeLayer& layer = take.layers[owner->second];
         Driver driver{owner->second, part, layer.blending,
                       read_curve_node(document, link.source, link.property,
                                       neutral_value(rest, part, layer.blending), keys),
@@ -102,7 +102,7 @@ Vec3 node_value(const CurveNode& node, double tick) {
 
 Transform transform_at(const Animated& animated, double tick) {
     tick = std::clamp(tick, animated.ticks.from, animated.ticks.to);
-    Placement placement = animated.rest;
+    NodeProperties placement = animated.rest;
     for (const Driver& driver : animated.drivers) {
         apply_layer(placement, driver.part, node_value(driver.value, tick), driver.blending,
                     saturate(node_value(driver.weight, tick).x() / 100));
@@ -147,7 +147,8 @@ std::vector<double> to_clip_times(std::vector<double> ticks, const Animated& ani
 } // namespace
 
 std::optional<Track> read_track(const Document& document, const Take& take, std::size_t model) {
-    const Placement rest = read_placement(properties_of(document, document.objects[model].record));
+    const NodeProperties rest =
+        read_placement(properties_of(document, document.objects[model].record));
     const auto animated = std::make_shared<const Animated>(Animated{
         rest, read_drivers(document, take, model, rest), take.ticks, document.ticks_per_second});
     if (animated->drivers.empty()) {

@@ -9,8 +9,8 @@ constexpr double radians_per_degree = std::numbers::pi / 180;
 
 } // namespace
 
-Placement read_placement(const Properties& properties) {
-    Placement placement;
+NodeProperties read_placement(const Properties& properties) {
+    NodeProperties placement;
     for (std::size_t part = translation; part < part_count; ++part) {
         placement.parts[part] =
             properties.vector(part_names[part], Vec3::Constant(part == scaling ? 1 : 0));
@@ -21,14 +21,14 @@ Placement read_placement(const Properties& properties) {
     return placement;
 }
 
-AxisOrder axis_order(const Placement& placement) {
+AxisOrder axis_order(const NodeProperties& placement) {
     constexpr std::array<AxisOrder, 6> orders{
         {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}}};
     const auto order = static_cast<std::uint64_t>(to_integer(placement.parts[rotation_order].x()));
     return orders[placement.rotation_active && order < orders.size() ? order : 0];
 }
 
-Transform local_transform(const Placement& placement) {
+Transform local_transform(const NodeProperties& placement) {
     const auto& parts = placement.parts;
     Quat turn = from_euler(parts[rotation], axis_order(placement));
     if (placement.rotation_active) {
@@ -42,7 +42,7 @@ Transform local_transform(const Placement& placement) {
             turn, parts[scaling]};
 }
 
-bool moves_origin(const Placement& placement, Part part) {
+bool moves_origin(const NodeProperties& placement, Component part) {
     const auto& parts = placement.parts;
     return (part != rotation && part != scaling) || !parts[rotation_pivot].isZero() ||
            !parts[scaling_pivot].isZero() || !parts[scaling_offset].isZero();

@@ -8,7 +8,7 @@ namespace trailbake::fbx {
 
 /// The properties that place a node, any of which may have curves. Angles are degrees.
 /// The order comes first, because layers of rotation are combined in it.
-enum Part : std::size_t {
+enum Component : std::size_t {
     rotation_order,
     translation,
     rotation_offset,
@@ -29,20 +29,20 @@ constexpr std::array<std::string_view, part_count> part_names{
 /// The axes in the order that they turn: {0, 1, 2} is Rz * Ry * Rx.
 using AxisOrder = std::array<int, 3>;
 
-struct Placement {
+struct NodeProperties {
     std::array<Vec3, part_count> parts; ///< The order is in its X.
     bool rotation_active = true;        ///< Whether the order, pre- and post-rotation count.
 };
 
-Placement read_placement(const Properties& properties);
+NodeProperties read_placement(const Properties& properties);
 
-AxisOrder axis_order(const Placement& placement);
+AxisOrder axis_order(const NodeProperties& placement);
 
 /// The whole chain of offsets and pivots, which always collapses to one scale, turn and move.
-Transform local_transform(const Placement& placement);
+Transform local_transform(const NodeProperties& placement);
 
 /// Whether a change in `part` can change the local translation.
-bool moves_origin(const Placement& placement, Part part);
+bool moves_origin(const NodeProperties& placement, Component part);
 
 /// What moves a node's mesh but not its children.
 Affine geometric_transform(const Properties& properties);

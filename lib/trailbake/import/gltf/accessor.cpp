@@ -156,8 +156,12 @@ void check_accessors(const GltfFile& file) {
 }
 
 Accessor read_accessor(const GltfFile& file, const GltfJson& owner, std::string_view key) {
+    return read_accessor(file, gltf_index(owner, key, gltf_array(file.json, "accessors").size()));
+}
+
+Accessor read_accessor(const GltfFile& file, std::size_t index) {
     const GltfJson& accessors = gltf_array(file.json, "accessors");
-    const std::size_t index = gltf_index(owner, key, accessors.size());
+    checked_index(static_cast<double>(index), accessors.size(), "accessor");
     return reading_gltf([&] {
         return in_accessor(index, [&] { return decode_accessor(file, accessors[index]); });
     });

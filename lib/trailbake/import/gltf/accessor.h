@@ -26,6 +26,8 @@ struct Accessor {
 /// Throws unless every accessor lies within its view.
 void check_accessors(const GltfFile& file);
 
+Accessor read_accessor(const GltfFile& file, std::size_t index);
+
 /// Reads the accessor that the member `key` of `owner` points to. One with no view is zeros,
 /// which is also what a Draco mesh looks like.
 Accessor read_accessor(const GltfFile& file, const GltfJson& owner, std::string_view key);

@@ -1,13 +1,18 @@
 #pragma once
 
-#include "trailbake/import/geometry.h"
-#include "trailbake/import/gltf/file.h"
+#include "trailbake/import/gltf/accessor.h"
+
+#include <map>
 
 namespace trailbake {
 
-bool is_draco(const GltfJson& primitive);
+constexpr const char* draco_extension = "KHR_draco_mesh_compression";
 
-/// Has Assimp decode this one primitive, so nothing else in the file need be to its liking.
-SkinnedPart read_draco_primitive(const GltfFile& file, const GltfJson& primitive);
+inline bool is_draco(const GltfJson& primitive) {
+    return primitive.contains("extensions") && primitive.at("extensions").contains(draco_extension);
+}
+
+/// A primitive's attributes by name, and its "indices", from its object for that extension.
+std::map<std::string, Accessor> decode_draco(const GltfFile& file, const GltfJson& extension);
 
 } // namespace trailbake

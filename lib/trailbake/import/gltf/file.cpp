@@ -181,6 +181,11 @@ const GltfJson& gltf_array(const GltfJson& object, std::string_view key) {
     return *found;
 }
 
+bool GltfFile::uses(std::string_view extension) const {
+    const GltfJson& used = gltf_array(json, "extensionsUsed");
+    return std::find(used.begin(), used.end(), std::string(extension)) != used.end();
+}
+
 std::size_t gltf_size(const GltfJson& object, std::string_view key,
                       std::optional<std::size_t> fallback) {
     const auto found = object.find(key);
@@ -205,6 +210,14 @@ std::size_t gltf_index(const GltfJson& object, std::string_view key, std::size_t
         fail("'{}' is {}, out of range: there are only {}", key, index, count);
     }
     return index;
+}
+
+std::size_t checked_index(double number, std::size_t count, std::string_view what) {
+    if (!(number >= 0 && number < static_cast<double>(count))) {
+        fail("{} {} is out of range: there are only {}. Export the file again", what, number,
+             count);
+    }
+    return static_cast<std::size_t>(number);
 }
 
 std::string_view view_bytes(const GltfFile& file, std::size_t view) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/files.h"
 
 #include <nlohmann/json.hpp>
@@ -28,6 +28,8 @@ struct GltfFile {
     std::vector<Bytes> buffers;
     std::vector<View> views;
     std::vector<Path> side_files;
+
+    bool uses(std::string_view extension) const;
 };
 
 /// `path` only locates side files. Errors do not name it.
@@ -42,6 +44,14 @@ std::size_t gltf_size(const GltfJson& object, std::string_view key,
 
 /// A member that must be an index into a table of `count` items.
 std::size_t gltf_index(const GltfJson& object, std::string_view key, std::size_t count);
+
+/// The same for a number that is already read. `what` names the table's items.
+std::size_t checked_index(double number, std::size_t count, std::string_view what);
+
+template <class Item>
+const Item& checked_item(const std::vector<Item>& items, int index, std::string_view what) {
+    return items[checked_index(index, items.size(), what)];
+}
 
 std::string_view view_bytes(const GltfFile& file, std::size_t view);
 

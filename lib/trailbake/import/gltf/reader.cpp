@@ -1,65 +1,43 @@
-#include "trailbake/import/gltf/reader.h"
+#include "trailbake/import/format.h"
 
-#include "trailbake/core/limits.h"
 #include "trailbake/import/gltf/animation.h"
-
-#include <tiny_gltf.h>
 
 namespace trailbake {
 namespace {
 
-/// tinygltf gets the nodes alone. A character's accessors, views and channels are nearly all of
-/// its JSON, and loading those through tinygltf doubles the time and checks none of them.
-std::vector<tinygltf::Node> parse_nodes(const GltfJson& nodes) {
-    if (nodes.size() > limits::nodes) {
-        fail("{} nodes is past the limit of {}. Export the character alone", nodes.size(),
-             limits::nodes);
+/// Replaces `numbers` by a member of as many, if the node has it.
+bool read_member(const GltfJson& node, const char* key, std::span<double> numbers) {
+    const GltfJson& items = gltf_array(node, key);
+    if (node.contains(key) &&
+        (items.size() != numbers.size() ||
+         !std::all_of(items.begin(), items.end(), std::mem_fn(&GltfJson::is_number)))) {
+        fail("'{}' is not {} numbers", key, numbers.size());
     }
-    const std::string text = R"({"asset":{"version":"2.0"},"nodes":)" + nodes.dump() + "}";
-    tinygltf::Model model;
-    std::string error;
-    std::string warning;
-    if (!tinygltf::TinyGLTF().LoadASCIIFromString(&model, &error, &warning, text.data(),
-                                                  static_cast<unsigned>(text.size()), "") ||
-        model.nodes.size() != nodes.size()) {
-        fail("not valid glTF: {}", error);
-    }
-    return std::move(model.nodes);
+    std::copy(items.begin(), items.end(), numbers.begin());
+    return !items.empty();
 }
 
-Transform rest_transform(const tinygltf::Node& node, const GltfJson& json) {
-    // tinygltf drops a malformed member without a word.
-    const auto has = [&](const char* key, const std::vector<double>& numbers, std::size_t size) {
-        if (json.contains(key) && numbers.size() != size) {
-            fail("'{}' is not {} numbers", key, size);
-        }
-        return !numbers.empty();
-    };
-    if (has("matrix", node.matrix, 16)) {
-        return to_transform(Affine(Eigen::Matrix4d(node.matrix.data())));
+Transform rest_transform(const GltfJson& node) {
+    if (Eigen::Matrix4d matrix; read_member(node, "matrix", {matrix.data(), 16})) {
+        return to_transform(Affine(matrix));
     }
     Transform rest;
-    if (has("translation", node.translation, 3)) {
-        rest.translation = Vec3(node.translation.data());
-    }
-    if (has("rotation", node.rotation, 4)) {
-        rest.rotation = Quat(node.rotation.data()).normalized();
-    }
-    if (has("scale", node.scale, 3)) {
-        rest.scale = Vec3(node.scale.data());
-    }
+    read_member(node, "translation", {rest.translation.data(), 3});
+    read_member(node, "rotation", {rest.rotation.coeffs().data(), 4});
+    read_member(node, "scale", {rest.scale.data(), 3});
+    rest.rotation.normalize();
     return rest;
 }
 
 Rig read_gltf_rig(const GltfJson& json) {
     const GltfJson& sources = gltf_array(json, "nodes");
-    const std::vector<tinygltf::Node> parsed = parse_nodes(sources);
-    std::vector<Node> nodes(parsed.size());
+
+    std::vector<Node> nodes(sources.size());
     for (std::size_t index = 0; index < nodes.size(); ++index) {
         within(fmt::format("node {}", index), [&] {
-            nodes[index].name = parsed[index].name;
-            nodes[index].rest = rest_transform(parsed[index], sources[index]);
-            nodes[index].has_mesh = parsed[index].mesh >= 0;
+            nodes[index].name = sources[index].value("name", "");
+            nodes[index].rest = rest_transform(sources[index]);
+            nodes[index].has_mesh = sources[index].contains("mesh");
             for (const GltfJson& item : gltf_array(sources[index], "children")) {
                 Node& child = nodes[gltf_index({{"child", item}}, "child", nodes.size())];
                 if (child.parent != no_node) {
@@ -74,7 +52,7 @@ Rig read_gltf_rig(const GltfJson& json) {
 
 } // namespace
 
-Scene read_gltf_scene(std::string_view bytes, const Path& path) {
+Scene read_gltf_scene(Bytes&& bytes, const Path& path) {
     Scene scene{path, "glTF 2.0"};
     scene.gltf = std::make_shared<const GltfFile>(read_gltf_file(bytes, path));
     scene.side_files = scene.gltf->side_files;

@@ -2,7 +2,7 @@
 
 #include "trailbake/anim/motion.h"
 #include "trailbake/anim/names.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/transform.h"
 #include "trailbake/import/retarget/frames.h"
@@ -109,8 +109,8 @@ std::optional<std::pair<Quat, Quat>> missing_orientation(const Retarget& retarge
             scene.fbx->objects[scene.fbx->models[scene.rig.nodes[index].number]];
         return fbx::read_placement(fbx::properties_of(*scene.fbx, model.record));
     };
-    const fbx::Placement own = placement(retarget.own, node);
-    const fbx::Placement other = placement(retarget.other, retarget.match.sources[node]);
+    const fbx::NodeProperties own = placement(retarget.own, node);
+    const fbx::NodeProperties other = placement(retarget.other, retarget.match.sources[node]);
     if (!own.rotation_active || !other.parts[fbx::pre_rotation].isZero() ||
         !other.parts[fbx::post_rotation].isZero() ||
         own.parts[fbx::rotation] != other.parts[fbx::rotation] ||

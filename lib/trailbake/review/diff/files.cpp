@@ -1,4 +1,5 @@
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
+#include "trailbake/core/text.h"
 #include "trailbake/review/diff.h"
 #include "trailbake/review/diff/parts.h"
 
@@ -40,16 +41,6 @@ std::vector<IndexPair> pair_names(const Both<std::vector<std::string>>& names) {
     return pairs;
 }
 
-template <class Item>
-std::vector<std::string> item_names(const std::vector<Item>& items) {
-    std::vector<std::string> names;
-    names.reserve(items.size());
-    for (const Item& item : items) {
-        names.push_back(item.name);
-    }
-    return names;
-}
-
 std::string only_in(const IndexPair& pair) {
     return pair[0] ? "is only in A" : "is only in B";
 }
@@ -65,7 +56,7 @@ std::vector<ClipPair> compare_clips(std::vector<Change>& changes,
                                     const Both<const PlayedFile*>& files) {
     const Both<const std::vector<Clip>*> clips{&files[0]->scene.clips, &files[1]->scene.clips};
     std::vector<ClipPair> shared;
-    for (const IndexPair& pair : pair_names({item_names(*clips[0]), item_names(*clips[1])})) {
+    for (const IndexPair& pair : pair_names({names_of(*clips[0]), names_of(*clips[1])})) {
         const Clip& first = pair[0] ? clips[0]->at(*pair[0]) : clips[1]->at(*pair[1]);
         if (!pair[0] || !pair[1]) {
             changes.push_back({ChangeKind::missing, "the clip " + only_in(pair), first.name});
@@ -94,7 +85,7 @@ std::vector<ClipPair> compare_clips(std::vector<Change>& changes,
 }
 
 void add_part_changes(Comparison& result, const Both<const PlayedFile*>& files,
-                      const Both<const Part*>& parts, const std::vector<ClipPair>& clips,
+                      const Both<const Primitive*>& parts, const std::vector<ClipPair>& clips,
                       double tolerance) {
     std::vector<Change> changes = compare_looks(parts[0]->look, parts[1]->look);
     const std::size_t first_new = result.changes.size();
@@ -170,7 +161,7 @@ Comparison compare_files(const PlayedFile& first, const PlayedFile& second, cons
     const Both<const PlayedFile*> files{&first, &second};
     Comparison result{1};
     const std::vector<ClipPair> clips = compare_clips(result.changes, files);
-    for (const IndexPair& pair : pair_names({item_names(first.parts), item_names(second.parts)})) {
+    for (const IndexPair& pair : pair_names({names_of(first.parts), names_of(second.parts)})) {
         if (pair[0] && pair[1]) {
             add_part_changes(result, files, {&first.parts[*pair[0]], &second.parts[*pair[1]]},
                              clips, options.tolerance);

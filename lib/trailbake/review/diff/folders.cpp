@@ -1,4 +1,4 @@
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/review/diff.h"
 
 #include <set>

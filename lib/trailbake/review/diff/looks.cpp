@@ -1,4 +1,4 @@
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/review/diff/parts.h"
 
@@ -6,7 +6,7 @@ namespace trailbake {
 namespace {
 
 /// The largest difference at the centre of any texel of `first`, in steps of 255.
-double texel_change(const Look& first, const Look& second) {
+double texel_change(const Surface& first, const Surface& second) {
     const Image& image = *first.texture;
     double largest = 0;
     for (int y = 0; y < image.height; ++y) {
@@ -20,7 +20,7 @@ double texel_change(const Look& first, const Look& second) {
 }
 
 /// By pixels, so that another encoder or a larger copy of a flat colour is no change.
-double texture_change(const Look& first, const Look& second) {
+double texture_change(const Surface& first, const Surface& second) {
     if (first.texture->width == second.texture->width &&
         first.texture->rgba == second.texture->rgba) {
         return 0;
@@ -29,7 +29,7 @@ double texture_change(const Look& first, const Look& second) {
 }
 
 /// Every property but the texture's pixels, as text by name.
-std::map<std::string, std::string> look_properties(const Look& look) {
+std::map<std::string, std::string> look_properties(const Surface& look) {
     constexpr std::array modes{"opaque", "masked", "blended"};
     constexpr std::array wraps{"repeating", "clamped", "mirrored"};
     std::map<std::string, std::string> properties{
@@ -53,10 +53,10 @@ std::map<std::string, std::string> look_properties(const Look& look) {
 
 } // namespace
 
-std::vector<Change> compare_looks(const Look& first, const Look& second) {
+std::vector<Change> compare_looks(const Surface& first, const Surface& second) {
     std::map<std::string, Both<std::string>> properties;
     for (std::size_t side = 0; side < 2; ++side) {
-        const Look& look = side == 0 ? first : second;
+        const Surface& look = side == 0 ? first : second;
         std::map<std::string, std::string> own = look_properties(look);
         if (first.others && second.others) {
             own.insert(look.others->begin(), look.others->end());

@@ -46,7 +46,7 @@ PosedPair pose_pair(const PlayedPair& pair, const Both<Deformation>& deformation
 }
 
 /// Whether equal deformations give equal positions, vertex for vertex.
-bool bound_alike(const Part& first, const Part& second) {
+bool bound_alike(const Primitive& first, const Primitive& second) {
     const auto same_influences = [](const auto& left, const auto& right) {
         return std::equal(left.begin(), left.end(), right.begin(), right.end(),
                           [](const Influence& one, const Influence& other) {
@@ -152,7 +152,7 @@ const Match* furthest_match(const PosedPair& posed, const std::vector<Match>& ma
 
 } // namespace
 
-PlayedPair play_pair(const Both<const PlayedFile*>& files, const Both<const Part*>& parts,
+PlayedPair play_pair(const Both<const PlayedFile*>& files, const Both<const Primitive*>& parts,
                      const std::vector<ClipPair>& clips) {
     PlayedPair pair{parts};
     pair.clips.reserve(clips.size());

@@ -21,11 +21,11 @@ struct PlayedPair {
         std::vector<double> times; ///< The keys of both, and times between them.
     };
 
-    Both<const Part*> parts{};
+    Both<const Primitive*> parts{};
     std::vector<Playing> clips;
 };
 
-PlayedPair play_pair(const Both<const PlayedFile*>& files, const Both<const Part*>& parts,
+PlayedPair play_pair(const Both<const PlayedFile*>& files, const Both<const Primitive*>& parts,
                      const std::vector<ClipPair>& clips);
 
 /// A time at which both parts are about at their largest, and so easiest to match.

@@ -1,6 +1,6 @@
 #include "trailbake/review/diff/parts.h"
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 
 namespace trailbake {
 namespace {

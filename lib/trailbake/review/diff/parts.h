@@ -12,6 +12,6 @@ struct PartComparison {
 /// Compares the shapes and vertex attributes of two parts, whatever their triangles and keys.
 PartComparison compare_parts(const PlayedPair& pair, double tolerance);
 
-std::vector<Change> compare_looks(const Look& first, const Look& second);
+std::vector<Change> compare_looks(const Surface& first, const Surface& second);
 
 } // namespace trailbake

@@ -1,14 +1,15 @@
 #include "trailbake/review/page/model.h"
 
+#include "trailbake/import/gltf/draco.h"
 #include "trailbake/import/gltf/meshopt.h"
-#include "trailbake/review/read/gltf_part.h"
+#include "trailbake/playback/morph.h"
 #include "trailbake/write/character.h"
-#include "trailbake/write/gltf.h"
+#include "trailbake/write/formats.h"
 
 namespace trailbake {
 namespace {
 
-void unpack_meshopt_views(Document& document, const GltfFile& file) {
+void unpack_meshopt_views(GltfDocument& document, const GltfFile& file) {
     for (std::size_t index = 0; index < file.views.size(); ++index) {
         if (meshopt_extension(file.json.at("bufferViews").at(index)) != nullptr) {
             const std::size_t added = add_view(document, view_bytes(file, index));
@@ -19,16 +20,15 @@ void unpack_meshopt_views(Document& document, const GltfFile& file) {
     }
 }
 
-/// Leaves out the meshes and textures that the PNG preview leaves out.
-void drop_compressed(GltfJson& json, const GltfFile& file) {
+/// The page has no decoder for Draco meshes or for compressed textures.
+void drop_compressed(GltfJson& json) {
     json.erase("extensionsRequired");
     auto used = json.value("extensionsUsed", std::vector<std::string>());
-    std::erase(used, "KHR_draco_mesh_compression");
+    std::erase(used, draco_extension);
     json["extensionsUsed"] = used;
     for (GltfJson& mesh : json["meshes"]) {
         auto& primitives = mesh.at("primitives").get_ref<GltfJson::array_t&>();
-        std::erase_if(primitives,
-                      [&](const GltfJson& item) { return !has_plain_triangles(file, item); });
+        std::erase_if(primitives, is_draco);
         for (GltfJson& primitive : primitives) {
             primitive.erase("extensions");
         }
@@ -37,8 +37,8 @@ void drop_compressed(GltfJson& json, const GltfFile& file) {
 
 /// A JSON output has one part, and each of its frames is a morph target.
 Baked baked_from_json(const PlayedFile& file) {
-    const Part& part = file.parts.front();
-    const Look& look = part.look;
+    const Primitive& part = file.parts.front();
+    const Surface& look = part.look;
     Baked baked{Playback::still,
                 part.mesh,
                 {look.lit, look.alpha_mode == AlphaMode::blend, look.double_sided, look.color,
@@ -53,6 +53,7 @@ Baked baked_from_json(const PlayedFile& file) {
     for (const std::vector<Vec3>& offsets : part.position_targets) {
         baked.targets.push_back({offsets});
     }
+    baked.culling = morph_bounds(baked);
     return baked;
 }
 
@@ -60,12 +61,13 @@ Baked baked_from_json(const PlayedFile& file) {
 
 Bytes standalone_glb(const PlayedFile& file) {
     if (!file.scene.gltf) {
-        return write_gltf(baked_from_json(file), file.parts.front().name, Json::object(), true);
+        return write_gltf({baked_from_json(file), {}, file.parts.front().name, Json::object()},
+                          true);
     }
     return reading_gltf([&] {
-        Document document = copy_character(*file.scene.gltf).document;
+        GltfDocument document = copy_character(*file.scene.gltf).document;
         unpack_meshopt_views(document, *file.scene.gltf);
-        drop_compressed(document.json, *file.scene.gltf);
+        drop_compressed(document.json);
         return serialise(std::move(document), true);
     });
 }

@@ -5,7 +5,7 @@
 namespace trailbake {
 
 struct PosedPart {
-    const Part* part = nullptr;
+    const Primitive* part = nullptr;
     std::vector<Vec3> positions;
     std::vector<Vec3> normals; ///< Or none.
     bool mirrored = false;     ///< Whether its node turns its triangles inside out.

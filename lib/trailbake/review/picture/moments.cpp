@@ -1,7 +1,7 @@
 #include "trailbake/review/picture/moments.h"
 
 #include "trailbake/anim/names.h"
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/time.h"
 
 #include <nlohmann/json.hpp>
@@ -14,7 +14,7 @@ namespace {
 
 bool has_effects(const PlayedFile& file) {
     return std::any_of(file.parts.begin(), file.parts.end(),
-                       [](const Part& part) { return part.effect; });
+                       [](const Primitive& part) { return part.effect; });
 }
 
 /// An even grid, and a share of the keys, which find a brief strike in a long clip.
@@ -37,7 +37,7 @@ std::vector<double> survey_times(const std::vector<Player>& players, double dura
 }
 
 /// The area that shows, where a faded triangle counts for less.
-double inked_area(const Part& part, const Deformation& deformation) {
+double inked_area(const Primitive& part, const Deformation& deformation) {
     const PosedPart posed{&part, played_positions(part, deformation)};
     const std::vector<Vec2>& uvs = part.mesh.uvs;
     const bool fades = part.look.alpha_mode != AlphaMode::opaque && !uvs.empty();
@@ -60,9 +60,9 @@ struct Survey {
 
 Survey survey_clip(const PlayedFile& file, std::size_t clip) {
     const bool effects_only = has_effects(file);
-    std::vector<const Part*> parts;
+    std::vector<const Primitive*> parts;
     std::vector<Player> players;
-    for (const Part& part : file.parts) {
+    for (const Primitive& part : file.parts) {
         if (part.effect || !effects_only) {
             parts.push_back(&part);
             players.push_back(make_player(file, part, clip));
@@ -143,7 +143,7 @@ std::vector<Moment> pose_moments(const PlayedFile& file, ClipIndex clip,
                                  const std::vector<double>& times) {
     const bool effects_only = has_effects(file);
     std::vector<Moment> moments(times.size());
-    for (const Part& part : file.parts) {
+    for (const Primitive& part : file.parts) {
         const Player player = make_player(file, part, clip);
         for (std::size_t index = 0; index < times.size(); ++index) {
             const Deformation deformation = player.at(times[index]);

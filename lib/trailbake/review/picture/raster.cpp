@@ -49,7 +49,7 @@ double linear_to_srgb(double value) {
 /// `facing` is the triangle's own normal, along the camera's axes.
 Vec4 vertex_tint(const PosedPart& posed, std::uint32_t vertex, const Mat3& axes,
                  const Vec3& facing) {
-    const Part& part = *posed.part;
+    const Primitive& part = *posed.part;
     Vec4 tint = part.look.color;
     if (!part.mesh.colors.empty()) {
         tint = tint.cwiseProduct(part.mesh.colors[vertex]);
@@ -64,7 +64,7 @@ Vec4 vertex_tint(const PosedPart& posed, std::uint32_t vertex, const Mat3& axes,
 
 void project_part(std::vector<ScreenTriangle>& triangles, const PosedPart& posed,
                   const Camera& camera, const Vec2& middle) {
-    const Part& part = *posed.part;
+    const Primitive& part = *posed.part;
     for_drawn_triangles(posed, [&](const auto& corners) {
         const Vec3 facing = camera.axes * area_vector(posed, corners).normalized();
         if (facing.z() <= 0 && !part.look.double_sided) {
@@ -112,7 +112,7 @@ void shade(Canvas& canvas, std::size_t pixel, const ScreenTriangle& triangle, co
     if (!(depth >= canvas.depths[pixel])) {
         return;
     }
-    const Look& look = triangle.posed->part->look;
+    const Surface& look = triangle.posed->part->look;
     const Color color = weighted(triangle.tints, weights)
                             .cwiseProduct(texture_color(look, weighted(triangle.uvs, weights)));
     const Rgb rgb = color.head<3>().cast<float>();

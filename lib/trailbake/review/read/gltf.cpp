@@ -1,7 +1,7 @@
 #include "trailbake/core/time.h"
+#include "trailbake/import/format.h"
 #include "trailbake/import/gltf/accessor.h"
-#include "trailbake/import/gltf/reader.h"
-#include "trailbake/review/read/gltf_part.h"
+#include "trailbake/import/gltf/meshes.h"
 #include "trailbake/review/read/readers.h"
 
 namespace trailbake {
@@ -25,21 +25,6 @@ std::vector<bool> nodes_in_scene(const Scene& scene, const std::vector<int>& rig
         shown[node] = shown[node] || (parent != no_node && shown[parent]);
     }
     return shown;
-}
-
-void read_node_parts(PlayedFile& file, PartSource& source, std::size_t number) {
-    const GltfJson& node = source.file.json.at("nodes").at(number);
-    const GltfJson& meshes = gltf_array(source.file.json, "meshes");
-    const GltfJson& mesh = meshes[gltf_index(node, "mesh", meshes.size())];
-    for (const GltfJson& primitive : gltf_array(mesh, "primitives")) {
-        if (has_plain_triangles(source.file, primitive)) {
-            file.parts.push_back(read_gltf_part(source, number, mesh, primitive));
-        } else {
-            file.warnings.push_back(
-                fmt::format("a mesh of '{}' is left out: it is Draco, points or lines",
-                            node.value("name", "")));
-        }
-    }
 }
 
 /// A weights channel. A cubic one has three rows for each key: slope in, value, slope out.
@@ -92,9 +77,9 @@ MorphTrack read_morph_track(const GltfFile& file, const GltfJson& sampler, std::
 }
 
 /// The number of morph targets of each node that has any.
-std::map<int, std::size_t> count_targets(const std::vector<Part>& parts) {
+std::map<int, std::size_t> count_targets(const std::vector<Primitive>& parts) {
     std::map<int, std::size_t> counts;
-    for (const Part& part : parts) {
+    for (const Primitive& part : parts) {
         const std::size_t count = part.position_targets.size();
         if (count > 0 && counts.try_emplace(part.node, count).first->second != count) {
             fail("the primitives of '{}' differ in their number of morph targets. Export the file "
@@ -105,9 +90,10 @@ std::map<int, std::size_t> count_targets(const std::vector<Part>& parts) {
     return counts;
 }
 
-void read_morph_tracks(PlayedFile& file, const PartSource& source) {
+void read_morph_tracks(PlayedFile& file, const std::vector<int>& rig_indices) {
+    const GltfFile& gltf = *file.scene.gltf;
     const std::map<int, std::size_t> targets = count_targets(file.parts);
-    for (const GltfJson& animation : gltf_array(source.file.json, "animations")) {
+    for (const GltfJson& animation : gltf_array(gltf.json, "animations")) {
         std::map<int, MorphTrack>& tracks = file.morphs.emplace_back();
         const GltfJson& samplers = gltf_array(animation, "samplers");
         for (const GltfJson& channel : gltf_array(animation, "channels")) {
@@ -115,11 +101,10 @@ void read_morph_tracks(PlayedFile& file, const PartSource& source) {
             if (target.at("path") != "weights" || !target.contains("node")) {
                 continue;
             }
-            const int node =
-                source.rig_indices[gltf_index(target, "node", source.rig_indices.size())];
+            const int node = rig_indices[gltf_index(target, "node", rig_indices.size())];
             if (targets.contains(node)) {
                 const GltfJson& sampler = samplers[gltf_index(channel, "sampler", samplers.size())];
-                tracks[node] = read_morph_track(source.file, sampler, targets.at(node));
+                tracks[node] = read_morph_track(gltf, sampler, targets.at(node));
             }
         }
     }
@@ -134,19 +119,19 @@ Json read_metadata(const GltfJson& json) {
 } // namespace
 
 PlayedFile read_played_gltf(std::string_view bytes, const Path& path) {
-    PlayedFile file{read_gltf_scene(bytes, path)};
+    PlayedFile file{read_gltf_scene(Bytes(bytes), path)};
     reading_gltf([&] {
         const GltfFile& gltf = *file.scene.gltf;
-        PartSource source{gltf, read_gltf_looks(file), indices_by_number(file.scene.rig)};
-        const std::vector<bool> shown = nodes_in_scene(file.scene, source.rig_indices);
-        const GltfJson& nodes = gltf_array(gltf.json, "nodes");
-        for (std::size_t number = 0; number < nodes.size(); ++number) {
-            if (shown[source.rig_indices[number]] && nodes[number].contains("mesh")) {
-                within(fmt::format("node {}", number),
-                       [&] { read_node_parts(file, source, number); });
-            }
-        }
-        read_morph_tracks(file, source);
+        const std::vector<int> rig_indices = indices_by_number(file.scene.rig);
+        const std::vector<bool> shown = nodes_in_scene(file.scene, rig_indices);
+        std::vector<int> nodes = rig_indices;
+        std::erase_if(
+            nodes, [&](int node) { return !shown[node] || !file.scene.rig.nodes[node].has_mesh; });
+        GltfMeshes meshes = read_gltf_meshes(file.scene, nodes, true);
+        file.parts = std::move(meshes.primitives);
+        file.warnings = std::move(meshes.warnings);
+        std::ranges::copy(meshes.image_files, std::back_inserter(file.scene.side_files));
+        read_morph_tracks(file, rig_indices);
         file.metadata = std::make_shared<const Json>(read_metadata(gltf.json));
     });
     return file;

@@ -62,8 +62,8 @@ Mesh json_mesh(const Json& json) {
     return mesh;
 }
 
-Look json_look(const Json& material) {
-    Look look{material.value("lit", false), material.value("double_sided", true)};
+Surface json_look(const Json& material) {
+    Surface look{material.value("lit", false), material.value("double_sided", true)};
     look.alpha_mode = material.value("blended", false) ? AlphaMode::blend : AlphaMode::opaque;
     if (material.contains("color")) {
         look.color = json_vector<Vec4>(material.at("color"));
@@ -78,14 +78,14 @@ Look json_look(const Json& material) {
     return look;
 }
 
-Part part_on_only_node(std::string name, Mesh mesh) {
-    Part part{std::move(name), true, std::move(mesh)};
+Primitive part_on_only_node(std::string name, Mesh mesh) {
+    Primitive part{std::move(name), true, std::move(mesh)};
     part.joints = {0};
     part.inverse_binds = {Affine::Identity()};
     return part;
 }
 
-Part json_sections(const Json& sections) {
+Primitive json_sections(const Json& sections) {
     Mesh mesh;
     const Json* strip = nullptr;
     for (const Json& section : sections) {
@@ -107,7 +107,7 @@ Part json_sections(const Json& sections) {
 }
 
 /// Makes each frame a morph target of `part`.
-MorphTrack json_frames(const Json& frames, Part& part) {
+MorphTrack json_frames(const Json& frames, Primitive& part) {
     const std::vector<Vec3>& base = part.mesh.positions;
     std::vector<double> times;
     for (const Json& frame : frames) {
@@ -142,7 +142,7 @@ PlayedFile played_from_json(const Json& json, const Path& path) {
     PlayedFile file{{path, "JSON"}};
     file.scene.rig = make_rig({Node()});
     file.metadata = std::make_shared<const Json>(metadata);
-    Part& part = file.parts.emplace_back(
+    Primitive& part = file.parts.emplace_back(
         part_on_only_node(metadata.value("name", ""), json_mesh(json.at("mesh"))));
     part.look = json_look(json.value("material", Json::object()));
     if (json.contains("sections")) {
@@ -150,9 +150,9 @@ PlayedFile played_from_json(const Json& json, const Path& path) {
     }
     if (json.contains("frames") && !json.at("frames").empty()) {
         const MorphTrack track = json_frames(json.at("frames"), part);
-        Clip& clip = file.scene.clips.emplace_back(Clip{metadata.value("clip", part.name)});
+        Clip& clip = file.scene.clips.emplace_back(rest_clip(metadata.value("clip", part.name)));
         clip.duration = track.times.back();
-        clip.track = [](int) { return std::optional<Track>(); };
+
         file.morphs = {{{part.node, track}}};
     }
     return file;

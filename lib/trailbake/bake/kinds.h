@@ -1,0 +1,34 @@
+#pragma once
+
+#include "trailbake/bake/options/option.h"
+#include "trailbake/bake/product.h"
+
+namespace trailbake {
+
+/// Bakes the motion of one file. Several threads may call it at once.
+using Baker = std::function<Product(const Performance&)>;
+
+/// All that differs between `trail`, `rope` and `sample`. Each is one file of kinds/.
+struct KindRow {
+    Kind kind;
+    const char* name;
+    const char* summary;
+    const char* examples;
+    /// Whether a clip with no length is baked. One that is `alone` shares no file with motion, and
+    /// needs no clip at all.
+    enum class Poses { never, alone, always } poses;
+    bool makes_mesh;
+    std::vector<Option> options; ///< In the order of its help.
+    /// Checks the rules between options, and settles the defaults that depend on others.
+    void (*finish)(Job&, const Given&);
+    /// Does the work that all the files of a job share.
+    Baker (*prepare)(const Job&);
+};
+
+const std::vector<KindRow>& all_kinds();
+const KindRow& kind_row(Kind kind);
+
+/// Throws, with the nearest names, if the kind has no such option.
+const Option& find_option(Kind kind, std::string_view name);
+
+} // namespace trailbake

@@ -1,0 +1,248 @@
+// `trail`: its options, the rules between them, and its bake.
+
+#include "trailbake/trail/trail.h"
+#include "trailbake/bake/kinds.h"
+#include "trailbake/bake/options/groups.h"
+#include "trailbake/bake/options/values.h"
+#include "trailbake/core/limits.h"
+
+namespace trailbake {
+namespace {
+
+constexpr double longest_lifetime = 600;
+
+std::vector<Option> blade_options() {
+    const auto profiles = value::choice<TrailProfile>(
+        {{"ribbon", TrailProfile::ribbon}, {"cross", TrailProfile::cross}});
+    return {option("bone", JOB_FIELD(trail.blade.bone), value::text("NAME"),
+                   "The bone that holds the blade"),
+            option("base", JOB_FIELD(trail.blade.base), value::vector(),
+                   "Where the blade starts, along the bone's axes")
+                .always_recorded(),
+            option("tip", JOB_FIELD(trail.blade.tip), value::vector(), "Where the blade ends"),
+            option("height", JOB_FIELD(trail.blade.height), value::length({-1e6, 1e6}),
+                   "The blade runs this far from its base, along the bone's +Y"),
+            option("tip-bone", JOB_FIELD(trail.blade.tip_bone), value::text("NAME"),
+                   "The blade ends on this bone; --tip is then an offset from it"),
+            option("blade", JOB_FIELD(trail.blade.mesh), value::text("MESH_NODE"),
+                   "Find the bone, base and tip from this weapon's geometry")
+                .unrecorded(),
+            option("width", JOB_FIELD(trail.blade.width), value::length({1e-4, 1e6}),
+                   "A strip this wide, centred on the bone and lying across its travel"),
+            option("profile", JOB_FIELD(trail.blade.profile), profiles,
+                   "A cross is two strips at right angles, and shows from every side"),
+            option("up", JOB_FIELD(trail.blade.up), value::direction(),
+                   "Keep the blade along this fixed direction, whichever way the bone turns")};
+}
+
+Reader<Window> window_reader() {
+    const Reader<EachStrike> strikes{.parse = [](const Json&) { return EachStrike(); },
+                                     .show = [](const EachStrike&) { return Json("auto"); }};
+    return value::either(value::span(), strikes, "FROM:TO|auto", [](const Json& given) {
+        return given.is_string() && lower_case(value::text_of(given)) == "auto";
+    });
+}
+
+/// A time alone is a span of no length.
+Reader<TimeSpan> cut_reader() {
+    const Reader<TimeSpan> span = value::span();
+    const Reader<Time> time = value::time({0, limits::seconds});
+    const auto parse = [=](const Json& given) {
+        if (json_pieces(given, ':').size() == 1 && !given.is_array()) {
+            return TimeSpan{time.parse(given), time.parse(given)};
+        }
+        return span.read(given);
+    };
+    return {ValueForm::numbers, "TIME|FROM:TO", parse, span.show, [=](const TimeSpan& cut) {
+                cut.from == cut.to ? time.check(cut.from) : span.check(cut);
+            }};
+}
+
+Reader<TimeCurve<Time>> lifetime_reader() {
+    constexpr double shortest_lifetime = 0.002;
+    auto reader = value::curve_over_time({0, limits::seconds}, value::time({0, longest_lifetime}));
+    reader.check = [=, check = reader.check](const TimeCurve<Time>& lifetime) {
+        check(lifetime);
+        const double longest = std::ranges::max_element(lifetime.values, {}, &Time::value)->value;
+        if (longest < shortest_lifetime) {
+            fail("{:g} s is too short to see. Give at least {:g}, such as 0.25", longest,
+                 shortest_lifetime);
+        }
+    };
+    return reader;
+}
+
+std::vector<Option> timing_options() {
+    const Reader<Time> time = value::time({0, limits::seconds});
+    std::vector options{option("lifetime", JOB_FIELD(trail.timing.lifetime), lifetime_reader(),
+                               "How long the trail stays: a time, or a curve over the clip")
+                            .always_recorded(),
+                        // The metadata has the windows themselves.
+                        option("window", JOB_FIELD(trail.timing.windows), window_reader(),
+                               "Draw only in this span. 'auto' finds each strike")
+                            .unrecorded(),
+                        option("fade-in", JOB_FIELD(trail.timing.fade_in), time,
+                               "Each window takes this long to come in"),
+                        option("fade-out", JOB_FIELD(trail.timing.fade_out), time,
+                               "Each window takes this long to go out"),
+                        option("cut", JOB_FIELD(trail.timing.cuts), cut_reader(),
+                               "Break the trail here, as it breaks at a jump"),
+                        option("no-cuts", JOB_FIELD(trail.timing.no_cuts), value::flag(),
+                               "Draw straight across jumps"),
+                        option("min-distance", JOB_FIELD(trail.timing.min_distance),
+                               value::length({0, 1e6}),
+                               "Base or tip must move this far between two sections")};
+    for (Option& each : options) {
+        each.varies = Option::Varies::by_clip;
+    }
+    return options;
+}
+
+std::vector<Option> look_options() {
+    const Reader<double> share = value::number({0, 1});
+    const auto mappings = value::choice<TrailUv>(
+        {{"age", TrailUv::age}, {"stretch", TrailUv::stretch}, {"repeat", TrailUv::repeat}});
+    return {
+        option("color", JOB_FIELD(color), value::color(),
+               "The colour at the blade, like '#ff8000' or 1,0.5,0")
+            .unrecorded(),
+        option("end-color", JOB_FIELD(end_color), value::color(), "The colour at the oldest end")
+            .unrecorded(),
+        option("gradient", JOB_FIELD(trail.look.gradient), value::gradient(),
+               "Colours over age, from 0 at the blade to 1 at the oldest end"),
+        option("opacity", JOB_FIELD(trail.look.opacity), value::curve({0, 1}), "The fade over age"),
+        option("width-curve", JOB_FIELD(trail.look.width), value::curve({0, 100}),
+               "The width over age, as a share of the blade"),
+        option("pivot", JOB_FIELD(trail.look.pivot), share,
+               "Where the strip narrows to: 0 is the base and 1 the tip. By default the tip, "
+               "or the middle with --width"),
+        option("soft-edge", JOB_FIELD(trail.look.soft_edge), value::number({0, 0.5}),
+               "The share of the width that fades at each edge"),
+        option("columns", JOB_FIELD(trail.look.columns), value::count({1, 256}),
+               "Quads across the blade"),
+        option("texture", JOB_FIELD(trail.look.texture), value::file(),
+               "A PNG or JPEG. Its left edge is at the blade, and its top at the base"),
+        option("uv", JOB_FIELD(trail.look.uv), mappings,
+               "Lay the texture by age, or on a static trail stretched or tiled by distance"),
+        option("tile-length", JOB_FIELD(trail.look.tile_length), value::length({1e-4, 1e6}),
+               "The length of one tile. By default it keeps the texture's proportions")};
+}
+
+void check_blade(const Given& given) {
+    for (const char* name : {"bone", "base", "tip", "height", "tip-bone", "width"}) {
+        given.one_of({"blade", name});
+    }
+    given.one_of({"tip", "height", "width"});
+    given.one_of({"tip-bone", "height", "width"});
+    const bool has_end =
+        given.has("tip") || given.has("height") || given.has("tip-bone") || given.has("width");
+    if (!given.has("blade") && !(given.has("bone") && has_end)) {
+        fail("say where the blade is: --blade MESH_NODE, or --bone with one of --tip, --height, "
+             "--tip-bone or --width. 'trailbake inspect' lists the names");
+    }
+}
+
+void check_look(const Job& job, const Given& given) {
+    const LookOptions& look = job.trail.look;
+
+    given.only_if(look.uv == TrailUv::repeat, {"tile-length"}, "without --uv repeat");
+    if (look.uv != TrailUv::age && job.playback.form != Playback::still) {
+        fail("--uv by distance needs --playback static, or JSON output: the UVs of a skinned or "
+             "morphed trail are fixed, and follow its age");
+    }
+    if (largest_value(look.width) == 0 || largest_value(look.opacity) == 0) {
+        fail("--{} is 0 throughout, so nothing would show. Try 0:1,1:0",
+             largest_value(look.width) == 0 ? "width-curve" : "opacity");
+    }
+    const bool fades_narrow =
+        job.playback.form != Playback::still && (given.has("fade-in") || given.has("fade-out"));
+    given.only_if(fades_narrow || given.has("width-curve"), {"pivot"},
+                  "unless the strip narrows. Add --width-curve");
+}
+
+void finish_trail(Job& job, const Given& given) {
+    require_input(given);
+    check_blade(given);
+    const std::vector<Window>& windows = job.trail.timing.windows;
+    const auto automatic = std::count(windows.begin(), windows.end(), Window(EachStrike()));
+    if (automatic > 0 && automatic < std::ssize(windows)) {
+        fail("--window auto does not go with given windows. Paste the ones that it prints");
+    }
+    const OutputFormat& format = finish_playback(job, given);
+    job.playback.form = job.playback.form.value_or(format.forms.front());
+    given.only_if(
+        !format.has_sections || job.playback.form == Playback::still, {"playback"},
+        fmt::format("in {}, where a trail's sections say how it moves. Write .glb or .gltf",
+                    format.name));
+    finish_colors(job, given, job.trail.look.gradient);
+    given.only_if(job.playback.form != Playback::still, {"embed"},
+                  "on a static trail, which has no animation. Use --playback skinned or morph");
+    check_look(job, given);
+    check_smoothing(job, given, sample_rate(job.smooth).has_value());
+    if (job.smooth.rate) {
+        job.smooth.spline = spline_kind(job.smooth);
+    }
+}
+
+Json spans_json(const std::vector<Span>& spans) {
+    Json json = Json::array();
+    for (const Span& span : spans) {
+        json.push_back({span.from, span.to});
+    }
+    return json;
+}
+
+Report trail_report(const TrailReport& trail) {
+    const TrailErrors& errors = trail.errors;
+    Report report{trail.clip, errors.edge, {{"edge", errors.edge, false, errors.edge_p99}}};
+    if (errors.head) {
+        keep_worst(report.error, errors.head->distance, errors.head->time);
+        report.parts.insert(report.parts.begin(), {"head", *errors.head});
+    }
+    report.figures = {{"duration", trail.duration},
+                      {"windows", spans_json(trail.windows)},
+                      {"cuts", spans_json(trail.cuts)},
+                      {"length", trail.length},
+                      {"peak_speed", trail.peak_speed}};
+    return report;
+}
+
+Baker prepare_trails(const Job& job) {
+    return [look = make_trail_look(job.trail)](const Performance& performance) {
+        const Resolved& common = performance.common;
+        std::vector<TrailSetup> setups;
+        setups.reserve(performance.own.size());
+        for (const Resolved& own : performance.own) {
+            setups.push_back(own.trail);
+        }
+        Trail trail = bake_trail(
+            {performance.rig, common.space, common.job.smooth, common.job.playback, look},
+            performance.clips, setups);
+        Effect effect{
+            std::move(trail.baked), std::move(trail.sections), {}, std::move(trail.notes)};
+        std::ranges::transform(trail.reports, std::back_inserter(effect.reports), trail_report);
+        return effect;
+    };
+}
+
+constexpr const char* trail_examples = R"(Examples:
+  trailbake trail hero.glb --clip Slash --bone weapon.r --base 0,0.15,0 --tip 0,1.1,0 -o slash.glb
+  trailbake trail hero.glb --clip 'S*' --blade Sword --window auto --embed -o hero-trails.glb
+  trailbake trail hero.fbx --clip '*' --blade Sword --playback static -o 'trails/{clip}.json'
+  trailbake trail hero.glb --clip Run --bone foot.l --width 10cm --profile cross --loop -o foot.glb
+
+A CURVE is one number, or KEY:VALUE,KEY:VALUE,... with straight lines between the keys.)";
+
+} // namespace
+
+KindRow trail_kind() {
+    const OptionGroups groups{{"Blade", blade_options()},
+                              {"Timing", timing_options()},
+                              {"Look", look_options()},
+                              {"Playback", playback_options()}};
+    return {Kind::trail,           "trail", "Bake the trail that a blade leaves", trail_examples,
+            KindRow::Poses::never, true,    with_common_options(groups),          finish_trail,
+            prepare_trails};
+}
+
+} // namespace trailbake

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "trailbake/anim/prepare.h"
+#include "trailbake/bake/job.h"
+#include "trailbake/import/scene.h"
+#include "trailbake/rope/rigging.h"
+#include "trailbake/trail/setup.h"
+
+namespace trailbake {
+
+/// A job as it applies to one clip: in seconds, with nodes and clips in place of their names.
+struct Resolved {
+    Job job; ///< With its times in seconds and its curves read, as the metadata has it.
+    Edits edits;
+    int space = no_node;
+    TrailSetup trail;
+    rope::Rigging rigging;
+    std::vector<int> sample_bones;
+    std::vector<double> sample_times;
+};
+
+/// The only place where frames become seconds and names become nodes. Errors name the option.
+Resolved resolve(const Job& given, const Scene& scene, const Clip& clip);
+
+/// Puts the bone, base and tip in place of a job's --blade, which no clip changes and which takes
+/// a while to measure. Returns them as flags.
+std::string resolve_blade(BladeOptions& blade, const Scene& scene);
+
+double in_seconds(const Time& time, const Clip& clip);
+
+} // namespace trailbake

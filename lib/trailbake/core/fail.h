@@ -1,0 +1,30 @@
+#pragma once
+
+#include "trailbake/core/error.h"
+
+#include <fmt/format.h>
+
+#include <string_view>
+#include <utility>
+
+namespace trailbake {
+
+template <class... Arguments>
+[[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    throw Error(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+/// Runs `work`, and puts `place` (a file, clip or option) in front of any Error it throws.
+template <class Work>
+decltype(auto) within(std::string_view place, Work&& work) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        if (place.empty()) {
+            throw;
+        }
+        fail("{}: {}", place, error.what());
+    }
+}
+
+} // namespace trailbake

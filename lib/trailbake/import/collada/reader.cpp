@@ -1,0 +1,253 @@
+#include "trailbake/import/format.h"
+
+#include "trailbake/core/fail.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/core/text.h"
+#include "trailbake/import/collada/node.h"
+
+#include <map>
+
+namespace trailbake {
+namespace {
+
+using namespace std::string_view_literals;
+using XmlElements = std::vector<pugi::xml_node>;
+
+struct ColladaFile {
+    pugi::xml_document document;
+    pugi::xml_node root;
+    std::map<std::string, pugi::xml_node> by_id;
+    XmlElements nodes; ///< Parents first, as in the rig.
+};
+
+/// The <channel> elements that move each <node>.
+using ChannelsByNode = std::map<pugi::xml_node, XmlElements>;
+
+std::string xml_attribute(pugi::xml_node element, const char* key) {
+    return as_utf8(element.attribute(key).value());
+}
+
+/// Also checks the depth, so that whatever recurses later is safe.
+void index_ids(ColladaFile& file, pugi::xml_node element, std::size_t depth) {
+    if (depth > limits::nesting) {
+        fail("its XML is past the limit of {} levels. Export one character", limits::nesting);
+    }
+    if (std::string id = xml_attribute(element, "id"); !id.empty()) {
+        file.by_id.emplace(std::move(id), element);
+    }
+    for (const pugi::xml_node child : element.children()) {
+        index_ids(file, child, depth + 1);
+    }
+}
+
+void parse_collada(ColladaFile& file, std::string_view bytes) {
+    // An element takes up to two of these, and memory before anything can count it.
+    if (static_cast<std::size_t>(std::count(bytes.begin(), bytes.end(), '<')) >
+        2 * limits::records) {
+        fail("its XML is past the limit of {} elements. Export one character", limits::records);
+    }
+    const pugi::xml_parse_result result = file.document.load_buffer(bytes.data(), bytes.size());
+    if (!result) {
+        fail("its XML is damaged or cut short at byte {}: {}. Copy or export it again",
+             result.offset, result.description());
+    }
+    file.root = file.document.document_element();
+    index_ids(file, file.root, 1);
+}
+
+pugi::xml_node follow(const ColladaFile& file, pugi::xml_node from, const char* key) {
+    const std::string url = xml_attribute(from, key);
+    const auto found = file.by_id.find(url.substr(url.starts_with('#') ? 1 : 0));
+    if (found == file.by_id.end()) {
+        fail("a <{}> points to '{}', which is not in the file. Export it again", from.name(), url);
+    }
+    return found->second;
+}
+
+void collect_nodes(ColladaFile& file, pugi::xml_node parent, int number, std::vector<Node>& nodes) {
+    for (pugi::xml_node child : parent.children()) {
+        if (child.name() == "node"sv) {
+            const std::string name = xml_attribute(child, "name");
+            nodes.push_back({name.empty() ? xml_attribute(child, "id") : name, number});
+            file.nodes.push_back(child);
+            collect_nodes(file, child, static_cast<int>(nodes.size()) - 1, nodes);
+        }
+    }
+}
+
+void read_collada_rig(ColladaFile& file, Scene& scene) {
+    pugi::xml_node instance = file.root.child("scene").child("instance_visual_scene");
+    std::vector<Node> nodes;
+    collect_nodes(file,
+                  instance.empty() ? file.root.child("library_visual_scenes").child("visual_scene")
+                                   : follow(file, instance, "url"),
+                  no_node, nodes);
+    scene.rig = make_rig(std::move(nodes));
+
+    for (Node& node : scene.rig.nodes) {
+        node.rest = collada_rest(file.nodes[node.number]);
+    }
+
+    pugi::xml_node asset = file.root.child("asset");
+    const std::string_view up = trim(asset.child("up_axis").text().get());
+    if (up == "Z_UP") {
+        scene.up_axis = "+Z";
+        scene.rig.to_world.linear() << 1, 0, 0, 0, 0, 1, 0, -1, 0;
+    } else if (up == "X_UP") {
+        scene.up_axis = "+X";
+        scene.rig.to_world.linear() << 0, -1, 0, 1, 0, 0, 0, 0, 1;
+    }
+    // Some exporters write the unit in the user's locale.
+    std::string unit = xml_attribute(asset.child("unit"), "meter");
+    std::replace(unit.begin(), unit.end(), ',', '.');
+    const double metres = unit.empty() ? 1 : to_number(unit).value_or(0);
+    if (metres <= 0) {
+        fail("its unit is '{}' metres. Export it again", unit);
+    }
+    set_unit(scene, metres);
+}
+
+std::string target_within_node(pugi::xml_node channel) {
+    const std::string target = xml_attribute(channel, "target");
+    return target.substr(target.rfind('/') + 1);
+}
+
+void collect_channels(const ColladaFile& file, pugi::xml_node element, ChannelsByNode& channels) {
+    for (pugi::xml_node child : element.children()) {
+        if (child.name() == "animation"sv || child.name() == "library_animations"sv) {
+            collect_channels(file, child, channels);
+        } else if (child.name() == "channel"sv) {
+            const std::string target = xml_attribute(child, "target");
+            const auto node = file.by_id.find(target.substr(0, target.find('/')));
+            if (node == file.by_id.end() || node->second.name() != "node"sv) {
+                continue;
+            }
+            if (std::count(target.begin(), target.end(), '/') > 1) {
+                fail("the channel '{}' is one that trailbake does not read. Export it as FBX or "
+                     "glTF",
+                     target);
+            }
+            if (collada_step(node->second, target_within_node(child))) {
+                channels[node->second].push_back(child);
+            }
+        }
+    }
+}
+
+/// The <source> of one of a channel's inputs; an empty element if there is none.
+pugi::xml_node channel_input(const ColladaFile& file, pugi::xml_node channel,
+                             std::string_view semantic) {
+    for (pugi::xml_node input : follow(file, channel, "source").children()) {
+        if (xml_attribute(input, "semantic") == semantic) {
+            return follow(file, input, "source");
+        }
+    }
+    return channel.child("source");
+}
+
+std::vector<double> channel_times(const ColladaFile& file, pugi::xml_node channel) {
+    std::vector<double> times =
+        collada_numbers(channel_input(file, channel, "INPUT").child("float_array"));
+    if (times.empty() || !std::is_sorted(times.begin(), times.end())) {
+        fail("the key times of '{}' are not numbers in rising order. Export the file again",
+             xml_attribute(channel, "target"));
+    }
+    return times;
+}
+
+ColladaChannel read_collada_channel(const ColladaFile& file, pugi::xml_node element) {
+    ColladaChannel channel{
+        target_within_node(element), channel_times(file, element),
+        collada_numbers(channel_input(file, element, "OUTPUT").child("float_array"))};
+    const std::vector<double>& values = channel.values;
+    if (values.empty() || values.size() % channel.times.size() != 0) {
+        fail("'{}' has {} values for {} keys. Export the file again",
+             xml_attribute(element, "target"), values.size(), channel.times.size());
+    }
+    const auto width = static_cast<std::ptrdiff_t>(values.size() / channel.times.size());
+    if (std::equal(values.begin() + width, values.end(), values.begin())) {
+        return channel;
+    }
+    const std::string_view modes =
+        channel_input(file, element, "INTERPOLATION").child("Name_array").text().get();
+    for (const std::string_view mode : {"BEZIER", "BSPLINE", "CARDINAL", "HERMITE", "STEP"}) {
+        if (modes.find(mode) != std::string_view::npos) {
+            fail("'{}' has {} keys, and trailbake reads only LINEAR ones. Export it with baked or "
+                 "sampled animation, or as FBX or glTF",
+                 xml_attribute(element, "target"), mode);
+        }
+    }
+    return channel;
+}
+
+/// `range` is the <animation_clip>, or an empty element.
+Clip read_collada_clip(const std::shared_ptr<const ColladaFile>& file, pugi::xml_node range,
+                       ChannelsByNode by_node) {
+    Clip clip{xml_attribute(range, xml_attribute(range, "name").empty() ? "id" : "name")};
+    const double start = to_number(xml_attribute(range, "start")).value_or(0);
+    std::vector<double> densest;
+    for (const auto& entry : by_node) {
+        for (pugi::xml_node channel : entry.second) {
+            const std::vector<double> times = channel_times(*file, channel);
+            clip.duration = std::max(clip.duration, times.back() - start);
+            if (times.size() > densest.size() ||
+                (times.size() == densest.size() && times < densest)) {
+                densest = times;
+            }
+        }
+    }
+    if (const double end = to_number(xml_attribute(range, "end")).value_or(start); end > start) {
+        clip.duration = end - start;
+    }
+    clip.frame_rate = guess_frame_rate(densest);
+    clip.track = [file, start, by_node = std::move(by_node)](int node) -> std::optional<Track> {
+        const auto found = by_node.find(file->nodes[node]);
+        if (found == by_node.end()) {
+            return std::nullopt;
+        }
+        std::map<std::string, pugi::xml_node> by_target;
+        std::vector<ColladaChannel> channels;
+        for (pugi::xml_node element : found->second) {
+            const auto entry = by_target.emplace(target_within_node(element), element);
+            if (entry.second) {
+                channels.push_back(read_collada_channel(*file, element));
+            } else if (entry.first->second != element) {
+                fail("'{}' has two channels and no clip that chooses one. Export one action",
+                     xml_attribute(element, "target"));
+            }
+        }
+        return collada_track(found->first, channels, start);
+    };
+    return clip;
+}
+
+} // namespace
+
+Scene read_collada_scene(Bytes&& bytes, const Path& path) {
+    const auto file = std::make_shared<ColladaFile>();
+    parse_collada(*file, bytes);
+    Scene scene{path, std::string(trim("Collada " + xml_attribute(file->root, "version")))};
+    read_collada_rig(*file, scene);
+
+    for (pugi::xml_node range : file->root.child("library_animation_clips").children()) {
+        ChannelsByNode channels;
+        for (pugi::xml_node instance : range.children()) {
+            if (instance.name() == "instance_animation"sv) {
+                collect_channels(*file, follow(*file, instance, "url"), channels);
+            }
+        }
+        if (!channels.empty()) {
+            scene.clips.push_back(read_collada_clip(file, range, std::move(channels)));
+        }
+    }
+    ChannelsByNode all;
+    collect_channels(*file, file->root, all);
+    if (scene.clips.empty() && !all.empty()) {
+        scene.clips.push_back(read_collada_clip(file, {}, std::move(all)));
+        scene.clips.back().name = to_text(path.stem());
+    }
+    make_names_unique(scene.clips);
+    return scene;
+}
+
+} // namespace trailbake

@@ -1,0 +1,286 @@
+#include "trailbake/import/gltf/meshes.h"
+
+#include "trailbake/core/limits.h"
+#include "trailbake/core/text.h"
+#include "trailbake/import/gltf/draco.h"
+#include "trailbake/import/gltf/surfaces.h"
+
+#include <tiny_gltf.h>
+
+#include <numeric>
+
+namespace trailbake {
+namespace {
+
+/// tinygltf gets the user's document less three tables: animations, which it need not parse, and
+/// buffers and images, whose bytes GltfFile has found, decoded and checked.
+tinygltf::Model parse_model(const GltfJson& json) {
+    GltfJson kept;
+    for (const auto& table : json.items()) {
+        if (table.key() != "animations" && table.key() != "buffers" && table.key() != "images") {
+            kept[table.key()] = table.value();
+        }
+    }
+    // It also refuses indices that have no view, as those inside Draco data have none.
+    for (GltfJson& mesh : kept["meshes"]) {
+        for (GltfJson& primitive : mesh.at("primitives")) {
+            if (is_draco(primitive)) {
+                primitive.erase("indices");
+            }
+        }
+    }
+    const std::string text = kept.dump();
+    tinygltf::Model model;
+    std::string error;
+    std::string warning;
+    if (!tinygltf::TinyGLTF().LoadASCIIFromString(&model, &error, &warning, text.data(),
+                                                  static_cast<unsigned>(text.size()), "")) {
+        fail("not valid glTF: {}. Export the file again", trim(error));
+    }
+    return model;
+}
+
+struct MeshSource {
+    const GltfFile& file;
+    tinygltf::Model model;
+    std::vector<int> rig_indices; ///< For each glTF node.
+    std::optional<std::vector<GltfSurface>> surfaces;
+    std::size_t vertices = 0; ///< Read so far, morph targets included.
+};
+
+/// The largest output, and as much again for a character around it.
+constexpr std::size_t most_played_vertices = 2 * limits::vertices;
+
+void count_vertices(MeshSource& source, std::size_t count) {
+    source.vertices += count;
+    if (source.vertices > most_played_vertices) {
+        fail("the meshes are past the limit of {} vertices, morph targets included. Bake without "
+             "--embed, or bake less at once",
+             most_played_vertices);
+    }
+}
+
+/// The vertex data of a primitive or a morph target, by name.
+struct Streams {
+    const GltfFile& file;
+    std::map<std::string, int> accessors;
+    std::map<std::string, Accessor> decoded; ///< From Draco.
+
+    bool has(const std::string& name) const {
+        return decoded.contains(name) || accessors.contains(name);
+    }
+
+    Accessor read(const std::string& name) const {
+        return decoded.contains(name) ? decoded.at(name) : read_accessor(file, accessors.at(name));
+    }
+};
+
+/// An attribute with one item for each of `count` vertices; none if it is absent.
+/// A colour may lack its alpha.
+template <class Vector>
+std::vector<Vector> read_attribute(const Streams& streams, const std::string& name,
+                                   std::optional<std::size_t> count) {
+    if (!streams.has(name)) {
+        return {};
+    }
+    const Accessor accessor = streams.read(name);
+    constexpr auto width = static_cast<std::size_t>(Vector::SizeAtCompileTime);
+    const bool fits = accessor.width == width || (name == "COLOR_0" && accessor.width == 3);
+    if (accessor.count != count.value_or(accessor.count) || !fits) {
+        fail("{} has {} items of {} numbers, not {} of {}. Export the file again", name,
+             accessor.count, accessor.width, count.value_or(accessor.count), width);
+    }
+    std::vector<Vector> values(accessor.count, Vector::Ones());
+    for (std::size_t vertex = 0; vertex < values.size(); ++vertex) {
+        std::copy_n(&accessor.numbers[vertex * accessor.width], accessor.width,
+                    values[vertex].data());
+    }
+    return values;
+}
+
+/// Three indices for each triangle, from a list, a strip or a fan.
+std::vector<std::uint32_t> read_triangles(const Streams& streams, int mode, std::size_t count) {
+    std::vector<double> order(count);
+    std::iota(order.begin(), order.end(), 0.0);
+    if (streams.has("indices")) {
+        order = streams.read("indices").numbers;
+    }
+    std::vector<std::uint32_t> indices;
+    for (std::size_t first = 0; first + 2 < order.size();
+         first += mode == TINYGLTF_MODE_TRIANGLES ? 3 : 1) {
+        std::array corners{mode == TINYGLTF_MODE_TRIANGLE_FAN ? 0 : first, first + 1, first + 2};
+        if (mode == TINYGLTF_MODE_TRIANGLE_STRIP && first % 2 == 1) {
+            std::swap(corners[1], corners[2]);
+        }
+        for (const std::size_t corner : corners) {
+            indices.push_back(
+                static_cast<std::uint32_t>(checked_index(order[corner], count, "vertex")));
+        }
+    }
+    return indices;
+}
+
+/// The last triangle of a deformed effect only sets its bounds. Two of its corners coincide.
+void drop_bounds_triangle(Mesh& mesh) {
+    const std::size_t size = mesh.indices.size();
+    if (size >= 3 &&
+        mesh.positions[mesh.indices[size - 3]] == mesh.positions[mesh.indices[size - 2]]) {
+        mesh.indices.resize(size - 3);
+    }
+}
+
+void read_shading(Primitive& part, const Streams& streams, const GltfSurface& surface) {
+    Mesh& mesh = part.mesh;
+    const std::size_t count = mesh.positions.size();
+    part.look = surface.look;
+    mesh.normals = read_attribute<Vec3>(streams, "NORMAL", count);
+    mesh.tangents = read_attribute<Vec4>(streams, "TANGENT", count);
+    mesh.colors = read_attribute<Vec4>(streams, "COLOR_0", count);
+    mesh.uvs = read_attribute<Vec2>(streams, fmt::format("TEXCOORD_{}", surface.uv_set), count);
+    for (Vec2& uv : mesh.uvs) {
+        uv = surface.uv_transform * uv;
+        if (!(uv.cwiseAbs().sum() < std::numeric_limits<float>::max())) {
+            fail("its texture transform is out of range. Export the file again");
+        }
+    }
+    if (part.effect) {
+        for (const Vec2& birth : read_attribute<Vec2>(streams, "TEXCOORD_1", count)) {
+            mesh.births.push_back(birth.x());
+        }
+    }
+}
+
+void read_joints(Primitive& part, const MeshSource& source, const tinygltf::Skin& skin) {
+    for (const int joint : skin.joints) {
+        part.joints.push_back(checked_item(source.rig_indices, joint, "joint"));
+    }
+    part.inverse_binds.assign(skin.joints.size(), Affine::Identity());
+    if (skin.inverseBindMatrices < 0) {
+        return;
+    }
+    const Accessor binds = read_accessor(source.file, skin.inverseBindMatrices);
+    if (binds.width != 16 || binds.count < skin.joints.size()) {
+        fail("its skin has {} joints, but not as many inverse bind matrices. Export the file again",
+             skin.joints.size());
+    }
+    for (std::size_t joint = 0; joint < skin.joints.size(); ++joint) {
+        part.inverse_binds[joint] = Affine(Eigen::Matrix4d(&binds.numbers[joint * 16]));
+    }
+}
+
+void read_influences(Primitive& part, MeshSource& source, const Streams& streams) {
+    const std::size_t count = part.mesh.positions.size();
+    for (int set = 0; streams.has(fmt::format("JOINTS_{}", set)); ++set) {
+        count_vertices(source, set == 0 ? 0 : count);
+        const auto joints = read_attribute<Vec4>(streams, fmt::format("JOINTS_{}", set), count);
+        const auto weights = read_attribute<Vec4>(streams, fmt::format("WEIGHTS_{}", set), count);
+        if (weights.empty()) {
+            fail("it has JOINTS_{0} without WEIGHTS_{0}. Export the file again", set);
+        }
+        std::vector<Influence>& influences = part.influences.emplace_back(count);
+        for (std::size_t vertex = 0; vertex < count; ++vertex) {
+            influences[vertex].weights = weights[vertex];
+            for (int slot = 0; slot < 4; ++slot) {
+                const double joint = weights[vertex][slot] == 0 ? 0 : joints[vertex][slot];
+                influences[vertex].joints[slot] =
+                    static_cast<std::uint16_t>(checked_index(joint, part.joints.size(), "joint"));
+            }
+        }
+    }
+}
+
+/// `json` is the primitive as the file has it.
+Primitive read_primitive(MeshSource& source, int number, const tinygltf::Primitive& primitive,
+                         const GltfJson& json) {
+    const tinygltf::Node& node = source.model.nodes[number];
+    const bool effect = node.extras.Has("trailbake") && node.extras.Get("trailbake").IsString();
+    Primitive part{effect ? node.extras.Get("trailbake").Get<std::string>() : node.name, effect};
+    part.node = source.rig_indices[number];
+    Streams streams{source.file, primitive.attributes};
+    if (is_draco(json)) {
+        streams.decoded = decode_draco(source.file, json.at("extensions").at(draco_extension));
+    } else if (json.contains("indices")) {
+        streams.accessors["indices"] = primitive.indices;
+    }
+    part.mesh.positions = read_attribute<Vec3>(streams, "POSITION", std::nullopt);
+    const std::size_t count = part.mesh.positions.size();
+    part.mesh.indices = read_triangles(streams, primitive.mode, count);
+    // A surface has up to six indices for each vertex. Any more weigh as vertices do.
+    count_vertices(source, std::max(part.mesh.indices.size() / 6, count));
+    if (node.skin >= 0 && streams.has("JOINTS_0")) {
+        read_joints(part, source, checked_item(source.model.skins, node.skin, "skin"));
+        read_influences(part, source, streams);
+    } else {
+        part.joints = {part.node};
+        part.inverse_binds = {Affine::Identity()};
+    }
+    if (source.surfaces) {
+        read_shading(part, streams,
+                     primitive.material < 0
+                         ? GltfSurface()
+                         : checked_item(*source.surfaces, primitive.material, "material"));
+    }
+    for (const std::map<std::string, int>& target : primitive.targets) {
+        count_vertices(source, count);
+        part.position_targets.push_back(
+            read_attribute<Vec3>({source.file, target}, "POSITION", count));
+        part.normal_targets.push_back(read_attribute<Vec3>({source.file, target}, "NORMAL", count));
+    }
+    std::vector<double> weights =
+        node.weights.empty() ? source.model.meshes[node.mesh].weights : node.weights;
+    weights.resize(part.position_targets.size());
+    part.rest_weights = sparse_weights(weights);
+    if (part.effect && (!part.influences.empty() || !part.position_targets.empty())) {
+        drop_bounds_triangle(part.mesh);
+    }
+    return part;
+}
+
+void read_node_meshes(GltfMeshes& result, MeshSource& source, int number) {
+    const tinygltf::Node& node = source.model.nodes[number];
+    const tinygltf::Mesh& mesh = checked_item(source.model.meshes, node.mesh, "mesh");
+    const GltfJson& listed = source.file.json.at("meshes").at(node.mesh).at("primitives");
+    if (listed.size() != mesh.primitives.size()) { // tinygltf drops these without a word.
+        fail("a primitive has no valid 'attributes'. Export the file again");
+    }
+    for (std::size_t index = 0; index < listed.size(); ++index) {
+        const tinygltf::Primitive& primitive = mesh.primitives[index];
+        if (primitive.mode >= TINYGLTF_MODE_TRIANGLES &&
+            primitive.attributes.contains("POSITION")) {
+            result.primitives.push_back(read_primitive(source, number, primitive, listed[index]));
+        } else {
+            result.warnings.push_back(
+                fmt::format("a mesh of '{}' is left out: it is points or lines", node.name));
+        }
+    }
+}
+
+} // namespace
+
+GltfMeshes read_gltf_meshes(const Scene& scene, const std::vector<int>& nodes, bool with_surfaces) {
+    return reading_gltf([&] {
+        GltfMeshes result;
+        MeshSource source{*scene.gltf, parse_model(scene.gltf->json), indices_by_number(scene.rig)};
+        if (with_surfaces) {
+            source.surfaces = read_gltf_surfaces(source.file, source.model, result);
+        }
+        for (const int node : nodes) {
+            const int number = scene.rig.nodes[node].number;
+            within(fmt::format("node {}", number),
+                   [&] { read_node_meshes(result, source, number); });
+        }
+        return result;
+    });
+}
+
+MorphWeights sparse_weights(std::span<const double> weights) {
+    MorphWeights sparse;
+    for (std::size_t target = 0; target < weights.size(); ++target) {
+        if (weights[target] != 0) {
+            sparse.emplace_back(target, weights[target]);
+        }
+    }
+    return sparse;
+}
+
+} // namespace trailbake

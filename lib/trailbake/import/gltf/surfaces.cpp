@@ -1,0 +1,148 @@
+#include "trailbake/import/gltf/surfaces.h"
+
+#include "trailbake/core/limits.h"
+
+#include <tiny_gltf.h>
+
+namespace trailbake {
+namespace {
+
+/// Decodes each image once, and only if a material shows it.
+struct ImageCache {
+    const GltfFile& file;
+    const tinygltf::Model& model;
+    std::vector<std::string>& warnings;
+    std::vector<Path>& side_files;
+    std::map<std::size_t, std::shared_ptr<const Image>> images;
+    std::size_t decoded_bytes = 0;
+};
+
+Bytes image_bytes(ImageCache& cache, const GltfJson& image) {
+    const GltfFile& file = cache.file;
+    if (!image.contains("uri")) {
+        return Bytes(view_bytes(file, gltf_index(image, "bufferView", file.views.size())));
+    }
+    const auto& uri = image.at("uri").get_ref<const std::string&>();
+    if (uri.starts_with("data:")) {
+        return decode_data_uri(uri);
+    }
+    const std::optional<Path> path = uri_path(file, uri);
+    if (!path) {
+        fail("'{}' is not a relative path. Put the image beside the file", uri);
+    }
+    cache.side_files.push_back(*path);
+    return read_file(*path);
+}
+
+std::shared_ptr<const Image> cached_image(ImageCache& cache, const tinygltf::Texture& texture) {
+    if (texture.source < 0) {
+        cache.warnings.emplace_back("a texture is left out: it has no PNG or JPEG image");
+        return nullptr;
+    }
+    const GltfJson& images = gltf_array(cache.file.json, "images");
+    const std::size_t index = checked_index(texture.source, images.size(), "image");
+    const auto [place, is_new] = cache.images.try_emplace(index);
+    if (is_new) {
+        try {
+            if (cache.decoded_bytes > limits::file_bytes) {
+                fail("the images are past the limit of {} MiB", limits::file_bytes >> 20U);
+            }
+            place->second =
+                std::make_shared<const Image>(decode_image(image_bytes(cache, images[index])));
+            cache.decoded_bytes += place->second->rgba.size();
+        } catch (const Error& error) {
+            cache.warnings.push_back(fmt::format("image {} is left out: {}", index, error.what()));
+        }
+    }
+    return place->second;
+}
+
+Wrap read_wrap(int wrap) {
+    switch (wrap) {
+    case TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE:
+        return Wrap::clamp;
+    case TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT:
+        return Wrap::mirror;
+    default:
+        return Wrap::repeat;
+    }
+}
+
+void read_base_texture(ImageCache& cache, const tinygltf::TextureInfo& reference,
+                       const GltfJson& material, GltfSurface& result) {
+    const tinygltf::Texture& texture =
+        checked_item(cache.model.textures, reference.index, "texture");
+    result.look.texture = cached_image(cache, texture);
+    if (texture.sampler >= 0) {
+        const tinygltf::Sampler& sampler =
+            checked_item(cache.model.samplers, texture.sampler, "sampler");
+        result.look.wraps = {read_wrap(sampler.wrapS), read_wrap(sampler.wrapT)};
+    }
+    const GltfJson transform = material.value(
+        GltfJson::json_pointer(
+            "/pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform"),
+        GltfJson::object());
+    result.uv_set = gltf_size(transform, "texCoord", reference.texCoord);
+    result.uv_transform.translate(Vec2(transform.value("offset", std::array{0.0, 0.0}).data()))
+        .rotate(-transform.value("rotation", 0.0))
+        .scale(Vec2(transform.value("scale", std::array{1.0, 1.0}).data()));
+}
+
+/// Whether the value at a path in a material is in the Surface already, or changes no pixel.
+bool is_accounted_for(std::string_view path) {
+    constexpr std::array starts{"/name",
+                                "/extras",
+                                "/alpha",
+                                "/doubleSided",
+                                "/pbrMetallicRoughness/baseColor",
+                                "/extensions/KHR_materials_unlit"};
+    return path.ends_with("Texture/index") ||
+           std::any_of(starts.begin(), starts.end(),
+                       [&](const char* start) { return path.starts_with(start); });
+}
+
+/// `json` is the material as the file has it.
+GltfSurface read_gltf_surface(ImageCache& cache, const tinygltf::Material& material,
+                              const GltfJson& json) {
+    GltfSurface result;
+    Surface& look = result.look;
+    look.lit = !material.extensions.contains("KHR_materials_unlit");
+    look.double_sided = material.doubleSided;
+    if (material.alphaMode != "OPAQUE") {
+        look.alpha_mode = material.alphaMode == "MASK" ? AlphaMode::mask : AlphaMode::blend;
+    }
+    look.alpha_cutoff = material.alphaCutoff;
+    const tinygltf::PbrMetallicRoughness& base = material.pbrMetallicRoughness;
+    std::copy_n(base.baseColorFactor.begin(), std::min<std::size_t>(base.baseColorFactor.size(), 4),
+                look.color.begin());
+    if (base.baseColorTexture.index >= 0) {
+        read_base_texture(cache, base.baseColorTexture, json, result);
+    }
+    auto& others = look.others.emplace();
+    const GltfJson flat = json.flatten();
+    for (const auto& item : flat.items()) {
+        if (!item.value().is_null() && !is_accounted_for(item.key())) {
+            const GltfJson& value = item.value();
+            others[item.key()] =
+                value.is_number() ? fmt::format("{:.5g}", value.get<double>()) : value.dump();
+        }
+    }
+    return result;
+}
+
+} // namespace
+
+std::vector<GltfSurface> read_gltf_surfaces(const GltfFile& file, const tinygltf::Model& model,
+                                            GltfMeshes& result) {
+    ImageCache cache{file, model, result.warnings, result.image_files};
+    std::vector<GltfSurface> surfaces;
+    for (const tinygltf::Material& material : model.materials) {
+        const std::size_t index = surfaces.size();
+        surfaces.push_back(within(fmt::format("material {}", index), [&] {
+            return read_gltf_surface(cache, material, file.json.at("materials").at(index));
+        }));
+    }
+    return surfaces;
+}
+
+} // namespace trailbake

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "trailbake/import/gltf/file.h"
+#include "trailbake/import/gltf/meshes.h"
+
+namespace tinygltf {
+class Model;
+}
+
+namespace trailbake {
+
+/// A material with the way that its texture reads a mesh's coordinates.
+struct GltfSurface {
+    Surface look;
+    std::size_t uv_set = 0;
+    Eigen::Affine2d uv_transform = Eigen::Affine2d::Identity(); ///< KHR_texture_transform.
+};
+
+/// One for each material. A texture that cannot be read is left out, with a warning in `result`:
+/// the character's own textures are no reason to refuse its trail.
+std::vector<GltfSurface> read_gltf_surfaces(const GltfFile& file, const tinygltf::Model& model,
+                                            GltfMeshes& result);
+
+} // namespace trailbake

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "trailbake/core/image.h"
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+
+namespace trailbake {
+
+enum class AlphaMode { opaque, mask, blend };
+enum class Wrap { repeat, clamp, mirror };
+
+/// A material as a file states it.
+struct Surface {
+    bool lit = true;
+    bool double_sided = false;
+    AlphaMode alpha_mode = AlphaMode::opaque;
+    double alpha_cutoff = 0.5;
+    Vec4 color = Vec4::Ones();            ///< Linear; multiplies the texture.
+    std::shared_ptr<const Image> texture; ///< Or null.
+    std::array<Wrap, 2> wraps{};          ///< Along u and v.
+    /// A glTF material's other properties, which are compared but not drawn: JSON text by path.
+    std::optional<std::map<std::string, std::string>> others;
+};
+
+/// The texture's colour at `uv`, filtered bilinearly; white without a texture.
+Color texture_color(const Surface& look, const Vec2& uv);
+
+} // namespace trailbake

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "trailbake/anim/rig.h"
+#include "trailbake/core/time.h"
+#include "trailbake/trail/options.h"
+
+namespace trailbake {
+
+/// TimingOptions for one clip, in seconds.
+struct Timing {
+    Curve lifetime = constant_curve(0.25);
+    std::vector<Span> windows;
+    bool find_windows = false;
+    double fade_in = 0;
+    double fade_out = 0;
+    std::vector<Span> cuts;
+    bool no_cuts = false;
+    double min_distance = 0;
+};
+
+/// TrailOptions for one clip.
+struct TrailSetup {
+    BladeOptions blade;
+    std::vector<int> bones; ///< The one that holds the blade, and then its tip's if it has one.
+    Timing timing;
+    LookOptions look;
+};
+
+/// A blade narrows toward its tip, whose path is the one that the eye follows.
+inline double pivot_of(const TrailSetup& options) {
+    return options.look.pivot.value_or(options.blade.width ? 0.5 : 1.0);
+}
+
+} // namespace trailbake

@@ -1,0 +1,61 @@
+#include "trailbake/write/formats.h"
+
+#include "trailbake/core/fail.h"
+#include "trailbake/core/text.h"
+
+namespace trailbake {
+namespace {
+
+template <bool Binary>
+OutputFormat gltf_format(std::string_view extension) {
+    return {.extension = extension,
+            .name = "glTF",
+            .forms = {Playback::skinned, Playback::morph, Playback::still},
+            .has_several_clips = true,
+            .has_bounds_triangle = true,
+            .write = [](EffectFile&& file) { return write_gltf(std::move(file), Binary); },
+            .embed = [](EffectFile&& file,
+                        const Host& host) { return embed_effect(std::move(file), host, Binary); }};
+}
+
+const std::vector<OutputFormat>& output_formats() {
+    static const std::vector<OutputFormat> formats{
+        gltf_format<true>(".glb"),
+        gltf_format<false>(".gltf"),
+        {.extension = ".json",
+         .name = "JSON",
+         .forms = {Playback::still, Playback::morph},
+         .has_sections = true,
+         .write = write_json,
+         .write_samples = write_samples_json},
+        {.extension = ".csv", .name = "CSV", .write_samples = write_samples_csv},
+    };
+    return formats;
+}
+
+const OutputFormat& find_format(const Path& path, bool (*serves)(const OutputFormat&)) {
+    std::vector<std::string> others;
+    for (const OutputFormat& format : output_formats()) {
+        if (serves(format) && format.extension == extension_of(path)) {
+            return format;
+        }
+        others.insert(others.end(), serves(format) ? 1 : 0, std::string(format.extension));
+    }
+    fail("{}. Give a file that ends in {} or {}",
+         path.empty() ? "there is none"
+                      : fmt::format("the format of '{}' is unknown", to_text(path)),
+         join(std::span(others).first(others.size() - 1)), others.back());
+}
+
+} // namespace
+
+const OutputFormat& effect_format(const Path& path) {
+    return find_format(path, [](const OutputFormat& format) { return !format.forms.empty(); });
+}
+
+const OutputFormat& samples_format(const Path& path) {
+    return find_format(path.empty() ? "samples.json" : path,
+                       [](const OutputFormat& format) { return format.write_samples != nullptr; });
+}
+
+} // namespace trailbake
