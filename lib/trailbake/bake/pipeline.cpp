@@ -50,6 +50,14 @@ Output write_product(Effect effect, const Path& path, const Performance& perform
         return output;
     }
     const Job& job = performance.common.job;
+    const Report& worst = worst_report(effect);
+    output.error = to_micrometres(worst.error.distance);
+    if (output.error > job.playback.max_error.value_or(output.error)) {
+        fail("{}the error is {:.2f} mm at {:.3f} s, over --max-error {:g} mm. Allow more detail, "
+             "or raise that",
+             worst.clip != nullptr ? fmt::format("clip '{}': ", worst.clip->name) : "",
+             output.error * 1000, worst.error.time, *job.playback.max_error * 1000);
+    }
     const OutputFormat& format = effect_format(path);
     const Json metadata = make_metadata(effect, performance, format);
     const std::string summary = summarise(effect, format);
@@ -66,8 +74,16 @@ Output write_product(Effect effect, const Path& path, const Performance& perform
     } else {
         output.bytes = format.write(std::move(file));
     }
-    output.summary = format_size(output.bytes.size()) + ", " + summary;
-    output.error = to_micrometres(worst_report(effect).error.distance);
+    output.summary = format_size(output.bytes.size());
+    if (job.playback.embed) {
+        const bool grew = output.bytes.size() >= scene.bytes;
+        output.summary += fmt::format(" ({} {})",
+                                      format_size(grew ? output.bytes.size() - scene.bytes
+                                                       : scene.bytes - output.bytes.size()),
+                                      grew ? "added" : "less");
+    }
+    output.summary += ", " + summary;
+
     return output;
 }
 

@@ -44,7 +44,12 @@ void borrow_clips(Scene& scene, std::span<Scene> sources, bool unit_is_given) {
 
 Scene read_scene(Bytes bytes, const Path& path) {
     return within(to_text(path), [&] {
+        const std::size_t size = bytes.size();
         Scene scene = detect_format(bytes, path)(std::move(bytes), path);
+        scene.bytes = size;
+        for (const Path& side_file : scene.side_files) {
+            scene.bytes += std::filesystem::file_size(side_file);
+        }
         add_clip_aliases(scene);
         return scene;
     });

@@ -25,6 +25,7 @@ struct Scene {
     std::shared_ptr<const GltfFile> gltf;     ///< The document, if the file is glTF.
     std::shared_ptr<const fbx::Document> fbx; ///< The document, if the file is FBX.
     bool states_unit = true;                  ///< Otherwise the unit and the up axis are guesses.
+    std::size_t bytes = 0;                    ///< Of the file, with its buffers.
 };
 
 /// Replaces the scene's unit, in `rig.to_world` too.

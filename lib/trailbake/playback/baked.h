@@ -13,10 +13,12 @@ constexpr double hidden_scale = 1e-5;
 struct Joint {
     Affine bind = Affine::Identity(); ///< Where it stands in the mesh's own space.
     Transform rest;                   ///< Shown when no animation plays.
+    int parent = no_node;             ///< An earlier joint, or else the root.
 };
 
-/// LINEAR keys of one joint: `times`, with as many of its animation's keys from `first_key` on.
-/// Joints that follow one curve with a delay share those keys.
+/// LINEAR keys of one joint, which hold before the first and after the last: `times`, with as many
+/// of its animation's keys from `first_key` on. Joints that follow one curve with a delay share
+/// those keys.
 struct JointTrack {
     std::vector<double> times;
     std::size_t first_key = 0;
@@ -39,6 +41,8 @@ struct Animation {
     /// Morph target `first_target + i` has all the weight at `frame_times[i]`.
     std::vector<double> frame_times;
     std::size_t first_target = 0;
+
+    double rate = 0; ///< Hz, if all keys but one at `duration` lie on such frames. Otherwise 0.
 };
 
 /// An effect, ready to be written.
@@ -46,16 +50,19 @@ struct Baked {
     Playback playback = Playback::still;
     Mesh mesh;
     Material material;
-    /// Siblings. A skin has one more joint after these in the file, for `culling`.
+    /// Parents first. A file adds one more, their root, which has no keys and carries `culling`.
     std::vector<Joint> joints;
+    /// When embedding: a joint above all the others, which other clips shrink to hide the effect.
+    /// Without one, they shrink each child of the root.
+    std::optional<std::size_t> hider;
     std::vector<MorphTarget> targets;
     std::vector<Animation> animations;
     Box bounds; ///< Of every pose, in metres.
     /// The same in the space of the mesh. Writers keep engines from culling by less.
     Box culling;
 
-    /// When embedding: the rig's node that the joints or the morphed mesh hang from, and in whose
-    /// space they are keyed. Without one they are keyed in world space.
+    /// When embedding: the rig's node that the root joint or the morphed mesh hangs from, and in
+    /// whose space they are keyed. Without one they are keyed in world space.
     int parent = no_node;
 };
 

@@ -7,17 +7,23 @@
 namespace trailbake {
 namespace {
 
-Transform decode_joint(const Animation& animation, std::size_t joint, double time) {
-    const JointTrack& track = animation.tracks[joint];
-    const KeyPosition position = locate(track.times, time);
-    return mix(animation.keys[track.first_key + position.index],
-               animation.keys[track.first_key + position.next], position.fraction);
+/// In the space of the root. `known` keeps each joint's matrix, for its other children.
+const Affine& joint_matrix(const Baked& baked, const Animation& animation, std::size_t joint,
+                           double time, std::vector<std::optional<Affine>>& known) {
+    if (!known[joint]) {
+        const int parent = baked.joints[joint].parent;
+        const Affine local = to_matrix(decode_joint(animation, joint, time));
+        known[joint] =
+            parent == no_node ? local : joint_matrix(baked, animation, parent, time, known) * local;
+    }
+    return *known[joint];
 }
 
 std::vector<Vec3> decode_skinned(const Baked& baked, const Animation& animation, double time,
                                  std::span<const std::uint32_t> vertices) {
     // A caller that asks for a few vertices pays only for their joints.
     std::vector<std::optional<Affine>> matrices(baked.joints.size());
+    std::vector<std::optional<Affine>> parents(baked.joints.size());
     std::vector<Vec3> positions(vertices.size(), Vec3::Zero());
     for (std::size_t index = 0; index < vertices.size(); ++index) {
         const Influence& influence = baked.mesh.influences[vertices[index]];
@@ -28,7 +34,7 @@ std::vector<Vec3> decode_skinned(const Baked& baked, const Animation& animation,
             }
             const std::size_t joint = influence.joints[part];
             if (!matrices[joint]) {
-                matrices[joint] = to_matrix(decode_joint(animation, joint, time)) *
+                matrices[joint] = joint_matrix(baked, animation, joint, time, parents) *
                                   baked.joints[joint].bind.inverse();
             }
             positions[index] += (*matrices[joint] * bound) * influence.weights[part];
@@ -52,6 +58,13 @@ std::vector<Vec3> decode_morph(const Baked& baked, const Animation& animation, d
 }
 
 } // namespace
+
+Transform decode_joint(const Animation& animation, std::size_t joint, double time) {
+    const JointTrack& track = animation.tracks[joint];
+    const KeyPosition position = locate(track.times, time);
+    return mix(animation.keys[track.first_key + position.index],
+               animation.keys[track.first_key + position.next], position.fraction);
+}
 
 std::vector<Vec3> decode_vertices(const Baked& baked, const Animation& animation, double time,
                                   std::span<const std::uint32_t> vertices) {

@@ -11,4 +11,7 @@ namespace trailbake {
 std::vector<Vec3> decode_vertices(const Baked& baked, const Animation& animation, double time,
                                   std::span<const std::uint32_t> vertices);
 
+/// One joint's transform at `time`, in its parent's space.
+Transform decode_joint(const Animation& animation, std::size_t joint, double time);
+
 } // namespace trailbake

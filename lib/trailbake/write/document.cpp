@@ -57,7 +57,7 @@ GltfJson float_accessor(std::size_t view, std::size_t first, std::size_t count, 
     GltfJson accessor;
     accessor["bufferView"] = view;
     if (first > 0) {
-        accessor["byteOffset"] = first * width * sizeof(float);
+        accessor["byteOffset"] = first * sizeof(float);
     }
     accessor["componentType"] = float_type;
     accessor["count"] = count;

@@ -58,7 +58,7 @@ Floats to_floats(const std::vector<Vector>& vectors) {
     return floats;
 }
 
-/// An accessor of `count` elements of `width` floats, from element `first` of a view on.
+/// An accessor of `count` elements of `width` floats, from float `first` of a view on.
 GltfJson float_accessor(std::size_t view, std::size_t first, std::size_t count, std::size_t width);
 
 /// Adds a view and its accessor, and returns the accessor's index. Scalars and vertex data of

@@ -49,15 +49,12 @@ Placement place_effect(const GltfJson& json, const Rig& rig, int parent) {
     while (rig.nodes[top].parent != no_node) {
         top = rig.nodes[top].parent;
     }
-    placement = {{},
-                 rig.nodes[parent].number,
-                 static_cast<std::size_t>(rig.nodes[top].number),
-                 rest_matrix(rig, top),
-                 rest_scale(rig, parent).maxCoeff()};
+    placement = {
+        {}, rig.nodes[parent].number, rest_matrix(rig, parent), rest_scale(rig, parent).maxCoeff()};
     const GltfJson& scenes = gltf_array(json, "scenes");
     for (std::size_t scene = 0; scene < scenes.size(); ++scene) {
         const GltfJson& roots = gltf_array(scenes[scene], "nodes");
-        if (std::find(roots.begin(), roots.end(), placement.top) != roots.end()) {
+        if (std::find(roots.begin(), roots.end(), rig.nodes[top].number) != roots.end()) {
             placement.scenes.push_back(scene);
         }
     }
@@ -68,7 +65,8 @@ Placement place_effect(const GltfJson& json, const Rig& rig, int parent) {
 struct HidingKey {
     std::size_t time = 0;
     std::size_t scale = 0;
-    /// For joints. Scale alone leaves a line between them, which lights a pixel here and there.
+    /// For sibling joints. Scale alone leaves a line between them, which lights a pixel here and
+    /// there.
     std::optional<std::size_t> translation;
 };
 
@@ -76,7 +74,7 @@ HidingKey add_hiding_key(GltfDocument& document, const GltfJson& node) {
     const auto [time, scale] =
         add_scale_key(document, node.at("extras").at(hidden_key).get<double>());
     HidingKey key{time, scale};
-    if (!node.contains("mesh")) {
+    if (!node.contains("mesh") && !node.contains("children")) {
         const Floats place = node.value("translation", Floats(3));
         if (place.size() != 3) {
             fail("an embedded joint's translation has {} numbers, and needs 3", place.size());

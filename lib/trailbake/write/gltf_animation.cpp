@@ -1,6 +1,30 @@
 #include "trailbake/write/gltf_animation.h"
 
+#include <map>
+
 namespace trailbake {
+
+namespace {
+
+/// Translation, rotation or scale, by its place in that order.
+Vec4 part_of(const Transform& key, std::size_t part) {
+    return part == 1 ? key.rotation.coeffs()
+                     : (part == 0 ? key.translation : key.scale).homogeneous().eval();
+}
+
+/// Whether a part of each of the track's keys is that of `pose`.
+bool holds_part(const Animation& animation, const JointTrack& track, std::size_t part,
+                const Transform& pose) {
+    constexpr double noise = 1e-6;
+    const Vec4 held = part_of(pose, part);
+    return std::ranges::all_of(
+        std::span(animation.keys).subspan(track.first_key, track.times.size()),
+        [&](const Transform& key) {
+            return (part_of(key, part) - held).cwiseAbs().maxCoeff() <= noise;
+        });
+}
+
+} // namespace
 
 void add_channels(GltfJson& target, std::size_t input, std::size_t output,
                   std::span<const std::size_t> nodes, const char* path) {
@@ -16,44 +40,71 @@ void add_channels(GltfJson& target, std::size_t input, std::size_t output,
     sampler["output"] = output;
 }
 
-void add_joint_channels(GltfDocument& document, GltfJson& target, const Animation& animation,
-                        std::span<const std::size_t> nodes) {
-    constexpr std::array paths{"translation", "rotation", "scale"};
-    constexpr std::array<std::size_t, 3> widths{3, 4, 3};
-    std::array<Floats, 3> values;
-    for (const Transform& key : animation.keys) {
-        append_floats(values[0], key.translation);
-        append_floats(values[1], key.rotation.coeffs());
-        append_floats(values[2], key.scale);
-    }
-    Floats times;
-    for (const JointTrack& track : animation.tracks) {
-        for (const double time : track.times) {
-            times.push_back(narrow(time));
+std::vector<KeyedParts> keyed_parts(const Baked& baked) {
+    std::vector<KeyedParts> keyed(baked.joints.size());
+    for (const Animation& animation : baked.animations) {
+        for (std::size_t joint = 0; joint < keyed.size(); ++joint) {
+            const JointTrack& track = animation.tracks[joint];
+            for (std::size_t part = 0; part < 3; ++part) {
+                keyed[joint][part] = keyed[joint][part] ||
+                                     !holds_part(animation, track, part, baked.joints[joint].rest);
+            }
         }
     }
-    // Four views in all: each accessor is a window into one, and windows may overlap.
-    const std::size_t time_view = add_view(document, bytes_of(times));
-    std::array<std::size_t, 3> views{};
-    for (std::size_t part = 0; part < paths.size(); ++part) {
-        views[part] = add_view(document, bytes_of(values[part]));
-    }
+    return keyed;
+}
 
-    std::size_t first_time = 0;
+void add_joint_channels(GltfDocument& document, GltfJson& target, const Animation& animation,
+                        std::span<const std::size_t> nodes, std::span<const KeyedParts> keyed) {
+    // All the numbers lie in one view, and channels with the same numbers share an accessor.
+    const std::size_t view = gltf_array(document.json, "bufferViews").size();
+    Floats data;
+    std::map<std::pair<std::size_t, Floats>, std::size_t> accessors;
+    const auto accessor_of = [&](Floats numbers, std::size_t width) {
+        const auto entry = accessors.try_emplace({width, std::move(numbers)});
+        if (const Floats& added = entry.first->first.second; entry.second) {
+            GltfJson accessor = float_accessor(view, data.size(), added.size() / width, width);
+            if (width == 1) {
+                accessor["min"].push_back(added.front());
+                accessor["max"].push_back(added.back());
+            }
+            entry.first->second = add_object(document, "accessors", std::move(accessor));
+            data.insert(data.end(), added.begin(), added.end());
+        }
+        return entry.first->second;
+    };
+    constexpr std::array paths{"translation", "rotation", "scale"};
+    bool reaches_end = false;
     for (std::size_t joint = 0; joint < animation.tracks.size(); ++joint) {
         const JointTrack& track = animation.tracks[joint];
-        const std::size_t count = track.times.size();
-        GltfJson accessor = float_accessor(time_view, first_time, count, 1);
-        accessor["min"].push_back(times[first_time]);
-        accessor["max"].push_back(times[first_time + count - 1]);
-        first_time += count;
-        const std::size_t input = add_object(document, "accessors", std::move(accessor));
         for (std::size_t part = 0; part < paths.size(); ++part) {
-            const std::size_t output =
-                add_object(document, "accessors",
-                           float_accessor(views[part], track.first_key, count, widths[part]));
-            add_channels(target, input, output, nodes.subspan(joint, 1), paths[part]);
+            if (!keyed.empty() && !keyed[joint][part]) {
+                continue;
+            }
+            // A part that holds needs one key.
+            const bool holds = holds_part(animation, track, part, animation.keys[track.first_key]);
+            const std::size_t width = part == 1 ? 4 : 3;
+            Floats times;
+            Floats values;
+            for (std::size_t key = 0; key < (holds ? 1 : track.times.size()); ++key) {
+                times.push_back(narrow(holds ? 0 : track.times[key]));
+                append_floats(values,
+                              part_of(animation.keys[track.first_key + key], part).head(width));
+            }
+            // glTF has no duration but its last key's time.
+            if (!std::exchange(reaches_end, true) && times.back() < narrow(animation.duration)) {
+                times.push_back(narrow(animation.duration));
+                append_floats(
+                    values, part_of(animation.keys[track.first_key + track.times.size() - 1], part)
+                                .head(width));
+            }
+            const std::size_t input = accessor_of(std::move(times), 1);
+            add_channels(target, input, accessor_of(std::move(values), width),
+                         nodes.subspan(joint, 1), paths[part]);
         }
+    }
+    if (!data.empty()) {
+        add_view(document, bytes_of(data));
     }
 }
 

@@ -9,9 +9,17 @@ namespace trailbake {
 void add_channels(GltfJson& target, std::size_t input, std::size_t output,
                   std::span<const std::size_t> nodes, const char* path);
 
-/// Adds each of the animation's tracks, for the node of the same index in `nodes`.
+/// Whether a joint needs channels for translation, rotation and scale.
+using KeyedParts = std::array<bool, 3>;
+
+/// For each joint, the parts that any animation moves from their rest. All must then key them, or
+/// one would keep the pose that another left.
+std::vector<KeyedParts> keyed_parts(const Baked& baked);
+
+/// Adds each of the animation's tracks, for the node of the same index in `nodes`: the parts in
+/// `keyed`, or without that all three.
 void add_joint_channels(GltfDocument& document, GltfJson& target, const Animation& animation,
-                        std::span<const std::size_t> nodes);
+                        std::span<const std::size_t> nodes, std::span<const KeyedParts> keyed = {});
 
 /// Adds the animation's frames as weights of a mesh that has `targets` morph targets.
 void add_morph_channel(GltfDocument& document, GltfJson& target, const Animation& animation,

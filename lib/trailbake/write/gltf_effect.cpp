@@ -58,42 +58,31 @@ void append_inverse(Floats& floats, const Affine& matrix) {
     append_floats(floats, Eigen::Projective3d(matrix.inverse()).matrix());
 }
 
-/// Godot 3.2 takes two skins with equal bind poses for one, and would play a file's second effect
-/// on the joints of its first. So the joint that holds the bounds stands where the name puts it.
-Transform bounds_joint(const std::string& name) {
-    constexpr double step = 1e-4; // Large enough to survive rounding to float.
-    const std::string hash = content_hash(name);
-    const auto along = [&](std::size_t axis) {
-        return narrow(step * std::stoi(hash.substr(2 * axis, 2), nullptr, 16));
-    };
-    return {Vec3(along(0), along(1), along(2))};
-}
-
-/// Returns the joints that move, and gives `mesh_node` its skin.
+/// Returns the joints that move, and gives `mesh_node` its skin. Unreal builds a skeleton only from
+/// joints that hang from joints, so all are below one.
 std::vector<std::size_t> add_skin(GltfDocument& document, const Baked& baked,
-                                  const std::string& name, Placement placement,
+                                  const std::string& name, const Placement& placement,
                                   GltfJson& mesh_node) {
-    if (!placement.parent) {
-        placement.top = add_node(document, effect_node(name, "_joints"), std::nullopt, placement);
-        placement.parent = placement.top;
-    }
+    const std::size_t root =
+        add_node(document, effect_node(name, "_root"), placement.parent, placement);
     std::vector<std::size_t> joints;
     Floats inverse_binds;
     for (const Joint& joint : baked.joints) {
         GltfJson node = effect_node(name, fmt::format("_{:02}", joints.size()));
         set_transform(node, joint.rest);
-        if (!document.owner.empty()) {
+        const bool hides = baked.hider ? baked.hider == joints.size() : joint.parent == no_node;
+        if (!document.owner.empty() && hides) {
             node["extras"][hidden_key] = narrow(hidden_scale / placement.parent_scale);
         }
-        joints.push_back(add_node(document, std::move(node), placement.parent, placement));
+        joints.push_back(add_node(document, std::move(node),
+                                  joint.parent == no_node ? root : joints[joint.parent],
+                                  placement));
         append_inverse(inverse_binds, joint.bind);
     }
-    GltfJson skin{{"name", name}, {"joints", joints}};
-    GltfJson bounds = effect_node(name, "_bounds");
-    const Transform bounds_rest = document.owner.empty() ? Transform() : bounds_joint(name);
-    set_transform(bounds, bounds_rest);
-    skin["joints"].push_back(add_node(document, std::move(bounds), placement.top, placement));
-    append_inverse(inverse_binds, placement.top_rest * to_matrix(bounds_rest));
+    const bool has_size = placement.parent_rest.linear().determinant() != 0;
+    append_inverse(inverse_binds, has_size ? placement.parent_rest : Affine::Identity());
+    GltfJson skin{{"name", name}, {"joints", joints}, {"skeleton", root}};
+    skin["joints"].push_back(root);
     skin["inverseBindMatrices"] = add_floats(document, inverse_binds, 16);
     mesh_node["skin"] = add_object(document, "skins", std::move(skin));
     return joints;
@@ -105,7 +94,8 @@ void add_morph_keys(GltfDocument& document, const Baked& baked, std::size_t node
     std::array<std::size_t, 2> shown{};
     if (hides) {
         document.json["nodes"][node]["extras"][hidden_key] = hidden_scale;
-        document.json["nodes"][node]["scale"] = {hidden_scale, hidden_scale, hidden_scale};
+        // Godot drops a key that equals the rest pose, so the two differ by more than its epsilon.
+        document.json["nodes"][node]["scale"] = std::vector(3, 3 * hidden_scale);
         shown = add_scale_key(document, 1);
     }
     for (std::size_t index = 0; index < animations.size(); ++index) {
@@ -121,6 +111,13 @@ void add_morph_keys(GltfDocument& document, const Baked& baked, std::size_t node
 
 void add_effect(GltfDocument& document, Baked baked, const std::string& name,
                 const Placement& placement, std::span<const std::size_t> animations) {
+    if (baked.playback == Playback::skinned && placement.parent) {
+        // The root turns and moves with its bone, in whatever pose an engine takes the bounds.
+        const Vec3 centre = placement.parent_rest.translation();
+        const double reach =
+            baked.culling.exteriorDistance(centre) + baked.culling.diagonal().norm();
+        baked.culling = {centre - Vec3::Constant(reach), centre + Vec3::Constant(reach)};
+    }
     if (!baked.animations.empty()) {
         add_bounds_triangle(baked);
     }
@@ -136,9 +133,10 @@ void add_effect(GltfDocument& document, Baked baked, const std::string& name,
     const std::vector<std::size_t> joints = add_skin(document, baked, name, placement, node);
     // A skinned mesh ignores its parents, and the validator warns if it has any.
     add_node(document, std::move(node), std::nullopt, placement);
+    const std::vector<KeyedParts> keyed = keyed_parts(baked);
     for (std::size_t index = 0; index < animations.size(); ++index) {
         add_joint_channels(document, document.json["animations"][animations[index]],
-                           baked.animations[index], joints);
+                           baked.animations[index], joints, keyed);
     }
 }
 

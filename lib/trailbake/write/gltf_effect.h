@@ -9,8 +9,7 @@ namespace trailbake {
 struct Placement {
     std::vector<std::size_t> scenes{0};
     std::optional<std::size_t> parent; ///< The node that `Baked::parent` names.
-    std::size_t top = 0;               ///< The parent's highest ancestor.
-    Affine top_rest = Affine::Identity();
+    Affine parent_rest = Affine::Identity();
     double parent_scale = 1; ///< World metres in one of the parent's units.
 };
 

@@ -3,8 +3,37 @@
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/options/values.h"
+#include "trailbake/core/limits.h"
 
 namespace trailbake {
+
+namespace {
+
+Reader<KeyRate> key_rate_reader() {
+    using Mode = KeyRate::Mode;
+    const Reader<double> rate = value::number({1, 1000});
+    const auto parse = [rate](const Json& given) -> KeyRate {
+        const std::string word = given.is_string() ? lower_case(value::text_of(given)) : "0";
+        if (word == "file" || word == "adaptive") {
+            return {word == "file" ? Mode::file : Mode::adaptive};
+        }
+        if (!to_number(word)) {
+            fail("'{}' is not 'file', 'adaptive' or a rate such as 60", word);
+        }
+        return {Mode::rate, rate.parse(given)};
+    };
+    const auto show = [](const KeyRate& keys) {
+        return keys.mode == Mode::rate ? Json(keys.rate)
+                                       : Json(keys.mode == Mode::file ? "file" : "adaptive");
+    };
+    return {ValueForm::number, "file|HZ|adaptive", parse, show, [rate](const KeyRate& keys) {
+                if (keys.mode == Mode::rate) {
+                    rate.check(keys.rate);
+                }
+            }};
+}
+
+} // namespace
 
 std::vector<Option> playback_options() {
     const auto forms = value::choice<Playback>(
@@ -14,8 +43,16 @@ std::vector<Option> playback_options() {
                 .unrecorded(),
             option("joints", JOB_FIELD(playback.joints), value::count({6, 1024}),
                    "Joints in the whole skin. More of them bring the body nearer to the true path"),
+            option("key-rate", JOB_FIELD(playback.key_rate), key_rate_reader(),
+                   "Where a skin's keys lie: on the clip's frames, which engines keep; on another "
+                   "rate's; or as the tolerance needs"),
+            option("max-triangles", JOB_FIELD(playback.max_triangles),
+                   value::count({4, limits::vertices}), "The most triangles of the effect"),
+            option("max-error", JOB_FIELD(playback.max_error), value::length({0, limits::metres}),
+                   "Fail, and write nothing, if the measured error is larger")
+                .unrecorded(),
             option("max-targets", JOB_FIELD(playback.max_targets), value::count({2, 4096}),
-                   "The most morph targets for one clip. By default 255, or 60 a second if more"),
+                   "The most morph targets of the mesh, for all its clips. By default 255"),
             option("embed", JOB_FIELD(playback.embed), value::flag(),
                    "Write a copy of the glTF character with the effect in its clips"),
             option("name", JOB_FIELD(name), value::text("NAME"),
@@ -31,9 +68,9 @@ const OutputFormat& finish_playback(Job& job, const Given& given) {
     const std::string remedy =
         fmt::format("in {}. Write .glb or .gltf, or leave it out", format.name);
     given.only_if(format.embed != nullptr, {"embed"}, remedy);
-    given.only_if(format.holds(Playback::skinned), {"joints"}, remedy);
+    given.only_if(format.holds(Playback::skinned), {"joints", "key-rate"}, remedy);
     given.only_if(!form || format.holds(*form), {"playback"}, remedy);
-    given.only_if(!form || form == Playback::skinned, {"joints"},
+    given.only_if(!form || form == Playback::skinned, {"joints", "key-rate"},
                   "here. It needs --playback skinned");
     given.only_if(form == Playback::morph, {"max-targets"}, "here. It needs --playback morph");
     if (job.name.find('/') != std::string::npos) {
