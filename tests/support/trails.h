@@ -23,14 +23,22 @@ Box visible_box(const Result& result, double time, std::string_view clip = "");
 double visible_area_at(const Result& result, double time, std::string_view clip = "",
                        std::string_view name = "");
 
-/// Compares a moving trail's tip edge with `tip(time)`, at times between its keys.
+/// Compares a moving trail's tip edge with `tip(time)`, both ways, between its rows and its keys.
 struct EdgeErrors {
     double head = 0;
-    double worst = 0; ///< From the nearest point of the path.
+    double worst = 0; ///< From the nearest point of the other line.
     double percentile_99 = 0;
 };
+
+/// The blade draws in `window`, or without one throughout.
 EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& tip, Span played,
-                       std::string_view clip = "", double lifetime = 0.25);
+                       std::string_view clip = "", double lifetime = 0.25, Span window = {0, 1e9});
+
+/// The file as an engine has it that keys every node anew at this rate.
+Result resampled(Result result, double rate);
+
+/// The metadata of a file's one effect, embedded or not.
+const Json& effect_metadata(const Result& result);
 
 /// A point of a bone over a clip.
 std::function<Vec3(double)> point_path(const Scene& scene, std::string_view clip,

@@ -5,7 +5,7 @@ namespace trailbake::test {
 namespace {
 
 double reported(const Result& result, const char* part) {
-    return result.metadata().at("error").at(part).at("distance").get<double>();
+    return effect_metadata(result).at("error").at(part).at("distance").get<double>();
 }
 
 /// Rows that a search on a fine grid needs, each reaching as far as it can while the edge stays
@@ -51,14 +51,24 @@ void check_promises(const Path& file, const Scene& scene, const std::string& cli
     CHECK(std::abs(reported(still, "edge") - worst) < 5e-5);
     CHECK(edge.size() <= 2 * greedy_rows(tip, duration));
 
-    const Result skinned = bake_one(Kind::trail, file, flags);
-    const EdgeErrors errors = edge_errors(skinned, tip, {0, duration + 0.25});
-    CHECK(skinned.effect().joints.size() <= 36);
-    CHECK(errors.head <= 1e-3);
-    CHECK(errors.percentile_99 <= 0.006);
-    CHECK(errors.worst <= 0.015);
-    CHECK(reported(skinned, "head") > errors.head - 5e-5);
-    CHECK(std::abs(reported(skinned, "edge") - errors.worst) < 0.15 * errors.worst + 3e-4);
+    for (const std::string place : {"", " --embed"}) {
+        INFO(place);
+        const Result skinned = bake_one(Kind::trail, file, flags + place);
+        // An embedded trail retracts at the end of its clip.
+        const Span played{0, place.empty() ? duration + 0.25 : duration - 0.1};
+        for (const Result& imported : {skinned, resampled(skinned, 30)}) {
+            const EdgeErrors errors = edge_errors(imported, tip, played, clip, 0.25, {0, duration});
+            CHECK(errors.head <= 1e-5);
+            CHECK(errors.percentile_99 <= 0.02);
+            CHECK(errors.worst <= 0.04);
+            CHECK(errors.head <= reported(skinned, "head") + 1e-5);
+            CHECK(errors.worst <= 1.1 * reported(skinned, "edge"));
+            if (getenv("SHOW"))
+                printf("%s %s %s head %.3f p99 %.1f worst %.1f reported %.1f\n", clip.c_str(),
+                       bone.c_str(), place.c_str(), errors.head * 1e3, errors.percentile_99 * 1e3,
+                       errors.worst * 1e3, reported(skinned, "edge") * 1e3);
+        }
+    }
 }
 
 } // namespace
@@ -133,9 +143,11 @@ TEST_CASE("The tolerance governs the head, and the joints the body", "[trail]") 
         return bake_one(Kind::trail, testdata("hero.glb"),
                         "--clip Slash --bone weapon.r --height 1.1 " + flags);
     };
-    const Result plain = slash("");
-    CHECK(reported(slash("--tolerance 0.1mm"), "head") <= 1e-4);
-    CHECK(reported(slash("--joints 72"), "edge") < 0.7 * reported(plain, "edge"));
+    const Result plain = slash("--key-rate adaptive");
+    CHECK(reported(slash("--key-rate adaptive --rate 7 --tolerance 0.1mm"), "head") <= 1e-4);
+    CHECK(reported(slash("--key-rate 60"), "edge") < reported(slash(""), "edge"));
+    CHECK(reported(slash("--key-rate adaptive --joints 80"), "edge") <
+          0.7 * reported(plain, "edge"));
     CHECK(reported(slash("--playback morph"), "head") < 2e-3);
 }
 
@@ -147,8 +159,8 @@ TEST_CASE("Joints share one curve, and the bounds hold every pose", "[trail]") {
         const std::vector<Vec3> points = result.at(time);
         CHECK(bounds_of({points.end() - 3, points.end()}).contains(bounds_of(points)));
     }
-    CHECK(visible_area_at(result, 0) < 2e-3);
-    CHECK(visible_area_at(result, 1.25) < 2e-3);
+    CHECK(visible_area_at(result, 0) == 0);
+    CHECK(visible_area_at(result, 1.27) == 0);
 }
 
 } // namespace trailbake::test

@@ -3,9 +3,6 @@
 namespace trailbake {
 namespace {
 
-/// glTF keys every target's weight in every frame, so a file grows with the square of this.
-constexpr std::size_t most_targets = 4096;
-
 std::vector<Vec3> offsets_from(const std::vector<Vec3>& base, const std::vector<Vec3>& pose) {
     std::vector<Vec3> offsets(pose.size());
     for (std::size_t vertex = 0; vertex < pose.size(); ++vertex) {
@@ -16,11 +13,16 @@ std::vector<Vec3> offsets_from(const std::vector<Vec3>& base, const std::vector<
 
 } // namespace
 
-std::size_t frame_budget(const PlaybackOptions& options, double duration) {
-    constexpr double lowest_default_rate = 60;
-    const auto by_length = static_cast<int>(std::ceil(duration * lowest_default_rate));
-    return static_cast<std::size_t>(
-        options.max_targets.value_or(std::max(portable_targets, by_length)));
+std::size_t frame_budget(const PlaybackOptions& options, double share) {
+    return static_cast<std::size_t>(options.max_targets.value_or(portable_targets) * share);
+}
+
+void check_frame_count(std::size_t needed, std::size_t budget) {
+    if (needed > budget) {
+        fail("it needs at least {} morph targets, and its share of the mesh's is {}. Raise "
+             "--max-targets, put {{clip}} in the output's name, or use --playback skinned",
+             needed, budget);
+    }
 }
 
 Box morph_bounds(const Baked& baked) {
@@ -35,11 +37,6 @@ Box morph_bounds(const Baked& baked) {
 
 void add_frame(Baked& baked, double time, const std::vector<Vec3>& positions,
                const std::vector<Vec3>& normals) {
-    if (baked.targets.size() == most_targets) {
-        fail("the file needs more than the limit of {} morph targets. Use --max-targets, --range, "
-             "{{clip}} in the output's name, or --playback skinned",
-             most_targets);
-    }
     check_vertex_count(static_cast<double>((baked.targets.size() + 1) * positions.size()));
     Animation& animation = baked.animations.back();
     if (animation.frame_times.empty()) {

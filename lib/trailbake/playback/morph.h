@@ -7,8 +7,11 @@
 
 namespace trailbake {
 
-/// The most frames that one clip of this length may have.
-std::size_t frame_budget(const PlaybackOptions& options, double duration);
+/// The most frames that a clip may have, if it is to take this share of the mesh's targets.
+std::size_t frame_budget(const PlaybackOptions& options, double share);
+
+/// Throws if the frames that cannot be left out are more than the budget.
+void check_frame_count(std::size_t needed, std::size_t budget);
 
 /// As choose_keys, but gives up as little of the tolerance as it must to keep `budget` keys or
 /// fewer. Throws if the required probes alone are more.
@@ -22,11 +25,7 @@ std::vector<Probe<Value>> choose_frames(const std::vector<Probe<Value>>& probes,
     double too_tight = tolerance;
     double loose_enough = tolerance * 1e6;
     frames = choose_keys(probes, loose_enough, error);
-    if (frames.size() > budget) {
-        fail("the windows and cuts need more than {} morph targets. Raise --max-targets, or use "
-             "--playback skinned",
-             frames.size() - 1);
-    }
+    check_frame_count(frames.size(), budget);
     constexpr double close_enough = 1.15;
     while (loose_enough > too_tight * close_enough) {
         const double middle = std::sqrt(too_tight * loose_enough);

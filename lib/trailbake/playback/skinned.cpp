@@ -35,14 +35,6 @@ Transform narrow_key(const Transform& key) {
             key.scale.unaryExpr(round)};
 }
 
-/// The index of the key nearest to `time`.
-std::size_t nearest_key(const JointKeys& keys, double time) {
-    const std::size_t index = probe_before(keys, time);
-    const bool next_is_nearer =
-        index + 1 < keys.size() && keys[index + 1].time - time < time - keys[index].time;
-    return next_is_nearer ? index + 1 : index;
-}
-
 } // namespace
 
 JointKeys fit_joint(std::span<const Break> breaks, const std::function<Transform(double)>& at,
@@ -58,6 +50,28 @@ JointKeys fit_joint(std::span<const Break> breaks, const std::function<Transform
         rotation = on_side_of(keys[index - 1].value.rotation, rotation);
     }
     return keys;
+}
+
+JointKeys without_holds(const JointKeys& keys) {
+    const auto holds = [&](std::size_t next) {
+        const Transform& from = keys[next - 1].value;
+        const Transform& to = keys[next].value;
+        constexpr double noise = 1e-9;
+        return distance(from.translation, to.translation) + distance(from.scale, to.scale) +
+                   (on_side_of(from.rotation, to.rotation).coeffs() - from.rotation.coeffs())
+                       .norm() <
+               noise;
+    };
+    JointKeys kept;
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+        const bool last = index + 1 == keys.size();
+        if ((index > 0 && !holds(index)) || (last ? kept.empty() : !holds(index + 1))) {
+            const Quat side = kept.empty() ? Quat::Identity() : kept.back().value.rotation;
+            kept.push_back(keys[index]);
+            kept.back().value.rotation = on_side_of(side, keys[index].value.rotation);
+        }
+    }
+    return kept;
 }
 
 std::size_t add_shared_keys(Animation& animation, const JointKeys& keys) {
@@ -78,12 +92,16 @@ void add_track(Animation& animation, const JointKeys& keys) {
 
 void add_delayed_track(Animation& animation, const JointKeys& keys, std::size_t first_key,
                        double delay) {
-    const std::size_t first = nearest_key(keys, -delay);
-    const std::size_t last = nearest_key(keys, animation.duration - delay);
-    JointTrack& track = animation.tracks.emplace_back(JointTrack{{0}, first_key + first});
-    for (std::size_t index = first + 1; index <= last; ++index) {
-        track.times.push_back(
-            narrow(index == last ? animation.duration : keys[index].time + delay));
+    constexpr double rounding = 1e-6;
+    const std::size_t first = probe_before(keys, rounding - delay);
+    JointTrack& track = animation.tracks.emplace_back(JointTrack{{}, first_key + first});
+    for (std::size_t index = first; index < keys.size(); ++index) {
+        const double time = keys[index].time + delay;
+        const bool ends = time > animation.duration - rounding;
+        track.times.push_back(narrow(ends ? animation.duration : time < rounding ? 0 : time));
+        if (ends) {
+            break;
+        }
     }
 }
 

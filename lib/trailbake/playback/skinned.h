@@ -14,14 +14,18 @@ using JointKeys = std::vector<Probe<Transform>>;
 JointKeys fit_joint(std::span<const Break> breaks, const std::function<Transform(double)>& at,
                     std::span<const Vec3> points, double tolerance);
 
+/// The same motion without the keys that only repeat their neighbours, and with each rotation on
+/// the side of the one before: not every engine takes the shorter way by itself.
+JointKeys without_holds(const JointKeys& keys);
+
 /// Adds the next joint's track.
 void add_track(Animation& animation, const JointKeys& keys);
 
 /// Adds keys that several joints will follow, and returns the index of the first.
 std::size_t add_shared_keys(Animation& animation, const JointKeys& keys);
 
-/// Adds the next joint's track: the shared `keys`, played `delay` seconds late. They must have a
-/// key where the animation starts and where it ends, at -delay and at duration - delay.
+/// Adds the next joint's track: the shared `keys`, played `delay` seconds late. Where the
+/// animation starts and ends, at -delay and at duration - delay, they must have a key or hold.
 void add_delayed_track(Animation& animation, const JointKeys& keys, std::size_t first_key,
                        double delay);
 

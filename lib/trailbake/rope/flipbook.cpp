@@ -54,8 +54,8 @@ Baked morph_rope(const Rows& rows, std::span<const Strand> strands,
     Baked baked{Playback::morph, rows.mesh};
     for (const Strand& strand : strands) {
         baked.animations.push_back({.name = strand.name, .duration = strand.duration});
-        for (const Probe<Pose>& frame :
-             choose_rope_frames(rows, strand, frame_budget(playback, strand.duration))) {
+        for (const Probe<Pose>& frame : choose_rope_frames(
+                 rows, strand, frame_budget(playback, 1 / static_cast<double>(strands.size())))) {
             const std::vector<Transform> frames = row_frames(rows, strand.at(frame.time));
             add_frame(baked, frame.time, posed_vertices(rows, frames), posed_normals(rows, frames));
         }

@@ -69,9 +69,36 @@ void add_teleports(std::vector<Span>& cuts, const BladeMotion& blade) {
     }
 }
 
+/// A snap is much faster than the frames on both sides of it, as a blend that takes a moment is.
+void add_snaps(std::vector<Span>& cuts, const BladeMotion& blade) {
+    constexpr double longest_snap = 0.7; // Frames.
+    constexpr double least_snap = 0.1;   // Metres.
+    constexpr double snap_ratio = 4;
+    const double frame = 1 / blade.motion.frame_rate;
+    const std::vector<double>& times = blade.motion.corners;
+    const auto speed = [&](double from, double to) {
+        return distance(blade.at(from), blade.at(to)) / (to - from);
+    };
+    for (std::size_t key = 1; key < times.size(); ++key) {
+        const Span span{times[key - 1], times[key]};
+        if (span.length() > longest_snap * frame || span.length() < 4 * step_margin ||
+            span.length() == blade.motion.duration) {
+            continue;
+        }
+        // Another bone's key may divide the snap, so the frames beside it start a little way off.
+        const double aside = longest_snap * frame - span.length();
+        const double own = speed(span.from + step_margin, span.to - step_margin);
+        if (own * span.length() > least_snap &&
+            own > snap_ratio * std::max(speed(span.from - aside - frame, span.from - aside),
+                                        speed(span.to + aside, span.to + aside + frame))) {
+            cuts.push_back(span);
+        }
+    }
+}
+
 } // namespace
 
-std::vector<Span> find_cuts(const BladeMotion& blade, const Timing& options) {
+std::vector<Span> find_cuts(const BladeMotion& blade, const Timing& options, bool moves) {
     std::vector<Span> cuts;
     for (const Span& cut : options.cuts) {
         if (cut.from >= blade.motion.duration) {
@@ -87,6 +114,9 @@ std::vector<Span> find_cuts(const BladeMotion& blade, const Timing& options) {
             }
         }
         add_teleports(cuts, blade);
+        if (moves) {
+            add_snaps(cuts, blade);
+        }
     }
     return merge_spans(std::move(cuts));
 }

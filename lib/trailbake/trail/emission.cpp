@@ -9,7 +9,8 @@ namespace {
 constexpr double retract_seconds = 0.1;
 
 // In pitches. A row mixes four joints, so three on each side of a crossing must be points, or a
-// streak would span it. A stroke's end needs two at full width beyond it to keep its shape.
+// streak would span it. A stroke's end needs two at full width beyond it to keep its shape. Keys
+// on frames spread every change over a frame, which adds to both.
 constexpr double crossing = 0.25;
 constexpr double points_beside_crossing = 3 + crossing;
 constexpr double shrunk_beyond_stroke = 3;
@@ -48,8 +49,8 @@ double largest_scale(const Motion& motion) {
 
 void place_gaps(Emission& emission) {
     const Span domain = birth_domain(emission.blade->motion, emission.options->timing);
-    const double beyond = shrunk_beyond_stroke * emission.pitch;
-    const double beside = points_beside_crossing * emission.pitch;
+    const double beyond = shrunk_beyond_stroke * emission.pitch + 2 * emission.frame;
+    const double beside = points_beside_crossing * emission.pitch + emission.frame;
     for (std::size_t index = 0; index < emission.strokes.size(); ++index) {
         const Span& span = emission.strokes[index].span;
         Span shown{span.from > domain.from ? span.from - beyond : -forever,
@@ -64,24 +65,11 @@ void place_gaps(Emission& emission) {
     }
 }
 
-/// `source(stroke)` gives the blade of that stroke at `birth`, at full width.
-template <class Source>
-Blade shown_blade(const Emission& emission, double birth, const Source& source) {
-    const double half = crossing * emission.pitch;
-    const std::size_t from = stroke_index(emission, birth - half);
-    Blade blade = source(emission.strokes[from]);
-    if (from != stroke_index(emission, birth + half)) {
-        const double fraction = (birth + half - emission.borders[from]) / (2 * half);
-        blade = mix(blade, source(emission.strokes[from + 1]), fraction);
-    }
-    const double width = width_at(emission, birth);
-    return width < 1 ? narrowed(blade, std::max(width, hidden_scale), pivot_of(*emission.options))
-                     : blade;
-}
-
+/// Toward a stroke's ends the neighbours are taken nearer, or the spline would overshoot and fold.
 Blade control_blade(const BladePath& path, double birth, double spacing) {
     Blade blade = value_at(path, birth);
-    if (spacing == 0) {
+    spacing = std::min({spacing, birth - path.front().time, path.back().time - birth});
+    if (spacing <= 0) {
         return blade;
     }
     const Blade before = value_at(path, birth - spacing);
@@ -90,32 +78,56 @@ Blade control_blade(const BladePath& path, double birth, double spacing) {
             spline_control(before.tip, blade.tip, after.tip), blade.side};
 }
 
+Blade stroke_blade(const Stroke& stroke, double birth, double age, double spacing) {
+    Blade drawn = control_blade(drawn_path(stroke), birth, spacing);
+    if (stroke.styled.empty() || age >= styled_from_age) {
+        return drawn;
+    }
+    return mix(control_blade(stroke.truth, birth, spacing), drawn,
+               smoothstep(age / styled_from_age));
+}
+
+/// The first frame at or after `time`.
+double next_frame(double time, double rate) {
+    constexpr double rounding = 1e-3; // Of a frame.
+    return std::ceil(time * rate - rounding) / rate;
+}
+
 } // namespace
 
 Span birth_domain(const Motion& motion, const Timing& options) {
     // Twice the lifetime covers the joints beyond the strip's ends, and a spline's neighbours.
-    const double margin = motion.loop ? 2 * largest_value(options.lifetime) : 0;
+    // A fit on frames needs a few more to be the same in every cycle.
+    const double margin =
+        motion.loop ? 2 * largest_value(options.lifetime) + 4 / motion.frame_rate : 0;
     return {-margin, motion.duration + margin};
 }
 
 Emission make_emission(const BladeMotion& blade, std::vector<Stroke> strokes,
-                       const TrailSetup& options, std::size_t spans, bool embedded) {
+                       const TrailSetup& options, const Pace& pace) {
+    const bool embedded = pace.embedded;
     const Curve& lifetime = options.timing.lifetime;
     Emission emission{.blade = &blade,
                       .options = &options,
                       .strokes = std::move(strokes),
                       .lifetime = lifetime,
-                      .pitch = largest_value(lifetime) / static_cast<double>(spans),
+                      .pitch = largest_value(lifetime) / pace.spans,
+                      .frame = pace.key_rate ? 1 / *pace.key_rate : 0,
                       .duration = blade.motion.duration,
                       .accurate_until = forever,
                       .embedded = embedded,
                       .key_scale = embedded ? largest_scale(blade.motion) : 1};
-    if (embedded && !blade.motion.loop) {
-        emission.accurate_until = std::max(emission.duration - retract_seconds, 0.0);
+    const double rate = pace.key_rate.value_or(blade.motion.frame_rate);
+    const double end = last_showing(lifetime, emission.strokes.back().span.to) + emission.pitch;
+    if (!blade.motion.loop && !embedded) {
+        // Unreal skips an animation whose length is not a whole number of frames.
+        emission.duration = next_frame(std::max(emission.duration, end), rate);
+    } else if (!blade.motion.loop && end > emission.duration) {
+        emission.accurate_until =
+            std::max(next_frame(emission.duration - retract_seconds, rate), 0.0);
+        emission.accurate_until -=
+            emission.accurate_until > emission.duration - step_margin ? 1 / rate : 0;
         emission.lifetime = retracting(lifetime, emission.accurate_until, emission.duration);
-    } else if (!blade.motion.loop) {
-        emission.duration =
-            std::max(emission.duration, last_showing(lifetime, emission.strokes.back().span.to));
     }
     place_gaps(emission);
     return emission;
@@ -127,32 +139,43 @@ std::size_t stroke_index(const Emission& emission, double birth) {
                                     borders.begin());
 }
 
-double width_at(const Emission& emission, double birth) {
-    const std::size_t index = stroke_index(emission, birth);
-    const Span& shown = emission.shown[index];
-    const Stroke& stroke = emission.strokes[index];
-    return saturate(std::min(birth - shown.from, shown.to - birth) / emission.pitch) *
-           fade_at(stroke, emission.options->timing, birth);
+double shown_time(const Emission& emission, double birth) {
+    const Span& span = emission.strokes[stroke_index(emission, birth)].span;
+    return std::clamp(birth, span.from, span.to);
+}
+
+double shrinking_at(const Emission& emission, double birth) {
+    const Span& shown = emission.shown[stroke_index(emission, birth)];
+    return saturate(std::min(birth - shown.from, shown.to - birth) / emission.pitch);
+}
+
+double fade_at(const Emission& emission, double birth) {
+    return fade_at(emission.strokes[stroke_index(emission, birth)], emission.options->timing,
+                   birth);
+}
+
+Blade at_width(const Emission& emission, const Blade& blade, double width) {
+    return width == 1 ? blade
+                      : narrowed(blade, std::max(width, hidden_scale), pivot_of(*emission.options));
 }
 
 Blade head_blade(const Emission& emission, double time) {
-    return shown_blade(emission, time, [&](const Stroke& stroke) {
-        // Most of the times asked for have been probed already.
-        const double inside = std::clamp(time, stroke.span.from, stroke.span.to);
-        const Probe<Blade>& known = stroke.truth[probe_before(stroke.truth, inside)];
-        return known.time == inside ? known.value : emission.blade->at(inside);
-    });
+    // Most of the times asked for have been probed already.
+    const BladePath& truth = emission.strokes[stroke_index(emission, time)].truth;
+    const double shown = shown_time(emission, time);
+    const Probe<Blade>& known = truth[probe_before(truth, shown)];
+    return known.time == shown ? known.value : emission.blade->at(shown);
 }
 
 Blade body_blade(const Emission& emission, double birth, double age, double spacing) {
-    return shown_blade(emission, birth, [&](const Stroke& stroke) {
-        Blade drawn = control_blade(drawn_path(stroke), birth, spacing);
-        if (stroke.styled.empty() || age >= styled_from_age) {
-            return drawn;
-        }
-        return mix(control_blade(stroke.truth, birth, spacing), drawn,
-                   smoothstep(age / styled_from_age));
-    });
+    const double half = crossing * emission.pitch;
+    const std::size_t from = stroke_index(emission, birth - half);
+    Blade blade = stroke_blade(emission.strokes[from], birth, age, spacing);
+    if (from != stroke_index(emission, birth + half)) {
+        const double fraction = (birth + half - emission.borders[from]) / (2 * half);
+        blade = mix(blade, stroke_blade(emission.strokes[from + 1], birth, age, spacing), fraction);
+    }
+    return at_width(emission, blade, shrinking_at(emission, birth));
 }
 
 std::vector<double> corner_births(const Emission& emission) {

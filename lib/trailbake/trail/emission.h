@@ -30,6 +30,7 @@ struct Emission {
     std::vector<double> borders; ///< The births at which rows cross from one stroke to the next.
     Curve lifetime;              ///< Linear; falls to 0 at the end of an embedded clip.
     double pitch = 0;            ///< The most seconds of birth between two joints.
+    double frame = 0;            ///< Seconds between keys, if they lie on frames.
     double duration = 0;         ///< Of the animation.
     double accurate_until = 0;   ///< After this the tail retracts, and errors do not count.
     bool embedded = false;
@@ -39,21 +40,34 @@ struct Emission {
 /// The births that can show during the clip. In a loop they reach into other cycles.
 Span birth_domain(const Motion& motion, const Timing& options);
 
-/// `spans` is the number of joint intervals in one lifetime.
+/// How a strip follows the blade.
+struct Pace {
+    double spans = 0;               ///< Intervals between joints in one lifetime.
+    std::optional<double> key_rate; ///< Of a skin that is keyed on frames.
+    bool embedded = false;
+};
+
 Emission make_emission(const BladeMotion& blade, std::vector<Stroke> strokes,
-                       const TrailSetup& options, std::size_t spans, bool embedded);
+                       const TrailSetup& options, const Pace& pace);
 
 /// The stroke that a row of this birth shows, or is piled up on.
 std::size_t stroke_index(const Emission& emission, double birth);
 
-/// 0 to 1: the fades, and the shrinking between strokes.
-double width_at(const Emission& emission, double birth);
+/// The time of the blade that such a row shows: its birth, or the nearer end of its stroke.
+double shown_time(const Emission& emission, double birth);
 
-/// The first row, which is on the true blade whatever the style.
+/// Shares of the full width: as rows shrink between strokes, and as a window fades.
+double shrinking_at(const Emission& emission, double birth);
+double fade_at(const Emission& emission, double birth);
+
+/// A blade at a share of its width, but never at none.
+Blade at_width(const Emission& emission, const Blade& blade, double width);
+
+/// The first row at full width, which is on the true blade whatever the style.
 Blade head_blade(const Emission& emission, double time);
 
-/// The row of `age`, born at `birth`. With a `spacing` in seconds it is the control point for that
-/// row in a B-spline whose points are so far apart.
+/// The row of `age`, born at `birth`, without its fade. With a `spacing` in seconds it is the
+/// control point for that row in a B-spline whose points are so far apart.
 Blade body_blade(const Emission& emission, double birth, double age, double spacing = 0);
 
 /// A styled path leaves the true one. Rows younger than this are drawn back to the true blade, so

@@ -4,22 +4,17 @@
 #include "trailbake/trail/strip.h"
 
 #include <bit>
+#include <map>
 
 namespace trailbake {
 namespace {
 
-/// Looks at the body in each lifetime. The error repeats each time a joint passes a corner of the
-/// path, so a count that shares no factor with the joints' meets every phase of it.
-constexpr double looks_per_lifetime = 11.326;
+/// Looks at the whole body in each lifetime. The error repeats each time a joint passes a corner of
+/// the path, so a count that shares no factor with the joints' meets every phase of it.
+constexpr double looks_per_lifetime = 7.326;
 
-/// Each look starts with one row in this many. The others count only where those show an error.
-constexpr std::uint32_t glance_step = 4;
-
-/// The worst look is then searched this finely, over one pitch.
-constexpr int closer_looks = 8;
-
-/// Metres. An error under this is not worth a closer look, unless it would be the worst so far.
-constexpr double near_enough = 1e-3;
+/// The worst places of the path are then followed from the head to the tail.
+constexpr std::size_t places_followed = 3;
 
 /// Counts distances by their leading bits, so that memory does not grow with the clip.
 struct Histogram {
@@ -27,10 +22,9 @@ struct Histogram {
     std::vector<std::uint32_t> counts = std::vector<std::uint32_t>(1U << (31 - dropped_bits));
     std::size_t total = 0;
 
-    void add(double distance, std::uint32_t weight) {
-        counts[std::bit_cast<std::uint32_t>(static_cast<float>(distance)) >> dropped_bits] +=
-            weight;
-        total += weight;
+    void add(double distance) {
+        ++counts[std::bit_cast<std::uint32_t>(static_cast<float>(distance)) >> dropped_bits];
+        ++total;
     }
 
     double percentile_99() const {
@@ -42,51 +36,67 @@ struct Histogram {
     }
 };
 
-/// The vertices on the two long edges of the strip: a pair for each row.
-struct StripEdges {
-    std::vector<std::uint32_t> vertices;
-    std::vector<double> along; ///< Where on the blade each belongs.
-    std::vector<double> ages;  ///< For each row.
+/// Finds the nearest of a line's segments to one point after another, where those run along it.
+struct LineWalker {
+    std::size_t at = 0;
+
+    /// `to_segment(index)` is the distance to a segment, of which `first` to `last` may be used. A
+    /// walk can stop short, so a distance over `doubted` is searched for in all of them.
+    template <class ToSegment>
+    double nearest(std::size_t first, std::size_t last, double doubted,
+                   const ToSegment& to_segment) {
+        at = std::clamp(at, first, last);
+        double best = to_segment(at);
+        const auto improves = [&](std::size_t index) {
+            const double trial = to_segment(index);
+            at = trial <= best ? index : at;
+            best = std::min(best, trial);
+            return at == index;
+        };
+        while (at > first && improves(at - 1)) {
+        }
+        while (best > doubted && at < last && improves(at + 1)) {
+        }
+        for (std::size_t index = first; best > doubted && index <= last; ++index) {
+            improves(index);
+        }
+        return best;
+    }
 };
 
-StripEdges find_edges(const Mesh& mesh, const TrailSetup& options, std::size_t row_step) {
+/// A moving trail under measurement.
+struct Survey {
+    const Baked& strip;
+    const Animation& animation;
+    const Emission& emission;
+    std::vector<std::uint32_t> vertices; ///< On the two long edges: a pair for each row.
+    std::vector<double> along;           ///< Where on the blade each belongs.
+    double reach = 0;                    ///< Seconds of birth within which a row's joints can be.
+    Measured worst;
+    double worst_birth = 0;
+    std::map<long, double> by_birth; ///< The worst miss of the births in each `reach`.
+    Histogram histogram;
+
+    std::size_t rows() const { return vertices.size() / 2 - 1; }
+};
+
+Survey make_survey(const Baked& strip, const Animation& animation, const Emission& emission) {
+    const TrailSetup& options = *emission.options;
+    Survey survey{strip, animation, emission};
+    survey.reach = 2 * emission.pitch + emission.frame;
     const std::size_t columns = strip_columns(options).size();
-    StripEdges edges;
-    for (std::size_t first = 0; first < mesh.uvs.size(); first += columns * row_step) {
-        const std::vector<Vec2> places = strip_places(options, mesh.uvs[first].x());
-        edges.ages.push_back(mesh.uvs[first].x());
+    for (std::size_t first = 0; first < strip.mesh.uvs.size(); first += columns) {
+        const std::vector<Vec2> places = strip_places(options, strip.mesh.uvs[first].x());
         for (const int column : {0, options.look.columns}) {
-            edges.vertices.push_back(static_cast<std::uint32_t>(first) + column);
-            edges.along.push_back(places[column].y());
+            survey.vertices.push_back(static_cast<std::uint32_t>(first) + column);
+            survey.along.push_back(places[column].y());
         }
     }
-    return edges;
-}
-
-/// To the nearest point of the path within `reach` seconds of `birth`; or to the point of that
-/// birth, if it is within `enough`.
-double distance_to_path(const Vec3& point, const BladePath& path, double along, double birth,
-                        double reach, double enough) {
-    const auto to_segment = [&](std::size_t at) {
-        return distance_to_segment(point, mix(path[at].value.base, path[at].value.tip, along),
-                                   mix(path[at + 1].value.base, path[at + 1].value.tip, along));
-    };
-    const std::size_t index = std::min(probe_before(path, birth), path.size() - 2);
-    double nearest = to_segment(index);
-    if (nearest < enough) {
-        return nearest;
-    }
-    for (std::size_t at = index + 1; at + 1 < path.size() && path[at].time < birth + reach; ++at) {
-        nearest = std::min(nearest, to_segment(at));
-    }
-    for (std::size_t at = index; at > 0 && path[at].time > birth - reach; --at) {
-        nearest = std::min(nearest, to_segment(at - 1));
-    }
-    return nearest;
+    return survey;
 }
 
 /// Whether a row, and the joints within `reach` of it, are clear of the shrinking between strokes.
-/// Rows within `reach` outside a stroke count too: they overshoot its ends.
+/// Rows within `reach` outside a stroke count too: they may have left its ends.
 bool is_drawn(const Emission& emission, double birth, double reach) {
     const std::size_t index = stroke_index(emission, birth);
     const Span& span = emission.strokes[index].span;
@@ -97,16 +107,13 @@ bool is_drawn(const Emission& emission, double birth, double reach) {
            Span{shown.from + inset, shown.to - inset}.contains(birth);
 }
 
-/// Where on the blade a vertex belongs once a fade has narrowed its row.
-double faded_place(const Emission& emission, double along, double fade) {
-    return mix(pivot_of(*emission.options), along, fade);
-}
-
-std::vector<Vec3> played(const Baked& strip, const Emission& emission, double time,
-                         std::span<const std::uint32_t> vertices) {
-    std::vector<Vec3> points = decode_vertices(strip, strip.animations.back(), time, vertices);
-    if (emission.embedded) {
-        const Affine bone = emission.blade->motion.at(time).front();
+std::vector<Vec3> played(const Survey& survey, double time, std::size_t first_row,
+                         std::size_t last_row) {
+    const auto vertices =
+        std::span(survey.vertices).subspan(2 * first_row, 2 * (last_row - first_row + 1));
+    std::vector<Vec3> points = decode_vertices(survey.strip, survey.animation, time, vertices);
+    if (survey.emission.embedded) {
+        const Affine bone = survey.emission.blade->motion.at(time).front();
         for (Vec3& point : points) {
             point = bone * point;
         }
@@ -114,68 +121,218 @@ std::vector<Vec3> played(const Baked& strip, const Emission& emission, double ti
     return points;
 }
 
-/// The error of each row that counts.
-std::vector<double> look_at_body(const Baked& strip, const Emission& emission,
-                                 const StripEdges& edges, double time, const Measured& worst) {
-    std::vector<double> misses;
-    if (time < 0 || time > std::min(emission.duration, emission.accurate_until) ||
-        !to_key_space(emission, time)) {
-        return misses;
+/// Some rows of the strip at one time.
+struct Glimpse {
+    double time = 0;
+    double row_seconds = 0; ///< Between the births of two rows.
+    std::size_t first_row = 0;
+    std::size_t last_row = 0;
+    std::vector<Vec3> points;
+
+    double birth(double row) const { return time - row * row_seconds; }
+    std::size_t row_born(double birth) const {
+        return static_cast<std::size_t>(std::clamp<double>((time - birth) / row_seconds,
+                                                           static_cast<double>(first_row),
+                                                           static_cast<double>(last_row)));
     }
-    const double lifetime = value_at(emission.lifetime, time);
-    const double reach = 2 * emission.pitch; // Of the joints that move a row.
-    const std::vector<Vec3> points = played(strip, emission, time, edges.vertices);
-    misses.reserve(edges.ages.size());
-    for (std::size_t row = 0; row < edges.ages.size(); ++row) {
-        const double birth = time - edges.ages[row] * lifetime;
-        if (is_drawn(emission, birth, reach)) {
-            const Stroke& stroke = emission.strokes[stroke_index(emission, birth)];
-            const auto fade = [&](double at) {
-                return fade_at(stroke, emission.options->timing, at);
-            };
-            const auto miss = [&](std::size_t edge) {
-                return distance_to_path(points[edge], stroke.truth,
-                                        faded_place(emission, edges.along[edge], fade(birth)),
-                                        birth, reach, std::min(near_enough, worst.distance));
-            };
-            // In a fade, the edge that sweeps inward follows no path of the blade.
-            const bool fading = std::min(fade(birth - reach), fade(birth + reach)) < 1;
-            const std::size_t steady = pivot_of(*emission.options) < 0.5 ? 0 : 1;
-            misses.push_back(
-                std::max(miss(2 * row + steady), fading ? 0 : miss(2 * row + 1 - steady)));
+    const Vec3& point(std::size_t row, int edge) const {
+        return points[2 * (row - first_row) + edge];
+    }
+};
+
+void note_miss(Survey& survey, double miss, double time, double birth) {
+    if (miss > survey.worst.distance) {
+        survey.worst = {miss, time};
+        survey.worst_birth = birth;
+    }
+    if (miss > survey.worst.distance / 4) {
+        double& known = survey.by_birth[std::lround(birth / survey.reach)];
+        known = std::max(known, miss);
+    }
+}
+
+/// Whether a row of this birth, or a joint that moves it, is narrowed by a fade.
+bool is_fading(const Survey& survey, double birth) {
+    const Timing& timing = survey.emission.options->timing;
+    return timing.fade_in + timing.fade_out > 0 &&
+           std::min(fade_at(survey.emission, birth - survey.reach),
+                    fade_at(survey.emission, birth + survey.reach)) < 1;
+}
+
+/// From each row, and from halfway between rows, to the true path. In a fade, an edge that sweeps
+/// inward follows no path of the blade, so there the line that it narrows to is measured.
+void measure_drawn(Survey& survey, const Glimpse& glimpse, bool counts) {
+    const Emission& emission = survey.emission;
+    const double pivot = pivot_of(*emission.options);
+    std::array<LineWalker, 2> walkers{{{SIZE_MAX}, {SIZE_MAX}}};
+    for (std::size_t row = glimpse.first_row; row < glimpse.last_row; ++row) {
+        const double birth = glimpse.birth(static_cast<double>(row) + 0.5);
+        if (!is_drawn(emission, birth, survey.reach)) {
+            continue;
+        }
+        const BladePath& path = emission.strokes[stroke_index(emission, birth)].truth;
+        const double reach = survey.reach + glimpse.row_seconds;
+        const std::size_t last = std::min(probe_before(path, birth + reach), path.size() - 2);
+        const std::size_t first = std::min(probe_before(path, birth - reach), last);
+        const bool fading = is_fading(survey, birth);
+        for (const double part : {0.5, 1.0}) {
+            double miss = 0;
+            for (int edge = 0; edge < (fading ? 1 : 2); ++edge) {
+                const auto place = [&](int side) {
+                    return mix(glimpse.point(row, side), glimpse.point(row + 1, side), part);
+                };
+                const Vec3 point = fading ? mix(place(0), place(1), pivot) : place(edge);
+                const double along = fading ? pivot
+                                            : mix(survey.along[2 * row + edge],
+                                                  survey.along[2 * row + 2 + edge], part);
+                miss = std::max(
+                    miss, walkers[edge].nearest(
+                              first, last, survey.worst.distance / 2, [&](std::size_t at) {
+                                  return distance_to_segment(
+                                      point, mix(path[at].value.base, path[at].value.tip, along),
+                                      mix(path[at + 1].value.base, path[at + 1].value.tip, along));
+                              }));
+            }
+            if (getenv("WHY") && miss > survey.worst.distance) fprintf(stderr, "drawn %.1f t %.3f birth %.3f\n", miss*1e3, glimpse.time, birth);
+note_miss(survey, miss, glimpse.time, birth); if (counts) {
+                survey.histogram.add(miss);
+            }
         }
     }
-    return misses;
 }
 
-double largest(const std::vector<double>& misses) {
-    return misses.empty() ? 0 : *std::max_element(misses.begin(), misses.end());
+/// From the true path to the strip: its corners, and enough between them to find what is cut short.
+void measure_truth(Survey& survey, const Glimpse& glimpse, Span births) {
+    const Emission& emission = survey.emission;
+    const double pivot = pivot_of(*emission.options);
+    const bool tapers = emission.options->look.width != constant_curve(1);
+    const double spacing = std::min(emission.pitch, 1 / (4 * emission.blade->motion.frame_rate));
+    std::array<LineWalker, 2> walkers;
+    for (std::size_t stroke = stroke_index(emission, births.from);
+         stroke <= stroke_index(emission, births.to); ++stroke) {
+        const BladePath& path = emission.strokes[stroke].truth;
+        double previous = births.to + spacing;
+        for (std::size_t at = probe_before(path, births.to) + 1;
+             at-- > 0 && path[at].time >= births.from;) {
+            const double birth = path[at].time;
+            if (birth > births.to ||
+                (path[at].mark == Mark::smooth && birth > previous - spacing) ||
+                !is_drawn(emission, birth, survey.reach)) {
+                continue;
+            }
+            previous = birth;
+            const std::size_t last =
+                std::min(glimpse.row_born(birth - survey.reach), glimpse.last_row - 1);
+            const std::size_t first = std::min(glimpse.row_born(birth + survey.reach), last);
+            const bool narrows = tapers || is_fading(survey, birth);
+            for (int edge = 0; edge < (narrows ? 1 : 2); ++edge) {
+                const double along = narrows ? pivot : edge;
+                const auto drawn = [&](std::size_t row) {
+                    return mix(glimpse.point(row, 0), glimpse.point(row, 1), along);
+                };
+                const Vec3 point = mix(path[at].value.base, path[at].value.tip, along);
+                // Rows run from the head, so the walker counts them from the tail.
+                const std::size_t end = survey.rows();
+                note_miss(survey,
+                          walkers[edge].nearest(end - last, end - first, survey.worst.distance / 2,
+                                                [&](std::size_t back) {
+                                                    return distance_to_segment(
+                                                        point, drawn(end - back),
+                                                        drawn(end - back + 1));
+                                                }),
+                          glimpse.time, birth);
+            }
+        }
+    }
 }
 
-Measured measure_head(const Baked& strip, const Emission& emission, const StripEdges& edges) {
+/// Measures both ways the part of the strip that was born within `births`.
+void look_at_body(Survey& survey, double time, Span births, bool counts) {
+    const Emission& emission = survey.emission;
+    const double lifetime = value_at(emission.lifetime, time);
+    if (time < 0 || time > std::min(emission.duration, emission.accurate_until) || lifetime <= 0 ||
+        !to_key_space(emission, time)) {
+        return;
+    }
+    Glimpse glimpse{time, lifetime / static_cast<double>(survey.rows()), 0, survey.rows()};
+    const std::size_t first = glimpse.row_born(births.to + survey.reach);
+    glimpse.last_row = std::min(glimpse.row_born(births.from - survey.reach) + 1, survey.rows());
+    glimpse.first_row = std::min(first, glimpse.last_row - 1);
+    glimpse.points = played(survey, time, glimpse.first_row, glimpse.last_row);
+    measure_drawn(survey, glimpse, counts);
+    // Between frames the faded end is a little early or late on the path, which is no distance from
+    // it.
+    const double oldest = time - lifetime + std::max(emission.frame, emission.pitch) / 2;
+    measure_truth(survey, glimpse, {std::max(births.from, oldest), std::min(births.to, time)});
+}
+
+/// Follows one place of the path. It is watched most closely just behind the head, where each
+/// moment is different.
+void follow_place(Survey& survey, double birth) {
+    const Emission& emission = survey.emission;
+    const Span births{birth - survey.reach / 2, birth + survey.reach / 2};
+    const double lifetime = largest_value(emission.lifetime);
+    const double step = std::max(emission.frame, 2 * emission.pitch);
+    for (int look = 0; look < 20; ++look) {
+        look_at_body(survey, births.from + look * survey.reach / 10, births, false);
+    }
+    for (int look = 1; look <= 16; ++look) {
+        look_at_body(survey,
+                     births.to + (lifetime - step) * look / 17 + step * (look * 7 % 16) / 16,
+                     births, false);
+    }
+}
+
+/// The middle of each interval between `keys`.
+std::vector<double> between_keys(std::span<const double> keys) {
+    std::vector<double> times;
+    for (std::size_t key = 1; key < keys.size(); ++key) {
+        times.push_back((keys[key - 1] + keys[key]) / 2);
+    }
+    return times;
+}
+
+Measured measure_head(const Survey& survey) {
+    const Emission& emission = survey.emission;
+    const double pivot = pivot_of(*emission.options);
     Measured worst;
     const auto look = [&](double time, const Blade& truth) {
-        if (time < 0 || time > emission.duration || !is_drawn(emission, time, 0) ||
-            !to_key_space(emission, time)) {
+        if (time < 0 || time > emission.duration || !is_drawn(emission, time, emission.frame) ||
+            shown_time(emission, time) != time) {
             return;
         }
-        const std::vector<Vec3> points =
-            played(strip, emission, time, std::span(edges.vertices).first(2));
+        const std::vector<Vec3> points = played(survey, time, 0, 0);
+        if (is_fading(survey, time)) {
+            keep_worst(
+                worst,
+                distance(mix(points[0], points[1], pivot), mix(truth.base, truth.tip, pivot)),
+                time);
+            return;
+        }
         for (const std::size_t edge : {0, 1}) {
-            const double along = faded_place(emission, edges.along[edge], width_at(emission, time));
-            keep_worst(worst, distance(points[edge], mix(truth.base, truth.tip, along)), time);
+            keep_worst(worst,
+                       distance(points[edge], mix(truth.base, truth.tip, survey.along[edge])),
+                       time);
         }
     };
-    const Animation& animation = strip.animations.back();
-    const std::vector<double>& keys =
-        animation.tracks.empty() ? animation.frame_times : animation.tracks.front().times;
-    for (std::size_t key = 1; key < keys.size(); ++key) {
-        const double time = (keys[key - 1] + keys[key]) / 2;
+    const Animation& animation = survey.animation;
+    std::vector<double> keys = animation.frame_times;
+    const std::size_t head =
+        animation.tracks.empty() ? 0 : survey.strip.mesh.influences[0].joints[0] + 1U;
+    for (const JointTrack& track : std::span(animation.tracks).first(head)) {
+        keys.insert(keys.end(), track.times.begin(), track.times.end());
+    }
+    sort_times(keys);
+    for (const double time : between_keys(keys)) {
         look(time, emission.blade->at(time));
     }
+    // A head that is exact between all its keys has nothing more to show.
+    constexpr double exact = 1e-5;
     for (const Stroke& stroke : emission.strokes) {
         for (const Probe<Blade>& point : stroke.truth) {
-            look(point.time, point.value);
+            if (worst.distance > exact || point.mark != Mark::smooth) {
+                look(point.time, point.value);
+            }
         }
     }
     return worst;
@@ -211,34 +368,36 @@ TrailErrors measure_still(const std::vector<Section>& sections, const std::vecto
     return errors;
 }
 
-TrailErrors measure_moving(const Baked& strip, const Emission& emission) {
-    const StripEdges edges = find_edges(strip.mesh, *emission.options, 1);
-    const StripEdges glance = find_edges(strip.mesh, *emission.options, glance_step);
-    TrailErrors errors{measure_head(strip, emission, edges)};
-    Histogram histogram;
+TrailErrors measure_moving(const Baked& strip, const Animation& animation,
+                           const Emission& emission) {
+    Survey survey = make_survey(strip, animation, emission);
+    const double lifetime = largest_value(emission.lifetime);
     // A very short lifetime needs no more looks than this in a second.
     constexpr double highest_rate = 241;
-    const double rate =
-        std::min(looks_per_lifetime / largest_value(emission.lifetime), highest_rate);
-    for (const double time : time_grid({0, emission.duration}, rate)) {
-        std::vector<double> misses = look_at_body(strip, emission, glance, time, errors.edge);
-        const bool closely = largest(misses) > near_enough;
-        if (closely) {
-            misses = look_at_body(strip, emission, edges, time, errors.edge);
-        }
-        keep_worst(errors.edge, largest(misses), time);
-        for (const double miss : misses) {
-            histogram.add(miss, closely ? 1 : glance_step);
+    for (const double time :
+         time_grid({0, emission.duration}, std::min(looks_per_lifetime / lifetime, highest_rate))) {
+        look_at_body(survey, time, {time - lifetime, time}, true);
+    }
+    for (const double time : between_keys(animation.frame_times)) {
+        look_at_body(survey, time, {time - lifetime, time}, false);
+    }
+    std::vector<std::pair<double, long>> places;
+    for (const auto& place : survey.by_birth) {
+        places.emplace_back(-place.second, place.first);
+    }
+    std::sort(places.begin(), places.end());
+    for (const auto& place : std::span(places).first(std::min(places.size(), places_followed))) {
+        if (-place.first > survey.worst.distance / 2) {
+            follow_place(survey, static_cast<double>(place.second) * survey.reach);
         }
     }
-    const double around = errors.edge.time;
-    for (int look = 0; look < closer_looks; ++look) {
-        const double time = around + ((look + 0.5) / closer_looks - 0.5) * emission.pitch;
-        keep_worst(errors.edge, largest(look_at_body(strip, emission, edges, time, errors.edge)),
-                   time);
+    const Measured around = survey.worst;
+    const Span births{survey.worst_birth - emission.pitch, survey.worst_birth + emission.pitch};
+    for (int look = -4; look <= 4; ++look) {
+        look_at_body(survey, around.time + look * survey.reach / 50, births, false);
     }
-    errors.edge_p99 = std::min(histogram.percentile_99(), errors.edge.distance);
-    return errors;
+    return {measure_head(survey), survey.worst,
+            std::min(survey.histogram.percentile_99(), survey.worst.distance)};
 }
 
 } // namespace trailbake

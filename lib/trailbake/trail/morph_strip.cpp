@@ -12,22 +12,25 @@ using StripPose = std::vector<Blade>;
 /// The body may stray this many tolerances, which is about what a skin's body does.
 constexpr double body_slack = 10;
 
-/// Candidate frames for each one of the budget.
-constexpr double probes_per_frame = 6;
+/// Evenly spaced candidates for each frame of the budget.
+constexpr double candidates_per_frame = 4;
 
-double row_age(std::size_t row) {
-    return static_cast<double>(row) / morph_rows;
+Blade first_row(const Emission& emission, double time) {
+    return at_width(emission, head_blade(emission, time),
+                    shrinking_at(emission, time) * fade_at(emission, time));
 }
 
-StripPose strip_pose(const Emission& emission, double time) {
+StripPose strip_pose(const Emission& emission, std::size_t rows, double time) {
     const std::optional<Affine> space = to_key_space(emission, time);
-    StripPose pose(morph_rows + 1, {Vec3::Zero(), Vec3::Zero(), Vec3::Zero()});
+    StripPose pose(rows + 1, {Vec3::Zero(), Vec3::Zero(), Vec3::Zero()});
     const double lifetime = value_at(emission.lifetime, time);
-    for (std::size_t row = 0; space && row <= morph_rows; ++row) {
-        const double age = row_age(row);
+    for (std::size_t row = 0; space && row <= rows; ++row) {
+        const double age = static_cast<double>(row) / static_cast<double>(rows);
+        const double birth = time - age * lifetime;
         pose[row] =
-            transformed(*space, row == 0 ? head_blade(emission, time)
-                                         : body_blade(emission, time - age * lifetime, age));
+            transformed(*space, row == 0 ? first_row(emission, time)
+                                         : at_width(emission, body_blade(emission, birth, age),
+                                                    fade_at(emission, birth)));
     }
     return pose;
 }
@@ -54,44 +57,23 @@ struct StripError {
 /// While a gap between strokes is in the strip, frames must be so close that no row can be seen on
 /// one side of it in one frame and be on the other side in the next.
 std::vector<double> gap_frames(const Emission& emission) {
-    std::vector<double> births;
-    constexpr int pitches_around = 4;
+
+    constexpr double pitches_around = 4;
+    std::vector<Span> crossings;
     for (const double border : emission.borders) {
-        births.insert(births.end(), {border - pitches_around * emission.pitch, border,
-                                     border + pitches_around * emission.pitch});
+        const double around = pitches_around * emission.pitch;
+        crossings.push_back({border - around, border + largest_value(emission.lifetime) + around});
     }
-    sort_times(births);
     std::vector<double> frames;
-    for (std::size_t span = 0; span <= morph_spans; ++span) {
-        const double age = static_cast<double>(span) / morph_spans;
-        const std::vector<double> times = times_showing(emission, births, age);
-        frames.insert(frames.end(), times.begin(), times.end());
+    for (const Span& crossing : merge_spans(std::move(crossings))) {
+        std::ranges::copy(time_grid(crossing, 1 / emission.pitch), std::back_inserter(frames));
     }
     return frames;
 }
 
-} // namespace
-
-Baked morph_strip(const Emission& first) {
-    constexpr double depth = 0.01; // Blade lengths.
-    Baked baked{Playback::morph, moving_strip(*first.options, morph_rows, depth)};
-    const Affine space = to_key_space(first, 0).value_or(Affine::Identity());
-    const Affine to_blade = to_matrix(to_joint(transformed(space, first.blade->at(0))));
-    for (Vec3& position : baked.mesh.positions) {
-        position = narrow(to_blade * position);
-    }
-    return baked;
-}
-
-void animate_morph_strip(Baked& strip, const Emission& emission, double tolerance,
-                         const PlaybackOptions& playback) {
-    const double scale = emission.key_scale;
-    StripError error{.body_allowance = (body_slack - 1) * tolerance / scale};
-    for (const Stroke& stroke : emission.strokes) {
-        for (const Probe<Blade>& point : stroke.truth) {
-            error.full_length = std::max(error.full_length, length_of(point.value) / scale);
-        }
-    }
+/// The times that frames are chosen from. Every row has corners of its own, and following them all
+/// is no use, so these are the head's corners and an even grid.
+std::vector<Break> candidate_times(const Emission& emission, std::size_t budget) {
     // The first and last rows get a frame at each end of a stroke, which keeps the length true.
     std::vector<double> ends = shrinking_births(emission);
     for (const Stroke& stroke : emission.strokes) {
@@ -99,29 +81,86 @@ void animate_morph_strip(Baked& strip, const Emission& emission, double toleranc
     }
     sort_times(ends);
     std::vector<double> required = gap_frames(emission);
-    sort_times(required);
-    const std::size_t budget = std::max(frame_budget(playback, emission.duration),
-                                        playback.max_targets ? 0 : 2 * required.size());
     for (const double age : {0.0, 1.0}) {
-        const std::vector<double> times = times_showing(emission, ends, age);
-        required.insert(required.end(), times.begin(), times.end());
+        std::ranges::copy(times_showing(emission, ends, age), std::back_inserter(required));
     }
-    // Probes are even in time: every row has its own corners, and following them all is no use.
-    const double interval =
-        4 * emission.duration / (probes_per_frame * static_cast<double>(budget));
-    const auto probes = probe(
-        make_breaks({0, emission.duration}, corner_births(emission), std::move(required)),
-        [&](double time) { return strip_pose(emission, time); }, 1,
-        [](const StripPose&, const StripPose&, double, const StripPose&) { return 0.0; }, interval);
+    const Span whole{0, emission.duration};
+    const double grid_size = candidates_per_frame * static_cast<double>(budget);
+    std::vector<double> corners = corner_births(emission);
+    corners.resize(static_cast<double>(corners.size()) > grid_size ? 0 : corners.size());
+    std::vector<Break> breaks = make_breaks(whole, std::move(corners), std::move(required));
+    std::vector<Span> live;
+    for (const Stroke& stroke : emission.strokes) {
+        live.push_back({stroke.span.from, stroke.span.to + largest_value(emission.lifetime)});
+    }
+    double seconds = 0;
+    for (const Span& span : merge_spans(live)) {
+        seconds += std::max(std::min(span.to, whole.to) - std::max(span.from, 0.0), 0.0);
+    }
+    std::vector<Break> candidates{breaks.front()};
+    for (const Break& next : std::span(breaks).subspan(1)) {
+        const Span gap{candidates.back().time, next.time};
+        const bool shows = std::ranges::any_of(
+            live, [&](const Span& span) { return span.from < gap.to && gap.from < span.to; });
+        const double pieces = shows ? std::ceil(gap.length() * grid_size / seconds) : 1;
+        for (int piece = 1; piece < pieces; ++piece) {
+            candidates.push_back({mix(gap.from, gap.to, piece / pieces), Mark::smooth});
+        }
+        candidates.push_back(next);
+    }
+    return candidates;
+}
 
+} // namespace
+
+std::size_t useful_morph_rows(double lifetime) {
+    constexpr double rows_per_second = 128;
+    return 2 * static_cast<std::size_t>(std::clamp(lifetime * rows_per_second, 64.0, 512.0) / 2);
+}
+
+Baked morph_strip(const Emission& first, std::size_t rows) {
+    constexpr double depth = 0.01; // Blade lengths.
+    Baked baked{Playback::morph, moving_strip(*first.options, rows, [](std::size_t, double age) {
+                    return Vec3(0, 0, age * depth);
+                })};
+    const Affine space = to_key_space(first, 0).value_or(Affine::Identity());
+    const Transform joint = to_joint(transformed(space, first.blade->at(0)));
+    for (Vec3& position : baked.mesh.positions) {
+        position = narrow(to_matrix(joint) * position);
+    }
+    // Nothing lights it, but Bevy gives a mesh without normals new vertices and not new targets.
+    baked.mesh.normals.assign(baked.mesh.positions.size(), joint.rotation * Vec3::UnitX());
+    return baked;
+}
+
+void animate_morph_strip(Baked& strip, const Emission& emission, double tolerance,
+                         std::size_t budget) {
+    const double scale = emission.key_scale;
+    StripError error{.body_allowance = (body_slack - 1) * tolerance / scale};
+    for (const Stroke& stroke : emission.strokes) {
+        for (const Probe<Blade>& point : stroke.truth) {
+            error.full_length = std::max(error.full_length, length_of(point.value) / scale);
+        }
+    }
+    const std::size_t columns = strip_columns(*emission.options).size();
+    const std::size_t rows = strip.mesh.positions.size() / columns - 1;
+    const std::vector<Break> times = candidate_times(emission, budget);
+    check_frame_count(
+        static_cast<std::size_t>(std::ranges::count(times, Mark::required, &Break::mark)), budget);
+    std::vector<Probe<StripPose>> candidates;
+    candidates.reserve(times.size());
+    for (const Break& candidate : times) {
+        candidates.push_back(
+            {candidate.time, strip_pose(emission, rows, candidate.time), candidate.mark});
+    }
     std::vector<std::vector<Vec2>> places;
-    for (std::size_t row = 0; row <= morph_rows; ++row) {
-        places.push_back(strip_places(*emission.options, row_age(row)));
+    for (std::size_t row = 0; row <= rows; ++row) {
+        places.push_back(strip_places(*emission.options, strip.mesh.uvs[row * columns].x()));
     }
     strip.animations.push_back({.duration = emission.duration});
-    for (const auto& frame : choose_frames(probes, tolerance / scale, budget, error)) {
+    for (const auto& frame : choose_frames(candidates, tolerance / scale, budget, error)) {
         std::vector<Vec3> positions;
-        for (std::size_t row = 0; row <= morph_rows; ++row) {
+        for (std::size_t row = 0; row <= rows; ++row) {
             for (const Vec2& place : places[row]) {
                 positions.push_back(point_on(frame.value[row], place));
             }

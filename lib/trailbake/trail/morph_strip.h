@@ -5,16 +5,13 @@
 namespace trailbake {
 
 /// Each frame stores every row, so a morphed strip has half the rows of a skinned one.
-constexpr std::size_t morph_rows = 64;
-
-/// What make_emission takes as spans: a frame and a row together stay within a pitch of this.
-constexpr std::size_t morph_spans = 32;
+std::size_t useful_morph_rows(double lifetime);
 
 /// The mesh alone: a sliver on the blade at the start of `first`.
-Baked morph_strip(const Emission& first);
+Baked morph_strip(const Emission& first, std::size_t rows);
 
-/// Adds an animation. The default budget grows if gaps alone would take over half of it.
+/// Adds an animation of at most `budget` frames.
 void animate_morph_strip(Baked& strip, const Emission& emission, double tolerance,
-                         const PlaybackOptions& playback);
+                         std::size_t budget);
 
 } // namespace trailbake

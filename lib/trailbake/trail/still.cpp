@@ -1,5 +1,6 @@
 #include "trailbake/trail/still.h"
 
+#include "trailbake/core/fail.h"
 #include "trailbake/trail/look.h"
 #include "trailbake/trail/strip.h"
 
@@ -68,18 +69,54 @@ void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& o
     travelled += distances.back();
 }
 
-} // namespace
-
-std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailSetup& options,
-                                    double tolerance) {
+/// With `thins_style`, the rows that a style asks for are held to the tolerance like any others.
+std::vector<Section> sections_within(const std::vector<Stroke>& strokes, const TrailSetup& options,
+                                     double tolerance, bool thins_style) {
     std::vector<Section> sections;
     for (std::size_t strip = 0; strip < strokes.size(); ++strip) {
         const Stroke& stroke = strokes[strip];
         BladePath rows = sections_of(stroke, tolerance);
+        if (thins_style && !stroke.styled.empty()) {
+            rows = choose_keys(rows, tolerance);
+        }
         add_rows(rows, stroke, look_times(stroke, options), options.timing.min_distance);
         for (const Probe<Blade>& row : rows) {
             sections.push_back(
                 {row.time, row.value, fade_at(stroke, options.timing, row.time), strip});
+        }
+    }
+    return sections;
+}
+
+} // namespace
+
+std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailSetup& options,
+                                    double tolerance, std::optional<int> max_triangles) {
+    std::vector<Section> sections = sections_within(strokes, options, tolerance, false);
+    const std::size_t wanted = sections.size() - strokes.size();
+    // A static trail has no bounds triangle.
+    const std::size_t most =
+        strokes.size() +
+        affordable_rows(options, wanted,
+                        max_triangles ? std::optional(*max_triangles + 1) : std::nullopt);
+    if (sections.size() <= most) {
+        return sections;
+    }
+    double too_tight = tolerance / 2;
+    double loose_enough = tolerance * 1e6;
+    sections = sections_within(strokes, options, loose_enough, true);
+    if (sections.size() > most) {
+        fail("--max-triangles: the windows, fades and keys of the look alone take {} rows. Allow "
+             "more",
+             sections.size());
+    }
+    constexpr double close_enough = 1.02;
+    while (loose_enough > too_tight * close_enough) {
+        const double middle = std::sqrt(too_tight * loose_enough);
+        std::vector<Section> trial = sections_within(strokes, options, middle, true);
+        (trial.size() > most ? too_tight : loose_enough) = middle;
+        if (trial.size() <= most) {
+            sections = std::move(trial);
         }
     }
     return sections;

@@ -14,8 +14,9 @@ struct Section {
 };
 
 /// The rows of the whole sweep: those that the path needs, and those where the look has a key.
+/// To stay within `max_triangles` it gives up as little of the tolerance as it must.
 std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailSetup& options,
-                                    double tolerance);
+                                    double tolerance, std::optional<int> max_triangles);
 
 /// Each strip ages from 1 at its first section to 0 at its last. `aspect` is the texture's, and
 /// sets the default length of a tile.

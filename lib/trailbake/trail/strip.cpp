@@ -1,5 +1,7 @@
 #include "trailbake/trail/strip.h"
 
+#include "trailbake/core/fail.h"
+
 namespace trailbake {
 
 std::vector<Column> strip_columns(const TrailSetup& options) {
@@ -28,13 +30,27 @@ std::vector<Vec2> strip_places(const TrailSetup& options, double age) {
     return places;
 }
 
-Mesh moving_strip(const TrailSetup& options, std::size_t rows, double depth) {
+std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
+                            std::optional<int> max_triangles) {
+    const int in_row =
+        2 * options.look.columns * (options.blade.profile == TrailProfile::cross ? 2 : 1);
+    const std::size_t rows = max_triangles ? (*max_triangles - 1) / in_row : wanted;
+    if (rows == 0) {
+        fail("--max-triangles: one row takes {} triangles, and the bounds one. Allow more, or give "
+             "fewer --columns",
+             in_row);
+    }
+    return std::min(rows, wanted);
+}
+
+Mesh moving_strip(const TrailSetup& options, std::size_t rows,
+                  const std::function<Vec3(std::size_t row, double age)>& offset) {
     Sweep sweep{strip_columns(options)};
     for (std::size_t row = 0; row <= rows; ++row) {
         Ring& ring = sweep.rings.emplace_back();
         ring.u = static_cast<double>(row) / static_cast<double>(rows);
         for (const Vec2& place : strip_places(options, ring.u)) {
-            ring.points.emplace_back(narrow(place.x()), narrow(place.y()), narrow(ring.u * depth));
+            ring.points.push_back(narrow(Vec3(place.x(), place.y(), 0) + offset(row, ring.u)));
         }
     }
     return build_mesh(sweep);

@@ -32,7 +32,7 @@ struct TrailRequest {
 };
 
 /// One mesh with an animation for each clip; a static trail takes one clip. Each clip has its
-/// setup, and those differ only in their timing.
+/// setup, and those differ only in timing and shape. Throws if the result is plainly off the blade.
 /// With no report, nothing was drawn and `baked` is empty.
 Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
                  std::span<const TrailSetup> setups);

@@ -175,6 +175,14 @@ void finish_trail(Job& job, const Given& given) {
         fmt::format("in {}, where a trail's sections say how it moves. Write .glb or .gltf",
                     format.name));
     finish_colors(job, given, job.trail.look.gradient);
+    given.only_if(job.playback.form == Playback::skinned, {"joints", "key-rate"},
+                  "here. It needs --playback skinned");
+    if (job.playback.max_triangles && !given.has("columns")) {
+        // Rows follow the path, and columns only straighten the texture, so rows come first.
+        constexpr int triangles_for_column = 250;
+        job.trail.look.columns = std::clamp(*job.playback.max_triangles / triangles_for_column, 1,
+                                            job.trail.look.columns);
+    }
     given.only_if(job.playback.form != Playback::still, {"embed"},
                   "on a static trail, which has no animation. Use --playback skinned or morph");
     check_look(job, given);
@@ -194,9 +202,9 @@ Json spans_json(const std::vector<Span>& spans) {
 
 Report trail_report(const TrailReport& trail) {
     const TrailErrors& errors = trail.errors;
-    Report report{trail.clip, errors.edge, {{"edge", errors.edge, false, errors.edge_p99}}};
+    Report report{trail.clip, worst_of(errors), {{"edge", errors.edge, false, errors.edge_p99}}};
     if (errors.head) {
-        keep_worst(report.error, errors.head->distance, errors.head->time);
+
         report.parts.insert(report.parts.begin(), {"head", *errors.head});
     }
     report.figures = {{"duration", trail.duration},
