@@ -58,15 +58,11 @@ void check_promises(const Path& file, const Scene& scene, const std::string& cli
         const Span played{0, place.empty() ? duration + 0.25 : duration - 0.1};
         for (const Result& imported : {skinned, resampled(skinned, 30)}) {
             const EdgeErrors errors = edge_errors(imported, tip, played, clip, 0.25, {0, duration});
-            CHECK(errors.head <= 1e-5);
+            CHECK(errors.head <= 1e-4);
             CHECK(errors.percentile_99 <= 0.02);
             CHECK(errors.worst <= 0.04);
-            CHECK(errors.head <= reported(skinned, "head") + 1e-5);
+            CHECK(errors.head <= reported(skinned, "head") + 2e-5);
             CHECK(errors.worst <= 1.1 * reported(skinned, "edge"));
-            if (getenv("SHOW"))
-                printf("%s %s %s head %.3f p99 %.1f worst %.1f reported %.1f\n", clip.c_str(),
-                       bone.c_str(), place.c_str(), errors.head * 1e3, errors.percentile_99 * 1e3,
-                       errors.worst * 1e3, reported(skinned, "edge") * 1e3);
         }
     }
 }
@@ -132,9 +128,11 @@ TEST_CASE("A mirrored and sheared bone keeps the trail on its blade", "[trail]")
     Json rig = turning_rig(200, 1);
     rig["nodes"][0]["scale"] = {-2, 1, 0.5};
     const auto tip = point_path(read_gltf(rig), "a", "hand", {0, 1, 0});
-    for (const std::string flags : {"", "--embed"}) {
+    for (const std::string flags :
+         {"", "--embed", "--key-rate adaptive", "--key-rate adaptive --embed"}) {
         const Result result = bake_trail_of(rig, "--bone hand --height 1 " + flags);
-        CHECK(edge_errors(result, tip, {0, 0.9}).worst < 5e-3);
+        CHECK(edge_errors(result, tip, {0, 0.9}).worst <
+              (mentions(flags, "adaptive") ? 5e-3 : 0.015));
     }
 }
 

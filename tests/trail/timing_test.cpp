@@ -103,8 +103,8 @@ TEST_CASE("Fades narrow a moving trail, and lower a static one's alpha", "[trail
 }
 
 TEST_CASE("A trail that is all fade is still measured", "[trail]") {
-    const Result result =
-        bake_trail_of(turning_rig(720, 1), "--bone hand --base 0,1,0 --height 1 --fade-in 5");
+    const Result result = bake_trail_of(
+        turning_rig(720, 1), "--bone hand --base 0,1,0 --height 1 --fade-in 5 --joints 12");
     for (const char* part : {"head", "edge"}) {
         CHECK(result.metadata().at("error").at(part).at("distance") > 1e-4);
     }

@@ -154,6 +154,16 @@ double fade_at(const Emission& emission, double birth) {
                    birth);
 }
 
+bool is_drawn(const Emission& emission, double birth, double reach) {
+    const std::size_t index = stroke_index(emission, birth);
+    const Span& span = emission.strokes[index].span;
+    const Span& shown = emission.shown[index];
+    // Shrinking starts a pitch inside the shown births, less some rounding.
+    const double inset = emission.pitch * 0.999 + reach;
+    return Span{span.from - reach, span.to + reach}.contains(birth) &&
+           Span{shown.from + inset, shown.to - inset}.contains(birth);
+}
+
 Blade at_width(const Emission& emission, const Blade& blade, double width) {
     return width == 1 ? blade
                       : narrowed(blade, std::max(width, hidden_scale), pivot_of(*emission.options));

@@ -60,6 +60,10 @@ double shown_time(const Emission& emission, double birth);
 double shrinking_at(const Emission& emission, double birth);
 double fade_at(const Emission& emission, double birth);
 
+/// Whether a row, and the joints within `reach` of it, are clear of the shrinking between strokes.
+/// Rows within `reach` outside a stroke count too: they may have left its ends.
+bool is_drawn(const Emission& emission, double birth, double reach);
+
 /// A blade at a share of its width, but never at none.
 Blade at_width(const Emission& emission, const Blade& blade, double width);
 

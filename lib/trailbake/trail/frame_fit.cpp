@@ -15,14 +15,14 @@ using Mat6 = Eigen::Matrix<double, 6, 6>;
 
 /// A multiple of the joints that one frame usually has, so that the path's corners are among them.
 constexpr int marks_per_frame = 8;
-const int fit_steps = int(knob("STEPS", 4));
+constexpr int fit_steps = 4;
 
 /// The eye follows the tip. This is the weight of a squared error elsewhere.
-const double base_weight = knob("BASEW", 0.3);
+constexpr double base_weight = 0.6;
 
 /// Being off along the path shows only where it could change the order of the joints. Where marks
 /// are this many metres apart, it counts half as much as being off across it.
-const double slow_step = knob("SLOW", 0.01);
+constexpr double slow_step = 0.02;
 
 /// Where one point of the joint should be, part of the way through a frame.
 struct Aim {
@@ -34,29 +34,48 @@ struct Aim {
 
 using FrameAims = std::vector<Aim>;
 
+using FramePath = std::array<Vec3, marks_per_frame + 1>;
+
+/// 0 for a path that runs on through the frame, rising toward 1 for one that turns back in it. A
+/// joint that is late there does not reach the turn.
+double turning_back(const FramePath& places) {
+    constexpr double gentle_cosine = 0.7; // 45 degrees.
+    constexpr double sharp_cosine = -0.1;
+    const auto heading = [&](int step) {
+        const int from = std::clamp(step, 0, marks_per_frame - 1);
+        return unit_or(places[from + 1] - places[from], Vec3::Zero());
+    };
+    double cosine = 1;
+    for (int mark = 1; mark < marks_per_frame; ++mark) {
+        cosine = std::min(cosine, heading(mark - 2).dot(heading(mark + 1)));
+    }
+    return 0.85 * smoothstep((gentle_cosine - cosine) / (gentle_cosine - sharp_cosine));
+}
+
 /// A joint cannot change its pace within a frame. So unless it is timed, it is aimed at each place
 /// when it has covered that share of the way.
 void add_aims(FrameAims& aims, const std::array<Blade, marks_per_frame + 1>& blades,
               const Vec2& point, bool is_timed) {
-    std::array<Vec3, marks_per_frame + 1> places;
+    FramePath places;
     std::ranges::transform(blades, places.begin(),
                            [&](const Blade& blade) { return point_on(blade, point); });
     const std::vector<double> lengths = arc_lengths(places);
     const bool by_length = !is_timed && lengths.back() > slow_step;
+    const double slack = is_timed ? 0 : 1 - turning_back(places);
     for (int mark = 0; mark <= marks_per_frame; ++mark) {
-        const bool is_end = mark % marks_per_frame == 0;
         Mat3 weight = Mat3::Identity();
         for (const int side : {std::max(mark - 1, 0), std::min(mark, marks_per_frame - 1)}) {
             const Vec3 step = places[side + 1] - places[side];
             const double shows = slow_step / (slow_step + step.norm());
-            const Vec3 along = unit_or(step, unit_or(places.back() - places.front(), Vec3::Zero()));
-            weight -= along * along.transpose() * (is_timed ? 0 : (1 - shows * shows) / 2);
+            const Vec3 along = unit_or(step, Vec3::Zero());
+            weight -= along * along.transpose() * (slack * (1 - shows * shows) / 2);
         }
+        const bool is_shared = mark % marks_per_frame == 0; // With the next frame.
         aims.push_back({Vec3(point.x(), joint_lever + point.y(), 0),
                         by_length ? lengths[mark] / lengths.back()
                                   : static_cast<double>(mark) / marks_per_frame,
                         places[mark],
-                        weight * (point.y() == 1 ? 1 : base_weight) * (is_end ? 0.5 : 1)});
+                        weight * (point.y() == 1 ? 1 : base_weight) * (is_shared ? 0.5 : 1)});
     }
 }
 
@@ -191,7 +210,7 @@ JointKeys stepped(JointKeys keys, const Stretch& stretch, double usual, double d
 }
 
 void fit_stretch(std::span<Probe<Transform>> keys, const Stretch& stretch) {
-    double damping = knob("DAMP", 2e-3); // Keeps the roll near the bone's own, where it is free.
+    double damping = 1e-3; // Keeps the roll near the bone's own, where it is free.
     double cost = mean_square_miss(keys, stretch.frames);
     for (int step = 0; step < fit_steps; ++step) {
         const JointKeys trial =

@@ -95,18 +95,6 @@ Survey make_survey(const Baked& strip, const Animation& animation, const Emissio
     return survey;
 }
 
-/// Whether a row, and the joints within `reach` of it, are clear of the shrinking between strokes.
-/// Rows within `reach` outside a stroke count too: they may have left its ends.
-bool is_drawn(const Emission& emission, double birth, double reach) {
-    const std::size_t index = stroke_index(emission, birth);
-    const Span& span = emission.strokes[index].span;
-    const Span& shown = emission.shown[index];
-    // Shrinking starts a pitch inside the shown births, less some rounding.
-    const double inset = emission.pitch * 0.999 + reach;
-    return Span{span.from - reach, span.to + reach}.contains(birth) &&
-           Span{shown.from + inset, shown.to - inset}.contains(birth);
-}
-
 std::vector<Vec3> played(const Survey& survey, double time, std::size_t first_row,
                          std::size_t last_row) {
     const auto vertices =
@@ -193,8 +181,8 @@ void measure_drawn(Survey& survey, const Glimpse& glimpse, bool counts) {
                                       mix(path[at + 1].value.base, path[at + 1].value.tip, along));
                               }));
             }
-            if (getenv("WHY") && miss > survey.worst.distance) fprintf(stderr, "drawn %.1f t %.3f birth %.3f\n", miss*1e3, glimpse.time, birth);
-note_miss(survey, miss, glimpse.time, birth); if (counts) {
+            note_miss(survey, miss, glimpse.time, birth);
+            if (counts) {
                 survey.histogram.add(miss);
             }
         }
@@ -251,7 +239,8 @@ void look_at_body(Survey& survey, double time, Span births, bool counts) {
     const Emission& emission = survey.emission;
     const double lifetime = value_at(emission.lifetime, time);
     if (time < 0 || time > std::min(emission.duration, emission.accurate_until) || lifetime <= 0 ||
-        !to_key_space(emission, time)) {
+        !to_key_space(emission, time - emission.frame) ||
+        !to_key_space(emission, time + emission.frame) || !to_key_space(emission, time)) {
         return;
     }
     Glimpse glimpse{time, lifetime / static_cast<double>(survey.rows()), 0, survey.rows()};
@@ -283,11 +272,13 @@ void follow_place(Survey& survey, double birth) {
     }
 }
 
-/// The middle of each interval between `keys`.
+/// The middle of each interval between `keys` that is not a step.
 std::vector<double> between_keys(std::span<const double> keys) {
     std::vector<double> times;
     for (std::size_t key = 1; key < keys.size(); ++key) {
-        times.push_back((keys[key - 1] + keys[key]) / 2);
+        if (keys[key] - keys[key - 1] > 2 * step_margin) {
+            times.push_back((keys[key - 1] + keys[key]) / 2);
+        }
     }
     return times;
 }
@@ -299,6 +290,10 @@ Measured measure_head(const Survey& survey) {
     const auto look = [&](double time, const Blade& truth) {
         if (time < 0 || time > emission.duration || !is_drawn(emission, time, emission.frame) ||
             shown_time(emission, time) != time) {
+            return;
+        }
+        // A morphed strip hides with its weapon, where a skin's head stays on it.
+        if (survey.animation.tracks.empty() && !to_key_space(emission, time)) {
             return;
         }
         const std::vector<Vec3> points = played(survey, time, 0, 0);

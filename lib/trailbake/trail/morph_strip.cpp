@@ -6,8 +6,14 @@
 namespace trailbake {
 namespace {
 
-/// The rows of the strip, from the head, in the space of the keys.
-using StripPose = std::vector<Blade>;
+struct StripRow {
+    Blade blade{Vec3::Zero(), Vec3::Zero(), Vec3::Zero()}; ///< In the space of the keys.
+    /// False while it shrinks between strokes. No budget could follow that, and nobody sees it.
+    bool counts = true;
+};
+
+/// The rows of the strip, from the head.
+using StripPose = std::vector<StripRow>;
 
 /// The body may stray this many tolerances, which is about what a skin's body does.
 constexpr double body_slack = 10;
@@ -22,12 +28,13 @@ Blade first_row(const Emission& emission, double time) {
 
 StripPose strip_pose(const Emission& emission, std::size_t rows, double time) {
     const std::optional<Affine> space = to_key_space(emission, time);
-    StripPose pose(rows + 1, {Vec3::Zero(), Vec3::Zero(), Vec3::Zero()});
+    StripPose pose(rows + 1);
     const double lifetime = value_at(emission.lifetime, time);
     for (std::size_t row = 0; space && row <= rows; ++row) {
         const double age = static_cast<double>(row) / static_cast<double>(rows);
         const double birth = time - age * lifetime;
-        pose[row] =
+        pose[row].counts = is_drawn(emission, birth, row == 0 ? 0 : emission.pitch);
+        pose[row].blade =
             transformed(*space, row == 0 ? first_row(emission, time)
                                          : at_width(emission, body_blade(emission, birth, age),
                                                     fade_at(emission, birth)));
@@ -36,19 +43,18 @@ StripPose strip_pose(const Emission& emission, std::size_t rows, double time) {
 }
 
 struct StripError {
-    double full_length = 0;
+
     double body_allowance = 0; ///< Stays as it is when a budget loosens the tolerance.
 
     double operator()(const StripPose& from, const StripPose& to, double fraction,
                       const StripPose& actual) const {
         double worst = 0;
         for (std::size_t row = 0; row < actual.size(); ++row) {
-            const Blade played = mix(from[row], to[row], fraction);
-            // Nobody sees where a row is while it is a point.
-            const double visible =
-                saturate(4 * std::max(length_of(played), length_of(actual[row])) / full_length);
-            worst = std::max(worst, distance(played, actual[row]) * visible -
-                                        (row == 0 ? 0 : body_allowance));
+            if (actual[row].counts) {
+                const double miss =
+                    distance(mix(from[row].blade, to[row].blade, fraction), actual[row].blade);
+                worst = std::max(worst, miss - (row == 0 ? 0 : body_allowance));
+            }
         }
         return worst;
     }
@@ -119,10 +125,7 @@ std::size_t useful_morph_rows(double lifetime) {
 }
 
 Baked morph_strip(const Emission& first, std::size_t rows) {
-    constexpr double depth = 0.01; // Blade lengths.
-    Baked baked{Playback::morph, moving_strip(*first.options, rows, [](std::size_t, double age) {
-                    return Vec3(0, 0, age * depth);
-                })};
+    Baked baked{Playback::morph, moving_strip(*first.options, rows, true)};
     const Affine space = to_key_space(first, 0).value_or(Affine::Identity());
     const Transform joint = to_joint(transformed(space, first.blade->at(0)));
     for (Vec3& position : baked.mesh.positions) {
@@ -136,12 +139,7 @@ Baked morph_strip(const Emission& first, std::size_t rows) {
 void animate_morph_strip(Baked& strip, const Emission& emission, double tolerance,
                          std::size_t budget) {
     const double scale = emission.key_scale;
-    StripError error{.body_allowance = (body_slack - 1) * tolerance / scale};
-    for (const Stroke& stroke : emission.strokes) {
-        for (const Probe<Blade>& point : stroke.truth) {
-            error.full_length = std::max(error.full_length, length_of(point.value) / scale);
-        }
-    }
+    const StripError error{.body_allowance = (body_slack - 1) * tolerance / scale};
     const std::size_t columns = strip_columns(*emission.options).size();
     const std::size_t rows = strip.mesh.positions.size() / columns - 1;
     const std::vector<Break> times = candidate_times(emission, budget);
@@ -162,7 +160,7 @@ void animate_morph_strip(Baked& strip, const Emission& emission, double toleranc
         std::vector<Vec3> positions;
         for (std::size_t row = 0; row <= rows; ++row) {
             for (const Vec2& place : places[row]) {
-                positions.push_back(point_on(frame.value[row], place));
+                positions.push_back(point_on(frame.value[row].blade, place));
             }
         }
         add_frame(strip, frame.time, positions);

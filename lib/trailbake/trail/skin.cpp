@@ -1,9 +1,9 @@
 #include "trailbake/trail/skin.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/curve/spline.h"
 #include "trailbake/trail/frame_fit.h"
 #include "trailbake/trail/strip.h"
-#include "trailbake/curve/spline.h"
 
 namespace trailbake {
 namespace {
@@ -11,36 +11,36 @@ namespace {
 constexpr double rows_per_span = 4;
 
 /// Joints for each second of lifetime. With fewer, the spline rounds the corners of a fast path.
-const double useful_joint_rate = knob("JR", 120);
+constexpr double useful_joint_rate = 120;
 constexpr double fewest_useful_spans = 12;
 
-/// The bind pose is a rippled arc, from which a simplifier can take no row. The inverse bind
-/// matrices flatten it by this factor, so that it leaves no trace in play.
+/// The inverse bind matrices flatten the mesh's arc by this factor, so that it leaves no trace in
+/// play.
 constexpr double bind_flattening = 2e-5;
 
-Vec3 bind_offset(std::size_t row, double age, bool is_cross) {
-    constexpr double ripple = 0.02;
-    return {is_cross ? 0 : age * age / 2 + (row % 2 == 0 ? 0 : ripple), 0, age};
-}
-
-/// The spline is clamped at the head, so that the first row follows that alone. Its first two points
-/// take the place of a uniform spline's, which they give as 6 head - 6 near + next and (3 near - next) / 2.
+/// The spline is clamped at the head, so that the first row follows that alone. Its first two
+/// points take the place of a uniform spline's, which they give as 6 head - 6 near + next and (3
+/// near - next) / 2.
 Influence row_influence(const TrailSkin& skin, double age) {
-    const double position = std::min(age * skin.spans, static_cast<double>(skin.body_joints() - 2) - 1e-9);
+    const double position =
+        std::min(age * skin.spans, static_cast<double>(skin.body_joints() - 2) - 1e-9);
     const auto span = static_cast<std::size_t>(position);
     const Vec4 uniform = bspline_weights(position - static_cast<double>(span));
     Vec4 weights = uniform;
     if (span == 0) {
-        weights.head<3>() << 6 * uniform[0], 1.5 * uniform[1] - 6 * uniform[0], uniform[2] + uniform[0] - uniform[1] / 2;
+        weights.head<3>() << 6 * uniform[0], 1.5 * uniform[1] - 6 * uniform[0],
+            uniform[2] + uniform[0] - uniform[1] / 2;
     } else if (span == 1) {
         weights.head<2>() << 1.5 * uniform[0], uniform[1] - uniform[0] / 2;
     }
     Influence influence;
     for (int part = 0; part < 4; ++part) {
         const std::size_t point = span + part;
-        const std::size_t joint = skin.head() + point + (skin.has_widths && point > 0 ? skin.body_joints() : 0);
+        const std::size_t joint =
+            skin.head() + point + (skin.has_widths && point > 0 ? skin.body_joints() : 0);
         influence.weights[part] = narrow(weights[part] < 1e-7 ? 0 : weights[part]);
-        influence.joints[part] = static_cast<std::uint16_t>(influence.weights[part] > 0 ? joint : 0);
+        influence.joints[part] =
+            static_cast<std::uint16_t>(influence.weights[part] > 0 ? joint : 0);
     }
     return influence;
 }
@@ -111,11 +111,15 @@ TrailSkin plan_skin(const Rig& rig, int space, std::span<const Drawing> drawings
         skin.unit = rest_scale(rig, bone).cwiseInverse();
         skin.unit.x() *= rest_matrix(rig, bone).linear().determinant() < 0 ? -1 : 1;
     }
-    // The chains take up to about a third of the joints.
+    // Among few joints, one more in the body gains more than one in a chain.
+    constexpr int joints_before_chains = 13;
     const int joints = playback.joints.value_or(most);
-    const int most_links = skin.embedded ? (joints - 4) / 6 : (joints - 3) / 3;
+    const int most_links =
+        joints < joints_before_chains
+            ? 0
+            : std::max((joints - joints_before_chains) / (skin.embedded ? 4 : 2), 1);
     skin.carrier =
-        choose_carrier(rig, bone, space, carried_clips(drawings, playback), reach, getenv("LINKS") ? atoi(getenv("LINKS")) : most_links);
+        choose_carrier(rig, bone, space, carried_clips(drawings, playback), reach, most_links);
     const int spare = joints - 2 - static_cast<int>(skin.head()); // Less the root and the head.
     const int most_spans = spare / (skin.has_widths ? 2 : 1) - 2;
     if (most_spans < 1) {
@@ -134,14 +138,13 @@ Baked skinned_strip(const TrailSkin& skin, const Emission& first, const Motion& 
                     std::optional<int> max_triangles) {
     TrailSetup shape = *first.options;
     shape.look.width = skin.has_shaped_mesh ? shape.look.width : constant_curve(1);
+    // A cross has its second strip along X, which therefore cannot be flattened.
     const bool is_cross = shape.blade.profile == TrailProfile::cross;
     // Few joints bend more in each span, and so need more rows in it.
     const double useful_rows = std::max(skin.spans * rows_per_span, 64.0);
     const std::size_t rows =
         affordable_rows(shape, static_cast<std::size_t>(std::lround(useful_rows)), max_triangles);
-    Baked baked{Playback::skinned, moving_strip(shape, rows, [&](std::size_t row, double age) {
-                    return bind_offset(row, age, is_cross);
-                })};
+    Baked baked{Playback::skinned, moving_strip(shape, rows, !is_cross)};
     for (const Vec2& uv : baked.mesh.uvs) {
         baked.mesh.influences.push_back(row_influence(skin, uv.x()));
     }

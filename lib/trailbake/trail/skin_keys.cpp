@@ -62,13 +62,10 @@ std::vector<Break> breaks_of(const SkinFit& fit, double age) {
                        times_showing(emission, fit.shrinking, age));
 }
 
-void add_own_track(SkinFit& fit, double age, const JointPath& path, double tolerance) {
-    add_track(
-        fit.animation,
-        without_holds(fit.frames.empty()
-                          ? adaptive_keys(breaks_of(fit, age), path, tolerance)
-                          : fit_on_frames(fit.frames, path,
-                                          tolerance * (path.is_timed ? 0.25 : fitted_beyond))));
+JointKeys own_keys(const SkinFit& fit, double age, const JointPath& path, double tolerance) {
+    return fit.frames.empty() ? adaptive_keys(breaks_of(fit, age), path, tolerance)
+                              : fit_on_frames(fit.frames, path,
+                                              tolerance * (path.is_timed ? 0.25 : fitted_beyond));
 }
 
 bool has_sides(const Emission& emission) {
@@ -150,19 +147,20 @@ void add_head_track(SkinFit& fit) {
     const auto is_pinned = [&](double time) {
         return is_at_rest(emission, time) || fade_at(emission, time) < 1;
     };
-    add_own_track(fit, 0, {at, is_pinned, true, has_sides(emission)},
-                  skin.embedded ? std::min(fit.tolerance, embedded_head_tolerance) : fit.tolerance);
+    const double tolerance =
+        std::min(fit.tolerance, skin.embedded ? embedded_head_tolerance : fit.tolerance);
+    add_track(fit.animation, without_holds(own_keys(
+                                 fit, 0, {at, is_pinned, true, has_sides(emission)}, tolerance)));
 }
 
 /// From the world to the space of the body's keys, as played. They differ only in an embedded skin
 /// whose chain is too short to undo the bone, or whose bone changes its scale.
-Affine to_body_space(const SkinFit& fit, double time) {
-    if (!fit.skin.embedded) {
-        return Affine::Identity();
-    }
-    const Affine below_bone = played_chain(fit.animation, 0, fit.skin.first_link(), time);
+std::optional<Affine> to_body_space(const SkinFit& fit, double time) {
     const std::optional<Affine> to_bone = to_key_space(fit.emission, time);
-    return to_bone ? below_bone.inverse() * *to_bone : Affine::Identity();
+    return to_bone ? std::optional<Affine>(
+                         played_chain(fit.animation, 0, fit.skin.first_link(), time).inverse() *
+                         *to_bone)
+                   : std::nullopt;
 }
 
 bool body_is_in_world(const SkinFit& fit) {
@@ -173,8 +171,8 @@ bool body_is_in_world(const SkinFit& fit) {
     const Span live{std::clamp(emission.strokes.front().span.from, 0.0, end), end};
     return !fit.skin.embedded || std::ranges::all_of(time_grid(live, rate), [&](double time) {
         const Blade blade = head_blade(emission, time);
-        return distance(transformed(to_body_space(fit, time), blade), blade) <
-               fitted_beyond * fit.tolerance;
+        const std::optional<Affine> space = to_body_space(fit, time);
+        return space && distance(transformed(*space, blade), blade) < fitted_beyond * fit.tolerance;
     });
 }
 
@@ -229,10 +227,7 @@ void add_delayed_tracks(SkinFit& fit, const std::vector<double>& delays) {
 
 /// The point beside the head is a third of a span from it, and bends a third as much.
 double joint_age(const SkinFit& fit, std::size_t body) {
-    return (body == 0 ? 1.0 / 3 : static_cast<double>(body)) / fit.skin.spans; }
-
-double birth_of(const Emission& emission, double age, double time) {
-    return time - age * value_at(emission.lifetime, time);
+    return (body == 0 ? 1.0 / 3 : static_cast<double>(body)) / fit.skin.spans;
 }
 
 void add_body_tracks(SkinFit& fit) {
@@ -241,22 +236,43 @@ void add_body_tracks(SkinFit& fit) {
     const bool ends_on_frame =
         fit.frames.empty() || std::abs(std::remainder(emission.duration, emission.frame)) < 1e-6;
     const bool can_share = in_world && ends_on_frame && is_constant(emission.lifetime);
+    const auto on_bone = in_world ? nullptr : blade_on_bone(fit);
     std::vector<double> delays;
     for (std::size_t body = 0; body < fit.skin.body_joints(); ++body) {
         const double age = joint_age(fit, body);
-        if (can_share && body > 0 && (emission.strokes.front().styled.empty() || age >= styled_from_age)) {
+        if (can_share && body > 0 &&
+            (emission.strokes.front().styled.empty() || age >= styled_from_age)) {
             delays.push_back(age * emission.lifetime.values.front());
             continue;
         }
-        const auto at = [&](double time) {
-            const double spacing = value_at(emission.lifetime, time) / fit.skin.spans / (body == 0 ? std::sqrt(3.0) : 1);
-            const Blade blade = body_blade(emission, birth_of(emission, age, time), age, spacing);
-            return in_world ? blade : transformed(to_body_space(fit, time), blade);
+        const auto at = [&](const Curve& lifetimes, double time) {
+            const double lifetime = value_at(lifetimes, time);
+            const double spacing = lifetime / fit.skin.spans / (body == 0 ? std::sqrt(3.0) : 1);
+            const Blade blade = body_blade(emission, time - age * lifetime, age, spacing);
+            const std::optional<Affine> space =
+                in_world ? Affine::Identity() : to_body_space(fit, time);
+            // While the weapon is scaled away, the body waits on it.
+            return space ? transformed(*space, blade)
+                         : transformed(played_chain(fit.animation, fit.skin.first_link(),
+                                                    fit.skin.head(), time),
+                                       on_bone(time));
         };
+        // A tail that retracts moves several frames in one, which must not spoil the fit before it.
+        const Curve& fitted =
+            fit.frames.empty() ? emission.lifetime : emission.options->timing.lifetime;
         const auto is_pinned = [&](double time) {
-            return is_at_rest(emission, birth_of(emission, age, time));
+            return is_at_rest(emission, time - age * value_at(fitted, time));
         };
-        add_own_track(fit, age, {at, is_pinned, false, has_sides(emission)}, fit.tolerance);
+        JointKeys keys = own_keys(
+            fit, age,
+            {[&](double time) { return at(fitted, time); }, is_pinned, false, has_sides(emission)},
+            fit.tolerance);
+        for (Probe<Transform>& key : keys) {
+            if (!fit.frames.empty() && key.time > emission.accurate_until + step_margin) {
+                key.value = to_lever_joint(at(emission.lifetime, key.time));
+            }
+        }
+        add_track(fit.animation, without_holds(keys));
     }
     if (!delays.empty()) {
         add_delayed_tracks(fit, delays);
@@ -278,7 +294,8 @@ void add_width_tracks(SkinFit& fit) {
         JointKeys keys;
         for (const double time : times) {
             const double width =
-                std::max(shape * fade_at(emission, birth_of(emission, age, time)), hidden_scale);
+                std::max(shape * fade_at(emission, time - age * value_at(emission.lifetime, time)),
+                         hidden_scale);
             keys.push_back(
                 {time, {.translation = pivot * (1 - width), .scale = Vec3::Constant(width)}});
         }

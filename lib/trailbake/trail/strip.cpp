@@ -43,14 +43,15 @@ std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
     return std::min(rows, wanted);
 }
 
-Mesh moving_strip(const TrailSetup& options, std::size_t rows,
-                  const std::function<Vec3(std::size_t row, double age)>& offset) {
+Mesh moving_strip(const TrailSetup& options, std::size_t rows, bool ripples) {
     Sweep sweep{strip_columns(options)};
     for (std::size_t row = 0; row <= rows; ++row) {
         Ring& ring = sweep.rings.emplace_back();
         ring.u = static_cast<double>(row) / static_cast<double>(rows);
+        constexpr double ripple = 0.02;
+        const double arc = ripples ? ring.u * ring.u / 2 + (row % 2 == 0 ? 0 : ripple) : 0;
         for (const Vec2& place : strip_places(options, ring.u)) {
-            ring.points.push_back(narrow(Vec3(place.x(), place.y(), 0) + offset(row, ring.u)));
+            ring.points.push_back(narrow(Vec3(place.x() + arc, place.y(), ring.u)));
         }
     }
     return build_mesh(sweep);

@@ -16,8 +16,8 @@ std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
                             std::optional<int> max_triangles);
 
 /// The mesh of a moving trail: `rows` + 1 rows, evenly from age 0 to age 1, on a blade of length 1
-/// along +Y. Each is moved by `offset(row, age)`, since some importers drop triangles with no area.
-Mesh moving_strip(const TrailSetup& options, std::size_t rows,
-                  const std::function<Vec3(std::size_t row, double age)>& offset);
+/// along +Y. They spread along +Z, since some importers drop triangles with no area. With `ripples`
+/// they also form a rippled arc along +X, from which a simplifier can take no row.
+Mesh moving_strip(const TrailSetup& options, std::size_t rows, bool ripples);
 
 } // namespace trailbake
