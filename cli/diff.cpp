@@ -19,11 +19,12 @@ struct DiffFlags {
     std::string first;
     std::string second;
     std::optional<std::string> tolerance;
+    bool notes = false;
     bool json = false;
 };
 
 Status diff(const DiffFlags& flags) {
-    DiffOptions options;
+    DiffOptions options{.notes = flags.notes};
     if (flags.tolerance) {
         options.tolerance = within("--tolerance", [&] {
             return value::length({0, limits::metres}).read(*flags.tolerance);
@@ -52,6 +53,7 @@ Command add_diff(CLI::App& app) {
             "--tolerance", flags->tolerance,
             fmt::format("How far a point may move [{:g}mm]", DiffOptions().tolerance * 1000))
         ->type_name("LENGTH");
+    command->add_flag("--notes", flags->notes, "Also list the options and figures that differ");
     command->add_flag("--json", flags->json, "Print JSON");
     command->footer(diff_examples);
     return {command, [flags] { return diff(*flags); }};

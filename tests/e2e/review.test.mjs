@@ -15,9 +15,11 @@ function bakeSlash(name, tip, ...words) {
 
 const golden = bakeSlash('golden.glb', '0,1,0', '--playback', 'static');
 
-test('diff passes a finer bake within the tolerance, and lists the option', () => {
+test('diff passes a finer bake within the tolerance, and lists the option on request', () => {
   const finer = bakeSlash('finer.json', '0,1,0', '--tolerance', '0.2mm');
-  assert.match(run(['diff', golden, finer, '--tolerance', '2mm']).stdout, /options\.tolerance/);
+  const words = ['diff', golden, finer, '--tolerance', '2mm'];
+  assert.doesNotMatch(run(words).stdout, /options\.tolerance/);
+  assert.match(run([...words, '--notes']).stdout, /options\.tolerance/);
   assert.equal(attempt(['diff', golden, finer]).status, 1);
 });
 
@@ -43,6 +45,101 @@ test('diff passes ropes of one shape, across caps, seams and tiles', () => {
     run([...rope, ...finer.split(' '), '-o', files[1]]);
     run(['diff', ...files, '--tolerance', '3mm']);
   }
+});
+
+/** The changes between two bakes of one command, each with its own further flags. */
+function changesBetween(command, first, second, extensions, tolerance = '0.1mm') {
+  const files = [first, second].map((flags, side) => {
+    const file = path.join(folder, `side${side}.${extensions.at(-side)}`);
+    run([...command, ...flags.split(' ').filter(Boolean), '-o', file]);
+    return file;
+  });
+  const result = attempt(['diff', ...files, '--tolerance', tolerance, '--json']);
+  const report = JSON.parse(result.stdout);
+  assert.equal(schemaFindings('diff.schema.json', report), '');
+  assert.equal(result.status, report.changes.length > 0 ? 1 : 0);
+  return report.changes;
+}
+
+const kindsBetween = (...given) => changesBetween(...given).map((change) => change.kind);
+
+test('diff passes two meshes of a cross that turns sharply', () => {
+  const rope = ['rope', '--points', '0,0 1,0 0,0.3', '--profile', 'cross', '--width', '0.1'];
+  assert.deepEqual(kindsBetween(rope, '', '--tolerance 0.3mm', ['glb'], '5mm'), []);
+});
+
+test('diff passes a moving trail of other joints, columns or form', () => {
+  const slash = ['trail', hero, '--clip', 'Slash', '--blade', 'Sword'];
+  for (const flags of ['--joints 60', '--columns 6', '--playback morph']) {
+    assert.deepEqual(kindsBetween(slash, '', flags, ['glb'], '5cm'), [], flags);
+  }
+});
+
+test('diff fails for a name, lifetime or loop that a game would act on', () => {
+  const sweep = ['trail', hero, '--clip', 'Slash', '--blade', 'Sword', '--playback', 'static'];
+  for (const extension of ['glb', 'json']) {
+    assert.deepEqual(kindsBetween(sweep, '', '--name glow', [extension]), ['missing']);
+    assert.deepEqual(kindsBetween(sweep, '', '--lifetime 0.5', [extension]), ['timing']);
+    assert.ok(kindsBetween(sweep, '', '--loop', [extension]).includes('timing'));
+  }
+});
+
+test('diff lists each clip that changed, before anything else', () => {
+  const trails = ['trail', hero, '--clip', 'Slash', '--clip', 'Spin', '--bone', 'weapon.r'];
+  const changes = changesBetween(trails, '--height 1', '--height 1.1', ['glb']);
+  assert.deepEqual(changes.map((change) => change.clip), ['Slash', 'Spin']);
+  const { stdout } = attempt(['diff', path.join(folder, 'side0.glb'), path.join(folder, 'side1.glb'), '--notes']);
+  assert.match(stdout, /^changed .*Slash.*\nchanged .*Spin.*\nworst .*\nnote /);
+});
+
+test('diff compares samples by their path, in either format', () => {
+  const sample = ['sample', hero, '--clip', 'Slash', '--bone', 'weapon.r'];
+  assert.deepEqual(kindsBetween(sample, '', '', ['csv', 'json']), []);
+  assert.deepEqual(kindsBetween(sample, '', '--tolerance 0.2mm', ['csv'], '2mm'), []);
+  for (const extension of ['csv', 'json']) {
+    assert.deepEqual(kindsBetween(sample, '', '--rate 10', [extension]), ['position']);
+    assert.deepEqual(kindsBetween(sample, '--at 0.4', '--at 0.5', [extension]), ['timing']);
+    assert.deepEqual(kindsBetween(sample, '', '--bone hips', [extension]), ['missing']);
+  }
+});
+
+test('diff finds samples in folders, and passes over other tables', () => {
+  const [first, second] = [scratch(), scratch()];
+  const sample = (file) => run(['sample', hero, '--clip', 'Slash', '--bone', 'weapon.r', '--at', '0.4', '-o', file]);
+  const details = () => JSON.parse(attempt(['diff', first, second, '--json']).stdout).changes.map((change) => change.detail);
+  sample(path.join(first, 'hand.csv'));
+  sample(path.join(second, 'hand.json'));
+  fs.writeFileSync(path.join(second, 'points.csv'), 'x,y\n0,0\n1,0\n');
+  fs.writeFileSync(path.join(second, 'empty.csv'), '');
+  assert.deepEqual(details(), ['the file is only in A', 'the file is only in B']);
+
+  fs.rmSync(path.join(second, 'hand.json'));
+  const [header, row] = fs.readFileSync(path.join(first, 'hand.csv'), 'utf8').split('\n');
+  const cells = row.split(',');
+  const save = () => fs.writeFileSync(path.join(second, 'hand.csv'), `\ufeff${header.replaceAll(',', ';')}\r\n${cells.join(';')}\r\n`);
+  save();
+  assert.deepEqual(details(), []);
+  for (const axis of [6, 7, 8]) cells[axis] *= -1;
+  save();
+  assert.deepEqual(details(), ['moved 2000 mm']);
+});
+
+test('equal bytes are not enough where they name a side file, or are damaged', () => {
+  const source = bakeSlash('whole.gltf', '0,1,0', '--playback', 'static');
+  const folders = [scratch(), scratch()];
+  for (const [side, place] of folders.entries()) {
+    const gltf = JSON.parse(fs.readFileSync(source, 'utf8'));
+    const buffer = Buffer.from(gltf.buffers[0].uri.split(',')[1], 'base64');
+    const positions = gltf.accessors[gltf.meshes[0].primitives[0].attributes.POSITION];
+    buffer.writeFloatLE(side, (gltf.bufferViews[positions.bufferView].byteOffset ?? 0) + 12 * 100);
+    gltf.buffers[0].uri = 'trail.bin';
+    fs.writeFileSync(path.join(place, 'trail.bin'), buffer);
+    fs.writeFileSync(path.join(place, 'trail.gltf'), JSON.stringify(gltf));
+  }
+  assert.equal(attempt(['diff', ...folders]).status, 1);
+  const cut = path.join(folder, 'cut.glb');
+  fs.writeFileSync(cut, fs.readFileSync(golden).subarray(0, 3000));
+  assert.equal(attempt(['diff', cut, cut]).status, 2);
 });
 
 test('preview writes a PNG of the size asked for', () => {

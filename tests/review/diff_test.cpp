@@ -175,6 +175,37 @@ TEST_CASE("a cut between vertices that both meshes have is found", "[review]") {
     CHECK(changed(make_strip(9), cut) == Kinds{ChangeKind::position});
 }
 
+TEST_CASE("a triangle that is drawn twice counts, and the order of triangles does not",
+          "[review]") {
+    const Baked golden = make_strip(9, quarter_ring);
+    const std::vector<std::uint32_t>& indices = golden.mesh.indices;
+    for (const std::ptrdiff_t corners : {3, 54}) {
+        Baked doubled = golden;
+        doubled.mesh.indices.insert(doubled.mesh.indices.end(), indices.begin(),
+                                    indices.begin() + corners);
+        CHECK(changed(golden, doubled) == Kinds{ChangeKind::missing});
+    }
+    Baked reordered = golden;
+    std::rotate_copy(indices.begin(), indices.begin() + 21, indices.end(),
+                     reordered.mesh.indices.begin());
+    CHECK(changed(golden, reordered).empty());
+}
+
+TEST_CASE("one lap of a path that repeats is told from the others", "[review]") {
+    const auto laps = [](int spans_in_lap, double late_lap) {
+        constexpr int count = 50;
+        Baked baked = make_strip(count * spans_in_lap,
+                                 [](double u, double v) { return quarter_ring(4 * count * u, v); });
+        for (const Vec2& uv : baked.mesh.uvs) {
+            const double birth = uv.x() * count;
+            baked.mesh.births.push_back(birth + (std::floor(birth) == late_lap ? 0.02 : 0));
+        }
+        return baked;
+    };
+    CHECK(changed(laps(64, -1), laps(80, -1), 0.002).empty());
+    CHECK(changed(laps(64, -1), laps(80, 31), 0.002) == Kinds{ChangeKind::timing});
+}
+
 TEST_CASE("a mesh turned inside out differs unless both sides are drawn", "[review]") {
     Baked front = make_strip(3);
     Baked back = front;
@@ -243,10 +274,45 @@ TEST_CASE("options and figures that differ are listed, and do not fail", "[revie
     const Comparison result = compare_files(
         described(R"({"options": {"rate": 30}, "clips": [{"clip": "go", "length": 2}]})"),
         described(R"({"options": {}, "clips": [{"clip": "go", "length": 2.5}]})"), "a.glb", {});
-    CHECK(comparison_text(result, {}) == "note     a.glb: clips.go.length: 2 -> 2.5\n"
-                                         "note     a.glb: options.rate: 30 -> unset\n"
-                                         "The same within 0.1 mm.\n");
+    CHECK(comparison_text(result, {.notes = true}) == "note     a.glb: clips.go.length: 2 -> 2.5\n"
+                                                      "note     a.glb: options.rate: 30 -> unset\n"
+                                                      "The same within 0.1 mm.\n");
+    CHECK(comparison_text(result, {}).find("options.rate") == std::string::npos);
     CHECK(comparison_json(result, {}).at("same") == true);
+}
+
+TEST_CASE("a lifetime or loop counts where the game plays it, and is a note elsewhere",
+          "[review]") {
+    const Baked moving = lifted_square(1, 1, [](double) { return 0; });
+    const Json golden = Json::parse(R"({"clip": "go", "options": {"lifetime": 0.25}})");
+    for (const char* patch : {R"({"options": {"lifetime": [[0, 0.25], [1, 0.5]]}})",
+                              R"({"options": {"loop": true}})", R"({"clip": "went"})"}) {
+        Json edited = golden;
+        edited.merge_patch(Json::parse(patch));
+        const auto count = [&](const Baked& baked) {
+            return compare_files(through_glb(baked, golden), through_glb(baked, edited), "", {})
+                .changes.size();
+        };
+        CHECK(count(make_strip(1)) == 1);
+        CHECK(count(moving) == 0);
+    }
+}
+
+TEST_CASE("a rope's edge counts by where it runs, in an embedded file too", "[review]") {
+    const auto with_edge = [](const char* points) {
+        return through_glb(make_strip(1),
+                           {{"effects", {{"whip", {{"left_edge", Json::parse(points)}}}}}});
+    };
+    const PlayedFile golden = with_edge("[[0, 0, 0], [1, 0, 0]]");
+    const auto against = [&](const char* points) {
+        return compare_files(golden, with_edge(points), "", {});
+    };
+    CHECK(against("[[0, 0, 0], [0.3, 0, 0], [1, 0, 0]]").changes.empty());
+    CHECK(kinds_of(against("null")) == Kinds{ChangeKind::missing});
+    const Comparison bent = against("[[0, 0, 0], [0.3, 0.25, 0], [1, 0, 0]]");
+    REQUIRE(kinds_of(bent) == Kinds{ChangeKind::position});
+    CHECK(bent.changes[0].part == "effects.whip.left_edge");
+    CHECK(bent.changes[0].distance == 0.25);
 }
 
 TEST_CASE("folders are compared by relative path, and other files are passed over", "[review]") {

@@ -1,20 +1,11 @@
 #include "trailbake/core/fail.h"
-#include "trailbake/review/diff.h"
+#include "trailbake/review/diff/compare.h"
+#include "trailbake/review/read/sniff.h"
 
 #include <set>
 
 namespace trailbake {
 namespace {
-
-/// Recipes, reports and point lists are JSON too, and may lie among the outputs.
-bool is_baked_file(const Path& path) {
-    const std::string extension = extension_of(path);
-    if (extension != ".json") {
-        return extension == ".glb" || extension == ".gltf";
-    }
-    const Bytes text = read_file(path);
-    return text.find("\"metadata\"") != Bytes::npos && text.find("\"mesh\"") != Bytes::npos;
-}
 
 /// Adds paths relative to `folder`. Hidden files and folders are left out.
 void list_baked_files(std::set<std::string>& names, const Path& folder) {
@@ -28,45 +19,40 @@ void list_baked_files(std::set<std::string>& names, const Path& folder) {
     }
 }
 
-void add_comparison(Comparison& total, const Comparison& one) {
-    total.files += one.files;
-    total.changes.insert(total.changes.end(), one.changes.begin(), one.changes.end());
-    total.notes.insert(total.notes.end(), one.notes.begin(), one.notes.end());
-    total.warnings.insert(total.warnings.end(), one.warnings.begin(), one.warnings.end());
-    if (one.worst && (!total.worst || one.worst->distance > total.worst->distance)) {
-        total.worst = one.worst;
+void add_paths(Comparison& total, const Path& first, const Path& second, const std::string& name,
+               double tolerance) {
+    const Both<Bytes> bytes{read_file(first), read_file(second)};
+    if (bytes[0] == bytes[1] && stands_alone(bytes[0], first)) {
+        judge(total, {}, name, tolerance);
+    } else if (holds_bone_paths(bytes[0], first) || holds_bone_paths(bytes[1], second) ||
+               extension_of(first) == ".csv") {
+        const Both<BonePaths> paths{read_bone_paths(bytes[0], first),
+                                    read_bone_paths(bytes[1], second)};
+        judge(total, compare_bone_paths(paths), name, tolerance);
+    } else {
+        const Both<PlayedFile> files{read_played_file(bytes[0], first),
+                                     read_played_file(bytes[1], second)};
+        add_files(total, {&files.front(), &files.back()}, name, tolerance);
     }
 }
 
-Comparison load_and_compare(const Path& first, const Path& second, const std::string& name,
-                            const DiffOptions& options) {
-    const PlayedFile first_file = load_played_file(first);
-    return compare_files(first_file, load_played_file(second), name, options);
-}
-
-Comparison compare_folders(const Path& first, const Path& second, const DiffOptions& options) {
+void add_folders(Comparison& total, const Path& first, const Path& second, double tolerance) {
     std::set<std::string> names;
     list_baked_files(names, first);
     list_baked_files(names, second);
     if (names.empty()) {
-        fail("neither {} nor {} holds a baked .glb, .gltf or .json file. Check the paths",
+        fail("neither {} nor {} holds a file that trailbake writes. Check the paths",
              to_text(first), to_text(second));
     }
-    Comparison total;
     for (const std::string& name : names) {
         const Path relative = to_path(name);
         const bool in_first = std::filesystem::exists(first / relative);
         if (in_first && std::filesystem::exists(second / relative)) {
-            add_comparison(total,
-                           load_and_compare(first / relative, second / relative, name, options));
+            add_paths(total, first / relative, second / relative, name, tolerance);
         } else {
-            Change missing{ChangeKind::missing,
-                           in_first ? "the file is only in A" : "the file is only in B"};
-            missing.file = name;
-            add_comparison(total, {1, {missing}});
+            judge(total, {{ChangeKind::missing, only_in("file", in_first)}}, name, tolerance);
         }
     }
-    return total;
 }
 
 } // namespace
@@ -86,8 +72,10 @@ Comparison compare_paths(const Path& first, const Path& second, const DiffOption
             fail("{} is a folder and {} is not. Give two files or two folders",
                  to_text(folders ? first : second), to_text(folders ? second : first));
         }
-        return folders ? compare_folders(first, second, options)
-                       : load_and_compare(first, second, to_text(second), options);
+        Comparison total;
+        folders ? add_folders(total, first, second, options.tolerance)
+                : add_paths(total, first, second, to_text(second), options.tolerance);
+        return total;
     } catch (const std::filesystem::filesystem_error& error) {
         fail("{}: cannot read it: {}. Check its permissions",
              to_text(error.path1().empty() ? first : error.path1()), error.code().message());

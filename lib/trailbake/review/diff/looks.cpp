@@ -1,6 +1,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/review/diff/parts.h"
+#include "trailbake/review/diff/compare.h"
 
 namespace trailbake {
 namespace {
@@ -54,23 +54,16 @@ std::map<std::string, std::string> look_properties(const Surface& look) {
 } // namespace
 
 std::vector<Change> compare_looks(const Surface& first, const Surface& second) {
-    std::map<std::string, Both<std::string>> properties;
-    for (std::size_t side = 0; side < 2; ++side) {
-        const Surface& look = side == 0 ? first : second;
-        std::map<std::string, std::string> own = look_properties(look);
-        if (first.others && second.others) {
-            own.insert(look.others->begin(), look.others->end());
-        }
-        for (const auto& [name, value] : own) {
-            properties.try_emplace(name, Both<std::string>{"unset", "unset"}).first->second[side] =
-                value;
-        }
+    Both<std::map<std::string, std::string>> properties{look_properties(first),
+                                                        look_properties(second)};
+    if (first.others && second.others) {
+        properties[0].insert(first.others->begin(), first.others->end());
+        properties[1].insert(second.others->begin(), second.others->end());
     }
     std::vector<Change> changes;
-    for (const auto& [name, values] : properties) {
+    for (const auto& [name, values] : joined(properties)) {
         if (values[0] != values[1]) {
-            changes.push_back({ChangeKind::material,
-                               fmt::format("material {}: {} -> {}", name, values[0], values[1])});
+            changes.push_back({ChangeKind::material, "material " + note_text({"", name, values})});
         }
     }
     if (const double steps = first.texture && second.texture ? texture_change(first, second) : 0;

@@ -1,5 +1,5 @@
 #include "trailbake/core/fail.h"
-#include "trailbake/review/diff.h"
+#include "trailbake/review/diff/compare.h"
 
 #include <nlohmann/json.hpp>
 
@@ -37,41 +37,43 @@ Json change_json(const Change& change) {
             {"detail", change.detail}};
 }
 
-std::size_t count_changed_files(const Comparison& comparison) {
-    std::set<std::string_view> files;
-    for (const Change& change : comparison.changes) {
-        files.insert(change.file);
-    }
-    return files.size();
+} // namespace
+
+std::string only_in(std::string_view what, bool first) {
+    return fmt::format("the {} is only in {}", what, first ? 'A' : 'B');
 }
 
-} // namespace
+std::string note_text(const Note& note) {
+    const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
+    return fmt::format("{}: {} -> {}", note.key, shown(note.values[0]), shown(note.values[1]));
+}
 
 std::string comparison_text(const Comparison& comparison, const DiffOptions& options) {
     std::string text;
-    for (const Note& note : comparison.notes) {
-        const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
-        text += fmt::format("note     {}: {}: {} -> {}\n", note.file, note.key,
-                            shown(note.values[0]), shown(note.values[1]));
-    }
+    std::set<std::string_view> changed;
     for (const Change& change : comparison.changes) {
         text += fmt::format("changed  {}\n", change_line(change));
+        changed.insert(change.file);
     }
     if (comparison.worst) {
         text += fmt::format("worst    {}\n", change_line(*comparison.worst));
     }
+    if (options.notes) {
+        for (const Note& note : comparison.notes) {
+            text += fmt::format("note     {}: {}\n", note.file, note_text(note));
+        }
+    } else if (!comparison.notes.empty()) {
+        text += "note     Some options or figures differ. --notes lists them.\n";
+    }
     const std::string tolerance = fmt::format("{:g} mm", options.tolerance * 1000);
-    const std::size_t changed = count_changed_files(comparison);
-    if (comparison.files == 1) {
-        return text + (changed == 0 ? fmt::format("The same within {}.\n", tolerance)
-                                    : fmt::format("Different, at a tolerance of {}.\n", tolerance));
+    const std::size_t files = comparison.files;
+    if (changed.empty()) {
+        return text + (files == 1 ? "The same" : fmt::format("All {} files are the same", files)) +
+               fmt::format(" within {}.\n", tolerance);
     }
-    if (changed == 0) {
-        return text +
-               fmt::format("All {} files are the same within {}.\n", comparison.files, tolerance);
-    }
-    return text + fmt::format("Different in {} of {} files, at a tolerance of {}.\n", changed,
-                              comparison.files, tolerance);
+    const std::string share =
+        files == 1 ? "" : fmt::format(" in {} of {} files", changed.size(), files);
+    return text + fmt::format("Different{}, at a tolerance of {}.\n", share, tolerance);
 }
 
 Json comparison_json(const Comparison& comparison, const DiffOptions& options) {

@@ -1,0 +1,183 @@
+// What two meshes carry: each spot must have its UV, colour and birth time on the other, nearby.
+
+#include "trailbake/core/fail.h"
+#include "trailbake/review/diff/compare.h"
+
+#include <limits>
+
+namespace trailbake {
+namespace {
+
+struct Attribute {
+    ChangeKind kind = ChangeKind::uv;
+    const char* name = "";
+    double noise = 0; ///< Smaller differences are rounding.
+    Both<std::vector<Vec4>> values;
+};
+
+template <class Value>
+Both<std::vector<Vec4>> widened(const std::vector<Value>& first, const std::vector<Value>& second) {
+    Both<std::vector<Vec4>> wide;
+    for (std::size_t side = 0; side < 2; ++side) {
+        for (const Value& value : side == 0 ? first : second) {
+            wide[side].emplace_back(Vec4::Zero()).head<sizeof(Value) / sizeof(double)>() << value;
+        }
+    }
+    return wide;
+}
+
+/// The attributes that both meshes have. One that only one has is added to `changes`.
+std::vector<Attribute> shared_attributes(std::vector<Change>& changes, const Mesh& first,
+                                         const Mesh& second) {
+    // A twelfth of a texel of the largest texture, and less than the darkest step of 8-bit sRGB.
+    std::vector<Attribute> attributes{
+        {ChangeKind::uv, "UVs", 1e-5, widened(first.uvs, second.uvs)},
+        {ChangeKind::timing, "birth times", time_noise, widened(first.births, second.births)}};
+    if (!first.colors.empty() || !second.colors.empty()) {
+        attributes.push_back(
+            {ChangeKind::color, "vertex colours", 2e-4, {first.colors, second.colors}});
+        attributes.back().values[0].resize(first.positions.size(), Vec4::Ones());
+        attributes.back().values[1].resize(second.positions.size(), Vec4::Ones());
+    }
+    std::erase_if(attributes, [&](const Attribute& attribute) {
+        if (attribute.values[0].empty() != attribute.values[1].empty()) {
+            changes.push_back({attribute.kind, fmt::format("only one has {}", attribute.name)});
+        }
+        return attribute.values[0].empty() || attribute.values[1].empty();
+    });
+    return attributes;
+}
+
+/// A float's rounding, as a share of its size.
+constexpr double float_share = std::numeric_limits<float>::epsilon();
+
+/// How much a value may change within a triangle by a move of `slide`. With `mixed`, add how far it
+/// may be from that of a finer mesh, which at a corner is nothing.
+Vec4 slack_at(const PosedMesh& posed, const std::vector<Vec4>& values, const Spot& spot,
+              double slide, bool mixed) {
+    const auto [first, second, third] = spot.corners;
+    const Vec4 spread = values[first].cwiseMax(values[second]).cwiseMax(values[third]) -
+                        values[first].cwiseMin(values[second]).cwiseMin(values[third]);
+    const Eigen::Matrix<double, 4, 3> slopes =
+        (values[second] - values[first]) *
+            (posed.positions[third] - posed.positions[first]).transpose() -
+        (values[third] - values[first]) *
+            (posed.positions[second] - posed.positions[first]).transpose();
+    const double area = area_normal(posed, spot.corners).norm();
+    return spread.cwiseMin(slopes.rowwise().norm() * slide / std::max(area, 1e-30)) +
+           spread * (mixed ? 1 - spot.weights.maxCoeff() : 0);
+}
+
+/// Whether more than `share` of the spots of either mesh have no partner on the other: a spot
+/// within `slide` for which `agree(side, own, other)` holds. A share is judged from a sample.
+template <class Agree>
+bool lack_partners(const Both<PosedMesh>& posed, const Both<std::vector<Spot>>& spots, double slide,
+                   double share, const Agree& agree) {
+    for (std::size_t side = 0; side < 2; ++side) {
+        const std::size_t stride = share > 0 ? 1 + spots[side].size() / 1000 : 1;
+        double spare = share * static_cast<double>(spots[side].size());
+        std::size_t hint = 0;
+        for (std::size_t index = 0; index < spots[side].size(); index += stride) {
+            const Spot& own = spots[side][index];
+            const auto accept = [&](const Spot& other) { return agree(side, own, other); };
+            const Vec3 point = value_at(posed[side].positions, own);
+            if (!any_within(posed[1 - side], point, slide + 1e-9, hint, accept)) {
+                spare -= static_cast<double>(stride);
+            }
+            if (spare < 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// The most times that any one triangle is drawn. A blended one shows stronger each time.
+std::size_t most_copies(const PosedMesh& posed) {
+    std::map<std::array<float, 5>, std::size_t> copies;
+    std::size_t most = 1;
+    const Mesh& mesh = *posed.mesh;
+    for_visible_triangles(mesh, posed.positions, [&](const TriangleCorners& corners) {
+        const Spot centre{corners, Vec3::Ones()};
+        const Vec3 place = value_at(posed.positions, centre);
+        const double u = mesh.uvs.empty() ? 0 : value_at(mesh.uvs, centre).x();
+        const double birth = mesh.births.empty() ? 0 : value_at(mesh.births, centre);
+        most = std::max(most, ++copies[{narrow(place.x()), narrow(place.y()), narrow(place.z()),
+                                        narrow(u), narrow(birth)}]);
+    });
+    return most;
+}
+
+} // namespace
+
+std::vector<Change> compare_vertices(const Mesh& first, const Mesh& second) {
+    std::vector<Change> changes;
+    std::vector<Attribute> attributes = shared_attributes(changes, first, second);
+    // Normals follow positions, so they are a change of their own only where nothing has moved.
+    if (first.positions == second.positions) {
+        constexpr double half_degree = 1e-2;
+        attributes.push_back(
+            {ChangeKind::normal, "normals", half_degree, widened(first.normals, second.normals)});
+        attributes.push_back(
+            {ChangeKind::normal, "tangents", half_degree, {first.tangents, second.tangents}});
+    }
+    for (const auto& [kind, name, noise, values] : attributes) {
+        double largest = 0;
+        for (std::size_t corner = 0;
+             corner < first.indices.size() && !values[0].empty() && !values[1].empty(); ++corner) {
+            const Vec4& own = values[0][first.indices[corner]];
+            const Vec4 gap = (own - values[1][first.indices[corner]]).cwiseAbs();
+            largest = std::max(largest, (gap - own.cwiseAbs() * float_share).maxCoeff());
+        }
+        if (largest > noise) {
+            changes.push_back({kind, fmt::format("{} differ by up to {:.3g}", name, largest)});
+        }
+    }
+    return changes;
+}
+
+std::vector<Change> compare_surfaces(const Both<PosedMesh>& posed, double tolerance,
+                                     bool one_sided) {
+    std::vector<Change> changes;
+    const Both<std::vector<Spot>> spots{shown_spots(posed[0]), shown_spots(posed[1])};
+    for (const Attribute& attribute : shared_attributes(changes, *posed[0].mesh, *posed[1].mesh)) {
+        const bool is_uv = attribute.kind == ChangeKind::uv;
+        // A texture laid by length reaches further on a finer mesh, by under the tolerance a metre.
+        const double drift = float_share + (is_uv ? std::min(tolerance, 0.02) : 0);
+        const auto within = [&](double slide, bool mixed) {
+            return [&, slide, mixed](std::size_t side, const Spot& own, const Spot& other) {
+                const Both<std::vector<Vec4>>& values = attribute.values;
+                const Vec4 value = value_at(values[side], own);
+                const Vec4 slack = value.cwiseAbs() * drift +
+                                   slack_at(posed[1 - side], values[1 - side], other, slide, mixed);
+                const Vec4 gap = (value - value_at(values[1 - side], other)).cwiseAbs();
+                return (gap - slack).maxCoeff() <= attribute.noise;
+            };
+        };
+        // Birth times fix each row of a static trail. In a rope's crease or a fast swing, two
+        // meshes can draw one shape with their rows far apart along it, so only most must stay in
+        // place.
+        const bool fixed = !posed[0].mesh->births.empty();
+        const double slide = tolerance + (fixed ? 0 : shown_width(posed));
+        if (lack_partners(posed, spots, slide, 0, within(slide, true)) ||
+            (!fixed && lack_partners(posed, spots, tolerance, 0.5, within(tolerance, !is_uv)))) {
+            changes.push_back({attribute.kind, fmt::format("{} differ", attribute.name)});
+        }
+    }
+    const auto face_alike = [&](std::size_t side, const Spot& own, const Spot& other) {
+        return area_normal(posed[side], own.corners)
+                   .dot(area_normal(posed[1 - side], other.corners)) >= 0;
+    };
+    if (one_sided &&
+        lack_partners(posed, spots, tolerance, posed[0].centres ? 0 : 0.5, face_alike)) {
+        changes.push_back({ChangeKind::normal, "triangles face the other way"});
+    }
+    const Both<std::size_t> copies{most_copies(posed[0]), most_copies(posed[1])};
+    if (copies[0] != copies[1]) {
+        changes.push_back({ChangeKind::missing,
+                           fmt::format("copies of a triangle: {} -> {}", copies[0], copies[1])});
+    }
+    return changes;
+}
+
+} // namespace trailbake

@@ -1,0 +1,217 @@
+// Where two meshes are: the furthest that what one shows is from the other, at any time.
+
+#include "trailbake/core/time.h"
+#include "trailbake/review/diff/compare.h"
+
+namespace trailbake {
+namespace {
+
+/// The keys of both, and times between them. Encoders write a jump as two close keys. No frame
+/// lands between those, so no probe does: two files may cross the gap differently and play alike.
+std::vector<double> probe_times(const Both<Player>& players) {
+    constexpr double jump_gap = 2.5 * step_margin;
+    std::vector<double> keys = players[0].keys;
+    keys.insert(keys.end(), players[1].keys.begin(), players[1].keys.end());
+    sort_times(keys);
+    std::vector<double> times;
+    for (std::size_t key = 0; key < keys.size(); ++key) {
+        const bool is_last = key + 1 == keys.size();
+        const double interval = is_last ? 0 : keys[key + 1] - keys[key];
+        const bool jump_before = key > 0 && keys[key] - keys[key - 1] < jump_gap;
+        const bool jump_after = !is_last && interval < jump_gap;
+        if (!jump_before || !jump_after) {
+            times.push_back(keys[key] + (jump_before ? step_margin : 0) -
+                            (jump_after ? step_margin : 0));
+        }
+        // Arcs and chords part most in the middle, and a long cubic span may part anywhere.
+        constexpr double long_span = 0.1;
+        const int pieces = interval > long_span ? 8 : 2;
+        for (int piece = 1; piece < pieces && interval >= jump_gap; ++piece) {
+            times.push_back(keys[key] + interval * piece / pieces);
+        }
+    }
+    return times;
+}
+
+/// Two meshes as they play, and what makes the next pose quick to measure.
+struct MeshPair {
+    Both<PosedMesh> posed;
+    bool twins = false; ///< Whether they are one mesh, so that each vertex has its own partner.
+    /// For each vertex, the triangle of the other mesh that was last found near it.
+    Both<std::vector<std::optional<std::size_t>>> hints;
+};
+
+MeshPair make_mesh_pair(const Mesh& first, const Mesh& second, bool twins) {
+    MeshPair pair{{make_posed_mesh(first), make_posed_mesh(second)}, twins};
+    pair.hints[0].resize(first.positions.size());
+    pair.hints[1].resize(second.positions.size());
+    return pair;
+}
+
+/// Raises `move` to the furthest that a shown spot is from the other mesh. Returns whether it did.
+bool raise_move(Change& move, MeshPair& pair) {
+    const double before = *move.distance;
+    for (std::size_t side = 0; side < 2; ++side) {
+        const PosedMesh& own = pair.posed[side];
+        const PosedMesh& other = pair.posed[1 - side];
+        const std::vector<Spot> spots = shown_spots(own);
+        // Only a new record needs a whole search, and coarse passes leave few to be set.
+        for (const std::size_t stride : {4096, 64, 1}) {
+            std::size_t hint = 0;
+            for (std::size_t index = 0; index < spots.size(); index += stride) {
+                const Spot& spot = spots[index];
+                const Vec3 point = value_at(own.positions, spot);
+                hint = pair.hints[side][spot.corners[0]].value_or(hint);
+                const double gap = pair.twins ? distance(point, value_at(other.positions, spot))
+                                              : distance_to(other, point, *move.distance, hint);
+                pair.hints[side][spot.corners[0]] = hint;
+                if (gap > *move.distance) {
+                    move.distance = gap;
+                    move.time = own.mesh->births.empty()
+                                    ? std::nullopt
+                                    : std::optional(value_at(own.mesh->births, spot));
+                }
+            }
+        }
+    }
+    return *move.distance > before;
+}
+
+double shown_area(const PosedMesh& posed) {
+    return visible_area(*posed.mesh, posed.positions);
+}
+
+/// Whether equal deformations give equal positions, vertex for vertex.
+bool bound_alike(const Primitive& first, const Primitive& second) {
+    const auto same_set = [](const auto& left, const auto& right) {
+        return std::ranges::equal(left, right, [](const Influence& one, const Influence& other) {
+            return one.joints == other.joints && one.weights == other.weights;
+        });
+    };
+    return first.mesh.positions == second.mesh.positions &&
+           first.position_targets == second.position_targets &&
+           std::ranges::equal(first.influences, second.influences, same_set);
+}
+
+bool deformed_alike(const Both<Deformation>& poses) {
+    const auto same = [](const Affine& one, const Affine& other) {
+        return one.matrix() == other.matrix();
+    };
+    return poses[0].weights == poses[1].weights &&
+           std::ranges::equal(poses[0].matrices, poses[1].matrices, same);
+}
+
+/// One clip of a pair of parts.
+struct Playing {
+    Both<const Primitive*> parts{};
+    Both<Player> players;
+    bool animated = false; ///< Or else at rest.
+    std::vector<double> times;
+
+    Both<Deformation> at(double time) const { return {players[0].at(time), players[1].at(time)}; }
+};
+
+void pose_pair(MeshPair& pair, const Playing& playing, const Both<Deformation>& poses) {
+    for (std::size_t side = 0; side < 2; ++side) {
+        pair.posed[side].playing = playing.animated;
+        set_pose(pair.posed[side], played_positions(*playing.parts[side], poses[side]));
+    }
+}
+
+/// Poses the pair where both are about at their largest.
+void pose_clearest(MeshPair& pair, const std::vector<Playing>& clips) {
+    constexpr std::size_t tries_in_clip = 16;
+    std::function<void()> clearest;
+    double largest = -1;
+    for (const Playing& playing : clips) {
+        const std::size_t count = playing.times.size();
+        for (std::size_t index = 0; index < count; index += 1 + count / tries_in_clip) {
+            const auto pose = [&, index] {
+                pose_pair(pair, playing, playing.at(playing.times[index]));
+            };
+            pose();
+            const double area = std::min(shown_area(pair.posed[0]), shown_area(pair.posed[1]));
+            if (area > largest) {
+                largest = area;
+                clearest = pose;
+            }
+        }
+    }
+    clearest();
+}
+
+/// A pose in which both meshes are narrower than `hairline` does not count.
+void raise_over_clip(Change& move, MeshPair& pair, const Playing& playing, bool alike,
+                     double hairline) {
+    for (const double time : playing.times) {
+        const Both<Deformation> poses = playing.at(time);
+        if (alike && deformed_alike(poses)) {
+            continue;
+        }
+        pose_pair(pair, playing, poses);
+        if (Change raised = move; raise_move(raised, pair) && shown_width(pair.posed) >= hairline) {
+            move.distance = raised.distance;
+            move.time = playing.animated ? std::max(time, 0.0) : raised.time;
+        }
+    }
+}
+
+} // namespace
+
+double shown_width(const Both<PosedMesh>& posed) {
+    const auto size = [](const PosedMesh& one) { return one.levels.back()[0].diagonal().norm(); };
+    const double area = std::max(shown_area(posed[0]), shown_area(posed[1]));
+    return area > 0 ? area / std::max(size(posed[0]), size(posed[1])) : 0;
+}
+
+double distance_apart(const Both<Mesh>& meshes) {
+    MeshPair pair = make_mesh_pair(meshes[0], meshes[1], false);
+    Change move{.distance = 0};
+    raise_move(move, pair);
+    return *move.distance;
+}
+
+std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
+                                  const Both<const Primitive*>& parts,
+                                  const std::vector<ClipPair>& clips, double tolerance) {
+    std::vector<Playing> playings;
+    std::vector<Change> found;
+    for (const ClipPair& clip : clips) {
+        const Both<Player> players{make_player(*files[0], *parts[0], clip.indices[0]),
+                                   make_player(*files[1], *parts[1], clip.indices[1])};
+        playings.push_back({parts, players, clip.indices[0].has_value(), probe_times(players)});
+        found.push_back({.clip = clip.name, .distance = 0});
+    }
+    const Mesh& first = parts[0]->mesh;
+    const Mesh& second = parts[1]->mesh;
+    const bool twins = first.indices == second.indices &&
+                       parts[0]->influences.empty() == parts[1]->influences.empty() &&
+                       (first.uvs == second.uvs || first.positions == second.positions);
+    MeshPair pair = make_mesh_pair(first, second, twins);
+    std::vector<Change> others;
+    double hairline = 0;
+    if (twins) {
+        others = compare_vertices(first, second);
+    } else {
+        // Only its centre shows that a triangle has gone from among the same vertices. Otherwise
+        // centres would mislead: two meshes of a twisted surface meet only at their edges.
+        pair.posed[0].centres = pair.posed[1].centres = first.positions == second.positions;
+        pose_clearest(pair, playings);
+        others = compare_surfaces(pair.posed, tolerance, !parts[0]->look.double_sided);
+        // A trail opens from a line and closes to one, each mesh in its own way. A thin rope is no
+        // such line, so it must also be far narrower than it can be.
+        constexpr double hairline_share = 0.02;
+        hairline = std::min(tolerance, shown_width(pair.posed) * hairline_share);
+    }
+    const bool alike = twins && bound_alike(*parts[0], *parts[1]);
+    for (std::size_t clip = 0; clip < clips.size(); ++clip) {
+        raise_over_clip(found[clip], pair, playings[clip], alike, hairline);
+        if (!twins && *found[clip].distance > tolerance) {
+            others.clear(); // Spots lack partners because they moved.
+        }
+    }
+    found.insert(found.end(), others.begin(), others.end());
+    return found;
+}
+
+} // namespace trailbake
