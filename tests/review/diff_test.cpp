@@ -129,6 +129,21 @@ TEST_CASE("a hairline that a strip opens from is no change, but a thin strip tha
           Kinds{ChangeKind::position});
 }
 
+TEST_CASE("two meshes may end their tails apart only where the texture has faded", "[review]") {
+    const auto ending = [](int spans, double end, std::uint8_t last_alpha) {
+        Baked baked = make_moving_strip(spans, 1, [end](double) -> StripPlaces {
+            return [end](double u, double v) { return Vec3(u == 1 ? end : u, v, 0); };
+        });
+        Image fade = blank_image(2, 1);
+        fade.rgba = {255, 255, 255, 255, 255, 255, 255, last_alpha};
+        baked.material.image = encode_png(fade);
+        baked.material.blended = true;
+        return baked;
+    };
+    CHECK(changed(ending(40, 1, 0), ending(50, 1.03, 0)).empty());
+    CHECK(changed(ending(40, 1, 128), ending(50, 1.03, 128)) == Kinds{ChangeKind::position});
+}
+
 TEST_CASE("a change of UVs is not taken for a move", "[review]") {
     for (const int spans : {4, 7}) {
         for (const Vec2& scale_and_shift : {Vec2(2, 0), Vec2(-1, 1), Vec2(1, 0.002)}) {
@@ -173,6 +188,7 @@ TEST_CASE("a cut between vertices that both meshes have is found", "[review]") {
     Baked cut = make_strip(9);
     cut.mesh.indices.erase(cut.mesh.indices.begin() + 24, cut.mesh.indices.begin() + 30);
     CHECK(changed(make_strip(9), cut) == Kinds{ChangeKind::position});
+    CHECK(changed(make_strip(5), cut) == Kinds{ChangeKind::position});
 }
 
 TEST_CASE("a triangle that is drawn twice counts, and the order of triangles does not",

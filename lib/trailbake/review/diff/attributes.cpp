@@ -144,7 +144,7 @@ std::vector<Change> compare_surfaces(const Both<PosedMesh>& posed, double tolera
         const bool is_uv = attribute.kind == ChangeKind::uv;
         // A texture laid by length reaches further on a finer mesh, by under the tolerance a metre.
         const double drift = float_share + (is_uv ? std::min(tolerance, 0.02) : 0);
-        const auto within = [&](double slide, bool mixed) {
+        const auto agreeing = [&](double slide, bool mixed) {
             return [&, slide, mixed](std::size_t side, const Spot& own, const Spot& other) {
                 const Both<std::vector<Vec4>>& values = attribute.values;
                 const Vec4 value = value_at(values[side], own);
@@ -159,8 +159,8 @@ std::vector<Change> compare_surfaces(const Both<PosedMesh>& posed, double tolera
         // place.
         const bool fixed = !posed[0].mesh->births.empty();
         const double slide = tolerance + (fixed ? 0 : shown_width(posed));
-        if (lack_partners(posed, spots, slide, 0, within(slide, true)) ||
-            (!fixed && lack_partners(posed, spots, tolerance, 0.5, within(tolerance, !is_uv)))) {
+        if (lack_partners(posed, spots, slide, 0, agreeing(slide, true)) ||
+            (!fixed && lack_partners(posed, spots, tolerance, 0.5, agreeing(tolerance, !is_uv)))) {
             changes.push_back({attribute.kind, fmt::format("{} differ", attribute.name)});
         }
     }
@@ -168,8 +168,8 @@ std::vector<Change> compare_surfaces(const Both<PosedMesh>& posed, double tolera
         return area_normal(posed[side], own.corners)
                    .dot(area_normal(posed[1 - side], other.corners)) >= 0;
     };
-    if (one_sided &&
-        lack_partners(posed, spots, tolerance, posed[0].centres ? 0 : 0.5, face_alike)) {
+    const double creased = posed[0].positions == posed[1].positions ? 0 : 0.5;
+    if (one_sided && lack_partners(posed, spots, tolerance, creased, face_alike)) {
         changes.push_back({ChangeKind::normal, "triangles face the other way"});
     }
     const Both<std::size_t> copies{most_copies(posed[0]), most_copies(posed[1])};

@@ -87,6 +87,7 @@ PosedMesh make_posed_mesh(const Mesh& mesh) {
          count = count == 1 ? 0 : (count + 1) / 2) {
         posed.levels.emplace_back(count);
     }
+    posed.faint.resize(mesh.positions.size());
     set_pose(posed, mesh.positions);
     return posed;
 }
@@ -115,7 +116,7 @@ Vec3 area_normal(const PosedMesh& posed, const TriangleCorners& corners) {
 
 std::vector<Spot> shown_spots(const PosedMesh& posed) {
     std::vector<Spot> spots;
-    std::vector<bool> listed(posed.positions.size());
+    std::vector<bool> listed = posed.faint;
     const std::vector<Vec3>& at = posed.positions;
     for (const TriangleCorners& corners : posed.triangles) {
         if (posed.playing && !is_visible(at[corners[0]], at[corners[1]], at[corners[2]])) {

@@ -25,8 +25,9 @@ Value value_at(const std::vector<Value>& values, const Spot& spot) {
 struct PosedMesh {
     const Mesh* mesh = nullptr;
     std::vector<TriangleCorners> triangles; ///< At least one, in the order of their vertices.
-    bool playing = false; ///< Whether a clip poses it, and so may hide parts by collapsing them.
-    bool centres = false; ///< Whether the centres of triangles are compared, besides vertices.
+    bool playing = false;    ///< Whether a clip poses it, and so may hide parts by collapsing them.
+    bool centres = false;    ///< Whether the centres of triangles are compared, besides vertices.
+    std::vector<bool> faint; ///< For each vertex, whether it is too transparent to count.
     std::vector<Vec3> positions;
     /// A box for each triangle, then for each two of those, and so on up to one.
     std::vector<std::vector<Box>> levels;

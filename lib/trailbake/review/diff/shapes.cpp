@@ -81,6 +81,18 @@ double shown_area(const PosedMesh& posed) {
     return visible_area(*posed.mesh, posed.positions);
 }
 
+/// Marks the last twentieth of a tail, if the texture has all but faded out there. Each mesh of a
+/// fast swing ends in its own place, and nobody sees it.
+void mark_faint_tail(PosedMesh& posed, const Surface& look) {
+    const std::vector<Vec2>& uvs = posed.mesh->uvs;
+    const auto faded = [&](double v) { return texture_color(look, {0.95, v}).w() < 0.1; };
+    if (look.alpha_mode == AlphaMode::blend && faded(0) && faded(0.5) && faded(1)) {
+        for (std::size_t vertex = 0; vertex < uvs.size(); ++vertex) {
+            posed.faint[vertex] = uvs[vertex].x() > 0.95 && uvs[vertex].x() <= 1;
+        }
+    }
+}
+
 /// Whether equal deformations give equal positions, vertex for vertex.
 bool bound_alike(const Primitive& first, const Primitive& second) {
     const auto same_set = [](const auto& left, const auto& right) {
@@ -121,23 +133,20 @@ void pose_pair(MeshPair& pair, const Playing& playing, const Both<Deformation>& 
 /// Poses the pair where both are about at their largest.
 void pose_clearest(MeshPair& pair, const std::vector<Playing>& clips) {
     constexpr std::size_t tries_in_clip = 16;
-    std::function<void()> clearest;
+    std::pair<const Playing*, double> clearest{&clips.front(), 0};
     double largest = -1;
     for (const Playing& playing : clips) {
         const std::size_t count = playing.times.size();
         for (std::size_t index = 0; index < count; index += 1 + count / tries_in_clip) {
-            const auto pose = [&, index] {
-                pose_pair(pair, playing, playing.at(playing.times[index]));
-            };
-            pose();
+            pose_pair(pair, playing, playing.at(playing.times[index]));
             const double area = std::min(shown_area(pair.posed[0]), shown_area(pair.posed[1]));
             if (area > largest) {
                 largest = area;
-                clearest = pose;
+                clearest = {&playing, playing.times[index]};
             }
         }
     }
-    clearest();
+    pose_pair(pair, *clearest.first, clearest.first->at(clearest.second));
 }
 
 /// A pose in which both meshes are narrower than `hairline` does not count.
@@ -193,9 +202,14 @@ std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
     if (twins) {
         others = compare_vertices(first, second);
     } else {
-        // Only its centre shows that a triangle has gone from among the same vertices. Otherwise
-        // centres would mislead: two meshes of a twisted surface meet only at their edges.
-        pair.posed[0].centres = pair.posed[1].centres = first.positions == second.positions;
+        // Only a centre shows a gap between vertices that both have. But two meshes of a blade's
+        // twisted sweep, or of anything that bends, meet only at their edges.
+        pair.posed[0].centres = pair.posed[1].centres =
+            first.positions == second.positions ? first.indices != second.indices
+                                                : first.births.empty() && !playings[0].animated;
+        for (std::size_t side = 0; side < 2 && playings[0].animated; ++side) {
+            mark_faint_tail(pair.posed[side], parts[side]->look);
+        }
         pose_clearest(pair, playings);
         others = compare_surfaces(pair.posed, tolerance, !parts[0]->look.double_sided);
         // A trail opens from a line and closes to one, each mesh in its own way. A thin rope is no
