@@ -3,12 +3,11 @@
 #include "save.h"
 #include "spool.h"
 
-#include "trailbake/bake/output_names.h"
 #include "trailbake/batch/depfile.h"
-#include "trailbake/batch/keys.h"
+#include "trailbake/batch/ownership.h"
 #include "trailbake/batch/schema.h"
 #include "trailbake/core/fail.h"
-#include "trailbake/core/files.h"
+#include "trailbake/core/paths.h"
 
 #include <CLI/CLI.hpp>
 #include <tbb/global_control.h>
@@ -48,13 +47,18 @@ void write_items(Batch& batch) {
 /// Only a file that still holds what we wrote is ours to delete.
 void prune_stale(Batch& batch, const Recipe& recipe) {
     std::erase_if(batch.stale, [&](const Path& path) {
-        const std::string name = ledger_name(recipe, path);
-        if (file_hash(path) != batch.ledger.outputs.at(name).hash) {
+        const std::string name = real_name(recipe.path, path);
+        if (file_hash(path) != batch.ledger.made.at(name)) {
             batch.notes.push_back(to_text(path) + ": not removed, since it has been edited");
             return false;
         }
-        std::filesystem::remove(path);
-        batch.ledger.outputs.erase(name);
+        if (std::error_code problem; !std::filesystem::remove(path, problem) && problem) {
+            batch.failures.push_back(
+                fmt::format("{}: cannot remove the file: {}. Check its permissions", to_text(path),
+                            problem.message()));
+            return false;
+        }
+        batch.ledger.made.erase(name);
         batch.notes.push_back(to_text(path) + ": removed");
         return true;
     });
@@ -62,11 +66,10 @@ void prune_stale(Batch& batch, const Recipe& recipe) {
 
 /// With a stamp, the outputs are dependencies too: a missing or edited one runs the recipe again.
 std::string depfile_text(const Batch& batch, const Recipe& recipe, const BakeFlags& flags) {
+    std::set<Path> read = batch.files_read;
+    read.insert(recipe.folders.begin(), recipe.folders.end());
+    std::vector<Path> dependencies = paths_to_watch(read);
     std::vector<Path> targets;
-    std::vector<Path> dependencies;
-    std::copy_if(batch.files_read.begin(), batch.files_read.end(), std::back_inserter(dependencies),
-                 [](const Path& path) { return std::filesystem::exists(path); });
-    dependencies.insert(dependencies.end(), recipe.folders.begin(), recipe.folders.end());
     for (const BatchItem& item : batch.items) {
         if (item.state != State::empty) {
             (flags.stamp.empty() ? targets : dependencies).push_back(item.path);
@@ -78,15 +81,35 @@ std::string depfile_text(const Batch& batch, const Recipe& recipe, const BakeFla
     return format_depfile(targets, dependencies);
 }
 
+/// A slip in a build script must not cost the file that it names.
+void require_kind(std::string_view flag, const Path& path, bool (*is_kind)(std::string_view)) {
+    std::error_code missing;
+    if (path.empty() || !std::filesystem::exists(real_path(path), missing) ||
+        std::filesystem::file_size(real_path(path), missing) == 0) {
+        return;
+    }
+    if (!std::filesystem::is_regular_file(real_path(path), missing) ||
+        !is_kind(read_file(real_path(path)))) {
+        fail("--{0}: {1} is there already, and is not a {0} of trailbake's. Give another name, or "
+             "delete it",
+             flag, to_text(path));
+    }
+}
+
+/// The state, the depfile and the stamp must each be a file of its own.
 void check_side_outputs(const Batch& batch, const std::vector<Path>& side_outputs) {
-    std::vector<Path> taken(batch.files_read.begin(), batch.files_read.end());
+    const std::vector<Path> inputs(batch.files_read.begin(), batch.files_read.end());
+    std::set<std::string> taken;
+    for (const BatchItem& item : batch.items) {
+        taken.insert(path_identity(item.path));
+    }
     for (const Path& path : side_outputs) {
-        refuse_to_replace(path, taken);
-        for (const BatchItem& item : batch.items) {
-            if (item.path.filename() == path.filename() &&
-                path_identity(item.path) == path_identity(path)) {
-                fail("{}: the recipe writes this file too. Give it another name", to_text(path));
-            }
+        if (path.empty()) {
+            continue;
+        }
+        refuse_to_replace(path, inputs);
+        if (!taken.insert(path_identity(path)).second) {
+            fail("{}: the recipe writes this file too. Give it another name", to_text(path));
         }
     }
 }
@@ -97,29 +120,37 @@ void save_if_changed(const Path& path, const std::string& text) {
     }
 }
 
-/// The ledger and the stamp come last, so a run that is cut short leaves neither.
-void write_everything(Batch& batch, const Recipe& recipe, const BakeFlags& flags,
-                      const Path& ledger) {
-    check_side_outputs(batch, {ledger, to_path(flags.depfile), to_path(flags.stamp)});
-    const std::string depfile = flags.depfile.empty() ? "" : depfile_text(batch, recipe, flags);
-    write_items(batch);
-    if (flags.prune) {
-        prune_stale(batch, recipe);
-    }
+void save_ledger(Batch& batch, const Recipe& recipe, const Path& state) {
+    // Read again, since a recipe that shares the state may have run meanwhile.
+    Ledgers ledgers = load_ledgers(state);
+    ledgers[ledger_key(recipe.path)] = batch.ledger;
     try {
-        save_if_changed(ledger, format_ledger(batch.ledger));
+        save_if_changed(state, format_ledgers(ledgers, state));
     } catch (const Error& error) {
         batch.notes.push_back(
             fmt::format("{}, or use --state. Until then all is baked each time", error.what()));
     }
+}
+
+/// The state and the stamp come last, so a run that is cut short leaves neither.
+void write_everything(Batch& batch, const Recipe& recipe, const BakeFlags& flags,
+                      const Path& state) {
+    check_side_outputs(batch, {state, to_path(flags.depfile), to_path(flags.stamp)});
+    const std::string depfile = flags.depfile.empty() ? "" : depfile_text(batch, recipe, flags);
+    write_items(batch);
+    claim_outputs(recipe, batch);
+    if (!all_failures(batch).empty()) {
+        batch.stale.clear(); // What failed may be what replaces them.
+    }
+    if (flags.prune) {
+        prune_stale(batch, recipe);
+    }
+    save_ledger(batch, recipe, state);
     if (!flags.depfile.empty()) {
         save_if_changed(to_path(flags.depfile), depfile);
     }
     if (!flags.stamp.empty() && all_failures(batch).empty()) {
-        save_file(to_path(flags.stamp), "");
-        // Renaming it into place has just touched its folder, which may be a dependency.
-        std::filesystem::last_write_time(to_path(flags.stamp),
-                                         std::filesystem::file_time_type::clock::now());
+        touch_file(to_path(flags.stamp));
     }
 }
 
@@ -132,21 +163,24 @@ Status bake_recipe(const BakeFlags& flags) {
         fail("there is no recipe. Name one; --print-recipe makes one from a trail or rope command");
     }
     const Recipe recipe = load_recipe(to_path(flags.recipe));
-    const Path ledger = flags.state.empty() ? ledger_path(recipe.path) : to_path(flags.state);
+    const Path state = flags.state.empty() ? ledger_path(recipe.path) : to_path(flags.state);
     Spool spool;
-    BatchOptions options{.progress = make_progress(flags.report)};
+    // A check replaces nothing, so to it any file that is in the way only differs.
+    BatchOptions options{.force = flags.force || flags.report.check,
+                         .progress = make_progress(flags.report)};
     options.stash = [&](const Bytes& bytes) {
         return flags.report.check ? nullptr : spool.keep(bytes);
     };
     if (!flags.report.check) {
-        options.ledger = load_ledger(ledger);
-        options.program = file_hash(program_path());
-    }
-    if (flags.force) {
-        options.ledger.inputs.clear();
-        for (auto& output : options.ledger.outputs) {
-            output.second.key.clear();
+        // Under its usual name the state is ours, however it is damaged.
+        if (real_path(state) != ledger_key(ledger_path(recipe.path))) {
+            require_kind("state", state, is_state);
         }
+        require_kind("depfile", to_path(flags.depfile), is_depfile);
+        options.others = load_ledgers(state);
+        options.ledger = std::move(options.others[ledger_key(recipe.path)]);
+        options.others.erase(ledger_key(recipe.path));
+        options.program = file_hash(program_path());
     }
 
     const tbb::global_control threads(tbb::global_control::max_allowed_parallelism,
@@ -154,7 +188,7 @@ Status bake_recipe(const BakeFlags& flags) {
     return tbb::task_arena(flags.jobs).execute([&] {
         Batch batch = run_batch(recipe, options);
         if (!flags.report.check) {
-            write_everything(batch, recipe, flags, ledger);
+            write_everything(batch, recipe, flags, state);
         }
         return tell_user(batch, flags.report);
     });
@@ -174,7 +208,10 @@ Command add_bake(CLI::App& app) {
         ->type_name("N");
     CLI::Option* check = command->add_flag(
         "--check", flags->report.check, "Write nothing; exit 1 if an output is missing or differs");
-    command->add_flag("--force", flags->force, "Bake even what has not changed")->excludes(check);
+    command
+        ->add_flag("--force", flags->force,
+                   "Bake even what has not changed, and replace any file in the way")
+        ->excludes(check);
     command->add_flag("--prune", flags->prune, "Delete outputs that the recipe no longer makes")
         ->excludes(check);
     add_file("--depfile", flags->depfile, "List the files read, for Make or Ninja")

@@ -64,8 +64,9 @@ std::vector<std::string> all_failures(const Batch& batch) {
 }
 
 Status tell_user(const Batch& batch, const ReportFlags& flags) {
+    std::set<std::string> said; // Bakes of one character have the same to say about it.
     const auto note = [&](const std::string& line) {
-        if (!flags.quiet) {
+        if (!flags.quiet && said.insert(line).second) {
             say(line);
         }
     };

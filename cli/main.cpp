@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 
 #include <csignal>
+#include <span>
 
 namespace trailbake::cli {
 namespace {
@@ -18,6 +19,15 @@ constexpr const char* overview = R"(Examples:
 
 Each command has --help. Plain numbers are metres and seconds; mm, cm, ms and f (frames) work too.
 Exit status: 0 done, 1 a difference was found, 2 anything wrong.)";
+
+/// CLI11 would take the next word, even a flag, for the value that "--name=" lacks.
+void refuse_empty_values(std::span<char*> words) {
+    for (const std::string_view word : words) {
+        if (word.starts_with("--") && word.find('=') == word.size() - 1) {
+            fail("{} has no value. Give one after the '=', or leave the flag out", word);
+        }
+    }
+}
 
 Status run(int count, char** arguments) {
     CLI::App app("Bakes trail and rope meshes from skeletal animation.", "trailbake");
@@ -36,6 +46,7 @@ Status run(int count, char** arguments) {
 #if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 204
     arguments = app.ensure_utf8(arguments);
 #endif
+    refuse_empty_values({arguments, static_cast<std::size_t>(count)});
     try {
         app.parse(count, arguments);
     } catch (const CLI::Success& request) {

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <random>
 
 #ifdef _WIN32
 #include <io.h>
@@ -44,6 +45,21 @@ bool write_then_name([[maybe_unused]] const Path& path, [[maybe_unused]] std::st
     return close(file) == 0 && named;
 #else
     return false;
+#endif
+}
+
+std::FILE* open_passing_file(const Path& folder) {
+#ifdef _WIN32
+    const Path path = folder / ("trailbake-" + std::to_string(std::random_device{}()));
+    return _wfopen(path.c_str(), L"w+bTD");
+#else
+    std::string path = folder / "trailbake-XXXXXX";
+    const int file = mkstemp(path.data());
+    if (file < 0) {
+        return nullptr;
+    }
+    unlink(path.c_str());
+    return fdopen(file, "w+b");
 #endif
 }
 

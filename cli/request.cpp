@@ -11,6 +11,8 @@
 #include <CLI/CLI.hpp>
 #include <tbb/parallel_for.h>
 
+#include <set>
+
 namespace trailbake::cli {
 namespace {
 
@@ -105,8 +107,13 @@ Status run_job(const Job& job) {
 
     bool written = false;
     bool failed = false;
+    std::set<std::string> said;
     for (const TaskResult& result : results) {
-        std::for_each(result.lines.begin(), result.lines.end(), say);
+        for (const std::string& line : result.lines) {
+            if (said.insert(line).second) {
+                say(line);
+            }
+        }
         written = written || result.written;
         failed = failed || result.failed;
     }

@@ -3,6 +3,7 @@
 #include "platform.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/core/paths.h"
 
 #include <cerrno>
 #include <fstream>
@@ -28,11 +29,10 @@ bool write_plainly(const Path& path, std::string_view bytes) {
 } // namespace
 
 void refuse_to_replace(const Path& output, std::span<const Path> inputs) {
-    std::error_code missing;
-    const Path resolved = fs::weakly_canonical(output, missing);
+    const Path real = real_path(output);
     for (const Path& input : inputs) {
-        // "new/../input.glb" does not exist until its folder is made.
-        if (fs::equivalent(output, input, missing) || fs::equivalent(resolved, input, missing)) {
+        std::error_code missing;
+        if (real == real_path(input) || fs::equivalent(real, input, missing)) {
             fail("{}: the output would replace an input. Give it another name", to_text(output));
         }
     }
@@ -40,7 +40,8 @@ void refuse_to_replace(const Path& output, std::span<const Path> inputs) {
 
 void save_file(const Path& path, std::string_view bytes) {
     std::error_code problem;
-    const fs::file_status existing = fs::status(path, problem);
+    const Path target = real_path(path);
+    const fs::file_status existing = fs::status(target, problem);
     if (fs::exists(existing) && !fs::is_regular_file(existing)) {
         cannot_write(path, "it is a folder or a device");
     }
@@ -49,7 +50,6 @@ void save_file(const Path& path, std::string_view bytes) {
         (existing.permissions() & fs::perms::owner_write) == fs::perms::none) {
         cannot_write(path, "it is read-only");
     }
-    const Path target = fs::exists(existing) ? fs::canonical(path) : fs::absolute(path);
     fs::create_directories(target.parent_path(), problem);
     if (problem) {
         cannot_write(path, problem.message());
@@ -71,6 +71,18 @@ void save_file(const Path& path, std::string_view bytes) {
     if (problem) {
         std::error_code ignored;
         fs::remove(temporary, ignored);
+        cannot_write(path, problem.message());
+    }
+}
+
+void touch_file(const Path& path) {
+    std::error_code problem;
+    if (!fs::is_regular_file(path, problem)) {
+        save_file(path, "");
+    }
+    // A new file too: naming it has touched its folder, which may be a dependency.
+    fs::last_write_time(path, fs::file_time_type::clock::now(), problem);
+    if (problem) {
         cannot_write(path, problem.message());
     }
 }

@@ -13,4 +13,7 @@ void refuse_to_replace(const Path& output, std::span<const Path> inputs);
 /// stays as it was.
 void save_file(const Path& path, std::string_view bytes);
 
+/// Sets the time of a file to now. It keeps its content, or is made empty.
+void touch_file(const Path& path);
+
 } // namespace trailbake::cli

@@ -35,19 +35,26 @@ std::string input_name(const Job& job) {
     return file != nullptr ? to_text(file->stem()) : job.name;
 }
 
-} // namespace
-
-bool writes_each_clip(const Job& job) {
-    return to_text(job.output).find(clip_field) != std::string::npos;
+/// The start of a long name, and a hash that keeps it apart from others with that start.
+std::string shortened(const std::string& name, std::size_t longest) {
+    if (name.size() <= longest) {
+        return name;
+    }
+    const std::string mark = '~' + content_hash(name).substr(0, 8);
+    std::size_t kept = longest - mark.size();
+    while (kept > 0 && (static_cast<unsigned char>(name[kept]) & 0xC0U) == 0x80U) {
+        --kept; // Not within a character.
+    }
+    return name.substr(0, kept) + mark;
 }
 
 // One pass, so that a name which itself holds a field stays text.
-Path output_path(const Job& job, const std::string& clip) {
+Path fill_fields(const Job& job, const std::string& clip, std::size_t longest) {
     std::string path;
     const std::string pattern = to_text(job.output);
     for (std::string_view rest = pattern; !rest.empty();) {
         if (rest.starts_with(clip_field)) {
-            path += safe_file_name(clip);
+            path += shortened(safe_file_name(clip), longest);
             rest.remove_prefix(clip_field.size());
         } else if (rest.starts_with(input_field)) {
             path += safe_file_name(input_name(job));
@@ -60,11 +67,20 @@ Path output_path(const Job& job, const std::string& clip) {
     return to_path(path);
 }
 
-std::string path_identity(const Path& path) {
-    std::error_code ignored;
-    const Path full = std::filesystem::absolute(path, ignored);
-    const Path resolved = std::filesystem::weakly_canonical(full, ignored);
-    return lower_case(to_text(resolved.empty() ? full : resolved));
+} // namespace
+
+bool writes_each_clip(const Job& job) {
+    return to_text(job.output).find(clip_field) != std::string::npos;
+}
+
+Path output_path(const Job& job, const std::string& clip) {
+    constexpr std::size_t longest_file_name = 255; // Bytes, on all common file systems.
+    constexpr std::size_t shortened_clip_name = 100;
+    const Path whole = fill_fields(job, clip, std::string::npos);
+    const bool fits = std::all_of(whole.begin(), whole.end(), [](const Path& step) {
+        return to_text(step).size() <= longest_file_name;
+    });
+    return fits ? whole : fill_fields(job, clip, shortened_clip_name);
 }
 
 } // namespace trailbake

@@ -10,7 +10,4 @@ bool writes_each_clip(const Job& job);
 /// The job's output, with {input} and {clip} replaced by names that are safe as file names.
 Path output_path(const Job& job, const std::string& clip);
 
-/// Equal for two paths that any common file system takes for one file.
-std::string path_identity(const Path& path);
-
 } // namespace trailbake

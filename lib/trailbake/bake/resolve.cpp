@@ -4,6 +4,7 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/draft.h"
 #include "trailbake/core/fail.h"
+#include "trailbake/core/text.h"
 #include "trailbake/import/blade.h"
 
 #include <fmt/ranges.h>
@@ -228,10 +229,13 @@ Resolved resolve(const Job& given, const Scene& scene, const Clip& clip) {
 std::string resolve_blade(BladeOptions& blade, const Scene& scene) {
     const FoundBlade found = within("--blade", [&] { return find_blade(scene, blade.mesh); });
     blade.bone = node_address(scene.rig, found.bone);
+    if (!pastes_safely(blade.bone)) {
+        blade.bone = fmt::format("#{}", scene.rig.nodes[found.bone].number);
+    }
     blade.base = found.base;
     blade.tip = found.tip;
-    return fmt::format("--bone '{}' --base {} --tip {}", blade.bone, fmt::join(found.base, ","),
-                       fmt::join(found.tip, ","));
+    return fmt::format("{} --base {} --tip {}", format_flag("bone", blade.bone),
+                       fmt::join(found.base, ","), fmt::join(found.tip, ","));
 }
 
 } // namespace trailbake

@@ -1,9 +1,9 @@
 #include "trailbake/batch/batch.h"
 
-#include "trailbake/bake/output_names.h"
 #include "trailbake/batch/keys.h"
+#include "trailbake/batch/ownership.h"
 #include "trailbake/core/fail.h"
-#include "trailbake/core/files.h"
+#include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 
 #include <tbb/parallel_for.h>
@@ -23,6 +23,7 @@ struct Input {
     std::vector<BatchItem> items;
     std::vector<std::string> notes;
     std::vector<std::string> failures;
+    std::vector<Spoiled> spoiled;
 };
 
 struct Run {
@@ -61,7 +62,8 @@ std::vector<Input> group_by_input(const Recipe& recipe) {
 /// The item for an output whose files are all as its record has them.
 std::optional<BatchItem> unchanged_item(Run& run, const std::string& name, const std::string& key) {
     const auto found = run.options.ledger.outputs.find(name);
-    if (found == run.options.ledger.outputs.end() || found->second.key != key) {
+    if (run.options.force || found == run.options.ledger.outputs.end() ||
+        found->second.key != key) {
         return std::nullopt;
     }
     const OutputRecord& record = found->second;
@@ -81,7 +83,7 @@ std::optional<BatchItem> unchanged_item(Run& run, const std::string& name, const
 
 bool take_from_ledger(Run& run, Input& input) {
     const auto found = run.options.ledger.inputs.find(input.key);
-    if (found == run.options.ledger.inputs.end()) {
+    if (run.options.force || found == run.options.ledger.inputs.end()) {
         return false;
     }
     std::vector<BatchItem> items;
@@ -99,7 +101,7 @@ bool take_from_ledger(Run& run, Input& input) {
 
 void note_files(Run& run, OutputRecord& record, const std::vector<Path>& files) {
     for (const Path& file : files) {
-        record.files[ledger_name(run.recipe, file)] = run.hashes.of(file.lexically_normal());
+        record.files[ledger_name(run.recipe, file)] = run.hashes.of(plain_path(file));
     }
 }
 
@@ -121,6 +123,9 @@ BatchItem bake_item(Run& run, const Target& target, const Scene& scene) {
         if (!output.bytes.empty()) {
             item.record.hash = content_hash(output.bytes);
             const bool same = file_hash(path) == item.record.hash;
+            if (!same && !run.options.force) {
+                refuse_foreign_file(run.recipe, run.options.ledger, path);
+            }
             item.state = same ? BatchItem::State::unchanged : BatchItem::State::baked;
             item.bytes = same ? nullptr : run.options.stash(output.bytes);
         }
@@ -145,6 +150,9 @@ double bake_input(Run& run, Input& input) {
     } catch (const Error& error) {
         input.loaded = false;
         input.failures.emplace_back(error.what());
+        for (const RecipeBake* bake : input.bakes) {
+            std::ranges::copy(spoiled_outputs(*bake, nullptr), std::back_inserter(input.spoiled));
+        }
         return 1;
     }
     for (const RecipeBake* bake : input.bakes) {
@@ -153,6 +161,7 @@ double bake_input(Run& run, Input& input) {
     InputPlan plan = plan_targets(input.bakes, scene);
     input.notes = std::move(plan.notes);
     input.failures = std::move(plan.failures);
+    input.spoiled = std::move(plan.spoiled);
     input.items.resize(plan.targets.size());
     const double share = 1 / static_cast<double>(plan.targets.size() + 1);
     // Isolation keeps a waiting thread from loading another input on top of this one.
@@ -183,6 +192,31 @@ void check_patterns(const Recipe& recipe, const std::vector<Input>& inputs) {
     if (!unmatched.empty()) {
         fail("{} matches no clip of any input. 'trailbake inspect' lists the names",
              *unmatched.begin());
+    }
+}
+
+/// A file that several bakes share is written only when all of them succeed.
+void hold_back_spoiled(std::vector<Input>& inputs) {
+    std::vector<Spoiled> spoiled;
+    for (const Input& input : inputs) {
+        spoiled.insert(spoiled.end(), input.spoiled.begin(), input.spoiled.end());
+    }
+    for (Input& input : inputs) {
+        for (BatchItem& item : input.items) {
+            if (spoiled.empty() || item.state != BatchItem::State::baked) {
+                continue;
+            }
+            const std::string identity = path_identity(item.path);
+            const auto found = std::ranges::find_if(spoiled, [&](const Spoiled& output) {
+                return matches_glob(output.identity, identity);
+            });
+            if (found != spoiled.end()) {
+                item.state = BatchItem::State::failed;
+                item.record.summary =
+                    fmt::format("{} is not written, since it would lack the effect of {}",
+                                to_text(item.path), found->place);
+            }
+        }
     }
 }
 
@@ -237,34 +271,6 @@ void gather(Run& run, Batch& batch, Input& input) {
     batch.failures.insert(batch.failures.end(), input.failures.begin(), input.failures.end());
 }
 
-/// Earlier outputs keep their records for as long as they exist. While any bake is unplanned,
-/// there is no telling whether they are still made.
-void find_stale(const Run& run, Batch& batch) {
-    std::set<std::string> in_use;
-    for (const BatchItem& item : batch.items) {
-        if (item.state != BatchItem::State::empty) {
-            in_use.insert(lower_case(ledger_name(run.recipe, item.path)));
-        }
-    }
-    for (const Path& file : batch.files_read) {
-        in_use.insert(lower_case(ledger_name(run.recipe, file)));
-    }
-    for (const auto& earlier : run.options.ledger.outputs) {
-        const Path path = from_ledger(run.recipe, earlier.first);
-        const auto now = batch.ledger.outputs.find(earlier.first);
-        std::error_code missing;
-        if (earlier.second.hash.empty() ||
-            (now != batch.ledger.outputs.end() && !now->second.hash.empty()) ||
-            !std::filesystem::exists(path, missing)) {
-            continue;
-        }
-        batch.ledger.outputs[earlier.first] = earlier.second;
-        if (batch.failures.empty() && !in_use.contains(lower_case(earlier.first))) {
-            batch.stale.push_back(path);
-        }
-    }
-}
-
 } // namespace
 
 Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
@@ -285,14 +291,22 @@ Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
         const std::vector<Path> files = files_named(bake.job);
         batch.files_read.insert(files.begin(), files.end());
     }
-    within(to_text(recipe.path), [&] {
+    hold_back_spoiled(inputs);
+    within_recipe(recipe, [&] {
         check_patterns(recipe, inputs);
         for (Input& input : inputs) {
             gather(run, batch, input);
         }
         check_outputs(batch);
     });
-    find_stale(run, batch);
+    const auto failed = [](const BatchItem& item) {
+        return item.state == BatchItem::State::failed;
+    };
+    if (!batch.failures.empty() || std::ranges::any_of(batch.items, failed)) {
+        // What the failed bakes made and read before is still true, and still needed.
+        batch.ledger.outputs.insert(options.ledger.outputs.begin(), options.ledger.outputs.end());
+    }
+    find_stale(recipe, options, batch);
     return batch;
 }
 

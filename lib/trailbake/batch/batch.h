@@ -23,6 +23,8 @@ struct BatchItem {
 
 struct BatchOptions {
     Ledger ledger;       ///< Of the last run. With an empty one, everything is baked.
+    Ledgers others;      ///< Of recipes that share the state. Their files are never stale.
+    bool force = false;  ///< Bake everything, and replace even a file that is not a bake.
     std::string program; ///< Changes whenever the code does.
     /// Keeps a file's bytes until the whole recipe is known to be sound, and gives them back.
     /// Clips are known only once their file is loaded, and no file is loaded twice.
@@ -35,9 +37,10 @@ struct Batch {
     std::vector<BatchItem> items; ///< In the recipe's order.
     std::vector<std::string> notes;
     std::vector<std::string> failures; ///< Of inputs and bakes that gave no item.
-    std::vector<Path> stale;           ///< Made by an earlier run, still there, and made no longer.
+    /// Made by an earlier run, still there, and no longer made or read under any name.
+    std::vector<Path> stale;
     std::set<Path> files_read;
-    Ledger ledger; ///< True once the baked items are written.
+    Ledger ledger; ///< True once the baked items are written, and claim_outputs is called.
 };
 
 /// Bakes whatever has changed, on the threads of the current TBB arena, and writes nothing.

@@ -1,6 +1,11 @@
 #include "trailbake/batch/depfile.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/core/paths.h"
+#include "trailbake/core/text.h"
+
+#include <algorithm>
+#include <set>
 
 namespace trailbake {
 namespace {
@@ -10,9 +15,10 @@ std::string escaped_path(const Path& path) {
     // Make reads these as syntax, with no escape that Ninja also knows. After ';' it runs a
     // command.
     const bool archive_member = text.ends_with(')');
-    if (text.find_first_of("\n\r\t;|=%\\*?") != std::string::npos || archive_member) {
+    const bool wildcard = text.find(']', text.find('[')) != std::string::npos;
+    if (text.find_first_of("\n\r\t;|=%\\*?") != std::string::npos || archive_member || wildcard) {
         fail("--depfile: Make cannot name the path '{}'. Rename it without a line break, a tab, a "
-             "final ')' or any of ; | = % \\ * ?",
+             "final ')', square brackets or any of ; | = % \\ * ?",
              text);
     }
     std::string escaped = text.starts_with('~') ? "./" : "";
@@ -43,6 +49,29 @@ std::string format_depfile(const std::vector<Path>& targets,
         empty_rules += escaped + ":\n";
     }
     return rule + '\n' + empty_rules;
+}
+
+std::vector<Path> paths_to_watch(const std::set<Path>& paths) {
+    std::set<Path> watched;
+    for (Path path : paths) {
+        std::error_code missing;
+        while (!path.empty() && path != path.root_path() &&
+               !std::filesystem::exists(path, missing)) {
+            const Path real = std::filesystem::is_symlink(path, missing) ? real_path(path) : path;
+            path = real.parent_path();
+        }
+        watched.insert(path.empty() ? "." : path);
+    }
+    return {watched.begin(), watched.end()};
+}
+
+bool is_depfile(std::string_view text) {
+    const std::vector<std::string_view> lines = split(trim(text), '\n');
+    const auto last_of_rule =
+        std::ranges::find_if(lines, [](std::string_view line) { return !line.ends_with('\\'); });
+    return lines.front().ends_with(": \\") && last_of_rule != lines.end() &&
+           std::all_of(last_of_rule + 1, lines.end(),
+                       [](std::string_view line) { return line.ends_with(':'); });
 }
 
 } // namespace trailbake

@@ -1,5 +1,6 @@
 #include "trailbake/batch/glob.h"
 
+#include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {
@@ -13,9 +14,16 @@ void expand_steps(const Path& at, std::span<const Path> steps, std::set<Path>& f
                   std::set<Path>& listed) {
     namespace fs = std::filesystem;
     std::error_code missing;
+    if (!at.empty() && !fs::exists(at, missing)) {
+        if (const Path above = at.has_parent_path() ? at.parent_path() : ".";
+            fs::is_directory(above, missing)) {
+            listed.insert(above); // It may appear there.
+        }
+        return;
+    }
     if (steps.empty()) {
         if (fs::is_regular_file(at, missing)) {
-            found.insert(at.lexically_normal());
+            found.insert(plain_path(at));
         }
         return;
     }

@@ -32,13 +32,28 @@ struct InputRecord {
 struct Ledger {
     std::map<std::string, InputRecord> inputs; ///< By a hash of the program and the input's bakes.
     std::map<std::string, OutputRecord> outputs;
+    /// The files that the recipe has made, by where they really are. Only these can be pruned.
+    FileHashes made;
 };
+
+/// The content of a state file: a ledger for each recipe that uses it, by the recipe's path.
+using Ledgers = std::map<Path, Ledger>;
 
 Path ledger_path(const Path& recipe);
 
-/// A ledger that is missing or damaged is empty, which only costs a fresh bake.
-Ledger load_ledger(const Path& path);
-std::string format_ledger(const Ledger& ledger);
+/// A recipe's key in Ledgers.
+Path ledger_key(const Path& recipe);
+
+/// A state that is missing or damaged is empty, which only costs a fresh bake. Recipes that are
+/// gone are left out.
+Ledgers load_ledgers(const Path& state);
+std::string format_ledgers(const Ledgers& ledgers, const Path& state);
+
+/// Whether a text is a state, even one that was cut short.
+bool is_state(std::string_view text);
+
+/// The name in `Ledger::made` of a file: the way from the recipe's real folder to the real file.
+std::string real_name(const Path& recipe, const Path& path);
 
 /// The hash of a file's content, or "absent" if it cannot be read.
 std::string file_hash(const Path& path);

@@ -2,7 +2,9 @@
 
 #include "trailbake/bake/options/values.h"
 #include "trailbake/batch/glob.h"
+#include "trailbake/batch/lines.h"
 #include "trailbake/core/fail.h"
+#include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 
 #include <nlohmann/json.hpp>
@@ -99,7 +101,7 @@ Json expand_globs(Recipe& recipe, const Json& patterns) {
     std::set<Path> seen;
     for (const Json& item : patterns.is_array() ? patterns : Json::array({patterns})) {
         const std::string word = value::text("").read(item);
-        std::vector<Path> paths{(folder / with_plain_slashes(word)).lexically_normal()};
+        std::vector<Path> paths{plain_path(folder / with_plain_slashes(word))};
         std::error_code missing;
         if (is_glob(word) && !std::filesystem::exists(paths.front(), missing)) {
             paths = expand_glob(folder, with_plain_slashes(word), recipe.folders);
@@ -145,8 +147,8 @@ Override read_layers(Recipe& recipe, const KindRow& kind, const std::vector<Opti
             } else {
                 set_option(read.values, option, value);
                 for (Path* path : option.paths(read.values.job)) {
-                    *path = (recipe.path.parent_path() / with_plain_slashes(to_text(*path)))
-                                .lexically_normal();
+                    *path =
+                        plain_path(recipe.path.parent_path() / with_plain_slashes(to_text(*path)));
                 }
             }
         });
@@ -257,10 +259,20 @@ Json natural_value(const Option& option, const std::string& word) {
 } // namespace
 
 Recipe load_recipe(const Path& path) {
-    const Bytes text = read_file(path);
-    Recipe recipe{path.lexically_normal()};
-    within(to_text(path), [&] { read_recipe(recipe, parse_json(text)); });
+    Recipe recipe{.path = plain_path(path), .text = read_file(path)};
+    const Json json = within(to_text(recipe.path), [&] { return parse_json(recipe.text); });
+    within_recipe(recipe, [&] { read_recipe(recipe, json); });
     return recipe;
+}
+
+void within_recipe(const Recipe& recipe, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        const std::optional<std::size_t> line = line_of_fault(recipe.text, error.what());
+        fail("{}: {}{}", to_text(recipe.path), line ? fmt::format("line {}: ", *line) : "",
+             error.what());
+    }
 }
 
 void apply_override(Draft& draft, const Override& change) {

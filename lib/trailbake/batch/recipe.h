@@ -25,6 +25,7 @@ struct RecipeBake {
 
 struct Recipe {
     Path path;
+    Bytes text;
     std::vector<RecipeBake> bakes;
     std::set<Path> folders; ///< Those that globs looked in.
 };
@@ -33,6 +34,10 @@ constexpr int recipe_version = 1;
 
 /// Reads and checks a recipe, and expands its globs over files. Errors give the place in the file.
 Recipe load_recipe(const Path& path);
+
+/// Puts the recipe's name, and the line of the place that it names, in front of any Error of
+/// `work`.
+void within_recipe(const Recipe& recipe, const std::function<void()>& work);
 
 void apply_override(Draft& draft, const Override& change);
 

@@ -1,7 +1,9 @@
 #include "trailbake/batch/targets.h"
 
 #include "trailbake/anim/names.h"
+#include "trailbake/bake/output_names.h"
 #include "trailbake/core/fail.h"
+#include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/file.h"
 
@@ -70,7 +72,8 @@ std::vector<Target> join_embedded(std::vector<Target> targets) {
     std::vector<Target> joined_targets;
     std::map<Path, std::size_t> by_output;
     for (Target& target : targets) {
-        const auto entry = by_output.emplace(target.tasks.front().output, joined_targets.size());
+        const auto entry =
+            by_output.emplace(real_path(target.tasks.front().output), joined_targets.size());
         if (entry.second || !can_share_file(joined_targets[entry.first->second], target)) {
             joined_targets.push_back(std::move(target));
             continue;
@@ -83,7 +86,58 @@ std::vector<Target> join_embedded(std::vector<Target> targets) {
     return joined_targets;
 }
 
+/// The path with a `*` for each `field`.
+Path with_any(const Path& path, std::string_view field) {
+    std::string text = to_text(path);
+    for (std::size_t at = 0; (at = text.find(field, at)) != std::string::npos;) {
+        text.replace(at, field.size(), "*");
+    }
+    return to_path(text);
+}
+
+/// Empty if the bake's choice of clips is itself at fault.
+std::vector<const Clip*> clips_if_known(const Job& job, const Scene* scene) {
+    try {
+        return scene != nullptr ? select_clips(scene->clips, job.clips)
+                                : std::vector<const Clip*>();
+    } catch (const Error&) {
+        return {};
+    }
+}
+
 } // namespace
+
+std::vector<Spoiled> spoiled_outputs(const RecipeBake& bake, const Scene* scene) {
+    const std::vector<const Clip*> clips = clips_if_known(bake.job, scene);
+    std::vector<Spoiled> spoiled;
+    const auto add = [&](Job job, const std::string& clip) {
+        if (std::error_code missing; !std::filesystem::exists(job.import.input, missing)) {
+            job.output = with_any(job.output, "{input}");
+        }
+        if (clip.empty()) {
+            job.output = with_any(job.output, "{clip}");
+        }
+        if (job.playback.embed) {
+            spoiled.push_back({path_identity(output_path(job, clip)), bake.place});
+        }
+    };
+    std::vector<Job> jobs{bake.job};
+    jobs.reserve(1 + bake.overrides.size());
+    for (const Override& change : bake.overrides) {
+        Draft draft = bake.draft;
+        apply_override(draft, change);
+        jobs.push_back(std::move(draft.job));
+    }
+    for (const Job& job : jobs) {
+        if (clips.empty()) {
+            add(job, "");
+        }
+        for (const Clip* clip : clips) {
+            add(job, job.clip_name.empty() ? clip->name : job.clip_name);
+        }
+    }
+    return spoiled;
+}
 
 InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene& scene) {
     InputPlan plan;
@@ -92,6 +146,7 @@ InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene&
             add_targets(plan, *bake, scene);
         } catch (const Error& error) {
             plan.failures.push_back(bake->place + ": " + error.what());
+            std::ranges::copy(spoiled_outputs(*bake, &scene), std::back_inserter(plan.spoiled));
         }
     }
     plan.targets = join_embedded(std::move(plan.targets));
@@ -101,10 +156,11 @@ InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene&
 Output run_target(const Target& target, const Scene& scene) {
     Output output = run_task(target.tasks.front(), scene);
     for (const Task& task : std::span(target.tasks).subspan(1)) {
-        // The character's own nodes and clips keep their numbers in the copy.
         Scene copy = scene;
         if (!output.bytes.empty()) {
-            copy.gltf = std::make_shared<const GltfFile>(read_gltf_file(output.bytes, scene.path));
+            GltfFile earlier = read_gltf_file(output.bytes, scene.path);
+            earlier.origin = scene.gltf;
+            copy.gltf = std::make_shared<const GltfFile>(std::move(earlier));
         }
         Output next = run_task(task, copy);
         output.notes.insert(output.notes.end(), next.notes.begin(), next.notes.end());

@@ -14,14 +14,25 @@ struct Target {
     std::string place;
 };
 
+/// A file that a failed bake was to embed its effect in. Without that effect it must not be
+/// written.
+struct Spoiled {
+    std::string identity; ///< As path_identity gives it. A glob, where a name in it is unknown.
+    std::string place;
+};
+
 struct InputPlan {
     std::vector<Target> targets;
     std::vector<std::string> notes;
     std::vector<std::string> failures; ///< Of bakes that could not be planned.
+    std::vector<Spoiled> spoiled;
 };
 
 /// Plans all the bakes of one input, with their overrides.
 InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene& scene);
+
+/// For a bake that cannot be planned. `scene` is null if its input cannot be loaded.
+std::vector<Spoiled> spoiled_outputs(const RecipeBake& bake, const Scene* scene);
 
 Output run_target(const Target& target, const Scene& scene);
 

@@ -51,7 +51,54 @@ to_quantity(std::string_view text,
     return to_number(lower);
 }
 
+/// PowerShell takes U+2018 to U+201E for quotes.
+bool has_curly_quote(std::string_view text) {
+    constexpr std::string_view start = "\xE2\x80";
+    for (std::size_t at = 0; (at = text.find(start, at)) != std::string_view::npos;) {
+        at += start.size();
+        const auto last = static_cast<unsigned char>(at < text.size() ? text[at] : 0);
+        if (last >= 0x98 && last <= 0x9E) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Double quotes are the only ones that cmd knows, but each shell expands something within them.
+bool fits_double_quotes(std::string_view text) {
+    return text.find_first_of("$`\\\"!") == std::string_view::npos;
+}
+
+std::string shell_word(std::string_view text) {
+    constexpr std::string_view plain =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/";
+    if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) {
+        return std::string(text);
+    }
+    if (fits_double_quotes(text)) {
+        return fmt::format("\"{}\"", text);
+    }
+    std::string word = "'";
+    for (const char letter : text) {
+        // After the usual '\'' PowerShell would see the rest unquoted.
+        word += letter == '\'' ? std::string_view(R"('"'"')") : std::string_view(&letter, 1);
+    }
+    return word + '\'';
+}
+
 } // namespace
+
+std::string format_flag(std::string_view name, std::string_view value) {
+    const bool like_flag = value.starts_with('-') && !to_number(split(value, ',').front());
+    return fmt::format("--{}{}{}", name, like_flag ? '=' : ' ', shell_word(value));
+}
+
+bool pastes_safely(std::string_view value) {
+    const auto is_control = [](unsigned char letter) { return letter < ' ' || letter == 0x7F; };
+    const char* open_to_cmd = fits_double_quotes(value) ? "%" : "%&|<>^";
+    return std::none_of(value.begin(), value.end(), is_control) && !has_curly_quote(value) &&
+           value.find_first_of(open_to_cmd) == std::string_view::npos;
+}
 
 std::string lower_case(std::string_view text) {
     std::string lower(text);

@@ -53,6 +53,13 @@ std::string nearest_names(std::string_view wanted, std::span<const std::string> 
 /// which keeps different names different and lets them into JSON.
 std::string as_utf8(std::string_view text);
 
+/// "--name value", to be pasted. A POSIX shell always reads the value back as it is. cmd and
+/// PowerShell do so too unless it has a character that their double quotes do not protect.
+std::string format_flag(std::string_view name, std::string_view value);
+
+/// Whether format_flag's text for this value can be printed, and runs nothing in any of the three.
+bool pastes_safely(std::string_view value);
+
 std::string to_base64(std::string_view bytes);
 
 } // namespace trailbake

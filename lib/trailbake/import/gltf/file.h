@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -28,6 +29,9 @@ struct GltfFile {
     std::vector<Bytes> buffers;
     std::vector<View> views;
     std::vector<Path> side_files;
+    std::vector<std::string> notes; ///< On its side files, for whoever publishes their content.
+    /// Of a copy that an effect was just embedded in: the file that the rig and clips are from.
+    std::shared_ptr<const GltfFile> origin;
 
     bool uses(std::string_view extension) const;
 };

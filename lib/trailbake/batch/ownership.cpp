@@ -1,0 +1,91 @@
+#include "trailbake/batch/ownership.h"
+
+#include "trailbake/batch/keys.h"
+#include "trailbake/core/fail.h"
+#include "trailbake/core/paths.h"
+
+namespace trailbake {
+namespace {
+
+/// Models name their maker. Our JSON and CSV are known by their first keys.
+bool looks_baked(Bytes bytes) {
+    if (bytes.find("trailbake") != Bytes::npos) {
+        return true;
+    }
+    bytes.resize(std::min<std::size_t>(bytes.size(), 100));
+    std::erase_if(bytes, [](unsigned char letter) {
+        return letter <= ' ' || (letter >= '0' && letter <= '9');
+    });
+    return bytes.starts_with(R"({"metadata":{"version":,"kind":)") ||
+           bytes.starts_with(R"({"version":,"samples":[)") || bytes.starts_with("clip,bone,time,");
+}
+
+std::set<std::string> files_in_use(const Batch& batch, const Ledgers& others) {
+    std::set<std::string> in_use;
+    for (const BatchItem& item : batch.items) {
+        if (item.state != BatchItem::State::empty) {
+            in_use.insert(path_identity(item.path));
+        }
+    }
+    for (const Path& file : batch.files_read) {
+        in_use.insert(path_identity(file));
+    }
+    for (const auto& other : others) {
+        const Path folder = other.first.parent_path();
+        for (const auto& output : other.second.outputs) {
+            in_use.insert(path_identity(folder / to_path(output.first)));
+            for (const auto& file : output.second.files) {
+                in_use.insert(path_identity(folder / to_path(file.first)));
+            }
+        }
+    }
+    return in_use;
+}
+
+} // namespace
+
+void refuse_foreign_file(const Recipe& recipe, const Ledger& ledger, const Path& output) {
+    const bool made_last_time = ledger.outputs.contains(ledger_name(recipe, output)) &&
+                                ledger.made.contains(real_name(recipe.path, output));
+    // An empty file or a Git LFS pointer holds no one's work.
+    if (made_last_time || file_hash(output) == "absent" || looks_baked(read_file(output))) {
+        return;
+    }
+    fail("{} is there already, and trailbake did not make it. Give the bake another output, or "
+         "replace the file with --force",
+         to_text(output));
+}
+
+void find_stale(const Recipe& recipe, const BatchOptions& options, Batch& batch) {
+    const std::set<std::string> in_use = files_in_use(batch, options.others);
+    for (const auto& made : options.ledger.made) {
+        const Path path = plain_path(recipe.path.parent_path() / to_path(made.first));
+        // Where a link has taken the place of the file or its folder, the file is another one.
+        std::error_code missing;
+        if (!std::filesystem::is_regular_file(path, missing) ||
+            real_name(recipe.path, path) != made.first) {
+            continue;
+        }
+        const auto made_too = [&](const auto& other) {
+            return other.second.made.contains(real_name(other.first, path));
+        };
+        if (std::ranges::any_of(options.others, made_too)) {
+            continue;
+        }
+        batch.ledger.made.insert(made);
+        // While any bake is unplanned, there is no telling what it makes.
+        if (batch.failures.empty() && !in_use.contains(path_identity(path))) {
+            batch.stale.push_back(path);
+        }
+    }
+}
+
+void claim_outputs(const Recipe& recipe, Batch& batch) {
+    for (const BatchItem& item : batch.items) {
+        if (item.state == BatchItem::State::baked || item.state == BatchItem::State::unchanged) {
+            batch.ledger.made[real_name(recipe.path, item.path)] = item.record.hash;
+        }
+    }
+}
+
+} // namespace trailbake
