@@ -153,7 +153,8 @@ test("an embedded bake follows the character's side files, even one that was mis
   });
   run(['trail', hero, '--clip', 'Slash', '--blade', 'Sword', '--embed', '--name', 'old', '-o', at('art/c.gltf')]);
   const character = readJson(at('art/c.gltf'));
-  character.images.push({ uri: 'skin.png' });
+  const source = character.images.push({ uri: 'skin.png' }) - 1;
+  character.materials[0].emissiveTexture = { index: character.textures.push({ source }) - 1 };
   fs.writeFileSync(at('art/c.gltf'), JSON.stringify(character));
   bake();
   for (const texture of ['hemp.png', 'road.png']) {

@@ -1,6 +1,7 @@
 #include "import/gltf_views.h"
 #include "support/rigs.h"
 #include "support/test.h"
+#include "trailbake/import/gltf/file.h"
 
 #include <meshoptimizer.h>
 
@@ -50,6 +51,23 @@ TEST_CASE("Meshopt keys are decoded through their filters", "[import]") {
     const Scene scene = read_gltf(compressed_swing());
     const Vec3 expected = Vec3(1.5, 0, 0) + Vec3(1, 1, 0).normalized();
     CHECK(distance(bone_point(scene, scene.clips[0], "hand", 0.5, Vec3::UnitX()), expected) < 1e-4);
+}
+
+TEST_CASE("KHR meshopt streams and colours decode to their fallbacks", "[import]") {
+    const Bytes bytes = read_file(testdata("cases/khr_meshopt_version_1.gltf"));
+    const GltfFile file = read_gltf_file(bytes, {});
+    REQUIRE(file.views.size() == 3);
+    Bytes decoded;
+    for (std::size_t view = 0; view < file.views.size(); ++view) {
+        decoded += view_bytes(file, view);
+    }
+    CHECK((decoded == file.buffers[0]));
+
+    for (const int length : {1, 24, 100, 900}) {
+        Json cut = Json::parse(bytes);
+        cut["bufferViews"][0]["extensions"]["KHR_meshopt_compression"]["byteLength"] = length;
+        CHECK_ERROR(read_gltf_file(cut.dump(), {}), "damaged");
+    }
 }
 
 TEST_CASE("Damaged meshopt data is an error", "[import]") {

@@ -29,6 +29,11 @@ bool survives(const GltfJson& source, const GltfJson& copy) {
     return true;
 }
 
+void show_first_image(Json& rig) {
+    rig["textures"][0]["source"] = 0;
+    rig["materials"][0]["emissiveTexture"]["index"] = 0;
+}
+
 } // namespace
 
 TEST_CASE("An embedded trail is on the blade, in its own clip only", "[write]") {
@@ -63,8 +68,10 @@ TEST_CASE("Embedding keeps unknown extensions, and takes in the files beside the
     rig["buffers"].push_back({{"uri", "extra.bin"}, {"byteLength", 4}});
     rig["bufferViews"].push_back({{"buffer", 1}, {"byteLength", 4}});
     rig["images"] = {{{"uri", "maps/a%20b.png"}}};
+    show_first_image(rig);
     rig["extensionsUsed"] = {"ACME_notes"};
-    rig["accessors"][0]["extensions"]["ACME_notes"] = {{"precise", 0.1234567890123}};
+    rig["accessors"][0]["extensions"]["ACME_notes"] = {{"precise", 0.1234567890123},
+                                                       {"bufferView", 2}};
     rig["asset"]["extras"] = {{"author", "studio"}};
     const Result result = bake_one(Kind::trail, scratch.write("rig.gltf", rig.dump()),
                                    "--bone hand --height 1 --embed");
@@ -82,6 +89,7 @@ TEST_CASE("A file that a texture's URI names is not copied unless it is an image
     Json rig = sliding_rig(1);
     scratch.write("notes.txt", "private words");
     rig["images"] = {{{"uri", "notes.txt"}}};
+    show_first_image(rig);
     const Output output = bake(make_request(Kind::trail, scratch.write("rig.gltf", rig.dump()),
                                             "--bone hand --height 1 --embed"))
                               .at(0);

@@ -9,6 +9,14 @@
 namespace trailbake {
 namespace {
 
+ClipOrigin origin_of(const Job& job, const Clip& chosen, const BlendReport& blend) {
+    return {blend.clips.empty() ? std::vector{chosen.name} : blend.clips,
+            [&job, name = chosen.name](const Scene& scene) {
+                const Clip& same = *std::ranges::find(scene.clips, name, &Clip::name);
+                return prepare_clip(scene.rig, same, resolve(job, scene, same).edits).clip;
+            }};
+}
+
 void add_clip(Performance& performance, const Job& job, const Scene& scene, const Clip& chosen) {
     const Resolved& own = performance.own.emplace_back(resolve(job, scene, chosen));
     Prepared prepared = prepare_clip(scene.rig, chosen, own.edits);
@@ -26,6 +34,7 @@ void add_clip(Performance& performance, const Job& job, const Scene& scene, cons
         clip.name = free_clip_name(*scene.gltf, clip);
     }
     performance.clips.push_back(std::move(clip));
+    performance.origins.push_back(origin_of(job, chosen, prepared.blend));
     performance.blends.push_back(std::move(prepared.blend));
 }
 
@@ -64,10 +73,15 @@ Output write_product(Effect effect, const Path& path, const Performance& perform
     EffectFile file{std::move(effect.baked), effect.sections, job.name, metadata};
     if (job.playback.embed) {
         std::vector<const Clip*> clips;
+        std::vector<const ClipOrigin*> origins;
         for (const Report& report : effect.reports) {
-            clips.insert(clips.end(), report.clip != nullptr ? 1 : 0, report.clip);
+            if (report.clip != nullptr) {
+                clips.push_back(report.clip);
+                origins.push_back(&performance.origins[report.clip - performance.clips.data()]);
+            }
         }
-        Written copy = format.embed(std::move(file), {scene, clips, job.smooth.tolerance});
+        Written copy = format.embed(
+            std::move(file), {scene, clips, job.smooth.tolerance, job.playback.key_rate, origins});
         output.bytes = std::move(copy.bytes);
         output.files_read = std::move(copy.files_read);
         output.notes.insert(output.notes.end(), copy.notes.begin(), copy.notes.end());

@@ -12,6 +12,7 @@ struct Performance {
     std::vector<Resolved> own; ///< One for each of `clips`, as `blends` has.
     std::vector<Clip> clips;
     std::vector<BlendReport> blends;
+    std::vector<ClipOrigin> origins;
 };
 
 struct ErrorPart {

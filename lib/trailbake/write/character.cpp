@@ -2,6 +2,8 @@
 
 #include "trailbake/core/image.h"
 #include "trailbake/import/gltf/meshopt.h"
+#include "trailbake/import/gltf/references.h"
+#include "trailbake/write/removal.h"
 
 namespace trailbake {
 namespace {
@@ -20,6 +22,35 @@ void move_range(GltfJson& range, const std::vector<MovedBuffer>& moves) {
     }
 }
 
+/// We could mend the index that an unknown extension holds, but not the offset that goes with it.
+void refuse_unknown_ranges(GltfJson& json, const std::vector<MovedBuffer>& moves) {
+    const auto has_moved = [&](std::size_t index) {
+        return index < moves.size() && (moves[index].buffer != index || moves[index].offset > 0);
+    };
+    if (moves.size() < 2) {
+        return;
+    }
+    for (const GltfReference& reference : find_references(json)) {
+        const bool may_be_buffer =
+            reference.table == "buffers" ||
+            (reference.table.empty() && reference.holder_table.starts_with("buffer"));
+        if (!reference.unknown_extension.empty() && may_be_buffer && has_moved(reference.index)) {
+            fail("the extension {} may point into buffer {}, which a copy must move. Export the "
+                 "character with one buffer, or without that extension",
+                 reference.unknown_extension, reference.index);
+        }
+    }
+}
+
+/// The joined buffer is like the first, but no longer another file, or only a fallback.
+GltfJson joined_buffer(GltfJson first) {
+    first.erase("uri");
+    if (meshopt_extension(first) != nullptr) {
+        first.erase("extensions");
+    }
+    return first;
+}
+
 /// A meshopt fallback has no data, and stays a buffer of its own.
 void join_buffers(GltfDocument& document, const GltfFile& file) {
     const GltfJson& sources = gltf_array(file.json, "buffers");
@@ -32,19 +63,21 @@ void join_buffers(GltfDocument& document, const GltfFile& file) {
             continue;
         }
         if (document.binary.empty()) {
-            buffers[0] = sources[index];
-            buffers[0].erase("uri");
+            buffers[0] = joined_buffer(sources[index]);
         }
         moves.push_back({0, document.binary.size()});
         document.binary += file.buffers[index];
         pad_to_four(document.binary, '\0');
     }
+    refuse_unknown_ranges(document.json, moves);
     document.json["buffers"] = std::move(buffers);
     for (std::size_t index = 0; index < file.views.size(); ++index) {
         GltfJson& view = document.json["bufferViews"][index];
         move_range(view, moves);
-        if (meshopt_extension(view) != nullptr) {
-            move_range(view["extensions"]["EXT_meshopt_compression"], moves);
+        for (const char* name : meshopt_names) {
+            if (view.contains("extensions") && view["extensions"].contains(name)) {
+                move_range(view["extensions"][name], moves);
+            }
         }
     }
 }
@@ -77,7 +110,7 @@ void take_in_image(CharacterCopy& copy, GltfJson& image, const GltfFile& file) {
 } // namespace
 
 CharacterCopy copy_character(const GltfFile& file) {
-    CharacterCopy copy{{file.json}};
+    CharacterCopy copy{.document = {file.json}, .notes = file.notes};
     join_buffers(copy.document, file);
     for (std::size_t index = 0; index < gltf_array(file.json, "images").size(); ++index) {
         GltfJson& image = copy.document.json["images"][index];
@@ -86,6 +119,20 @@ CharacterCopy copy_character(const GltfFile& file) {
         }
     }
     return copy;
+}
+
+const GltfFile& source_of(const Scene& character) {
+    return character.gltf->origin ? *character.gltf->origin : *character.gltf;
+}
+
+Rig rig_in_copy(const Scene& character, const GltfJson& copy) {
+    const Renumbering numbers = numbers_in_copy(source_of(character).json, copy, "nodes");
+    Rig rig = character.rig;
+    for (Node& node : rig.nodes) {
+        const std::optional<std::size_t> number = numbers[node.number];
+        node.number = number ? static_cast<int>(*number) : no_node;
+    }
+    return rig;
 }
 
 } // namespace trailbake

@@ -1,6 +1,7 @@
 #include "trailbake/write/formats.h"
 
 #include "trailbake/write/character.h"
+#include "trailbake/write/extensions.h"
 #include "trailbake/write/gltf_animation.h"
 #include "trailbake/write/gltf_effect.h"
 #include "trailbake/write/new_clip.h"
@@ -10,32 +11,6 @@
 
 namespace trailbake {
 namespace {
-
-/// The rig's nodes that no effect added. They keep their numbers when an effect is taken out.
-std::vector<int> character_nodes(const Scene& character) {
-    const GltfJson& nodes = gltf_array(character.gltf->json, "nodes");
-    std::vector<int> own;
-    for (std::size_t index = 0; index < character.rig.nodes.size(); ++index) {
-        if (owner_of(nodes[character.rig.nodes[index].number]).empty()) {
-            own.push_back(static_cast<int>(index));
-        }
-    }
-    return own;
-}
-
-/// The rig, with each node numbered as it is once `name` has been taken out.
-Rig renumbered_rig(const Scene& character, const std::string& name) {
-    std::vector<int> numbers;
-    int next = 0;
-    for (const GltfJson& node : gltf_array(character.gltf->json, "nodes")) {
-        numbers.push_back(owner_of(node) == name ? no_node : next++);
-    }
-    Rig rig = character.rig;
-    for (Node& node : rig.nodes) {
-        node.number = numbers[node.number];
-    }
-    return rig;
-}
 
 Placement place_effect(const GltfJson& json, const Rig& rig, int parent) {
     Placement placement{{gltf_size(json, "scene", 0)}};
@@ -130,21 +105,17 @@ void add_metadata(GltfJson& asset, const std::string& name, const Json& metadata
 
 void change_character(GltfDocument& document, EffectFile& effect, const Host& host) {
     remove_owned(document, effect.name);
-    const Rig rig = renumbered_rig(host.scene, effect.name);
+    const Rig rig = rig_in_copy(host.scene, document.json);
     std::vector<std::size_t> animations;
-    for (const Clip* clip : host.clips) {
-        if (clip->animation) {
-            animations.push_back(*clip->animation);
-            continue;
-        }
-        remove_owned(document, new_clip_owner(*clip));
-        animations.push_back(animation_for_new_clip(document, *clip));
-        add_new_clip(document, animations.back(), rig, *clip, character_nodes(host.scene),
-                     host.tolerance);
+    animations.reserve(host.clips.size());
+    for (std::size_t index = 0; index < host.clips.size(); ++index) {
+        const std::optional<int> own = host.clips[index]->animation;
+        animations.push_back(own ? *own : add_new_clip(document, host, index));
     }
     document.owner = effect.name;
     const Placement placement = place_effect(document.json, rig, effect.baked.parent);
     add_effect(document, std::move(effect.baked), effect.name, placement, animations);
+    obey_extensions(document, placement.parent);
     hide_effects(document);
     add_metadata(document.json["asset"], effect.name, effect.metadata);
 }

@@ -18,10 +18,19 @@ OutputFormat gltf_format(std::string_view extension) {
                         const Host& host) { return embed_effect(std::move(file), host, Binary); }};
 }
 
+/// A VRM is a GLB that holds a humanoid, so an effect alone cannot be one.
+OutputFormat vrm_format() {
+    OutputFormat format = gltf_format<true>(".vrm");
+    format.name = "VRM";
+    format.write = nullptr;
+    return format;
+}
+
 const std::vector<OutputFormat>& output_formats() {
     static const std::vector<OutputFormat> formats{
         gltf_format<true>(".glb"),
         gltf_format<false>(".gltf"),
+        vrm_format(),
         {.extension = ".json",
          .name = "JSON",
          .forms = {Playback::still, Playback::morph},

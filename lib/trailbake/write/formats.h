@@ -16,6 +16,13 @@ struct EffectFile {
     const Json& metadata;
 };
 
+/// How the motion of a bake came from the clips of its scene.
+struct ClipOrigin {
+    std::vector<std::string> clips; ///< The chosen one, then any that are mixed with it.
+    /// Makes the motion again, from a scene that has the same clips and perhaps more nodes.
+    std::function<Clip(const Scene&)> edit_again;
+};
+
 /// The character that an effect is embedded in.
 struct Host {
     const Scene& scene;
@@ -23,6 +30,8 @@ struct Host {
     /// the character's own animation, unchanged, is written into the copy as a new clip.
     std::span<const Clip* const> clips;
     double tolerance = 0; ///< For a new clip's keys.
+    KeyRate key_rate;
+    std::span<const ClipOrigin* const> origins; ///< One for each of `clips`.
 };
 
 struct Written {

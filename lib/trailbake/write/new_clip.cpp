@@ -1,33 +1,33 @@
 #include "trailbake/write/new_clip.h"
 
 #include "trailbake/core/files.h"
+#include "trailbake/import/gltf/references.h"
 #include "trailbake/playback/skinned.h"
+#include "trailbake/write/character.h"
+#include "trailbake/write/clip_keys.h"
 #include "trailbake/write/gltf_animation.h"
+#include "trailbake/write/removal.h"
 
 namespace trailbake {
 namespace {
 
 constexpr const char* motion_key = "trailbake_motion";
 
-/// Metres from a joint to the farthest thing that it moves, such as the tip of a sword.
-constexpr double limb_reach = 2;
+/// The owner of a new clip's keys. No effect can have this name.
+std::string new_clip_owner(const Clip& clip) {
+    return "clip/" + clip.name;
+}
 
-/// Errors add up along a limb, though seldom all in one direction.
-constexpr double share_of_tolerance = 0.25;
-
-JointKeys fit_node(const Rig& rig, int node, const Track& track, double duration,
-                   double tolerance) {
-    const Vec3 reach = Vec3::Constant(limb_reach).cwiseQuotient(rest_scale(rig, node));
-    const std::array<Vec3, 3> points{Vec3(reach.x(), 0, 0), Vec3(0, reach.y(), 0),
-                                     Vec3(0, 0, reach.z())};
-    std::vector<double> around_steps;
-    for (const double step : track.steps) {
-        around_steps.insert(around_steps.end(), {step - step_margin, step, step + step_margin});
+/// The rig's nodes that no effect added.
+std::vector<int> character_nodes(const Scene& character) {
+    const GltfJson& nodes = gltf_array(source_of(character).json, "nodes");
+    std::vector<int> own;
+    for (std::size_t index = 0; index < character.rig.nodes.size(); ++index) {
+        if (owner_of(nodes[character.rig.nodes[index].number]).empty()) {
+            own.push_back(static_cast<int>(index));
+        }
     }
-    const int parent = rig.nodes[node].parent;
-    const double unit = parent == no_node ? 1 : rest_scale(rig, parent).maxCoeff();
-    return fit_joint(make_breaks({0, duration}, track.corners, around_steps), track.at, points,
-                     tolerance * share_of_tolerance / unit);
+    return own;
 }
 
 /// Tells one motion from another, whatever tolerance it is keyed at.
@@ -52,11 +52,113 @@ bool plays_effect(const GltfJson& json, const GltfJson& animation, const std::st
     });
 }
 
-} // namespace
-
-std::string new_clip_owner(const Clip& clip) {
-    return "clip/" + clip.name;
+/// The animation of the clip's name that an earlier bake wrote, or a new one.
+std::size_t animation_for_new_clip(GltfDocument& document, const Clip& clip) {
+    const GltfJson& animations = gltf_array(document.json, "animations");
+    for (std::size_t index = 0; index < animations.size(); ++index) {
+        if (owner_of(animations[index]) == document.owner) {
+            return index;
+        }
+        if (animations[index].value("name", "") == clip.name) {
+            fail("the motion is not one of the character's own clips, so --embed adds it as a new "
+                 "one, but the name '{}' is taken. Give another with --clip-name",
+                 clip.name);
+        }
+    }
+    return add_object(document, "animations", {{"name", clip.name}});
 }
+
+void claim_motion(const GltfDocument& document, GltfJson& animation, const Clip& clip,
+                  std::span<const int> nodes) {
+    const std::string hash = motion_hash(clip, nodes);
+    if (animation["extras"][motion_key] != hash &&
+        plays_effect(document.json, animation, document.owner)) {
+        fail("another effect is embedded in the clip '{}', which holds a different motion. Give "
+             "this one its own --clip-name, or embed both again into the original character",
+             clip.name);
+    }
+    animation["extras"][motion_key] = hash;
+}
+
+/// Where the source clips' extras disagree, the first has its way.
+void inherit_extras(GltfJson& animation, const Scene& scene, const ClipOrigin& origin) {
+    for (const std::string& name : origin.clips) {
+        const auto clip = std::ranges::find(scene.clips, name, &Clip::name);
+        if (clip == scene.clips.end() || !clip->animation) {
+            continue;
+        }
+        const GltfJson& source = source_of(scene).json.at("animations").at(*clip->animation);
+        const GltfJson given = source.value("extras", GltfJson::object());
+        const GltfJson extras = given.is_object() ? given : GltfJson{{"original", given}};
+        for (const auto& member : extras.items()) {
+            animation["extras"].emplace(member.key(), member.value());
+        }
+    }
+}
+
+/// For each node of a document, the parts that any animation has a channel for. A new clip must key
+/// those too, or it would keep the pose that another clip left.
+std::vector<KeyedParts> animated_parts(const GltfJson& json) {
+    std::vector<KeyedParts> parts(gltf_array(json, "nodes").size());
+    for (const GltfJson& animation : gltf_array(json, "animations")) {
+        for (const GltfJson& channel : gltf_array(animation, "channels")) {
+            const GltfJson& target = channel.at("target");
+            if (const std::size_t node = gltf_size(target, "node", parts.size());
+                node < parts.size()) {
+                const GltfJson& path = target.at("path");
+                parts[node] = {parts[node][0] || path == "translation",
+                               parts[node][1] || path == "rotation",
+                               parts[node][2] || path == "scale"};
+            }
+        }
+    }
+    return parts;
+}
+
+void add_bones(GltfDocument& document, GltfJson& animation, const Host& host, const Clip& clip,
+               const KeyTiming& timing) {
+    const Rig rig = rig_in_copy(host.scene, document.json);
+    const std::vector<KeyedParts> animated = animated_parts(document.json);
+    Animation keys{.duration = clip.duration};
+    std::vector<std::size_t> targets;
+    std::vector<KeyedParts> keyed;
+    for (const int node : character_nodes(host.scene)) {
+        const std::optional<Track> track = clip.track(node);
+        if (!track) {
+            continue;
+        }
+        const Transform& rest = rig.nodes[node].rest;
+        const JointKeys fitted = fit_bone(rig, node, *track, timing, host.tolerance);
+        add_track(keys, fitted);
+        targets.push_back(rig.nodes[node].number);
+        KeyedParts& parts = keyed.emplace_back(animated[targets.back()]);
+        for (const Probe<Transform>& key : fitted) {
+            parts = {parts[0] || !same_pose({key.value.translation}, {rest.translation}),
+                     parts[1] ||
+                         !same_pose({.rotation = key.value.rotation}, {.rotation = rest.rotation}),
+                     parts[2] || !same_pose({.scale = key.value.scale}, {.scale = rest.scale})};
+        }
+        // glTF cannot animate a node that is given by a matrix.
+        if (GltfJson& json = document.json["nodes"][targets.back()]; json.contains("matrix")) {
+            set_transform(json, rest);
+        }
+    }
+    add_joint_channels(document, animation, keys, targets, keyed);
+}
+
+/// Points a channel of the source at the same object in the copy.
+void retarget_channel(GltfJson& target, const GltfJson& source, const GltfJson& copy) {
+    const std::optional<GltfReference> object =
+        target.contains("node")
+            ? GltfReference{"nodes", gltf_size(target, "node"), &target["node"]}
+            : pointer_reference(target["extensions"]["KHR_animation_pointer"]["pointer"]);
+    if (object) {
+        set_index(*object,
+                  numbers_in_copy(source, copy, object->table).at(object->index).value_or(0));
+    }
+}
+
+} // namespace
 
 std::string free_clip_name(const GltfFile& character, const Clip& clip) {
     const GltfJson& animations = gltf_array(character.json, "animations");
@@ -68,52 +170,26 @@ std::string free_clip_name(const GltfFile& character, const Clip& clip) {
     return taken ? clip.name + "_edited" : clip.name;
 }
 
-std::size_t animation_for_new_clip(GltfDocument& document, const Clip& clip) {
-    const GltfJson& animations = gltf_array(document.json, "animations");
-    for (std::size_t index = 0; index < animations.size(); ++index) {
-        if (owner_of(animations[index]) == new_clip_owner(clip)) {
-            return index;
-        }
-        if (animations[index].value("name", "") == clip.name) {
-            fail("the motion is not one of the character's own clips, so --embed adds it as a new "
-                 "one, but the name '{}' is taken. Give another with --clip-name",
-                 clip.name);
-        }
-    }
+std::size_t add_new_clip(GltfDocument& document, const Host& host, std::size_t which) {
+    const Clip& clip = *host.clips[which];
+    const ClipOrigin& origin = *host.origins[which];
     document.owner = new_clip_owner(clip);
-    return add_object(document, "animations", {{"name", clip.name}});
-}
+    remove_owned(document, document.owner);
+    const std::size_t index = animation_for_new_clip(document, clip);
+    GltfJson& animation = document.json["animations"][index];
+    claim_motion(document, animation, clip, character_nodes(host.scene));
+    inherit_extras(animation, host.scene, origin);
 
-void add_new_clip(GltfDocument& document, std::size_t animation, const Rig& rig, const Clip& clip,
-                  std::span<const int> nodes, double tolerance) {
-    document.owner = new_clip_owner(clip);
-    GltfJson& target = document.json["animations"][animation];
-    const std::string hash = motion_hash(clip, nodes);
-    if (target["extras"][motion_key] != hash &&
-        plays_effect(document.json, target, document.owner)) {
-        fail("another effect is embedded in the clip '{}', which holds a different motion. Give "
-             "this "
-             "one its own --clip-name, or embed both again into the original character",
-             clip.name);
+    const std::optional<double> rate = host.key_rate.in_clip(clip.frame_rate);
+    const KeyTiming timing{clip.duration,
+                           rate ? time_grid({0, clip.duration}, *rate) : std::vector<double>()};
+    add_bones(document, animation, host, clip, timing);
+    const GltfFile& source = source_of(host.scene);
+    for (Property& property : edited_properties(host.scene, source, origin)) {
+        retarget_channel(property.channel["target"], source.json, document.json);
+        add_property_channel(document, animation, property, timing);
     }
-    target["extras"][motion_key] = hash;
-    Animation keys;
-    std::vector<std::size_t> targets;
-    for (const int node : nodes) {
-        const std::optional<Track> track = clip.track(node);
-        if (!track) {
-            continue;
-        }
-        add_track(keys, fit_node(rig, node, *track, clip.duration, tolerance));
-        targets.push_back(rig.nodes[node].number);
-        // glTF cannot animate a node that is given by a matrix.
-        if (GltfJson& json = document.json["nodes"][targets.back()]; json.contains("matrix")) {
-            set_transform(json, rig.nodes[node].rest);
-        }
-    }
-    if (!targets.empty()) {
-        add_joint_channels(document, target, keys, targets);
-    }
+    return index;
 }
 
 } // namespace trailbake

@@ -1,139 +1,168 @@
 #include "trailbake/write/removal.h"
 
-#include "trailbake/core/text.h"
+#include "trailbake/import/gltf/meshopt.h"
+#include "trailbake/import/gltf/references.h"
+#include "trailbake/write/extensions.h"
 
 #include <map>
 
 namespace trailbake {
 namespace {
 
-/// A place that holds indices into a table. A `*` stands for any items or members.
-struct Reference {
-    const char* table;
-    const char* place;
-};
+constexpr std::array owned_tables{"nodes",  "meshes",   "skins",     "materials",  "textures",
+                                  "images", "samplers", "accessors", "bufferViews"};
 
-/// Ours are the last objects of each table, so an extension that is not listed here points only at
-/// objects that keep their numbers.
-constexpr std::array<Reference, 21> references{{
-    {"nodes", "scenes/*/nodes/*"},
-    {"nodes", "nodes/*/children/*"},
-    {"nodes", "skins/*/joints/*"},
-    {"nodes", "skins/*/skeleton"},
-    {"nodes", "animations/*/channels/*/target/node"},
-    {"meshes", "nodes/*/mesh"},
-    {"skins", "nodes/*/skin"},
-    {"materials", "meshes/*/primitives/*/material"},
-    {"textures", "materials/*/*Texture/index"},
-    {"textures", "materials/*/pbrMetallicRoughness/*Texture/index"},
-    {"textures", "materials/*/extensions/*/*Texture/index"},
-    {"images", "textures/*/source"},
-    {"samplers", "textures/*/sampler"},
-    {"accessors", "meshes/*/primitives/*/attributes/*"},
-    {"accessors", "meshes/*/primitives/*/targets/*/*"},
-    {"accessors", "meshes/*/primitives/*/indices"},
-    {"accessors", "skins/*/inverseBindMatrices"},
-    {"accessors", "animations/*/samplers/*/*put"},
-    {"bufferViews", "accessors/*/bufferView"},
-    {"bufferViews", "accessors/*/sparse/*/bufferView"},
-    {"bufferViews", "images/*/bufferView"},
-}};
-
-/// For each old index, the new one; empty for an item that went.
-using Renumbering = std::vector<std::optional<std::size_t>>;
-
-void visit(GltfJson& value, std::span<const std::string_view> steps,
-           const std::function<void(GltfJson&)>& action) {
-    if (steps.empty()) {
-        action(value);
-        return;
-    }
-    for (auto item = value.begin(); value.is_structured() && item != value.end(); ++item) {
-        if (matches_glob(steps.front(), value.is_object() ? std::string_view(item.key()) : "")) {
-            visit(*item, steps.subspan(1), action);
-        }
-    }
-}
-
-/// glTF allows no empty array, so one that loses all its items goes too.
-Renumbering remove_items(GltfJson& holder, const char* key,
-                         const std::function<bool(const GltfJson&)>& goes) {
+/// What a removal does to one table.
+struct TableChange {
     Renumbering numbers;
-    if (gltf_array(holder, key).empty()) {
-        return numbers;
-    }
-    GltfJson kept = GltfJson::array();
-    for (GltfJson& item : holder[key]) {
-        numbers.push_back(goes(item) ? std::nullopt : std::optional(kept.size()));
-        if (numbers.back()) {
-            kept.push_back(std::move(item));
-        }
-    }
-    holder[key] = std::move(kept);
-    if (holder[key].empty()) {
-        holder.erase(key);
+    std::vector<bool> foreign; ///< For each old item, whether someone else than we added it.
+};
+using TableChanges = std::map<std::string, TableChange>;
+
+Renumbering numbers_without(const GltfJson& items,
+                            const std::function<bool(const GltfJson&)>& goes) {
+    Renumbering numbers;
+    numbers.reserve(items.size());
+    std::size_t next = 0;
+    for (const GltfJson& item : items) {
+        numbers.push_back(goes(item) ? std::nullopt : std::optional(next++));
     }
     return numbers;
 }
 
-bool went(const Renumbering& numbers, const GltfJson& index) {
-    return index.get<std::size_t>() < numbers.size() && !numbers[index.get<std::size_t>()];
+bool is_removed(const Renumbering& numbers, std::size_t index) {
+    return index < numbers.size() && !numbers[index];
 }
 
-void renumber(GltfJson& index, const Renumbering& numbers) {
-    if (went(numbers, index)) {
-        fail("another tool has tied the embedded effect to the rest of the file, so it cannot be "
-             "replaced. Embed into the original character");
+bool is_moved(const Renumbering& numbers, std::size_t index) {
+    return index < numbers.size() && numbers[index].value_or(index) != index;
+}
+
+/// glTF allows no empty array, so one that loses all its items goes too.
+void remove_items(GltfJson& holder, const std::string& key, const Renumbering& numbers) {
+    GltfJson kept = GltfJson::array();
+    for (std::size_t index = 0; index < gltf_array(holder, key).size(); ++index) {
+        if (!is_removed(numbers, index)) {
+            kept.push_back(std::move(holder[key][index]));
+        }
     }
-    if (index.get<std::size_t>() < numbers.size()) {
-        index = *numbers[index.get<std::size_t>()];
+    if (!kept.empty()) {
+        holder[key] = std::move(kept);
+    } else if (!numbers.empty()) {
+        holder.erase(key);
+    }
+}
+
+/// Takes removed nodes out of the list `key` of each item of `table`.
+void unlist_nodes(GltfJson& json, const char* table, const char* key, const Renumbering& nodes) {
+    const auto goes = [&](const GltfJson& node) {
+        return is_removed(nodes, node.get<std::size_t>());
+    };
+    for (std::size_t index = 0; index < gltf_array(json, table).size(); ++index) {
+        GltfJson& item = json[table][index];
+        remove_items(item, key, numbers_without(gltf_array(item, key), goes));
     }
 }
 
 void remove_channels(GltfJson& animation, const Renumbering& accessors) {
-    const Renumbering samplers = remove_items(animation, "samplers", [&](const GltfJson& sampler) {
-        return went(accessors, sampler.at("output"));
-    });
-    remove_items(animation, "channels",
-                 [&](const GltfJson& channel) { return went(samplers, channel.at("sampler")); });
-    visit(animation, split("channels/*/sampler", '/'),
-          [&](GltfJson& index) { renumber(index, samplers); });
+    const Renumbering samplers =
+        numbers_without(gltf_array(animation, "samplers"), [&](const GltfJson& sampler) {
+            return is_removed(accessors, gltf_size(sampler, "output"));
+        });
+    const Renumbering channels =
+        numbers_without(gltf_array(animation, "channels"), [&](const GltfJson& channel) {
+            return !samplers[gltf_index(channel, "sampler", samplers.size())];
+        });
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+        GltfJson& channel = animation["channels"][index];
+        channel["sampler"] = samplers[gltf_size(channel, "sampler")].value_or(0);
+    }
+    remove_items(animation, "samplers", samplers);
+    remove_items(animation, "channels", channels);
 }
 
-/// An owner's views were written in one run, which closes up.
-void remove_bytes(GltfDocument& document, const std::string& owner) {
-    std::size_t first = document.binary.size();
-    std::size_t end = 0;
-    for (const GltfJson& view : gltf_array(document.json, "bufferViews")) {
-        if (owner_of(view) == owner) {
-            const std::size_t offset = gltf_size(view, "byteOffset", 0);
-            first = std::min(first, offset / 4 * 4);
-            end = std::max(end, (offset + gltf_size(view, "byteLength") + 3) / 4 * 4);
+[[noreturn]] void refuse_unknown(const GltfReference& reference, std::string_view table) {
+    fail("the extension {} may point into '{}' by the number {}, which replacing the effect would "
+         "change. Embed into the original character",
+         reference.unknown_extension, table, reference.index);
+}
+
+/// A number whose key says nothing is suspect only if it is the index of someone else's object.
+/// Small numbers are everywhere, and would otherwise keep any effect from being replaced.
+void check_unknown(const GltfReference& reference, const TableChanges& changes) {
+    for (const auto& change : changes) {
+        const Renumbering& numbers = change.second.numbers;
+        const bool named = reference.table == change.first;
+        const bool moved = is_moved(numbers, reference.index);
+        if ((named && (moved || is_removed(numbers, reference.index))) ||
+            (reference.table.empty() && moved && change.second.foreign[reference.index])) {
+            refuse_unknown(reference, change.first);
         }
     }
-    std::vector<GltfJson*> later;
-    bool shared = false;
-    const auto sort_range = [&](GltfJson& range) {
-        if (range.at("buffer") != 0 || owner_of(range) == owner) {
-            return;
-        }
-        const std::size_t offset = gltf_size(range, "byteOffset", 0);
-        if (offset >= end) {
-            later.push_back(&range);
-        } else if (offset + gltf_size(range, "byteLength") > first) {
-            shared = true;
-        }
-    };
-    visit(document.json, split("bufferViews/*", '/'), sort_range);
-    visit(document.json, split("bufferViews/*/extensions/EXT_meshopt_compression", '/'),
-          sort_range);
-    if (shared || end <= first) {
+}
+
+void renumber(const GltfReference& reference, const TableChanges& changes) {
+    const auto change = changes.find(reference.table);
+    if (change == changes.end() || reference.index >= change->second.numbers.size()) {
         return;
     }
-    document.binary.erase(first, end - first);
-    for (GltfJson* range : later) {
-        (*range)["byteOffset"] = gltf_size(*range, "byteOffset") - (end - first);
+    const std::optional<std::size_t> number = change->second.numbers[reference.index];
+    if (!number) {
+        fail("another tool has tied the embedded effect to the rest of the file, so it cannot be "
+             "replaced. Embed into the original character");
     }
+    set_index(reference, *number);
+}
+
+/// The objects that place bytes in buffer 0: its views, and the compressed data of any view.
+std::vector<GltfJson*> byte_ranges(GltfJson& json) {
+    std::vector<GltfJson*> ranges;
+    for (GltfJson& view : json["bufferViews"]) {
+        ranges.push_back(&view);
+        for (const char* name : meshopt_names) {
+            if (view.contains("extensions") && view["extensions"].contains(name)) {
+                ranges.push_back(&view["extensions"][name]);
+            }
+        }
+    }
+    std::erase_if(ranges, [](const GltfJson* range) { return gltf_size(*range, "buffer") != 0; });
+    std::ranges::stable_sort(
+        ranges, {}, [](const GltfJson* range) { return gltf_size(*range, "byteOffset", 0); });
+    return ranges;
+}
+
+/// Cuts the bytes of each of the owner's views, but for any that another view shares. Cuts are
+/// whole words, so what follows stays aligned. Returns whether anyone else's bytes have moved.
+bool remove_bytes(GltfDocument& document, const std::string& owner) {
+    const std::vector<GltfJson*> ranges = byte_ranges(document.json);
+    Bytes kept;
+    std::size_t done = 0;       // Of the old bytes, those that are copied or cut.
+    std::size_t needed_end = 0; // Of the ranges so far that stay.
+    bool moved_foreign = false;
+    for (std::size_t index = 0; index < ranges.size(); ++index) {
+        GltfJson& range = *ranges[index];
+        const std::size_t offset = gltf_size(range, "byteOffset", 0);
+        const std::size_t end = offset + gltf_size(range, "byteLength");
+        if (owner_of(range) != owner) {
+            needed_end = std::max(needed_end, end);
+            if (done > kept.size()) {
+                range["byteOffset"] = offset - (done - kept.size());
+                moved_foreign = moved_foreign || owner_of(range).empty();
+            }
+            continue;
+        }
+        const std::size_t next = index + 1 < ranges.size()
+                                     ? gltf_size(*ranges[index + 1], "byteOffset", 0)
+                                     : document.binary.size();
+        const std::size_t from = (std::max({offset, needed_end, done}) + 3) / 4 * 4;
+        const std::size_t to = std::min({end + 3, next, document.binary.size()}) / 4 * 4;
+        if (from < to) {
+            kept.append(document.binary, done, from - done);
+            done = to;
+        }
+    }
+    document.binary = kept.append(document.binary, done);
+    return moved_foreign;
 }
 
 } // namespace
@@ -145,24 +174,51 @@ void remove_owned(GltfDocument& document, const std::string& owner) {
     if (std::none_of(accessors.begin(), accessors.end(), owned)) {
         return;
     }
-    remove_bytes(document, owner);
-    std::map<std::string_view, Renumbering> numbers;
-    for (const Reference& reference : references) {
-        if (!numbers.contains(reference.table)) {
-            numbers[reference.table] = remove_items(json, reference.table, owned);
+    const bool moved_bytes = remove_bytes(document, owner);
+    TableChanges changes;
+    for (const char* table : owned_tables) {
+        TableChange& change = changes[table];
+        change.numbers = numbers_without(gltf_array(json, table), owned);
+        std::ranges::transform(gltf_array(json, table), std::back_inserter(change.foreign),
+                               [](const GltfJson& item) { return owner_of(item).empty(); });
+        remove_items(json, table, change.numbers);
+    }
+    if (GltfJson* vrm = vrm_with_material_list(json)) {
+        remove_items(*vrm, "materialProperties", changes["materials"].numbers);
+    }
+    unlist_nodes(json, "scenes", "nodes", changes["nodes"].numbers);
+    unlist_nodes(json, "nodes", "children", changes["nodes"].numbers);
+    for (std::size_t index = 0; index < gltf_array(json, "animations").size(); ++index) {
+        remove_channels(json["animations"][index], changes["accessors"].numbers);
+    }
+    for (const GltfReference& reference : find_references(json)) {
+        if (reference.unknown_extension.empty()) {
+            renumber(reference, changes);
+        } else if (reference.table == "buffers" && moved_bytes) {
+            refuse_unknown(reference, "buffers");
+        } else {
+            check_unknown(reference, changes);
         }
     }
-    const auto node_went = [&](const GltfJson& index) { return went(numbers["nodes"], index); };
-    visit(json, split("scenes/*", '/'),
-          [&](GltfJson& scene) { remove_items(scene, "nodes", node_went); });
-    visit(json, split("nodes/*", '/'),
-          [&](GltfJson& node) { remove_items(node, "children", node_went); });
-    visit(json, split("animations/*", '/'),
-          [&](GltfJson& animation) { remove_channels(animation, numbers["accessors"]); });
-    for (const Reference& reference : references) {
-        const Renumbering& table = numbers[reference.table];
-        visit(json, split(reference.place, '/'), [&](GltfJson& index) { renumber(index, table); });
+}
+
+// Objects of one owner keep their order.
+Renumbering numbers_in_copy(const GltfJson& source, const GltfJson& copy, std::string_view table) {
+    std::map<std::string, std::vector<std::size_t>> left;
+    const GltfJson& copied = gltf_array(copy, table);
+    for (std::size_t index = copied.size(); index-- > 0;) {
+        left[owner_of(copied[index])].push_back(index);
     }
+    Renumbering numbers;
+    for (const GltfJson& item : gltf_array(source, table)) {
+        std::vector<std::size_t>& same_owner = left[owner_of(item)];
+        numbers.emplace_back();
+        if (!same_owner.empty()) {
+            numbers.back() = same_owner.back();
+            same_owner.pop_back();
+        }
+    }
+    return numbers;
 }
 
 } // namespace trailbake

@@ -68,6 +68,9 @@ const OutputFormat& finish_playback(Job& job, const Given& given) {
     const std::string remedy =
         fmt::format("in {}. Write .glb or .gltf, or leave it out", format.name);
     given.only_if(format.embed != nullptr, {"embed"}, remedy);
+    if (format.write == nullptr && !job.playback.embed) {
+        fail("--output: a {} file is a whole character. Add --embed, or write .glb", format.name);
+    }
     given.only_if(format.holds(Playback::skinned), {"joints", "key-rate"}, remedy);
     given.only_if(!form || format.holds(*form), {"playback"}, remedy);
     given.only_if(!form || form == Playback::skinned, {"joints", "key-rate"},

@@ -2,9 +2,11 @@
 
 #include "trailbake/core/json.h"
 #include "trailbake/core/limits.h"
+#include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/accessor.h"
 #include "trailbake/import/gltf/meshopt.h"
+#include "trailbake/import/gltf/side_files.h"
 
 #include <tiny_gltf.h>
 
@@ -72,10 +74,13 @@ void check_required_extensions(const GltfJson& json) {
                                   "*_lights_*",
                                   "KHR_draco_mesh_compression",
                                   "KHR_mesh_quantization",
-                                  "EXT_meshopt_compression",
+                                  "???_meshopt_compression",
                                   "EXT_mesh_gpu_instancing",
                                   "KHR_animation_pointer",
-                                  "KHR_node_visibility"};
+                                  "KHR_node_visibility",
+                                  "GODOT_single_root",
+                                  "VRM",
+                                  "VRMC_*"};
     for (const GltfJson& required : gltf_array(json, "extensionsRequired")) {
         const auto name = required.get<std::string>();
         if (std::none_of(harmless.begin(), harmless.end(),
@@ -87,22 +92,6 @@ void check_required_extensions(const GltfJson& json) {
     }
 }
 
-Bytes read_buffer_uri(GltfFile& file, const std::string& uri) {
-    if (uri.starts_with("data:")) {
-        return decode_data_uri(uri);
-    }
-    const std::optional<Path> path = uri_path(file, uri);
-    // --embed copies buffers into its output, so a file must not be able to name any other file.
-    if (!path || extension_of(*path) != ".bin") {
-        const Path inside = path ? path->lexically_relative(file.folder / ".") : Path();
-        if (inside.empty() || *inside.begin() == "..") {
-            fail("'{}' is not a .bin file at a relative path. Put the buffer beside the file", uri);
-        }
-    }
-    file.side_files.push_back(*path);
-    return read_file(*path);
-}
-
 void load_buffers(GltfFile& file, std::optional<std::string_view> binary) {
     std::size_t total = 0;
     for (const GltfJson& buffer : gltf_array(file.json, "buffers")) {
@@ -110,7 +99,9 @@ void load_buffers(GltfFile& file, std::optional<std::string_view> binary) {
             const std::size_t length = gltf_size(buffer, "byteLength");
             Bytes bytes;
             if (buffer.contains("uri")) {
-                bytes = read_buffer_uri(file, buffer.at("uri").get<std::string>());
+                const auto& uri = buffer.at("uri").get_ref<const std::string&>();
+                bytes = uri.starts_with("data:") ? decode_data_uri(uri)
+                                                 : read_buffer_file(file, uri, length);
             } else if (file.buffers.empty() && binary) {
                 bytes = *binary;
             } else {
@@ -226,6 +217,9 @@ std::string_view view_bytes(const GltfFile& file, std::size_t view) {
 }
 
 std::optional<Path> uri_path(const GltfFile& file, std::string_view uri) {
+    if (uri.starts_with("data:")) {
+        return std::nullopt;
+    }
     // tinygltf's decoder is for web forms, and would read "+" as a space.
     std::string text;
     for (std::size_t index = 0; index < uri.size(); ++index) {
@@ -240,7 +234,7 @@ std::optional<Path> uri_path(const GltfFile& file, std::string_view uri) {
         to_path(text).has_root_path()) {
         return std::nullopt;
     }
-    return (file.folder / to_path(text)).lexically_normal();
+    return plain_path(file.folder / to_path(text));
 }
 
 Bytes decode_data_uri(std::string_view uri) {
@@ -261,7 +255,7 @@ GltfFile read_gltf_file(std::string_view bytes, const Path& path) {
     const GlbChunks chunks = bytes.starts_with("glTF") ? split_glb(bytes) : GlbChunks{bytes};
     scan_nesting(chunks.json);
     return reading_gltf([&] {
-        GltfFile file{GltfJson::parse(chunks.json), path.parent_path().lexically_normal()};
+        GltfFile file{GltfJson::parse(chunks.json), plain_path(path.parent_path())};
         if (!file.json.contains("asset")) {
             fail("this is JSON, but not glTF: it has no 'asset'");
         }
@@ -270,8 +264,10 @@ GltfFile read_gltf_file(std::string_view bytes, const Path& path) {
             fail("this is glTF {}. Export it as glTF 2.0", version);
         }
         check_required_extensions(file.json);
+        forget_unused_files(file);
         load_buffers(file, chunks.binary);
         load_views(file);
+        clear_unused_bytes(file);
         check_accessors(file);
         return file;
     });

@@ -1,6 +1,7 @@
 #include "trailbake/import/gltf/meshopt.h"
 
 #include "trailbake/core/limits.h"
+#include "trailbake/import/gltf/meshopt_khr.h"
 
 #include <meshoptimizer.h>
 
@@ -11,8 +12,12 @@ const GltfJson* meshopt_extension(const GltfJson& view) {
     if (extensions == view.end()) {
         return nullptr;
     }
-    const auto found = extensions->find("EXT_meshopt_compression");
-    return found == extensions->end() ? nullptr : &*found;
+    for (const char* name : meshopt_names) {
+        if (const auto found = extensions->find(name); found != extensions->end()) {
+            return &*found;
+        }
+    }
+    return nullptr;
 }
 
 Bytes decode_meshopt(const GltfJson& extension, std::string_view source, std::size_t room) {
@@ -26,7 +31,7 @@ Bytes decode_meshopt(const GltfJson& extension, std::string_view source, std::si
     const bool indices = (stride == 2 || stride == 4) && filter == "NONE" &&
                          (mode == "INDICES" || (mode == "TRIANGLES" && count % 3 == 0));
     const bool filtered = filter == "NONE" || filter == "EXPONENTIAL" ||
-                          (filter == "OCTAHEDRAL" && stride <= 8) ||
+                          ((filter == "OCTAHEDRAL" || filter == "COLOR") && stride <= 8) ||
                           (filter == "QUATERNION" && stride == 8);
     if (!(attributes || indices) || !filtered) {
         fail("meshopt mode {} and filter {} do not fit a stride of {}", mode, filter, stride);
@@ -44,7 +49,9 @@ Bytes decode_meshopt(const GltfJson& extension, std::string_view source, std::si
         decode = meshopt_decodeIndexBuffer;
     }
     const auto* data = reinterpret_cast<const unsigned char*>(source.data());
-    if (decode(bytes.data(), count, stride, data, source.size()) != 0) {
+    if (attributes && source.starts_with('\xA1')) {
+        decode_meshopt_version_1(source, stride, bytes);
+    } else if (decode(bytes.data(), count, stride, data, source.size()) != 0) {
         fail("the meshopt data is damaged");
     }
     if (filter == "OCTAHEDRAL") {
@@ -53,6 +60,8 @@ Bytes decode_meshopt(const GltfJson& extension, std::string_view source, std::si
         meshopt_decodeFilterQuat(bytes.data(), count, stride);
     } else if (filter == "EXPONENTIAL") {
         meshopt_decodeFilterExp(bytes.data(), count, stride);
+    } else if (filter == "COLOR") {
+        decode_meshopt_colors(bytes, stride);
     }
     return bytes;
 }

@@ -2,9 +2,13 @@
 
 #include "trailbake/import/gltf/file.h"
 
+#include <array>
+
 namespace trailbake {
 
-/// A buffer view's EXT_meshopt_compression object, or null.
+constexpr std::array meshopt_names{"EXT_meshopt_compression", "KHR_meshopt_compression"};
+
+/// A buffer view's object of either name, or null.
 const GltfJson* meshopt_extension(const GltfJson& view);
 
 /// Decodes the bytes that `extension` describes. Throws if they would be more than `room`.

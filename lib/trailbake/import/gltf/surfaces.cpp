@@ -134,6 +134,7 @@ GltfSurface read_gltf_surface(ImageCache& cache, const tinygltf::Material& mater
 
 std::vector<GltfSurface> read_gltf_surfaces(const GltfFile& file, const tinygltf::Model& model,
                                             GltfMeshes& result) {
+    result.warnings.insert(result.warnings.end(), file.notes.begin(), file.notes.end());
     ImageCache cache{file, model, result.warnings, result.image_files};
     std::vector<GltfSurface> surfaces;
     for (const tinygltf::Material& material : model.materials) {

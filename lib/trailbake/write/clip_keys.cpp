@@ -1,0 +1,134 @@
+#include "trailbake/write/clip_keys.h"
+
+namespace trailbake {
+namespace {
+
+/// Metres from a joint to the farthest thing that it moves, such as the tip of a sword.
+constexpr double limb_reach = 2;
+
+/// Errors add up along a limb, though seldom all in one direction.
+constexpr double share_of_tolerance = 0.25;
+
+/// Weights and colours run from 0 to 1, and this is well under one step of 8 bits.
+constexpr double property_tolerance = 5e-4;
+
+bool is_on_frame(const KeyTiming& timing, double time) {
+    constexpr double float_rounding = 2e-6;
+    const double near = float_rounding * std::max(time, 1.0);
+    return !times_within(timing.frames, {time - near, time + near}).empty();
+}
+
+template <class At, class ErrorOf>
+auto fit_tracks(std::span<const Track> tracks, const KeyTiming& timing, const At& at,
+                double tolerance, const ErrorOf& error) {
+    std::vector<double> corners;
+    std::vector<double> around_steps;
+    for (const Track& track : tracks) {
+        corners.insert(corners.end(), track.corners.begin(), track.corners.end());
+        for (const double step : track.steps) {
+            around_steps.insert(around_steps.end(), {step - step_margin, step, step + step_margin});
+        }
+    }
+    if (!corners.empty()) {
+        std::erase_if(corners, [&](double time) { return is_on_frame(timing, time); });
+        corners.insert(corners.end(), timing.frames.begin(), timing.frames.end());
+    }
+    auto probes =
+        probe(make_breaks({0, timing.duration}, corners, around_steps), at, tolerance, error);
+
+    // First only frames count as corners. Those that are kept then bound a second choice, in which
+    // the source's corners between them count too.
+    auto only_frames = probes;
+    for (auto& each : only_frames) {
+        if (each.mark == Mark::corner && !is_on_frame(timing, each.time)) {
+            each.mark = Mark::smooth;
+        }
+    }
+    for (const auto& key : choose_keys(only_frames, tolerance, error)) {
+        if (key.mark == Mark::corner) {
+            probes[probe_before(probes, key.time)].mark = Mark::required;
+        }
+    }
+    return choose_keys(probes, tolerance, error);
+}
+
+using Numbers = Eigen::VectorXd;
+
+std::vector<Probe<Numbers>> fit_property(const Property& property, const KeyTiming& timing) {
+    const auto at = [&](double time) {
+        Numbers numbers(property.lanes.size());
+        std::ranges::transform(property.lanes, numbers.begin(), [&](const Track& lane) {
+            const double number = lane.at(time).scale.x();
+            return property.is_switch ? std::round(number) : number;
+        });
+        return numbers;
+    };
+    const auto error = [](const Numbers& from, const Numbers& to, double fraction,
+                          const Numbers& actual) {
+        const double size = std::max(actual.cwiseAbs().maxCoeff(), 1.0);
+        return (from + (to - from) * fraction - actual).cwiseAbs().maxCoeff() / size;
+    };
+    return fit_tracks(property.lanes, timing, at, property_tolerance, error);
+}
+
+std::size_t add_property_values(GltfDocument& document, const Property& property,
+                                const Floats& values) {
+    constexpr int unsigned_byte = 5121;
+    const std::vector<std::uint8_t> switches(values.begin(),
+                                             property.is_switch ? values.end() : values.begin());
+    const std::size_t view =
+        add_view(document, property.is_switch ? bytes_of(switches) : bytes_of(values));
+    // Morph weights are scalars, however many a key has.
+    const std::size_t width = property.type == "SCALAR" ? 1 : property.lanes.size();
+    GltfJson accessor = float_accessor(view, 0, values.size() / width, width);
+    accessor["type"] = property.type;
+    if (property.is_switch) {
+        accessor["componentType"] = unsigned_byte;
+    }
+    return add_object(document, "accessors", std::move(accessor));
+}
+
+} // namespace
+
+std::vector<Probe<Transform>> fit_bone(const Rig& rig, int node, const Track& track,
+                                       const KeyTiming& timing, double tolerance) {
+    const Vec3 reach = Vec3::Constant(limb_reach).cwiseQuotient(rest_scale(rig, node));
+    const auto error = [&](const Transform& from, const Transform& to, double fraction,
+                           const Transform& actual) {
+        const Affine shown = to_matrix(mix(from, to, fraction));
+        const Affine wanted = to_matrix(actual);
+        const Mat3 misses = ((shown.linear() - wanted.linear()) * reach.asDiagonal()).colwise() +
+                            Vec3(shown.translation() - wanted.translation());
+        return misses.colwise().norm().maxCoeff();
+    };
+    const int parent = rig.nodes[node].parent;
+    const double unit = parent == no_node ? 1 : rest_scale(rig, parent).maxCoeff();
+    auto keys =
+        fit_tracks({&track, 1}, timing, track.at, tolerance * share_of_tolerance / unit, error);
+    // Not every engine takes the shorter way between two keys by itself.
+    for (std::size_t index = 1; index < keys.size(); ++index) {
+        Quat& rotation = keys[index].value.rotation;
+        rotation = on_side_of(keys[index - 1].value.rotation, rotation);
+    }
+    return keys;
+}
+
+void add_property_channel(GltfDocument& document, GltfJson& animation, const Property& property,
+                          const KeyTiming& timing) {
+    Floats times;
+    Floats values;
+    for (const Probe<Numbers>& key : fit_property(property, timing)) {
+        times.push_back(narrow(key.time));
+        append_floats(values, key.value);
+    }
+    GltfJson sampler{{"input", add_floats(document, times, 1)}};
+    sampler["output"] = add_property_values(document, property, values);
+    if (property.is_switch) {
+        sampler["interpolation"] = "STEP";
+    }
+    animation["channels"].push_back(property.channel);
+    animation["channels"].back()["sampler"] = animation["samplers"].size();
+    animation["samplers"].push_back(std::move(sampler));
+}
+
+} // namespace trailbake
