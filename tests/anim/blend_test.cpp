@@ -181,11 +181,14 @@ TEST_CASE("each blend takes the way that is shorter when it starts", "[anim]") {
     CHECK(std::abs(arm_degrees(scene, clip, 1) + 50) < 1e-4);
 }
 
-TEST_CASE("half of a whole turn ends half way round", "[anim]") {
+TEST_CASE("half of a whole turn goes out, and back to where both clips end", "[anim]") {
     const Scene scene = limb_with(
         {arm_swing("a", {0, 1}, {0, 0}), arm_swing("b", {0, 1, 2, 3}, {0, 120, 240, 360})});
     const BlendOptions blend{.clip = "b", .sync = Sync::time, .weight = steady(0.5)};
-    CHECK(std::abs(arm_degrees(scene, blended(scene, {.blend = blend}).clip, 3)) > 179.99);
+    const Clip clip = blended(scene, {.blend = blend}).clip;
+    CHECK(std::abs(arm_degrees(scene, clip, 1.25) - 75) < 1e-4);
+    CHECK(std::abs(arm_degrees(scene, clip, 2.5) + 30) < 1e-4);
+    CHECK(std::abs(arm_degrees(scene, clip, 3)) < 1e-4);
 }
 
 TEST_CASE("nothing pops when one clip gains a whole turn on the other", "[anim]") {

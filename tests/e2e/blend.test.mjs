@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { Matrix4, PropertyBinding, Vector3 } from 'three';
+import { AnimationUtils, Matrix4, PropertyBinding, Vector3 } from 'three';
 import { asset, attempt, bake, farthest, hero, needsAssets, run, schemaFindings, scratch, testdata } from './support.mjs';
 import { loadInThree } from './three.mjs';
 
@@ -12,6 +12,7 @@ const sword = words('--bone weapon.r --base 0,0.15,0 --tip 0,1.1,0');
 const jog = words('--clip Walk --blend Run --weight 0.5:0,1.5:1 --align foot.l --duration 3');
 const chain = words('--clip Slash --then Spin --then Run --cross-fade 0.2,0.3 --ease smooth');
 const masked = words('--clip Run --blend Slash --mask chest --sync time --cycles 3 --blend-start 0.3 --weight 0.3:0,0.45:1,1.1:1,1.3:0');
+const layered = words('--clip Walk --blend Run --weight 0.5 --cycles 2 --then Slash@0.1:0.9 --add Slash@0:0.3 --add-weight 0.3 --mirror --travel 1,0,0');
 
 function sample(file, flags) {
   const result = JSON.parse(run(['sample', file, ...flags]).stdout);
@@ -43,6 +44,26 @@ test("with slerp, the knight's blends agree with three.js's mixer", needsAssets,
   await assertMixerAgrees(asset('knight.glb'), 'Walking_A', 'Running_A', ['foot.l', 'handslot.r']);
 });
 
+async function assertAdditiveAgrees(file, base, added, bones) {
+  const player = await loadInThree(file);
+  AnimationUtils.makeClipAdditive(player.animations.find((clip) => clip.name === added));
+  const flags = `--clip ${base} --add ${added} --add-weight 0:0.3,0.8:1 --rate 47`;
+  for (const { bone, time, matrix } of sample(file, [...words(flags), '--bone', ...bones]).samples) {
+    player.pose([base, time], [added, time, Math.min(0.3 + (0.7 * time) / 0.8, 1)]);
+    const theirs = matrixInThree(player, bone).elements;
+    const worst = Math.max(...matrix.map((value, index) => Math.abs(value - theirs[index])));
+    assert.ok(worst < 1e-4, `${bone} is ${worst} off at ${time} s`);
+  }
+}
+
+test("an additive layer agrees with three.js's", async () => {
+  await assertAdditiveAgrees(hero, 'Walk', 'Slash', ['foot.l', 'weapon.r']);
+});
+
+test("the knight's additive layers agree with three.js's", needsAssets, async () => {
+  await assertAdditiveAgrees(asset('knight.glb'), 'Running_A', 'Hit_A', ['foot.l', 'handslot.r']);
+});
+
 test('without --clip, a blend starts with the one clip that it does not name', () => {
   const flags = words('--then Slash --then Spin --then Run --then Pose --bone root --at 0');
   assert.equal(sample(hero, flags).blends[0].clips[0], 'Walk');
@@ -69,7 +90,9 @@ for (const [name, flags] of Object.entries({ blend: jog, sequence: chain, 'maske
     assert.ok(error.head.distance <= 0.001 && error.edge.distance < 0.015, JSON.stringify(error));
     assert.deepEqual(cuts, []);
   });
+}
 
+for (const [name, flags] of Object.entries({ blend: jog, sequence: chain, 'masked blend': masked, 'mix of every kind': layered })) {
   test(`an embedded ${name} moves the character with its trail in three.js`, async () => {
     const file = path.join(folder, 'embedded.glb');
     const { clip } = (await bake(['trail', hero, ...flags, ...sword, '--embed'], file)).effects.trail;
@@ -112,7 +135,13 @@ test('a blending option that is wrong or cannot take effect is an error that nam
     ['--blend Run --weight 1 --blend-start 1', /--blend-start has no effect/],
     ['--blend Run --weight 1 --sync time --align foot.l', /--align has no effect/],
     ['--blend Run --weight 1 --cycles 2 --duration 1', /--duration and --cycles/],
-    ['--blend Run --then Run', /--blend and --then/],
+    ['--add-weight 1', /--add-weight has no effect/],
+    ['--add Pose', /--add: 'Pose' is a pose/],
+    ['--add Run --add-weight 2', /--add-weight/],
+    ['--add Run --add-start 5', /--add-start: 5 s is past the end/],
+    ['--add Run --ease smooth', /--ease has no effect/],
+    ['--root-axes xyz', /--root-axes has no effect/],
+    ['--cycles 2 --root none --root-axes xyz', /--root-axes has no effect/],
     ['--weight 1', /--weight has no effect/],
     ['--duration 1', /--duration has no effect/],
     ['--cross-fade 1', /--cross-fade has no effect/],

@@ -4,17 +4,8 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 
-#include <memory>
-
 namespace trailbake {
 namespace {
-
-/// A phase this near to a whole number of cycles has reached it and not passed it.
-constexpr double phase_rounding = 1e-6;
-
-double whole_cycles(double phase) {
-    return std::max(1.0, std::ceil(phase - phase_rounding));
-}
 
 /// Metres a second along the ground.
 double root_speed(const Rig& rig, const Clip& clip, std::optional<int> root) {
@@ -50,26 +41,6 @@ Curve weight_from_speed(const Rig& rig, const Clip& first, const Clip& second,
         value = (value - from) / (to - from);
     }
     return curve;
-}
-
-/// Values of `curve` outside 0 to 1 count as the nearer of those.
-Weights curve_weights(const Curve& curve) {
-    Weights weights{.corners = {0}};
-    for (std::size_t key = 0; key < curve.keys.size(); ++key) {
-        if (curve.keys[key] <= 0) {
-            continue;
-        }
-        weights.corners.push_back(curve.keys[key]);
-        if (key > 0 && saturate(curve.values[key]) != saturate(curve.values[key - 1]) &&
-            (curve.easing == Easing::step || curve.keys[key] - curve.keys[key - 1] < step_margin)) {
-            weights.steps.push_back(curve.keys[key]);
-        }
-    }
-    weights.at = [shared = std::make_shared<const Curve>(curve)](double time) {
-        const double share = saturate(value_at(*shared, time));
-        return std::vector{1 - share, share};
-    };
-    return weights;
 }
 
 Weights blend_weights(const Rig& rig, const Clip& first, const Clip& second, const Edits& options) {
@@ -149,15 +120,20 @@ double sync_by_time(Layers& layers, double offset, const Edits& options) {
 
 } // namespace
 
+bool blend_wraps(const Edits& options) {
+    return options.blend.sync == Sync::phase || options.loop || options.cycles;
+}
+
 Layers blend_layers(const Rig& rig, const Clip& first, const Clip& second, const Edits& options) {
     const Mixing& blend = options.blend;
     const bool by_phase = blend.sync == Sync::phase && first.duration + second.duration > 0;
-    const bool wraps = by_phase || options.loop || options.cycles;
+    const bool wraps = blend_wraps(options);
 
     Layers layers{{{first}, {second}}, blend_weights(rig, first, second, options)};
     layers.mask = mask_factors(rig, blend.masks);
     for (Layer& layer : layers.layers) {
-        layer.roots = wraps ? find_roots(rig, layer.clip, options.root) : Roots{};
+        layer.roots =
+            wraps ? find_roots(rig, layer.clip, options.root, options.root_axes) : Roots{};
     }
     const double offset = phase_offset_of(rig, layers.layers[0], layers.layers[1], blend);
     layers.duration =
@@ -167,9 +143,8 @@ Layers blend_layers(const Rig& rig, const Clip& first, const Clip& second, const
              layers.duration, limits::seconds);
     }
     for (Layer& layer : layers.layers) {
-        if (wraps && layer.clip.duration > 0) {
-            const double played = layer.clock.clip_time(layers.duration);
-            layer.cycles = whole_cycles(played / layer.clip.duration);
+        if (wraps) {
+            repeat_until(rig, layer, layers.duration);
         }
     }
     return layers;

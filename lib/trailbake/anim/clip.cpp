@@ -145,6 +145,11 @@ Track sampled_track(const std::vector<double>& times, double start,
     return keyed_track({}, std::move(channels[0]), std::move(channels[1]), std::move(channels[2]));
 }
 
+void sort_by_time(std::vector<Event>& events) {
+    std::stable_sort(events.begin(), events.end(),
+                     [](const Event& left, const Event& right) { return left.time < right.time; });
+}
+
 void make_names_unique(std::vector<Clip>& clips) {
     std::map<std::string, int> uses;
     for (const Clip& clip : clips) {

@@ -73,6 +73,9 @@ Track keyed_track(const Transform& rest, Channel translation, Channel rotation, 
 Track sampled_track(const std::vector<double>& times, double start,
                     const std::function<Transform(double)>& at);
 
+/// Sorts by time, and keeps the order of events that share one.
+void sort_by_time(std::vector<Event>& events);
+
 /// Names unnamed clips "#3", and adds the same suffix to clips that share a name.
 void make_names_unique(std::vector<Clip>& clips);
 

@@ -1,7 +1,9 @@
 #include "trailbake/anim/layers.h"
 
 #include "trailbake/anim/mix_tracks.h"
+#include "trailbake/anim/motion.h"
 #include "trailbake/anim/repeat.h"
+#include "trailbake/anim/seam.h"
 
 #include <memory>
 
@@ -50,15 +52,22 @@ struct RootPath {
     Weights weights;
     std::vector<double> times;
     std::vector<Transform> moves;
+    Vec3 start; ///< Of the node. A turn that outweighs its layer is about this.
 
     Transform move_after(std::size_t knot, double time) const {
         const std::vector<double> shares = weights.at(mix(times[knot], time, 0.5));
         Travel travel;
         for (std::size_t index = 0; index < shares.size(); ++index) {
             const Layer& layer = layers->layers[index];
-            if (shares[index] > 0 && layer.roots.contains(node)) {
-                const double cycles = phase_of(layer, time) - phase_of(layer, times[knot]);
-                travel = travel + layer.roots.at(node) * (shares[index] * cycles);
+            if (!layer.roots.contains(node)) {
+                continue;
+            }
+            const Travel& own = layer.roots.at(node);
+            const double cycles = phase_of(layer, time) - phase_of(layer, times[knot]);
+            travel = travel + own * (shares[index] * cycles);
+            if (layers->arrives) {
+                const Travel on_the_spot{own.turn, start.cross(own.turn), own.rise};
+                travel = travel + on_the_spot * ((1 - shares[index]) * cycles);
             }
         }
         return carried(moves[knot], to_move(travel));
@@ -67,8 +76,13 @@ struct RootPath {
 
 Track with_root_motion(Track track, const std::shared_ptr<const Layers>& layers, int node,
                        const Weights& weights) {
-    const auto path = std::make_shared<RootPath>(
-        RootPath{layers, node, weights, integration_knots(weights, layers->duration), {{}}});
+    const auto path =
+        std::make_shared<RootPath>(RootPath{layers,
+                                            node,
+                                            weights,
+                                            integration_knots(weights, layers->duration),
+                                            {{}},
+                                            track.at(0).translation});
     path->moves.reserve(path->times.size());
     for (std::size_t knot = 1; knot < path->times.size(); ++knot) {
         path->moves.push_back(path->move_after(knot - 1, path->times[knot]));
@@ -104,27 +118,69 @@ std::optional<Track> mixed_track(const std::shared_ptr<const Layers>& layers, in
     if (!keyed) {
         return std::nullopt;
     }
-    const Weights weights =
-        layers->mask.empty() ? layers->weights : masked(layers->weights, layers->mask[node]);
+    const std::vector<double>& mask = layers->mask;
+    const Weights weights = mask.empty()
+                                ? layers->weights
+                                : masked(layers->weights, node < std::ssize(mask) ? mask[node] : 0);
     const Track track = mix_tracks(std::move(tracks), weights, layers->duration, rotation_blend);
     return travels ? with_root_motion(track, layers, node, weights) : track;
 }
 
+/// Whether a layer has any weight within a span, or next to it.
+bool has_weight(const Weights& weights, std::size_t layer, Span span) {
+    const auto weighs = [&](double time) {
+        return weights.at(time - step_margin)[layer] > 0 ||
+               weights.at(time + step_margin)[layer] > 0;
+    };
+    const std::span<const double> corners = times_within(weights.corners, span);
+    return weighs(span.from) || weighs(span.to) ||
+           std::any_of(corners.begin(), corners.end(), weighs);
+}
+
 } // namespace
+
+double whole_cycles(double phase) {
+    // A phase this near to a whole number has reached it and not passed it.
+    constexpr double rounding = 1e-6;
+    return std::max(1.0, std::ceil(phase - rounding));
+}
+
+void repeat_until(const Rig& rig, Layer& layer, double end) {
+    if (layer.clip.duration > 0) {
+        layer.cycles = whole_cycles(layer.clock.clip_time(end) / layer.clip.duration);
+    }
+    if (layer.cycles > 1) {
+        layer.clip = close_seam(rig, layer.clip, layer.roots);
+    }
+}
+
+std::vector<Event> layer_events(const Layers& layers) {
+    std::vector<Event> events;
+    for (std::size_t index = 0; index < layers.layers.size(); ++index) {
+        const Layer& layer = layers.layers[index];
+        const Clock& clock = layer.clock;
+        for (Event& event :
+             retime_events(repeat_clip(layer.clip, {}, layer.cycles, false).events, clock,
+                           {clock.clip_time(0), clock.clip_time(layers.duration)})) {
+            if (has_weight(layers.weights, index, {event.time, event.end.value_or(event.time)})) {
+                events.push_back(std::move(event));
+            }
+        }
+    }
+    sort_by_time(events);
+    return events;
+}
 
 Clip mix_layers(const Rig& rig, const Layers& layers, RotationBlend rotation_blend) {
     const auto shared = std::make_shared<Layers>(layers);
     shared->weights = with_layer_ends(layers);
-    std::vector<Transform> rests;
-    rests.reserve(rig.nodes.size());
-    for (const Node& node : rig.nodes) {
-        rests.push_back(node.rest);
-    }
     return {.duration = layers.duration,
             .frame_rate = layers.layers.front().clip.frame_rate,
-            .track = [shared, rests = std::move(rests), rotation_blend](int node) {
-                return mixed_track(shared, node, rests[node], rotation_blend);
-            }};
+            .track =
+                [shared, rig = std::make_shared<const Rig>(rig), rotation_blend](int node) {
+                    return mixed_track(shared, node, rest_of(*rig, node), rotation_blend);
+                },
+            .events = layer_events(layers)};
 }
 
 BlendReport report_layers(const Layers& layers) {
@@ -142,6 +198,25 @@ BlendReport report_layers(const Layers& layers) {
         }
     }
     return report;
+}
+
+BlendReport report_layers(const Layers& opening, const Layers& sequence) {
+    Layers all{opening.layers, sequence.weights, sequence.duration};
+    all.layers.insert(all.layers.end(), sequence.layers.begin() + 1, sequence.layers.end());
+    const std::span<const double> corners =
+        times_within(opening.weights.corners, {0, opening.duration});
+    all.weights.corners.insert(all.weights.corners.end(), corners.begin(), corners.end());
+    sort_times(all.weights.corners);
+    all.weights.at = [&](double time) {
+        const std::vector<double> outer = sequence.weights.at(time);
+        std::vector<double> shares = opening.weights.at(time);
+        for (double& share : shares) {
+            share *= outer.front();
+        }
+        shares.insert(shares.end(), outer.begin() + 1, outer.end());
+        return shares;
+    };
+    return report_layers(all);
 }
 
 } // namespace trailbake

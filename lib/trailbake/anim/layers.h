@@ -14,6 +14,12 @@ struct Layer {
     double cycles = 1; ///< How often the clip plays before it holds its last pose.
 };
 
+/// The whole number of cycles, at least 1, that takes in `phase`.
+double whole_cycles(double phase);
+
+/// Gives a layer the cycles to last until output time `end`.
+void repeat_until(const Rig& rig, Layer& layer, double end);
+
 /// Blends, masks and sequences are all this.
 struct Layers {
     std::vector<Layer> layers;
@@ -22,12 +28,18 @@ struct Layers {
     /// For each node, a factor on the weights of all layers but the first, which takes what they
     /// give up. Empty for none.
     std::vector<double> mask;
+    /// Whether each layer's turn and rise count in full, whatever its weight. In a sequence they
+    /// are where a clip arrives: a fade must not take 9 degrees from a quarter turn.
+    bool arrives = false;
 };
 
 /// The layers as one clip, with no name. Poses are mixed in each node's local space.
 /// Root motion is taken out before that and put back as the integral of the weighted velocities,
 /// since a mix of places would slide the character whenever the weights change.
 Clip mix_layers(const Rig& rig, const Layers& layers, RotationBlend rotation_blend);
+
+/// The events of each layer that fall where it has any weight, in output time.
+std::vector<Event> layer_events(const Layers& layers);
 
 /// What each clip of a blend or sequence was doing, for the metadata. Empty for a single clip.
 struct BlendReport {
@@ -42,5 +54,8 @@ struct BlendReport {
 };
 
 BlendReport report_layers(const Layers& layers);
+
+/// The same for a sequence whose first clip is the mix of `opening`.
+BlendReport report_layers(const Layers& opening, const Layers& sequence);
 
 } // namespace trailbake

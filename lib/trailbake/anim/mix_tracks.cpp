@@ -11,8 +11,8 @@ constexpr double side_rate = 30;
 /// Radians. A track that jumps by more has started anew, and its old side means nothing.
 constexpr double fresh_start = 1.5;
 
-/// A sum of quaternions that is shorter than this is rounding noise.
-constexpr double cancelled = 1e-6;
+/// The dot product of two quaternions that are 270 degrees apart.
+constexpr double far_apart = -0.7071;
 
 /// From each time on, the quaternion whose side a track's rotation takes.
 struct Sides {
@@ -20,11 +20,19 @@ struct Sides {
     std::vector<Quat> rotations;
 };
 
+/// A time over which the mix goes over to the other side of some tracks.
+struct Crossing {
+    Span span;
+    std::vector<bool> flipped; ///< For each track.
+};
+
 struct TrackMixer {
     std::vector<Track> tracks;
     Weights weights;
     RotationBlend rotation_blend = RotationBlend::nlerp;
-    std::vector<Sides> sides; ///< One for each track.
+    std::vector<Sides> sides;        ///< One for each track.
+    std::vector<Crossing> crossings; ///< In order, and apart.
+    double last_near = 0; ///< The latest knot with all rotations within 180 degrees of each other.
 };
 
 std::vector<double> side_knots(const Track& mixed, double duration) {
@@ -48,18 +56,53 @@ bool starts_anew(const Track& track, const Sides& sides, double time, const Quat
            sides.rotations.back().angularDistance(rotation) > fresh_start;
 }
 
+/// Starts the tracks that are `weighted` at the knot `time` on a shorter way, if they are far
+/// apart.
+void cross_if_far(TrackMixer& mixer, const std::vector<std::size_t>& weighted, double time) {
+    const auto latest = [&](std::size_t track) -> Quat& {
+        return mixer.sides[track].rotations.back();
+    };
+    // Three tracks can cancel with no two of them far apart, so each is set against all the others.
+    Vec4 sum = Vec4::Zero();
+    for (const std::size_t track : weighted) {
+        sum += latest(track).coeffs();
+    }
+    double least = 1;
+    for (const std::size_t track : weighted) {
+        const Vec4 own = latest(track).coeffs();
+        least = std::min(least, weighted.size() > 1 ? own.dot((sum - own).normalized()) : 1);
+    }
+    if (least < far_apart) {
+        // Half way through, the flipped tracks count for nothing, so the heaviest must stay.
+        Crossing crossing{{mixer.last_near, time}, std::vector<bool>(mixer.tracks.size())};
+        const std::vector<double> shares = mixer.weights.at(mix(mixer.last_near, time, 0.5));
+        const Quat leader = latest(*std::ranges::max_element(
+            weighted, {}, [&](std::size_t track) { return shares[track]; }));
+        for (const std::size_t track : weighted) {
+            crossing.flipped[track] = leader.dot(latest(track)) < 0;
+            latest(track) = on_side_of(leader, latest(track));
+        }
+        mixer.crossings.push_back(std::move(crossing));
+    }
+    if (least < far_apart || least >= 0) {
+        mixer.last_near = time;
+    }
+}
+
 /// Adds the sides that hold over `piece`. `previous` is where the piece before it began.
 void follow_sides(TrackMixer& mixer, Span piece, double previous) {
     const double inset = std::min(step_margin, piece.length() / 2);
     const double time = piece.from + inset;
     const std::vector<double> early = mixer.weights.at(time);
     const std::vector<double> late = mixer.weights.at(piece.to - inset);
+    std::vector<std::size_t> weighted;
     std::vector<std::size_t> joining;
     std::optional<std::size_t> heaviest;
     for (std::size_t index = 0; index < early.size(); ++index) {
         if (early[index] == 0 && late[index] == 0) {
             continue;
         }
+        weighted.push_back(index);
         Sides& sides = mixer.sides[index];
         Quat rotation = mixer.tracks[index].at(time).rotation;
         if (sides.times.empty() || sides.times.back() != previous ||
@@ -77,20 +120,11 @@ void follow_sides(TrackMixer& mixer, Span piece, double previous) {
         Quat& rotation = mixer.sides[index].rotations.back();
         rotation = on_side_of(leader, rotation);
     }
+    cross_if_far(mixer, weighted, piece.from);
 }
 
-/// Slerp jumps when its ends pass a whole turn apart, and nlerp does not. So from 300 degrees
-/// apart, far past what any engine's slerp sees, one gives way to the other.
-Quat unbroken_slerp(const Quat& from, const Quat& to, double fraction) {
-    constexpr double far_apart = -0.866; // The cosine of half of that angle.
-    const Vec4 along_arc = slerp_as_given(from, to, fraction).coeffs();
-    const Vec4 along_chord = (from.coeffs() * (1 - fraction) + to.coeffs() * fraction).normalized();
-    const double share = smoothstep((far_apart - from.dot(to)) / (far_apart + 1));
-    return Quat((along_arc + (along_chord - along_arc) * share).normalized());
-}
-
-/// Empty if the rotations are a whole turn apart and cancel.
-std::optional<Transform> mixed_pose(const TrackMixer& mixer, double time) {
+/// `flipped` is empty, or tells which tracks take the other side.
+Transform mixed_pose(const TrackMixer& mixer, double time, const std::vector<bool>& flipped) {
     const std::vector<double> shares = mixer.weights.at(time);
     Transform pose;
     Vec4 sum = Vec4::Zero();
@@ -106,6 +140,9 @@ std::optional<Transform> mixed_pose(const TrackMixer& mixer, double time) {
             const Quat& side = sides.rotations[locate(sides.times, time).index];
             next.rotation = on_side_of(side, next.rotation);
         }
+        if (!flipped.empty() && flipped[index]) {
+            next.rotation.coeffs() *= -1;
+        }
         sum += next.rotation.coeffs() * share;
         if (total == 0) {
             pose = next;
@@ -114,28 +151,28 @@ std::optional<Transform> mixed_pose(const TrackMixer& mixer, double time) {
             pose.translation = mix(pose.translation, next.translation, fraction);
             pose.scale = mix(pose.scale, next.scale, fraction);
             if (mixer.rotation_blend == RotationBlend::slerp) {
-                pose.rotation = unbroken_slerp(pose.rotation, next.rotation, fraction);
+                pose.rotation = slerp_as_given(pose.rotation, next.rotation, fraction);
             }
         }
         total += share;
     }
-    if (sum.norm() < cancelled) {
-        return std::nullopt;
-    }
-    if (mixer.rotation_blend == RotationBlend::nlerp) {
+    if (mixer.rotation_blend == RotationBlend::nlerp && !sum.isZero()) {
         pose.rotation = Quat(sum.normalized());
     }
     return pose;
 }
 
-/// Where rotations cancel, the pose is that of a moment before, when they did not.
 Transform pose_at(const TrackMixer& mixer, double time) {
-    for (double back = 0; back <= time; back = std::max(back * 2, step_margin)) {
-        if (const std::optional<Transform> pose = mixed_pose(mixer, time - back)) {
-            return *pose;
-        }
+    Transform pose = mixed_pose(mixer, time, {});
+    const auto crossing =
+        std::partition_point(mixer.crossings.begin(), mixer.crossings.end(),
+                             [&](const Crossing& passed) { return passed.span.to <= time; });
+    if (crossing != mixer.crossings.end() && crossing->span.from < time) {
+        pose.rotation =
+            slerp_as_given(pose.rotation, mixed_pose(mixer, time, crossing->flipped).rotation,
+                           (time - crossing->span.from) / crossing->span.length());
     }
-    return mixer.tracks.front().at(time);
+    return pose;
 }
 
 /// Appends those of a track's times at which it has any weight.
@@ -178,6 +215,10 @@ Track mix_tracks(std::vector<Track> tracks, const Weights& weights, double durat
     for (std::size_t knot = 1; knot < knots.size(); ++knot) {
         follow_sides(*mixer, {knots[knot - 1], knots[knot]}, knots[knot > 1 ? knot - 2 : 0]);
     }
+    for (const Crossing& crossing : mixer->crossings) {
+        mixed.corners.insert(mixed.corners.end(), {crossing.span.from, crossing.span.to});
+    }
+    sort_times(mixed.corners);
     mixed.at = [mixer, duration](double time) {
         return pose_at(*mixer, std::clamp(time, 0.0, duration));
     };

@@ -40,9 +40,13 @@ std::vector<Affine> evaluate(const Evaluator& evaluator, double time) {
 
 } // namespace
 
+Transform rest_of(const Rig& rig, int node) {
+    return node < std::ssize(rig.nodes) ? rig.nodes[node].rest : Transform{};
+}
+
 Track track_or_rest(const Rig& rig, const Clip& clip, int node) {
     std::optional<Track> track = clip.track(node);
-    return track ? std::move(*track) : still_track(rig.nodes[node].rest);
+    return track ? std::move(*track) : still_track(rest_of(rig, node));
 }
 
 void check_clip_length(const Clip& clip) {

@@ -132,6 +132,24 @@ const Clip& find_clip(const std::vector<Clip>& clips, std::string_view name) {
     return clips[matches.front()];
 }
 
+std::pair<std::string_view, std::string_view> split_clip_range(const std::vector<Clip>& clips,
+                                                               std::string_view text) {
+    const auto names_clip = [&](std::string_view name) {
+        return std::any_of(clips.begin(), clips.end(),
+                           [&](const Clip& clip) { return selects_clip(name, clip); });
+    };
+    // Names may have "@" in them, and so may times. The longest name that exists wins.
+    std::size_t at = text.size();
+    while (at > 0 && at != text.npos && !names_clip(text.substr(0, at))) {
+        at = text.rfind('@', at - 1);
+    }
+    at = at == 0 || at == text.npos ? text.find('@') : at;
+    if (at >= text.size() || at + 1 == text.size()) {
+        return {text, {}};
+    }
+    return {text.substr(0, at), text.substr(at + 1)};
+}
+
 std::vector<const Clip*> select_clips(const std::vector<Clip>& clips,
                                       const std::vector<std::string>& patterns) {
     if (patterns.empty()) {

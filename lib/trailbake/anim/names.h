@@ -23,6 +23,11 @@ std::string node_address(const Rig& rig, int node);
 /// Finds a clip by its exact name; else by "#index"; else by an alias or without its namespace.
 const Clip& find_clip(const std::vector<Clip>& clips, std::string_view name);
 
+/// "Slash@0.2:0.6" as "Slash" and "0.2:0.6". The second is empty if the text has no range, or if
+/// all of it names a clip.
+std::pair<std::string_view, std::string_view> split_clip_range(const std::vector<Clip>& clips,
+                                                               std::string_view text);
+
 /// The clips that the names and globs select, each once. With no pattern, the only borrowed
 /// clip, or else the only clip. Throws if a pattern selects nothing.
 std::vector<const Clip*> select_clips(const std::vector<Clip>& clips,

@@ -29,6 +29,9 @@ enum class Sync {
 
 enum class RotationBlend { nlerp, slerp };
 
+/// The parts of the root's travel that add up from one cycle or clip to the next.
+enum class RootAxes { xz, xyz };
+
 /// The part of the weight that a bone and its descendants take.
 struct Mask {
     std::string bone;
@@ -43,7 +46,8 @@ constexpr double default_cross_fade = 0.2;
 /// A curve, or the JSON or CSV file that holds it.
 using CurveSource = std::variant<TimeCurve<double>, Path>;
 
-/// Either a blend of two clips or a sequence. All times are output times, but for `range`.
+/// A blend of two clips, then a sequence, and an additive layer over both. Each is optional. All
+/// times are output times, but for ranges.
 struct BlendOptions {
     std::string clip;              ///< The second clip. Empty for no blend.
     std::optional<TimeSpan> range; ///< Trims the second clip, in its own time.
@@ -59,13 +63,17 @@ struct BlendOptions {
     double phase_offset = 0; ///< The cycles by which the second clip is ahead.
     std::string align;       ///< A bone whose paths give the offset.
 
-    std::vector<std::string> then; ///< The clips of a sequence, after the first.
+    std::vector<std::string> then; ///< The clips of a sequence after the first: CLIP or CLIP@A:B.
     std::vector<Time> cross_fades; ///< One for all changes of clip, or one for each.
+
+    std::string add;                       ///< The additive clip, named in the same way.
+    std::optional<CurveSource> add_weight; ///< By default 1.
+    Time add_start;
 
     std::optional<Easing> ease; ///< In place of the curve's own, or of linear cross-fades.
     RotationBlend rotation = RotationBlend::nlerp;
 
-    bool mixes() const { return !clip.empty() || !then.empty(); }
+    bool mixes() const { return !clip.empty() || !then.empty() || !add.empty(); }
 };
 
 /// The edits that turn a clip of a file into the motion to bake.
@@ -73,10 +81,14 @@ struct MotionOptions {
     Resampling resample;
     std::optional<TimeSpan> range; ///< In the clip's own time. The result starts at 0.
     double time_scale = 1;         ///< 2 is twice as fast.
+    bool reverse = false;
     std::optional<int> cycles;
     bool loop = false;
     /// The bone whose travel adds up over cycles. Empty finds it, and "none" adds nothing up.
     std::string root;
+    RootAxes root_axes = RootAxes::xz;
+    bool mirror = false;
+    std::optional<Vec3> travel; ///< Metres a second in the world, added last.
     /// Mixes clips once they are trimmed and retimed, so that its times are output times.
     BlendOptions blend;
 };

@@ -1,51 +1,146 @@
 #include "trailbake/anim/prepare.h"
 
+#include "trailbake/anim/additive.h"
 #include "trailbake/anim/blend.h"
+#include "trailbake/anim/mirror.h"
 #include "trailbake/anim/repeat.h"
 #include "trailbake/anim/resample.h"
 #include "trailbake/anim/retime.h"
+#include "trailbake/anim/seam.h"
 #include "trailbake/anim/sequence.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 
+#include <utility>
+
 namespace trailbake {
 namespace {
 
-Clip trimmed(const Clip& clip, const std::optional<Span>& range, const Edits& options) {
-    const std::optional<double> rate = resample_rate(clip, options.resample);
-    const Clip keyed = rate ? resample(clip, *rate) : clip;
-    return range ? trim_clip(keyed, *range) : keyed;
+Clip trimmed(const Excerpt& excerpt, const Edits& options) {
+    const std::optional<double> rate = resample_rate(*excerpt.clip, options.resample);
+    const Clip keyed = rate ? resample(*excerpt.clip, *rate) : *excerpt.clip;
+    return excerpt.range ? trim_clip(keyed, *excerpt.range) : keyed;
 }
 
-Clip paced(const Clip& clip, const Edits& options) {
-    return options.time_scale == 1 ? clip : scale_time(clip, options.time_scale);
+/// The edits that each clip has before any mixing. Errors name `flag`.
+Clip edited(std::string_view flag, const Excerpt& excerpt, const Edits& options) {
+    const Clip part = within(flag, [&] { return trimmed(excerpt, options); });
+    const Clip directed = options.reverse ? reverse_clip(part) : part;
+    return options.time_scale == 1 ? directed : scale_time(directed, options.time_scale);
 }
 
-Clip repeated(const Rig& rig, const Clip& clip, std::optional<int> cycles, const Edits& options) {
-    if (!cycles && !options.loop) {
+Roots roots_of(const Rig& rig, const Clip& clip, const Edits& options) {
+    return find_roots(rig, clip, options.root, options.root_axes);
+}
+
+/// The root motion of a whole clip up to where its excerpt starts to play.
+Roots skipped_roots(const Rig& rig, const Excerpt& excerpt, const Edits& options) {
+    const Span range = excerpt.range.value_or(Span{0, excerpt.clip->duration});
+    const double start = options.reverse ? range.to : range.from;
+    return start > 0 ? roots_of(rig, trimmed({excerpt.clip, Span{0, start}}, options), options)
+                     : Roots{};
+}
+
+/// Starts every clip at the place of the first, and with its heading. Otherwise a part from the
+/// middle of a take would slide over to its own place as it fades in.
+void line_up(const Rig& rig, std::vector<Clip>& clips, const std::vector<Excerpt>& excerpts,
+             const Edits& options) {
+    std::vector<Roots> skipped(clips.size());
+    Roots all;
+    for (std::size_t index = 0; index < clips.size(); ++index) {
+        skipped[index] = skipped_roots(rig, excerpts[index], options);
+        all.insert(skipped[index].begin(), skipped[index].end());
+        all.merge(roots_of(rig, clips[index], options));
+    }
+    for (const auto& root : all) {
+        for (std::size_t index = 1; index < clips.size(); ++index) {
+            const Vec3 turn = skipped.front()[root.first].turn - skipped[index][root.first].turn;
+            clips[index] =
+                start_with(rig, clips[index], clips.front(), root.first, turn, options.root_axes);
+        }
+    }
+}
+
+Clip repeated(const Rig& rig, const Clip& clip, std::optional<int> cycles, bool loop,
+              const Edits& options) {
+    if (cycles.value_or(1) == 1 && !loop) {
         return clip;
     }
     if (cycles && clip.duration * *cycles > limits::seconds) {
         fail("--cycles: {} cycles of {:g} s are past the limit of {:g} s. Give fewer", *cycles,
              clip.duration, limits::seconds);
     }
-    return repeat_clip(clip, find_roots(rig, clip, options.root), cycles.value_or(1), options.loop);
+    const Roots roots = roots_of(rig, clip, options);
+    return repeat_clip(close_seam(rig, clip, roots), roots, cycles.value_or(1), loop);
 }
 
-Layers lay_out(const Rig& rig, const Clip& first, const Edits& options) {
-    const Mixing& blend = options.blend;
-    if (blend.then.empty()) {
-        const Clip second =
-            within("--blend-range", [&] { return trimmed(*blend.second, blend.range, options); });
-        return blend_layers(rig, first, paced(second, options), options);
+Layers lay_out_blend(const Rig& rig, const Clip& first, const Excerpt& chosen, Edits options) {
+    Mixing& blend = options.blend;
+    std::vector<Clip> clips{first, edited("--blend-range", blend.second, options)};
+    if (blend_wraps(options) && (chosen.range || blend.second.range || options.reverse)) {
+        line_up(rig, clips, {chosen, blend.second}, options);
     }
+    if (!blend.then.empty()) {
+        // Those lengths are the whole sequence's.
+        blend.duration.reset();
+        blend.least_duration = 0;
+    }
+    return blend_layers(rig, clips[0], clips[1], options);
+}
+
+Layers lay_out_sequence(const Rig& rig, const Clip& first, const Excerpt& chosen,
+                        const Edits& options) {
+    std::vector<Excerpt> excerpts{chosen};
+    excerpts.insert(excerpts.end(), options.blend.then.begin(), options.blend.then.end());
     std::vector<Clip> clips{first};
-    clips.reserve(blend.then.size() + 1);
-    for (const Clip* next : blend.then) {
-        clips.push_back(paced(trimmed(*next, std::nullopt, options), options));
+    clips.reserve(excerpts.size());
+    for (const Excerpt& next : options.blend.then) {
+        clips.push_back(edited("--then", next, options));
     }
+    line_up(rig, clips, excerpts, options);
     return sequence_layers(rig, clips, options);
+}
+
+/// The chosen clip, blended with a second and then followed by others.
+Prepared mixed(const Rig& rig, const Excerpt& chosen, const Edits& options) {
+    const Mixing& blend = options.blend;
+    Prepared prepared{edited("--range", chosen, options)};
+    const auto take = [&](const Layers& layers, BlendReport report) {
+        prepared = {mix_layers(rig, layers, blend.rotation), std::move(report)};
+        prepared.clip.name = join(prepared.blend.clips, "+");
+    };
+    std::optional<Layers> opening;
+    if (blend.second.clip != nullptr) {
+        opening = lay_out_blend(rig, prepared.clip, chosen, options);
+        take(*opening, report_layers(*opening));
+    }
+    if (!blend.then.empty()) {
+        const Layers layers = lay_out_sequence(rig, prepared.clip, chosen, options);
+        take(layers, opening ? report_layers(*opening, layers) : report_layers(layers));
+    }
+    return prepared;
+}
+
+Clip with_added(const Rig& rig, const Clip& base, const Edits& options) {
+    const Mixing& blend = options.blend;
+    Layer layer{edited("--add", blend.added, options), {}, steady_clock(blend.add_start)};
+    const bool alone = blend.second.clip == nullptr && blend.then.empty();
+    const double played = base.duration > 0
+                              ? base.duration
+                              : blend.add_start + layer.clip.duration * options.cycles.value_or(1);
+    const double duration = alone ? blend.duration.value_or(played) : played;
+    if (blend.add_start >= duration && blend.add_start > 0) {
+        fail("--add-start: {:g} s is past the end of the motion, at {:g} s. Give an earlier time",
+             blend.add_start, duration);
+    }
+    if (options.loop || options.cycles) {
+        repeat_until(rig, layer, duration);
+    }
+    Curve weight = blend.add_weight;
+    weight.easing = blend.ease.value_or(weight.easing);
+    return add_layer(rig, base, layer, trimmed(blend.added, options), curve_weights(weight),
+                     duration);
 }
 
 } // namespace
@@ -61,18 +156,23 @@ std::optional<double> resample_rate(const Clip& clip, const Resampling& resampli
 }
 
 Prepared prepare_clip(const Rig& rig, const Clip& chosen, const Edits& options) {
-    const Mixing& blend = options.blend;
-    const Clip first = within("--range", [&] { return trimmed(chosen, options.range, options); });
-    if (blend.second == nullptr && blend.then.empty()) {
-        return {repeated(rig, paced(first, options), options.cycles, options)};
+    Prepared prepared = mixed(rig, {&chosen, options.range}, options);
+    Clip& clip = prepared.clip;
+    // A blend has spent --cycles on its clips.
+    std::optional<int> cycles =
+        options.blend.second.clip == nullptr ? options.cycles : std::nullopt;
+    if (options.blend.added.clip != nullptr) {
+        clip = repeated(rig, clip, std::exchange(cycles, std::nullopt), false, options);
+        clip = with_added(rig, clip, options);
     }
-    const Layers layers = lay_out(rig, paced(first, options), options);
-    // A blend has spent --cycles on its clips. A sequence repeats as a whole.
-    const std::optional<int> cycles = blend.then.empty() ? std::nullopt : options.cycles;
-    Prepared mixed{repeated(rig, mix_layers(rig, layers, blend.rotation), cycles, options),
-                   report_layers(layers)};
-    mixed.clip.name = join(mixed.blend.clips, "+");
-    return mixed;
+    clip = repeated(rig, clip, cycles, options.loop, options);
+    if (options.mirror) {
+        clip = mirror_clip(rig, clip);
+    }
+    if (options.travel) {
+        clip = add_travel(rig, clip, *options.travel);
+    }
+    return prepared;
 }
 
 } // namespace trailbake

@@ -4,10 +4,15 @@
 
 namespace trailbake {
 
+/// A clip, or a part of it in its own time.
+struct Excerpt {
+    const Clip* clip = nullptr;
+    std::optional<Span> range;
+};
+
 /// BlendOptions for one clip: in seconds, with nodes and clips in place of their names.
 struct Mixing {
-    const Clip* second = nullptr;
-    std::optional<Span> range;
+    Excerpt second;
     double start = 0;
     Sync sync = Sync::phase;
     std::optional<double> duration;
@@ -18,8 +23,11 @@ struct Mixing {
     std::map<int, double> masks;
     double phase_offset = 0;
     int align = no_node;
-    std::vector<const Clip*> then;
+    std::vector<Excerpt> then;
     std::vector<double> cross_fades;
+    Excerpt added;
+    Curve add_weight = constant_curve(1);
+    double add_start = 0;
     std::optional<Easing> ease;
     RotationBlend rotation = RotationBlend::nlerp;
 };
@@ -29,9 +37,13 @@ struct Edits {
     Resampling resample;
     std::optional<Span> range;
     double time_scale = 1;
+    bool reverse = false;
     std::optional<int> cycles;
     bool loop = false;
     std::optional<int> root; ///< As find_roots takes it.
+    RootAxes root_axes = RootAxes::xz;
+    bool mirror = false;
+    std::optional<Vec3> travel;
     Mixing blend;
 };
 

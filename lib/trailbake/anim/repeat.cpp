@@ -1,5 +1,8 @@
 #include "trailbake/anim/repeat.h"
 
+#include "trailbake/anim/retime.h"
+#include "trailbake/core/fail.h"
+#include "trailbake/core/limits.h"
 #include "trailbake/core/time.h"
 
 namespace trailbake {
@@ -50,6 +53,20 @@ Track repeat_track(const Track& source, const Repetition& repetition, const Trav
             repeated(source.corners, true), repeated(source.steps, jumps)};
 }
 
+std::vector<Event> repeat_events(const std::vector<Event>& once, const Repetition& repetition) {
+    if (static_cast<double>(once.size()) * repetition.cycles > limits::samples) {
+        fail("{:g} cycles of {} events are past the limit of {} keys. Use fewer cycles",
+             repetition.cycles, once.size(), limits::samples);
+    }
+    std::vector<Event> events;
+    for (int cycle = 0; !once.empty() && cycle < repetition.cycles; ++cycle) {
+        const std::vector<Event> more =
+            retime_events(once, steady_clock(cycle * repetition.period), {0, repetition.period});
+        events.insert(events.end(), more.begin(), more.end());
+    }
+    return events;
+}
+
 } // namespace
 
 Clip repeat_clip(const Clip& clip, const Roots& roots, double cycles, bool loop) {
@@ -63,6 +80,7 @@ Clip repeat_clip(const Clip& clip, const Roots& roots, double cycles, bool loop)
         repeated.animation.reset();
     }
     const Repetition repetition{clip.duration, cycles, loop};
+    repeated.events = repeat_events(clip.events, repetition);
     repeated.track = [clip, roots, repetition](int node) -> std::optional<Track> {
         std::optional<Track> source = clip.track(node);
         if (!source || source->corners.empty()) {

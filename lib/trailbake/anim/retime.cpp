@@ -31,12 +31,14 @@ Clip retime_clip(const Clip& clip, Span played, double speed) {
     retimed.animation.reset();
     retimed.duration = played.length() / speed;
     retimed.frame_rate = clip.frame_rate * speed;
-    retimed.track = [clip, played, speed](int node) -> std::optional<Track> {
+    const Clock clock = steady_clock(-played.from / speed, speed);
+    retimed.events = retime_events(clip.events, clock, played);
+    retimed.track = [clip, played, clock](int node) -> std::optional<Track> {
         const std::optional<Track> source = clip.track(node);
         if (!source) {
             return std::nullopt;
         }
-        return retime_track(*source, steady_clock(-played.from / speed, speed), played);
+        return retime_track(*source, clock, played);
     };
     return retimed;
 }
@@ -63,6 +65,24 @@ Track retime_track(const Track& source, const Clock& clock, Span played) {
     return track;
 }
 
+std::vector<Event> retime_events(const std::vector<Event>& events, const Clock& clock,
+                                 Span played) {
+    const auto moved = [&](double time) {
+        return clock.output_time(std::clamp(time, played.from, played.to));
+    };
+    std::vector<Event> kept;
+    for (const Event& event : events) {
+        // A moment on an end is inside, though one of the two was a float. A span must reach in.
+        const double margin = event.end > event.time ? -step_margin : step_margin;
+        if (event.time <= played.to + margin &&
+            event.end.value_or(event.time) >= played.from - margin) {
+            kept.push_back({event.name, moved(event.time),
+                            event.end ? std::optional(moved(*event.end)) : std::nullopt});
+        }
+    }
+    return kept;
+}
+
 Clip trim_clip(const Clip& clip, Span range) {
     // A length that was read off a screen is rounded.
     const double slack = 0.5 / clip.frame_rate;
@@ -76,6 +96,33 @@ Clip trim_clip(const Clip& clip, Span range) {
 
 Clip scale_time(const Clip& clip, double speed) {
     return retime_clip(clip, {0, clip.duration}, speed);
+}
+
+Clip reverse_clip(const Clip& clip) {
+    Clip reversed = clip;
+    reversed.animation.reset();
+    reversed.events.assign(clip.events.rbegin(), clip.events.rend());
+    for (Event& event : reversed.events) {
+        const double end = clip.duration - event.time;
+        event.time = clip.duration - event.end.value_or(event.time);
+        event.end = event.end ? std::optional(end) : std::nullopt;
+    }
+    sort_by_time(reversed.events);
+    reversed.track = [clip](int node) {
+        std::optional<Track> track = clip.track(node);
+        if (track) {
+            const auto opposite = [end = clip.duration](double time) { return end - time; };
+            for (std::vector<double>* times : {&track->corners, &track->steps}) {
+                std::reverse(times->begin(), times->end());
+                std::transform(times->begin(), times->end(), times->begin(), opposite);
+            }
+            track->at = [at = std::move(track->at), opposite](double time) {
+                return at(opposite(time));
+            };
+        }
+        return track;
+    };
+    return reversed;
 }
 
 } // namespace trailbake

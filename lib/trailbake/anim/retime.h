@@ -17,10 +17,16 @@ Clock steady_clock(double start, double speed = 1);
 /// Plays the part `played` of a track by `clock`. The poses at its ends hold.
 Track retime_track(const Track& source, const Clock& clock, Span played);
 
+/// The events within `played`, in output time. A span is cut to fit.
+std::vector<Event> retime_events(const std::vector<Event>& events, const Clock& clock, Span played);
+
 /// The part of a clip within `range`, starting at time 0. Throws if the clip has no such part.
 Clip trim_clip(const Clip& clip, Span range);
 
 /// The clip at `speed` times its own pace, which is above 0.
 Clip scale_time(const Clip& clip, double speed);
+
+/// The clip from its end to its start.
+Clip reverse_clip(const Clip& clip);
 
 } // namespace trailbake

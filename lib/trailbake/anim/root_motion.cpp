@@ -58,7 +58,7 @@ struct EndChange {
 };
 
 /// `parent` takes directions from the node's parent to the world.
-EndChange end_change(const Track& track, double duration, const Mat3& parent) {
+EndChange end_change(const Track& track, double duration, const Mat3& parent, RootAxes axes) {
     const Vec3 up = parent.row(1).normalized();
     const Transform first = track.at(0);
     const Transform last = track.at(duration);
@@ -67,8 +67,10 @@ EndChange end_change(const Track& track, double duration, const Mat3& parent) {
     const Vec3 turn = up * angle;
     const Vec3 chord = level(last.translation - rotation_by(turn) * first.translation);
     const double lean = last.rotation.angularDistance(rotation_by(turn) * first.rotation);
-    return {{turn, rotation_by(-turn / 2) * chord / chord_over_arc(angle)},
-            (parent * level(last.translation - first.translation)).norm() > least_travel,
+    const Vec3 moved = last.translation - first.translation;
+    const Vec3 rise = up * (axes == RootAxes::xyz ? moved.dot(up) : 0);
+    return {{turn, rotation_by(-turn / 2) * chord / chord_over_arc(angle), rise},
+            (parent * (level(moved) + rise)).norm() > least_travel,
             std::abs(angle) > least_turn && lean < most_lean};
 }
 
@@ -107,7 +109,7 @@ std::vector<Family> families_of(const Rig& rig) {
 
 /// A limb that ends elsewhere must not be taken for a root. So the search stops at a moving node
 /// that branches, and a turn on the spot counts only for the first node that moves on the trunk.
-Roots highest_travellers(const Rig& rig, const Clip& clip) {
+Roots highest_travellers(const Rig& rig, const Clip& clip, RootAxes axes) {
     struct Above {
         Mat3 to_world = Mat3::Identity();
         bool searched = false;
@@ -127,8 +129,9 @@ Roots highest_travellers(const Rig& rig, const Clip& clip) {
         const bool on_trunk = above.still_trunk && family.size == siblings.largest_child &&
                               siblings.largest_children == 1;
         const Track track = track_or_rest(rig, clip, node);
-        const EndChange change =
-            track.corners.empty() ? EndChange{} : end_change(track, clip.duration, above.to_world);
+        const EndChange change = track.corners.empty()
+                                     ? EndChange{}
+                                     : end_change(track, clip.duration, above.to_world, axes);
         if (change.travels || (change.turns && on_trunk)) {
             roots[node] = change.travel;
             continue;
@@ -140,10 +143,34 @@ Roots highest_travellers(const Rig& rig, const Clip& clip) {
     return roots;
 }
 
+/// Takes directions from a node's parent to the world, at the clip's start.
+Mat3 parent_axes(const Rig& rig, const Clip& clip, int node) {
+    const int parent = rig.nodes[node].parent;
+    return (parent == no_node ? rig.to_world : make_motion(rig, clip, {parent}).at(0).front())
+        .linear();
+}
+
+/// The top nodes that have keys at or below them; all of them if none has.
+std::map<int, Transform> animated_tops(const Rig& rig, const Clip& clip) {
+    std::map<int, Transform> all;
+    std::map<int, Transform> animated;
+    std::vector<int> tops(rig.nodes.size());
+    for (int node = 0; node < static_cast<int>(rig.nodes.size()); ++node) {
+        const int parent = rig.nodes[node].parent;
+        const int top = tops[node] = parent == no_node ? node : tops[parent];
+        all.emplace(top, rig.nodes[top].rest);
+        if (!animated.contains(top) && clip.track(node)) {
+            animated.emplace(top, rig.nodes[top].rest);
+        }
+    }
+    return animated.empty() ? all : animated;
+}
+
 } // namespace
 
 Transform to_move(const Travel& travel) {
-    return {rotation_by(travel.turn / 2) * travel.advance * chord_over_arc(travel.turn.norm()),
+    return {rotation_by(travel.turn / 2) * travel.advance * chord_over_arc(travel.turn.norm()) +
+                travel.rise,
             rotation_by(travel.turn)};
 }
 
@@ -152,22 +179,19 @@ Transform carried(const Transform& move, const Transform& local) {
             local.scale};
 }
 
-Roots find_roots(const Rig& rig, const Clip& clip, std::optional<int> root) {
+Roots find_roots(const Rig& rig, const Clip& clip, std::optional<int> root, RootAxes axes) {
     if (root == no_node) {
         return {};
     }
     if (!root) {
-        return clip.duration > 0 ? highest_travellers(rig, clip) : Roots{};
+        return clip.duration > 0 ? highest_travellers(rig, clip, axes) : Roots{};
     }
     const int node = *root;
     const Track track = track_or_rest(rig, clip, node);
     if (track.corners.empty() || clip.duration == 0) {
         return {};
     }
-    const int parent = rig.nodes[node].parent;
-    const Affine above =
-        parent == no_node ? rig.to_world : make_motion(rig, clip, {parent}).at(0).front();
-    return {{node, end_change(track, clip.duration, above.linear()).travel}};
+    return {{node, end_change(track, clip.duration, parent_axes(rig, clip, node), axes).travel}};
 }
 
 Clip in_place(const Clip& clip, const Roots& roots) {
@@ -184,6 +208,45 @@ Clip in_place(const Clip& clip, const Roots& roots) {
         return track;
     };
     return placed;
+}
+
+Clip start_with(const Rig& rig, const Clip& clip, const Clip& other, int node, const Vec3& turn,
+                RootAxes axes) {
+    Track track = track_or_rest(rig, clip, node);
+    const Vec3 own = track.at(0).translation;
+    const Vec3 way = track_or_rest(rig, other, node).at(0).translation - own;
+    const Vec3 up = parent_axes(rig, clip, node).row(1).normalized();
+    const Vec3 start = own + way - up * (axes == RootAxes::xyz ? 0 : way.dot(up));
+    const Transform move{start - rotation_by(turn) * own, rotation_by(turn)};
+    if (same_pose(move, {})) {
+        return clip;
+    }
+    track.at = [at = std::move(track.at), move](double time) { return carried(move, at(time)); };
+    Clip moved = clip;
+    moved.animation.reset();
+    moved.track = [others = clip.track, node, track](int wanted) {
+        return wanted == node ? track : others(wanted);
+    };
+    return moved;
+}
+
+Clip add_travel(const Rig& rig, const Clip& clip, const Vec3& velocity) {
+    Clip moving = clip;
+    moving.animation.reset();
+    moving.track = [clip, tops = animated_tops(rig, clip),
+                    local = Vec3(rig.to_world.linear().inverse() * velocity)](int node) {
+        std::optional<Track> track = clip.track(node);
+        if (const auto top = tops.find(node); top != tops.end()) {
+            track = track.value_or(still_track(top->second));
+            track->corners.insert(track->corners.end(), {0, clip.duration});
+            sort_times(track->corners);
+            track->at = [at = std::move(track->at), local](double time) {
+                return carried({local * time}, at(time));
+            };
+        }
+        return track;
+    };
+    return moving;
 }
 
 } // namespace trailbake

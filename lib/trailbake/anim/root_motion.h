@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trailbake/anim/clip.h"
+#include "trailbake/anim/options.h"
 #include "trailbake/anim/rig.h"
 
 #include <map>
@@ -8,19 +9,20 @@
 
 namespace trailbake {
 
-/// Steady motion along the ground, in the space of a node's parent: a line, or an arc if it
-/// turns. Travels add and scale as velocities do.
+/// Steady motion in the space of a node's parent: a line along the ground, or an arc if it turns,
+/// and a rise. Travels add and scale as velocities do.
 struct Travel {
     Vec3 turn = Vec3::Zero();    ///< The up axis times the angle in radians.
     Vec3 advance = Vec3::Zero(); ///< The first direction times the length of the arc.
+    Vec3 rise = Vec3::Zero();
 };
 
 inline Travel operator*(const Travel& travel, double amount) {
-    return {travel.turn * amount, travel.advance * amount};
+    return {travel.turn * amount, travel.advance * amount, travel.rise * amount};
 }
 
 inline Travel operator+(const Travel& left, const Travel& right) {
-    return {left.turn + right.turn, left.advance + right.advance};
+    return {left.turn + right.turn, left.advance + right.advance, left.rise + right.rise};
 }
 
 /// The rigid move that a travel makes from start to end.
@@ -34,9 +36,19 @@ using Roots = std::map<int, Travel>;
 
 /// `root` is a node, or no_node for none, or empty for the highest node that travels. There can be
 /// several of those side by side, such as a character and a prop that is not its child.
-Roots find_roots(const Rig& rig, const Clip& clip, std::optional<int> root);
+Roots find_roots(const Rig& rig, const Clip& clip, std::optional<int> root,
+                 RootAxes axes = RootAxes::xz);
 
 /// The clip with the steady travel of `roots` taken out. Their sway and bounce stay.
 Clip in_place(const Clip& clip, const Roots& roots);
+
+/// The clip moved so that `node` starts at the place where it does in `other`, and then turned
+/// there by `turn`. Its height changes only with RootAxes::xyz.
+Clip start_with(const Rig& rig, const Clip& clip, const Clip& other, int node, const Vec3& turn,
+                RootAxes axes);
+
+/// The clip with the whole character moving at `velocity`, in metres a second in the world. That
+/// is each top node with any keys at or below it, so that scenery stays.
+Clip add_travel(const Rig& rig, const Clip& clip, const Vec3& velocity);
 
 } // namespace trailbake

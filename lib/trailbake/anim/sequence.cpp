@@ -115,14 +115,16 @@ Layers sequence_layers(const Rig& rig, const std::vector<Clip>& clips, const Edi
     const std::vector<Turn> turns = take_turns(
         clips, within("--cross-fade", [&] { return fade_lengths(clips, blend.cross_fades); }));
     Layers layers{.weights = turn_weights(turns, blend.ease.value_or(Easing::linear)),
-                  .duration = blend.duration.value_or(turns.back().span.to)};
+                  .duration = blend.duration.value_or(turns.back().span.to),
+                  .arrives = true};
     if (!(layers.duration <= limits::seconds)) {
         fail("a sequence of {:g} s is past the limit of {:g} s. Give a shorter --duration",
              layers.duration, limits::seconds);
     }
     layers.layers.reserve(clips.size());
     for (std::size_t index = 0; index < clips.size(); ++index) {
-        layers.layers.push_back({clips[index], find_roots(rig, clips[index], options.root),
+        layers.layers.push_back({clips[index],
+                                 find_roots(rig, clips[index], options.root, options.root_axes),
                                  steady_clock(turns[index].span.from)});
     }
     return layers;

@@ -54,6 +54,25 @@ struct PhaseTable {
 
 } // namespace
 
+Weights curve_weights(const Curve& curve) {
+    Weights weights{.corners = {0}};
+    for (std::size_t key = 0; key < curve.keys.size(); ++key) {
+        if (curve.keys[key] <= 0) {
+            continue;
+        }
+        weights.corners.push_back(curve.keys[key]);
+        if (key > 0 && saturate(curve.values[key]) != saturate(curve.values[key - 1]) &&
+            (curve.easing == Easing::step || curve.keys[key] - curve.keys[key - 1] < step_margin)) {
+            weights.steps.push_back(curve.keys[key]);
+        }
+    }
+    weights.at = [shared = std::make_shared<const Curve>(curve)](double time) {
+        const double share = saturate(value_at(*shared, time));
+        return std::vector{1 - share, share};
+    };
+    return weights;
+}
+
 std::vector<double> weight_knots(const Weights& weights, double end, double rate,
                                  double largest_change) {
     const std::span<const double> inside = times_within(weights.corners, {0, end});

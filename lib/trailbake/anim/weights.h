@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trailbake/anim/retime.h"
+#include "trailbake/core/keyed.h"
 
 namespace trailbake {
 
@@ -11,6 +12,9 @@ struct Weights {
     std::vector<double> corners;
     std::vector<double> steps; ///< The corners at which a share jumps.
 };
+
+/// Two shares, of which `curve` is the second. Values outside 0 to 1 count as the nearer of those.
+Weights curve_weights(const Curve& curve);
 
 /// The times of a table from 0 to `end`: the corners and, only where the weights change, even
 /// pieces between them. There are `rate` a second, or more if a share would move by more than

@@ -11,8 +11,11 @@ namespace {
 /// Without --clip, a blend or sequence starts with the one clip that it does not name.
 const Clip& unnamed_first_clip(const std::vector<Clip>& clips, const BlendOptions& blend) {
     std::vector<const Clip*> others = select_clips(clips, {"*"});
-    for (const std::string& name : blend.then.empty() ? std::vector{blend.clip} : blend.then) {
-        std::erase(others, &find_clip(clips, name));
+    std::vector<std::string> named = blend.then;
+    named.insert(named.end(), {blend.clip, blend.add});
+    std::erase(named, "");
+    for (const std::string& name : named) {
+        std::erase(others, &find_clip(clips, split_clip_range(clips, name).first));
     }
     if (others.size() != 1) {
         fail("there are {} clips. Choose the one to start with by --clip", clips.size());

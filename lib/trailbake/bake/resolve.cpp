@@ -3,6 +3,7 @@
 #include "trailbake/anim/curve_file.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/draft.h"
+#include "trailbake/bake/options/values.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/import/blade.h"
 
@@ -41,46 +42,69 @@ int named_node(const Rig& rig, std::string_view flag, std::string_view name) {
     return within(flag, [&] { return find_node(rig, name); });
 }
 
-std::optional<Curve> resolve_curve(std::optional<CurveSource>& source, const Quantity& quantity,
-                                   const Settler& settle) {
+std::optional<Curve> resolve_curve(std::string_view flag, std::optional<CurveSource>& source,
+                                   const Quantity& quantity, const Settler& settle) {
     if (!source) {
         return std::nullopt;
     }
     if (const Path* file = std::get_if<Path>(&*source)) {
-        const Curve read = within(fmt::format("--{}", quantity.name),
-                                  [&] { return read_curve_file(*file, quantity); });
+        const Curve read = within(flag, [&] { return read_curve_file(*file, quantity); });
         source = TimeCurve<double>{{read.keys.begin(), read.keys.end()}, read.values, read.easing};
     }
     return settle(std::get<TimeCurve<double>>(*source));
 }
 
-Mixing resolve_blend(BlendOptions& blend, const Scene& scene, const Settler& settle) {
-    const auto named_clip = [&](const char* flag, const std::string& name) {
-        return within(flag, [&] { return &find_clip(scene.clips, name); });
-    };
-    Mixing mixing{.start = settle(blend.start),
-                  .sync = blend.sync,
-                  .duration = settle(blend.duration),
-                  .weight = resolve_curve(blend.weight, weight_quantity, settle),
-                  .speed = resolve_curve(blend.speed, speed_quantity, settle),
-                  .clip_speeds = blend.clip_speeds,
-                  .phase_offset = blend.phase_offset,
-                  .align =
-                      blend.align.empty() ? no_node : named_node(scene.rig, "--align", blend.align),
-                  .cross_fades = settle(blend.cross_fades),
-                  .ease = blend.ease,
-                  .rotation = blend.rotation};
-    if (!blend.clip.empty()) {
-        mixing.second = named_clip("--blend", blend.clip);
-        mixing.range = Settler{*mixing.second}(blend.range);
-        const Curve& curve = mixing.weight ? *mixing.weight : *mixing.speed;
-        if (blend.ease && is_constant(curve)) {
-            fail("--ease has no effect on a weight that never changes. Give it keys, such as "
-                 "0:0,1:1");
+/// CLIP or CLIP@A:B, whose frames are that clip's.
+Excerpt resolve_excerpt(std::string_view flag, std::string_view text, const Scene& scene) {
+    return within(flag, [&] {
+        const auto parts = split_clip_range(scene.clips, text);
+        Excerpt excerpt{&find_clip(scene.clips, parts.first)};
+        if (!parts.second.empty()) {
+            TimeSpan range = value::span().read(std::string(parts.second));
+            excerpt.range = Settler{*excerpt.clip}(range);
         }
-        // The metadata then has the easing that a curve's file gave.
-        if (!blend.ease && curve.easing != Easing::linear) {
-            blend.ease = curve.easing;
+        return excerpt;
+    });
+}
+
+Mixing resolve_blend(BlendOptions& blend, const Scene& scene, const Settler& settle) {
+    Mixing mixing{
+        .start = settle(blend.start),
+        .sync = blend.sync,
+        .duration = settle(blend.duration),
+        .weight = resolve_curve("--weight", blend.weight, weight_quantity, settle),
+        .speed = resolve_curve("--speed", blend.speed, speed_quantity, settle),
+        .clip_speeds = blend.clip_speeds,
+        .phase_offset = blend.phase_offset,
+        .align = blend.align.empty() ? no_node : named_node(scene.rig, "--align", blend.align),
+        .cross_fades = settle(blend.cross_fades),
+        .add_weight = resolve_curve("--add-weight", blend.add_weight, weight_quantity, settle)
+                          .value_or(constant_curve(1)),
+        .add_start = settle(blend.add_start),
+        .ease = blend.ease,
+        .rotation = blend.rotation};
+    const Curve curve = mixing.weight.value_or(mixing.speed.value_or(constant_curve(0)));
+    if (blend.ease && is_constant(curve) && is_constant(mixing.add_weight) && blend.then.empty()) {
+        fail("--ease has no effect on a weight that never changes. Give it keys, such as 0:0,1:1");
+    }
+    // The metadata then has the easing that a curve's file gave.
+    if (!blend.ease && curve.easing != Easing::linear && blend.then.empty() && blend.add.empty()) {
+        blend.ease = curve.easing;
+    }
+    if (!blend.clip.empty()) {
+        mixing.second = resolve_excerpt("--blend", blend.clip, scene);
+        if (blend.range && mixing.second.range) {
+            fail("--blend-range: '{}' has a range already. Give only one", blend.clip);
+        }
+        if (blend.range) {
+            mixing.second.range = Settler{*mixing.second.clip}(blend.range);
+        }
+    }
+    if (!blend.add.empty()) {
+        mixing.added = resolve_excerpt("--add", blend.add, scene);
+        if (mixing.added.clip->duration == 0) {
+            fail("--add: '{}' is a pose, so it never differs from its first frame. Use --blend",
+                 blend.add);
         }
     }
     for (const Mask& mask : blend.masks) {
@@ -89,14 +113,21 @@ Mixing resolve_blend(BlendOptions& blend, const Scene& scene, const Settler& set
         }
     }
     for (const std::string& name : blend.then) {
-        mixing.then.push_back(named_clip("--then", name));
+        mixing.then.push_back(resolve_excerpt("--then", name, scene));
     }
     return mixing;
 }
 
 Edits resolve_motion(MotionOptions& motion, const Scene& scene, const Settler& settle) {
-    Edits edits{motion.resample, settle(motion.range), motion.time_scale, motion.cycles,
-                motion.loop};
+    Edits edits{.resample = motion.resample,
+                .range = settle(motion.range),
+                .time_scale = motion.time_scale,
+                .reverse = motion.reverse,
+                .cycles = motion.cycles,
+                .loop = motion.loop,
+                .root_axes = motion.root_axes,
+                .mirror = motion.mirror,
+                .travel = motion.travel};
     if (!motion.root.empty()) {
         edits.root = motion.root == "none" ? no_node : named_node(scene.rig, "--root", motion.root);
     }

@@ -1,76 +1,149 @@
 #include "trailbake/trail/strikes.h"
 
-#include <numeric>
+#include "trailbake/anim/body.h"
 
-// A wind-up can whip the tip round faster than the thrust that follows it, but only the strike
-// drives the hand. So effort is mostly the speed of the blade's base. The clip is divided into
-// bursts of effort, and each burst is judged by its peak and by its neighbours.
+#include <numeric>
+#include <utility>
+
+// A strike is a burst in which the arm drives the blade, rather than the body carrying it. So the
+// blade's speed is measured against the hips, and must stand out from what the legs are doing.
+// What is then left of wind-ups and recoveries is told by the stronger burst that they adjoin.
 
 namespace trailbake {
 namespace {
 
-constexpr double tip_share = 0.1; ///< Of effort. Enough to notice a flick of the wrist.
+/// A wind-up can whip the tip round faster than the thrust that follows it, but only the strike
+/// drives the hand. So effort is the speed of the base, with just enough of the tip's for a flick.
+constexpr double tip_share = 0.1;
 
-/// Metres a second, for a blade of a metre or more. A walking arm reaches about 2.
-constexpr double least_effort = 3.5;
+/// Reaches a second, over the stir of the body. A brisk gesture stays under it.
+constexpr double least_effort = 3;
+
+/// The cosine of the lean, 55 degrees, past which a body is falling, rolling or swimming.
+constexpr double least_upright = 0.57;
 
 // Shares of a burst's own peak.
 constexpr double burst_edge = 0.2;
 constexpr double valley = 0.4; ///< Below this, effort that rises again is another burst.
 
-// Shares of the strongest peak, or of a neighbour's.
-constexpr double surely_a_strike = 0.7;
-constexpr double never_a_strike = 0.4;
-constexpr double strongest_opening = 1.5;
+// Shares of the peak of the strike that they adjoin.
+constexpr double strongest_wind_up = 0.75;
+constexpr double strongest_recovery = 0.5;
 
-/// A wind-up is followed by its strike within this many seconds.
-constexpr double longest_pause = 0.6;
 constexpr double opening = 0.05; ///< Seconds: the first frame or two of a clip.
 
-struct Burst {
+/// What happens between two times of the grid.
+struct Interval {
     Span span;
-    double peak = 0;
+    double effort = 0;  ///< Metres a second.
+    double stir = 0;    ///< The same: the feet against the hips, and the hips up or down.
+    double upright = 1; ///< At its end.
 };
 
-/// The effort in each interval of `times`, less the steady travel of a character that runs.
-std::vector<double> efforts_of(const BladeMotion& blade, const std::vector<double>& times,
-                               const std::vector<Span>& cuts) {
-    std::vector<Blade> moves;
-    Vec3 travel = Vec3::Zero();
-    Blade previous = blade.at(times.front());
-    for (std::size_t index = 1; index < times.size(); ++index) {
-        const Blade next = blade.at(times[index]);
-        const auto cut = std::partition_point(cuts.begin(), cuts.end(), [&](const Span& span) {
-            return span.to <= times[index - 1] - step_margin;
-        });
-        const bool jumps = cut != cuts.end() && cut->from < times[index];
-        const Blade& from = jumps ? next : previous;
-        moves.push_back({next.base - from.base, next.tip - from.tip, Vec3::Zero()});
-        travel += moves.back().base;
-        previous = next;
-    }
-    // A blade that only ends up elsewhere has not travelled: that is its strike.
-    const double sweep =
-        std::accumulate(moves.begin(), moves.end(), 0.0, [](double sum, const Blade& move) {
-            return sum + (move.tip - move.base).norm();
-        });
-    const bool runs = travel.norm() > std::max(2 * length_of(previous), sweep / 2);
-    const Vec3 velocity = runs ? Vec3(travel / times.back()) : Vec3::Zero();
+struct Burst {
+    std::span<const Interval> intervals;
+    double peak = 0;
 
-    std::vector<double> efforts;
-    efforts.reserve(moves.size());
-    for (std::size_t index = 0; index < moves.size(); ++index) {
-        const double seconds = times[index + 1] - times[index];
-        efforts.push_back(mix(distance(moves[index].base / seconds, velocity),
-                              distance(moves[index].tip / seconds, velocity), tip_share));
+    Span span() const { return {intervals.front().span.from, intervals.back().span.to}; }
+};
+
+/// Metres.
+double path_of(std::span<const Interval> intervals) {
+    return std::accumulate(intervals.begin(), intervals.end(), 0.0,
+                           [](double sum, const Interval& interval) {
+                               return sum + interval.effort * interval.span.length();
+                           });
+}
+
+/// Without legs, the body is the highest ancestor that changes its place; no_node if none does.
+int carrier_of(const Rig& rig, const Clip& clip, int bone) {
+    int carrier = no_node;
+    for (int node = rig.nodes[bone].parent; node != no_node; node = rig.nodes[node].parent) {
+        const Track track = track_or_rest(rig, clip, node);
+        const Transform first{track.at(0).translation};
+        if (std::any_of(track.corners.begin(), track.corners.end(), [&](double time) {
+                return !same_pose(first, {track.at(time).translation});
+            })) {
+            carrier = node;
+        }
     }
-    return efforts;
+    return carrier;
+}
+
+/// Adds the first frame of each unbroken stretch if it is a jump, as when capture opens on a
+/// T-pose.
+std::vector<Span> with_false_starts(const BladeMotion& blade, std::vector<Span> cuts) {
+    constexpr double jump_ratio = 8; // Over the next frame.
+    const double frame = 1 / blade.motion.frame_rate;
+    std::vector<double> starts(cuts.size() + 1);
+    std::transform(cuts.begin(), cuts.end(), starts.begin(),
+                   [](const Span& cut) { return cut.to; });
+    for (const double start : starts) {
+        const Blade second = blade.at(start + frame);
+        if (distance(blade.at(start), second) >
+            jump_ratio * distance(second, blade.at(start + 2 * frame))) {
+            cuts.push_back({start, start + frame - 2 * step_margin});
+        }
+    }
+    return merge_spans(std::move(cuts));
+}
+
+/// On the clip's own frames, but near 30 Hz: faster capture would add only its noise.
+std::vector<double> strike_grid(const Clip& clip) {
+    const double rate = clip.frame_rate < 20 ? clip.frame_rate * std::ceil(20 / clip.frame_rate)
+                                             : clip.frame_rate / std::round(clip.frame_rate / 30);
+    return time_grid({0, clip.duration}, rate);
+}
+
+std::vector<Interval> measure_effort(const Rig& rig, const Clip& clip, const BladeMotion& blade,
+                                     const Body& body, const std::vector<Span>& cuts) {
+    std::vector<int> joints = body.feet;
+    joints.insert(joints.end(), body.hips == no_node ? 0 : 1, body.hips);
+    const Motion motion = make_motion(rig, clip, joints);
+    const Vec3 up = body.feet.empty() ? Vec3::Zero()
+                                      : Vec3(rest_matrix(rig, body.hips).linear().inverse().col(1));
+
+    const std::vector<double> times = strike_grid(clip);
+    std::vector<Interval> intervals(times.size() - 1);
+    Blade edge = blade.at(0);
+    std::vector<Affine> pose = motion.at(0);
+    for (std::size_t index = 0; index < intervals.size(); ++index) {
+        Interval& interval = intervals[index];
+        const Span span = interval.span = {times[index], times[index + 1]};
+        const Blade last_edge = std::exchange(edge, blade.at(span.to));
+        const std::vector<Affine> last_pose = std::exchange(pose, motion.at(span.to));
+        const auto cut = std::partition_point(cuts.begin(), cuts.end(), [&](const Span& passed) {
+            return passed.to <= span.from - step_margin;
+        });
+        if (cut != cuts.end() && cut->from < span.to) {
+            continue;
+        }
+        const Vec3 carried = joints.empty()
+                                 ? Vec3::Zero()
+                                 : Vec3(pose.back().translation() - last_pose.back().translation());
+        const auto speed = [&](const Vec3& from, const Vec3& to) {
+            return distance(from + carried, to) / span.length();
+        };
+        interval.effort =
+            mix(speed(last_edge.base, edge.base), speed(last_edge.tip, edge.tip), tip_share);
+        interval.stir = std::abs(carried.y()) / span.length();
+        for (std::size_t foot = 0; foot < body.feet.size(); ++foot) {
+            interval.stir += speed(last_pose[foot].translation(), pose[foot].translation()) /
+                             static_cast<double>(body.feet.size());
+        }
+        if (!body.feet.empty()) {
+            interval.upright = (pose.back().linear() * up).normalized().y();
+        }
+    }
+    return intervals;
 }
 
 /// Grows each burst outward from its peak, the strongest first. Returns them in order of time.
-std::vector<Burst> find_bursts(const std::vector<double>& times, const std::vector<double>& efforts,
-                               double least_peak) {
-    const auto count = static_cast<std::ptrdiff_t>(efforts.size());
+std::vector<Burst> find_bursts(std::span<const Interval> intervals, double least_peak) {
+    std::vector<double> efforts(intervals.size());
+    std::transform(intervals.begin(), intervals.end(), efforts.begin(),
+                   [](const Interval& interval) { return interval.effort; });
+    const std::ptrdiff_t count = std::ssize(efforts);
     std::vector<std::ptrdiff_t> by_effort(efforts.size());
     std::iota(by_effort.begin(), by_effort.end(), 0);
     std::stable_sort(by_effort.begin(), by_effort.end(),
@@ -96,51 +169,67 @@ std::vector<Burst> find_bursts(const std::vector<double>& times, const std::vect
             }
             return edge;
         };
-        bursts.push_back({{times[grow(-1)], times[grow(1) + 1]}, peak});
+        bursts.push_back({{intervals.begin() + grow(-1), intervals.begin() + grow(1) + 1}, peak});
     }
     std::sort(bursts.begin(), bursts.end(), [](const Burst& left, const Burst& right) {
-        return left.span.from < right.span.from;
+        return left.span().from < right.span().from;
     });
     return bursts;
 }
 
-/// A middling burst may be the light hit of a combination, unless it leads into a stronger one, or
-/// is the last of the clip.
-bool is_strike(const std::vector<Burst>& bursts, std::size_t index, double strongest) {
-    const Burst& burst = bursts[index];
-    if (index + 1 == bursts.size()) {
-        return burst.peak >= surely_a_strike * strongest;
+/// Whether the arm makes this burst on purpose, from an upright body.
+bool is_driven(const Burst& burst, const Body& body) {
+    double stir = 0;
+    double upright = 1;
+    for (const Interval& interval : burst.intervals) {
+        stir = std::max(stir, interval.stir);
+        upright = std::min(upright, interval.upright);
     }
-    // A burst that opens the clip and then pauses is a wind-up, even if it is a little the
-    // stronger.
-    const Burst& next = bursts[index + 1];
-    const double pause = next.span.from - burst.span.to;
-    const bool opens = burst.span.from < opening && pause > 0;
-    const bool leads_in = pause <= longest_pause &&
-                          burst.peak < (opens ? strongest_opening : surely_a_strike) * next.peak;
-    return burst.peak >= never_a_strike * strongest && !leads_in;
+    // A blow is prepared. A short jerk with nothing before it is a flinch, or a dodge.
+    const bool flinches =
+        !body.feet.empty() && burst.span().from < opening && path_of(burst.intervals) < body.reach;
+    return burst.peak - stir >= least_effort * body.reach && upright >= least_upright && !flinches;
+}
+
+/// Whether a burst only takes the blade to where a stronger one starts, or back from where one
+/// ends. The blade may be held between the two for any time, so long as it goes nowhere else.
+bool serves_another(const std::vector<Burst>& bursts, std::ptrdiff_t index) {
+    const Burst& burst = bursts[index];
+    const double path = path_of(burst.intervals);
+    for (const std::ptrdiff_t step : {1, -1}) {
+        for (std::ptrdiff_t other = index + step; other >= 0 && other < std::ssize(bursts);
+             other += step) {
+            const std::span<const Interval> early = bursts[std::min(index, other)].intervals;
+            const std::span<const Interval> late = bursts[std::max(index, other)].intervals;
+            if (path_of({early.data() + early.size(), late.data()}) > path) {
+                break;
+            }
+            if (burst.peak <
+                (step > 0 ? strongest_wind_up : strongest_recovery) * bursts[other].peak) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 } // namespace
 
-std::vector<Span> find_strikes(const BladeMotion& blade, const std::vector<Span>& cuts) {
-    // On the clip's own frames, but near 30 Hz: faster capture would add only its noise.
-    const Motion& motion = blade.motion;
-    const double rate = motion.frame_rate < 20
-                            ? motion.frame_rate * std::ceil(20 / motion.frame_rate)
-                            : motion.frame_rate / std::round(motion.frame_rate / 30);
-    const std::vector<double> times = time_grid({0, motion.duration}, rate);
-    const std::vector<double> efforts = efforts_of(blade, times, cuts);
-    const double strongest = *std::max_element(efforts.begin(), efforts.end());
-    if (strongest < least_effort * std::clamp(length_of(blade.at(0)), 0.5, 1.0)) {
-        return {};
+std::vector<Span> find_strikes(const Rig& rig, const Clip& clip, const TrailSetup& setup,
+                               const std::vector<Span>& cuts) {
+    const BladeMotion blade = make_blade_motion(rig, clip, setup, no_node);
+    std::optional<Body> body = find_body(rig, blade.bone);
+    if (!body) {
+        body = {
+            carrier_of(rig, clip, blade.bone), {}, std::clamp(length_of(blade.at(0)), 0.5, 1.0)};
     }
-
-    const std::vector<Burst> bursts = find_bursts(times, efforts, burst_edge * strongest);
+    const std::vector<Interval> intervals =
+        measure_effort(rig, clip, blade, *body, with_false_starts(blade, cuts));
+    const std::vector<Burst> bursts = find_bursts(intervals, least_effort * body->reach);
     std::vector<Span> strikes;
-    for (std::size_t index = 0; index < bursts.size(); ++index) {
-        if (is_strike(bursts, index, strongest)) {
-            const Span& span = bursts[index].span;
+    for (std::ptrdiff_t index = 0; index < std::ssize(bursts); ++index) {
+        if (is_driven(bursts[index], *body) && !serves_another(bursts, index)) {
+            const Span span = bursts[index].span();
             constexpr double rounding = 0.01; // Milliseconds; 0.2 s must not become 0.201.
             strikes.push_back({std::floor(span.from * 1000 + rounding) / 1000,
                                std::ceil(span.to * 1000 - rounding) / 1000});

@@ -23,11 +23,12 @@ std::vector<Span> given_windows(const Timing& timing, double duration) {
 }
 
 std::vector<Span> choose_windows(Trail& trail, const BladeMotion& blade, const TrailReport& report,
-                                 const Timing& timing) {
+                                 const Rig& rig, const TrailSetup& options) {
+    const Timing& timing = options.timing;
     if (!timing.find_windows) {
         return given_windows(timing, blade.motion.duration);
     }
-    const std::vector<Span> strikes = find_strikes(blade, report.cuts);
+    const std::vector<Span> strikes = find_strikes(rig, *report.clip, options, report.cuts);
     std::string note = report.clip->name + ":";
     for (const Span& strike : strikes) {
         note += fmt::format(" --window {}:{}", strike.from, strike.to);
@@ -142,7 +143,7 @@ void add_clip(Trail& trail, const TrailRequest& request, const TrailSetup& optio
     }
     const BladeMotion blade = make_blade_motion(request.rig, clip, options, request.space);
     TrailReport report{.clip = &clip, .duration = clip.duration, .cuts = find_cuts(blade, timing)};
-    report.windows = choose_windows(trail, blade, report, timing);
+    report.windows = choose_windows(trail, blade, report, request.rig, options);
     if (report.windows.empty()) {
         return;
     }

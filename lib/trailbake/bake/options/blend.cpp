@@ -1,4 +1,4 @@
-// Options that mix clips: a blend of two, or a sequence of several.
+// Options that mix clips: a blend of two, a sequence of several, and an additive layer.
 
 #include "trailbake/anim/curve_file.h"
 #include "trailbake/bake/options/groups.h"
@@ -47,16 +47,17 @@ void check_two_clips(const Job& job, const Given& given) {
     }
     given.one_of({"weight", "speed"});
     given.one_of({"phase-offset", "align"});
-    given.one_of({"duration", "cycles"});
     if (!given.has("weight") && !given.has("speed")) {
         fail("--blend needs a weight. Add --weight, such as 0.5 or 0:0,1:1, or --speed");
     }
     const BlendOptions& blend = job.motion.blend;
     given.only_if(given.has("speed"), {"clip-speeds"}, "without --speed");
     given.only_if(blend.sync == Sync::time, {"blend-start"}, "in phase. Add --sync time");
-    given.only_if(blend.sync == Sync::phase || given.has("loop") || given.has("cycles"),
-                  {"phase-offset", "align", "root"},
-                  "on clips that play once. Use --sync phase, or add --loop or --cycles");
+    const bool wraps = blend.sync == Sync::phase || given.has("loop") || given.has("cycles");
+    constexpr const char* remedy =
+        "on clips that play once. Use --sync phase, or add --loop or --cycles";
+    given.only_if(wraps, {"phase-offset", "align"}, remedy);
+    given.only_if(wraps || given.has("then"), {"root", "root-axes"}, remedy);
 }
 
 } // namespace
@@ -88,12 +89,18 @@ std::vector<Option> blend_options() {
                "With --sync time, start the second clip at this time"),
         option("blend-range", JOB_FIELD(motion.blend.range), value::span(),
                "Use only this part of the second clip"),
-        option("then", JOB_FIELD(motion.blend.then), value::text("CLIP"),
-               "Play this clip next, in a sequence"),
+        option("then", JOB_FIELD(motion.blend.then), value::text("CLIP[@FROM:TO]"),
+               "Play this clip, or this part of it, next in a sequence"),
         option("cross-fade", JOB_FIELD(motion.blend.cross_fades),
                value::list(value::time({0, limits::seconds}), "TIME,..."),
                fmt::format("The length of every fade in a sequence, or of each. By default {} s",
                            default_cross_fade)),
+        option("add", JOB_FIELD(motion.blend.add), value::text("CLIP[@FROM:TO]"),
+               "Add this clip's difference from its first frame, in each bone's local space"),
+        option("add-weight", JOB_FIELD(motion.blend.add_weight), curve_or_file(weight_quantity),
+               "How much of it is added over output time, from 0 to 1. By default all"),
+        option("add-start", JOB_FIELD(motion.blend.add_start), value::time({0, limits::seconds}),
+               "Start the added clip at this time"),
         option("duration", JOB_FIELD(motion.blend.duration), value::time({1e-3, limits::seconds}),
                "The length of a blend or sequence. By default, until it has played out"),
         option("ease", JOB_FIELD(motion.blend.ease), easings,
@@ -104,12 +111,17 @@ std::vector<Option> blend_options() {
 
 void check_blend(const Job& job, const Given& given) {
     const bool mixes = given.has("blend") || given.has("then");
-    given.one_of({"blend", "then"});
-    given.only_if(mixes, {"duration", "ease", "rotation-blend"},
-                  "on a single clip. Add --blend or --then");
+    given.only_if(mixes || given.has("add"), {"duration", "ease"},
+                  "on a single clip. Add --blend, --then or --add");
+    given.only_if(mixes, {"rotation-blend"}, "on a single clip. Add --blend or --then");
+    given.only_if(given.has("add"), {"add-weight", "add-start"}, "without a layer. Add --add");
+    if (!given.has("then")) {
+        given.one_of({"duration", "cycles"});
+    }
     given.only_if(given.has("then"), {"cross-fade"}, "without a sequence. Add --then");
-    given.only_if(mixes || given.has("loop") || given.has("cycles"), {"root"},
+    given.only_if(mixes || given.has("loop") || given.has("cycles"), {"root", "root-axes"},
                   "on a clip that plays once. Add --cycles or --loop");
+    given.only_if(job.motion.root != "none", {"root-axes"}, "with --root none");
     check_two_clips(job, given);
 }
 
