@@ -4,6 +4,9 @@
 #include "trailbake/core/text.h"
 #include "trailbake/trail/strikes.h"
 
+#include <array>
+#include <map>
+
 namespace trailbake::test {
 namespace {
 
@@ -24,7 +27,7 @@ bool windows_hold(const std::vector<Span>& windows, const std::vector<double>& m
                       [](const Span& window, double moment) { return window.contains(moment); });
 }
 
-enum Joint { hips = 1, arm = 2, shin = 5 };
+enum class StickJoint { hips = 1, arm = 2, shin = 5 };
 
 /// A figure whose arm, 0.7 m long, turns about Z.
 Scene stick_figure(const std::vector<TestChannel>& channels) {
@@ -36,9 +39,9 @@ Scene stick_figure(const std::vector<TestChannel>& channels) {
                                {{"a", channels}}));
 }
 
-TestChannel joint_turns(Joint joint, const std::vector<double>& times,
+TestChannel joint_turns(StickJoint part, const std::vector<double>& times,
                         const std::vector<double>& degrees) {
-    return {joint, "rotation", times, turns(Vec3::UnitZ(), degrees)};
+    return {static_cast<int>(part), "rotation", times, turns(Vec3::UnitZ(), degrees)};
 }
 
 std::vector<Span> figure_strikes(const std::vector<TestChannel>& channels) {
@@ -49,19 +52,23 @@ std::vector<Span> figure_strikes(const std::vector<TestChannel>& channels) {
 
 TEST_CASE("A strike is made by the arm, from an upright body", "[trail]") {
     const std::vector<double> times{0, 0.4, 0.6, 1};
-    const TestChannel swing = joint_turns(arm, times, {60, 60, -60, -60});
+    const TestChannel swing = joint_turns(StickJoint::arm, times, {60, 60, -60, -60});
     CHECK(figure_strikes({swing}) == std::vector{Span{0.4, 0.6}});
 
-    const TestChannel dash{hips, "translation", times, {0, 1, 0, 0, 1, 0, 3, 1, 0, 3, 1, 0}};
+    const TestChannel dash{static_cast<int>(StickJoint::hips),
+                           "translation",
+                           times,
+                           {0, 1, 0, 0, 1, 0, 3, 1, 0, 3, 1, 0}};
     CHECK(figure_strikes({dash}).empty());
     CHECK(figure_strikes({dash, swing}) == std::vector{Span{0.4, 0.6}});
-    CHECK(figure_strikes({swing, joint_turns(shin, times, {-45, -45, 45, 45})}).empty());
-    CHECK(figure_strikes({swing, joint_turns(hips, {0, 1}, {90, 90})}).empty());
-    CHECK(figure_strikes({joint_turns(arm, {0, 0.1, 1}, {0, 60, 60})}).empty());
+    CHECK(
+        figure_strikes({swing, joint_turns(StickJoint::shin, times, {-45, -45, 45, 45})}).empty());
+    CHECK(figure_strikes({swing, joint_turns(StickJoint::hips, {0, 1}, {90, 90})}).empty());
+    CHECK(figure_strikes({joint_turns(StickJoint::arm, {0, 0.1, 1}, {0, 60, 60})}).empty());
 }
 
 TEST_CASE("A raise is no strike however long the pause, and nor is a recovery", "[trail]") {
-    CHECK(figure_strikes({joint_turns(arm, {0, 0.2, 0.5, 2, 2.2, 3.5, 4, 4.2},
+    CHECK(figure_strikes({joint_turns(StickJoint::arm, {0, 0.2, 0.5, 2, 2.2, 3.5, 4, 4.2},
                                       {-70, -70, 70, 70, -90, -90, 70, 70})}) ==
           std::vector{Span{2, 2.2}});
 }
@@ -79,6 +86,13 @@ TEST_CASE("Every hit of a combination is found, through long fades and in any sp
     const std::string flags = "--bone weapon.r --height 1.1 --then Slash --then Slash ";
     CHECK(windows_hold(strikes_of(scene, "Slash", flags + "--space hips"), {0.43, 1.23, 2.03}));
     CHECK(windows_hold(strikes_of(scene, "Slash", flags + "--cross-fade 0.6"), {0.43, 0.83, 1.23}));
+}
+
+TEST_CASE("A hit that a long fade weakens is a strike, and its recovery is not", "[.][assets]") {
+    CHECK(windows_hold(strikes_of(load_scene({asset("knight.glb")}), "1H_Melee_Attack_Chop",
+                                  "--then 1H_Melee_Attack_Slice_Diagonal --cross-fade 0.6 "
+                                  "--then 1H_Melee_Attack_Slice_Horizontal --blade 1H_Sword"),
+                       {0.57, 0.87, 1.12}));
 }
 
 TEST_CASE("Only the attacks of real characters have strikes", "[.][assets]") {
@@ -104,9 +118,11 @@ TEST_CASE("Only the attacks of real characters have strikes", "[.][assets]") {
           {"mannequin.glb", "--bone DEF-hand.R --width 0.1"}}) {
         const Scene scene = load_scene({asset(character.first)});
         for (const Clip& clip : scene.clips) {
-            // These swing the arm as hard as an attack does, with no weapon meant to be in it.
-            if (clip.name == "Cheer" || clip.name == "Throw" || mentions(clip.name, "Spellcast") ||
-                mentions(clip.name, "Unarmed_Melee")) {
+            // These may swing the arm as hard as an attack does, with no weapon meant to be in it.
+            const std::array gestures{"Block_Attack", "Cheer",         "Spellcast",
+                                      "Throw",        "Unarmed_Melee", "Use_Item"};
+            if (std::any_of(gestures.begin(), gestures.end(),
+                            [&](const char* gesture) { return clip.name.starts_with(gesture); })) {
                 continue;
             }
             INFO(clip.name << " " << character.second);

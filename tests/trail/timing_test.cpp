@@ -178,7 +178,8 @@ TEST_CASE("The knight's wind-ups are left out, and his slash is not cut", "[.][a
     CHECK(is_one_window(auto_windows(knight, "--blade 2H_Sword --clip 2H_Melee_Attack_Stab"), 0.33,
                         0.43));
     CHECK(is_one_window(
-        auto_windows(knight, "--blade 1H_Sword_Offhand --clip 2H_Melee_Attack_Stab"), 0.33, 0.43));
+        auto_windows(knight, "--blade 1H_Sword_Offhand --clip Dualwield_Melee_Attack_Stab"), 0.33,
+        0.43));
     const Result all = bake_one(Kind::trail, knight, "--blade 2H_Sword --clip *");
     CHECK(all.metadata().at("clips").size() == 69);
     for (const Json& clip : all.metadata().at("clips")) {

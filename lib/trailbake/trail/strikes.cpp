@@ -26,9 +26,13 @@ constexpr double least_upright = 0.57;
 constexpr double burst_edge = 0.2;
 constexpr double valley = 0.4; ///< Below this, effort that rises again is another burst.
 
-// Shares of the peak of the strike that they adjoin.
-constexpr double strongest_wind_up = 0.75;
-constexpr double strongest_recovery = 0.5;
+// Shares of the strike that they adjoin.
+constexpr double hardest_wind_up = 0.5; ///< Of its violence.
+constexpr double hardest_recovery = 0.25;
+constexpr double longest_errand = 2; ///< Of its path. What goes further is a blow of its own.
+
+/// Seconds at its peak speed. A hit that a fade has weakened is still over sooner.
+constexpr double quickest_recovery = 0.1;
 
 constexpr double opening = 0.05; ///< Seconds: the first frame or two of a clip.
 
@@ -43,6 +47,8 @@ struct Interval {
 struct Burst {
     std::span<const Interval> intervals;
     double peak = 0;
+    double violence =
+        0; ///< The peak times the most that effort rises from one interval to the next.
 
     Span span() const { return {intervals.front().span.from, intervals.back().span.to}; }
 };
@@ -169,7 +175,19 @@ std::vector<Burst> find_bursts(std::span<const Interval> intervals, double least
             }
             return edge;
         };
-        bursts.push_back({{intervals.begin() + grow(-1), intervals.begin() + grow(1) + 1}, peak});
+        std::ptrdiff_t first = grow(-1);
+        // The frame in which a blade sets off from rest is slow only on average.
+        if (first > 1 && !taken[first - 1] && efforts[first - 1] > burst_edge / 2 * peak &&
+            efforts[first - 2] < burst_edge * efforts[first - 1]) {
+            taken[--first] = true;
+        }
+        const std::ptrdiff_t last = grow(1);
+        double surge = 0;
+        for (std::ptrdiff_t index = std::max<std::ptrdiff_t>(first, 1); index <= top; ++index) {
+            surge = std::max(surge, efforts[index] - efforts[index - 1]);
+        }
+        bursts.push_back(
+            {{intervals.begin() + first, intervals.begin() + last + 1}, peak, peak * surge});
     }
     std::sort(bursts.begin(), bursts.end(), [](const Burst& left, const Burst& right) {
         return left.span().from < right.span().from;
@@ -204,8 +222,12 @@ bool serves_another(const std::vector<Burst>& bursts, std::ptrdiff_t index) {
             if (path_of({early.data() + early.size(), late.data()}) > path) {
                 break;
             }
-            if (burst.peak <
-                (step > 0 ? strongest_wind_up : strongest_recovery) * bursts[other].peak) {
+            const Burst& strike = bursts[other];
+            const bool serves = step > 0 ? burst.violence < hardest_wind_up * strike.violence
+                                         : burst.violence < hardest_recovery * strike.violence &&
+                                               path > quickest_recovery * burst.peak;
+            if (serves && burst.peak < strike.peak &&
+                path < longest_errand * path_of(strike.intervals)) {
                 return true;
             }
         }
