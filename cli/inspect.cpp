@@ -2,6 +2,8 @@
 
 #include "trailbake/bake/draft.h"
 #include "trailbake/core/fail.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/import/bound_mesh.h"
 #include "trailbake/import/import.h"
 
 #include <CLI/CLI.hpp>
@@ -11,21 +13,53 @@ namespace trailbake::cli {
 namespace {
 
 struct InspectFlags {
+    Settings settings; ///< The options that say how files are read.
     std::string input;
-    std::vector<std::string> clips_from;
-    std::string unit_scale;
     bool json = false;
 };
 
-std::string inspect_json(const Scene& scene) {
-    Json clips = Json::array();
-    for (const Clip& clip : scene.clips) {
-        clips.push_back(
-            {{"name", clip.name}, {"duration", clip.duration}, {"frame_rate", clip.frame_rate}});
+/// Each mesh's box at rest in world metres, by its node. A mesh that cannot be read must not hide
+/// the clips and bones, so it gives a note.
+std::map<int, Box> mesh_boxes(Scene& scene) {
+    std::map<int, Box> boxes;
+    try {
+        for (const BoundMesh& mesh : read_bound_meshes(scene, nodes_with_meshes(scene.rig))) {
+            for (const Vec3& point : rest_points(scene.rig, mesh)) {
+                boxes[mesh.node].extend(point);
+            }
+        }
+    } catch (const Error& error) {
+        scene.notes.push_back(fmt::format("the meshes have no sizes: {}", error.what()));
     }
+    std::erase_if(
+        boxes, [](const auto& entry) { return !(entry.second.sizes().norm() < limits::metres); });
+    return boxes;
+}
+
+Json clip_json(const Clip& clip) {
+    Json events = Json::array();
+    for (const Event& event : clip.events) {
+        events.push_back({{"name", event.name}, {"time", event.time}});
+        if (event.end) {
+            events.back()["end"] = *event.end;
+        }
+    }
+    return {{"name", clip.name},
+            {"duration", clip.duration},
+            {"frame_rate", clip.frame_rate},
+            {"start", clip.start},
+            {"start_frame", clip.start * clip.frame_rate},
+            {"loop", clip.marked_as_loop},
+            {"events", events}};
+}
+
+std::string inspect_json(const Scene& scene, const std::map<int, Box>& boxes) {
+    Json clips = Json::array();
+    std::ranges::transform(scene.clips, std::back_inserter(clips), clip_json);
     Json nodes = Json::array();
     const std::vector<Affine> rest = rest_pose(scene.rig);
     for (const Node& node : scene.rig.nodes) {
+        const auto box = boxes.find(static_cast<int>(nodes.size()));
         nodes.push_back(
             {{"name", node.name},
              {"number", node.number},
@@ -33,6 +67,12 @@ std::string inspect_json(const Scene& scene) {
               node.parent == no_node ? Json() : Json(scene.rig.nodes[node.parent].number)},
              {"mesh", node.has_mesh},
              {"position", to_json(Vec3(rest[nodes.size()].translation()))}});
+        if (scene.mesh_names.contains(node.number)) {
+            nodes.back()["mesh_name"] = scene.mesh_names.at(node.number);
+        }
+        if (box != boxes.end()) {
+            nodes.back()["size"] = to_json(Vec3(box->second.sizes()));
+        }
     }
     return format_json({{"format", scene.format},
                         {"metres_per_unit", scene.metres_per_unit},
@@ -41,45 +81,82 @@ std::string inspect_json(const Scene& scene) {
                         {"nodes", nodes}});
 }
 
-std::string inspect_text(const Scene& scene) {
+std::string clip_text(const Clip& clip) {
+    std::string text = fmt::format("  {:<40} {:7.3f} s at {:g} Hz{}{}", clip.name, clip.duration,
+                                   clip.frame_rate, clip.duration == 0 ? "  (a pose)" : "",
+                                   clip.marked_as_loop ? "  (a loop)" : "");
+    if (clip.start != 0) {
+        text += fmt::format("  (starts at frame {:g}, {:g} s, of its file)",
+                            clip.start * clip.frame_rate, clip.start);
+    }
+    for (const Event& event : clip.events) {
+        text += fmt::format("\n    @{:<37} {:7.3f} s", event.name, event.time);
+        text += event.end ? fmt::format(" to {:.3f} s", *event.end) : "";
+    }
+    return text + '\n';
+}
+
+std::string mesh_text(const Scene& scene, const std::map<int, Box>& boxes, int index) {
+    const Node& node = scene.rig.nodes[index];
+    if (!node.has_mesh) {
+        return "";
+    }
+    std::string text = "  (mesh)";
+    if (scene.mesh_names.contains(node.number)) {
+        text += fmt::format("  '{}'", scene.mesh_names.at(node.number));
+    }
+    if (boxes.contains(index)) {
+        const Vec3 size = boxes.at(index).sizes();
+        text += fmt::format("  {:.3f} x {:.3f} x {:.3f} m", size.x(), size.y(), size.z());
+    }
+    return text;
+}
+
+std::string inspect_text(const Scene& scene, const std::map<int, Box>& boxes) {
     std::string text =
         fmt::format("{}: {}, one unit is {:g} m, {} is up\n\nClips ({}):\n", to_text(scene.path),
                     scene.format, scene.metres_per_unit, scene.up_axis, scene.clips.size());
     for (const Clip& clip : scene.clips) {
-        text += fmt::format("  {:<40} {:7.3f} s at {:g} Hz{}\n", clip.name, clip.duration,
-                            clip.frame_rate, clip.duration == 0 ? "  (a pose)" : "");
+        text += clip_text(clip);
     }
     text += fmt::format("\nNodes ({}):\n", scene.rig.nodes.size());
     constexpr std::size_t deepest_indent = 40;
     std::vector<std::size_t> depths;
     for (const Node& node : scene.rig.nodes) {
+        const std::string mesh = mesh_text(scene, boxes, static_cast<int>(depths.size()));
         depths.push_back(node.parent == no_node ? 1 : depths[node.parent] + 1);
         text.append(2 * std::min(depths.back(), deepest_indent), ' ');
         text += fmt::format("{}  #{}{}\n", node.name.empty() ? "(unnamed)" : node.name, node.number,
-                            node.has_mesh ? "  (mesh)" : "");
+                            mesh);
     }
     return printable(text);
 }
 
 Status inspect(const InspectFlags& flags) {
-    Settings settings{{"input", {flags.input}}, {"clips-from", flags.clips_from}};
-    if (!flags.unit_scale.empty()) {
-        settings["unit-scale"] = {flags.unit_scale};
-    }
-    const Scene scene = load_scene(read_request({Kind::sample, settings}).job.import);
-    print_data(flags.json ? inspect_json(scene) : inspect_text(scene));
+    Settings settings = flags.settings;
+    std::erase_if(settings, [](const auto& setting) { return setting.second.empty(); });
+    settings["input"] = {flags.input};
+    Scene scene = load_scene(read_request({Kind::sample, settings}).job.import);
+    const std::map<int, Box> boxes = mesh_boxes(scene);
+    print_data(flags.json ? inspect_json(scene, boxes) : inspect_text(scene, boxes));
+    std::ranges::for_each(scene.notes, say);
     return Status::done;
 }
 
 } // namespace
 
 Command add_inspect(CLI::App& app) {
-    CLI::App* command = app.add_subcommand("inspect", "List a file's clips, nodes, units and axes");
+    CLI::App* command =
+        app.add_subcommand("inspect", "List a file's clips, events, nodes, meshes, units and axes");
     const auto flags = std::make_shared<InspectFlags>();
-    const auto help = [](const char* name) { return find_option(Kind::sample, name).help; };
-    command->add_option("FILE", flags->input, help("input"))->required();
-    command->add_option("--clips-from", flags->clips_from, help("clips-from"))->type_name("FILE");
-    command->add_option("--unit-scale", flags->unit_scale, help("unit-scale"))->type_name("LENGTH");
+    command->add_option("FILE", flags->input, find_option(Kind::sample, "input").help)->required();
+    for (const char* name :
+         {"clips-from", "unit-scale", "clips-unit-scale", "bone-map", "meta", "events"}) {
+        const Option& option = find_option(Kind::sample, name);
+        command->add_option("--" + option.name, flags->settings[name], option.help)
+            ->type_name(option.placeholder)
+            ->allow_extra_args(option.words == 0);
+    }
     command->add_flag("--json", flags->json, "Print JSON");
     command->footer("Example:\n  trailbake inspect hero.fbx --json");
     return {command, [flags] { return inspect(*flags); }};

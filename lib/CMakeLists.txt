@@ -19,3 +19,6 @@ target_link_libraries(trailbake
   PRIVATE TinyGLTF::TinyGLTF assimp::assimp draco::draco FastFloat::fast_float fmt::fmt
           meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::stb
           PkgConfig::xxhash pugixml::pugixml TBB::tbb ZLIB::ZLIB)
+# Its target gained a namespace in 0.8.
+target_link_libraries(trailbake PRIVATE
+  $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

@@ -3,7 +3,7 @@
 
 build_packages=(g++ cmake ninja-build pkg-config libassimp-dev libcli11-dev libdraco-dev
     libeigen3-dev libfast-float-dev libfmt-dev libmeshoptimizer-dev libpugixml-dev libstb-dev
-    libtbb-dev libtinygltf-dev libxxhash-dev nlohmann-json3-dev zlib1g-dev)
+    libtbb-dev libtinygltf-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev)
 
 # Installs those of the given Debian packages that are missing.
 install_packages() {

@@ -20,6 +20,13 @@ struct Track {
     bool keys_translation = true;
 };
 
+/// A moment that an animator marked, or with an `end` a span. Seconds from the clip's start.
+struct Event {
+    std::string name;
+    double time = 0;
+    std::optional<double> end;
+};
+
 /// A clip makes its tracks on demand, so only the ancestors of the bones in use are ever decoded.
 /// Trimming, repeating and blending wrap clips in new ones, and stay as lazy.
 /// A clip owns what it reads, and can be used from several threads.
@@ -37,7 +44,10 @@ struct Clip {
     bool loop = false;
     /// The track of a node of the rig; empty if the clip leaves it at rest. Throws for bad keys.
     std::function<std::optional<Track>(int node)> track;
-    bool borrowed = false; ///< Whether it came from another file than the rig.
+    double start = 0;            ///< Where its time 0 lies on the timeline of its file.
+    bool marked_as_loop = false; ///< Whether its author set it to loop, as Unity's Loop Time does.
+    bool borrowed = false;       ///< Whether it came from another file than the rig.
+    std::vector<Event> events;   ///< Sorted by time. They follow every edit.
 };
 
 /// A pose in which every node is at rest.

@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::string_view clip_field = "{clip}";
 constexpr std::string_view input_field = "{input}";
+constexpr std::string_view weapon_field = "{weapon}";
 
 /// A name that is one plain file name on Windows, macOS and Linux, and cannot leave its folder.
 std::string safe_file_name(std::string name) {
@@ -41,6 +42,10 @@ bool writes_each_clip(const Job& job) {
     return to_text(job.output).find(clip_field) != std::string::npos;
 }
 
+bool names_each_weapon(const Job& job) {
+    return to_text(job.output).find(weapon_field) != std::string::npos;
+}
+
 // One pass, so that a name which itself holds a field stays text.
 Path output_path(const Job& job, const std::string& clip) {
     std::string path;
@@ -52,6 +57,9 @@ Path output_path(const Job& job, const std::string& clip) {
         } else if (rest.starts_with(input_field)) {
             path += safe_file_name(input_name(job));
             rest.remove_prefix(input_field.size());
+        } else if (rest.starts_with(weapon_field) && !job.trail.blade.weapon.file.empty()) {
+            path += safe_file_name(to_text(job.trail.blade.weapon.file.stem()));
+            rest.remove_prefix(weapon_field.size());
         } else {
             path += rest.front();
             rest.remove_prefix(1);

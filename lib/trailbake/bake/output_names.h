@@ -7,7 +7,10 @@ namespace trailbake {
 /// Whether the output's name has {clip}, so that each clip gets a file of its own.
 bool writes_each_clip(const Job& job);
 
-/// The job's output, with {input} and {clip} replaced by names that are safe as file names.
+bool names_each_weapon(const Job& job);
+
+/// The job's output, with {input}, {clip} and {weapon} replaced by names that are safe as file
+/// names.
 Path output_path(const Job& job, const std::string& clip);
 
 /// Equal for two paths that any common file system takes for one file.

@@ -4,6 +4,7 @@
 #include "trailbake/bake/draft.h"
 #include "trailbake/bake/metadata.h"
 #include "trailbake/bake/plan.h"
+#include "trailbake/bake/unmarked_clips.h"
 #include "trailbake/write/new_clip.h"
 
 namespace trailbake {
@@ -97,6 +98,15 @@ Output write_product(const Samples& samples, const Path& path, const Performance
     return output;
 }
 
+Output bake_task(const Task& task, const Scene& scene) {
+    const Performance performance = perform(task, scene);
+    return std::visit(
+        [&](auto product) {
+            return write_product(std::move(product), task.output, performance, scene);
+        },
+        task.shared->baker(performance));
+}
+
 std::vector<Output> bake_draft(Draft draft) {
     const Job job = finish_job(std::move(draft));
     const Scene scene = load_input(job.import);
@@ -111,12 +121,13 @@ std::vector<Output> bake_draft(Draft draft) {
 
 Output run_task(const Task& task, const Scene& scene) {
     return within_input(scene, [&] {
-        const Performance performance = perform(task, scene);
-        return std::visit(
-            [&](auto product) {
-                return write_product(std::move(product), task.output, performance, scene);
-            },
-            task.shared->baker(performance));
+        std::vector<std::string> notes;
+        const Task marked = without_unmarked_clips(task, scene, notes);
+        const bool none_left = marked.clips.empty() && !task.clips.empty();
+        Output output = none_left ? Output{task.output} : bake_task(marked, scene);
+        output.notes.insert(output.notes.begin(), notes.begin(), notes.end());
+        std::ranges::copy(task.shared->files_read, std::back_inserter(output.files_read));
+        return output;
     });
 }
 

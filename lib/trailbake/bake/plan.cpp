@@ -79,10 +79,14 @@ Plan plan_files(Job job, const Scene& scene) {
     const bool no_clip =
         kind.poses == KindRow::Poses::alone && scene.clips.empty() && job.clips.empty();
     const auto clips = no_clip ? std::vector<const Clip*>() : clips_to_bake(job, scene, plan.notes);
-    if (BladeOptions& blade = job.trail.blade; !blade.mesh.empty()) {
-        plan.notes.push_back(blade.mesh + ": " + resolve_blade(blade, scene));
+    plan.notes.insert(plan.notes.end(), scene.notes.begin(), scene.notes.end());
+    std::vector<Path> files_read;
+    if (BladeOptions& blade = job.trail.blade; !blade.mesh.empty() || !blade.weapon.file.empty()) {
+        const std::string name = blade.mesh.empty() ? to_text(blade.weapon.file) : blade.mesh;
+        plan.notes.push_back(name + ": " + resolve_blade(blade, scene, files_read));
     }
-    const auto shared = std::make_shared<const SharedWork>(SharedWork{job, kind.prepare(job)});
+    const auto shared =
+        std::make_shared<const SharedWork>(SharedWork{job, kind.prepare(job), files_read});
     if (no_clip || !writes_each_clip(job)) {
         plan.tasks.push_back({shared, clips, output_path(job, job.name)});
     } else {
@@ -92,6 +96,9 @@ Plan plan_files(Job job, const Scene& scene) {
                  {clip},
                  output_path(job, job.clip_name.empty() ? clip->name : job.clip_name)});
         }
+    }
+    for (Task& task : plan.tasks) {
+        task.chosen_by = job.clips;
     }
     check_plan(plan, job, scene);
     return plan;

@@ -9,6 +9,7 @@ namespace trailbake {
 struct SharedWork {
     Job job; ///< With the blade found.
     Baker baker;
+    std::vector<Path> files_read; ///< To find the blade, besides those that the options name.
 };
 
 /// One file to make.
@@ -18,6 +19,7 @@ struct Task {
     Path output;                    ///< Empty for standard output.
     /// Where a recipe times the clips of one file differently: a job for each clip.
     std::vector<Job> clip_jobs;
+    std::vector<std::string> chosen_by; ///< The names and globs that the user gave for the clips.
 };
 
 struct Plan {

@@ -3,21 +3,100 @@
 #include "trailbake/anim/curve_file.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/draft.h"
+#include "trailbake/bake/event_times.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/import/blade.h"
+#include "trailbake/import/import.h"
 
 #include <fmt/ranges.h>
+
+#include <numbers>
+#include <utility>
 
 namespace trailbake {
 namespace {
 
-/// Turns times into seconds where they stand, and returns them as plain numbers.
+bool names_event(const TimeSpan& span) {
+    return span.from.unit == Time::Unit::event || span.to.unit == Time::Unit::event;
+}
+
+/// Turns times into seconds where they stand, and returns them as plain numbers. In a list of
+/// times or spans an event stands for each time that it happens, and elsewhere it must be the one.
 struct Settler {
     const Clip& clip;
+    // As in EventSource.
+    std::function<const Clip&()> played = nullptr;
+    std::optional<Span> range = std::nullopt;
+    bool reversed = false;
+
+    EventSource source() const { return {clip, played, range, reversed}; }
+
+    std::vector<double> each(const Time& time) const {
+        return time.unit == Time::Unit::event ? event_times(source(), time.event)
+                                              : std::vector{in_seconds(time, clip)};
+    }
+
+    std::vector<Span> each(TimeSpan span) const {
+        for (Time* end : {&span.from, &span.to}) {
+            *end = end->unit == Time::Unit::event ? *end : in_seconds(*end, clip);
+        }
+        return names_event(span) ? event_spans(source(), span.from, span.to)
+                                 : std::vector<Span>{{span.from.value, span.to.value}};
+    }
+
+    /// The same, where a moment will not do.
+    std::vector<Span> each_with_length(const TimeSpan& span) const {
+        std::vector<Span> spans = each(span);
+        if (names_event(span) && std::ranges::count(spans, 0.0, &Span::length) > 0) {
+            fail("the event '@{0}' is a moment, not a span. Give it an end, or write @{0}:@OTHER",
+                 span.from.event);
+        }
+        return spans;
+    }
 
     double operator()(double number) const { return number; }
-    double operator()(Time& time) const { return (time = in_seconds(time, clip)).value; }
-    Span operator()(TimeSpan& span) const { return {(*this)(span.from), (*this)(span.to)}; }
+
+    double operator()(Time& time) const {
+        const std::vector<double> times = each(time);
+        if (times.size() > 1) {
+            fail("the event '@{}' happens {} times, first at {:g} and {:g} s. Give the one time "
+                 "that you mean",
+                 time.event, times.size(), times[0], times[1]);
+        }
+        return (time = times.front()).value;
+    }
+
+    Span operator()(TimeSpan& span) const {
+        const std::vector<Span> spans = each_with_length(span);
+        if (spans.size() > 1) {
+            fail("the event '@{}' marks {} spans, first {:g}:{:g} and {:g}:{:g}. Give the "
+                 "one that you mean",
+                 span.from.event.empty() ? span.to.event : span.from.event, spans.size(),
+                 spans[0].from, spans[0].to, spans[1].from, spans[1].to);
+        }
+        span = {spans.front().from, spans.front().to};
+        return spans.front();
+    }
+
+    std::vector<Span> operator()(std::vector<TimeSpan>& given) const {
+        std::vector<Span> spans;
+        for (const TimeSpan& span : std::exchange(given, {})) {
+            for (const Span& found : each(span)) {
+                spans.push_back(found);
+                given.push_back({found.from, found.to});
+            }
+        }
+        return spans;
+    }
+
+    std::vector<double> every(std::vector<Time>& given) const {
+        std::vector<double> times;
+        for (const Time& time : given) {
+            std::ranges::copy(each(time), std::back_inserter(times));
+        }
+        given.assign(times.begin(), times.end());
+        return times;
+    }
 
     template <class Value>
     Curve operator()(TimeCurve<Value>& curve) const {
@@ -36,6 +115,15 @@ struct Settler {
         return settled;
     }
 };
+
+/// For options in output time: its events are where `edits` put them. It refers to its arguments.
+Settler after_edits(const Rig& rig, const Clip& clip, const Edits& edits) {
+    const auto made = std::make_shared<std::optional<Clip>>();
+    const auto played = [&rig, &clip, edits, made]() -> const Clip& {
+        return *made ? **made : made->emplace(prepare_clip(rig, clip, edits).clip);
+    };
+    return {clip, played, edits.range};
+}
 
 int named_node(const Rig& rig, std::string_view flag, std::string_view name) {
     return within(flag, [&] { return find_node(rig, name); });
@@ -100,7 +188,8 @@ Edits resolve_motion(MotionOptions& motion, const Scene& scene, const Settler& s
     if (!motion.root.empty()) {
         edits.root = motion.root == "none" ? no_node : named_node(scene.rig, "--root", motion.root);
     }
-    edits.blend = resolve_blend(motion.blend, scene, settle);
+    // A mix is not there to ask until its own times are known, so they follow the first clip.
+    edits.blend = resolve_blend(motion.blend, scene, after_edits(scene.rig, settle.clip, edits));
     return edits;
 }
 
@@ -114,11 +203,15 @@ TrailSetup resolve_trail(TrailOptions& trail, const Rig& rig, const Settler& set
                                 .no_cuts = timing.no_cuts,
                                 .min_distance = timing.min_distance},
                      .look = trail.look};
-    for (Window& window : timing.windows) {
-        if (TimeSpan* span = std::get_if<TimeSpan>(&window)) {
-            setup.timing.windows.push_back(settle(*span));
+    for (const Window& window : std::exchange(timing.windows, {})) {
+        if (const TimeSpan* span = std::get_if<TimeSpan>(&window)) {
+            for (const Span& found : settle.each_with_length(*span)) {
+                setup.timing.windows.push_back(found);
+                timing.windows.emplace_back(TimeSpan{found.from, found.to});
+            }
         } else {
             setup.timing.find_windows = true;
+            timing.windows.push_back(window);
         }
     }
     if (!trail.blade.bone.empty()) {
@@ -200,24 +293,53 @@ rope::Rigging resolve_rope(const RopeOptions& options, const Rig& rig) {
     return rigging;
 }
 
+FoundBlade resolve_weapon(const BladeOptions& blade, const Rig& rig,
+                          std::vector<Path>& files_read) {
+    const int bone = named_node(rig, "--bone", blade.bone);
+    return within("--weapon", [&] {
+        const Path& path = blade.weapon.file;
+        const Scene weapon = read_scene(read_file(path), path);
+        files_read.insert(files_read.end(), weapon.side_files.begin(), weapon.side_files.end());
+        FoundBlade found = within(to_text(path), [&] {
+            return find_weapon_blade(weapon, blade.mesh, socket_matrix(blade.weapon));
+        });
+        found.bone = bone;
+        return found;
+    });
+}
+
 } // namespace
 
+Affine socket_matrix(const WeaponOptions& weapon) {
+    const auto about = [&](int axis) {
+        return Eigen::AngleAxisd(weapon.rotation[axis] * std::numbers::pi / 180, Vec3::Unit(axis));
+    };
+    return to_matrix({weapon.offset, about(2) * about(1) * about(0), Vec3::Constant(weapon.scale)});
+}
+
 double in_seconds(const Time& time, const Clip& clip) {
+    if (time.unit == Time::Unit::event) {
+        Time settled = time;
+        return Settler{clip}(settled);
+    }
     return time.unit == Time::Unit::frames ? time.value / clip.frame_rate : time.value;
 }
 
 Resolved resolve(const Job& given, const Scene& scene, const Clip& clip) {
     Resolved resolved{given};
     Job& job = resolved.job;
-    const Settler settle{clip};
-    resolved.edits = resolve_motion(job.motion, scene, settle);
+    // A clip that its author set to loop does so when it is played whole and alone.
+    job.motion.loop = job.motion.loop || (clip.marked_as_loop && clip.duration > 0 &&
+                                          !job.motion.range && !job.motion.blend.mixes());
+    resolved.edits = resolve_motion(job.motion, scene, Settler{clip});
+    const Settler settle = after_edits(scene.rig, clip, resolved.edits);
     resolved.space = job.space == "world" ? no_node : named_node(scene.rig, "--space", job.space);
     resolved.trail = resolve_trail(job.trail, scene.rig, settle);
     resolved.rigging = resolve_rope(job.rope, scene.rig);
     for (const std::string& bone : job.sample.bones) {
         resolved.sample_bones.push_back(named_node(scene.rig, "--bone", bone));
     }
-    resolved.sample_times = settle(job.sample.times);
+    resolved.sample_times = settle.every(job.sample.times);
     for (const double time : resolved.sample_times) {
         resolved.edits.blend.least_duration = std::max(resolved.edits.blend.least_duration, time);
     }
@@ -225,8 +347,10 @@ Resolved resolve(const Job& given, const Scene& scene, const Clip& clip) {
     return resolved;
 }
 
-std::string resolve_blade(BladeOptions& blade, const Scene& scene) {
-    const FoundBlade found = within("--blade", [&] { return find_blade(scene, blade.mesh); });
+std::string resolve_blade(BladeOptions& blade, const Scene& scene, std::vector<Path>& files_read) {
+    const FoundBlade found = blade.weapon.file.empty()
+                                 ? within("--blade", [&] { return find_blade(scene, blade.mesh); })
+                                 : resolve_weapon(blade, scene.rig, files_read);
     blade.bone = node_address(scene.rig, found.bone);
     blade.base = found.base;
     blade.tip = found.tip;

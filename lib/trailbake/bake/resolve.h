@@ -19,12 +19,16 @@ struct Resolved {
     std::vector<double> sample_times;
 };
 
-/// The only place where frames become seconds and names become nodes. Errors name the option.
+/// The only place where frames and events become seconds and names become nodes. Errors name the
+/// option, but for a MissingEvent.
 Resolved resolve(const Job& given, const Scene& scene, const Clip& clip);
 
-/// Puts the bone, base and tip in place of a job's --blade, which no clip changes and which takes
-/// a while to measure. Returns them as flags.
-std::string resolve_blade(BladeOptions& blade, const Scene& scene);
+/// Puts the bone, base and tip in place of a job's --blade or --weapon, which no clip changes and
+/// which take a while to measure. Returns them as flags. A weapon's buffers join `files_read`.
+std::string resolve_blade(BladeOptions& blade, const Scene& scene, std::vector<Path>& files_read);
+
+/// From the world of a weapon's file to its bone, in true metres.
+Affine socket_matrix(const WeaponOptions& weapon);
 
 double in_seconds(const Time& time, const Clip& clip);
 

@@ -142,6 +142,12 @@ Override read_layers(Recipe& recipe, const KindRow& kind, const std::vector<Opti
                 inputs = expand_globs(recipe, value);
             } else if (option.role == Option::Role::globs) {
                 set_option(read.values, option, expand_globs(recipe, value));
+            } else if (option.role == Option::Role::weapon) {
+                for (const Json& file : expand_globs(recipe, value)) {
+                    read.weapons.push_back(to_path(value::text_of(file)));
+                }
+                set_option(read.values, option,
+                           read.weapons.empty() ? Json() : Json(to_text(read.weapons.front())));
             } else {
                 set_option(read.values, option, value);
                 for (Path* path : option.paths(read.values.job)) {
@@ -172,6 +178,7 @@ Override read_override(Recipe& recipe, const KindRow& kind, const OptionSet& ent
     for (const Option* option : change.options) {
         refuse(option->varies == Option::Varies::never, option->name);
     }
+    refuse(change.weapons.size() > 1, "weapon");
     return change;
 }
 
@@ -197,8 +204,11 @@ void add_bake(Recipe& recipe, std::vector<OptionSet> layers, const OptionSet& en
     }
     for (const Json& input : inputs.empty() ? Json::array({nullptr}) : inputs) {
         set_option(bake.draft, find_option(kind.kind, "input"), input);
-        bake.job = within(entry.place, [&] { return finish_job(bake.draft); });
-        recipe.bakes.push_back(bake);
+        for (const Path& weapon : own.weapons.empty() ? std::vector<Path>(1) : own.weapons) {
+            bake.draft.job.trail.blade.weapon.file = weapon;
+            bake.job = within(entry.place, [&] { return finish_job(bake.draft); });
+            recipe.bakes.push_back(bake);
+        }
     }
     for (const Override& change : bake.overrides) {
         Draft changed = bake.draft;

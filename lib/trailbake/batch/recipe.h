@@ -12,6 +12,7 @@ struct Override {
     Draft values;
     std::vector<const Option*> options; ///< Those that it sets, or takes away.
     std::string text;                   ///< Changes whenever the recipe changes it.
+    std::vector<Path> weapons;          ///< All that its glob matches. `values` has the first.
 };
 
 /// One entry of a recipe, for one of its inputs, with defaults and presets applied.

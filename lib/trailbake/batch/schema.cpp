@@ -28,7 +28,7 @@ Json option_schema(const Option& option) {
         types.push_back("number");
     }
     if ((!is_text && option.form != ValueForm::number) || option.repeatable ||
-        option.role == Option::Role::input) {
+        option.role == Option::Role::input || option.role == Option::Role::weapon) {
         types.push_back("array");
     }
     types.push_back("null");

@@ -52,6 +52,7 @@ void add_targets(InputPlan& plan, const RecipeBake& bake, const Scene& scene) {
                    target.text != bake.text) {
             own.clips = {task.clips.front()->name};
             target.tasks = make_plan(own, scene).tasks;
+            target.tasks.front().chosen_by = task.chosen_by;
             target.files = files_named(own);
         }
     }

@@ -262,10 +262,7 @@ std::string column_unit(std::string_view name) {
 }
 
 NumberTable read_number_table(std::string_view text) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-        text.find('\0') != std::string_view::npos) {
-        fail("line 1: this is UTF-16 or not text. Save it as CSV in UTF-8");
-    }
+    check_is_utf8_text(text);
     text = without_byte_order_mark(text);
     const char separator = find_separator(text);
     std::vector<CsvRow> rows = split_csv(text, separator);

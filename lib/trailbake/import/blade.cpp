@@ -3,8 +3,7 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/fbx/meshes.h"
-#include "trailbake/import/gltf/meshes.h"
+#include "trailbake/import/bound_mesh.h"
 
 namespace trailbake {
 namespace {
@@ -12,84 +11,88 @@ namespace {
 /// Exporters key every node, with this much noise on those that do not move.
 constexpr double key_noise = 1e-4;
 
-/// A weapon often has the name of its bone, so a mesh of that name comes first.
-int find_weapon_node(const Rig& rig, std::string_view name) {
-    std::vector<int> matches;
-    for (int node = 0; node < static_cast<int>(rig.nodes.size()); ++node) {
-        if (rig.nodes[node].has_mesh && rig.nodes[node].name == name) {
-            matches.push_back(node);
-        }
+/// A node's own mesh, or else those below it.
+std::vector<int> meshes_at(const Rig& rig, int top) {
+    if (rig.nodes[top].has_mesh) {
+        return {top};
     }
-    return matches.size() == 1 ? matches.front() : find_node(rig, name);
+    std::vector<int> nodes = nodes_with_meshes(rig);
+    std::erase_if(nodes, [&](int node) { return !is_within(rig, node, top); });
+    return nodes;
 }
 
-std::vector<int> mesh_nodes(const Rig& rig, int weapon) {
-    if (rig.nodes[weapon].has_mesh) {
-        return {weapon};
-    }
-    std::vector<int> below;
-    std::vector<std::string> names;
+/// A weapon often has the name of its bone, so whatever leads to a mesh comes first.
+int find_weapon_node(const Scene& scene, std::string_view name) {
+    const Rig& rig = scene.rig;
+    std::vector<int> by_node;
+    std::vector<int> by_mesh;
+    bool names_holder = false;
     for (int node = 0; node < static_cast<int>(rig.nodes.size()); ++node) {
-        if (rig.nodes[node].has_mesh) {
-            names.push_back(rig.nodes[node].name);
-            if (is_within(rig, node, weapon)) {
-                below.push_back(node);
-            }
+        const auto mesh = scene.mesh_names.find(rig.nodes[node].number);
+        if (rig.nodes[node].name == name && rig.nodes[node].has_mesh) {
+            by_node.push_back(node);
+        } else if (mesh != scene.mesh_names.end() && mesh->second == name) {
+            by_mesh.push_back(node);
+        }
+        names_holder =
+            names_holder || (rig.nodes[node].name == name && !meshes_at(rig, node).empty());
+    }
+    if (by_node.size() == 1) {
+        return by_node.front();
+    }
+    if (names_holder || by_mesh.empty()) {
+        return find_node(rig, name);
+    }
+    if (by_mesh.size() > 1) {
+        fail("{} nodes show the mesh '{}'. Name one, such as '{}' or '{}'", by_mesh.size(), name,
+             node_address(rig, by_mesh[0]), node_address(rig, by_mesh[1]));
+    }
+    return by_mesh.front();
+}
+
+[[noreturn]] void fail_without_mesh(const Rig& rig, int weapon) {
+    std::vector<std::string> names;
+    for (const Node& node : rig.nodes) {
+        if (node.has_mesh) {
+            names.push_back(node.name);
         }
     }
     if (names.empty()) {
-        fail("the file has no meshes, or is neither glTF nor FBX. Give --bone, --base and --tip "
-             "instead");
+        fail("the file has no meshes. Give --weapon, or --bone, --base and --tip instead");
     }
-    if (below.empty()) {
-        fail("this node has no mesh. Those with one include {}",
-             nearest_names(rig.nodes[weapon].name, names));
-    }
-    return below;
+    fail("this node has no mesh, and no face is weighted to it. Those with one include {}",
+         nearest_names(rig.nodes[weapon].name, names));
 }
 
-/// The place among its joints of the one that every vertex follows.
-std::size_t only_joint(const Primitive& primitive) {
-    if (primitive.influences.empty()) {
-        return 0;
-    }
-    const std::vector<Influence>& influences = primitive.influences.front();
-    Eigen::Index heaviest = 0;
-    influences.front().weights.maxCoeff(&heaviest);
-    const std::uint16_t joint = influences.front().joints[heaviest];
-    for (const Influence& influence : influences) {
-        double own = 0;
-        for (int slot = 0; slot < 4; ++slot) {
-            own += influence.joints[slot] == joint ? influence.weights[slot] : 0;
-        }
-        if (own < rigid_weight * influence.weights.sum()) {
-            fail_not_rigid();
+/// The triangles whose corners all follow `node` more than any other, in its space.
+RigidPart part_held_by(const BoundMesh& mesh, int node) {
+    RigidPart part{node};
+    const auto binding = [&](std::size_t vertex) -> const Binding& {
+        return mesh.bindings[mesh.holds[vertex].binding];
+    };
+    for (const auto& corners : mesh.triangles) {
+        if (std::ranges::all_of(corners,
+                                [&](std::size_t vertex) { return binding(vertex).node == node; })) {
+            const std::size_t first = part.points.size();
+            part.triangles.push_back({first, first + 1, first + 2});
+            for (const std::size_t vertex : corners) {
+                part.points.push_back(binding(vertex).to_node * mesh.points[vertex]);
+            }
         }
     }
-    return joint;
+    return part;
 }
 
-/// Each mesh in the space of its node, or of the one joint that it is skinned to.
-std::vector<RigidPart> read_parts(const Scene& scene, const std::vector<int>& nodes) {
-    std::vector<RigidPart> parts;
-    if (!scene.gltf) {
-        for (const int node : nodes) {
-            std::ranges::move(read_fbx_parts(scene, node), std::back_inserter(parts));
-        }
-        return parts;
+/// The one node that all of a mesh follows. It has vertices.
+int only_holder(const BoundMesh& mesh) {
+    const int node = mesh.bindings[mesh.holds.front().binding].node;
+    if (std::ranges::any_of(mesh.holds, [&](const Hold& hold) {
+            return mesh.bindings[hold.binding].node != node || hold.share < rigid_weight;
+        })) {
+        fail("its mesh is not skinned wholly to one bone, so it is not a rigid weapon. Name the "
+             "weapon's own mesh or its bone, or give --bone, --base and --tip");
     }
-    for (const Primitive& primitive : read_gltf_meshes(scene, nodes, false).primitives) {
-        const std::size_t joint = only_joint(primitive);
-        RigidPart& part = parts.emplace_back(RigidPart{primitive.joints[joint]});
-        for (const Vec3& point : primitive.mesh.positions) {
-            part.points.push_back(primitive.inverse_binds[joint] * point);
-        }
-        const std::vector<std::uint32_t>& indices = primitive.mesh.indices;
-        for (std::size_t first = 0; first < indices.size(); first += 3) {
-            part.triangles.push_back({indices[first], indices[first + 1], indices[first + 2]});
-        }
-    }
-    return parts;
+    return node;
 }
 
 bool leaves_rest(const Track& track, const Transform& rest, double metres_per_unit) {
@@ -143,23 +146,52 @@ void join_part(RigidPart& whole, const RigidPart& part, const Rig& rig) {
     }
 }
 
+/// The meshes at `weapon` as one, in the space of the node that they all move with.
+RigidPart own_meshes(const Scene& scene, int weapon, const std::vector<int>& nodes) {
+    RigidPart whole;
+    for (const BoundMesh& mesh : read_bound_meshes(scene, nodes)) {
+        if (mesh.triangles.empty()) {
+            continue;
+        }
+        RigidPart part = part_held_by(mesh, only_holder(mesh));
+        if (std::ranges::count(nodes, part.node) > 0) {
+            lift_part(scene, part, scene.rig.nodes[weapon].parent);
+        }
+        join_part(whole, part, scene.rig);
+    }
+    return whole;
+}
+
+/// What all the file's skins have on one bone.
+RigidPart weighted_faces(const Scene& scene, int bone) {
+    RigidPart whole;
+    for (const BoundMesh& mesh : read_bound_meshes(scene, nodes_with_meshes(scene.rig))) {
+        join_part(whole, part_held_by(mesh, bone), scene.rig);
+    }
+    if (whole.triangles.empty()) {
+        fail_without_mesh(scene.rig, bone);
+    }
+    return whole;
+}
+
+/// Unreal takes a mesh with such a name for a collider, and never draws it.
+bool is_collider_name(std::string_view name) {
+    return name.starts_with("UCX_") || name.starts_with("UBX_") || name.starts_with("USP_") ||
+           name.starts_with("UCP_");
+}
+
 Vec3 in_tenths_of_millimetres(const Vec3& point) {
     return (point * 1e4).array().round() / 1e4 + 0.0; // Adding 0 turns -0 into 0.
 }
 
 } // namespace
 
-FoundBlade find_blade(const Scene& scene, std::string_view mesh_node) {
-    const int weapon = find_weapon_node(scene.rig, mesh_node);
-    return within(fmt::format("'{}'", mesh_node), [&] {
-        RigidPart whole;
-        const std::vector<int> nodes = mesh_nodes(scene.rig, weapon);
-        for (RigidPart& part : read_parts(scene, nodes)) {
-            if (std::ranges::count(nodes, part.node) > 0) {
-                lift_part(scene, part, scene.rig.nodes[weapon].parent);
-            }
-            join_part(whole, part, scene.rig);
-        }
+FoundBlade find_blade(const Scene& scene, std::string_view name) {
+    const int weapon = find_weapon_node(scene, name);
+    return within(fmt::format("'{}'", name), [&] {
+        const std::vector<int> nodes = meshes_at(scene.rig, weapon);
+        RigidPart whole =
+            nodes.empty() ? weighted_faces(scene, weapon) : own_meshes(scene, weapon, nodes);
         const Vec3 metres = rest_scale(scene.rig, whole.node == no_node ? weapon : whole.node);
         for (Vec3& point : whole.points) {
             point = point.cwiseProduct(metres);
@@ -168,6 +200,23 @@ FoundBlade find_blade(const Scene& scene, std::string_view mesh_node) {
         return FoundBlade{whole.node, in_tenths_of_millimetres(line.base),
                           in_tenths_of_millimetres(line.tip)};
     });
+}
+
+FoundBlade find_weapon_blade(const Scene& weapon, std::string_view name, const Affine& socket) {
+    const Rig& rig = weapon.rig;
+    std::vector<int> nodes =
+        name.empty() ? nodes_with_meshes(rig) : meshes_at(rig, find_weapon_node(weapon, name));
+    std::erase_if(nodes, [&](int node) { return is_collider_name(rig.nodes[node].name); });
+    if (nodes.empty()) {
+        fail("there is no mesh to measure. Export the weapon's mesh as glTF, FBX or Collada");
+    }
+    RigidPart whole;
+    for (const BoundMesh& mesh : read_bound_meshes(weapon, nodes)) {
+        join_part(whole, {no_node, rest_points(rig, mesh), mesh.triangles}, rig);
+    }
+    const BladeLine line = measure_blade(whole);
+    return {no_node, in_tenths_of_millimetres(socket * line.base),
+            in_tenths_of_millimetres(socket * line.tip)};
 }
 
 } // namespace trailbake

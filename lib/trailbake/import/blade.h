@@ -12,9 +12,14 @@ struct FoundBlade {
     Vec3 tip = Vec3::Zero();
 };
 
-/// Measures the weapon at a node: its own mesh, or else the meshes below it. The bone is the one
-/// that it is skinned to; else its parent; or the node itself if a clip moves it on that parent.
+/// Measures the weapon that `name` stands for: a node's mesh, a mesh by its own name, the meshes
+/// below a node, or else the vertices that are weighted to a bone. The bone is the one that it is
+/// skinned to; else its parent; or the node itself if a clip moves it on that parent.
 /// Throws if there is no mesh, or if it bends with several bones.
-FoundBlade find_blade(const Scene& scene, std::string_view mesh_node);
+FoundBlade find_blade(const Scene& scene, std::string_view name);
+
+/// Measures a file that holds a weapon alone, or the part of it that `name` stands for if that is
+/// not empty. `socket` leads from the file's world to the bone, which the result leaves out.
+FoundBlade find_weapon_blade(const Scene& weapon, std::string_view name, const Affine& socket);
 
 } // namespace trailbake

@@ -3,6 +3,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 
+#include <optional>
 #include <span>
 
 namespace trailbake {
@@ -16,8 +17,20 @@ constexpr double widening = 1.3;
 constexpr double along_bone_axis = 0.99;
 /// With ends this alike in distance from the origin, the origin does not show which is the hilt.
 constexpr double centred = 0.8;
+/// Shares of the length. Less than a grip's lies beyond a head, and a guard is never this long.
+constexpr double shortest_grip = 0.08;
+constexpr double longest_guard = 0.15;
+/// A scythe reaches sideways by at least this many times its head's length, and an axe by less.
+constexpr double scythe_reach = 1.5;
 
 using Slice = Eigen::AlignedBox2d;
+
+/// A direction of length 1, or the bone's axis that it nearly is.
+Vec3 snapped(const Vec3& axis) {
+    Eigen::Index largest = 0;
+    const bool along = axis.cwiseAbs().maxCoeff(&largest) > along_bone_axis;
+    return along ? Vec3(Vec3::Unit(largest) * std::copysign(1.0, axis[largest])) : axis;
+}
 
 /// The direction in which the surface spreads most. Weighing by area makes it independent of how
 /// finely the hilt is modelled.
@@ -47,8 +60,7 @@ Vec3 long_axis(const RigidPart& weapon) {
     }
     Eigen::Index largest = 0;
     spread.diagonal().maxCoeff(&largest);
-    const Vec3 axis = spread.col(largest).normalized();
-    return axis[largest] > along_bone_axis ? Vec3::Unit(largest) : axis;
+    return snapped(spread.col(largest).normalized());
 }
 
 /// The weapon cut across a frame's Y axis, at even heights from one end to the other.
@@ -101,70 +113,156 @@ Profile make_profile(const RigidPart& weapon, const Vec3& axis) {
     return profile;
 }
 
+double median_width(const Profile& profile, std::size_t first, std::size_t end) {
+    const auto part = std::span(profile.widths).subspan(first, end - first);
+    std::vector<double> sorted(part.begin(), part.end());
+    std::sort(sorted.begin(), sorted.end());
+    return sorted[sorted.size() / 2];
+}
+
+/// A run of sections around the widest one: a guard or a head.
+struct Bulge {
+    std::size_t first = 0;
+    std::size_t widest = 0;
+    std::size_t end = 0;
+};
+
+/// Looks at the sections from `from` on, and takes in those that are more than `share` of the way
+/// from a `plain` width to the widest. Empty if none stands out.
+std::optional<Bulge> find_bulge(const Profile& profile, std::size_t from, double plain,
+                                double share) {
+    const std::vector<double>& widths = profile.widths;
+    const auto part = std::span(widths).subspan(from);
+    const std::size_t widest =
+        from + static_cast<std::size_t>(std::ranges::max_element(part) - part.begin());
+    if (widths[widest] <= plain * widening) {
+        return std::nullopt;
+    }
+    const double edge = mix(plain, widths[widest], share);
+    Bulge bulge{widest, widest, widest};
+    while (bulge.first > from && widths[bulge.first - 1] > edge) {
+        --bulge.first;
+    }
+    while (bulge.end < section_count && widths[bulge.end] > edge) {
+        ++bulge.end;
+    }
+    return bulge;
+}
+
+bool is_shorter(std::size_t sections, double share) {
+    return static_cast<double>(sections) < share * section_count;
+}
+
 bool points_backwards(const Profile& profile) {
     const double behind = -profile.low;
     if (std::min(behind, profile.high) < centred * std::max(behind, profile.high)) {
         return behind > profile.high;
     }
-    const auto widest = std::max_element(profile.widths.begin(), profile.widths.end());
-    return static_cast<std::size_t>(widest - profile.widths.begin()) > section_count / 2;
-}
-
-double median_width(std::span<const double> widths) {
-    std::vector<double> sorted(widths.begin(), widths.end());
-    std::sort(sorted.begin(), sorted.end());
-    return sorted[sorted.size() / 2];
-}
-
-std::size_t base_section(const Profile& profile) {
-    const std::vector<double>& widths = profile.widths;
-    const auto at = [&](std::size_t section) {
-        return widths.begin() + static_cast<std::ptrdiff_t>(section);
-    };
-    const auto grip = at(std::min(profile.first_above(0), section_count / 2));
-    const auto middle = grip + (widths.end() - grip) / 2;
-    const auto guard = std::max_element(grip, middle);
-    const double blade = median_width({middle, widths.end()});
-    auto base = grip;
-    if (*guard > blade * widening && *guard >= *std::max_element(middle, widths.end())) {
-        base = std::find_if(guard, widths.end(),
-                            [&](double width) { return width < (*guard + blade) / 2; });
-    } else {
-        const double shaft = median_width({grip, middle});
-        base = std::find_if(middle, widths.end(),
-                            [&](double width) { return width > shaft * widening; });
+    const auto bulge = find_bulge(profile, 0, median_width(profile, 0, section_count), 0.5);
+    if (!bulge) {
+        return false;
     }
-    return static_cast<std::size_t>((base == widths.end() ? grip : base) - widths.begin());
+    // A guard is at the end that is held, and a head at the other.
+    const bool is_guard =
+        is_shorter(bulge->end - bulge->first, longest_guard) &&
+        !is_shorter(std::min(bulge->first, section_count - bulge->end), shortest_grip);
+    return is_guard == (bulge->widest > section_count / 2);
 }
 
-} // namespace
+/// Where the striking part begins.
+struct Shoulder {
+    std::size_t section = 0;
+    bool is_head = false; ///< Whether a shaft lies below it.
+};
 
-void fail_not_rigid() {
-    fail("its mesh is not skinned wholly to one bone, so it is not a rigid weapon. Name the "
-         "weapon's own mesh, or give --bone, --base and --tip");
+Shoulder find_shoulder(const Profile& profile) {
+    const std::size_t grip = std::min(profile.first_above(0), section_count / 2);
+    const std::size_t middle = (grip + section_count) / 2;
+    const auto guard = find_bulge(profile, grip, median_width(profile, middle, section_count), 0.5);
+    if (guard && guard->end <= middle) {
+        return {guard->end};
+    }
+    // A head's lowest horn or barb is far narrower than its middle.
+    constexpr double head_edge = 0.2;
+    const auto head =
+        find_bulge(profile, grip, median_width(profile, 0, section_count / 2), head_edge);
+    return head && head->end > middle ? Shoulder{head->first, head->first > grip} : Shoulder{grip};
 }
 
-BladeLine measure_blade(const RigidPart& weapon) {
+/// In the frame. A section in a gap between two parts has no centre, and lies on the axis.
+Vec3 section_centre(const Profile& profile, std::size_t section) {
+    const Slice& slice = profile.sections[section];
+    const Vec2 centre = slice.isEmpty() ? Vec2::Zero() : Vec2(slice.center());
+    return {centre.x(), profile.height(section), centre.y()};
+}
+
+/// The middle of the points that lie farthest along `direction`, so that a square end has its tip
+/// in the centre. Those within `depth` count as farthest.
+Vec3 far_end(const std::vector<Vec3>& points, const Vec3& direction, double depth) {
+    const auto reach = [&](const Vec3& point) { return point.dot(direction); };
+    const double farthest = reach(*std::ranges::max_element(points, {}, reach));
+    Box end;
+    for (const Vec3& point : points) {
+        if (reach(point) >= farthest - depth) {
+            end.extend(point);
+        }
+    }
+    return end.center() + direction * (farthest - reach(end.center()));
+}
+
+/// The blade of a head that stands out to one side of the shaft, which enters it at `neck`.
+std::optional<BladeLine> side_blade(const Profile& profile, const Vec3& neck, double depth) {
+    std::vector<Vec3> head = profile.points;
+    std::erase_if(head, [&](const Vec3& point) { return point.y() < neck.y() - 2 * depth; });
+    const auto from_shaft = [&](const Vec3& point) {
+        return Vec3(point.x() - neck.x(), 0, point.z() - neck.z());
+    };
+    const Vec3 reach = from_shaft(*std::ranges::max_element(
+        head, {}, [&](const Vec3& point) { return from_shaft(point).squaredNorm(); }));
+    const Vec3 outward = reach.normalized();
+    const double behind = from_shaft(far_end(head, -outward, depth)).dot(-outward);
+    if (reach.norm() < scythe_reach * (profile.high - neck.y()) || reach.norm() < 2 * behind) {
+        return std::nullopt;
+    }
+    return BladeLine{{neck.x(), (neck.y() + profile.high) / 2, neck.z()},
+                     far_end(head, outward, depth)};
+}
+
+/// Along the weapon, toward the end that strikes.
+Profile forward_profile(const RigidPart& weapon) {
     const Vec3 axis = long_axis(weapon);
     Profile profile = make_profile(weapon, axis);
     if (points_backwards(profile)) {
         profile = make_profile(weapon, -axis);
     }
-    // The middle of the last section's vertices, so that a square end has its tip in the centre.
-    Box end;
-    for (const Vec3& point : profile.points) {
-        if (point.y() >= profile.height(section_count - 1)) {
-            end.extend(point);
-        }
+    const Shoulder shoulder = find_shoulder(profile);
+    const std::size_t margin = shoulder.section / 8;
+    if (!shoulder.is_head || margin == 0) {
+        return profile;
     }
-    const Vec3 tip(end.center().x(), profile.high, end.center().z());
+    // A large head pulls the long axis to its side. The shaft shows the true one.
+    const Vec3 shaft =
+        section_centre(profile, shoulder.section - margin) - section_centre(profile, margin);
+    return shaft.normalized().y() > along_bone_axis
+               ? profile
+               : make_profile(weapon, snapped(profile.frame * shaft.normalized()));
+}
 
-    // A head may stand out to one side, so the centre is taken just below the base.
-    const std::size_t base = base_section(profile);
-    const Slice& section = profile.sections[std::max<std::size_t>(base, 1) - 1];
-    const Vec2 centre = section.isEmpty() ? Vec2(tip.x(), tip.z()) : Vec2(section.center());
-    return {profile.frame * Vec3(centre.x(), profile.height(base), centre.y()),
-            profile.frame * tip};
+} // namespace
+
+BladeLine measure_blade(const RigidPart& weapon) {
+    const Profile profile = forward_profile(weapon);
+    const Shoulder shoulder = find_shoulder(profile);
+    const double depth = profile.high - profile.height(section_count - 1);
+    const Vec3 tip = far_end(profile.points, Vec3::UnitY(), depth);
+
+    // A head may stand out to one side, so the centre is taken just below it.
+    const std::size_t below = std::max<std::size_t>(shoulder.section, 1) - 1;
+    Vec3 base = profile.sections[below].isEmpty() ? tip : section_centre(profile, below);
+    base.y() = profile.height(shoulder.section);
+    const BladeLine line = (shoulder.is_head ? side_blade(profile, base, depth) : std::nullopt)
+                               .value_or(BladeLine{base, tip});
+    return {profile.frame * line.base, profile.frame * line.tip};
 }
 
 } // namespace trailbake

@@ -2,8 +2,11 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/import/clip_names.h"
+#include "trailbake/import/events.h"
 #include "trailbake/import/format.h"
+#include "trailbake/import/retarget/bone_map.h"
 #include "trailbake/import/retarget/retarget.h"
+#include "trailbake/import/unity_meta.h"
 
 #include <span>
 
@@ -23,14 +26,49 @@ void apply_unit_scale(std::vector<Scene>& scenes, double metres_per_unit) {
     }
 }
 
-void borrow_clips(Scene& scene, std::span<Scene> sources, bool unit_is_given) {
+/// Characters span between these many metres. A wrong unit is off by 40 times or more.
+void note_odd_size(Scene& scene) {
+    constexpr double smallest = 0.05;
+    constexpr double largest = 20;
+    constexpr std::size_t fewest_bones = 3;
+    const std::vector<Affine> pose = rest_pose(scene.rig);
+    Box box;
+    std::size_t bones = 0;
+    for (std::size_t node = 0; node < pose.size(); ++node) {
+        // A top node may stand anywhere, as lights and cameras do.
+        if (!scene.rig.nodes[node].has_mesh && scene.rig.nodes[node].parent != no_node) {
+            box.extend(Vec3(pose[node].translation()));
+            ++bones;
+        }
+    }
+    const double size = bones < fewest_bones ? 0 : box.sizes().maxCoeff();
+    if (size > largest || (size > 0 && size < smallest)) {
+        const double factor = std::pow(10.0, std::round(std::log10(1.5 / size)));
+        scene.notes.push_back(fmt::format(
+            "the skeleton spans {:.3g} m, so its unit may be wrong. --unit-scale {:g} would make "
+            "that {:.3g} m",
+            size, scene.metres_per_unit * factor, size * factor));
+    }
+}
+
+void borrow_clips(Scene& scene, std::span<Scene> sources, const ImportOptions& options) {
+    const std::vector<BonePairs> pairs = options.bone_map.empty()
+                                             ? std::vector<BonePairs>(sources.size())
+                                             : read_bone_map(options.bone_map, scene.rig, sources);
+    const bool unit_is_given = options.unit_scale || options.clips_unit_scale;
     std::vector<Clip> clips;
     std::vector<std::string> stems;
-    for (Scene& source : sources) {
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+        Scene& source = sources[index];
+        if (options.clips_unit_scale) {
+            set_unit(source, *options.clips_unit_scale);
+        }
         name_borrowed_clips(source);
         const std::vector<Clip> moved = within(to_text(source.path), [&] {
-            return retarget_clips(scene, source, source.states_unit || !unit_is_given);
+            return retarget_clips(scene, source, source.states_unit || !unit_is_given,
+                                  pairs[index]);
         });
+        scene.notes.insert(scene.notes.end(), source.notes.begin(), source.notes.end());
         clips.insert(clips.end(), moved.begin(), moved.end());
         stems.resize(clips.size(), to_text(source.path.stem()));
         scene.side_files.push_back(source.path);
@@ -69,10 +107,20 @@ Scene load_scene(const ImportOptions& options) {
             scenes.push_back(read_scene(read_file(path), path));
         }
     }
+    if (scenes.size() == 1 && (!options.bone_map.empty() || options.clips_unit_scale)) {
+        fail("--{} has no effect without clips from another file. Add --clips-from",
+             options.bone_map.empty() ? "clips-unit-scale" : "bone-map");
+    }
     if (options.unit_scale) {
         apply_unit_scale(scenes, *options.unit_scale);
+    } else {
+        note_odd_size(scenes.front());
     }
-    borrow_clips(scenes.front(), std::span(scenes).subspan(1), options.unit_scale.has_value());
+    apply_unity_metas(scenes, options.meta);
+    borrow_clips(scenes.front(), std::span(scenes).subspan(1), options);
+    for (const Path& path : options.events) {
+        add_event_file(scenes.front().clips, path);
+    }
     return std::move(scenes.front());
 }
 

@@ -13,6 +13,10 @@ struct ImportOptions {
     /// Metres for one unit: of the files that state none, or else in place of what the rig's
     /// states.
     std::optional<double> unit_scale;
+    std::optional<double> clips_unit_scale; ///< The same for `clips_from`, whatever they state.
+    Path bone_map;            ///< CSV or JSON: a bone's name in a clip file, then in the rig.
+    std::vector<Path> meta;   ///< Unity's .meta files of the input or of `clips_from`.
+    std::vector<Path> events; ///< CSV or JSON rows of clip, name, time and end.
 
     bool operator==(const ImportOptions&) const = default;
 };

@@ -4,6 +4,7 @@
 #include "trailbake/anim/rig.h"
 #include "trailbake/core/files.h"
 
+#include <map>
 #include <memory>
 
 namespace trailbake {
@@ -26,6 +27,9 @@ struct Scene {
     std::shared_ptr<const fbx::Document> fbx; ///< The document, if the file is FBX.
     bool states_unit = true;                  ///< Otherwise the unit and the up axis are guesses.
     std::size_t bytes = 0;                    ///< Of the file, with its buffers.
+    /// By a node's number, the name that its mesh has of its own.
+    std::map<int, std::string> mesh_names;
+    std::vector<std::string> notes; ///< For the user: what looks wrong, and yet was read.
 };
 
 /// Replaces the scene's unit, in `rig.to_world` too.

@@ -1,6 +1,7 @@
 #include "trailbake/trail/blade.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/trail/across.h"
 
 namespace trailbake {
 namespace {
@@ -11,42 +12,28 @@ constexpr double ribbon_side = 1e-5;
 /// Metres. Nothing shorter can be seen.
 constexpr double shortest_blade = 1e-5;
 
-/// The bone's axes, from the one that it travels along least to the one that it travels along most.
-std::array<int, 3> axes_by_travel(const Motion& motion, const Vec3& point) {
-    Vec3 travel = Vec3::Zero();
-    Vec3 previous = motion.at(0).front() * point;
-    for (const double time : time_grid({0, motion.duration}, motion.frame_rate)) {
-        const Affine bone = motion.at(time).front();
-        const Vec3 step = bone * point - std::exchange(previous, bone * point);
-        travel += (bone.linear().transpose() * step).cwiseAbs();
-    }
-    std::array axes{1, 0, 2};
-    std::stable_sort(axes.begin(), axes.end(),
-                     [&](int left, int right) { return travel[left] < travel[right]; });
-    return axes;
-}
-
 /// The blade in its bones' own spaces. With a tip bone, `tip` is in that one's.
-Blade local_blade(const Rig& rig, const Motion& motion, const std::vector<int>& bones,
-                  const BladeOptions& options) {
-    Blade blade{options.base, options.tip.value_or(Vec3::Zero()), Vec3::UnitX()};
+std::function<Blade(double)> local_blade(const Rig& rig, const Motion& motion,
+                                         const std::vector<int>& bones,
+                                         const BladeOptions& options) {
     const Vec3 scale = rest_scale(rig, bones.front());
-    if (options.height) {
-        blade.tip = blade.base + Vec3::UnitY() * *options.height;
-    } else if (options.width) {
-        const std::array<int, 3> axes = axes_by_travel(motion, options.base.cwiseQuotient(scale));
-        const Vec3 half = Vec3::Unit(axes[0]) * (*options.width / 2);
-        blade = {options.base - half, options.base + half, Vec3::Unit(axes[1])};
+    const Vec3 base = options.base.cwiseQuotient(scale);
+    if (options.width) {
+        return [axes = axes_across_travel(motion, base, *options.width), base, scale,
+                width = *options.width](double time) {
+            const StripAxes now = axes(time);
+            const Vec3 half = (now.across * (width / 2)).cwiseQuotient(scale);
+            return Blade{base - half, base + half, now.side};
+        };
     }
-    blade.base = blade.base.cwiseQuotient(scale);
-    blade.tip = blade.tip.cwiseQuotient(rest_scale(rig, bones.back()));
-    if (!options.width) {
-        const std::vector<Affine> start = motion.at(0);
-        const Vec3 along = start.back() * blade.tip - start.front() * blade.base;
-        const Vec3 in_bone = start.front().linear().transpose() * along;
-        blade.side = rotation_from_axes(in_bone.normalized(), Vec3::UnitX()) * Vec3::UnitX();
-    }
-    return blade;
+    const Vec3 tip = options.height ? Vec3(options.base + Vec3::UnitY() * *options.height)
+                                    : options.tip.value_or(Vec3::Zero());
+    Blade blade{base, tip.cwiseQuotient(rest_scale(rig, bones.back())), Vec3::UnitX()};
+    const std::vector<Affine> start = motion.at(0);
+    const Vec3 along = start.back() * blade.tip - start.front() * blade.base;
+    const Vec3 in_bone = start.front().linear().transpose() * along;
+    blade.side = rotation_from_axes(in_bone.normalized(), Vec3::UnitX()) * Vec3::UnitX();
+    return [blade](double) { return blade; };
 }
 
 Blade world_blade(const std::vector<Affine>& bones, const Blade& local,
@@ -88,7 +75,7 @@ BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const TrailSetup
     const std::vector<int>& bones = setup.bones;
     BladeMotion blade{make_motion(rig, clip, bones, space), bones.front()};
     blade.at = [pose = blade.motion.at, local = local_blade(rig, blade.motion, bones, options),
-                options](double time) { return world_blade(pose(time), local, options); };
+                options](double time) { return world_blade(pose(time), local(time), options); };
 
     const std::vector<double>& keys = blade.motion.corners;
     if (std::all_of(keys.begin(), keys.end(),

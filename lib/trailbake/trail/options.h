@@ -11,6 +11,14 @@ namespace trailbake {
 enum class TrailProfile { ribbon, cross };
 enum class TrailUv { age, stretch, repeat };
 
+/// A weapon in a file of its own, and the socket that it hangs from on the bone.
+struct WeaponOptions {
+    Path file;
+    Vec3 offset = Vec3::Zero();   ///< Metres along the bone's axes.
+    Vec3 rotation = Vec3::Zero(); ///< Degrees about the bone's X, then its Y, then its Z.
+    double scale = 1;
+};
+
 /// The line that is swept. Offsets follow the bone's axes, and are true metres in the rest pose.
 struct BladeOptions {
     std::string bone;
@@ -21,7 +29,10 @@ struct BladeOptions {
     std::optional<double> width;  ///< Centred on the base, across the bone's travel.
     std::optional<Vec3> up;       ///< A fixed direction in place of the bone's.
     TrailProfile profile = TrailProfile::ribbon;
-    std::string mesh; ///< A weapon's node, whose geometry gives the bone, the base and the tip.
+    /// A node, mesh or bone whose geometry gives the bone, the base and the tip. With a weapon's
+    /// file, it is the part of that file to measure.
+    std::string mesh;
+    WeaponOptions weapon;
 };
 
 /// A window for each strike that the motion shows.

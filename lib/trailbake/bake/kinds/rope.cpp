@@ -248,6 +248,7 @@ void check_rope_input(const Job& job, const Given& given) {
         }
     }
     given.only_if(false, {"clip", "clips-from", "unit-scale", "embed"}, remedy);
+    given.only_if(false, {"clips-unit-scale", "bone-map", "meta", "events"}, remedy);
     given.only_if(false, {"damping"}, "on a rope at rest");
     if (given.has("input")) {
         fail("the input '{}' has no effect {}. Leave it out; a file of points goes after --points",

@@ -4,12 +4,31 @@
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/options/values.h"
+#include "trailbake/bake/output_names.h"
 #include "trailbake/core/limits.h"
 
 namespace trailbake {
 namespace {
 
 constexpr double longest_lifetime = 600;
+
+Option weapon_option() {
+    Option weapon = option("weapon", JOB_FIELD(trail.blade.weapon.file), value::file(),
+                           "Find the base and tip from this glTF, FBX or Collada weapon, which "
+                           "hangs from --bone. {weapon} in the output stands for its name");
+    weapon.role = Option::Role::weapon;
+    return weapon;
+}
+
+/// Three plain numbers, where a vector would take lengths.
+Reader<Vec3> degrees_reader() {
+    Reader<Vec3> reader = value::vector();
+    reader.parse = [parse = reader.parse](const Json& given) {
+        std::ranges::for_each(json_pieces(given, ','), value::number({}).parse);
+        return parse(given);
+    };
+    return reader;
+}
 
 std::vector<Option> blade_options() {
     const auto profiles = value::choice<TrailProfile>(
@@ -24,9 +43,17 @@ std::vector<Option> blade_options() {
                    "The blade runs this far from its base, along the bone's +Y"),
             option("tip-bone", JOB_FIELD(trail.blade.tip_bone), value::text("NAME"),
                    "The blade ends on this bone; --tip is then an offset from it"),
-            option("blade", JOB_FIELD(trail.blade.mesh), value::text("MESH_NODE"),
-                   "Find the bone, base and tip from this weapon's geometry")
+            option("blade", JOB_FIELD(trail.blade.mesh), value::text("NAME"),
+                   "Find the bone, base and tip from this node, this mesh, or the faces that are "
+                   "weighted to this bone")
                 .unrecorded(),
+            weapon_option(),
+            option("weapon-offset", JOB_FIELD(trail.blade.weapon.offset), value::vector(),
+                   "Where the weapon's origin lies, along the bone's axes"),
+            option("weapon-rotation", JOB_FIELD(trail.blade.weapon.rotation), degrees_reader(),
+                   "Turn the weapon by these degrees about the bone's X, then Y, then Z"),
+            option("weapon-scale", JOB_FIELD(trail.blade.weapon.scale), value::number({1e-6, 1e6}),
+                   "Make the weapon this many times as large"),
             option("width", JOB_FIELD(trail.blade.width), value::length({1e-4, 1e6}),
                    "A strip this wide, centred on the bone and lying across its travel"),
             option("profile", JOB_FIELD(trail.blade.profile), profiles,
@@ -38,7 +65,7 @@ std::vector<Option> blade_options() {
 Reader<Window> window_reader() {
     const Reader<EachStrike> strikes{.parse = [](const Json&) { return EachStrike(); },
                                      .show = [](const EachStrike&) { return Json("auto"); }};
-    return value::either(value::span(), strikes, "FROM:TO|auto", [](const Json& given) {
+    return value::either(value::span(), strikes, "FROM:TO|@EVENT|auto", [](const Json& given) {
         return given.is_string() && lower_case(value::text_of(given)) == "auto";
     });
 }
@@ -64,7 +91,9 @@ Reader<TimeCurve<Time>> lifetime_reader() {
     reader.check = [=, check = reader.check](const TimeCurve<Time>& lifetime) {
         check(lifetime);
         const double longest = std::ranges::max_element(lifetime.values, {}, &Time::value)->value;
-        if (longest < shortest_lifetime) {
+        const bool settled =
+            std::ranges::count(lifetime.values, Time::Unit::event, &Time::unit) == 0;
+        if (settled && longest < shortest_lifetime) {
             fail("{:g} s is too short to see. Give at least {:g}, such as 0.25", longest,
                  shortest_lifetime);
         }
@@ -74,24 +103,25 @@ Reader<TimeCurve<Time>> lifetime_reader() {
 
 std::vector<Option> timing_options() {
     const Reader<Time> time = value::time({0, limits::seconds});
-    std::vector options{option("lifetime", JOB_FIELD(trail.timing.lifetime), lifetime_reader(),
-                               "How long the trail stays: a time, or a curve over the clip")
-                            .always_recorded(),
-                        // The metadata has the windows themselves.
-                        option("window", JOB_FIELD(trail.timing.windows), window_reader(),
-                               "Draw only in this span. 'auto' finds each strike")
-                            .unrecorded(),
-                        option("fade-in", JOB_FIELD(trail.timing.fade_in), time,
-                               "Each window takes this long to come in"),
-                        option("fade-out", JOB_FIELD(trail.timing.fade_out), time,
-                               "Each window takes this long to go out"),
-                        option("cut", JOB_FIELD(trail.timing.cuts), cut_reader(),
-                               "Break the trail here, as it breaks at a jump"),
-                        option("no-cuts", JOB_FIELD(trail.timing.no_cuts), value::flag(),
-                               "Draw straight across jumps"),
-                        option("min-distance", JOB_FIELD(trail.timing.min_distance),
-                               value::length({0, 1e6}),
-                               "Base or tip must move this far between two sections")};
+    std::vector options{
+        option("lifetime", JOB_FIELD(trail.timing.lifetime), lifetime_reader(),
+               "How long the trail stays: a time, or a curve over the clip")
+            .always_recorded(),
+        // The metadata has the windows themselves.
+        option("window", JOB_FIELD(trail.timing.windows), window_reader(),
+               "Draw only in this span, from each @A to the next @B, or in each span of an event. "
+               "'auto' finds each strike")
+            .unrecorded(),
+        option("fade-in", JOB_FIELD(trail.timing.fade_in), time,
+               "Each window takes this long to come in"),
+        option("fade-out", JOB_FIELD(trail.timing.fade_out), time,
+               "Each window takes this long to go out"),
+        option("cut", JOB_FIELD(trail.timing.cuts), cut_reader(),
+               "Break the trail here, as it breaks at a jump"),
+        option("no-cuts", JOB_FIELD(trail.timing.no_cuts), value::flag(),
+               "Draw straight across jumps"),
+        option("min-distance", JOB_FIELD(trail.timing.min_distance), value::length({0, 1e6}),
+               "Base or tip must move this far between two sections")};
     for (Option& each : options) {
         each.varies = Option::Varies::by_clip;
     }
@@ -128,7 +158,29 @@ std::vector<Option> look_options() {
                "The length of one tile. By default it keeps the texture's proportions")};
 }
 
-void check_blade(const Given& given) {
+void check_weapon(const Job& job, const Given& given) {
+    given.only_if(given.has("weapon"), {"weapon-offset", "weapon-rotation", "weapon-scale"},
+                  "without --weapon");
+    if (!given.has("weapon")) {
+        if (names_each_weapon(job)) {
+            fail("the output has {{weapon}}, but there is no --weapon. Add one, or rename the "
+                 "output");
+        }
+        return;
+    }
+    for (const char* name : {"base", "tip", "height", "tip-bone", "width"}) {
+        given.one_of({"weapon", name});
+    }
+    if (!given.has("bone")) {
+        fail("--weapon needs a bone to hang from. Add --bone; 'trailbake inspect' lists the names");
+    }
+}
+
+void check_blade(const Job& job, const Given& given) {
+    check_weapon(job, given);
+    if (given.has("weapon")) {
+        return;
+    }
     for (const char* name : {"bone", "base", "tip", "height", "tip-bone", "width"}) {
         given.one_of({"blade", name});
     }
@@ -137,7 +189,8 @@ void check_blade(const Given& given) {
     const bool has_end =
         given.has("tip") || given.has("height") || given.has("tip-bone") || given.has("width");
     if (!given.has("blade") && !(given.has("bone") && has_end)) {
-        fail("say where the blade is: --blade MESH_NODE, or --bone with one of --tip, --height, "
+        fail("say where the blade is: --blade NAME, or --bone with one of --weapon, --tip, "
+             "--height, "
              "--tip-bone or --width. 'trailbake inspect' lists the names");
     }
 }
@@ -162,7 +215,7 @@ void check_look(const Job& job, const Given& given) {
 
 void finish_trail(Job& job, const Given& given) {
     require_input(given);
-    check_blade(given);
+    check_blade(job, given);
     const std::vector<Window>& windows = job.trail.timing.windows;
     const auto automatic = std::count(windows.begin(), windows.end(), Window(EachStrike()));
     if (automatic > 0 && automatic < std::ssize(windows)) {

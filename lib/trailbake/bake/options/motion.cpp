@@ -50,7 +50,19 @@ std::vector<Option> file_options() {
                 .choosing(Role::globs),
             option("unit-scale", JOB_FIELD(import.unit_scale), value::length({1e-6, 1e6}),
                    "The length of one unit, for a file that states none or a wrong one")
-                .varying(Option::Varies::never)};
+                .varying(Option::Varies::never),
+            option("clips-unit-scale", JOB_FIELD(import.clips_unit_scale),
+                   value::length({1e-6, 1e6}), "The same for the files of --clips-from alone")
+                .varying(Option::Varies::never),
+            option("bone-map", JOB_FIELD(import.bone_map), value::file(),
+                   "CSV or JSON: a bone's name in the clip file, then in the rig")
+                .choosing(Role::plain),
+            option("meta", JOB_FIELD(import.meta), value::file(),
+                   "A Unity .meta, whose clips and events replace the takes of its model")
+                .choosing(Role::globs),
+            option("events", JOB_FIELD(import.events), value::file(),
+                   "CSV or JSON rows of clip, name, time and end. Any time can then be @NAME")
+                .choosing(Role::globs)};
 }
 
 void require_input(const Given& given) {

@@ -34,6 +34,7 @@ struct Option {
         plain,
         input,  ///< It has no flag. In a recipe it takes globs, with a bake for each file.
         globs,  ///< In a recipe it takes globs of files.
+        weapon, ///< In a recipe it takes globs, with a bake for each file and each input.
         output, ///< Its path is written, where any other is read.
     } role = Role::plain;
 

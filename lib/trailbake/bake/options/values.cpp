@@ -44,9 +44,9 @@ Reader<double> quantity(std::string placeholder, Range range, decltype(to_number
             [range](double number) { check_range(number, range); }};
 }
 
-/// Frames and seconds cannot be compared until a clip has given its rate.
+/// Frames, events and seconds cannot be compared until the clip is known.
 bool may_rise(const Time& early, const Time& late) {
-    return early.unit != late.unit || early.value < late.value;
+    return early.unit != late.unit || early.unit == Time::Unit::event || early.value < late.value;
 }
 
 /// For a type with `keys`, and as many of `items`: "key:value,key:value", or a list of pairs.
@@ -204,17 +204,26 @@ Reader<double> length(Range range) {
 Reader<Time> time(Range range) {
     const auto parse = [](const Json& given) -> Time {
         const std::string word = given.is_string() ? lower_case(trim(text_of(given))) : "";
+        if (word.starts_with('@')) {
+            return at_event(std::string(trim(trim(text_of(given)).substr(1))));
+        }
         const auto frames =
             word.ends_with('f') ? to_number(word.substr(0, word.size() - 1)) : std::nullopt;
         return frames ? Time(*frames, Time::Unit::frames)
-                      : parse_number(given, to_seconds, "0.25, 250ms or 8f");
+                      : parse_number(given, to_seconds, "0.25, 250ms or 8f, or an event as @NAME");
     };
     const auto show = [](const Time& time) {
+        if (time.unit == Time::Unit::event) {
+            return Json('@' + time.event);
+        }
         return time.unit == Time::Unit::frames ? Json(fmt::format("{}f", time.value))
                                                : Json(time.value);
     };
     // Until frames are seconds, only their sign can be wrong.
     const auto check = [range](const Time& time) {
+        if (time.unit == Time::Unit::event && time.event.empty()) {
+            fail("'@' names no event. Write it like @TrailOn");
+        }
         if (time.unit == Time::Unit::seconds || (time.value < 0 && range.least >= 0)) {
             check_range(time.value, range);
         }
@@ -251,8 +260,12 @@ Reader<TimeSpan> span() {
     const Reader<Time> end = time({0, limits::take_seconds});
     const auto parse = [end](const Json& given) {
         const std::vector<Json> parts = json_pieces(given, ':');
+        if (parts.size() == 1 && quoted_text(parts[0]).starts_with('@')) {
+            return TimeSpan{end.parse(parts[0]), end.parse(parts[0])};
+        }
         if (parts.size() != 2) {
-            fail("'{}' is not a span of time. Write it like 0.3:0.5 or 9f:15f", quoted_text(given));
+            fail("'{}' is not a span of time. Write it like 0.3:0.5, 9f:15f or @On:@Off",
+                 quoted_text(given));
         }
         return TimeSpan{end.parse(parts[0]), end.parse(parts[1])};
     };

@@ -44,10 +44,10 @@ Reader<Path> file();
 Reader<int> count(Range range);
 Reader<double> number(Range range, std::string placeholder = "X");
 Reader<double> length(Range range); ///< Metres; takes m, cm and mm.
-Reader<Time> time(Range range);     ///< Takes s, ms and f. The range is in seconds.
+Reader<Time> time(Range range);     ///< Takes s, ms, f and @EVENT. The range is in seconds.
 Reader<Vec3> vector();              ///< Three lengths.
 Reader<Vec3> direction();           ///< Not zero.
-Reader<TimeSpan> span();            ///< Two times that rise.
+Reader<TimeSpan> span();            ///< Two times that rise, or one event.
 Reader<Color> color();              ///< #rgb, #rrggbb, #rrggbbaa, or 3 or 4 numbers from 0 to 1.
 Reader<Gradient> gradient();
 Reader<Curve> curve(Range values); ///< Over keys from 0 to 1.

@@ -3,6 +3,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
+#include "trailbake/core/time.h"
 #include "trailbake/import/collada/node.h"
 
 #include <map>
@@ -75,6 +76,19 @@ void collect_nodes(ColladaFile& file, pugi::xml_node parent, int number, std::ve
     }
 }
 
+/// Empty if the node has no mesh. A broken link is an error only once the mesh is used.
+std::string collada_mesh_name(const ColladaFile& file, pugi::xml_node node) {
+    const auto target = [&](pugi::xml_node from, const char* key) {
+        const std::string url = xml_attribute(from, key);
+        const auto found = file.by_id.find(url.substr(url.starts_with('#') ? 1 : 0));
+        return found == file.by_id.end() ? pugi::xml_node() : found->second;
+    };
+    const pugi::xml_node skin = target(node.child("instance_controller"), "url").child("skin");
+    return xml_attribute(skin.empty() ? target(node.child("instance_geometry"), "url")
+                                      : target(skin, "source"),
+                         "name");
+}
+
 void read_collada_rig(ColladaFile& file, Scene& scene) {
     pugi::xml_node instance = file.root.child("scene").child("instance_visual_scene");
     std::vector<Node> nodes;
@@ -85,7 +99,14 @@ void read_collada_rig(ColladaFile& file, Scene& scene) {
     scene.rig = make_rig(std::move(nodes));
 
     for (Node& node : scene.rig.nodes) {
-        node.rest = collada_rest(file.nodes[node.number]);
+        const pugi::xml_node element = file.nodes[node.number];
+        node.rest = collada_rest(element);
+        node.has_mesh = !element.child("instance_geometry").empty() ||
+                        !element.child("instance_controller").empty() ||
+                        !element.child("instance_node").empty();
+        if (std::string name = collada_mesh_name(file, element); !name.empty()) {
+            scene.mesh_names[node.number] = std::move(name);
+        }
     }
 
     pugi::xml_node asset = file.root.child("asset");
@@ -184,21 +205,22 @@ ColladaChannel read_collada_channel(const ColladaFile& file, pugi::xml_node elem
 Clip read_collada_clip(const std::shared_ptr<const ColladaFile>& file, pugi::xml_node range,
                        ChannelsByNode by_node) {
     Clip clip{xml_attribute(range, xml_attribute(range, "name").empty() ? "id" : "name")};
-    const double start = to_number(xml_attribute(range, "start")).value_or(0);
+    Span keyed; // It always holds 0.
     std::vector<double> densest;
     for (const auto& entry : by_node) {
         for (pugi::xml_node channel : entry.second) {
             const std::vector<double> times = channel_times(*file, channel);
-            clip.duration = std::max(clip.duration, times.back() - start);
+            keyed = {std::min(keyed.from, times.front()), std::max(keyed.to, times.back())};
             if (times.size() > densest.size() ||
                 (times.size() == densest.size() && times < densest)) {
                 densest = times;
             }
         }
     }
-    if (const double end = to_number(xml_attribute(range, "end")).value_or(start); end > start) {
-        clip.duration = end - start;
-    }
+    const double start = to_number(xml_attribute(range, "start")).value_or(keyed.from);
+    const double end = to_number(xml_attribute(range, "end")).value_or(start);
+    clip.start = start;
+    clip.duration = std::max((end > start ? end : keyed.to) - start, 0.0);
     clip.frame_rate = guess_frame_rate(densest);
     clip.track = [file, start, by_node = std::move(by_node)](int node) -> std::optional<Track> {
         const auto found = by_node.find(file->nodes[node]);

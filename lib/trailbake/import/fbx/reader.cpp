@@ -1,6 +1,7 @@
 #include "trailbake/import/format.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/core/text.h"
 #include "trailbake/import/clip_names.h"
 #include "trailbake/import/fbx/constraints.h"
 
@@ -103,7 +104,39 @@ void drop_placeholders(std::vector<Take>& takes) {
     }
 }
 
-std::vector<Clip> make_clips(const Scene& scene, double frame_rate) {
+std::map<int, std::string> fbx_mesh_names(const Document& document) {
+    std::map<int, std::string> names;
+    for (std::size_t number = 0; number < document.models.size(); ++number) {
+        for (const Link& link : links_to(document, document.models[number], "Geometry")) {
+            const Object& geometry = document.objects[link.source];
+            if (geometry.subtype == "Mesh" && !name_of(geometry).empty()) {
+                names[static_cast<int>(number)] = name_of(geometry);
+            }
+        }
+    }
+    return names;
+}
+
+/// Bad keys here, as on a bone that is not in use, must not stop a bake that does not need them.
+std::vector<Event> property_events(Scene& scene, const Take& take,
+                                   const std::vector<UserProperty>& properties) {
+    std::vector<Event> events;
+    for (const UserProperty& property : properties) {
+        const std::string name = as_utf8(property.name);
+        try {
+            for (const Span& span : spans_switched_on(*scene.fbx, take, property)) {
+                events.push_back({name, span.from, span.to});
+            }
+        } catch (const Error& error) {
+            scene.notes.push_back(fmt::format("{}: the property '{}' gives no events: {}",
+                                              take.name, name, error.what()));
+        }
+    }
+    std::ranges::stable_sort(events, {}, &Event::time);
+    return events;
+}
+
+std::vector<Clip> make_clips(Scene& scene, double frame_rate) {
     const Document& document = *scene.fbx;
     auto source = std::make_shared<Source>(
         Source{scene.fbx, read_constraints(document), read_takes(document)});
@@ -112,6 +145,7 @@ std::vector<Clip> make_clips(const Scene& scene, double frame_rate) {
     for (const Node& node : scene.rig.nodes) {
         source->models.push_back(document.models[node.number]);
     }
+    const std::vector<UserProperty> properties = read_user_properties(document);
     std::vector<Clip> clips;
     clips.reserve(source->takes.size());
     for (const Take& take : source->takes) {
@@ -123,7 +157,9 @@ std::vector<Clip> make_clips(const Scene& scene, double frame_rate) {
                          .duration = take.ticks.length() / document.ticks_per_second,
                          .frame_rate = frame_rate,
                          .resampled_by_engines = true,
-                         .track = track});
+                         .track = track,
+                         .start = take.ticks.from / document.ticks_per_second,
+                         .events = property_events(scene, take, properties)});
     }
     make_names_unique(clips);
     return clips;
@@ -144,6 +180,7 @@ Scene read_fbx_scene(Bytes&& bytes, const Path& path) {
     const fbx::Properties settings =
         fbx::properties_of(document, fbx::section_of(document, "GlobalSettings"));
     scene.rig = make_rig(fbx::read_nodes(document), fbx::read_space(settings, scene));
+    scene.mesh_names = fbx::fbx_mesh_names(document);
     scene.clips = fbx::make_clips(scene, fbx::read_frame_rate(settings));
     return scene;
 }

@@ -2,7 +2,6 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/transform.h"
-#include "trailbake/import/geometry.h"
 
 namespace trailbake::fbx {
 namespace {
@@ -14,13 +13,8 @@ std::vector<std::size_t> weighted_clusters(const Document& document, std::size_t
         for (const Link& skin : links_to(document, geometry.source, "Deformer")) {
             for (const Link& cluster : links_to(document, skin.source, "Deformer")) {
                 const Object& object = document.objects[cluster.source];
-                const Record stored = child_of(object.record, "Weights");
-                if (object.subtype != "Cluster" || stored.name.empty()) {
-                    continue;
-                }
-                const std::vector<double> weights = read_reals(stored);
-                if (std::any_of(weights.begin(), weights.end(),
-                                [](double weight) { return weight > 1 - rigid_weight; })) {
+                if (object.subtype == "Cluster" &&
+                    !child_of(object.record, "Weights").name.empty()) {
                     clusters.push_back(cluster.source);
                 }
             }
@@ -31,28 +25,25 @@ std::vector<std::size_t> weighted_clusters(const Document& document, std::size_t
 
 } // namespace
 
-MeshBinding read_binding(const Document& document, int number) {
+Skin read_skin(const Document& document, int number) {
     const std::vector<std::size_t>& models = document.models;
-    const Affine geometric =
-        geometric_transform(properties_of(document, document.objects[models[number]].record));
-    const std::vector<std::size_t> clusters = weighted_clusters(document, models[number]);
-    if (clusters.empty()) {
-        return {number, geometric};
+    Skin skin{
+        geometric_transform(properties_of(document, document.objects[models[number]].record))};
+    for (const std::size_t cluster : weighted_clusters(document, models[number])) {
+        // In the file, unlike in the SDK, a cluster's Transform leads from the mesh to the bone.
+        const Record stored = child_of(document.objects[cluster].record, "Transform");
+        const std::vector<double> matrix =
+            stored.name.empty() ? std::vector<double>() : read_reals(stored);
+        const std::vector<Link> bones = links_to(document, cluster, "Model");
+        if (matrix.size() != 16 || bones.empty()) {
+            fail("its skin has no bone or no bind matrix. Export the file again");
+        }
+        const auto bone = std::lower_bound(models.begin(), models.end(), bones.front().source);
+        skin.bones[name_of(document.objects[*bone])] = {static_cast<int>(bone - models.begin()),
+                                                        Affine(Eigen::Matrix4d(matrix.data())) *
+                                                            skin.to_node};
     }
-    if (clusters.size() > 1) {
-        fail_not_rigid();
-    }
-    // In the file, unlike in the SDK, a cluster's Transform leads from the mesh to the bone.
-    const Record stored = child_of(document.objects[clusters.front()].record, "Transform");
-    const std::vector<double> matrix =
-        stored.name.empty() ? std::vector<double>() : read_reals(stored);
-    const std::vector<Link> bones = links_to(document, clusters.front(), "Model");
-    if (matrix.size() != 16 || bones.empty()) {
-        fail("its skin has no bone or no bind matrix. Export the file again");
-    }
-    const auto bone = std::lower_bound(models.begin(), models.end(), bones.front().source);
-    return {static_cast<int>(bone - models.begin()),
-            Affine(Eigen::Matrix4d(matrix.data())) * geometric};
+    return skin;
 }
 
 } // namespace trailbake::fbx

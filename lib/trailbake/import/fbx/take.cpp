@@ -31,16 +31,40 @@ std::optional<Span> stated_range(const Properties& stack) {
     return std::nullopt;
 }
 
-Span keyed_range(const Document& document, const Take& take) {
+struct KeyedRange {
+    Span ticks;
+    bool moves = false;
+};
+
+KeyedRange keyed_range(const Document& document, const Take& take) {
     Span range{HUGE_VAL, -HUGE_VAL};
+    bool moves = false;
     for (const auto& node : take.curve_nodes) {
         for (const Link& link : links_to(document, node.first, "AnimationCurve")) {
-            for (const Key& key : read_curve(document, document.objects[link.source].record).keys) {
+            const KeyCurve curve = read_curve(document, document.objects[link.source].record);
+            moves = moves || !curve_is_flat(curve);
+            for (const Key& key : curve.keys) {
                 range = {std::min(range.from, key.tick), std::max(range.to, key.tick)};
             }
         }
     }
-    return range.length() >= 0 ? range : Span();
+    return {range.length() >= 0 ? range : Span(), moves};
+}
+
+/// A stated range of no length is a pose only if the keys agree: some exporters never fill it in.
+Span take_range(const Document& document, const Take& take, const std::optional<Span>& stated,
+                const Span& listed) {
+    if (stated && stated->length() > 0) {
+        return *stated;
+    }
+    if (!stated && listed.length() > 0) {
+        return listed;
+    }
+    const KeyedRange keyed = keyed_range(document, take);
+    if (stated && !keyed.moves) {
+        return *stated;
+    }
+    return listed.length() > 0 ? listed : keyed.ticks;
 }
 
 /// As in the authoring tools, a muted layer is silent, and a solo one silences all but the base.
@@ -91,13 +115,9 @@ std::vector<Take> read_takes(const Document& document) {
             }
         }
         const auto entry = listed.find(take.name);
-        if (const auto stated = stated_range(properties_of(document, object.record))) {
-            take.ticks = *stated;
-        } else if (entry != listed.end() && entry->second.length() > 0) {
-            take.ticks = entry->second;
-        } else {
-            take.ticks = keyed_range(document, take);
-        }
+        take.ticks =
+            take_range(document, take, stated_range(properties_of(document, object.record)),
+                       entry != listed.end() ? entry->second : Span());
     }
     return takes;
 }

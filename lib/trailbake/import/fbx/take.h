@@ -30,4 +30,18 @@ bool has_curves(const Document& document, const Take& take, std::size_t model, C
 /// Decodes the curves of one model. Empty if the take does not touch it.
 std::optional<Track> read_track(const Document& document, const Take& take, std::size_t model);
 
+/// The curve nodes of one number that an animator added to a model.
+struct UserProperty {
+    std::string_view name;
+    double rest = 0;
+    std::vector<std::size_t> curve_nodes; ///< Of all takes.
+};
+
+/// Those that have curves, and are not hidden.
+std::vector<UserProperty> read_user_properties(const Document& document);
+
+/// Seconds from the take's start in which the property is above a half. None if it has no curve.
+std::vector<Span> spans_switched_on(const Document& document, const Take& take,
+                                    const UserProperty& property);
+
 } // namespace trailbake::fbx

@@ -1,4 +1,4 @@
-// Turns the curves that take.h locates for one model into a Track.
+// Turns the curves that take.h locates for one model into a Track, or into spans of time.
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
@@ -62,27 +62,32 @@ Vec3 neutral_value(const NodeProperties& rest, Component part, const Blending& b
     return Vec3::Constant(part == scaling && !blending.scale_by_channel ? 1 : 0);
 }
 
+/// `link` leads from one of the take's curve nodes.
+Driver read_driver(const Document& document, const Take& take, const Link& link, Component part,
+                   const NodeProperties& rest, std::size_t& keys) {
+    const std::size_t place = take.curve_nodes.at(link.source);
+    const TakeLayer& layer = take.layers[place];
+    Driver driver{place, part, layer.blending,
+                  read_curve_node(document, link.source, link.property,
+                                  neutral_value(rest, part, layer.blending), keys),
+                  CurveNode{Vec3::Constant(layer.weight)}};
+    if (layer.weight_node && layer.blending.mode != Blending::Mode::replace) {
+        driver.weight =
+            read_curve_node(document, *layer.weight_node, "Weight", driver.weight.still, keys);
+    }
+    return driver;
+}
+
 std::vector<Driver> read_drivers(const Document& document, const Take& take, std::size_t model,
                                  const NodeProperties& rest) {
     std::vector<Driver> drivers;
     std::size_t keys = 0;
     for (const Link& link : links_to(document, model, "AnimationCurveNode")) {
-        const auto owner = take.curve_nodes.find(link.source);
         const auto part = static_cast<Component>(
             std::find(part_names.begin(), part_names.end(), link.property) - part_names.begin());
-        if (owner == take.curve_nodes.end() || part == part_count) {
-            continue;
+        if (take.curve_nodes.contains(link.source) && part != part_count) {
+            drivers.push_back(read_driver(document, take, link, part, rest, keys));
         }
-        const TakeLayer& layer = take.layers[owner->second];
-        Driver driver{owner->second, part, layer.blending,
-                      read_curve_node(document, link.source, link.property,
-                                      neutral_value(rest, part, layer.blending), keys),
-                      CurveNode{Vec3::Constant(layer.weight)}};
-        if (layer.weight_node && layer.blending.mode != Blending::Mode::replace) {
-            driver.weight =
-                read_curve_node(document, *layer.weight_node, "Weight", driver.weight.still, keys);
-        }
-        drivers.push_back(std::move(driver));
     }
     std::stable_sort(drivers.begin(), drivers.end(), [](const Driver& left, const Driver& right) {
         return std::pair(left.part, left.layer) < std::pair(right.part, right.layer);
@@ -144,7 +149,101 @@ std::vector<double> to_clip_times(std::vector<double> ticks, const Animated& ani
     return ticks;
 }
 
+/// A user property takes the place of a translation's X, since layers combine both alike.
+Animated animate_property(const Document& document, const Take& take,
+                          const UserProperty& property) {
+    Animated animated{read_placement({}), {}, take.ticks, document.ticks_per_second};
+    animated.rest.parts[translation].x() = property.rest;
+    std::size_t keys = 0;
+    for (const std::size_t node : property.curve_nodes) {
+        if (take.curve_nodes.contains(node)) {
+            animated.drivers.push_back(read_driver(document, take, {node, 0, property.name},
+                                                   translation, animated.rest, keys));
+        }
+    }
+    std::ranges::stable_sort(animated.drivers, {}, &Driver::layer);
+    return animated;
+}
+
+/// The first whole tick at which `is_on` is as it is at `to`. At `from` it is the opposite.
+double switching_tick(const std::function<bool(double)>& is_on, double from, double to) {
+    const bool after = is_on(to);
+    for (double middle = std::floor((from + to) / 2); from < middle && middle < to;
+         middle = std::floor((from + to) / 2)) {
+        (is_on(middle) == after ? to : from) = middle;
+    }
+    return to;
+}
+
 } // namespace
+
+std::vector<UserProperty> read_user_properties(const Document& document) {
+    constexpr std::size_t flags_value = 3;
+    std::vector<UserProperty> found;
+    for (const std::size_t model : document.models) {
+        std::map<std::string_view, std::vector<std::size_t>> by_name;
+        for (const Link& link : links_to(document, model, "AnimationCurveNode")) {
+            if (std::ranges::find(part_names, link.property) == part_names.end() &&
+                links_to(document, link.source, "AnimationCurve").size() == 1) {
+                by_name[link.property].push_back(link.source);
+            }
+        }
+        const Properties properties = by_name.empty()
+                                          ? Properties()
+                                          : properties_of(document, document.objects[model].record);
+        for (const auto& entry : by_name) {
+            const auto own = properties.own.find(entry.first);
+            const Values values = own == properties.own.end() ? Values() : values_of(own->second);
+            const std::string_view flags = values.text(flags_value);
+            if (flags.find('U') != flags.npos && flags.find('H') == flags.npos) {
+                const bool has_number =
+                    values.items.size() > flags_value + 1 && values.text(flags_value + 1).empty();
+                found.push_back(
+                    {entry.first, has_number ? properties.real(entry.first) : 0, entry.second});
+            }
+        }
+    }
+    return found;
+}
+
+std::vector<Span> spans_switched_on(const Document& document, const Take& take,
+                                    const UserProperty& property) {
+    const Animated animated = animate_property(document, take, property);
+    if (animated.drivers.empty()) {
+        return {};
+    }
+    const auto is_on = [&](double tick) {
+        return transform_at(animated, tick).translation.x() > 0.5;
+    };
+    std::vector<double> corners = find_breaks(animated).corners;
+    std::sort(corners.begin(), corners.end());
+
+    // A cubic can cross a half and come back between two keys.
+    constexpr int probes = 4;
+    double previous = take.ticks.from;
+    std::vector<double> switches(is_on(previous) ? 1 : 0, previous);
+    for (std::size_t key = 1; key < corners.size(); ++key) {
+        for (int probe = 1; probe <= probes; ++probe) {
+            const double tick =
+                std::round(mix(corners[key - 1], corners[key], 1.0 * probe / probes));
+            if (is_on(tick) != (switches.size() % 2 == 1)) {
+                switches.push_back(switching_tick(is_on, previous, tick));
+            }
+            previous = tick;
+        }
+    }
+    switches.push_back(take.ticks.to);
+    const auto seconds = [&](double tick) {
+        return (tick - take.ticks.from) / document.ticks_per_second;
+    };
+    std::vector<Span> spans;
+    for (std::size_t on = 0; on + 1 < switches.size(); on += 2) {
+        if (switches[on] < switches[on + 1]) {
+            spans.push_back({seconds(switches[on]), seconds(switches[on + 1])});
+        }
+    }
+    return spans;
+}
 
 std::optional<Track> read_track(const Document& document, const Take& take, std::size_t model) {
     const NodeProperties rest =

@@ -1,6 +1,7 @@
 #include "trailbake/import/gltf/animation.h"
 
 #include "trailbake/core/text.h"
+#include "trailbake/core/time.h"
 #include "trailbake/import/gltf/accessor.h"
 #include "trailbake/import/scene.h"
 
@@ -48,11 +49,15 @@ std::vector<double> read_key_times(const GltfFile& file, const GltfJson& sampler
     return std::move(times.numbers);
 }
 
-Channel read_channel(const GltfFile& file, const GltfJson* sampler, std::size_t width) {
+Channel read_channel(const GltfFile& file, const GltfJson* sampler, std::size_t width,
+                     double start) {
     if (sampler == nullptr) {
         return {};
     }
     Channel channel{read_key_times(file, *sampler)};
+    for (double& time : channel.times) {
+        time -= start;
+    }
     const std::string mode = sampler->value("interpolation", "LINEAR");
     if (mode == "STEP") {
         channel.interpolation = Interpolation::step;
@@ -91,6 +96,8 @@ Clip read_gltf_clip(const std::shared_ptr<const GltfFile>& file, const GltfJson&
             input_seen[input] = true;
             std::vector<double> times = read_key_times(*file, sampler);
             clip.duration = std::max(clip.duration, times.back());
+            // glTF forbids keys before 0, but exporters write those of an action that starts there.
+            clip.start = std::min(clip.start, times.front() < -step_margin ? times.front() : 0);
             if (times.size() > densest.size()) {
                 densest = std::move(times);
             }
@@ -99,7 +106,8 @@ Clip read_gltf_clip(const std::shared_ptr<const GltfFile>& file, const GltfJson&
             (*by_number)[target->node][target->path] = &sampler;
         }
     }
-    clip.track = [file, rig, by_number](int index) -> std::optional<Track> {
+    clip.duration -= clip.start;
+    clip.track = [file, rig, by_number, start = clip.start](int index) -> std::optional<Track> {
         const Node& node = rig->nodes[index];
         const auto found = by_number->find(node.number);
         if (found == by_number->end()) {
@@ -107,8 +115,9 @@ Clip read_gltf_clip(const std::shared_ptr<const GltfFile>& file, const GltfJson&
         }
         return reading_gltf([&] {
             const NodeSamplers& parts = found->second;
-            return keyed_track(node.rest, read_channel(*file, parts[0], 3),
-                               read_channel(*file, parts[1], 4), read_channel(*file, parts[2], 3));
+            return keyed_track(node.rest, read_channel(*file, parts[0], 3, start),
+                               read_channel(*file, parts[1], 4, start),
+                               read_channel(*file, parts[2], 3, start));
         });
     };
     return clip;
@@ -125,7 +134,8 @@ std::vector<Clip> read_gltf_clips(const std::shared_ptr<const GltfFile>& file, c
         clips.push_back(within(fmt::format("animation {}", index), [&] {
             return read_gltf_clip(file, animation, shared_rig, densest);
         }));
-        clips.back().animation = index;
+        // A player would start that animation elsewhere than this clip starts.
+        clips.back().animation = clips.back().start == 0 ? std::optional(index) : std::nullopt;
     }
     const double frame_rate = guess_frame_rate(densest);
     for (Clip& clip : clips) {

@@ -1,5 +1,6 @@
 #include "trailbake/import/format.h"
 
+#include "trailbake/import/events.h"
 #include "trailbake/import/gltf/animation.h"
 
 namespace trailbake {
@@ -50,6 +51,23 @@ Rig read_gltf_rig(const GltfJson& json) {
     return make_rig(std::move(nodes));
 }
 
+std::map<int, std::string> gltf_mesh_names(const GltfJson& json) {
+    const GltfJson& nodes = gltf_array(json, "nodes");
+    const GltfJson& meshes = gltf_array(json, "meshes");
+    std::map<int, std::string> names;
+    for (std::size_t number = 0; number < nodes.size(); ++number) {
+        // A bad index is an error only once the mesh is used.
+        const GltfJson index = nodes[number].value("mesh", GltfJson());
+        if (index.is_number_unsigned() && index < meshes.size()) {
+            const GltfJson& mesh = meshes[index.get<std::size_t>()];
+            if (mesh.contains("name") && mesh.at("name").is_string()) {
+                names[static_cast<int>(number)] = mesh.at("name");
+            }
+        }
+    }
+    return names;
+}
+
 } // namespace
 
 Scene read_gltf_scene(Bytes&& bytes, const Path& path) {
@@ -58,7 +76,9 @@ Scene read_gltf_scene(Bytes&& bytes, const Path& path) {
     scene.side_files = scene.gltf->side_files;
     reading_gltf([&] {
         scene.rig = read_gltf_rig(scene.gltf->json);
+        scene.mesh_names = gltf_mesh_names(scene.gltf->json);
         scene.clips = read_gltf_clips(scene.gltf, scene.rig);
+        add_gltf_events(scene);
     });
     return scene;
 }

@@ -5,17 +5,16 @@
 namespace trailbake {
 namespace {
 
+// Two rest poses are compared by where each bone sits on its parent, in direction and in length.
+// Each is judged twice: whether it is the same skeleton's, and whether it could be a relative's.
+
 /// Fewer bones than this are no evidence against what the files state.
 constexpr std::size_t enough_bones = 3;
-/// Cosine of 35 degrees. Characters of different builds agree this well on where their bones point.
-constexpr double similar_direction = 0.82;
-/// Cosine of 2 degrees: the same rest pose, after a trip through another format.
+/// Cosines of 2 and 35 degrees: a trip through another format, and a character of another build.
 constexpr double same_direction = 0.9994;
-/// Radians within which a turn is an exporter's doing, and not a pose.
-constexpr double exact_turn = 1e-3;
-/// Lengths within this share are the same skeleton's.
+constexpr double similar_direction = 0.82;
+/// Lengths within this share are the same; past this factor they differ by a unit, not by build.
 constexpr double same_length = 2e-3;
-/// Sizes that differ by more than this are a matter of units, not of build or pose.
 constexpr double unit_like = 8;
 
 /// A matched node on its matched parent, in the rig and in the clip file.
@@ -117,9 +116,9 @@ double find_size(const RestPair& pair) {
         return std::abs(median - 1) < same_length ? 1 : median;
     }
     if (far_off && ratios.size() >= enough_bones) {
-        fail("the rig is {:.3g} times the size of this skeleton. Export both in the same unit, or "
-             "give --unit-scale",
-             median);
+        fail("the rig is {:.3g} times the size of this skeleton. If the file's unit is wrong, give "
+             "--clips-unit-scale {:.4g}. {}",
+             median, pair.other.metres_per_unit * median, other_proportions_advice);
     }
     return 1;
 }
@@ -149,14 +148,24 @@ std::optional<Quat> find_common_turn(const RestPair& pair, const Quat& conversio
     }
     if (pair.offsets.size() >= enough_bones) {
         fail("its bones have other axes and another rest pose than the rig's. Export both with the "
-             "same settings, or retarget the clip in an animation tool");
+             "same settings. {}",
+             other_proportions_advice);
     }
     return Quat::Identity();
+}
+
+/// Whether an exporter may have changed the up axis of one file and not of the other. It always
+/// does on the way to glTF, which has +Y up, and then no sign of the original is left.
+bool may_be_converted(const Scene& rig, const Scene& source) {
+    const bool rig_is_gltf = rig.gltf != nullptr;
+    const bool source_is_gltf = source.gltf != nullptr;
+    return rig_is_gltf != source_is_gltf || rig.up_axis != source.up_axis;
 }
 
 /// Exporters convert axes on some nodes and not on others: Blender turns objects but not bones.
 /// That shows as a rest pose that differs by exactly a change of up axis.
 Quat exporter_turn(const Quat& at_rest, const Quat& conversion, const Quat& otherwise) {
+    constexpr double exact_turn = 1e-3; // Radians. No pose comes this close by chance.
     const Quat z_up = z_up_to_y_up();
     for (const Quat& turn : {Quat::Identity(), conversion, z_up, z_up.conjugate()}) {
         if (at_rest.angularDistance(turn) < exact_turn) {
@@ -206,7 +215,7 @@ FrameChanges find_frame_changes(const Scene& rig, const Scene& source, const Nod
 
     const Quat conversion = turn_between(source.rig.to_world, rig.rig.to_world);
     const std::optional<Quat> common = find_common_turn(pair, conversion);
-    const bool converted = !rig.gltf != !source.gltf || rig.up_axis != source.up_axis;
+    const bool converted = may_be_converted(rig, source);
     // How far the clip file's rest pose has turned each node away from the rig's, in the world.
     std::vector<Quat> posed(pair.pose.size(), Quat::Identity());
     for (int node = 0; node < static_cast<int>(pair.pose.size()); ++node) {

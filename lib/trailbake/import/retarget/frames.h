@@ -5,6 +5,10 @@
 
 namespace trailbake {
 
+constexpr std::string_view other_proportions_advice =
+    "trailbake does not adapt motion to other proportions, since your engine's result would "
+    "differ: retarget the clip in the engine or an animation tool, and export it on this rig";
+
 /// How two files write the same node differently: the rig's world matrix is the clip file's, times
 /// this turn and scale.
 struct FrameChange {

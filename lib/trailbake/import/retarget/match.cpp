@@ -144,19 +144,14 @@ void doubt_renamed(Matcher& matcher) {
     }
 }
 
-} // namespace
-
-std::vector<int> every_node(const Rig& rig) {
-    std::vector<int> nodes(rig.nodes.size());
-    std::iota(nodes.begin(), nodes.end(), 0);
-    return nodes;
-}
-
-NodeMatch match_nodes(const Rig& rig, const Rig& source) {
+NodeMatch match_names(const Rig& rig, const Rig& source, const BonePairs& given) {
     Matcher matcher{rig,
                     source,
                     {std::vector<int>(rig.nodes.size(), no_node)},
                     std::vector<bool>(source.nodes.size())};
+    for (const auto& pair : given) {
+        matcher.pair_if_alone({pair.first}, {pair.second});
+    }
     for (const NameKey key : {exact_key, bare_key, loose_key}) {
         matcher.pair_by(key);
     }
@@ -171,6 +166,51 @@ NodeMatch match_nodes(const Rig& rig, const Rig& source) {
     std::erase_if(matcher.match.doubts, [](const auto& entry) { return entry.second.empty(); });
     doubt_renamed(matcher);
     return std::move(matcher.match);
+}
+
+/// Sketchfab makes names unique by counting: "Hips_01", "Spine_02".
+Rig without_counters(Rig rig) {
+    for (Node& node : rig.nodes) {
+        const std::size_t mark = node.name.find_last_not_of("0123456789");
+        if (mark != std::string::npos && mark + 1 < node.name.size() && node.name[mark] == '_') {
+            node.name.resize(mark);
+        }
+    }
+    return rig;
+}
+
+std::size_t count_matched(const NodeMatch& match) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(match.sources, [](int node) { return node != no_node; }));
+}
+
+} // namespace
+
+std::vector<int> every_node(const Rig& rig) {
+    std::vector<int> nodes(rig.nodes.size());
+    std::iota(nodes.begin(), nodes.end(), 0);
+    return nodes;
+}
+
+NodeMatch match_nodes(const Rig& rig, const Rig& source, const BonePairs& given) {
+    NodeMatch best = match_names(rig, source, given);
+    // The number in Unreal's "spine_01" is part of the name, so numbers go only if that at least
+    // doubles the matches.
+    std::size_t to_beat = 2 * count_matched(best) - given.size();
+    if (to_beat >= std::min(rig.nodes.size(), source.nodes.size())) {
+        return best;
+    }
+    const Rig plain = without_counters(rig);
+    const Rig plain_source = without_counters(source);
+    for (const NodeMatch& match :
+         {match_names(plain, source, given), match_names(rig, plain_source, given),
+          match_names(plain, plain_source, given)}) {
+        if (count_matched(match) > to_beat) {
+            to_beat = count_matched(match);
+            best = match;
+        }
+    }
+    return best;
 }
 
 int matched_ancestor(const Rig& rig, const NodeMatch& match, int node) {

@@ -34,6 +34,11 @@ std::string sample_names(const Rig& rig, const std::vector<int>& nodes) {
     return join(names) + (nodes.size() > most_listed ? " and more" : "");
 }
 
+std::string other_names_advice() {
+    return fmt::format("If only the names differ, pair them in a --bone-map file. {}",
+                       other_proportions_advice);
+}
+
 [[noreturn]] void fail_in_doubt(const Retarget& retarget, int node) {
     const Rig& rig = retarget.own.rig;
     const std::vector<int>& sources = retarget.match.doubts.at(node);
@@ -43,10 +48,9 @@ std::string sample_names(const Rig& rig, const std::vector<int>& nodes) {
             nodes.push_back(entry.first);
         }
     }
-    fail(
-        "the rig's {} and this file's {} do not match one to one by name. Rename the bones so that "
-        "they do",
-        sample_names(rig, nodes), sample_names(retarget.other.rig, sources));
+    fail("the rig's {} and this file's {} do not match one to one by name. Pair them in a "
+         "--bone-map file",
+         sample_names(rig, nodes), sample_names(retarget.other.rig, sources));
 }
 
 /// Unrelated skeletons share a few names, such as "hips" and "head". Related ones may each have
@@ -68,8 +72,9 @@ void check_same_skeleton(const Retarget& retarget) {
         const std::set<int> taken(match.sources.begin(), match.sources.end());
         std::erase_if(other, [&](int node) { return taken.contains(node); });
         fail("this is another skeleton: only {} of its bones are in the rig. It has {}; the rig "
-             "has {}. Retarget the clip in an animation tool",
-             matched, sample_names(retarget.other.rig, other), sample_names(retarget.own.rig, own));
+             "has {}. {}",
+             matched, sample_names(retarget.other.rig, other), sample_names(retarget.own.rig, own),
+             other_names_advice());
     }
 }
 
@@ -91,10 +96,9 @@ void check_some_match(const Retarget& retarget, const std::vector<Clip>& clips) 
     const auto matched = [](int node) { return node != no_node; };
     if (std::none_of(sources.begin(), sources.end(), matched) ||
         std::any_of(others.begin(), others.end(), moves)) {
-        fail("no bone that it moves is in the rig. It has {}; the rig has {}. Use clips made for "
-             "this skeleton, or rename the bones",
+        fail("no bone that it moves is in the rig. It has {}; the rig has {}. {}",
              sample_names(retarget.other.rig, others),
-             sample_names(retarget.own.rig, every_node(retarget.own.rig)));
+             sample_names(retarget.own.rig, every_node(retarget.own.rig)), other_names_advice());
     }
 }
 
@@ -226,12 +230,13 @@ Scene without_clips(Scene scene) {
 
 } // namespace
 
-std::vector<Clip> retarget_clips(const Scene& scene, const Scene& source, bool fit_size) {
+std::vector<Clip> retarget_clips(const Scene& scene, const Scene& source, bool fit_size,
+                                 const BonePairs& given) {
     if (source.clips.empty()) {
         fail("it has no animation. Export it with its clips");
     }
-    const auto retarget = std::make_shared<Retarget>(
-        Retarget{without_clips(scene), without_clips(source), match_nodes(scene.rig, source.rig)});
+    const auto retarget = std::make_shared<Retarget>(Retarget{
+        without_clips(scene), without_clips(source), match_nodes(scene.rig, source.rig, given)});
     check_some_match(*retarget, source.clips);
     check_same_skeleton(*retarget);
     if (!source.states_unit) {

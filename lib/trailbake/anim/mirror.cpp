@@ -1,0 +1,192 @@
+#include "trailbake/anim/mirror.h"
+
+#include "trailbake/core/text.h"
+
+#include <array>
+#include <map>
+#include <memory>
+
+// A node's new world matrix is reflection * (its partner's world matrix) * flip. The flip is a
+// second reflection, in the node's own axes, that turns its partner's side of the body into its
+// own.
+
+namespace trailbake {
+namespace {
+
+/// The name with each "left" or "l" in turn exchanged for "right" or "r", and the reverse.
+std::vector<std::string> opposite_names(const std::string& name) {
+    constexpr std::array<std::string_view, 6> sides{"left", "right", "l", "r", "lf", "rt"};
+    std::vector<std::string> names;
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+        for (std::size_t at = 0; (at = name.find(sides[side], at)) != std::string::npos; ++at) {
+            names.push_back(std::string(name).replace(at, sides[side].size(), sides[side ^ 1U]));
+        }
+    }
+    return names;
+}
+
+/// Some exporters number every bone: "LeftArm_09" is the partner of "RightArm_033".
+std::string unnumbered(const std::string& name) {
+    const std::size_t last = name.find_last_not_of("0123456789");
+    return last != std::string::npos && name[last] == '_' ? name.substr(0, last) : name;
+}
+
+/// For each node, the one whose motion it takes: a child of its parent's partner with the opposite
+/// name, or else with the same name. So the spine is its own partner. no_node if there is none.
+std::vector<int> find_partners(const Rig& rig) {
+    const auto count = static_cast<int>(rig.nodes.size());
+    std::multimap<std::pair<int, std::string>, int> by_name;
+    for (int node = 0; node < count; ++node) {
+        const std::string name = lower_case(rig.nodes[node].name);
+        by_name.insert({{rig.nodes[node].parent, name}, node});
+        by_name.insert({{rig.nodes[node].parent, unnumbered(name) + '#'}, node});
+    }
+    std::vector<int> partners(rig.nodes.size(), no_node);
+    for (int node = 0; node < count; ++node) {
+        const int parent = rig.nodes[node].parent;
+        const int across = parent == no_node ? no_node : partners[parent];
+        if (partners[node] != no_node || (parent != no_node && across == no_node)) {
+            continue;
+        }
+        const std::string name = lower_case(rig.nodes[node].name);
+        std::vector<std::string> wanted = opposite_names(name);
+        const std::vector<std::string> loose = opposite_names(unnumbered(name) + '#');
+        wanted.insert(wanted.end(), loose.begin(), loose.end());
+        int partner = across == parent ? node : no_node;
+        wanted.insert(wanted.end(), partner == no_node ? 1 : 0, name);
+        for (const std::string& other : wanted) {
+            const auto found = by_name.lower_bound({across, other});
+            if (found != by_name.end() && found->first == std::pair(across, other) &&
+                partners[found->second] == no_node) {
+                partner = found->second;
+                by_name.erase(found);
+                break;
+            }
+        }
+        if (partner != no_node) {
+            partners[node] = partner;
+            partners[partner] = node;
+        }
+    }
+    return partners;
+}
+
+Vec3 signs_of(const Vec3& scale) {
+    return scale.unaryExpr([](double part) { return part < 0 ? -1.0 : 1.0; });
+}
+
+Mat3 reflection_along(Eigen::Index axis) {
+    return (Vec3::Ones() - 2 * Vec3::Unit(axis)).asDiagonal();
+}
+
+/// The flip nearest to `flip` that only reverses axes.
+Mat3 along_axes(const Mat3& flip) {
+    Vec3 signs = signs_of(flip.diagonal());
+    if (signs.prod() * flip.determinant() < 0) {
+        Eigen::Index least_sure = 0;
+        flip.diagonal().cwiseAbs().minCoeff(&least_sure);
+        signs[least_sure] *= -1;
+    }
+    return signs.asDiagonal();
+}
+
+/// Indexed by node + 1, so that the first is that of the file's own space. They come from the rest
+/// pose, whatever way each bone is rolled. Where that pose is not symmetric, it tells only which
+/// axes are reversed.
+std::vector<Mat3> find_flips(const Rig& rig, const std::vector<int>& partners) {
+    constexpr double most_asymmetry = 0.02; // Of a bone's length.
+    const std::vector<Affine> rest = rest_pose(rig);
+    const auto count = static_cast<int>(rig.nodes.size());
+    const auto is_paired = [&](int node) {
+        return partners[node] != no_node && partners[node] != node;
+    };
+    const auto offset = [&](int node) -> Vec3 {
+        const int parent = rig.nodes[node].parent;
+        return rest[node].translation() -
+               (parent == no_node ? rig.to_world : rest[parent]).translation();
+    };
+
+    std::vector<Mat3> axes{rig.to_world.linear().colwise().normalized()};
+    axes.reserve(rig.nodes.size() + 1);
+    Vec3 spread = Vec3::Zero();
+    for (int node = 0; node < count; ++node) {
+        const Transform& local = rig.nodes[node].rest;
+        axes.emplace_back(axes[rig.nodes[node].parent + 1] * local.rotation.toRotationMatrix() *
+                          signs_of(local.scale).asDiagonal());
+        if (is_paired(node)) {
+            spread += (rest[node].translation() - rest[partners[node]].translation()).cwiseAbs();
+        }
+    }
+    // The character may face along X at rest.
+    const Mat3 symmetry = reflection_along(spread.z() > 2 * spread.x() ? 2 : 0);
+
+    std::vector<bool> posed(axes.size(), spread.isZero());
+    for (int node = 0; node < count; ++node) {
+        if (is_paired(node) && distance(offset(node), symmetry * offset(partners[node])) >
+                                   most_asymmetry * offset(node).norm() + 1e-6) {
+            posed[rig.nodes[node].parent + 1] = true;
+        }
+    }
+    std::vector<Mat3> flips{axes[0].transpose() * reflection_along(0) * axes[0]};
+    flips.reserve(axes.size());
+    for (int node = 0; node < count; ++node) {
+        posed[node + 1] = posed[node + 1] || posed[rig.nodes[node].parent + 1];
+        const Mat3 flip = axes[partners[node] + 1].transpose() * symmetry * axes[node + 1];
+        flips.push_back(posed[node + 1] ? along_axes(flip) : flip);
+    }
+    return flips;
+}
+
+/// Makes one node's local transform from its partner's.
+struct Reflection {
+    int partner = no_node;
+    Transform partner_rest;
+    Transform rest;
+    Mat3 parent_flip;
+    Mat3 flip;
+
+    Transform operator()(const Transform& local) const {
+        const Vec3 own = signs_of(rest.scale);
+        const Vec3 other = signs_of(partner_rest.scale);
+        const Mat3 rotation = parent_flip.transpose() * local.rotation.toRotationMatrix() *
+                              other.asDiagonal() * flip * own.asDiagonal();
+        return {parent_flip.transpose() * local.translation, Quat(rotation).normalized(),
+                own.cwiseProduct(flip.cwiseAbs2().transpose() * other.cwiseProduct(local.scale))};
+    }
+};
+
+std::optional<Track> reflected_track(const Clip& clip, const Reflection& reflection) {
+    std::optional<Track> track = clip.track(reflection.partner);
+    if (!track) {
+        const Transform still = reflection(reflection.partner_rest);
+        return same_pose(still, reflection.rest) ? track : still_track(still);
+    }
+    track->at = [at = std::move(track->at), reflection](double time) {
+        return reflection(at(time));
+    };
+    return track;
+}
+
+} // namespace
+
+Clip mirror_clip(const Rig& rig, const Clip& clip) {
+    const std::vector<int> partners = find_partners(rig);
+    const std::vector<Mat3> flips = find_flips(rig, partners);
+    const auto reflections = std::make_shared<std::map<int, Reflection>>();
+    for (int node = 0; node < static_cast<int>(partners.size()); ++node) {
+        if (const int partner = partners[node]; partner != no_node) {
+            (*reflections)[node] = {partner, rig.nodes[partner].rest, rig.nodes[node].rest,
+                                    flips[rig.nodes[node].parent + 1], flips[node + 1]};
+        }
+    }
+    Clip mirrored = clip;
+    mirrored.animation.reset();
+    mirrored.track = [clip, reflections](int node) {
+        const auto found = reflections->find(node);
+        return found == reflections->end() ? clip.track(node)
+                                           : reflected_track(clip, found->second);
+    };
+    return mirrored;
+}
+
+} // namespace trailbake

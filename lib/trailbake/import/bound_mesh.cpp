@@ -1,0 +1,81 @@
+#include "trailbake/import/bound_mesh.h"
+
+#include "trailbake/import/assimp_meshes.h"
+#include "trailbake/import/gltf/meshes.h"
+
+namespace trailbake {
+namespace {
+
+Hold heaviest_joint(const Primitive& primitive, std::size_t vertex) {
+    std::map<std::size_t, double> weights;
+    double total = 0;
+    for (const std::vector<Influence>& set : primitive.influences) {
+        for (int slot = 0; slot < 4; ++slot) {
+            weights[set[vertex].joints[slot]] += set[vertex].weights[slot];
+            total += set[vertex].weights[slot];
+        }
+    }
+    if (total <= 0) {
+        return {};
+    }
+    const auto heaviest =
+        std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; });
+    return {heaviest->first, heaviest->second / total};
+}
+
+BoundMesh to_bound_mesh(const Primitive& primitive) {
+    BoundMesh mesh{primitive.node, primitive.mesh.positions};
+    const std::vector<std::uint32_t>& indices = primitive.mesh.indices;
+    for (std::size_t first = 0; first < indices.size(); first += 3) {
+        mesh.triangles.push_back({indices[first], indices[first + 1], indices[first + 2]});
+    }
+    mesh.bindings.reserve(primitive.joints.size());
+    for (std::size_t joint = 0; joint < primitive.joints.size(); ++joint) {
+        mesh.bindings.push_back({primitive.joints[joint], primitive.inverse_binds[joint]});
+    }
+    mesh.holds.reserve(mesh.points.size());
+    for (std::size_t vertex = 0; vertex < mesh.points.size(); ++vertex) {
+        mesh.holds.push_back(heaviest_joint(primitive, vertex));
+    }
+    return mesh;
+}
+
+} // namespace
+
+std::vector<int> nodes_with_meshes(const Rig& rig) {
+    std::vector<int> nodes;
+    for (int node = 0; node < static_cast<int>(rig.nodes.size()); ++node) {
+        if (rig.nodes[node].has_mesh) {
+            nodes.push_back(node);
+        }
+    }
+    return nodes;
+}
+
+std::vector<BoundMesh> read_bound_meshes(const Scene& scene, const std::vector<int>& nodes) {
+    if (nodes.empty()) {
+        return {};
+    }
+    if (!scene.gltf) {
+        return scene.fbx ? read_fbx_meshes(scene, nodes) : read_collada_meshes(scene, nodes);
+    }
+    const GltfMeshes read = read_gltf_meshes(scene, nodes, false);
+    std::vector<BoundMesh> meshes(read.primitives.size());
+    std::ranges::transform(read.primitives, meshes.begin(), to_bound_mesh);
+    return meshes;
+}
+
+std::vector<Vec3> rest_points(const Rig& rig, const BoundMesh& mesh) {
+    std::vector<Affine> to_world;
+    to_world.reserve(mesh.bindings.size());
+    for (const Binding& binding : mesh.bindings) {
+        to_world.push_back(rest_matrix(rig, binding.node) * binding.to_node);
+    }
+    std::vector<Vec3> points = mesh.points;
+    for (std::size_t vertex = 0; vertex < points.size(); ++vertex) {
+        points[vertex] = to_world[mesh.holds[vertex].binding] * points[vertex];
+    }
+    return points;
+}
+
+} // namespace trailbake

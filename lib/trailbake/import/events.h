@@ -1,0 +1,17 @@
+#pragma once
+
+#include "trailbake/import/scene.h"
+
+namespace trailbake {
+
+/// Adds the rows of a CSV or JSON file to the clips that they name. Errors give the file and line.
+void add_event_file(std::vector<Clip>& clips, const Path& path);
+
+/// Adds the `extras.events` of each glTF animation. Extras are free for any tool to fill, so a
+/// list that is not ours gives no events and a note.
+void add_gltf_events(Scene& scene);
+
+/// Keeps the clip's events sorted, and each only once. Throws unless it lies within the clip.
+void add_event(Clip& clip, Event event);
+
+} // namespace trailbake
