@@ -90,6 +90,7 @@ test('a damaged or mismatched events file is refused with its name and line', ()
     const file = write('marks.csv', `clip,name,time,end\nWalk,Step,0.1\n${row}\n`);
     assert.match(refused(['inspect', rig, '--events', file], /marks\.csv: line 3: /), cause);
   }
+  refused(['inspect', rig, '--events', write('sorted.csv', 'Walk,a,1\nclip,name,time\nWalk,b,1')], /line 1: .*header is below/);
   const json = '[\n{"clip": "Walk", "name": "a", "time": 1},\n{"clip": "Walk", "name": "a", "time": 9}\n]';
   refused(['inspect', rig, '--events', write('marks.json', json)], /marks\.json: line 3: /);
 });

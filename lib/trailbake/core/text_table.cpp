@@ -60,6 +60,14 @@ TextTable read_csv_table(std::string_view text, std::size_t columns, const Heade
         rows.erase(rows.begin(), data == rows.end() ? rows.begin() : data);
         return table;
     }
+    const auto is_number = [](const std::string& cell) { return to_number(cell).has_value(); };
+    for (auto row = rows.begin(); row != header; ++row) {
+        if (fills(*row, 3) && std::ranges::any_of(row->cells, is_number)) {
+            fail("line {}: this looks like data, but the header is below it, on line {}. Move the "
+                 "header to the top",
+                 row->line, header->line);
+        }
+    }
     const CsvRow names = *header;
     table.names.resize(names.cells.size());
     std::ranges::transform(names.cells, table.names.begin(), lower_case);

@@ -7,20 +7,26 @@ namespace trailbake {
 namespace {
 
 Hold heaviest_joint(const Primitive& primitive, std::size_t vertex) {
-    std::map<std::size_t, double> weights;
+    const auto weight_on = [&](std::size_t joint) {
+        double sum = 0;
+        for (const std::vector<Influence>& set : primitive.influences) {
+            const Influence& influence = set[vertex];
+            for (int slot = 0; slot < 4; ++slot) {
+                sum += influence.joints[slot] == joint ? influence.weights[slot] : 0;
+            }
+        }
+        return sum;
+    };
+    Hold heaviest{0, 0};
     double total = 0;
     for (const std::vector<Influence>& set : primitive.influences) {
-        for (int slot = 0; slot < 4; ++slot) {
-            weights[set[vertex].joints[slot]] += set[vertex].weights[slot];
-            total += set[vertex].weights[slot];
+        total += set[vertex].weights.sum();
+        for (const std::size_t joint : set[vertex].joints) {
+            const double weight = weight_on(joint);
+            heaviest = weight > heaviest.share ? Hold{joint, weight} : heaviest;
         }
     }
-    if (total <= 0) {
-        return {};
-    }
-    const auto heaviest =
-        std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; });
-    return {heaviest->first, heaviest->second / total};
+    return total > 0 ? Hold{heaviest.binding, heaviest.share / total} : Hold();
 }
 
 BoundMesh to_bound_mesh(const Primitive& primitive) {

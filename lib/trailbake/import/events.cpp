@@ -140,7 +140,9 @@ void add_event_row(std::vector<Clip>& clips, const CsvRow& row, const EventColum
     const std::string name = cell_at(row, columns.name);
     const std::string time = cell_at(row, columns.time.index);
     if (name.empty() || time.empty() || (chosen.empty() && clips.size() > 1)) {
-        fail("a cell is missing. Give each row a clip, a name and a time");
+        const char* missing = name.empty() ? "name" : "clip";
+        fail("its {} is missing. Give each row a clip, a name and a time",
+             time.empty() ? "time" : missing);
     }
     const std::string end = columns.end ? cell_at(row, columns.end->index) : "";
     for (const Clip* found : select_clips(clips, {chosen.empty() ? "*" : chosen})) {

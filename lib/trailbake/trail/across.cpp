@@ -125,28 +125,31 @@ std::function<StripAxes(double)> axes_across_travel(const Motion& motion, const 
     }
     steer(path, own.across, motion.loop);
 
-    struct Turns {
+    struct Keys {
         std::vector<double> times;
-        std::vector<Quat> turns; ///< In the bone's space: +Y is across, and +X the side.
+        std::vector<StripAxes> axes;
     };
-    const auto keys = std::make_shared<Turns>();
+    const auto keys = std::make_shared<Keys>();
     Vec3 side = own.side;
     for (const Waypoint& waypoint : path) {
         const Vec3 normal = waypoint.bone.conjugate() * waypoint.step.cross(waypoint.across);
         side = normal.dot(side) < 0 ? Vec3(-normal) : normal;
         keys->times.push_back(waypoint.time);
-        keys->turns.push_back(
-            rotation_from_axes(waypoint.bone.conjugate() * waypoint.across, side.normalized()));
+        keys->axes.push_back({waypoint.bone.conjugate() * waypoint.across, side.normalized()});
     }
     const double period = motion.loop ? motion.duration : 0;
     if (motion.loop) {
-        keys->turns.back() = keys->turns.front();
+        keys->axes.back() = keys->axes.front();
     }
     return [keys, period](double time) {
         const KeyPosition key =
             locate(keys->times, period > 0 ? time - period * std::floor(time / period) : time);
-        const Quat turn = slerp(keys->turns[key.index], keys->turns[key.next], key.fraction);
-        return StripAxes{turn * Vec3::UnitY(), turn * Vec3::UnitX()};
+        const StripAxes& from = keys->axes[key.index];
+        const StripAxes& to = keys->axes[key.next];
+        const Quat turn =
+            slerp(Quat::Identity(), rotation_between(from.across, to.across), key.fraction);
+        const Vec3 across = turn * from.across;
+        return StripAxes{across, square_to(across, mix(from.side, to.side, key.fraction))};
     };
 }
 
