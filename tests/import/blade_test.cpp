@@ -96,7 +96,7 @@ TEST_CASE("The hero's blade runs from its guard to its point", "[import]") {
         const Scene scene = load_scene({testdata(name)});
         check_blade(scene, "Sword", "weapon.r", {0, 0.15, 0}, {0, 1.1, 0});
         CHECK_ERROR(find_blade(scene, "Body"), "not a rigid weapon");
-        CHECK_ERROR(find_blade(scene, "foot.l"), "'Sword'");
+        CHECK_ERROR(find_blade(scene, "sash.4"), "'Sword'");
     }
 }
 
