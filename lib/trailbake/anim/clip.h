@@ -44,8 +44,10 @@ struct Clip {
     bool loop = false;
     /// The track of a node of the rig; empty if the clip leaves it at rest. Throws for bad keys.
     std::function<std::optional<Track>(int node)> track;
-    bool borrowed = false;     ///< Whether it came from another file than the rig.
-    std::vector<Event> events; ///< Sorted by time. They follow every edit.
+    double start = 0;            ///< Where its time 0 lies on the timeline of its file.
+    bool marked_as_loop = false; ///< Whether its author set it to loop, as Unity's Loop Time does.
+    bool borrowed = false;       ///< Whether it came from another file than the rig.
+    std::vector<Event> events;   ///< Sorted by time. They follow every edit.
 };
 
 /// A pose in which every node is at rest.
