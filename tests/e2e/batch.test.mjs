@@ -5,7 +5,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { promisify } from 'node:util';
 import {
-  attempt, checkBaked, hero, program, readJson, root, run, schemaFindings, scratch, spawn, succeed, testdata,
+  attempt, checkBaked, decode, farthest, hero, program, readJson, root, run, schemaFindings, scratch, spawn, succeed, testdata,
 } from './support.mjs';
 
 const sword = { kind: 'trail', bone: 'weapon.r', base: [0, 0.15, 0], tip: [0, 1.1, 0] };
@@ -88,6 +88,24 @@ test('named effects share one embedded file, each clip with its own timing', asy
   const { effects } = await checkBaked(at('baked/b.glb'));
   assert.deepEqual(effects.trail.clips.map((clip) => clip.windows), [[[0.3, 0.6]], [[0, 0.8]]]);
   assert.equal(effects.foot.clip, 'Run');
+});
+
+test('the clips of one effect differ in loop and in shape, on one skin', async () => {
+  const overrides = { Spin: { loop: true, window: null, 'width-curve': '0:1,1:0' }, Run: { blade: null, bone: 'weapon.r', height: 0.5, window: null } };
+  const { at, bake } = project({
+    bakes: [{ kind: 'trail', input: 'art/b.GLB', clip: ['Slash', 'Spin', 'Run'], blade: 'Sword', window: 'auto', overrides, output: 'baked/b.glb' }],
+  });
+  bake();
+  const { clips, error } = await checkBaked(at('baked/b.glb'));
+  assert.equal(clips[1].duration, 0.8);
+  assert.ok(error.distance < 0.04);
+  // The widths of the first row and of the last, which has five vertices before the three of the bounds.
+  const widths = (clip) => {
+    const points = decode(at('baked/b.glb'), clip, [0.5]).trail[0];
+    const width = (row) => farthest(row.slice(0, 3), row.slice(12, 15));
+    return [width(points.slice(0, 15)), width(points.slice(-24, -9))].map((metres) => Number(metres.toFixed(1)));
+  };
+  assert.deepEqual([widths('Slash')[0], widths('Spin'), widths('Run')], [1, [1, 0], [0.5, 0.5]]);
 });
 
 test('a faulty recipe says where, and nothing is written', () => {

@@ -74,7 +74,7 @@ void check_cross_fades(const Result& result, const std::string& clip, std::strin
         const Result mixed = cross_faded(result, clip, other, weight);
         for (const double time : times) {
             INFO(clip << " at " << weight << ", " << time << " s");
-            CHECK(longest_step(mixed, mixed.at(time, "mixed")) < 1.5 * usual_step);
+            CHECK(longest_step(mixed, mixed.at(time, "mixed")) < usual_step + 0.25);
             CHECK(reach(mixed, "mixed", time) < 1.05 * weight * usual_reach);
         }
     }

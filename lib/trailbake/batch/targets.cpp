@@ -23,21 +23,30 @@ Job job_for(const RecipeBake& bake, const Clip& clip, std::string& text) {
 }
 
 /// The clips of one file share a mesh and a material, so not every option can differ among them.
-void override_in_shared_file(Target& target, const RecipeBake& bake) {
+void override_in_shared_file(Target& target, const RecipeBake& bake, const Scene& scene) {
     Task& task = target.tasks.front();
     for (const Clip* clip : task.clips) {
-        const Job own = job_for(bake, *clip, target.text);
-        Job& job = task.clip_jobs.emplace_back(task.shared->job);
-        for (const Option& option : kind_row(job.kind).options) {
-            if (option.varies == Option::Varies::by_clip) {
-                option.copy(job, own);
-            } else if (!option.same(own, bake.job)) {
+        Job own = job_for(bake, *clip, target.text);
+        for (const Option& option : kind_row(own.kind).options) {
+            if (option.varies != Option::Varies::by_clip && !option.same(own, bake.job)) {
                 fail("'{}' cannot differ for '{}', which shares its file with other clips. Put "
                      "{{clip}} in the output's name",
                      option.name, clip->name);
             }
         }
         std::ranges::copy(files_named(own), std::back_inserter(target.files));
+        BladeOptions& blade = own.trail.blade;
+        if (!blade.mesh.empty() || !blade.weapon.file.empty()) {
+            if (blade.mesh == bake.job.trail.blade.mesh &&
+                blade.bone == bake.job.trail.blade.bone) {
+                const BladeOptions& found = task.shared->job.trail.blade;
+                std::tie(blade.bone, blade.base, blade.tip) =
+                    std::tie(found.bone, found.base, found.tip);
+            } else {
+                resolve_blade(blade, scene, target.files);
+            }
+        }
+        task.clip_jobs.push_back(std::move(own));
     }
 }
 
@@ -49,7 +58,7 @@ void add_targets(InputPlan& plan, const RecipeBake& bake, const Scene& scene) {
         Target& target =
             targets.emplace_back(Target{{task}, bake.text, files_named(bake.job), bake.place});
         if (task.clips.size() != 1) {
-            override_in_shared_file(target, bake);
+            override_in_shared_file(target, bake, scene);
         } else if (Job own = job_for(bake, *task.clips.front(), target.text);
                    target.text != bake.text) {
             own.clips = {task.clips.front()->name};

@@ -44,8 +44,6 @@ StripPose strip_pose(const Emission& emission, std::size_t rows, double time) {
 
 struct StripError {
 
-    double body_allowance = 0; ///< Stays as it is when a budget loosens the tolerance.
-
     double operator()(const StripPose& from, const StripPose& to, double fraction,
                       const StripPose& actual) const {
         double worst = 0;
@@ -53,7 +51,7 @@ struct StripError {
             if (actual[row].counts) {
                 const double miss =
                     distance(mix(from[row].blade, to[row].blade, fraction), actual[row].blade);
-                worst = std::max(worst, miss - (row == 0 ? 0 : body_allowance));
+                worst = std::max(worst, miss / (row == 0 ? 1 : body_slack));
             }
         }
         return worst;
@@ -138,8 +136,7 @@ Baked morph_strip(const Emission& first, std::size_t rows) {
 
 void animate_morph_strip(Baked& strip, const Emission& emission, double tolerance,
                          std::size_t budget) {
-    const double scale = emission.key_scale;
-    const StripError error{.body_allowance = (body_slack - 1) * tolerance / scale};
+
     const std::size_t columns = strip_columns(*emission.options).size();
     const std::size_t rows = strip.mesh.positions.size() / columns - 1;
     const std::vector<Break> times = candidate_times(emission, budget);
@@ -156,7 +153,8 @@ void animate_morph_strip(Baked& strip, const Emission& emission, double toleranc
         places.push_back(strip_places(*emission.options, strip.mesh.uvs[row * columns].x()));
     }
     strip.animations.push_back({.duration = emission.duration});
-    for (const auto& frame : choose_frames(candidates, tolerance / scale, budget, error)) {
+    for (const auto& frame :
+         choose_frames(candidates, tolerance / emission.key_scale, budget, StripError())) {
         std::vector<Vec3> positions;
         for (std::size_t row = 0; row <= rows; ++row) {
             for (const Vec2& place : places[row]) {

@@ -279,6 +279,15 @@ void add_body_tracks(SkinFit& fit) {
     }
 }
 
+bool changes_size(const Motion& bone) {
+    constexpr double sudden = 1.05; // From one key to the next.
+    const auto size = [&](double time) { return axis_lengths(bone.at(time).front()).maxCoeff(); };
+    return std::ranges::adjacent_find(bone.corners, [&](double early, double late) {
+               return std::max(size(early), size(late)) >
+                      sudden * std::min(size(early), size(late));
+           }) != bone.corners.end();
+}
+
 void add_width_tracks(SkinFit& fit) {
     const Emission& emission = fit.emission;
     const Vec3 pivot = Vec3::UnitY() * (joint_lever + pivot_of(*emission.options));
@@ -320,6 +329,12 @@ Animation animate_skinned_strip(const TrailSkin& skin, const Emission& emission,
     }
     add_chain_tracks(fit, carrier);
     add_head_track(fit);
+    // Under a bone that grows, keys must shrink as its inverse, and frames are too far apart for
+    // that.
+    if (skin.embedded && changes_size(emission.blade->motion)) {
+        fit.frames.clear();
+        fit.animation.rate = 0;
+    }
     add_body_tracks(fit);
     if (skin.has_widths) {
         add_width_tracks(fit);

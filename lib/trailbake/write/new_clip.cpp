@@ -96,6 +96,18 @@ void inherit_extras(GltfJson& animation, const Scene& scene, const ClipOrigin& o
     }
 }
 
+/// In place of the source's, whose times no longer hold.
+void write_events(GltfJson& extras, const Clip& clip) {
+    extras.erase("events");
+    for (const Event& event : clip.events) {
+        Json row{{"name", event.name}, {"time", event.time}};
+        if (event.end) {
+            row["end"] = *event.end;
+        }
+        extras["events"].push_back(to_gltf_json(row));
+    }
+}
+
 /// For each node of a document, the parts that any animation has a channel for. A new clip must key
 /// those too, or it would keep the pose that another clip left.
 std::vector<KeyedParts> animated_parts(const GltfJson& json) {
@@ -179,6 +191,7 @@ std::size_t add_new_clip(GltfDocument& document, const Host& host, std::size_t w
     GltfJson& animation = document.json["animations"][index];
     claim_motion(document, animation, clip, character_nodes(host.scene));
     inherit_extras(animation, host.scene, origin);
+    write_events(animation["extras"], clip);
 
     const std::optional<double> rate = host.key_rate.in_clip(clip.frame_rate);
     const KeyTiming timing{clip.duration,

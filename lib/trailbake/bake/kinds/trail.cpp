@@ -34,18 +34,24 @@ std::vector<Option> blade_options() {
     const auto profiles = value::choice<TrailProfile>(
         {{"ribbon", TrailProfile::ribbon}, {"cross", TrailProfile::cross}});
     return {option("bone", JOB_FIELD(trail.blade.bone), value::text("NAME"),
-                   "The bone that holds the blade"),
+                   "The bone that holds the blade")
+                .by_clip(),
             option("base", JOB_FIELD(trail.blade.base), value::vector(),
                    "Where the blade starts, along the bone's axes")
+                .by_clip()
                 .always_recorded(),
-            option("tip", JOB_FIELD(trail.blade.tip), value::vector(), "Where the blade ends"),
+            option("tip", JOB_FIELD(trail.blade.tip), value::vector(), "Where the blade ends")
+                .by_clip(),
             option("height", JOB_FIELD(trail.blade.height), value::length({-1e6, 1e6}),
-                   "The blade runs this far from its base, along the bone's +Y"),
+                   "The blade runs this far from its base, along the bone's +Y")
+                .by_clip(),
             option("tip-bone", JOB_FIELD(trail.blade.tip_bone), value::text("NAME"),
-                   "The blade ends on this bone; --tip is then an offset from it"),
+                   "The blade ends on this bone; --tip is then an offset from it")
+                .by_clip(),
             option("blade", JOB_FIELD(trail.blade.mesh), value::text("NAME"),
                    "Find the bone, base and tip from this node, this mesh, or the faces that are "
                    "weighted to this bone")
+                .by_clip()
                 .unrecorded(),
             weapon_option(),
             option("weapon-offset", JOB_FIELD(trail.blade.weapon.offset), value::vector(),
@@ -55,11 +61,13 @@ std::vector<Option> blade_options() {
             option("weapon-scale", JOB_FIELD(trail.blade.weapon.scale), value::number({1e-6, 1e6}),
                    "Make the weapon this many times as large"),
             option("width", JOB_FIELD(trail.blade.width), value::length({1e-4, 1e6}),
-                   "A strip this wide, centred on the bone and lying across its travel"),
+                   "A strip this wide, centred on the bone and lying across its travel")
+                .by_clip(),
             option("profile", JOB_FIELD(trail.blade.profile), profiles,
                    "A cross is two strips at right angles, and shows from every side"),
             option("up", JOB_FIELD(trail.blade.up), value::direction(),
-                   "Keep the blade along this fixed direction, whichever way the bone turns")};
+                   "Keep the blade along this fixed direction, whichever way the bone turns")
+                .by_clip()};
 }
 
 Reader<Window> window_reader() {
@@ -142,10 +150,12 @@ std::vector<Option> look_options() {
                "Colours over age, from 0 at the blade to 1 at the oldest end"),
         option("opacity", JOB_FIELD(trail.look.opacity), value::curve({0, 1}), "The fade over age"),
         option("width-curve", JOB_FIELD(trail.look.width), value::curve({0, 100}),
-               "The width over age, as a share of the blade"),
+               "The width over age, as a share of the blade")
+            .by_clip(),
         option("pivot", JOB_FIELD(trail.look.pivot), share,
                "Where the strip narrows to: 0 is the base and 1 the tip. By default the tip, "
-               "or the middle with --width"),
+               "or the middle with --width")
+            .by_clip(),
         option("soft-edge", JOB_FIELD(trail.look.soft_edge), value::number({0, 0.5}),
                "The share of the width that fades at each edge"),
         option("columns", JOB_FIELD(trail.look.columns), value::count({1, 256}),

@@ -87,7 +87,8 @@ std::vector<Option> motion_options() {
             option("cycles", JOB_FIELD(motion.cycles), value::count({1, 100000}),
                    "Play the clip this many times, adding up the root's travel and turn"),
             option("loop", JOB_FIELD(motion.loop), value::flag(),
-                   "Make the result exactly as long as the clip, and seamless"),
+                   "Make the result exactly as long as the clip, and seamless")
+                .by_clip(),
             option("root", JOB_FIELD(motion.root), value::text("BONE|none"),
                    "The bone whose travel adds up. By default the highest one that travels"),
             option("root-axes", JOB_FIELD(motion.root_axes),

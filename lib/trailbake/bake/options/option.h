@@ -56,6 +56,7 @@ struct Option {
 
     Option unrecorded() && { return recorded = Recorded::never, std::move(*this); }
     Option always_recorded() && { return recorded = Recorded::always, std::move(*this); }
+    Option by_clip() && { return varies = Varies::by_clip, std::move(*this); }
     Option varying(Varies how) && { return varies = how, std::move(*this); }
 
     /// For an option that only says which bake this is.
