@@ -12,6 +12,7 @@ foreach(header anim/options bake/job bake/pipeline core/error core/files core/gi
   install(FILES lib/trailbake/${header}.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/trailbake/${module}")
 endforeach()
 install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/trailbake")
+install(DIRECTORY lib/players DESTINATION "${CMAKE_INSTALL_DATADIR}/trailbake")
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md LICENSE TYPE DOC)
 

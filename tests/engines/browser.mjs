@@ -28,8 +28,8 @@ async function serve(routes) {
 }
 
 /**
- * Runs in the page. An engine's `open` loads a file, and gives a function that draws one shot and
- * returns the vertices.
+ * Runs in the page. An engine's `open` loads a file, and gives a function that takes one shot or
+ * step. If that has a view, it draws it and returns the vertices.
  */
 async function shootInPage(job) {
   const { open } = await import('/engine.js');
@@ -37,8 +37,9 @@ async function shootInPage(job) {
   const copy = new OffscreenCanvas(job.side, job.side).getContext('2d', { willReadFrequently: true });
   const shoot = await open(document.body.appendChild(canvas), job);
   const results = [];
-  for (const shot of job.shots) {
+  for (const shot of job.shots ?? job.steps) {
     const vertices = await shoot(shot);
+    if (!shot.view) continue;
     copy.fillRect(0, 0, job.side, job.side);
     copy.drawImage(canvas, 0, 0);
     const bytes = copy.getImageData(0, 0, job.side, job.side).data;
@@ -52,9 +53,12 @@ export const inBrowser = (engine) => async (jobs) => {
     '/': ['text/html', '<!doctype html><link rel="icon" href="data:,"><body>'],
     '/engine.js': ['text/javascript', await bundle(engine)],
   };
-  jobs.forEach(({ file }, index) => {
-    routes[`/${index}.glb`] = ['model/gltf-binary', fs.readFileSync(file)];
-  });
+  const served = JSON.parse(JSON.stringify(jobs, (key, value) => {
+    if (key !== 'file') return value;
+    const route = `/${Object.keys(routes).length}.glb`;
+    routes[route] = ['model/gltf-binary', fs.readFileSync(value)];
+    return route;
+  }));
   const browser = await launchChromium();
   const server = await serve(routes);
   try {
@@ -64,9 +68,7 @@ export const inBrowser = (engine) => async (jobs) => {
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
     await page.goto(`http://127.0.0.1:${server.address().port}/`);
     const results = [];
-    for (const [index, job] of jobs.entries()) {
-      results.push(await page.evaluate(shootInPage, { ...job, file: `/${index}.glb` }));
-    }
+    for (const job of served) results.push(await page.evaluate(shootInPage, job));
     if (errors.length > 0) throw new Error(errors.join('\n'));
     return results;
   } finally {

@@ -52,7 +52,7 @@ function brightPoint({ points, uvs }) {
  * Gives `job`, which is all that an engine is told, and for each of its shots what is `expected`.
  * A shot with `character` draws every mesh, and any other only the effects.
  */
-export async function plan(item) {
+async function makePlan(item) {
   const file = bakeCase(item);
   const player = await loadInThree(file);
   const metadata = readGltf(file).asset.extras.trailbake;
@@ -82,3 +82,8 @@ export async function plan(item) {
   }
   return { name: item.name, job: { file, side, effects: Object.keys(effects), shots }, expected };
 }
+
+const plans = new Map();
+
+/** Each case is planned once, however many engines play it. */
+export const plan = (item) => plans.get(item) ?? plans.set(item, makePlan(item)).get(item);

@@ -3,30 +3,13 @@
 // An engine is a function from a list of jobs (see plan.mjs) to, for each job and each shot,
 // { vertices: { effect: [x, y, z, ...] }, pixels: RGBA bytes in base64 }.
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
-import path from 'node:path';
 import test from 'node:test';
 import { Vector3 } from 'three';
-import { buildFolder, farthest } from '../e2e/support.mjs';
+import { farthest } from '../e2e/support.mjs';
 import { cases } from './cases.mjs';
+import { assertFills, countLit, mean, writeSheet } from './pixels.mjs';
 import { plan } from './plan.mjs';
-import { brightness, inGroups, project, side, silhouette, triangleOf } from './view.mjs';
-
-const plans = await Promise.all(cases.map(plan));
-
-/** Of 255. Some engines dither, so black is not always 0. */
-const black = 2;
-const mean = (numbers) => numbers.reduce((sum, number) => sum + number, 0) / numbers.length;
-
-/** The picture is lit where the meshes are, and nowhere else. */
-function assertFills({ label, view, meshes }, picture, share) {
-  const near = silhouette(view, meshes, 1.5);
-  const stray = picture.filter((value, pixel) => value > black && !near.has(pixel)).length;
-  assert.equal(stray, 0, `${label}: ${stray} pixels are lit away from the mesh`);
-  const inside = [...silhouette(view, meshes, 0.01)];
-  const lit = mean(inside.map((pixel) => Number(picture[pixel] > black)));
-  assert.ok(lit > share, `${label}: only ${lit} of the mesh is lit`);
-}
+import { brightness, inGroups, project, side, triangleOf } from './view.mjs';
 
 function assertFades({ label, view, meshes: [{ points, uvs }] }, picture) {
   const levels = (fromU, toU) => project(view, points)
@@ -49,7 +32,7 @@ const pixelChecks = {
     if (shows === 'trail') assert.ok(blue > red + 5, `${label}: the default blue is lost`);
   },
   gone({ label }, picture) {
-    assert.equal(picture.filter((value) => value > black).length, 0, `${label}: pixels are lit`);
+    assert.equal(countLit(picture), 0, `${label}: pixels are lit`);
   },
 };
 
@@ -70,29 +53,15 @@ function farthestInAnyOrder(left, right) {
   return Math.max(oneWay(ours, theirs), oneWay(theirs, ours));
 }
 
-/** Writes every picture into one, with a row for each case, for people to look at. */
-function writeSheet(engine, results) {
-  const width = side * Math.max(...results.map((shots) => shots.length));
-  const sheet = Buffer.alloc(3 * width * side * results.length, 40);
-  results.forEach((shots, row) => shots.forEach(({ pixels }, column) => {
-    const bytes = Buffer.from(pixels, 'base64');
-    for (let pixel = 0; pixel < side * side; pixel += 1) {
-      const at = (row * side + Math.floor(pixel / side)) * width + column * side + (pixel % side);
-      bytes.copy(sheet, 3 * at, 4 * pixel, 4 * pixel + 3);
-    }
-  }));
-  const file = path.join(buildFolder, 'engines', `${engine.replaceAll(' ', '-')}.ppm`);
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, Buffer.concat([Buffer.from(`P6 ${width} ${side * results.length} 255\n`), sheet]));
-}
-
 /**
  * Declares an engine's tests. `tolerance` is how far, in metres, its vertices may be from our
  * decoder's. An engine that `reorders` vertices, or drops unused ones, is compared without order.
+ * It plays the cases of `items`.
  */
-export function testEngine(engine, play, { tolerance, reorders = false, skip = false }) {
+export function testEngine(engine, play, { tolerance, reorders = false, items = cases, skip = false }) {
   const distance = reorders ? farthestInAnyOrder : farthest;
   test(engine, { skip }, async (context) => {
+    const plans = await Promise.all(items.map(plan));
     const results = await play(plans.map(({ job }) => job));
     writeSheet(engine, results);
     for (const [index, { name, expected }] of plans.entries()) {

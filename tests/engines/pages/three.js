@@ -1,41 +1,66 @@
 import * as THREE from 'three';
+import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { TrailPlayer } from '../../../lib/players/three/trailbake.js';
+
+const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
+// One for all jobs, since compiling a shader in software is slow.
+const renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
 
 function worldVertices(mesh) {
   return Array.from({ length: mesh.geometry.attributes.position.count }, (_, index) =>
     [...mesh.getVertexPosition(index, new THREE.Vector3()).applyMatrix4(mesh.matrixWorld)]).flat();
 }
 
-/** A job may carry a `shader`, which then replaces the effects' own material. */
-function shaderMaterial({ vertexShader, fragmentShader, lifetime }, map) {
-  const uniforms = { map: { value: map }, lifetime: { value: lifetime }, time: { value: 0 } };
-  return new THREE.ShaderMaterial({
-    vertexShader, fragmentShader, uniforms, transparent: true, depthWrite: false, side: THREE.DoubleSide,
-  });
-}
-
-export async function open(canvas, { file, shader }) {
-  const renderer = new THREE.WebGLRenderer({ canvas, preserveDrawingBuffer: true });
-  const { scene: model, animations } = await new GLTFLoader().loadAsync(file);
+export async function open(canvas, job) {
+  const { scene: model, animations } = await loader.loadAsync(job.file);
   const scene = new THREE.Scene().add(model, new THREE.HemisphereLight(0xffffff, 0x808080, 3));
+  scene.background = new THREE.Color(job.ground ?? '#000000');
   const mixer = new THREE.AnimationMixer(model);
+  const actionOf = (clip) => mixer.clipAction(THREE.AnimationClip.findByName(animations, clip));
   const meshes = model.getObjectsByProperty('isMesh', true);
-  const effects = meshes.filter((mesh) => mesh.userData.trailbake);
-  if (shader) effects[0].material = shaderMaterial(shader, effects[0].material.map);
+  // Optimisers drop the names of nodes, and keep those of materials.
+  const effects = job.effects.map((name) => meshes.find((mesh) => mesh.material.name.startsWith(`${name}_`)));
+  const trail = job.trail
+    && new TrailPlayer(actionOf(job.trail.clip), await loader.loadAsync(job.trail.file), job.trail.settings);
+  if (trail) model.add(trail);
+  let action;
 
-  return ({ clip, time, view, character }) => {
+  function pose({ clip, time }) {
     mixer.stopAllAction();
-    if (clip) {
-      const action = mixer.clipAction(THREE.AnimationClip.findByName(animations, clip));
-      Object.assign(action.setLoop(THREE.LoopOnce).play(), { time, clampWhenFinished: true });
-      mixer.update(0);
+    if (!clip) return;
+    Object.assign(actionOf(clip).setLoop(THREE.LoopOnce).play(), { time, clampWhenFinished: true });
+    mixer.update(0);
+  }
+
+  function step({ play, loop, fade, speed, seek, frames = 0, move = [0, 0, 0] }) {
+    if (play) {
+      if (fade) action.fadeOut(fade);
+      else action?.stop();
+      action = actionOf(play).reset().setLoop(loop ? THREE.LoopRepeat : THREE.LoopOnce, Infinity).play();
+      action.clampWhenFinished = true;
+      if (fade) action.fadeIn(fade);
     }
-    if (shader) effects[0].material.uniforms.time.value = time;
-    for (const mesh of meshes) mesh.visible = character || effects.includes(mesh);
+    mixer.timeScale = speed ?? mixer.timeScale;
+    action.time = seek ?? action.time;
+    for (let frame = 0; frame < frames; frame += 1) {
+      model.position.addScaledVector(new THREE.Vector3(...move), 1 / 60);
+      mixer.update(1 / 60);
+      trail?.update();
+    }
+  }
+
+  return (shot) => {
+    (job.steps ? step : pose)(shot);
+    const { view, character } = shot;
+    if (!view) return null;
+    for (const mesh of meshes) mesh.visible = Boolean(character) || effects.includes(mesh);
     const camera = new THREE.PerspectiveCamera(view.degrees, 1, view.near, view.far);
     camera.position.fromArray(view.eye);
     camera.lookAt(...view.target);
+    renderer.setSize(job.side, job.side);
     renderer.render(scene, camera);
-    return Object.fromEntries(effects.map((mesh) => [mesh.userData.trailbake, worldVertices(mesh)]));
+    canvas.getContext('2d').drawImage(renderer.domElement, 0, 0);
+    return Object.fromEntries(effects.map((mesh, at) => [job.effects[at], worldVertices(mesh)]));
   };
 }

@@ -1,0 +1,4 @@
+shader_type spatial;
+render_mode unshaded, cull_disabled, depth_draw_never, blend_mix;
+
+#include "material.gdshaderinc"

@@ -1,0 +1,50 @@
+// Runs Godot 4: the program that GODOT names, or else the one in the Debian root that GODOT_ROOT
+// names. scripts/test-engines makes that root.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { readJson, root, succeed } from '../e2e/support.mjs';
+
+const { GODOT, GODOT_ROOT } = process.env;
+assert.ok(GODOT || GODOT_ROOT, 'set GODOT or GODOT_ROOT, or run scripts/test-engines');
+
+/** Godot runs on after an error in a script, so it needs a time limit, and its log is read. */
+function godot(project, words, screen = []) {
+  const inside = GODOT ? project : `/tmp/${path.basename(project)}`;
+  const enter = GODOT ? [] : [...process.getuid() === 0 ? [] : ['sudo'],
+    'chroot', `--userspec=${process.getuid()}:${process.getgid()}`, GODOT_ROOT];
+  const [command, ...rest] = [...enter, 'env', '-i', 'PATH=/usr/bin:/bin', `HOME=${inside}/.home`, ...screen,
+    'timeout', '100', GODOT ?? 'godot', '--audio-driver', 'Dummy', '--path', inside, ...words];
+  const { stderr } = succeed(command, rest);
+  assert.doesNotMatch(stderr, /SCRIPT ERROR|SHADER ERROR/);
+}
+
+/**
+ * An engine for suite.mjs and scenes.mjs, in a new project that has our add-on. It imports each file
+ * with the editor's defaults, or loads it `atRunTime`. A `headless` one gives only vertices.
+ */
+export const inGodot = ({ atRunTime = false, headless = false } = {}) => (jobs) => {
+  const project = fs.mkdtempSync(path.join(GODOT ? os.tmpdir() : `${GODOT_ROOT}/tmp`, 'trailbake-'));
+  try {
+    fs.cpSync(path.join(root, 'tests/engines/godot'), project, { recursive: true });
+    fs.cpSync(path.join(root, 'lib/players/godot'), project, { recursive: true });
+    fs.mkdirSync(path.join(project, 'files'));
+    if (atRunTime) fs.writeFileSync(path.join(project, 'files/.gdignore'), '');
+    const copies = new Map();
+    const text = JSON.stringify({ atRunTime, jobs }, (key, value) => {
+      if (key !== 'file') return value;
+      if (!copies.has(value)) copies.set(value, `files/${copies.size}${path.extname(value)}`);
+      return `res://${copies.get(value)}`;
+    });
+    copies.forEach((copy, file) => fs.copyFileSync(file, path.join(project, copy)));
+    fs.writeFileSync(path.join(project, 'jobs.json'), text);
+    godot(project, ['--headless', '--import']);
+    const play = ['--fixed-fps', '60', '--script', 'main.gd'];
+    if (headless) godot(project, [...play, '--headless']);
+    else godot(project, [...play, '--rendering-driver', 'opengl3'], ['xvfb-run', '--auto-servernum']);
+    return readJson(path.join(project, 'results.json'));
+  } finally {
+    fs.rmSync(project, { recursive: true, force: true });
+  }
+};

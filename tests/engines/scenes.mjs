@@ -1,0 +1,163 @@
+// Runs an engine as a game does, at 60 frames a second, to test our players and changes of clip.
+//
+// A job has `steps` in place of shots. In this order, a step may: `play` a clip from its start, with
+// `loop` or a cross-`fade` in seconds; set the `speed`; `seek`; run some `frames`, while the
+// character has the velocity `move`; and draw a `view`. `trail` is a static file for the player.
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import test from 'node:test';
+import { Box3, Vector3 } from 'three';
+import { hero, readJson, run, scratch } from '../e2e/support.mjs';
+import { assertFills, countLit, sum, writeSheet } from './pixels.mjs';
+import { brightness, inGroups, side, wideView } from './view.mjs';
+
+const folder = scratch();
+let baked = 0;
+
+/** Bakes the hero's slash. */
+function slash(words, extension = 'glb') {
+  const file = path.join(folder, `${baked += 1}.${extension}`);
+  run(['trail', hero, '--clip', 'Slash', '--blade', 'Sword', ...words, '-o', file]);
+  return file;
+}
+
+const sweep = (...words) => slash(['--playback', 'static', ...words]);
+/** The blade's true place, 240 times a second. */
+const { sections } = readJson(slash(['--rate', '240', '--spline', 'none', '--subdivisions', '1'], 'json'));
+
+/** What the blade sweeps between two times, each part moved by `offset` of its birth time. */
+function swept(from, to, offset = () => [0, 0, 0]) {
+  const points = sections.filter(({ time }) => time > from - 1e-4 && time < to + 1e-4).flatMap(({ time, base, tip }) =>
+    [base, tip].map((point) => new Vector3(...point).add(new Vector3(...offset(time)))));
+  return { points, faces: points.slice(2).map((_, at) => [at, at + 1, at + 2]) };
+}
+
+const view = wideView([swept(0.3, 0.6), swept(0, 1)]);
+const attack = { play: 'Slash', frames: 27 };
+const walk = [2, 0, 0];
+
+/** Each is [what holds, steps]. After a step with `shows`, just those meshes are lit. */
+const timings = [
+  ['it follows the clip', [{ ...attack, shows: [swept(0.25, 0.45)] }, { frames: 3, shows: [swept(0.3, 0.5)] }]],
+  ['it shows nothing in another clip', [{ play: 'Walk', frames: 27, shows: [] }]],
+  ['it follows changes of speed', [{ play: 'Slash', speed: 2, frames: 12 },
+    { speed: 0.5, frames: 6, shows: [swept(0.25, 0.45)] }, { speed: 0, frames: 9, shows: [swept(0.25, 0.45)] },
+    { speed: -1, frames: 3, shows: [swept(0.2, 0.4)] }]],
+  ['it follows seeks', [{ play: 'Slash', frames: 3 }, { seek: 0.5, frames: 3, shows: [swept(0.35, 0.55)] },
+    { seek: 0.4, frames: 3, shows: [swept(0.25, 0.45)] }, { speed: 0, seek: 0.2, frames: 1, shows: [swept(0, 0.2)] }]],
+  ['an interrupted trail stops growing, and fades', [attack,
+    { play: 'Walk', frames: 9, shows: [swept(0.4, 0.45)] }, { frames: 4, shows: [] }]],
+  ['it fades after a cross-fade', [attack, { play: 'Walk', fade: 0.1, frames: 18, shows: [] }]],
+  ['it outlasts the clip, and fades', [{ play: 'Slash', frames: 66, shows: [swept(0.9, 1)] }, { frames: 7, shows: [] }]],
+  ['the tail of a loop carries over the seam', [
+    { play: 'Slash', loop: true, frames: 66, shows: [swept(0.9, 1), swept(0, 0.1)] },
+    { frames: 21, shows: [swept(0.25, 0.45)] }]],
+  ['a new attack leaves the old trail to fade', [attack,
+    { play: 'Slash', frames: 6, shows: [swept(0.35, 0.45), swept(0, 0.1)] }]],
+  ['it goes along with the character', [{ ...attack, move: walk, shows: [swept(0.25, 0.45, () => [0.9, 0, 0])] }]],
+  ['it can stay in the world', [{ ...attack, move: walk, shows: [swept(0.25, 0.45, (birth) => [2 * birth, 0, 0])] },
+    { play: 'Walk', move: walk, frames: 6, shows: [swept(0.35, 0.45, (birth) => [2 * birth, 0, 0])] },
+    { frames: 9 }, { ...attack, shows: [swept(0.25, 0.45, () => [1.1, 0, 0])] }], { stayInWorld: true }],
+  ['its lifetime can be set', [{ ...attack, shows: [swept(0.4, 0.45)] }], { lifetime: 0.05 }],
+];
+
+const playerJob = (file, steps, settings = {}, more = {}) => ({
+  file: hero, side, effects: [], trail: { file, clip: 'Slash', settings }, ...more,
+  steps: steps.map(({ shows, ...step }) => (shows ? { ...step, view } : step)),
+});
+
+/** A check is { name, jobs, verify }, and `verify` takes the results of each job. */
+function timingCheck(file, [name, steps, settings], more) {
+  const verify = (shots) => steps.filter(({ shows }) => shows).forEach(({ shows }, at) => {
+    const [label, picture] = [`picture ${at}`, brightness(shots[at])];
+    if (shows.length === 0) assert.equal(countLit(picture), 0, label);
+    for (const mesh of shows) assertFills({ label, view, meshes: [mesh], others: shows }, picture, 0.9);
+  });
+  return { name, jobs: [playerJob(file, steps, settings, more)], verify };
+}
+
+function lookChecks(white) {
+  const look = (file, settings, more) => playerJob(file, [{ ...attack, shows: true }], settings, more);
+  const check = (name, jobs, verify) =>
+    ({ name, jobs, verify: (...results) => verify(...results.map(([shot]) => brightness(shot))) });
+  const difference = (left, right) => sum(left.map((value, at) => Math.abs(value - right[at]))) / sum(left);
+  const strike = ['--window', '0.3:0.6'];
+  const grey = sweep('--color', '#606060', '--opacity', '1');
+  const tiled = sweep('--uv', 'repeat', '--texture', path.join(path.dirname(hero), 'road.png'), '--opacity', '1');
+  const skinned = { file: slash(strike), side, effects: ['trail'], steps: [{ ...attack, view }] };
+  const ground = { ground: '#a0a0a0' };
+  return [
+    check('by default it looks like the skinned trail', [skinned, look(sweep(...strike))],
+      (expected, played) => assert.ok(difference(expected, played) < 0.1, String(difference(expected, played)))),
+    check('fade dims it, and dissolve eats holes that scroll moves',
+      [{}, { fade: 1 }, { dissolve: 1 }, { dissolve: 1, scroll: 1 }].map((settings) => look(white, settings)),
+      (plain, faded, eaten, scrolled) => {
+        assert.ok(sum(faded) < 0.9 * sum(plain) && countLit(faded) > 0.95 * countLit(plain));
+        assert.ok(countLit(eaten) < 0.95 * countLit(plain) && countLit(eaten) > 0.4 * countLit(plain));
+        assert.ok(difference(eaten, scrolled) > 0.05);
+      }),
+    // sRGB is close to a power of 2.2.
+    check('glow multiplies the light', [look(grey), look(grey, { glow: 4 })],
+      (plain, glowing) => assert.ok(Math.abs(sum(glowing) / sum(plain) - 4 ** (1 / 2.2)) < 0.15)),
+    check('a dark trail darkens the ground, unless it is additive',
+      [look(grey, {}, ground), look(grey, { additive: true }, ground)], (blended, additive) => {
+        assert.ok(Math.min(...blended) < 130 && Math.max(...blended) < 163);
+        assert.ok(Math.min(...additive) > 157 && Math.max(...additive) > 190);
+      }),
+    check('a tiled texture scrolls, and repeats after a whole tile',
+      [0, 0.3, 1].map((tiles) => look(tiled, { scroll: tiles / 0.45 })), (still, part, whole) => {
+        assert.ok(difference(still, part) > 0.01 && difference(still, whole) < 0.002);
+      }),
+  ];
+}
+
+function declare(title, play, makeChecks, skip) {
+  test(title, { skip }, async (context) => {
+    const checks = makeChecks();
+    const results = await play(checks.flatMap(({ jobs }) => jobs));
+    const rows = checks.map(({ jobs }) => results.splice(0, jobs.length));
+    writeSheet(title, rows.map((row) => row.flat()));
+    for (const [at, { name, verify }] of checks.entries()) await context.test(name, () => verify(...rows[at]));
+  });
+}
+
+/** Tests an engine's player. `trees` adds the checks that a Godot AnimationTree can run. */
+export function testPlayer(title, play, { trees = false, skip = false } = {}) {
+  declare(title, play, () => {
+    const solid = ['--color', '#ffffff', '--opacity', '1'];
+    const white = sweep(...solid, '--lifetime', '0.2');
+    const inTree = timings.filter(([, steps]) => trees && steps.every((step) => !(step.speed || step.seek || step.fade)));
+    return [
+      ...timings.map((timing) => timingCheck(white, timing)),
+      ...inTree.map(([name, ...rest]) => timingCheck(white, [`in a state machine, ${name}`, ...rest], { tree: true })),
+      timingCheck(sweep(...solid, '--lifetime', '0.4:0.15,0.5:0.05'),
+        ['it follows a curve of lifetimes', [{ ...attack, shows: [swept(0.35, 0.45)] }]]),
+      ...lookChecks(white),
+    ];
+  }, skip);
+}
+
+/** Tests that an embedded trail neither freezes nor spikes when another clip takes over mid-swing. */
+export function testChangesOfClip(title, play, { skip = false } = {}) {
+  const extent = ({ vertices }) =>
+    new Box3().setFromPoints(inGroups(vertices.trail, 3).map((point) => new Vector3(...point)));
+  const check = (file, playback, fade) => ({
+    name: `a ${playback} attack that is ${fade ? 'cross-faded' : 'interrupted'} leaves nothing`,
+    jobs: [{
+      file, side, effects: ['trail'],
+      steps: [{ ...attack, view }, { play: 'Walk', fade, frames: 2, view }, ...Array(4).fill({ frames: 3, view })],
+    }],
+    verify([first, ...later]) {
+      assert.ok(countLit(brightness(first)) > 0);
+      assert.equal(countLit(brightness(later.at(-1))), 0);
+      if (!fade) assert.equal(countLit(brightness(later[0])), 0);
+      // All vertices count, the bounds triangle too, so this is a box round the whole sweep.
+      const room = new Box3().setFromPoints(swept(0, 1).points).union(extent(first)).expandByScalar(0.3);
+      later.forEach((shot, at) => assert.ok(room.containsBox(extent(shot)), `picture ${at + 1} has a spike`));
+    },
+  });
+  declare(title, play, () => ['skinned', 'morph'].flatMap((playback) => {
+    const file = slash(['--window', 'auto', '--playback', playback, '--embed']);
+    return [check(file, playback, 0), check(file, playback, 0.2)];
+  }), skip);
+}
