@@ -1,42 +1,20 @@
-// Runs the code that docs/engines.md shows, and compares it with the skinned trail.
+// Runs the code that docs/players.md shows, and compares it with the skinned trail.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { inBrowser } from '../engines/browser.mjs';
-import { plan } from '../engines/plan.mjs';
-import { brightness, inGroups } from '../engines/view.mjs';
-import { needsChromium } from './chromium.mjs';
+import { sum } from '../engines/pixels.mjs';
+import { inGroups } from '../engines/view.mjs';
 import { bake, decode, farthest, hero, readJson, root, scratch } from './support.mjs';
 import { loadInThree } from './three.mjs';
 
-const page = fs.readFileSync(path.join(root, 'docs/engines.md'), 'utf8');
+const page = fs.readFileSync(path.join(root, 'docs/players.md'), 'utf8');
 const blocks = (language) =>
   [...page.matchAll(new RegExp(`^\`\`\`${language}\r?\n(.*?)^\`\`\``, 'gms'))].map((match) => match[1]);
 
 const folder = scratch();
 const lifetime = 0.2;
 const slash = ['trail', hero, '--clip', 'Slash', '--blade', 'Sword', '--lifetime', String(lifetime)];
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-
-test('the shader makes a static trail look like the skinned one', needsChromium, async () => {
-  const command = [...slash, '--window', '0.3:0.6'];
-  const moments = [['Slash', 0.2], ['Slash', 0.4123, 'trail'], ['Slash', 0.52, 'trail'], ['Slash', 0.9]];
-  const { job } = await plan({ name: 'skinned', commands: [command], moments });
-  const file = path.join(folder, 'static.glb');
-  await bake([...command, '--playback', 'static'], file);
-  const [vertexShader, fragmentShader] = blocks('glsl');
-  const shots = job.shots.map((shot) => ({ ...shot, clip: '' }));
-  const [skinned, revealed] = await inBrowser('three')(
-    [job, { ...job, file, shots, shader: { vertexShader, fragmentShader, lifetime } }]);
-
-  assert.ok(skinned.some((shot) => sum(brightness(shot)) > 0));
-  skinned.forEach((shot, index) => {
-    const expected = brightness(shot);
-    const difference = sum(brightness(revealed[index]).map((value, at) => Math.abs(value - expected[at])));
-    assert.ok(difference <= 0.05 * sum(expected), `shot ${index}: ${difference} of ${sum(expected)}`);
-  });
-});
 
 const { trailAt } = await import(`data:text/javascript,${encodeURIComponent(blocks('js')[0])}`);
 

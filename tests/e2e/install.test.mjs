@@ -19,7 +19,7 @@ function assertInstalled(top) {
   succeed(path.join(top, 'bin/trailbake'), slash(output), { cwd: folder });
   assertExpected(output);
   assert.ok(fs.existsSync(path.join(top, 'share/trailbake/schemas/recipe.schema.json')));
-  assert.ok(fs.existsSync(path.join(top, 'share/trailbake/players/three/trailbake.js')));
+  assert.ok(fs.existsSync(path.join(top, 'share/trailbake/players/three/trailbake.mjs')));
 }
 
 function assertConsumerBakes(name, options) {

@@ -59,3 +59,5 @@ export const cases = [
     moments: [['Idle', 0], ['1H_Melee_Attack_Slice_Diagonal', 0.4561, 'trail'], ['Idle', 0.5]],
   }],
 ];
+
+export const named = (...names) => cases.filter(({ name }) => names.includes(name));

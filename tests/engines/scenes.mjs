@@ -139,8 +139,8 @@ export function testPlayer(title, play, { trees = false, skip = false } = {}) {
 
 /** Tests that an embedded trail neither freezes nor spikes when another clip takes over mid-swing. */
 export function testChangesOfClip(title, play, { skip = false } = {}) {
-  const extent = ({ vertices }) =>
-    new Box3().setFromPoints(inGroups(vertices.trail, 3).map((point) => new Vector3(...point)));
+  const room = new Box3().setFromPoints(swept(0, 1).points).expandByScalar(0.1);
+  const outside = ({ vertices }) => inGroups(vertices.trail, 3).filter((point) => !room.containsPoint(new Vector3(...point)));
   const check = (file, playback, fade) => ({
     name: `a ${playback} attack that is ${fade ? 'cross-faded' : 'interrupted'} leaves nothing`,
     jobs: [{
@@ -151,9 +151,8 @@ export function testChangesOfClip(title, play, { skip = false } = {}) {
       assert.ok(countLit(brightness(first)) > 0);
       assert.equal(countLit(brightness(later.at(-1))), 0);
       if (!fade) assert.equal(countLit(brightness(later[0])), 0);
-      // All vertices count, the bounds triangle too, so this is a box round the whole sweep.
-      const room = new Box3().setFromPoints(swept(0, 1).points).union(extent(first)).expandByScalar(0.3);
-      later.forEach((shot, at) => assert.ok(room.containsBox(extent(shot)), `picture ${at + 1} has a spike`));
+      // The three vertices that only set the bounds may be anywhere.
+      later.forEach((shot, at) => assert.ok(outside(shot).length <= 3, `picture ${at + 1} has a spike`));
     },
   });
   declare(title, play, () => ['skinned', 'morph'].flatMap((playback) => {

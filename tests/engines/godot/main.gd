@@ -62,6 +62,8 @@ func shoot(names: Array, view: Variant, character := false) -> Dictionary:
 			mesh.visible = character or mesh.name in names
 		if mesh.name in names:
 			result.vertices[mesh.name] = Vertices.in_world(mesh)
+			var uvs: PackedVector2Array = mesh.mesh.surface_get_arrays(0)[Mesh.ARRAY_TEX_UV]
+			result.uvs = Array(uvs.to_byte_array().to_float32_array())
 	if view:
 		var camera := viewport.get_camera_3d()
 		camera.set_perspective(view.degrees, view.near, view.far)

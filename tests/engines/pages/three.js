@@ -1,14 +1,16 @@
 import * as THREE from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { TrailPlayer } from '../../../lib/players/three/trailbake.js';
+import { TrailPlayer } from '../../../lib/players/three/trailbake.mjs';
 
 const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
 // One for all jobs, since compiling a shader in software is slow.
 const renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
 
-function worldVertices(mesh) {
-  return Array.from({ length: mesh.geometry.attributes.position.count }, (_, index) =>
+/** With `byTriangle`, it gives the three corners of each triangle in turn. */
+function worldVertices(mesh, byTriangle) {
+  const { index: corners, attributes } = mesh.geometry;
+  return Array.from(byTriangle ? corners.array : Array(attributes.position.count).keys(), (index) =>
     [...mesh.getVertexPosition(index, new THREE.Vector3()).applyMatrix4(mesh.matrixWorld)]).flat();
 }
 
@@ -61,6 +63,6 @@ export async function open(canvas, job) {
     renderer.setSize(job.side, job.side);
     renderer.render(scene, camera);
     canvas.getContext('2d').drawImage(renderer.domElement, 0, 0);
-    return Object.fromEntries(effects.map((mesh, at) => [job.effects[at], worldVertices(mesh)]));
+    return Object.fromEntries(effects.map((mesh, at) => [job.effects[at], worldVertices(mesh, job.byTriangle)]));
   };
 }
