@@ -19,11 +19,25 @@ def from_gltf(point: list[float]) -> Vector:
     return Vector((point[0], -point[2], point[1]))
 
 
+def add_tracks() -> None:
+    """The FBX importer only names an action OBJECT|TAKE. Make it a track, as the glTF one does."""
+    for action in bpy.data.actions:
+        owner, take = action.name.split("|")[:2]
+        track = bpy.data.objects[owner].animation_data_create().nla_tracks.new()
+        track.name = take
+        track.strips.new(take, 0, action)
+        track.mute = True
+
+
 def open_scene(job: dict[str, Any]) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
     scene.frame_set(0)  # The importer leaves the first clip posed at the current frame.
-    bpy.ops.import_scene.gltf(filepath=job["file"])
+    if job["file"].endswith(".fbx"):
+        bpy.ops.import_scene.fbx(filepath=job["file"], anim_offset=0)
+        add_tracks()
+    else:
+        bpy.ops.import_scene.gltf(filepath=job["file"])
     scene.camera = bpy.data.objects.new("camera", bpy.data.cameras.new("camera"))
     scene.collection.objects.link(scene.camera)
     scene.world = bpy.data.worlds.new("light")

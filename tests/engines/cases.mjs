@@ -61,3 +61,7 @@ export const cases = [
 ];
 
 export const named = (...names) => cases.filter(({ name }) => names.includes(name));
+
+/** These are baked from the FBX hero into FBX, and must show what their glTF twins do. */
+export const fbxCases = named('skinned', 'static', 'blended', 'two effects embedded', 'rope', 'rope embedded')
+  .map((item) => ({ ...item, fbx: true }));

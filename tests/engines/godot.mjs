@@ -15,7 +15,7 @@ function godot(project, words, screen = []) {
   const enter = GODOT ? [] : [...process.getuid() === 0 ? [] : ['sudo'],
     'chroot', `--userspec=${process.getuid()}:${process.getgid()}`, GODOT_ROOT];
   const [command, ...rest] = [...enter, 'env', '-i', 'PATH=/usr/bin:/bin', `HOME=${inside}/.home`, ...screen,
-    'timeout', '100', GODOT ?? 'godot', '--audio-driver', 'Dummy', '--path', inside, ...words];
+    'timeout', '600', GODOT ?? 'godot', '--audio-driver', 'Dummy', '--path', inside, ...words];
   const { stderr } = succeed(command, rest);
   assert.doesNotMatch(stderr, /SCRIPT ERROR|SHADER ERROR/);
 }

@@ -1,17 +1,18 @@
 // Bakes a case, and turns its moments into shots for an engine, each with what it should show.
 import path from 'node:path';
 import { Vector3 } from 'three';
-import { decode, readGltf, run, scratch } from '../e2e/support.mjs';
+import { decode, hero, readGltf, run, scratch, testdata } from '../e2e/support.mjs';
 import { loadInThree } from '../e2e/three.mjs';
 import { previous } from './cases.mjs';
 import { closeView, inGroups, side, wideView } from './view.mjs';
 
 const folder = scratch();
 
-function bakeCase({ name, commands }) {
+function bakeCase({ name, commands }, extension) {
   return commands.reduce((input, words, step) => {
-    const file = path.join(folder, `${name.replaceAll(' ', '_')}_${step}.glb`);
-    run([...words.map((word) => (word === previous ? input : word)), '-o', file]);
+    const file = path.join(folder, `${name.replaceAll(' ', '_')}_${step}.${extension}`);
+    const inputs = new Map([[previous, input], [hero, testdata(`hero.${extension}`)]]);
+    run([...words.map((word) => inputs.get(word) ?? word), '-o', file]);
     return file;
   }, '');
 }
@@ -53,7 +54,7 @@ function brightPoint({ points, uvs }) {
  * A shot with `character` draws every mesh, and any other only the effects.
  */
 async function makePlan(item) {
-  const file = bakeCase(item);
+  const file = bakeCase(item, 'glb');
   const player = await loadInThree(file);
   const metadata = readGltf(file).asset.extras.trailbake;
   const effects = metadata.effects ?? { [metadata.name]: metadata };
@@ -80,7 +81,8 @@ async function makePlan(item) {
     add('close', closeView(mesh, brightPoint(mesh)), [mesh]);
     if (metadata.effects) add('character', wideView([mesh, ...all]), all);
   }
-  return { name: item.name, job: { file, side, effects: Object.keys(effects), shots }, expected };
+  const job = { file: item.fbx ? bakeCase(item, 'fbx') : file, side, effects: Object.keys(effects), shots };
+  return { name: item.name, job, expected };
 }
 
 const plans = new Map();

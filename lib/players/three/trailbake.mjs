@@ -131,8 +131,8 @@ export class TrailPlayer extends THREE.Group {
   #sweep;
   #map;
   #tiled;
-  #firstBirth;
-  #lastBirth;
+  #firstBirth = 0;
+  #lastBirth = 0;
   #mixerTime;
   #matrixBefore = new THREE.Matrix4();
   /** @type {Swing[]} */
