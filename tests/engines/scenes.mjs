@@ -6,7 +6,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import test from 'node:test';
-import { Box3, Vector3 } from 'three';
+import { Vector3 } from 'three';
 import { hero, readJson, run, scratch } from '../e2e/support.mjs';
 import { assertFills, countLit, sum, writeSheet } from './pixels.mjs';
 import { brightness, inGroups, side, wideView } from './view.mjs';
@@ -137,26 +137,30 @@ export function testPlayer(title, play, { trees = false, skip = false } = {}) {
   }, skip);
 }
 
+/** How far a trail reaches from its own middle, but for the three vertices that only set its bounds. */
+function reach({ vertices }) {
+  const points = inGroups(vertices.trail, 3).map((point) => new Vector3(...point));
+  const middle = points.reduce((total, point) => total.add(point), new Vector3()).divideScalar(points.length);
+  return points.map((point) => point.distanceTo(middle)).sort((left, right) => right - left)[3];
+}
+
 /** Tests that an embedded trail neither freezes nor spikes when another clip takes over mid-swing. */
 export function testChangesOfClip(title, play, { skip = false } = {}) {
-  const room = new Box3().setFromPoints(swept(0, 1).points).expandByScalar(0.1);
-  const outside = ({ vertices }) => inGroups(vertices.trail, 3).filter((point) => !room.containsPoint(new Vector3(...point)));
-  const check = (file, playback, fade) => ({
-    name: `a ${playback} attack that is ${fade ? 'cross-faded' : 'interrupted'} leaves nothing`,
-    jobs: [{
-      file, side, effects: ['trail'],
-      steps: [{ ...attack, view }, { play: 'Walk', fade, frames: 2, view }, ...Array(4).fill({ frames: 3, view })],
-    }],
-    verify([first, ...later]) {
-      assert.ok(countLit(brightness(first)) > 0);
-      assert.equal(countLit(brightness(later.at(-1))), 0);
-      if (!fade) assert.equal(countLit(brightness(later[0])), 0);
-      // The three vertices that only set the bounds may be anywhere.
-      later.forEach((shot, at) => assert.ok(outside(shot).length <= 3, `picture ${at + 1} has a spike`));
-    },
-  });
-  declare(title, play, () => ['skinned', 'morph'].flatMap((playback) => {
+  const check = (playback) => {
     const file = slash(['--window', 'auto', '--playback', playback, '--embed']);
-    return [check(file, playback, 0), check(file, playback, 0.2)];
-  }), skip);
+    const job = (change) => ({
+      file, side, effects: ['trail'], steps: [attack, { ...change, frames: 2, view }, ...Array(4).fill({ frames: 3, view })],
+    });
+    return {
+      name: `a ${playback} trail goes when its attack is interrupted, and shrinks when it is cross-faded`,
+      jobs: [job({}), job({ play: 'Walk' }), job({ play: 'Walk', fade: 0.2 })],
+      verify(whole, interrupted, faded) {
+        const lit = (shot) => countLit(brightness(shot));
+        assert.ok(lit(whole.at(-1)) > 0 && lit(faded[0]) > 0);
+        assert.deepEqual([...interrupted, faded.at(-1)].map(lit), [0, 0, 0, 0, 0, 0], 'it is frozen');
+        faded.forEach((shot, at) => assert.ok(reach(shot) < reach(whole[at]) + 0.1, `picture ${at} has a spike`));
+      },
+    };
+  };
+  declare(title, play, () => ['skinned', 'morph'].map(check), skip);
 }

@@ -24,7 +24,8 @@ static func _skinned(instance: MeshInstance3D, points: PackedVector3Array,
 	var skeleton: Skeleton3D = instance.get_node(instance.skeleton)
 	var matrices: Array[Transform3D] = []
 	for bind in instance.skin.get_bind_count():
-		var bone := skeleton.find_bone(instance.skin.get_bind_name(bind))
+		var named := instance.skin.get_bind_name(bind)
+		var bone := skeleton.find_bone(named) if named else instance.skin.get_bind_bone(bind)
 		matrices.append(skeleton.get_bone_global_pose(bone) * instance.skin.get_bind_pose(bind))
 	var result := PackedVector3Array()
 	for at in points.size():
