@@ -62,6 +62,6 @@ export const cases = [
 
 export const named = (...names) => cases.filter(({ name }) => names.includes(name));
 
-/** These are baked from the FBX hero into FBX, and must show what their glTF twins do. */
+/** These are baked from the FBX hero into FBX, and a glTF twin gives their triangles and UVs. */
 export const fbxCases = named('skinned', 'static', 'blended', 'two effects embedded', 'rope', 'rope embedded')
   .map((item) => ({ ...item, fbx: true }));

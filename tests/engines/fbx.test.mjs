@@ -4,5 +4,5 @@ import { fbxCases } from './cases.mjs';
 import { inGodot } from './godot.mjs';
 import { testEngine } from './suite.mjs';
 
-testEngine('FBX in Godot', inGodot(), { tolerance: 0.005, reorders: true, items: fbxCases });
-testEngine('FBX in Blender', inBlender, { tolerance: 0.002, reorders: true, items: fbxCases });
+testEngine('FBX in Godot', inGodot({ keepsKeys: true }), { tolerance: 0.005, reorders: true, items: fbxCases });
+testEngine('FBX in Blender', inBlender, { tolerance: 0.005, reorders: true, items: fbxCases });

@@ -9,6 +9,13 @@ import { readJson, root, succeed } from '../e2e/support.mjs';
 const { GODOT, GODOT_ROOT } = process.env;
 assert.ok(GODOT || GODOT_ROOT, 'set GODOT or GODOT_ROOT, or run scripts/test-engines');
 
+const withoutOptimiser = `[remap]
+importer="scene"
+[params]
+fbx/importer=0
+_subresources={"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}
+`;
+
 /** Godot runs on after an error in a script, so it needs a time limit, and its log is read. */
 function godot(project, words, screen = []) {
   const inside = GODOT ? project : `/tmp/${path.basename(project)}`;
@@ -22,9 +29,10 @@ function godot(project, words, screen = []) {
 
 /**
  * An engine for suite.mjs and scenes.mjs, in a new project that has our add-on. It imports each file
- * with the editor's defaults, or loads it `atRunTime`. A `headless` one gives only vertices.
+ * with the editor's defaults, or with all keys if it `keepsKeys`, or loads it `atRunTime`. A
+ * `headless` one gives only vertices.
  */
-export const inGodot = ({ atRunTime = false, headless = false } = {}) => (jobs) => {
+export const inGodot = ({ atRunTime = false, keepsKeys = false, headless = false } = {}) => (jobs) => {
   const project = fs.mkdtempSync(path.join(GODOT ? os.tmpdir() : `${GODOT_ROOT}/tmp`, 'trailbake-'));
   try {
     fs.cpSync(path.join(root, 'tests/engines/godot'), project, { recursive: true });
@@ -37,7 +45,10 @@ export const inGodot = ({ atRunTime = false, headless = false } = {}) => (jobs) 
       if (!copies.has(value)) copies.set(value, `files/${copies.size}${path.extname(value)}`);
       return `res://${copies.get(value)}`;
     });
-    copies.forEach((copy, file) => fs.copyFileSync(file, path.join(project, copy)));
+    for (const [file, copy] of copies) {
+      fs.copyFileSync(file, path.join(project, copy));
+      if (keepsKeys) fs.writeFileSync(path.join(project, `${copy}.import`), withoutOptimiser);
+    }
     fs.writeFileSync(path.join(project, 'jobs.json'), text);
     godot(project, ['--headless', '--import']);
     const play = ['--fixed-fps', '60', '--script', 'main.gd'];

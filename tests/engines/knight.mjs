@@ -42,7 +42,7 @@ export function testKnight(engine, play, limits) {
   test(`${engine}: the knight's melee trails follow the true path`, needsAssets, async (context) => {
     const bakes = [['in its own file', []], ['embedded', ['--embed']]].map(([form, words]) => {
       const file = path.join(scratch(), 'knight.glb');
-      run(['trail', knight, '--clip', '*Melee_Attack*', '--blade', '1H_Sword', '--window', 'auto', ...words, '-o', file]);
+      run(['trail', knight, '--clip', '*H_Melee_Attack*', '--clip', 'Dualwield_Melee_Attack*', '--blade', '1H_Sword', '--window', 'auto', ...words, '-o', file]);
       const top = readGltf(file).asset.extras.trailbake;
       const { clips, options } = top.effects?.trail ?? top;
       // Every 7th step falls at another place between two frames.

@@ -34,10 +34,10 @@ function poseMeshes(player, decoded, clip, time) {
     }
     const points = inGroups(decoded[effect][0], 3).map((point) => new Vector3(...point));
     const uvs = inGroups(attributes.uv.array, 2);
-    // The last triangle of a moving effect only sets its bounds.
+    // The last triangle of a moving effect only sets its bounds. FBX has none.
     const moves = mesh.isSkinnedMesh || mesh.morphTargetInfluences;
     meshes.push(moves
-      ? { effect, points: points.slice(0, -3), faces: faces.slice(0, -1), uvs: uvs.slice(0, -3) }
+      ? { effect, points: points.slice(0, uvs.length - 3), faces: faces.slice(0, -1), uvs: uvs.slice(0, -3) }
       : { effect, points, faces, uvs });
   });
   return meshes;
@@ -54,9 +54,10 @@ function brightPoint({ points, uvs }) {
  * A shot with `character` draws every mesh, and any other only the effects.
  */
 async function makePlan(item) {
-  const file = bakeCase(item, 'glb');
-  const player = await loadInThree(file);
-  const metadata = readGltf(file).asset.extras.trailbake;
+  const gltf = bakeCase(item, 'glb');
+  const file = item.fbx ? bakeCase(item, 'fbx') : gltf;
+  const player = await loadInThree(gltf);
+  const metadata = readGltf(gltf).asset.extras.trailbake;
   const effects = metadata.effects ?? { [metadata.name]: metadata };
   const shots = [];
   const expected = [];
@@ -81,7 +82,7 @@ async function makePlan(item) {
     add('close', closeView(mesh, brightPoint(mesh)), [mesh]);
     if (metadata.effects) add('character', wideView([mesh, ...all]), all);
   }
-  const job = { file: item.fbx ? bakeCase(item, 'fbx') : file, side, effects: Object.keys(effects), shots };
+  const job = { file, side, effects: Object.keys(effects), shots };
   return { name: item.name, job, expected };
 }
 

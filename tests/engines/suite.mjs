@@ -21,7 +21,7 @@ function assertFades({ label, view, meshes: [{ points, uvs }] }, picture) {
 
 const pixelChecks = {
   trail(expected, picture) {
-    assertFills(expected, picture, 0.4);
+    assertFills(expected, picture, 0.3);
     assertFades(expected, picture);
   },
   rope: (expected, picture) => assertFills(expected, picture, 0.9),

@@ -52,6 +52,16 @@ func open(job: Dictionary) -> void:
 	viewport.add_child(model)
 	root.add_child(viewport)
 	player = model.get_node_or_null("AnimationPlayer")
+	if job.file.ends_with(".fbx"):
+		for effect: String in job.effects:
+			mend_material(model.find_children(effect, "MeshInstance3D")[0].get_active_material(0))
+
+
+## FBX cannot say that a material is unlit or has two sides, so docs/engines.md has users set both.
+func mend_material(material: BaseMaterial3D) -> void:
+	material.cull_mode = BaseMaterial3D.CULL_DISABLED
+	if material.emission_texture:
+		material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
 
 
 ## Draws the meshes that are named, or all for a `character`, and gives the vertices of those named.
