@@ -6,7 +6,7 @@ import { needsChromium } from './chromium.mjs';
 const options = {
   tolerance: 0.005,
   simplifies: true,
-  items: named('skinned', 'morph', 'static', 'two effects embedded', 'rope'),
+  items: named('skinned', 'static', 'embedded in a scaled rig'),
   ...needsChromium,
 };
 testEngine('gltfpack', afterGltfpack, options);

@@ -12,8 +12,17 @@ const rate = 480;
 /** An embedded trail retracts in this last part of its clip. */
 const retraction = 0.1;
 
-const distanceToLine = (point, line) => Math.min(...line.slice(1).map((end, at) => (end.equals(line[at])
-  ? end : new Line3(line[at], end).closestPointToPoint(point, true, new Vector3())).distanceTo(point)));
+const [piece, nearest] = [new Line3(), new Vector3()];
+
+function distanceToLine(point, line) {
+  let best = line[0].distanceToSquared(point);
+  for (let at = 1; at < line.length; at += 1) {
+    const distance = piece.set(line[at - 1], line[at]).closestPointToPoint(point, true, nearest).distanceToSquared(point);
+    // A piece of no length can give NaN, which the comparison drops.
+    if (distance < best) best = distance;
+  }
+  return Math.sqrt(best);
+}
 
 /** The true tip, `rate` times a second. */
 function trueTips(clip, { bone, tip }) {
@@ -49,7 +58,7 @@ export function testKnight(engine, play, limits) {
       const shots = clips.flatMap(({ clip, duration, windows: [[from, to] = [0, 0]] }) =>
         Array.from({ length: Math.floor(Math.min(to, duration - retraction) * rate) }, (_, step) => step)
           .filter((step) => step % 7 === 0 && step > from * rate).map((step) => ({ clip, time: step / rate, step, from })));
-      return { form, options, job: { file, side, effects: ['trail'], shots } };
+      return { form, options, job: { file, side, effects: ['trail'], shots, fromRest: true } };
     });
     const results = await play(bakes.map(({ job }) => job));
     const paths = {};
