@@ -23,6 +23,7 @@ export async function open(canvas, job) {
   const meshes = model.getObjectsByProperty('isMesh', true);
   // Optimisers drop the names of nodes, and keep those of materials.
   const effects = job.effects.map((name) => meshes.find((mesh) => mesh.material.name.startsWith(`${name}_`)));
+  for (const mesh of effects) mesh.frustumCulled = !job.neverCull;
   const trail = job.trail
     && new TrailPlayer(actionOf(job.trail.clip), await loader.loadAsync(job.trail.file), job.trail.settings);
   if (trail) model.add(trail);
