@@ -37,6 +37,8 @@ export const cases = [
     ],
     moments: [['', 0], ...swing.slice(0, 2), ['Walk', 0.5], ['Run', 0.4123, 'dust'],
       ['Spin', 0.4123, 'trail'], ['Pose', 0], ['Slash', 1]],
+    // Godot's run-time loader would leave the root where the run took it.
+    fromRest: true,
   },
   {
     name: 'morph embedded',

@@ -82,7 +82,7 @@ async function makePlan(item) {
     add('close', closeView(mesh, brightPoint(mesh)), [mesh]);
     if (metadata.effects) add('character', wideView([mesh, ...all]), all);
   }
-  const job = { file, side, effects: Object.keys(effects), shots };
+  const job = { file, side, effects: Object.keys(effects), shots, fromRest: item.fromRest };
   return { name: item.name, job, expected };
 }
 

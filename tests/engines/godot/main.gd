@@ -91,7 +91,7 @@ func play_shots(job: Dictionary) -> Array:
 	var results := []
 	for shot: Dictionary in job.shots:
 		# A clip that was loaded at run time keeps the last clip's pose in the bones that it never moves.
-		if job.get("fromRest"):
+		if at_run_time and job.get("fromRest"):
 			for skeleton: Skeleton3D in model.find_children("*", "Skeleton3D"):
 				skeleton.reset_bone_poses()
 		if shot.clip:
