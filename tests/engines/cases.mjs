@@ -37,6 +37,8 @@ export const cases = [
     ],
     moments: [['', 0], ...swing.slice(0, 2), ['Walk', 0.5], ['Run', 0.4123, 'dust'],
       ['Spin', 0.4123, 'trail'], ['Pose', 0], ['Slash', 1]],
+    // Godot's run-time loader would leave the root where the run took it.
+    fromRest: true,
   },
   {
     name: 'morph embedded',
@@ -59,3 +61,9 @@ export const cases = [
     moments: [['Idle', 0], ['1H_Melee_Attack_Slice_Diagonal', 0.4561, 'trail'], ['Idle', 0.5]],
   }],
 ];
+
+export const named = (...names) => cases.filter(({ name }) => names.includes(name));
+
+/** These are baked from the FBX hero into FBX, and a glTF twin gives their triangles and UVs. */
+export const fbxCases = named('skinned', 'static', 'blended', 'two effects embedded', 'rope', 'rope embedded')
+  .map((item) => ({ ...item, fbx: true }));
