@@ -100,7 +100,8 @@ Command add_preview(CLI::App& app) {
     CLI::App* command =
         app.add_subcommand("preview", "Show a baked file as a contact sheet or a web page");
     const auto flags = std::make_shared<PreviewFlags>();
-    command->add_option("FILE", flags->input, "A baked .glb, .gltf or .json file")->required();
+    command->add_option("FILE", flags->input, "A baked .glb, .gltf, .fbx or .json file")
+        ->required();
     command->add_option("-o,--output", flags->output, "A .png sheet, or an .html page that plays")
         ->type_name("FILE")
         ->required();

@@ -7,6 +7,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import Ajv from 'ajv';
 import validator from 'gltf-validator';
+import { convertWithSdk, userProperty } from './autodesk.mjs';
 
 export const root = path.resolve(path.dirname(fileURLToPath(import.meta.url)), '../..');
 export const buildFolder = process.env.TRAILBAKE_BUILD ?? path.join(root, 'build');
@@ -84,8 +85,20 @@ for (const name of fs.readdirSync(path.join(root, 'schemas'))) {
 export const schemaFindings = (schema, value) =>
   ajv.validate(schema, value) ? '' : ajv.errorsText();
 
+/** The metadata that Autodesk's SDK finds in an FBX file, in the shape that glTF gives it. */
+function checkBakedFbx(file) {
+  const found = readGltf(convertWithSdk(file, scratch())).nodes
+    .map((node) => userProperty(node.extras, 'trailbake_metadata')).filter(Boolean).map((text) => JSON.parse(text));
+  assert.ok(found.length > 0, file);
+  for (const effect of found) {
+    assert.equal(schemaFindings('baked.schema.json#/definitions/metadata', effect), '', file);
+  }
+  return found[0].options.embed ? { effects: Object.fromEntries(found.map((effect) => [effect.name, effect])) } : found[0];
+}
+
 /** Checks a baked file against the validator and our schemas, and gives its metadata. */
 export async function checkBaked(file) {
+  if (file.endsWith('.fbx')) return checkBakedFbx(file);
   if (file.endsWith('.json')) {
     assert.equal(schemaFindings('baked.schema.json', readJson(file)), '', file);
     return readJson(file).metadata;

@@ -1,6 +1,7 @@
-# Built from the sources, so that only the modules that read files are compiled with coverage.
-add_executable(trailbake_fuzz fuzz_import.cpp)
-set(modules core curve anim mesh import)
+# Built from the sources, so that only the code that reads or copies files is compiled with coverage.
+file(GLOB fbx_readers ${PROJECT_SOURCE_DIR}/lib/trailbake/review/read/fbx*.cpp)
+add_executable(trailbake_fuzz fuzz_import.cpp ${fbx_readers})
+set(modules core curve anim mesh import playback write/fbx)
 list(TRANSFORM modules PREPEND ${PROJECT_SOURCE_DIR}/lib/trailbake/)
 trailbake_add_modules(trailbake_fuzz ${modules})
 target_include_directories(trailbake_fuzz PRIVATE .. ${PROJECT_SOURCE_DIR}/lib)

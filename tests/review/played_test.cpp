@@ -181,7 +181,7 @@ TEST_CASE("JSON frames play as the morphed GLB does, without its bounds triangle
 
 TEST_CASE("a file that is not baked output is refused with what to give", "[review]") {
     CHECK_ERROR(read_played_file("[[0, 0], [1, 0]]", "points.json"), "not a baked trail or rope");
-    CHECK_ERROR(load_played_file(testdata("hero.fbx")), "Give a .glb");
+    CHECK_ERROR(load_played_file(testdata("track.csv")), "Give a .glb");
 }
 
 } // namespace trailbake::test

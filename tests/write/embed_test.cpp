@@ -139,9 +139,9 @@ TEST_CASE("An embedded trail hides with a weapon that is scaled away", "[write]"
     CHECK(result.metadata().at("effects").at("trail").at("error").at("distance") < 0.02);
 }
 
-TEST_CASE("Embedding into FBX says what to do", "[write]") {
+TEST_CASE("Embedding an FBX character into glTF says what to do", "[write]") {
     CHECK_ERROR(bake_one(Kind::trail, testdata("hero.fbx"), hero_sword + "--clip Slash"),
-                "Convert the character to glTF");
+                "an FBX one to .fbx");
 }
 
 TEST_CASE("Assimp loads each form", "[write]") {

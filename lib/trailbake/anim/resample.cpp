@@ -33,7 +33,9 @@ Track resample_track(const Track& source, double duration, double rate) {
 
 Clip resample(const Clip& clip, double rate) {
     Clip keyed = clip;
-    keyed.animation.reset();
+    if (!clip.resampled_by_engines || rate != clip.frame_rate) {
+        keyed.animation.reset();
+    }
     keyed.track = [clip, rate](int node) -> std::optional<Track> {
         const std::optional<Track> source = clip.track(node);
         if (!source) {

@@ -4,7 +4,6 @@
 #include "trailbake/bake/draft.h"
 #include "trailbake/bake/metadata.h"
 #include "trailbake/bake/plan.h"
-#include "trailbake/write/new_clip.h"
 
 namespace trailbake {
 namespace {
@@ -23,7 +22,10 @@ void add_clip(Performance& performance, const Job& job, const Scene& scene, cons
         clip.name = job.clip_name;
         clip.animation.reset();
     } else if (job.playback.embed && !clip.animation) {
-        clip.name = free_clip_name(*scene.gltf, clip);
+        clip.name = effect_format(job.output).free_clip_name(scene, clip);
+    }
+    if (job.playback.embed && effect_format(job.output).as_copied != nullptr) {
+        clip = effect_format(job.output).as_copied(scene, clip, job.playback.key_rate);
     }
     performance.clips.push_back(std::move(clip));
     performance.blends.push_back(std::move(prepared.blend));
@@ -62,6 +64,10 @@ Output write_product(Effect effect, const Path& path, const Performance& perform
     const Json metadata = make_metadata(effect, performance, format);
     const std::string summary = summarise(effect, format);
     EffectFile file{std::move(effect.baked), effect.sections, job.name, metadata};
+    if (worst.clip != nullptr) {
+        file.key_rate =
+            job.playback.key_rate.in_clip(worst.clip->frame_rate).value_or(file.key_rate);
+    }
     if (job.playback.embed) {
         std::vector<const Clip*> clips;
         for (const Report& report : effect.reports) {

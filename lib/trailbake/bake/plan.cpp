@@ -46,11 +46,12 @@ std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
 }
 
 void check_plan(const Plan& plan, const Job& job, const Scene& scene) {
-    if (job.playback.embed && !scene.gltf) {
-        fail("--embed needs a glTF or GLB character, and this is {}. Convert the character to "
-             "glTF and embed into that, or leave --embed out and play the effect's own file "
-             "beside it",
-             scene.format);
+    if (job.playback.embed && !effect_format(job.output).can_copy(scene)) {
+        fail("--embed writes a copy of the character, so {} output needs a character in that "
+             "format, and this is {}. "
+             "Write a glTF character to .glb and an FBX one to .fbx, or leave --embed out and play "
+             "the effect's own file beside it",
+             effect_format(job.output).name, scene.format);
     }
     const std::size_t clips = plan.tasks.front().clips.size();
     if (clips > 1 && kind_row(job.kind).makes_mesh &&

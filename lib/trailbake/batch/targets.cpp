@@ -3,6 +3,7 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/import/fbx/document.h"
 #include "trailbake/import/gltf/file.h"
 
 namespace trailbake {
@@ -103,7 +104,9 @@ Output run_target(const Target& target, const Scene& scene) {
     for (const Task& task : std::span(target.tasks).subspan(1)) {
         // The character's own nodes and clips keep their numbers in the copy.
         Scene copy = scene;
-        if (!output.bytes.empty()) {
+        if (!output.bytes.empty() && scene.fbx) {
+            copy.fbx = fbx::read_document(output.bytes);
+        } else if (!output.bytes.empty()) {
             copy.gltf = std::make_shared<const GltfFile>(read_gltf_file(output.bytes, scene.path));
         }
         Output next = run_task(task, copy);

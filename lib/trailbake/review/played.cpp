@@ -3,6 +3,7 @@
 #include "trailbake/anim/motion.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
+#include "trailbake/import/fbx/record.h"
 #include "trailbake/playback/baked.h"
 #include "trailbake/review/read/readers.h"
 
@@ -54,8 +55,11 @@ PlayedFile read_played_file(std::string_view bytes, const Path& path) {
         if (extension == ".json") {
             return read_played_json(bytes, path);
         }
+        if (extension == ".fbx" || fbx::is_binary_fbx(bytes)) {
+            return read_played_fbx(bytes, path);
+        }
         if (extension != ".gltf" && extension != ".glb" && !bytes.starts_with("glTF")) {
-            fail("this is not baked output. Give a .glb, .gltf or .json file");
+            fail("this is not baked output. Give a .glb, .gltf, .fbx or .json file");
         }
         return read_played_gltf(bytes, path);
     });

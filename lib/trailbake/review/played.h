@@ -29,7 +29,7 @@ struct PlayedFile {
     std::vector<std::string> warnings;    ///< What could not be read, and is left out.
 };
 
-/// Reads any glTF or GLB file, or a JSON trail or rope. Errors name the file.
+/// Reads any glTF, GLB or FBX file, or a JSON trail or rope. Errors name the file.
 PlayedFile load_played_file(const Path& path);
 
 /// The same for bytes in memory. `path` gives the format and locates side files.

@@ -2,6 +2,8 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/write/fbx/format.h"
+#include "trailbake/write/new_clip.h"
 
 namespace trailbake {
 namespace {
@@ -15,13 +17,26 @@ OutputFormat gltf_format(std::string_view extension) {
             .has_bounds_triangle = true,
             .write = [](EffectFile&& file) { return write_gltf(std::move(file), Binary); },
             .embed = [](EffectFile&& file,
-                        const Host& host) { return embed_effect(std::move(file), host, Binary); }};
+                        const Host& host) { return embed_effect(std::move(file), host, Binary); },
+            .can_copy = [](const Scene& scene) { return scene.gltf != nullptr; },
+            .free_clip_name = [](const Scene& scene,
+                                 const Clip& clip) { return free_clip_name(*scene.gltf, clip); }};
 }
 
 const std::vector<OutputFormat>& output_formats() {
     static const std::vector<OutputFormat> formats{
         gltf_format<true>(".glb"),
         gltf_format<false>(".gltf"),
+        {.extension = ".fbx",
+         .name = "FBX",
+         .forms = {Playback::skinned, Playback::still},
+         .has_several_clips = true,
+         .keys_on_frames = true,
+         .write = fbx::write_effect,
+         .embed = fbx::embed_in_copy,
+         .can_copy = [](const Scene& scene) { return scene.fbx != nullptr; },
+         .free_clip_name = fbx::free_take_name,
+         .as_copied = fbx::as_take},
         {.extension = ".json",
          .name = "JSON",
          .forms = {Playback::still, Playback::morph},

@@ -14,6 +14,7 @@ struct EffectFile {
     std::span<const Section> sections;
     const std::string& name;
     const Json& metadata;
+    double key_rate = 30; ///< Hz, for an animation that states none.
 };
 
 /// The character that an effect is embedded in.
@@ -39,10 +40,17 @@ struct OutputFormat {
     bool has_sections = false;   ///< Whether it lists a static trail's sections.
     bool has_several_clips = false;
     bool has_bounds_triangle = false;
+    bool keys_on_frames = false; ///< Whether engines read only keys on the rate that it states.
     Bytes (*write)(EffectFile&&) = nullptr;
     /// A copy of the character in which the effect plays with its clips and is hidden in all
     /// others. An earlier effect of the same name is replaced.
     Written (*embed)(EffectFile&&, const Host&) = nullptr;
+    /// Whether the input is a character that `embed` can copy.
+    bool (*can_copy)(const Scene&) = nullptr;
+    /// A name for a new clip of the copy, which none of the character's own has.
+    std::string (*free_clip_name)(const Scene&, const Clip&) = nullptr;
+    /// The clip as the copy will play it, if that is not exact. Throws for keys that it would lose.
+    Clip (*as_copied)(const Scene&, const Clip&, const KeyRate&) = nullptr;
     Bytes (*write_samples)(const Samples&) = nullptr;
 
     bool holds(Playback form) const { return std::ranges::count(forms, form) > 0; }

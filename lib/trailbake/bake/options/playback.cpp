@@ -54,7 +54,7 @@ std::vector<Option> playback_options() {
             option("max-targets", JOB_FIELD(playback.max_targets), value::count({2, 4096}),
                    "The most morph targets of the mesh, for all its clips. By default 255"),
             option("embed", JOB_FIELD(playback.embed), value::flag(),
-                   "Write a copy of the glTF character with the effect in its clips"),
+                   "Write a copy of the glTF or FBX character with the effect in its clips"),
             option("name", JOB_FIELD(name), value::text("NAME"),
                    "The effect's name; by default its kind. Embedding replaces the effect "
                    "of this name")
@@ -70,6 +70,11 @@ const OutputFormat& finish_playback(Job& job, const Given& given) {
     given.only_if(format.embed != nullptr, {"embed"}, remedy);
     given.only_if(format.holds(Playback::skinned), {"joints", "key-rate"}, remedy);
     given.only_if(!form || format.holds(*form), {"playback"}, remedy);
+    if (format.keys_on_frames && job.playback.key_rate.mode == KeyRate::Mode::adaptive) {
+        fail("--key-rate adaptive: engines read only the keys on a frame from {}. Give a rate such "
+             "as 120, or write .glb",
+             format.name);
+    }
     given.only_if(!form || form == Playback::skinned, {"joints", "key-rate"},
                   "here. It needs --playback skinned");
     given.only_if(form == Playback::morph, {"max-targets"}, "here. It needs --playback morph");

@@ -2,10 +2,12 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/import/gltf/file.h"
 
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 
@@ -179,11 +181,11 @@ void visit_children(const Record& record, const RecordVisitor& visit) {
     }
 }
 
-std::vector<Value> first_values(const Record& record) {
+std::vector<Value> first_values(const Record& record, std::size_t most) {
     std::vector<Value> values;
     values.reserve(most_values);
     Scanner scanner{record.values};
-    for (Token token = scanner.next(); token.kind != TokenKind::end && values.size() < most_values;
+    for (Token token = scanner.next(); token.kind != TokenKind::end && values.size() < most;
          token = scanner.next()) {
         Value& value = values.emplace_back(token.text);
         if (token.kind != TokenKind::word) {
@@ -196,6 +198,31 @@ std::vector<Value> first_values(const Record& record) {
         }
     }
     return values;
+}
+
+std::string unescape(std::string_view stored) {
+    constexpr std::array<std::pair<std::string_view, char>, 3> escapes{
+        {{"&quot;", '"'}, {"&cr;", '\r'}, {"&lf;", '\n'}}};
+    std::string text;
+    while (!stored.empty()) {
+        const auto escape = std::ranges::find_if(
+            escapes, [&](const auto& known) { return stored.starts_with(known.first); });
+        text += escape == escapes.end() ? stored.front() : escape->second;
+        stored.remove_prefix(escape == escapes.end() ? 1 : escape->first.size());
+    }
+    return text;
+}
+
+std::string blob(const Record& record) {
+    std::string bytes;
+    Scanner scanner{record.values};
+    for (Token token = scanner.next(); token.kind != TokenKind::end; token = scanner.next()) {
+        if (!token.text.empty()) {
+            bytes +=
+                decode_data_uri(fmt::format("data:application/octet-stream;base64,{}", token.text));
+        }
+    }
+    return bytes;
 }
 
 std::vector<std::int64_t> integers(const Record& record) {

@@ -180,11 +180,11 @@ void visit_children(const Record& record, const RecordVisitor& visit) {
     }
 }
 
-std::vector<Value> first_values(const Record& record) {
+std::vector<Value> first_values(const Record& record, std::size_t most) {
     std::vector<Value> values;
     values.reserve(most_values);
     Cursor cursor{record.values, record.syntax};
-    while (!cursor.rest.empty() && values.size() < most_values) {
+    while (!cursor.rest.empty() && values.size() < most) {
         values.push_back(next_value(cursor));
     }
     return values;

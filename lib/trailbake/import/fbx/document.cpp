@@ -109,6 +109,13 @@ std::int64_t Properties::integer(std::string_view name, std::int64_t fallback) c
     return find_property(*this, name).integer(first_property_value, fallback);
 }
 
+std::string Properties::text(std::string_view name) const {
+    const auto found = own.find(name);
+    return found == own.end()
+               ? ""
+               : plain_text(found->second, values_of(found->second).text(first_property_value));
+}
+
 Vec3 Properties::vector(std::string_view name, const Vec3& fallback) const {
     const Values values = find_property(*this, name);
     return {values.real(first_property_value, fallback.x()),
@@ -146,14 +153,7 @@ std::string name_of(const Object& object) {
     if (const std::size_t split = stored.find("::"); split != std::string_view::npos) {
         stored.remove_prefix(split + 2);
     }
-    constexpr std::string_view quote = "&quot;";
-    std::string name;
-    while (!stored.empty()) {
-        const bool escaped = stored.starts_with(quote);
-        name += escaped ? '"' : stored.front();
-        stored.remove_prefix(escaped ? quote.size() : 1);
-    }
-    return as_utf8(name);
+    return as_utf8(plain_text(object.record, stored));
 }
 
 Properties properties_of(const Document& document, const Record& record) {

@@ -19,6 +19,7 @@ struct Properties {
 
     double real(std::string_view name, double fallback = 0) const;
     std::int64_t integer(std::string_view name, std::int64_t fallback = 0) const;
+    std::string text(std::string_view name) const; ///< Of the object itself.
     Vec3 vector(std::string_view name, const Vec3& fallback = Vec3::Zero()) const;
 };
 

@@ -3,6 +3,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/import/clip_names.h"
 #include "trailbake/import/fbx/constraints.h"
+#include "trailbake/import/fbx/frame_rate.h"
 
 namespace trailbake::fbx {
 namespace {
@@ -14,20 +15,6 @@ struct Source {
     std::vector<Take> takes;
     std::vector<std::size_t> models; ///< The object of each node, by its index in the rig.
 };
-
-double read_frame_rate(const Properties& settings) {
-    constexpr double ntsc = 1000.0 / 1001;
-    constexpr std::int64_t custom_mode = 14;
-    constexpr std::array<double, 19> rates{
-        30, 120, 100,  60,        50, 48, 30, 30,        30 * ntsc, 30 * ntsc,
-        25, 24,  1000, 24 * ntsc, 0,  96, 72, 60 * ntsc, 120 * ntsc};
-    const std::int64_t mode = settings.integer("TimeMode");
-    if (mode == custom_mode) {
-        const double custom = settings.real("CustomFrameRate");
-        return custom > 0 ? custom : rates.front();
-    }
-    return rates[static_cast<std::uint64_t>(mode) < rates.size() ? mode : 0];
-}
 
 /// The file's axis that `name` states, as a signed unit vector.
 Vec3 read_axis(const Properties& settings, const std::string& name, int usual) {
@@ -122,6 +109,7 @@ std::vector<Clip> make_clips(const Scene& scene, double frame_rate) {
         clips.push_back({.name = take.name,
                          .duration = take.ticks.length() / document.ticks_per_second,
                          .frame_rate = frame_rate,
+                         .animation = take.number,
                          .resampled_by_engines = true,
                          .track = track});
     }
@@ -144,7 +132,7 @@ Scene read_fbx_scene(Bytes&& bytes, const Path& path) {
     const fbx::Properties settings =
         fbx::properties_of(document, fbx::section_of(document, "GlobalSettings"));
     scene.rig = make_rig(fbx::read_nodes(document), fbx::read_space(settings, scene));
-    scene.clips = fbx::make_clips(scene, fbx::read_frame_rate(settings));
+    scene.clips = fbx::make_clips(scene, fbx::read_frame_rate(document));
     return scene;
 }
 

@@ -59,8 +59,16 @@ double Values::real(std::size_t index, double fallback) const {
     return *real;
 }
 
-Values values_of(const Record& record) {
-    return {record.syntax.binary ? binary::first_values(record) : ascii::first_values(record)};
+Values values_of(const Record& record, std::size_t most) {
+    return {(record.syntax.binary ? binary::first_values : ascii::first_values)(record, most)};
+}
+
+std::string plain_text(const Record& record, std::string_view stored) {
+    return record.syntax.binary ? std::string(stored) : ascii::unescape(stored);
+}
+
+std::string read_blob(const Record& record) {
+    return record.syntax.binary ? std::string(values_of(record).text(0)) : ascii::blob(record);
 }
 
 std::vector<std::int64_t> read_integers(const Record& record) {

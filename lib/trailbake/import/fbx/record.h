@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -59,7 +60,13 @@ struct Values {
     double real(std::size_t index, double fallback = 0) const;
 };
 
-Values values_of(const Record& record);
+Values values_of(const Record& record, std::size_t most = most_values);
+
+/// A text value of the record, with ASCII's escapes undone.
+std::string plain_text(const Record& record, std::string_view stored);
+
+/// The bytes of a record that holds a file, which ASCII prints as base64.
+std::string read_blob(const Record& record);
 
 /// An array record's numbers, inflated if need be. Throws if they are damaged or past the limit.
 std::vector<std::int64_t> read_integers(const Record& record);

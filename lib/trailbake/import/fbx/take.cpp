@@ -83,6 +83,7 @@ std::vector<Take> read_takes(const Document& document) {
             continue;
         }
         Take& take = takes.emplace_back(Take{name_of(object), {}, playing_layers(document, stack)});
+        take.number = static_cast<int>(takes.size()) - 1;
         for (std::size_t layer = 0; layer < take.layers.size(); ++layer) {
             for (const Link& link :
                  links_to(document, take.layers[layer].object, "AnimationCurveNode")) {

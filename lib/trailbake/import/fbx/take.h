@@ -20,6 +20,7 @@ struct Take {
     std::vector<TakeLayer> layers; ///< Those that play, lowest first.
     /// Each of their AnimationCurveNode objects, and the place of its layer in `layers`.
     std::map<std::size_t, std::size_t> curve_nodes;
+    int number = 0; ///< Among all the takes of the file.
 };
 
 std::vector<Take> read_takes(const Document& document);

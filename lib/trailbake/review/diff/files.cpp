@@ -64,7 +64,10 @@ std::vector<ClipPair> compare_clips(std::vector<Change>& changes,
         }
         const Clip& second = clips[1]->at(*pair[1]);
         // A game plays an animation by its name. JSON has no animation to name.
-        if (first.name != second.name && files[0]->scene.gltf && files[1]->scene.gltf) {
+        const auto names_clips = [](const PlayedFile* file) {
+            return file->scene.gltf || file->scene.fbx;
+        };
+        if (first.name != second.name && std::ranges::all_of(files, names_clips)) {
             changes.push_back({ChangeKind::missing,
                                fmt::format("the clip is named '{}' in B", second.name),
                                first.name});

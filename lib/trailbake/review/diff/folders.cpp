@@ -10,7 +10,7 @@ namespace {
 bool is_baked_file(const Path& path) {
     const std::string extension = extension_of(path);
     if (extension != ".json") {
-        return extension == ".glb" || extension == ".gltf";
+        return extension == ".glb" || extension == ".gltf" || extension == ".fbx";
     }
     const Bytes text = read_file(path);
     return text.find("\"metadata\"") != Bytes::npos && text.find("\"mesh\"") != Bytes::npos;
@@ -49,7 +49,7 @@ Comparison compare_folders(const Path& first, const Path& second, const DiffOpti
     list_baked_files(names, first);
     list_baked_files(names, second);
     if (names.empty()) {
-        fail("neither {} nor {} holds a baked .glb, .gltf or .json file. Check the paths",
+        fail("neither {} nor {} holds a baked .glb, .gltf, .fbx or .json file. Check the paths",
              to_text(first), to_text(second));
     }
     Comparison total;

@@ -3,6 +3,7 @@
 #include "trailbake/import/gltf/draco.h"
 #include "trailbake/import/gltf/meshopt.h"
 #include "trailbake/playback/morph.h"
+#include "trailbake/review/page/rebuilt.h"
 #include "trailbake/write/character.h"
 #include "trailbake/write/formats.h"
 
@@ -38,12 +39,7 @@ void drop_compressed(GltfJson& json) {
 /// A JSON output has one part, and each of its frames is a morph target.
 Baked baked_from_json(const PlayedFile& file) {
     const Primitive& part = file.parts.front();
-    const Surface& look = part.look;
-    Baked baked{Playback::still,
-                part.mesh,
-                {look.lit, look.alpha_mode == AlphaMode::blend, look.double_sided, look.color,
-                 look.texture ? encode_png(*look.texture) : Bytes(),
-                 look.wraps[0] == Wrap::repeat}};
+    Baked baked{Playback::still, part.mesh, material_of(part.look)};
     for (const Clip& clip : file.scene.clips) {
         baked.playback = Playback::morph;
         Animation& animation = baked.animations.emplace_back(Animation{clip.name, clip.duration});
@@ -60,6 +56,9 @@ Baked baked_from_json(const PlayedFile& file) {
 } // namespace
 
 Bytes standalone_glb(const PlayedFile& file) {
+    if (file.scene.fbx) {
+        return rebuilt_glb(file);
+    }
     if (!file.scene.gltf) {
         return write_gltf({baked_from_json(file), {}, file.parts.front().name, Json::object()},
                           true);

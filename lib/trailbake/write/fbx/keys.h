@@ -1,0 +1,41 @@
+#pragma once
+
+#include "trailbake/import/fbx/transform.h"
+#include "trailbake/write/fbx/builder.h"
+
+namespace trailbake::fbx {
+
+/// Where keys go: a layer of a take, and the tick at which the take starts.
+struct Timeline {
+    Id layer = 0;
+    std::int64_t start = 0;
+};
+
+/// Seconds: each of the file's frames within `duration`, and its end.
+std::vector<double> frame_times(const Builder& file, double duration);
+
+/// A take from tick 0, with one layer.
+Timeline add_take(Builder& file, const std::string& name, double duration,
+                  std::vector<Element> properties = {});
+
+/// For a take that has no layer yet.
+Id add_layer(Builder& file, Id take);
+
+/// The properties that are keyed.
+constexpr std::array<Component, 3> keyed_components{translation, rotation, scaling};
+
+/// For each of `keyed_components`, a value for each key.
+using NodeKeys = std::array<std::vector<Vec3>, 3>;
+
+/// A node with no pivots or offsets, which turns about X, Y and then Z.
+NodeProperties plain_node();
+
+/// The values that give `node` these local transforms, whatever its pivots, pre-rotation and order.
+/// Each key's angles are those nearest to the key before.
+NodeKeys to_node_keys(const NodeProperties& node, const std::vector<Transform>& poses);
+
+/// Linear curves for X, Y and Z. Keys within a stretch that holds are left out.
+void add_curves(Builder& file, const Timeline& timeline, Id model, Component part,
+                const std::vector<double>& times, const std::vector<Vec3>& values);
+
+} // namespace trailbake::fbx

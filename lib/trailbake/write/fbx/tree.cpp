@@ -1,0 +1,149 @@
+#include "trailbake/write/fbx/tree.h"
+
+#include "trailbake/core/fail.h"
+#include "trailbake/core/limits.h"
+
+namespace trailbake::fbx {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// Offsets and sizes take 4 bytes, or 8 from version 7500.
+struct Stream {
+    std::string bytes;
+    std::size_t width = 4;
+
+    void put_size(std::size_t place, std::uint64_t size) {
+        std::string stored;
+        append_little_endian(stored, size);
+        bytes.replace(place, width, stored, 0, width);
+    }
+
+    std::size_t add_empty_header() {
+        const std::size_t start = bytes.size();
+        bytes.append(3 * width + 1, '\0');
+        return start;
+    }
+};
+
+void write_element(Stream& stream, const Element& record) {
+    if (record.name.size() > UINT8_MAX) {
+        fail("the name of the record '{:.20}' is too long. Export the file again", record.name);
+    }
+    const std::size_t start = stream.add_empty_header();
+    stream.bytes.back() = static_cast<char>(record.name.size());
+    stream.bytes += record.name;
+    stream.bytes += record.values;
+    for (const Element& child : record.children) {
+        write_element(stream, child);
+    }
+    if (record.has_block || !record.children.empty()) {
+        stream.add_empty_header();
+    }
+    if (stream.bytes.size() > limits::file_bytes) {
+        fail("the FBX file would be past the limit of {} MiB. Bake fewer clips into each file",
+             limits::file_bytes >> 20U);
+    }
+    stream.put_size(start, stream.bytes.size());
+    stream.put_size(start + stream.width, record.value_count);
+    stream.put_size(start + 2 * stream.width, record.values.size());
+}
+
+void write_footer(std::string& bytes, const Tree& tree) {
+    constexpr std::size_t alignment = 16;
+    bytes += tree.seal;
+    bytes.append(alignment - bytes.size() % alignment + 4, '\0');
+    append_little_endian(bytes, static_cast<std::uint32_t>(tree.version));
+    bytes.append(120, '\0');
+    bytes += "\xF8\x5A\x8C\x6A\xDE\xF5\xD9\x7E\xEC\xE9\x0C\xE3\x75\x8F\x29\x0B";
+}
+
+} // namespace
+
+void add_value(Element& record, char letter) {
+    add_tagged(record, 'C', letter);
+}
+
+void add_value(Element& record, std::int32_t number) {
+    add_tagged(record, 'I', number);
+}
+
+void add_value(Element& record, std::int64_t number) {
+    add_tagged(record, 'L', number);
+}
+
+void add_value(Element& record, double number) {
+    add_tagged(record, 'D', number);
+}
+
+void add_value(Element& record, std::string_view text) {
+    add_tagged(record, 'S', static_cast<std::uint32_t>(text.size()));
+    record.values += text;
+}
+
+void add_value(Element& record, Blob blob) {
+    add_tagged(record, 'R', static_cast<std::uint32_t>(blob.bytes.size()));
+    record.values += blob.bytes;
+}
+
+void add_value(Element& record, const std::vector<std::int32_t>& numbers) {
+    add_array(record, 'i', numbers);
+}
+
+void add_value(Element& record, const std::vector<std::int64_t>& numbers) {
+    add_array(record, 'l', numbers);
+}
+
+void add_value(Element& record, const std::vector<float>& numbers) {
+    add_array(record, 'f', numbers);
+}
+
+void add_value(Element& record, const std::vector<double>& numbers) {
+    add_array(record, 'd', numbers);
+}
+
+Element block(Element record, std::vector<Element> children) {
+    record.children = std::move(children);
+    record.has_block = true;
+    return record;
+}
+
+Element& child_named(Element& record, std::string_view name) {
+    const auto found = std::ranges::find(record.children, name, &Element::name);
+    return found != record.children.end() ? *found : record.children.emplace_back(element(name));
+}
+
+Values values_in(const Element& record) {
+    return values_of({record.name, record.values, {}, {record.values.data(), true}});
+}
+
+std::string stored_name(std::string_view name, std::string_view type) {
+    return std::string(name).append("\0\1"sv).append(type);
+}
+
+void add_fixed_seal(Tree& tree) {
+    // The id and the seal are ciphers of the time. A fixed time also keeps the bytes the same.
+    std::vector<Element>& sections = tree.root.children;
+    std::erase_if(sections, [](const Element& record) {
+        return record.name == "FileId" || record.name == "CreationTime";
+    });
+    sections.insert(
+        sections.begin() + (sections.empty() ? 0 : 1),
+        {element("FileId",
+                 Blob{"\x28\xB3\x2A\xEB\xB6\x24\xCC\xC2\xBF\xC8\xB0\x2A\xA9\x2B\xFC\xF1"}),
+         element("CreationTime", "1970-01-01 10:00:00:000")});
+    tree.seal = "\xFA\xBC\xAB\x09\xD0\xC8\xD4\x66\xB1\x76\xFB\x83\x1C\xF7\x26\x7E";
+}
+
+std::string serialise_tree(const Tree& tree) {
+    Stream stream{std::string("Kaydara FBX Binary  \0\x1A\0"sv), tree.version >= 7500 ? 8U : 4U};
+    append_little_endian(stream.bytes, static_cast<std::uint32_t>(tree.version));
+    for (const Element& section : tree.root.children) {
+        write_element(stream, section);
+    }
+    stream.add_empty_header();
+    write_footer(stream.bytes, tree);
+    return std::move(stream.bytes);
+}
+
+} // namespace trailbake::fbx

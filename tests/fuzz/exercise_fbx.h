@@ -1,0 +1,37 @@
+#pragma once
+
+#include "trailbake/import/fbx/document.h"
+#include "trailbake/write/fbx/format.h"
+
+#include <nlohmann/json.hpp>
+
+namespace trailbake::test {
+
+/// Embeds a triangle on the last node of an FBX character, in its first take and in a new one, and
+/// then replaces it in the copy.
+inline void exercise_fbx_copy(Scene scene) {
+    constexpr double moment = 0.1;
+    std::vector<Clip> clips(2, scene.clips.empty() ? rest_clip("rest") : scene.clips.front());
+    clips.back().name += " again";
+    clips.back().animation.reset();
+    Baked baked{Playback::skinned};
+    baked.mesh.positions = {Vec3::Zero(), Vec3::UnitX(), Vec3::UnitY()};
+    baked.mesh.influences.resize(3);
+    baked.mesh.indices = {0, 1, 2};
+    baked.joints.resize(1);
+    baked.parent = static_cast<int>(scene.rig.nodes.size()) - 1;
+    std::vector<const Clip*> played;
+    for (Clip& clip : clips) {
+        clip.duration = std::min(clip.duration, moment);
+        baked.animations.push_back({clip.name, clip.duration, {Transform()}, {JointTrack{{0}}}});
+        played.push_back(&clip);
+    }
+    const std::string name = "trail";
+    const Json metadata = Json::object();
+    for (int round = 0; round < 2; ++round) {
+        scene.fbx = fbx::read_document(
+            fbx::embed_in_copy({baked, {}, name, metadata}, {scene, played}).bytes);
+    }
+}
+
+} // namespace trailbake::test
