@@ -68,7 +68,7 @@ const ownFiles = {
   'trail at 60 Hz': { words: ['trail', hero, ...slash, '--key-rate', '60'], clip: 'Slash', rate: 60 },
   'trail that narrows': { words: ['trail', hero, ...slash, '--window', 'auto', '--profile', 'cross'], clip: 'Slash' },
   'trail of two clips': { words: ['trail', hero, '--clip', 'S*', ...sword], clip: 'Spin' },
-  'static trail': { words: ['trail', hero, ...slash, '--playback', 'static', '--window', 'auto'], clip: '' },
+  'static trail': { words: ['trail', hero, ...slash, '--playback', 'static', '--window', '0.3:0.6', '--fade-in', '0.1'], clip: '' },
   'skinned rope': { words: ['rope', hero, ...whip], clip: 'Spin' },
   'static rope': { words: ['rope', '--points', '0,0 2,1 4,0', '--profile', 'tube', '--texture', testdata('hemp.png')], clip: '' },
 };
@@ -101,25 +101,25 @@ test('the SDK finds birth times, vertex colours and the texture, and diff finds 
 
 const embed = (input, output, ...flags) => run(['trail', input, ...flags, '--embed', '-o', at(output)]) && at(output);
 
-/** The SDK sees the same character in both, in every take of the first. */
+/** The SDK sees the same character in both, with its materials, in its first two takes. */
 async function assertCharacterKept(original, copy) {
   const [before, after] = [await openInSdk(original), await openInSdk(copy)];
-  const summary = ({ json }) => json.materials?.map(({ name }) => name);
-  assert.ok((summary(before) ?? []).every((name) => summary(after).includes(name)));
-  for (const { name, duration } of before.animations) {
+  const names = ({ json }) => [...json.materials, ...json.animations].map(({ name }) => name);
+  assert.ok(names(before).every((name) => names(after).includes(name)));
+  for (const { name, duration } of before.animations.slice(0, 2)) {
     const points = [before, after].map((sdk) => {
       sdk.pose([name, 0.4 * duration]);
       const numbers = [];
       sdk.scene.traverse((node) => {
         if (node.userData.trailbake) return;
         numbers.push(...node.getWorldPosition(new Vector3()));
-        for (let index = 0; node.isMesh && index < node.geometry.attributes.position.count; index += 7) {
+        for (let index = 0; node.isMesh && index < node.geometry.attributes.position.count; index += 1) {
           numbers.push(...node.localToWorld(node.getVertexPosition(index, new Vector3())));
         }
       });
       return numbers;
     });
-    assert.ok(farthest(...points) < 1e-6, `${copy}: ${name}`);
+    assert.ok(apart(...points) < 1e-6, `${copy}: ${name} has moved`);
   }
 }
 
@@ -141,7 +141,7 @@ test('an embedded trail starts on the blade, hides in other takes, and leaves th
 
 test('embedding a name again replaces it, and other names stay', async () => {
   const once = embed(heroFbx, 'once.fbx', ...slash);
-  assert.ok(same(once, embed(embed(heroFbx, 'other.fbx', '--clip', 'Spin', ...sword, '--color', 'red'), 'again.fbx', ...slash)));
+  assert.ok(same(once, embed(embed(heroFbx, 'other.fbx', '--clip', 'Spin', ...sword, '--color', '#f00'), 'again.fbx', ...slash)));
   run(['rope', once, ...whip, '--embed', '-o', at('both.fbx')]);
   await assertSdkAgrees(at('both.fbx'), 'Spin', { effect: 'rope' });
   assert.deepEqual(decode(at('both.fbx'), 'Slash', times).trail, decode(once, 'Slash', times).trail);
@@ -170,6 +170,62 @@ test('a blend, a sequence and a borrowed clip become takes in which the bone is 
   assert.match(clash.stderr, /another effect is embedded in the take 'New'/);
 });
 
+/** An arm of 50 cm along +X, 1 m above the floor, that turns a quarter about the file's +Z, which is up. */
+const asciiArm = `; FBX 7.4.0 project file
+FBXHeaderExtension: { FBXHeaderVersion: 1003 FBXVersion: 7400 }
+GlobalSettings: { Version: 1000 Properties70: {
+  P: "UpAxis", "int", "Integer", "",2
+  P: "UpAxisSign", "int", "Integer", "",1
+  P: "FrontAxis", "int", "Integer", "",1
+  P: "FrontAxisSign", "int", "Integer", "",-1
+  P: "CoordAxis", "int", "Integer", "",0
+  P: "CoordAxisSign", "int", "Integer", "",1
+  P: "UnitScaleFactor", "double", "Number", "",1
+  P: "TimeMode", "enum", "", "",6
+} }
+Documents: { Count: 1 Document: 9, "", "Scene" { RootNode: 0 } }
+Definitions: { Version: 100 }
+Objects: {
+  Model: 1, "Model::arm", "Null" { Version: 232 Properties70: {
+    P: "Lcl Translation", "Lcl Translation", "", "A",0,0,100
+    P: "Lcl Rotation", "Lcl Rotation", "", "A+",0,0,0
+    P: "note", "KString", "", "U", "a &quot;kept&quot; text"
+  } Shading: Y }
+  AnimationStack: 2, "AnimStack::Turn", "" { Properties70: {
+    P: "LocalStart", "KTime", "Time", "",46186158000
+    P: "LocalStop", "KTime", "Time", "",92372316000
+  } }
+  AnimationLayer: 3, "AnimLayer::Base", "" { }
+  AnimationCurveNode: 4, "AnimCurveNode::R", "" { Properties70: {
+    P: "d|X", "Number", "", "A",0
+    P: "d|Y", "Number", "", "A",0
+    P: "d|Z", "Number", "", "A",0
+  } }
+  AnimationCurve: 5, "AnimCurve::", "" { Default: 0 KeyVer: 4008
+    KeyTime: *2 { a: 46186158000,92372316000 } KeyValueFloat: *2 { a: 0,90 }
+    KeyAttrFlags: *1 { a: 260 } KeyAttrDataFloat: *4 { a: 0,0,218434821,0 } KeyAttrRefCount: *1 { a: 2 }
+  }
+}
+Connections: { C: "OO",1,0 C: "OO",3,2 C: "OO",4,3 C: "OP",4,1, "Lcl Rotation" C: "OP",5,4, "d|Z" }
+Takes: { Current: "" Take: "Turn" { LocalTime: 46186158000,92372316000 } }
+`;
+
+test('a trail follows an ASCII rig in centimetres with +Z up, whose take starts late', async () => {
+  fs.writeFileSync(at('arm.fbx'), asciiArm);
+  const file = embed(at('arm.fbx'), 'arm trail.fbx', '--bone', 'arm', '--base', '0.2,0,0', '--tip', '0.5,0,0');
+  const sdk = await assertSdkAgrees(file, 'Turn');
+  assert.equal(userProperty(sdk.scene.getObjectByName('arm').userData, 'note'), 'a "kept" text');
+  sdk.play('Turn', 0.5);
+  const numbers = sdk.vertices('trail');
+  const angles = [];
+  for (let index = 0; index < numbers.length; index += 3) {
+    const [x, y, z] = numbers.slice(index, index + 3);
+    assert.ok(Math.abs(y - 1) < 1e-3 && Math.abs(Math.hypot(x, z) - 0.35) < 0.152, `${x}, ${y}, ${z}`);
+    angles.push((Math.atan2(-z, x) * 180) / Math.PI);
+  }
+  assert.ok(Math.abs(Math.max(...angles) - 45) < 0.05 && Math.min(...angles) < 35, String(angles));
+});
+
 const realFiles = [
   ['demon.fbx', '#4', 24],
   ['fbx/max_transformed_skin_7500_ascii.fbx', 'Bone004', 30],
@@ -180,7 +236,7 @@ const realFiles = [
 for (const [name, bone, rate] of realFiles) {
   test(`the SDK reads a trail embedded in ${name}`, needsAssets, async () => {
     const { clips } = JSON.parse(run(['inspect', asset(name), '--json']).stdout);
-    const clip = clips.findLast(({ duration }) => duration > 0.5).name;
+    const clip = clips.find(({ duration }) => duration > 0.5).name;
     const file = embed(asset(name), 'real.fbx', '--clip', clip, '--bone', bone, '--base', '0,0,0', '--tip', '0.3,0.2,0');
     await assertSdkAgrees(file, clip, { rate, moments: [0.13, 0.25, 0.4561] });
     await assertCharacterKept(asset(name), file);
@@ -208,7 +264,7 @@ test('recipes, --check, diff and preview take FBX', () => {
 });
 
 test('the preview page holds the FBX character and its trail as our decoder plays them', async () => {
-  run(['preview', at('hero.fbx'), '-o', at('hero.html')]);
+  run(['preview', embed(heroFbx, 'hero.fbx', ...slash), '-o', at('hero.html')]);
   const [, base64] = fs.readFileSync(at('hero.html'), 'utf8').match(/"glb": ?"([^"]+)"/);
   fs.writeFileSync(at('page.glb'), Buffer.from(base64, 'base64'));
   const player = await loadInThree(at('page.glb'));

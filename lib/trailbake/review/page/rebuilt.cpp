@@ -30,7 +30,7 @@ void add_rig_nodes(GltfDocument& document, const Rig& rig, const Skeleton& skele
     locals = as_plain_locals(skeleton, std::move(locals));
     locals.push_back(to_transform(rig.to_world));
     for (const Transform& local : locals) {
-        GltfJson node;
+        GltfJson node = GltfJson::object();
         set_transform(node, local);
         add_object(document, "nodes", std::move(node));
     }
