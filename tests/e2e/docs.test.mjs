@@ -21,7 +21,7 @@ for (const page of pages.filter((name) => name.endsWith('.md'))) {
       if (language === 'sh') succeed('bash', ['-e', '-c', body], { cwd, env });
     }
     for (const name of fs.readdirSync(path.join(cwd, 'out'), { recursive: true })) {
-      if (/\.(glb|gltf)$/.test(name)) await checkBaked(path.join(cwd, 'out', name));
+      if (/\.(glb|gltf|fbx)$/.test(name)) await checkBaked(path.join(cwd, 'out', name));
     }
   });
 

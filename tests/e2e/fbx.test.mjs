@@ -226,6 +226,15 @@ test('a trail follows an ASCII rig in centimetres with +Z up, whose take starts 
   assert.ok(Math.abs(Math.max(...angles) - 45) < 0.05 && Math.min(...angles) < 35, String(angles));
 });
 
+test('a take is added only for motion that the character lacks', () => {
+  const takes = (...flags) =>
+    JSON.parse(run(['inspect', embed(heroFbx, 'takes.fbx', ...slash, ...flags), '--json']).stdout).clips.map(({ name }) => name);
+  const own = takes();
+  assert.equal(own.length, 5);
+  assert.deepEqual(takes('--range', '0.2:0.8'), [...own, 'Slash_edited']);
+  assert.deepEqual(takes('--then', 'Spin'), [...own, 'Slash+Spin']);
+});
+
 const realFiles = [
   ['demon.fbx', '#4', 24],
   ['fbx/max_transformed_skin_7500_ascii.fbx', 'Bone004', 30],

@@ -61,6 +61,13 @@ Output write_product(Effect effect, const Path& path, const Performance& perform
              output.error * 1000, worst.error.time, *job.playback.max_error * 1000);
     }
     const OutputFormat& format = effect_format(path);
+    const auto is_between_frames = [](const Animation& animation) { return animation.rate == 0; };
+    if (format.keys_on_frames && std::ranges::any_of(effect.baked.animations, is_between_frames)) {
+        output.notes.push_back(
+            fmt::format("{} holds keys only on frames, and this bake has some between them. "
+                        "Between frames the error may be larger than reported",
+                        format.name));
+    }
     const Json metadata = make_metadata(effect, performance, format);
     const std::string summary = summarise(effect, format);
     EffectFile file{std::move(effect.baked), effect.sections, job.name, metadata};
