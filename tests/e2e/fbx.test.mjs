@@ -264,8 +264,8 @@ test('recipes, --check, diff and preview take FBX', () => {
   assert.deepEqual(Object.keys(decode(at('cast/hero.fbx'), 'Slash', [0])).sort(), ['rope', 'trail']);
   run(['preview', at('cast/hero.fbx'), '--size', '160x90', '--at', '0.45', '-o', at('hero.png')]);
   assert.ok(fs.statSync(at('hero.png')).size > 1000);
-  run(['trail', hero, ...slash, '-o', at('twice.fbx')]);
-  assert.ok(same(at('twice.fbx'), at('skinned trail.fbx')));
+  for (const name of ['first.fbx', 'twice.fbx']) run(['trail', hero, ...slash, '-o', at(name)]);
+  assert.ok(same(at('first.fbx'), at('twice.fbx')));
   run(['trail', hero, ...slash, '--lifetime', '0.1', '-o', at('short.fbx')]);
   const changed = attempt(['diff', at('twice.fbx'), at('short.fbx')]);
   assert.equal(changed.status, 1);

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "fuzz/exercise_fbx.h"
 #include "trailbake/anim/motion.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/import/blade.h"
 #include "trailbake/import/import.h"
 #include "trailbake/import/retarget/retarget.h"
-#include "trailbake/review/read/readers.h"
 
 namespace trailbake::test {
 
@@ -33,10 +31,6 @@ inline int exercise_import(std::string_view bytes) {
     std::vector<Clip> clips = scene.clips;
     if (!clips.empty()) {
         attempt([&] { clips.push_back(retarget_clips(scene, scene, true).front()); });
-    }
-    if (scene.fbx) {
-        attempt([&] { exercise_fbx_copy(scene); });
-        attempt([&] { read_played_fbx(bytes, scene.path); });
     }
     const auto nodes = static_cast<int>(scene.rig.nodes.size());
     for (int node = std::max(nodes - few, 0); node < nodes; ++node) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "trailbake/core/error.h"
 #include "trailbake/import/fbx/document.h"
+#include "trailbake/import/format.h"
+#include "trailbake/review/read/readers.h"
 #include "trailbake/write/fbx/format.h"
 
 #include <nlohmann/json.hpp>
@@ -32,6 +35,25 @@ inline void exercise_fbx_copy(Scene scene) {
         scene.fbx = fbx::read_document(
             fbx::embed_in_copy({baked, {}, name, metadata}, {scene, played}).bytes);
     }
+}
+
+/// Copies a file as --embed would, and reads its meshes as a preview would. Returns how many of the
+/// two ended in an Error.
+inline int exercise_fbx(std::string_view bytes) {
+    const Path path = "none/a.fbx";
+    int refusals = 0;
+    for (const bool copies : {true, false}) {
+        try {
+            if (copies) {
+                exercise_fbx_copy(read_fbx_scene(Bytes(bytes), path));
+            } else {
+                read_played_fbx(bytes, path);
+            }
+        } catch (const Error&) {
+            ++refusals;
+        }
+    }
+    return refusals;
 }
 
 } // namespace trailbake::test

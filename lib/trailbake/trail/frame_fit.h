@@ -8,7 +8,9 @@ namespace trailbake {
 /// A joint stands this many blade lengths behind the base of the blade that it carries, toward the
 /// arm. Between two keys it moves straight and turns steadily, and from there that is nearest to a
 /// swing.
-inline double knob(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
+inline double knob(const char* n, double d) {
+    return getenv(n) ? atof(getenv(n)) : d;
+}
 inline const double joint_lever = knob("LEVER", 0.3);
 
 /// The joint whose +Y has this blade from joint_lever to joint_lever + 1.

@@ -193,8 +193,10 @@ void measure_drawn(Survey& survey, const Glimpse& glimpse, bool counts) {
                                       mix(path[at + 1].value.base, path[at + 1].value.tip, along));
                               }));
             }
-            if (getenv("WHY") && miss > survey.worst.distance) fprintf(stderr, "drawn %.1f t %.3f birth %.3f\n", miss*1e3, glimpse.time, birth);
-note_miss(survey, miss, glimpse.time, birth); if (counts) {
+            if (getenv("WHY") && miss > survey.worst.distance)
+                fprintf(stderr, "drawn %.1f t %.3f birth %.3f\n", miss * 1e3, glimpse.time, birth);
+            note_miss(survey, miss, glimpse.time, birth);
+            if (counts) {
                 survey.histogram.add(miss);
             }
         }

@@ -1,9 +1,9 @@
 #include "trailbake/trail/skin.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/curve/spline.h"
 #include "trailbake/trail/frame_fit.h"
 #include "trailbake/trail/strip.h"
-#include "trailbake/curve/spline.h"
 
 namespace trailbake {
 namespace {
@@ -23,24 +23,29 @@ Vec3 bind_offset(std::size_t row, double age, bool is_cross) {
     return {is_cross ? 0 : age * age / 2 + (row % 2 == 0 ? 0 : ripple), 0, age};
 }
 
-/// The spline is clamped at the head, so that the first row follows that alone. Its first two points
-/// take the place of a uniform spline's, which they give as 6 head - 6 near + next and (3 near - next) / 2.
+/// The spline is clamped at the head, so that the first row follows that alone. Its first two
+/// points take the place of a uniform spline's, which they give as 6 head - 6 near + next and (3
+/// near - next) / 2.
 Influence row_influence(const TrailSkin& skin, double age) {
-    const double position = std::min(age * skin.spans, static_cast<double>(skin.body_joints() - 2) - 1e-9);
+    const double position =
+        std::min(age * skin.spans, static_cast<double>(skin.body_joints() - 2) - 1e-9);
     const auto span = static_cast<std::size_t>(position);
     const Vec4 uniform = bspline_weights(position - static_cast<double>(span));
     Vec4 weights = uniform;
     if (span == 0) {
-        weights.head<3>() << 6 * uniform[0], 1.5 * uniform[1] - 6 * uniform[0], uniform[2] + uniform[0] - uniform[1] / 2;
+        weights.head<3>() << 6 * uniform[0], 1.5 * uniform[1] - 6 * uniform[0],
+            uniform[2] + uniform[0] - uniform[1] / 2;
     } else if (span == 1) {
         weights.head<2>() << 1.5 * uniform[0], uniform[1] - uniform[0] / 2;
     }
     Influence influence;
     for (int part = 0; part < 4; ++part) {
         const std::size_t point = span + part;
-        const std::size_t joint = skin.head() + point + (skin.has_widths && point > 0 ? skin.body_joints() : 0);
+        const std::size_t joint =
+            skin.head() + point + (skin.has_widths && point > 0 ? skin.body_joints() : 0);
         influence.weights[part] = narrow(weights[part] < 1e-7 ? 0 : weights[part]);
-        influence.joints[part] = static_cast<std::uint16_t>(influence.weights[part] > 0 ? joint : 0);
+        influence.joints[part] =
+            static_cast<std::uint16_t>(influence.weights[part] > 0 ? joint : 0);
     }
     return influence;
 }
@@ -114,8 +119,8 @@ TrailSkin plan_skin(const Rig& rig, int space, std::span<const Drawing> drawings
     // The chains take up to about a third of the joints.
     const int joints = playback.joints.value_or(most);
     const int most_links = skin.embedded ? (joints - 4) / 6 : (joints - 3) / 3;
-    skin.carrier =
-        choose_carrier(rig, bone, space, carried_clips(drawings, playback), reach, getenv("LINKS") ? atoi(getenv("LINKS")) : most_links);
+    skin.carrier = choose_carrier(rig, bone, space, carried_clips(drawings, playback), reach,
+                                  getenv("LINKS") ? atoi(getenv("LINKS")) : most_links);
     const int spare = joints - 2 - static_cast<int>(skin.head()); // Less the root and the head.
     const int most_spans = spare / (skin.has_widths ? 2 : 1) - 2;
     if (most_spans < 1) {

@@ -32,7 +32,9 @@ struct TrailSkin {
     }
     std::size_t head() const { return first_link() + carrier.size(); }
     /// One for each span, and one near each end so that the spline bends all the way.
-    std::size_t body_joints() const { return static_cast<std::size_t>(std::ceil(spans - 1e-6)) + 2; }
+    std::size_t body_joints() const {
+        return static_cast<std::size_t>(std::ceil(spans - 1e-6)) + 2;
+    }
 };
 
 /// A clip that draws anything, and how.

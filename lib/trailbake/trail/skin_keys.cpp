@@ -229,7 +229,8 @@ void add_delayed_tracks(SkinFit& fit, const std::vector<double>& delays) {
 
 /// The point beside the head is a third of a span from it, and bends a third as much.
 double joint_age(const SkinFit& fit, std::size_t body) {
-    return (body == 0 ? 1.0 / 3 : static_cast<double>(body)) / fit.skin.spans; }
+    return (body == 0 ? 1.0 / 3 : static_cast<double>(body)) / fit.skin.spans;
+}
 
 double birth_of(const Emission& emission, double age, double time) {
     return time - age * value_at(emission.lifetime, time);
@@ -244,12 +245,14 @@ void add_body_tracks(SkinFit& fit) {
     std::vector<double> delays;
     for (std::size_t body = 0; body < fit.skin.body_joints(); ++body) {
         const double age = joint_age(fit, body);
-        if (can_share && body > 0 && (emission.strokes.front().styled.empty() || age >= styled_from_age)) {
+        if (can_share && body > 0 &&
+            (emission.strokes.front().styled.empty() || age >= styled_from_age)) {
             delays.push_back(age * emission.lifetime.values.front());
             continue;
         }
         const auto at = [&](double time) {
-            const double spacing = value_at(emission.lifetime, time) / fit.skin.spans / (body == 0 ? std::sqrt(3.0) : 1);
+            const double spacing = value_at(emission.lifetime, time) / fit.skin.spans /
+                                   (body == 0 ? std::sqrt(3.0) : 1);
             const Blade blade = body_blade(emission, birth_of(emission, age, time), age, spacing);
             return in_world ? blade : transformed(to_body_space(fit, time), blade);
         };
