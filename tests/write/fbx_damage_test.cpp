@@ -19,6 +19,13 @@ TEST_CASE("An FBX character is copied whole, and a damaged one copied or refused
     }
 }
 
+TEST_CASE("None of the fuzzer's inputs crashes the FBX copy", "[write]") {
+    for (const auto& entry : std::filesystem::directory_iterator(testdata("fuzz"))) {
+        INFO(to_text(entry.path()));
+        CHECK_NOTHROW(exercise_fbx(read_file(entry.path())));
+    }
+}
+
 TEST_CASE("Damage that a bake never reads stops a copy", "[write]") {
     const Scene scene = read_fbx_scene(read_file(testdata("fuzz/seed-deflated.fbx")), "a.fbx");
     CHECK_ERROR(exercise_fbx_copy(scene), "damaged");
