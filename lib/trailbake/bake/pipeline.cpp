@@ -5,7 +5,6 @@
 #include "trailbake/bake/metadata.h"
 #include "trailbake/bake/plan.h"
 #include "trailbake/bake/unmarked_clips.h"
-#include "trailbake/write/new_clip.h"
 
 namespace trailbake {
 namespace {
@@ -32,7 +31,10 @@ void add_clip(Performance& performance, const Job& job, const Scene& scene, cons
         clip.name = job.clip_name;
         clip.animation.reset();
     } else if (job.playback.embed && !clip.animation) {
-        clip.name = free_clip_name(*scene.gltf, clip);
+        clip.name = effect_format(job.output).free_clip_name(scene, clip);
+    }
+    if (job.playback.embed && effect_format(job.output).as_copied != nullptr) {
+        clip = effect_format(job.output).as_copied(scene, clip, job.playback.key_rate);
     }
     performance.clips.push_back(std::move(clip));
     performance.origins.push_back(origin_of(job, chosen, prepared.blend));
@@ -69,9 +71,20 @@ Output write_product(Effect effect, const Path& path, const Performance& perform
              output.error * 1000, worst.error.time, *job.playback.max_error * 1000);
     }
     const OutputFormat& format = effect_format(path);
+    const auto is_between_frames = [](const Animation& animation) { return animation.rate == 0; };
+    if (format.keys_on_frames && std::ranges::any_of(effect.baked.animations, is_between_frames)) {
+        output.notes.push_back(
+            fmt::format("{} holds keys only on frames, and this bake has some between them. "
+                        "Between frames the error may be larger than reported",
+                        format.name));
+    }
     const Json metadata = make_metadata(effect, performance, format);
     const std::string summary = summarise(effect, format);
     EffectFile file{std::move(effect.baked), effect.sections, job.name, metadata};
+    if (worst.clip != nullptr) {
+        file.key_rate =
+            job.playback.key_rate.in_clip(worst.clip->frame_rate).value_or(file.key_rate);
+    }
     if (job.playback.embed) {
         std::vector<const Clip*> clips;
         std::vector<const ClipOrigin*> origins;

@@ -5,6 +5,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
+#include "trailbake/import/fbx/document.h"
 #include "trailbake/import/gltf/file.h"
 
 namespace trailbake {
@@ -167,7 +168,9 @@ Output run_target(const Target& target, const Scene& scene) {
     Output output = run_task(target.tasks.front(), scene);
     for (const Task& task : std::span(target.tasks).subspan(1)) {
         Scene copy = scene;
-        if (!output.bytes.empty()) {
+        if (!output.bytes.empty() && scene.fbx) {
+            copy.fbx = fbx::read_document(output.bytes);
+        } else if (!output.bytes.empty()) {
             GltfFile earlier = read_gltf_file(output.bytes, scene.path);
             earlier.origin = scene.gltf;
             copy.gltf = std::make_shared<const GltfFile>(std::move(earlier));
