@@ -39,7 +39,7 @@ TEST_CASE("a facing curve turns over in a vertical loop and does not twist", "[c
         const double t = 2 * test::pi * step / 40;
         stations.push_back({Vec3(std::sin(t), -std::cos(t), 0), Vec3(std::cos(t), std::sin(t), 0)});
     }
-    face_toward(stations, Vec3::UnitY());
+    face_toward(stations, Vec3::UnitY(), Vec3::UnitY(), 1);
     for (const Station& station : stations) {
         CHECK(distance(station.normal, -station.position) < 1e-9);
     }

@@ -2,6 +2,7 @@
 
 #include "trailbake/core/image.h"
 
+#include <map>
 #include <random>
 
 using namespace trailbake;
@@ -89,6 +90,39 @@ double volume_of(const Mesh& mesh) {
         volume += corners[0].dot(corners[1].cross(corners[2])) / 6;
     }
     return volume;
+}
+
+/// Edges, between places as a file holds them, that are not run as often one way as the other.
+std::size_t open_edges(const Mesh& mesh) {
+    using Spot = std::array<float, 3>;
+    const auto spot = [](const Vec3& point) {
+        return Spot{narrow(point.x()), narrow(point.y()), narrow(point.z())};
+    };
+    std::map<std::pair<Spot, Spot>, int> runs;
+    for (const Triangle& corners : triangles_of(mesh)) {
+        for (std::size_t corner = 0; corner < 3; ++corner) {
+            const Spot from = spot(corners[corner]);
+            const Spot to = spot(corners[(corner + 1) % 3]);
+            runs[{std::min(from, to), std::max(from, to)}] += from < to ? 1 : to < from ? -1 : 0;
+        }
+    }
+    return std::erase_if(runs, [](const auto& run) { return run.second != 0; });
+}
+
+/// Triangles that face against their vertices' normals.
+int flipped_in(const Mesh& mesh) {
+    int flipped = 0;
+    for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
+        const auto at = [&](std::size_t corner) {
+            return narrow(mesh.positions[mesh.indices[first + corner]]);
+        };
+        Vec3 normal = Vec3::Zero();
+        for (std::size_t corner = 0; corner < 3; ++corner) {
+            normal += mesh.normals[mesh.indices[first + corner]];
+        }
+        flipped += (at(1) - at(0)).cross(at(2) - at(0)).dot(normal) < 0 ? 1 : 0;
+    }
+    return flipped;
 }
 
 RopeJob trefoil_tube(const Vec3& shift = Vec3::Zero()) {
@@ -236,8 +270,9 @@ TEST_CASE("a rope that is moved gives the same mesh, moved", "[rope]") {
     const auto check = [&](const RopeJob& here, const RopeJob& there) {
         const Mesh first = here.bake().baked.mesh;
         const Mesh second = there.bake().baked.mesh;
-        CHECK(farthest_apart(rope::transformed(to_matrix({shift}), {first.positions}).points,
-                             second.positions) < 1e-7);
+        CHECK(farthest_apart(
+                  rope::transformed(to_matrix({shift}), rope::Pose{first.positions}).points,
+                  second.positions) < 1e-7);
         CHECK(first.indices == second.indices);
     };
     check(trefoil_tube(), trefoil_tube(shift));
@@ -426,5 +461,57 @@ TEST_CASE("random ropes in 3D are finite, well indexed and as wide as stated", "
         }
         CHECK(worst_frame < 1e-6);
         CHECK(narrowest_of(rope) > 0.95 * job.options.width);
+    }
+}
+
+TEST_CASE("every capped tube is closed, and has no flipped triangle", "[rope]") {
+    std::vector<RopeJob> jobs{rope_through("0,0,0 0,0,1 1,0,1 1,1,1", 0.3),
+                              rope_through("0,0.9,0.6 0.7,0.3,0.5 0.3,0.6,0.6", 0.3)};
+    Dice dice{std::mt19937(4)};
+    for (int trial = 0; trial < 200; ++trial) {
+        RopeJob& job = jobs.emplace_back(random_rope(dice, 3));
+        job.options.cap = static_cast<RopeCap>(dice.below(2));
+        job.options.sides = 3 + dice.below(6);
+        job.smooth.tolerance = 0.004;
+    }
+    for (RopeJob& job : jobs) {
+        job.options.profile = RopeProfile::tube;
+        INFO("job " << &job - jobs.data());
+        const Mesh mesh = job.bake().baked.mesh;
+        CHECK(open_edges(mesh) == 0);
+        CHECK(flipped_in(mesh) == 0);
+    }
+}
+
+TEST_CASE("a static rope's error bounds its distance from a circle, edges too", "[rope]") {
+    std::vector<Vec3> circle;
+    circle.reserve(360);
+    for (int degree = 0; degree < 360; ++degree) {
+        circle.emplace_back(std::cos(degree * pi / 180), std::sin(degree * pi / 180), 0);
+    }
+    RopeJob job = rope_through(points_text(circle, 2), 0.8);
+    job.options.closed = true;
+    for (const int triangles : {40, 100, 400}) {
+        job.playback.max_triangles = triangles;
+        const Rope rope = job.bake();
+        CHECK(rope.baked.mesh.indices.size() / 3 <= static_cast<std::size_t>(triangles));
+        double worst = 0;
+        for (const Vec3& point : circle) {
+            worst = std::max(worst, distance_to_line(point * 1.4, rope.outline.right));
+        }
+        CHECK(worst < 1.1 * rope.reports[0].errors.vertex.distance);
+        CHECK(worst > 0.5 * rope.reports[0].errors.vertex.distance);
+    }
+}
+
+TEST_CASE("a column of widths gives each point its own", "[rope]") {
+    const Scratch scratch;
+    for (const char* text :
+         {"X;Y;Width (cm)\n0;0;20\n1;0;60\n1;0;60\n3;0;40\n",
+          R"([{"x":0,"y":0,"width":0.2},{"x":1,"y":0,"width":0.6},{"x":3,"y":0,"Width":0.4}])"}) {
+        RopeJob job{{.points = scratch.write("points.txt", text)}};
+        CHECK(std::abs(flat_area(job.bake()) - (0.4 + 1)) < 1e-6);
+        job.options.width = 1;
+        CHECK_ERROR(job.bake(), "have no effect on points that have widths");
     }
 }

@@ -74,6 +74,8 @@ Output write_product(Effect effect, const Path& path, const Performance& perform
     } else {
         output.bytes = format.write(std::move(file));
     }
+    output.files_read.insert(output.files_read.end(), effect.files_read.begin(),
+                             effect.files_read.end());
     output.summary = format_size(output.bytes.size());
     if (job.playback.embed) {
         const bool grew = output.bytes.size() >= scene.bytes;

@@ -27,7 +27,7 @@ std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
     }
     std::vector<const Clip*> clips = select_clips(scene.clips, job.clips);
     const KindRow::Poses poses = kind_row(job.kind).poses;
-    const bool alone = clips.size() == 1 || writes_each_clip(job);
+    const bool alone = clips.size() == 1 || writes_each_clip(job) || job.playback.embed;
     if (poses == KindRow::Poses::always || (poses == KindRow::Poses::alone && alone) ||
         job.motion.blend.mixes()) {
         return clips;

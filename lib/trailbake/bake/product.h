@@ -35,7 +35,8 @@ struct Effect {
     std::vector<Section> sections;
     std::vector<Report> reports; ///< One for each clip that drew anything.
     std::vector<std::string> notes;
-    Json figures = Json::object(); ///< For the metadata, whatever the clip.
+    Json figures = Json::object();     ///< For the metadata, whatever the clip.
+    std::vector<Path> files_read = {}; ///< Besides the scene's, and those that the options name.
 };
 
 /// What comes out of a kind.

@@ -5,6 +5,7 @@
 #include "trailbake/bake/draft.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/import/blade.h"
+#include "trailbake/rope/points.h"
 
 #include <fmt/ranges.h>
 
@@ -164,7 +165,10 @@ rope::Obstacle resolve_collider(const Collider& collider, const Rig& rig, std::v
         const std::array<Place, 2>& ends = collider.ends[reading];
         try {
             return {resolve_place(ends[0], Vec3::Zero(), rig, bones),
-                    resolve_place(ends[1], Vec3::Zero(), rig, bones), collider.radius};
+                    resolve_place(ends[1], Vec3::Zero(), rig, bones), collider.radius,
+                    ends[0] == ends[1]
+                        ? "--sphere " + place_text(ends[0])
+                        : fmt::format("--capsule {}:{}", place_text(ends[0]), place_text(ends[1]))};
         } catch (const Error&) {
             if (reading + 1 == collider.ends.size()) {
                 throw;
@@ -173,13 +177,20 @@ rope::Obstacle resolve_collider(const Collider& collider, const Rig& rig, std::v
     }
 }
 
-rope::Rigging resolve_rope(const RopeOptions& options, const Rig& rig) {
-    rope::Rigging rigging;
+rope::Rigging resolve_rope(RopeOptions& options, const Rig& rig, const Settler& settle) {
+    rope::Rigging rigging{.windows = settle(options.windows)};
     std::vector<int>& bones = rigging.bones;
-    const HangOptions& hang = options.hang;
+    HangOptions& hang = options.hang;
+    const double* metres = std::get_if<double>(&hang.length);
+    rigging.length = metres != nullptr ? constant_curve(*metres)
+                                       : settle(std::get<TimeCurve<double>>(hang.length));
     if (!options.chain.empty()) {
         bones = within("--chain", [&] { return chain_bones(rig, options.chain); });
         rigging.holder = rig.nodes[std::min(bones.front(), bones.back())].parent;
+        if (!hang.to_offset.isZero(0)) {
+            rigging.to = {bones.size() - 1,
+                          hang.to_offset.cwiseQuotient(rest_scale(rig, bones.back()))};
+        }
     }
     if (hang.from) {
         rigging.from = within(
@@ -213,7 +224,7 @@ Resolved resolve(const Job& given, const Scene& scene, const Clip& clip) {
     resolved.edits = resolve_motion(job.motion, scene, settle);
     resolved.space = job.space == "world" ? no_node : named_node(scene.rig, "--space", job.space);
     resolved.trail = resolve_trail(job.trail, scene.rig, settle);
-    resolved.rigging = resolve_rope(job.rope, scene.rig);
+    resolved.rigging = resolve_rope(job.rope, scene.rig, settle);
     for (const std::string& bone : job.sample.bones) {
         resolved.sample_bones.push_back(named_node(scene.rig, "--bone", bone));
     }

@@ -16,5 +16,6 @@ constexpr double seconds = 7200;            ///< One clip, after repeats and ret
 constexpr double take_seconds = 1e9; ///< A time in a take, of which only a part need be baked.
 constexpr double metres = 1e9;       ///< Any coordinate.
 constexpr int image_side = 8192;
+constexpr double link_steps = 2e8; ///< Links times steps, in simulating a rope through one clip.
 
 } // namespace trailbake::limits

@@ -77,18 +77,34 @@ void minimise_rotation(std::span<Station> stations, const Vec3& hint) {
     }
 }
 
-void face_toward(std::span<Station> stations, const Vec3& direction) {
-    // Within about 6 degrees of the direction, the least wobble would spin the normal around.
-    constexpr double least_sine = 0.1;
-    const Vec3 unit = direction.normalized();
-    stations[0].normal = perpendicular(stations[0].tangent, unit);
+Vec3 rolled_toward(const Station& station, const Vec3& direction, double allowance) {
+    // Within 30 degrees of the direction, a small wobble would swing the normal far around.
+    constexpr double sure_sine = 0.5;
+    // Of the roll: within about 15 degrees of a right angle, the two ways compete.
+    constexpr double sure_cosine = 0.25;
+    const Vec3 facing = perpendicular(station.tangent, direction);
+    const double cosine = facing.dot(station.normal);
+    const double most =
+        allowance * smoothstep(station.tangent.cross(direction.normalized()).norm() / sure_sine) *
+        saturate(std::abs(cosine) / sure_cosine);
+    const double roll =
+        roll_between(station.tangent, station.normal, cosine < 0 ? Vec3(-facing) : facing);
+    return Eigen::AngleAxisd(std::clamp(roll, -most, most), station.tangent) * station.normal;
+}
+
+void face_toward(std::span<Station> stations, const Vec3& hint, const Vec3& direction,
+                 double twist_length) {
+    constexpr double twist = 0.5;
+    stations[0].normal = perpendicular(stations[0].tangent, hint);
+    stations[0].normal = rolled_toward(stations[0], direction, twist);
     for (std::size_t index = 1; index < stations.size(); ++index) {
+        const Station& before = stations[index - 1];
         Station& station = stations[index];
-        const Vec3 carried = carry_normal(stations[index - 1], station);
-        const Vec3 facing = perpendicular(station.tangent, unit);
-        const double trust = smoothstep(station.tangent.cross(unit).norm() / least_sine);
-        station.normal =
-            mix(carried, facing.dot(carried) < 0 ? Vec3(-facing) : facing, trust).normalized();
+        // A level road that turns on a slope has to twist with the turn, however sharp that is.
+        const double room = distance(before.position, station.position) / twist_length +
+                            angle_between(before.tangent, station.tangent);
+        station.normal = carry_normal(before, station);
+        station.normal = rolled_toward(station, direction, twist * room);
     }
 }
 

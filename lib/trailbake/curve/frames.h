@@ -37,9 +37,16 @@ Vec3 carry_normal(const Station& from, const Station& to);
 /// Sets every normal: the first as near to `hint` as it can be, and the others carried from it.
 void minimise_rotation(std::span<Station> stations, const Vec3& hint);
 
-/// Sets every normal as near to `direction` as it can be, or to its opposite where the curve has
-/// turned over, as in a vertical loop.
-void face_toward(std::span<Station> stations, const Vec3& direction);
+/// The station's normal, rolled by at most `allowance` radians toward `direction` or its opposite,
+/// whichever is nearer. It changes smoothly with all three, so it rolls less where the tangent is
+/// near `direction`, and not at all where both ways are as near.
+Vec3 rolled_toward(const Station& station, const Vec3& direction, double allowance);
+
+/// As minimise_rotation, but rolls toward `direction`, or toward its opposite where the curve has
+/// turned over, as in a vertical loop. Over `twist_length` a straight piece twists by at most half
+/// a radian, so a ribbon of that width cannot pinch.
+void face_toward(std::span<Station> stations, const Vec3& hint, const Vec3& direction,
+                 double twist_length);
 
 /// For a closed curve, whose last station repeats its first: spreads the twist between those two
 /// over the whole length, so that they agree.

@@ -13,21 +13,24 @@ double nearest_fraction(const Vec3& point, const Vec3& from, const Vec3& to) {
     return squared_length > 0 ? saturate((point - from).dot(to - from) / squared_length) : 0;
 }
 
-/// How many links from a held end cannot get out of a capsule, because the end is inside it.
-std::size_t buried_links(const Vec3& end, const Capsule& capsule, double link) {
-    const double depth = capsule.radius - distance_to_segment(end, capsule.from, capsule.to);
-    return depth > 0 ? static_cast<std::size_t>(std::min(depth / link, 1e6)) + 2 : 0;
-}
+/// Of a link's length: how fast a rope climbs out of what its end is held in. At half of the most
+/// that it could, it has room to sway, and the lengths and the contacts never contradict.
+constexpr double climb = 0.5;
 
 /// Whole links collide, so that a thin capsule cannot slip between two particles.
 double leave_capsule(Body& body, const Capsule& capsule, const Surroundings& surroundings) {
     std::vector<Vec3>& points = body.positions;
     const std::size_t links = points.size() - 1;
-    const std::size_t spared =
-        surroundings.to ? buried_links(*surroundings.to, capsule, body.link) : 0;
+    const auto clearance = [&](const Vec3& end) {
+        return distance_to_segment(end, capsule.from, capsule.to);
+    };
+    const double at_start = clearance(surroundings.from);
+    const double at_end = surroundings.to ? clearance(*surroundings.to) : capsule.radius;
     double deepest = 0;
-    for (std::size_t index = buried_links(surroundings.from, capsule, body.link);
-         index + spared < links; ++index) {
+    for (std::size_t index = 0; index < links; ++index) {
+        const double radius =
+            std::min({capsule.radius, at_start + climb * body.link * static_cast<double>(index),
+                      at_end + climb * body.link * static_cast<double>(links - 1 - index)});
         Vec3& first = points[index];
         Vec3& second = points[index + 1];
         const auto axis_near = [&](double fraction) {
@@ -36,7 +39,7 @@ double leave_capsule(Body& body, const Capsule& capsule, const Surroundings& sur
         };
         const double fraction = nearest_fraction(axis_near(0.5), first, second);
         const Vec3 outward = mix(first, second, fraction) - axis_near(fraction);
-        const double depth = capsule.radius - outward.norm();
+        const double depth = radius - outward.norm();
         if (depth <= 0) {
             continue;
         }
@@ -58,12 +61,12 @@ double leave_ground(Body& body, const std::vector<Vec3>& before, const Surroundi
     double deepest = 0;
     for (std::size_t index = 1; index < end; ++index) {
         Vec3& point = body.positions[index];
-        // Near an end that is held below the ground, the rope rises as fast as it can.
-        double floor = std::min(*surroundings.ground,
-                                surroundings.from.y() + body.link * static_cast<double>(index));
+        double floor =
+            std::min(*surroundings.ground,
+                     surroundings.from.y() + climb * body.link * static_cast<double>(index));
         if (surroundings.to) {
-            floor = std::min(floor,
-                             surroundings.to->y() + body.link * static_cast<double>(end - index));
+            floor = std::min(floor, surroundings.to->y() +
+                                        climb * body.link * static_cast<double>(end - index));
         }
         const double depth = floor - point.y();
         if (depth <= 0) {

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "trailbake/playback/options.h"
-#include "trailbake/rope/moving.h"
+#include "trailbake/playback/baked.h"
+#include "trailbake/rope/lines.h"
+#include "trailbake/rope/rows.h"
 
 namespace trailbake::rope {
 
-/// Morph playback: a target for each frame, and an animation for each strand.
-Baked morph_rope(const Rows& rows, std::span<const Strand> strands,
-                 const PlaybackOptions& playback);
+/// Morph playback: a target for each frame, and an animation for each strand. The strands share
+/// `max_targets` by their lengths.
+Baked morph_rope(const Rows& rows, const CentreLines& lines, std::size_t max_targets);
 
 } // namespace trailbake::rope

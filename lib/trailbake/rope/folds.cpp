@@ -19,22 +19,10 @@ constexpr double least_width = 0.96;
 /// Metres. Less movement than this is rounding noise.
 constexpr double no_advance = 1e-10;
 
-/// The first and last of the joined columns that `column` is among.
-std::pair<std::size_t, std::size_t> column_run(const Sweep& sweep, std::size_t column) {
-    std::size_t first = column;
-    std::size_t last = column;
-    for (; first > 0 && sweep.columns[first].joined; --first) {
-    }
-    for (; last + 1 < sweep.columns.size() && sweep.columns[last + 1].joined; ++last) {
-    }
-    return {first, last};
-}
-
-/// The column across the rope from `column`.
-std::size_t opposite_column(const Sweep& sweep, std::size_t column) {
-    const auto [first, last] = column_run(sweep, column);
-    const std::size_t sides = last - first;
-    return sides == 1 ? first + last - column : first + (column - first + sides / 2) % sides;
+/// The column across the rope from `column`. Ribbons are pairs of columns.
+std::size_t opposite_column(std::size_t column, const RopeOptions& options) {
+    const auto sides = static_cast<std::size_t>(options.sides);
+    return options.profile == RopeProfile::tube ? (column + sides / 2) % sides : column ^ 1U;
 }
 
 /// One column's points, with what is needed of their rings.
@@ -45,8 +33,9 @@ struct Rail {
     std::vector<bool> forward; ///< For each edge.
 };
 
-Rail make_rail(const Sweep& sweep, std::size_t column, const std::vector<std::size_t>& order) {
-    const std::size_t opposite = opposite_column(sweep, column);
+Rail make_rail(const Sweep& sweep, std::size_t column, const std::vector<std::size_t>& order,
+               const RopeOptions& options) {
+    const std::size_t opposite = opposite_column(column, options);
     Rail rail;
     for (const std::size_t index : order) {
         const Ring& ring = sweep.rings[index];
@@ -75,7 +64,8 @@ std::optional<Vec3> edge_crossing(const Rail& rail, std::size_t early, std::size
     }
     const Vec3 on_first = rail.points[early] + first * shares.x();
     const Vec3 on_second = rail.points[late] + second * shares.y();
-    if (distance(on_first, on_second) > rail.spokes[late].norm() / 4) {
+    constexpr double widest_gap = 0.25; // Of the width.
+    if (distance(on_first, on_second) > rail.spokes[late].norm() * widest_gap) {
         return std::nullopt;
     }
     return mix(on_first, on_second, 0.5);
@@ -83,8 +73,7 @@ std::optional<Vec3> edge_crossing(const Rail& rail, std::size_t early, std::size
 
 struct Crease {
     std::size_t kept = 0; ///< How many of the forward edges before the fold remain.
-    std::size_t late =
-        0; ///< The edge after the fold on which the crease lies, or the search ended.
+    std::size_t late = 0; ///< The edge after the fold on which the crease lies.
     std::optional<Vec3> point;
 };
 
@@ -139,7 +128,8 @@ void crease_rail(Rail& rail, const WidthCheck& keeps_width) {
             before.push_back(edge++);
             continue;
         }
-        for (; edge < rail.forward.size() && !rail.forward[edge]; ++edge) {
+        while (edge < rail.forward.size() && !rail.forward[edge]) {
+            ++edge;
         }
         if (before.empty()) {
             continue;
@@ -161,25 +151,27 @@ void crease_rail(Rail& rail, const WidthCheck& keeps_width) {
 }
 
 /// The rings in order. For a closed rope they start and end with one gap, far from any fold.
-std::vector<std::size_t> ring_order(const Sweep& sweep, std::size_t column, bool closed) {
+std::vector<std::size_t> ring_order(const Sweep& sweep, std::size_t column,
+                                    const RopeOptions& options) {
+    // Of equal runs, and of two rings equally near a run's middle, rounding must not be the judge.
+    constexpr double bias = 1e-3;
     std::vector<std::size_t> order(sweep.rings.size());
     std::iota(order.begin(), order.end(), 0);
-    if (!closed) {
+    if (!options.closed) {
         return order;
     }
-    const Rail rail = make_rail(sweep, column, order);
+    const Rail rail = make_rail(sweep, column, order, options);
     Span longest;
     Span run;
     for (std::size_t edge = 0; edge < rail.forward.size(); ++edge) {
         run.to = sweep.rings[edge + 1].along;
         run.from = rail.forward[edge] ? run.from : run.to;
-        longest = run.length() > longest.length() * 1.001 ? run : longest;
+        longest = run.length() > longest.length() * (1 + bias) ? run : longest;
     }
-    std::size_t start = 0;
-    for (; start + 2 < order.size() &&
-           sweep.rings[start + 1].along < mix(longest.from, longest.to, 0.499);
-         ++start) {
-    }
+    const double middle = mix(longest.from, longest.to, 0.5 - bias);
+    const auto next = std::find_if(sweep.rings.begin() + 1, sweep.rings.end() - 1,
+                                   [&](const Ring& ring) { return ring.along >= middle; });
+    const auto start = static_cast<std::size_t>(next - sweep.rings.begin()) - 1;
     order.push_back(0);
     for (std::size_t index = 0; index < order.size(); ++index) {
         order[index] = (start + index) % (sweep.rings.size() - 1);
@@ -192,8 +184,8 @@ std::vector<std::size_t> ring_order(const Sweep& sweep, std::size_t column, bool
 std::vector<Vec3> creased_column(const Sweep& sweep, std::size_t column,
                                  const std::vector<Vec3>& across, std::span<const Station> stations,
                                  const RopeOptions& options) {
-    const std::vector<std::size_t> order = ring_order(sweep, column, options.closed);
-    Rail rail = make_rail(sweep, column, order);
+    const std::vector<std::size_t> order = ring_order(sweep, column, options);
+    Rail rail = make_rail(sweep, column, order, options);
     crease_rail(rail, [&](std::size_t first, std::size_t last, const Vec3& point) {
         for (std::size_t index = first; index <= last; ++index) {
             const Station& station = stations[order[index]];
@@ -217,46 +209,37 @@ std::vector<Vec3> creased_column(const Sweep& sweep, std::size_t column,
     return points;
 }
 
-/// The direction in which a ring advances, at a right angle to one of its spokes.
-Vec3 advance_of(const Ring& ring, const Vec3& spoke) {
-    return perpendicular(unit_or(spoke, ring.direction.unitOrthogonal()), ring.direction);
-}
+using Corners = std::array<std::uint32_t, 3>;
 
-/// If a column runs backward between two rings, pulls its points in to where the rings cross.
-void clip_column(const Sweep& sweep, std::size_t gap, std::size_t column,
-                 std::array<Ring, 2>& clipped) {
-    const std::size_t opposite = opposite_column(sweep, column);
-    const std::array<const Ring*, 2> rings{&sweep.rings[gap], &sweep.rings[gap + 1]};
-    std::array<double, 2> shares{};
-    Vec3 crossing = Vec3::Zero();
-    for (std::size_t own = 0; own < 2; ++own) {
-        const std::vector<Vec3>& points = rings[own]->points;
-        const std::vector<Vec3>& others = rings[1 - own]->points;
-        const Vec3 away =
-            advance_of(*rings[1 - own], others[column] - others[opposite]) * (own == 0 ? -1 : 1);
-        const double inner = away.dot(points[column] - others[column]);
-        const double outer = away.dot(points[opposite] - others[column]);
-        if (inner > -no_advance || outer < no_advance) {
-            return;
-        }
-        shares[own] = outer / (outer - inner);
-        crossing += mix(points[opposite], points[column], shares[own]) / 2;
-    }
-    const auto [first, last] = column_run(sweep, column);
-    const bool flat = last - first == 1;
-    for (std::size_t own = 0; own < 2; ++own) {
-        if (clipped[own].points.empty()) {
-            clipped[own] = *rings[own];
-            for (const Column& each : sweep.columns) {
-                clipped[own].vs.push_back(each.v);
+/// The triangles of the sweep's whole grid. build_mesh leaves out slivers, which would be cracks.
+std::vector<Corners> grid_triangles(const Sweep& sweep) {
+    const auto columns = static_cast<std::uint32_t>(sweep.columns.size());
+    std::vector<Corners> triangles;
+    for (std::uint32_t ring = 1; ring < sweep.rings.size(); ++ring) {
+        for (std::uint32_t column = 1; column < columns && sweep.rings[ring].joined; ++column) {
+            const std::uint32_t vertex = ring * columns + column;
+            const std::uint32_t opposite = vertex - columns - 1;
+            if (sweep.columns[column].joined) {
+                triangles.insert(triangles.end(), {{opposite, vertex - 1, vertex},
+                                                   {opposite, vertex, opposite + 1}});
             }
         }
-        clipped[own].points[column] = crossing;
-        if (flat) {
-            clipped[own].vs[column] =
-                mix(sweep.columns[opposite].v, sweep.columns[column].v, shares[own]);
-        }
     }
+    return triangles;
+}
+
+/// A copy of the vertex with another normal.
+std::uint32_t turned_vertex(Mesh& mesh, std::uint32_t vertex, const Vec3& normal) {
+    const Vec3 tangent = perpendicular(normal, mesh.tangents[vertex].head<3>());
+    const double hand = mesh.tangents[vertex].w();
+    mesh.positions.push_back(Vec3(mesh.positions[vertex]));
+    mesh.uvs.push_back(Vec2(mesh.uvs[vertex]));
+    mesh.normals.push_back(normal);
+    mesh.tangents.emplace_back(tangent.x(), tangent.y(), tangent.z(), hand);
+    if (!mesh.colors.empty()) {
+        mesh.colors.push_back(Vec4(mesh.colors[vertex]));
+    }
+    return static_cast<std::uint32_t>(mesh.positions.size() - 1);
 }
 
 } // namespace
@@ -272,8 +255,8 @@ void crease_folds(Sweep& sweep, std::span<const Station> stations, const RopeOpt
         const bool seam = options.profile == RopeProfile::tube && column + 1 == columns.size();
         columns[column] =
             seam ? columns.front()
-                 : creased_column(sweep, column, columns[opposite_column(sweep, column)], stations,
-                                  options);
+                 : creased_column(sweep, column, columns[opposite_column(column, options)],
+                                  stations, options);
     }
     for (std::size_t index = 0; index < sweep.rings.size(); ++index) {
         for (std::size_t column = 0; column < columns.size(); ++column) {
@@ -282,47 +265,38 @@ void crease_folds(Sweep& sweep, std::span<const Station> stations, const RopeOpt
     }
 }
 
-void clip_folds(Sweep& sweep) {
-    std::vector<Ring> rings{sweep.rings.front()};
-    bool clipped_before = false;
-    for (std::size_t gap = 0; gap + 1 < sweep.rings.size(); ++gap) {
-        std::array<Ring, 2> clipped;
-        for (std::size_t column = 0; column < sweep.columns.size(); ++column) {
-            clip_column(sweep, gap, column, clipped);
-        }
-        const bool whole = clipped[0].points.empty();
-        if (!whole) {
-            clipped[0].joined = false;
-            rings.insert(rings.end(), clipped.begin(), clipped.end());
-        } else if (clipped_before) {
-            rings.push_back(sweep.rings[gap]);
-            rings.back().joined = false;
-        }
-        if (whole || gap + 2 == sweep.rings.size()) {
-            rings.push_back(sweep.rings[gap + 1]);
-            rings.back().joined = whole;
-        }
-        clipped_before = !whole;
+Mesh unfolded_mesh(const Sweep& sweep, const Vec3& origin, const RopeOptions& options) {
+    // A ribbon's triangle less high than this share of its length covers nothing.
+    constexpr double sliver = 1e-6;
+    const bool tube = options.profile == RopeProfile::tube;
+    Mesh mesh = build_mesh(sweep);
+    mesh.indices.clear();
+    for (Vec3& point : mesh.positions) {
+        point += origin;
     }
-    sweep.rings = std::move(rings);
-}
-
-void drop_flipped_triangles(Mesh& mesh) {
-    std::vector<std::uint32_t> kept;
-    kept.reserve(mesh.indices.size());
-    for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
-        const std::span<const std::uint32_t> corners(&mesh.indices[first], 3);
+    for (Corners corners : grid_triangles(sweep)) {
         // Judged as the file will hold it, where rounding can turn a sliver over.
-        const auto written = [&](std::size_t corner) -> Vec3 {
-            return mesh.positions[corners[corner]].cast<float>().cast<double>();
+        const auto written = [&](std::size_t corner) {
+            return narrow(mesh.positions[corners[corner]]);
         };
-        const Vec3 face = (written(1) - written(0)).cross(written(2) - written(0));
-        if (face.dot(mesh.normals[corners[0]] + mesh.normals[corners[1]] +
-                     mesh.normals[corners[2]]) > 0) {
-            kept.insert(kept.end(), corners.begin(), corners.end());
+        const Vec3 side = written(1) - written(0);
+        const Vec3 other = written(2) - written(0);
+        const Vec3 face = side.cross(other);
+        const double facing = face.dot(mesh.normals[corners[0]] + mesh.normals[corners[1]] +
+                                       mesh.normals[corners[2]]);
+        const bool collapsed = side.isZero(0) || other.isZero(0) || side == other;
+        if (collapsed ||
+            (!tube && facing <= sliver * std::max(side.squaredNorm(), other.squaredNorm()))) {
+            continue;
         }
+        if (facing <= 0 && !face.isZero(0)) {
+            for (std::uint32_t& corner : corners) {
+                corner = turned_vertex(mesh, corner, face.normalized());
+            }
+        }
+        mesh.indices.insert(mesh.indices.end(), corners.begin(), corners.end());
     }
-    mesh.indices = std::move(kept);
+    return mesh;
 }
 
 } // namespace trailbake::rope

@@ -67,7 +67,7 @@ bool pull_straight(Body& body, const Surroundings& surroundings) {
     // With less slack than this share, the sag is under a thousandth of the length.
     constexpr double least_slack = 1e-6;
     if (!surroundings.to ||
-        distance(surroundings.from, *surroundings.to) < body.link * links * (1 - least_slack)) {
+        distance(surroundings.from, *surroundings.to) < surroundings.length * (1 - least_slack)) {
         return false;
     }
     for (std::size_t index = 0; index < body.positions.size(); ++index) {
@@ -80,7 +80,7 @@ bool pull_straight(Body& body, const Surroundings& surroundings) {
 Body settle_ik(const HangOptions& options, const Surroundings& surroundings) {
     const auto count = static_cast<std::size_t>(options.links) + 1;
     Body body{std::vector(count, surroundings.from), std::vector<Vec3>(count, Vec3::Zero()),
-              options.length / options.links};
+              surroundings.length / options.links};
     for (std::size_t index = 1; index < count; ++index) {
         body.positions[index] = body.positions[index - 1] + downward(options) * body.link;
     }
@@ -89,6 +89,7 @@ Body settle_ik(const HangOptions& options, const Surroundings& surroundings) {
 }
 
 void step_ik(Body& body, const HangOptions& options, const Surroundings& surroundings) {
+    body.link = surroundings.length / options.links;
     if (pull_straight(body, surroundings)) {
         return;
     }

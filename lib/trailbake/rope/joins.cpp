@@ -139,8 +139,8 @@ void split_first_corner(Course& course, std::size_t count, double length) {
 
 } // namespace
 
-Course join_path(const Spline& spline, const Polyline& path, const Vec3& normal,
-                 const Shape& shape) {
+Course join_path(const Spline& spline, const Polyline& path, const Pose& pose, const Shape& shape) {
+    const Vec3& normal = pose.normal;
     Course course;
     std::size_t first_count = 0;
     const bool closed = shape.options.closed;
@@ -170,7 +170,7 @@ Course join_path(const Spline& spline, const Polyline& path, const Vec3& normal,
     if (closed) {
         split_first_corner(course, first_count, path.alongs.back());
     }
-    orient(course.stations, normal, shape);
+    orient(course.stations, pose, shape);
     return course;
 }
 

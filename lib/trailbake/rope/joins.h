@@ -15,8 +15,7 @@ struct Course {
     std::vector<Vec3> miters;
 };
 
-Course join_path(const Spline& spline, const Polyline& path, const Vec3& normal,
-                 const Shape& shape);
+Course join_path(const Spline& spline, const Polyline& path, const Pose& pose, const Shape& shape);
 
 /// Points a little before and after each sharp corner. A miter is skewed, and without a square
 /// ring near it the texture and the shading are skewed along the whole of both legs.

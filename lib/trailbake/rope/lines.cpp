@@ -1,16 +1,14 @@
 #include "trailbake/rope/lines.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/import/scene.h"
+#include "trailbake/rope/cost.h"
 #include "trailbake/rope/noise.h"
 #include "trailbake/rope/points.h"
 #include "trailbake/rope/sources.h"
 
 namespace trailbake::rope {
 namespace {
-
-std::optional<Vec3> facing_of(const RopeOptions& options, std::optional<RopePlane> plane) {
-    return options.facing || !plane ? options.facing : normal_of(*plane);
-}
 
 /// Puts 2D points on the plane's two axes, and presses 3D points flat.
 void lay_in_plane(PointFrames& points, RopePlane plane) {
@@ -25,94 +23,147 @@ void lay_in_plane(PointFrames& points, RopePlane plane) {
     }
 }
 
-CentreLines lines_from_points(const RopeOptions& options) {
+/// Turns the points' own widths into a width and a width curve.
+void take_widths(RopeOptions& options, const PointFrames& points, const SmoothOptions& smooth) {
+    if (options.width != RopeOptions().width || options.width_curve != constant_curve(1)) {
+        fail("--width and --width-curve have no effect on points that have widths. Leave them out");
+    }
+    options.width = std::ranges::max(points.widths);
+    if (options.width == 0) {
+        fail("every width is 0, so nothing would show");
+    }
+    const Shape shape{options, smooth};
+    const Spline spline = spline_through({points.frames[0]}, shape);
+    const Polyline path = divide_path(spline, shape);
+    Curve curve;
+    for (std::size_t point = 0; point <= spline.spans.size(); ++point) {
+        const KeyPosition place = locate(path.parameters, static_cast<double>(point));
+        const double share =
+            mix(path.alongs[place.index], path.alongs[place.next], place.fraction) /
+            path.alongs.back();
+        if (curve.keys.empty() || share > curve.keys.back()) {
+            curve.keys.push_back(share);
+            curve.values.push_back(points.widths[point % points.widths.size()] / options.width);
+        }
+    }
+    options.width_curve = std::move(curve);
+}
+
+Strand read_points(RopeOptions& options, const SmoothOptions& smooth) {
     const Path* file = std::get_if<Path>(&*options.points);
     PointFrames points =
         file != nullptr ? read_points_file(*file) : std::get<PointFrames>(*options.points);
-    const std::optional<RopePlane> plane =
-        points.flat ? options.plane.value_or(RopePlane::xy) : options.plane;
-    if (plane) {
-        lay_in_plane(points, *plane);
+    if (points.flat) {
+        options.plane = options.plane.value_or(RopePlane::xy);
     }
-
-    Strand strand = within(file != nullptr ? to_text(*file) : "--points",
-                           [&] { return points_strand(std::move(points), options); });
+    if (options.plane) {
+        lay_in_plane(points, *options.plane);
+    }
+    within(file != nullptr ? to_text(*file) : "--points", [&] {
+        points = without_repeats(std::move(points), options.closed);
+        if (!points.widths.empty()) {
+            take_widths(options, points, smooth);
+        }
+    });
+    Strand strand = points_strand(std::move(points));
     strand.name = file != nullptr ? to_text(file->stem()) : "rope";
-    return {{std::move(strand)}, facing_of(options, plane)};
+    return strand;
 }
 
-CentreLines lines_from_clips(const RopeRequest& request, std::span<const Clip> clips) {
-    const RopeOptions& options = request.options;
-    CentreLines lines{.facing = facing_of(options, options.plane)};
-    if (options.chain.empty()) {
-        lines.rest_length = options.hang.length;
+/// With no input, the rope's own clip lasts until all that it was told to do is done.
+Clip own_clip(const RopeRequest& request, const std::optional<Strand>& points) {
+    Clip clip = rest_clip(points ? points->name : "rope");
+    if (points && points->duration > 0) {
+        clip.duration = points->duration;
+        clip.frame_rate = guess_frame_rate(points->corners);
+        return clip;
     }
-    for (Clip clip : clips) {
-        // The first frame of a rope that settles before the clip needs none of the clip's time.
-        if (request.playback.form == Playback::still && !clip.loop) {
-            clip.duration = 0;
-        }
-        Strand strand = options.chain.empty()
-                            ? hung_strand(request.rig, clip, request.rigging, options)
-                            : chain_strand(request.rig, clip, request.rigging, options);
-        if (options.plane) {
-            strand = changed(std::move(strand), [&options](Pose pose, double) {
-                for (Vec3& point : pose.points) {
-                    point = flattened(point, options.plane);
-                }
-                return pose;
-            });
-        }
-        lines.strands.push_back(std::move(strand));
+    const Curve& length = request.rigging.length;
+    clip.duration = length.keys.empty() || is_constant(length) ? 0 : length.keys.back();
+    for (const Span& window : request.rigging.windows) {
+        clip.duration =
+            std::max(clip.duration, window.to + 2 / frame_rate_of(request, clip.frame_rate));
     }
-    return lines;
+    if (clip.duration == 0 && request.options.noise.rate) {
+        clip.duration = 1;
+        clip.loop = true;
+    }
+    return clip;
 }
 
-/// Settles which way the rope faces, at every time.
-Strand faced(Strand strand, const std::optional<Vec3>& facing, const RopeOptions& options) {
-    if (!facing) {
-        return options.chain.empty() ? steadied(std::move(strand)) : strand;
+/// Whether a rope changes through a clip, though its centre line does not.
+bool acts(const RopeOptions& options) {
+    return !options.windows.empty() || options.noise.rate;
+}
+
+/// Points stay in the output's space, as they were given, and take their time from the clip.
+Strand points_in_clip(Strand points, const Clip& clip, const RopeOptions& options) {
+    points.name = clip.name;
+    points.duration = points.duration > 0 || acts(options) ? clip.duration : 0;
+    if (clip.loop) {
+        points.cycle = Affine::Identity();
     }
-    return changed(std::move(strand), [normal = facing->normalized()](Pose pose, double) {
-        pose.normal = normal;
+    return points;
+}
+
+/// In world space.
+Strand rigged_strand(const RopeRequest& request, const RopeOptions& options, const Rigging& rigging,
+                     const Clip& clip, int held) {
+    Strand strand = options.chain.empty() ? hung_strand(request.rig, clip, rigging, options, held)
+                                          : chain_strand(request.rig, clip, rigging, options);
+    if (!options.plane) {
+        return strand;
+    }
+    return changed(std::move(strand), [plane = options.plane](Pose pose, double) {
+        for (Vec3& point : pose.points) {
+            point = flattened(point, plane);
+        }
         return pose;
     });
 }
 
-/// The strand in the space of its keys, though still in metres. Gravity has acted in the world.
-Strand in_key_space(Strand strand, const RopeRequest& request, const Clip& clip,
-                    const CentreLines& lines) {
-    const int node = request.playback.embed ? lines.parent : request.space;
-    if (node == no_node) {
-        return strand;
+/// Settles which way the rope faces, at every time.
+Strand faced(Strand strand, const RopeOptions& options) {
+    if (options.facing) {
+        return facing_toward(std::move(strand), options.facing->normalized());
     }
-    const Motion space = make_motion(request.rig, clip, {node});
-    if (!request.playback.embed) {
-        return seen_from(std::move(strand), space, rest_scale(request.rig, node));
+    if (!options.plane) {
+        return options.chain.empty() ? steadied(std::move(strand)) : strand;
     }
-    const Vec3 unit = Vec3::Constant(lines.unit);
-    strand.placement = [at = space.at, unit](double time) -> Affine {
-        return at(time)[0].scale(unit.cwiseInverse());
-    };
-    return seen_from(std::move(strand), space, unit);
+    return changed(std::move(strand), [normal = normal_of(*options.plane)](Pose pose, double) {
+        pose.normal = pose.facing = normal;
+        return pose;
+    });
 }
 
-void add_noise(CentreLines& lines, const RopeRequest& request) {
-    const Pose smooth = bind_pose(lines.strands[0]);
-    for (Strand& strand : lines.strands) {
-        strand = with_noise(std::move(strand), smooth, request.options, request.smooth,
-                            lines.facing.has_value());
+void set_windows(Strand& strand, const std::vector<Span>& windows) {
+    const double frame = 1 / strand.frame_rate;
+    for (const Span& window : windows) {
+        if (strand.duration > 0 && window.from >= strand.duration) {
+            fail("--window {:g}:{:g} starts after '{}' ends, at {:g} s", window.from, window.to,
+                 strand.name, strand.duration);
+        }
+        const double from = std::round(window.from / frame) * frame;
+        const double to = std::max(std::round(window.to / frame) * frame, from + frame);
+        // One that reaches the end of the clip reaches it between frames too.
+        strand.windows.push_back({from, window.to < strand.duration ? to : to + frame});
+        add_breaks(strand, {.corners = {from - frame, from, to, to + frame}});
     }
-    if (lines.rest_length) {
-        *lines.rest_length *= arc_lengths(bind_pose(lines.strands[0]).points).back() /
-                              arc_lengths(smooth.points).back();
-    }
+    std::erase_if(strand.corners, [&](double time) { return time < 0; });
 }
 
-} // namespace
-
+/// The first frame, unless the rope grows from much less. A hung rope is laid straight, all out.
 Pose bind_pose(const Strand& strand) {
     Pose bind = strand.at(0);
+    if (strand.rest_length && !is_constant(*strand.rest_length)) {
+        const double link =
+            largest_value(*strand.rest_length) / static_cast<double>(bind.points.size() - 1);
+        const Vec3 heading = unit_or(bind.points.back() - bind.points.front(), Vec3::UnitX());
+        for (std::size_t index = 1; index < bind.points.size(); ++index) {
+            bind.points[index] = bind.points[index - 1] + heading * link;
+        }
+        return bind;
+    }
     double enough = 2 * arc_lengths(bind.points).back();
     for (const double time : strand.corners) {
         Pose pose = strand.at(time);
@@ -125,25 +176,134 @@ Pose bind_pose(const Strand& strand) {
     return bind;
 }
 
-CentreLines make_centre_lines(const RopeRequest& request, std::span<const Clip> given_clips) {
-    const RopeOptions& options = request.options;
-    std::vector<Clip> clips(given_clips.begin(), given_clips.end());
-    if (clips.empty() || request.playback.form == Playback::still) {
-        clips.resize(1, rest_clip("rope"));
-    }
-    CentreLines lines =
-        options.points ? lines_from_points(options) : lines_from_clips(request, clips);
+/// Each jag of a skin is a joint, so by default a moving rope has no more than its joints can hold.
+double jag_spacing(const RopeRequest& request, const CentreLines& lines) {
+    constexpr double default_jags = 18;
+    constexpr int mount_joints = 24;
+    const NoiseOptions& noise = request.options.noise;
+    const bool skinned = form_of(request) == Playback::skinned &&
+                         request.playback.key_rate.mode != KeyRate::Mode::adaptive &&
+                         std::ranges::any_of(lines.strands, &Strand::duration);
+    const double jags =
+        std::max(default_jags, 0.75 * (request.playback.joints.value_or(0) - mount_joints));
+    // A spline is a little longer than its chords.
+    const double length = 1.05 * arc_lengths(lines.bind.points).back();
+    return noise.spacing.value_or(std::max(noise.amplitude / 2, skinned ? length / jags : 0));
+}
+
+void add_noise(CentreLines& lines, const RopeRequest& request, const RopeOptions& options) {
+    const double spacing = jag_spacing(request, lines);
+    const Pose smooth = lines.bind;
+    const bool moves = std::ranges::any_of(lines.strands, &Strand::duration);
+    const auto jagged = [&](Strand strand) {
+        return with_noise(std::move(strand), smooth, {options, request.smooth, lines.faces},
+                          spacing, moves);
+    };
+    lines.bind = jagged({.at = [smooth](double) { return smooth; }}).at(0);
+    const double longer = arc_lengths(lines.bind.points).back() / arc_lengths(smooth.points).back();
     for (Strand& strand : lines.strands) {
-        strand = faced(std::move(strand), lines.facing, options);
+        if (options.noise.rate > strand.frame_rate) {
+            fail("--noise-rate {:g} is more than the {:g} frames a second of '{}'. Lower it, or "
+                 "raise --key-rate",
+                 *options.noise.rate, strand.frame_rate, strand.name);
+        }
+        strand = jagged(std::move(strand));
+        for (std::size_t key = 0; strand.rest_length && key < strand.rest_length->values.size();
+             ++key) {
+            strand.rest_length->values[key] *= longer;
+        }
     }
+}
+
+/// Takes a strand from the world, where gravity has acted, to the output's space.
+Strand in_output_space(Strand strand, const RopeRequest& request, const Clip& clip, int held) {
+    if (request.space == no_node || request.options.points) {
+        return strand;
+    }
+    if (held != no_node) {
+        const Affine to_space = space_at_rest(request.rig, held).inverse();
+        return changed(std::move(strand), [to_space](Pose pose, double) {
+            return transformed(to_space, std::move(pose));
+        });
+    }
+    return seen_from(std::move(strand), make_motion(request.rig, clip, {request.space}),
+                     rest_scale(request.rig, request.space));
+}
+
+Holds holds_of(const RopeRequest& request, const CentreLines& lines) {
+    const RopeOptions& options = request.options;
+    const Rigging& rigging = request.rigging;
+    Holds holds{lines.parent, Vec3::Constant(lines.unit), request.space};
+    if (!request.playback.embed) {
+        holds = {request.space,
+                 request.space == no_node ? Vec3::Ones() : rest_scale(request.rig, request.space)};
+    }
+    if (!options.chain.empty()) {
+        holds.start = rigging.bones.front();
+        if (options.noise.amplitude > 0) {
+            holds.end = options.closed ? rigging.bones.front() : rigging.bones.back();
+        } else {
+            holds.span_nodes = chain_span_nodes(request.rig, rigging, options.closed);
+            holds.start = holds.span_nodes.front();
+        }
+    } else if (!options.points) {
+        const auto node_of = [&](const Anchor& anchor) {
+            return anchor.bone ? rigging.bones[*anchor.bone] : holds.still;
+        };
+        holds.start = node_of(rigging.from);
+        holds.start_point = rigging.from.point;
+        holds.end = rigging.to ? std::optional(node_of(*rigging.to)) : std::nullopt;
+    }
+    return holds;
+}
+
+} // namespace
+
+CentreLines make_centre_lines(const RopeRequest& request, RopeOptions& options,
+                              std::span<const Clip> clips) {
+    const PlaybackOptions& playback = request.playback;
+    const std::optional<Strand> points =
+        options.points ? std::optional(read_points(options, request.smooth)) : std::nullopt;
+    if (points && points->duration == 0 && !clips.empty() && !acts(options) && !playback.embed) {
+        fail("the input has no effect on points that do not move. Leave it out, or add --embed");
+    }
+    CentreLines lines{.clips = {clips.begin(), clips.end()},
+                      .faces = options.facing || options.plane,
+                      .pinned = !options.hang.from || options.hang.to};
+    if (clips.empty() || playback.form == Playback::still) {
+        lines.clips.resize(1, own_clip(request, points));
+        check_cost(request, lines.clips);
+    }
+    if (playback.embed) {
+        lines.parent = request.rigging.holder == no_node ? request.space : request.rigging.holder;
+        lines.unit = lines.parent == no_node ? 1 : rest_scale(request.rig, lines.parent).maxCoeff();
+    }
+    lines.holds = holds_of(request, lines);
+
+    for (std::size_t index = 0; index < lines.clips.size(); ++index) {
+        Clip& clip = lines.clips[index];
+        const Rigging& rigging = request.own.empty() ? request.rigging : request.own[index];
+        // The first frame of a rope that settles before the clip needs none of the clip's time.
+        if (playback.form == Playback::still && !clip.loop) {
+            clip.duration = 0;
+        }
+        Strand strand = points ? points_in_clip(*points, clip, options)
+                               : rigged_strand(request, options, rigging, clip, lines.holds.still);
+        strand.frame_rate = frame_rate_of(request, clip.frame_rate);
+        strand.may_lengthen = !clip.loop && !playback.embed;
+        set_windows(strand, rigging.windows);
+        strand =
+            in_output_space(faced(std::move(strand), options), request, clip, lines.holds.still);
+        if (lines.parent != no_node) {
+            const Motion parent = make_motion(request.rig, clip, {lines.parent}, request.space);
+            add_breaks(strand, parent);
+            strand.placement = [at = parent.at](double time) { return at(time)[0]; };
+        }
+        lines.strands.push_back(std::move(strand));
+    }
+    lines.bind = bind_pose(lines.strands[0]);
     if (options.noise.amplitude > 0) {
-        add_noise(lines, request);
-    }
-    lines.parent = request.playback.embed ? request.rigging.holder : no_node;
-    lines.unit = lines.parent == no_node ? 1 : rest_scale(request.rig, lines.parent).maxCoeff();
-    for (std::size_t index = 0; index < lines.strands.size(); ++index) {
-        lines.strands[index] =
-            in_key_space(std::move(lines.strands[index]), request, clips[index], lines);
+        add_noise(lines, request, options);
     }
     return lines;
 }

@@ -4,19 +4,33 @@
 
 namespace trailbake::rope {
 
-/// The centre line in every clip: turned the way it faces, jagged if asked, and in metres in the
-/// space of its keys.
-struct CentreLines {
-    std::vector<Strand> strands;
-    std::optional<Vec3> facing;        ///< Empty for a rope that is free in 3D.
-    std::optional<double> rest_length; ///< Of a hung rope.
-    int parent = no_node;              ///< As in Baked.
-    double unit = 1;                   ///< Metres for one unit of the parent's own space.
+/// The nodes of the rig that a rope is fixed to. `no_node` is the world.
+struct Holds {
+    int origin = no_node;             ///< The keys are in its space,
+    Vec3 origin_scale = Vec3::Ones(); ///< multiplied by this to make metres.
+    int still = no_node;              ///< The simulation took it to stand still.
+    std::optional<int> start;         ///< Empty for points, which nothing holds.
+    Vec3 start_point = Vec3::Zero();  ///< In that node's own units.
+    std::optional<int> end;           ///< Empty for a free end.
+    std::vector<int> span_nodes;      ///< Of a chain, as chain_span_nodes gives them.
 };
 
-CentreLines make_centre_lines(const RopeRequest& request, std::span<const Clip> clips);
+/// The centre line in every clip: turned the way it faces, jagged if asked, and in metres in the
+/// output's space.
+struct CentreLines {
+    std::vector<Strand> strands;
+    std::vector<Clip> clips; ///< One for each strand.
+    Pose bind;               ///< Along which the texture, the widths and the jags are laid.
+    bool faces = false;      ///< As in a Shape.
+    bool pinned = true;      ///< Whether the far end has a place that it must keep.
+    Holds holds;
+    int parent = no_node; ///< As in Baked.
+    double unit = 1;      ///< Metres for one unit of the parent's own space.
+};
 
-/// The first frame, unless the rope grows from much less: a mesh needs area in its bind pose.
-Pose bind_pose(const Strand& strand);
+/// Reads the points, if there are any, and takes their widths into `options`, which the result
+/// refers to.
+CentreLines make_centre_lines(const RopeRequest& request, RopeOptions& options,
+                              std::span<const Clip> clips);
 
 } // namespace trailbake::rope

@@ -15,6 +15,11 @@ bool has_clear_pixels(const Image& image) {
     return false;
 }
 
+/// Rigid pieces bring colours of their own, which the material's must not tint.
+bool colors_vertices(const RopeOptions& options) {
+    return is_graded(options.gradient) || !options.end.empty();
+}
+
 } // namespace
 
 bool is_graded(const Gradient& gradient) {
@@ -28,8 +33,8 @@ Look make_look(const RopeOptions& options) {
                .blended = std::any_of(colors.begin(), colors.end(),
                                       [](const Color& color) { return color.w() < 1; }),
                .double_sided = options.profile != RopeProfile::tube || options.cap == RopeCap::none,
-               .color = is_graded(options.gradient) ? Vec4::Ones()
-                                                    : to_linear(color_at(options.gradient, 0)),
+               .color = colors_vertices(options) ? Vec4::Ones()
+                                                 : to_linear(color_at(options.gradient, 0)),
                .repeats = options.uv == RopeUv::repeat && !options.split_tiles}};
     if (!options.texture.empty()) {
         look.material.image = read_file(options.texture);
@@ -42,8 +47,7 @@ Look make_look(const RopeOptions& options) {
 }
 
 Vec4 vertex_color(const RopeOptions& options, double share) {
-    return is_graded(options.gradient) ? to_linear(color_at(options.gradient, share))
-                                       : Vec4::Ones();
+    return colors_vertices(options) ? to_linear(color_at(options.gradient, share)) : Vec4::Ones();
 }
 
 } // namespace trailbake::rope

@@ -11,7 +11,7 @@ bool is_graded(const Gradient& gradient);
 /// Reads the user's texture, which is embedded as it is.
 Look make_look(const RopeOptions& options);
 
-/// Linear, at a share of the length. White on a rope of one colour, which its material holds.
+/// Linear, at a share of the length. White where the material holds the colour.
 Vec4 vertex_color(const RopeOptions& options, double share);
 
 } // namespace trailbake::rope

@@ -1,13 +1,15 @@
 #pragma once
 
-#include "trailbake/rope/moving.h"
+#include "trailbake/playback/baked.h"
+#include "trailbake/rope/rows.h"
 
 namespace trailbake {
 
-/// The worst of one clip, found by decoding the result between its keys.
+/// The worst of one clip, found by decoding the result on and between its keys.
 struct RopeErrors {
-    Measured vertex; ///< Metres from where it belongs.
+    Measured vertex; ///< Metres from the drawn rope to the true one, or back, between rows too.
     Measured start;  ///< Metres from the centre of the first ring to its bone or point.
+    Measured end;    ///< The same for the last ring, if that is tied.
     Measured width;  ///< As a share of the true width.
     Measured length; ///< As a share of the length at rest: the stretch, or the shrinking.
 };
@@ -16,10 +18,10 @@ namespace rope {
 
 struct Measurement {
     RopeErrors errors;
-    Box bounds;     ///< In the output's space.
-    Box own_bounds; ///< In the strand's space.
+    Box bounds; ///< In the output's space.
 };
 
+/// `rest_length` is for a strand that has none of its own.
 Measurement measure_rope(const Baked& baked, const Animation& animation, const Rows& rows,
                          const Strand& strand, double rest_length);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trailbake/core/files.h"
+#include "trailbake/core/given_time.h"
 #include "trailbake/core/keyed.h"
 
 #include <array>
@@ -33,7 +34,8 @@ inline Vec3 flattened(const Vec3& vector, std::optional<RopePlane> plane) {
 struct PointFrames {
     std::vector<double> times; ///< One for each frame; rising, and not negative.
     std::vector<std::vector<Vec3>> frames;
-    bool flat = true; ///< Whether the points were given in 2D. Their z is then 0.
+    bool flat = true;                ///< Whether the points were given in 2D. Their z is then 0.
+    std::vector<double> widths = {}; ///< Metres, one for each point of a frame; or none.
 
     bool operator==(const PointFrames&) const = default;
 };
@@ -57,7 +59,7 @@ struct HangOptions {
     std::optional<Place> to;         ///< Empty for a free end.
     Vec3 from_offset = Vec3::Zero(); ///< Along the bone's axes, in true metres at rest.
     Vec3 to_offset = Vec3::Zero();
-    double length = 0;
+    std::variant<double, TimeCurve<double>> length = 0.0; ///< At rest. A curve pays the rope out.
     RopeSolver solver = RopeSolver::physics;
     int links = 48;
 
@@ -78,6 +80,7 @@ struct NoiseOptions {
     double amplitude = 0;          ///< The farthest that a point moves, in metres.
     std::optional<double> spacing; ///< Between jags. By default, half the amplitude.
     int seed = 0;
+    std::optional<double> rate; ///< Hz at which the jags are renewed. Without it they stay.
 };
 
 struct RopeOptions {
@@ -104,6 +107,11 @@ struct RopeOptions {
     Path texture;
     Gradient gradient; ///< From 0 to 1 along the rope. It multiplies the texture.
     bool unlit = false;
+
+    std::vector<TimeSpan> windows;      ///< When the rope shows. With none, always.
+    Path end;                           ///< A glTF whose meshes ride on the rope's far end.
+    Path link;                          ///< A glTF whose meshes repeat in place of the profile.
+    std::optional<double> link_spacing; ///< By default, what makes rings of wire interlock.
 };
 
 } // namespace trailbake

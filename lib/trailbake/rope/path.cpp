@@ -9,23 +9,42 @@ namespace {
 /// Metres. A shorter piece has no sound direction, and no area once it is written as floats.
 constexpr double shortest_piece = 5e-7;
 
+/// A bend this many times smaller than the tolerance is left to a join.
+constexpr double tightest_bend = 16;
+
+double centre_sag(const Spline& spline, double from, double to) {
+    const int steps = 12 * static_cast<int>(std::ceil(to - from));
+    const Vec3 start = point_at(spline, from);
+    const Vec3 end = point_at(spline, to);
+    double worst = 0;
+    for (int step = 1; step < steps; ++step) {
+        const Vec3 point = point_at(spline, mix(from, to, 1.0 * step / steps));
+        worst = std::max(worst, distance_to_segment(point, start, end));
+    }
+    return worst;
+}
+
+/// Radians from the chord to the spline at its start, and at its end.
+Vec2 turns_between(const Spline& spline, double from, double to) {
+    const Vec3 chord = point_at(spline, to) - point_at(spline, from);
+    return {angle_between(tangents_at(spline, from)[1], chord),
+            angle_between(chord, tangents_at(spline, to)[0])};
+}
+
 /// Appends parameters up to `to`. A turn moves the outer edge farther than the centre line, so a
 /// wide rope needs more rings than its centre line does.
 void refine_piece(std::vector<double>& parameters, const Spline& spline, double to,
                   const Shape& shape) {
-    // A bend this many times smaller than the tolerance is left to a join.
-    constexpr double tightest = 16;
     // Radians. Even on a thread of a rope, a larger turn shows in the shading.
     constexpr double largest_turn = 0.5;
     const double from = parameters.back();
     const double tolerance = shape.smooth.tolerance;
     const Vec3 chord = point_at(spline, to) - point_at(spline, from);
-    const double turn = angle_between(tangents_at(spline, from)[1], chord) +
-                        angle_between(chord, tangents_at(spline, to)[0]);
-    const double sag = sag_between(spline, from, to);
+    const double turn = turns_between(spline, from, to).sum();
+    const double sag = centre_sag(spline, from, to);
     const double edge_sag = sag + largest_radius(shape.options) * turn * turn / 8;
     const double excess = std::max(std::sqrt(edge_sag / tolerance), turn / largest_turn);
-    if (excess <= 1 || std::max(chord.norm(), sag) < tolerance / tightest) {
+    if (excess <= 1 || std::max(chord.norm(), sag) < tolerance / tightest_bend) {
         parameters.push_back(to);
         detail::check_piece_count(static_cast<double>(parameters.size()));
         return;
@@ -57,16 +76,15 @@ bool divides_by_tolerance(const SmoothOptions& smooth) {
     return !smooth.subdivisions && !smooth.segment_length;
 }
 
-double sag_between(const Spline& spline, double from, double to) {
-    constexpr int steps = 8;
-    const Vec3 start = point_at(spline, from);
-    const Vec3 end = point_at(spline, to);
-    double worst = 0;
-    for (int step = 1; step < steps; ++step) {
-        const Vec3 point = point_at(spline, mix(from, to, 1.0 * step / steps));
-        worst = std::max(worst, distance_to_segment(point, start, end));
+double sag_between(const Spline& spline, double from, double to, const Shape& shape) {
+    const double sag = centre_sag(spline, from, to);
+    if (distance(point_at(spline, from), point_at(spline, to)) <
+        shape.smooth.tolerance / tightest_bend) {
+        return sag;
     }
-    return worst;
+    // The outer edge is cut by a chord or passed by a miter, which is at most twice as long.
+    const double half_turn = turns_between(spline, from, to).sum() / 2;
+    return sag + largest_radius(shape.options) * (1 / std::max(std::cos(half_turn), 0.5) - 1);
 }
 
 Polyline make_polyline(const Spline& spline, std::span<const double> parameters) {
@@ -140,11 +158,12 @@ std::vector<double> style_cuts(const RopeOptions& options, double length) {
     return shares;
 }
 
-void orient(std::span<Station> stations, const Vec3& normal, const Shape& shape) {
+void orient(std::span<Station> stations, const Pose& pose, const Shape& shape) {
     if (shape.faces) {
-        face_toward(stations, normal);
+        face_toward(stations, pose.normal, pose.facing,
+                    std::max(shape.twist_length, 2 * largest_radius(shape.options)));
     } else {
-        minimise_rotation(stations, normal);
+        minimise_rotation(stations, pose.normal);
     }
     if (shape.options.closed && stations.back().along > 0) {
         close_twist(stations);
@@ -152,7 +171,7 @@ void orient(std::span<Station> stations, const Vec3& normal, const Shape& shape)
 }
 
 std::vector<Station> stations_at(const Spline& spline, std::span<const double> parameters,
-                                 const Vec3& normal, const Shape& shape) {
+                                 const Pose& pose, const Shape& shape) {
     std::vector<Station> stations;
     stations.reserve(parameters.size());
     for (const double parameter : parameters) {
@@ -166,7 +185,7 @@ std::vector<Station> stations_at(const Spline& spline, std::span<const double> p
         station.tangent = unit_or(in + out, unit_or(in, station.tangent));
         stations.push_back(station);
     }
-    orient(stations, normal, shape);
+    orient(stations, pose, shape);
     return stations;
 }
 

@@ -3,6 +3,7 @@
 #include "trailbake/curve/frames.h"
 #include "trailbake/curve/smoothing.h"
 #include "trailbake/rope/options.h"
+#include "trailbake/rope/pieces.h"
 #include "trailbake/rope/strand.h"
 
 namespace trailbake::rope {
@@ -11,8 +12,10 @@ namespace trailbake::rope {
 struct Shape {
     const RopeOptions& options;
     SmoothOptions smooth;
-    bool faces = false;        ///< Whether the rope faces its pose's normal all along, or is free.
+    bool faces = false;        ///< Whether its poses have a facing.
     double texture_aspect = 1; ///< Width over height.
+    double twist_length = 0;   ///< As face_toward takes it, if that is more than the width.
+    Pieces pieces = {};
 };
 
 /// The spline cut into straight pieces. A closed rope's path ends where it starts.
@@ -31,8 +34,8 @@ double largest_radius(const RopeOptions& options);
 /// Whether the options leave it to the tolerance to say where rings go.
 bool divides_by_tolerance(const SmoothOptions& smooth);
 
-/// How far the spline strays from its chord between two parameters.
-double sag_between(const Spline& spline, double from, double to);
+/// How far the centre line or an edge strays from its chord between two parameters.
+double sag_between(const Spline& spline, double from, double to, const Shape& shape);
 
 /// Leaves out each point that coincides with the one before it.
 Polyline make_polyline(const Spline& spline, std::span<const double> parameters);
@@ -47,10 +50,10 @@ Polyline cut_at(const Polyline& path, std::vector<double> alongs);
 std::vector<double> style_cuts(const RopeOptions& options, double length);
 
 /// Sets the normals, given places, tangents and distances.
-void orient(std::span<Station> stations, const Vec3& normal, const Shape& shape);
+void orient(std::span<Station> stations, const Pose& pose, const Shape& shape);
 
 /// One station for each parameter. At a corner it halves the turn.
 std::vector<Station> stations_at(const Spline& spline, std::span<const double> parameters,
-                                 const Vec3& normal, const Shape& shape);
+                                 const Pose& pose, const Shape& shape);
 
 } // namespace trailbake::rope

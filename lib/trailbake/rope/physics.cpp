@@ -2,6 +2,8 @@
 #include "trailbake/rope/collide.h"
 #include "trailbake/rope/solver.h"
 
+#include <numeric>
+
 // Position-based dynamics in small steps (Macklin and others, "Small Steps in Physics Simulation").
 // The links of a chain make a tridiagonal system, so they are solved together and not one by one
 // (Goldenthal and others, "Efficient Simulation of Inextensible Cloth"). A heavy weight or a hard
@@ -15,9 +17,22 @@ constexpr double standard_gravity = 9.81;
 /// Metres a second squared on the rope, for each metre a second of wind.
 constexpr double wind_drag = 1;
 
-/// Friction between the fibres, in lengths to the fourth a second. It stills a ripple of a few
-/// links at once, and leaves the swing of the whole rope alone.
-constexpr double bending_viscosity = 4e-4;
+/// Friction between the fibres, in lengths to the fourth a second. It stills a ripple at once, and
+/// leaves the swing of the whole rope alone.
+constexpr double bending_viscosity = 8e-3;
+
+/// The same while the rope settles. It rests in the same shape, and gets there sooner.
+constexpr double settling_viscosity = 4e-4;
+
+// A jab at a rope with a free end throws a small loop down it within one frame, and no keys on
+// frames can follow that. These two make such a rope answer as a whip does, with a wide one.
+
+/// Radians a second, summed along the rope. Past this its friction rises steeply.
+constexpr double fastest_bending = 30;
+
+/// Of a bend: a share of the length, and at most this many metres.
+constexpr double tightest_share = 0.06;
+constexpr double tightest_radius = 0.12;
 
 /// Stands for the mass of a particle that is held.
 constexpr double held_mass = 1e18;
@@ -99,8 +114,29 @@ void resist_bending(Body& body, const std::vector<double>& masses, const Surroun
     solve_banded(rows, momenta);
 }
 
+/// The most that a link may pull in one step, as a share of its length. Past a half, a taut rope
+/// overshoots sideways at each step, and crinkles.
+constexpr double strongest_pull = 0.1;
+
+/// Lets all links grow, or shrink back toward `rest`, by the one amount that keeps the step's
+/// tension within strongest_pull. So a rope too short for its way is a taut elastic string.
+/// `spent` sums the pulls of the step so far, and `gives` is what each metre of growth takes off.
+void yield_evenly(Body& body, std::vector<double>& pulls, const std::vector<double>& gives,
+                  double rest, double& spent) {
+    const double pull = std::accumulate(pulls.begin(), pulls.end(), 0.0);
+    const double give = std::accumulate(gives.begin(), gives.end(), 0.0);
+    const double most = strongest_pull * rest * static_cast<double>(pulls.size());
+    const double growth = std::max((spent + pull - most) / give, rest - body.link);
+    for (std::size_t link = 0; link < pulls.size(); ++link) {
+        pulls[link] -= gives[link] * growth;
+    }
+    spent += pull - give * growth;
+    body.link += growth;
+}
+
 /// One Newton step toward links of the right length. Returns the worst error before it.
-double restore_lengths(Body& body, const std::vector<double>& masses) {
+/// With `spent`, they may stretch from `rest`.
+double restore_lengths(Body& body, const std::vector<double>& masses, double rest, double* spent) {
     // Keeps the system regular when a rope held at both ends is nearly straight.
     constexpr double compliance = 1e-7;
     std::vector<Vec3>& points = body.positions;
@@ -119,7 +155,13 @@ double restore_lengths(Body& body, const std::vector<double>& masses) {
             rows[link - 1][1] = -headings[link - 1].dot(headings[link]) / masses[link];
         }
     }
+    std::vector<Band> same_rows = spent != nullptr ? rows : std::vector<Band>();
     solve_banded(rows, pulls);
+    if (spent != nullptr) {
+        std::vector<double> gives(links, 1);
+        solve_banded(same_rows, gives);
+        yield_evenly(body, pulls, gives, rest, *spent);
+    }
     for (std::size_t link = 0; link < links; ++link) {
         points[link] += headings[link] * (pulls[link] / masses[link]);
         points[link + 1] -= headings[link] * (pulls[link] / masses[link + 1]);
@@ -127,11 +169,78 @@ double restore_lengths(Body& body, const std::vector<double>& masses) {
     return worst;
 }
 
+/// Opens each bend that is tighter than a whip can be. Returns the most that one had to open.
+double open_kinks(Body& body, const std::vector<double>& masses) {
+    std::vector<Vec3>& points = body.positions;
+    const double length = body.link * static_cast<double>(points.size() - 1);
+    const double most = body.link * body.link / std::min(tightest_share * length, tightest_radius);
+    double worst = 0;
+    for (std::size_t index = 1; index + 1 < points.size(); ++index) {
+        const Vec3 bend = points[index - 1] - points[index] * 2 + points[index + 1];
+        if (bend.squaredNorm() > most * most) {
+            const double excess = bend.norm() - most;
+            const Vec3 push = bend.normalized() * excess /
+                              (1 / masses[index - 1] + 4 / masses[index] + 1 / masses[index + 1]);
+            points[index - 1] -= push / masses[index - 1];
+            points[index] += push * 2 / masses[index];
+            points[index + 1] -= push / masses[index + 1];
+            worst = std::max(worst, excess);
+        }
+    }
+    return worst;
+}
+
 /// Of a wave on the hanging rope, in metres a second.
-double wave_speed(const HangOptions& options) {
+double wave_speed(const HangOptions& options, double length) {
     const double pull =
         options.gravity.norm() * (1 + options.end_mass) + options.wind.norm() * wind_drag;
-    return std::sqrt(std::max(pull, standard_gravity) * options.length);
+    return std::sqrt(std::max(pull, standard_gravity) * length);
+}
+
+void take_step(Body& body, const HangOptions& options, const Surroundings& surroundings,
+               double viscosity, double seconds) {
+    const std::vector<double> masses = particle_masses(options, surroundings);
+    const std::vector<Vec3> before = body.positions;
+    const std::size_t last = before.size() - 1;
+    const double rest = surroundings.length / options.links;
+    const bool may_snag =
+        surroundings.to && (surroundings.ground || !surroundings.capsules.empty());
+    body.link = may_snag ? std::max(body.link, rest) : rest;
+    body.velocities.front() = (surroundings.from - before.front()) / seconds;
+    if (surroundings.to) {
+        body.velocities.back() = (*surroundings.to - before.back()) / seconds;
+    }
+    // In one solve the viscosity would mute the spring, though not the push that the spring meets.
+    resist_bending(body, masses, surroundings, viscosity, 0, seconds);
+    if (const double stiffness = stiffness_of(options); stiffness > 0) {
+        const double spring =
+            standard_gravity / surroundings.length * stiffness * stiffness * stiffness;
+        resist_bending(body, masses, surroundings, 0, spring, seconds);
+    }
+    for (std::size_t index = 1; index <= last; ++index) {
+        // The air acts on the rope, and not on a weight at its end.
+        const double exposure = (index == last ? 0.5 : 1) / masses[index];
+        const Vec3 velocity = body.velocities[index] / (1 + options.damping * exposure * seconds);
+        const Vec3 acceleration = options.gravity + options.wind * (wind_drag * exposure);
+        body.positions[index] += (velocity + acceleration * seconds) * seconds;
+    }
+    body.positions.front() = surroundings.from;
+    body.positions.back() = surroundings.to.value_or(body.positions.back());
+
+    if (may_snag || !pull_straight(body, surroundings)) {
+        double spent = 0;
+        for (int iteration = 0; iteration < most_iterations; ++iteration) {
+            const double kink = surroundings.to ? 0 : open_kinks(body, masses);
+            const double stretch = restore_lengths(body, masses, rest, may_snag ? &spent : nullptr);
+            if (std::max({kink, stretch, collide(body, before, surroundings)}) <
+                link_precision * body.link) {
+                break;
+            }
+        }
+    }
+    for (std::size_t index = 0; index <= last; ++index) {
+        body.velocities[index] = (body.positions[index] - before[index]) / seconds;
+    }
 }
 
 /// Down from `from`, and on along the ground where that is in the way.
@@ -153,20 +262,19 @@ Body dangle(const HangOptions& options, const Surroundings& surroundings) {
 }
 
 /// Starts nearly taut and lets the rope out slowly, so that it drapes over what lies below it.
-Body pay_out(HangOptions options, const Surroundings& surroundings, double seconds) {
+Body pay_out(HangOptions options, Surroundings surroundings, double seconds) {
     constexpr int steps = 1500;
     constexpr double first_share = 0.02; // Of the slack.
     constexpr double damping_per_step = 0.01;
-    const double length = options.length;
+    const double length = surroundings.length;
     const double span = distance(surroundings.from, *surroundings.to);
-    options.length = mix(span, length, first_share);
+    surroundings.length = mix(span, length, first_share);
     Body body = settle_ik(options, surroundings);
-    options.length = length;
     options.damping = damping_per_step / seconds;
     for (int step = 1; step <= steps; ++step) {
         const double share = mix(first_share, 1, smoothstep(static_cast<double>(step) / steps));
-        body.link = mix(span, length, share) / options.links;
-        step_physics(body, options, surroundings, seconds);
+        surroundings.length = mix(span, length, share);
+        take_step(body, options, surroundings, settling_viscosity, seconds);
     }
     return body;
 }
@@ -176,10 +284,10 @@ void relax(Body& body, const HangOptions& options, const Surroundings& surroundi
            double seconds) {
     constexpr int most_steps = 20'000;
     constexpr int shortest_swing = 20; // Steps. Fewer would mistake a tremor for a swing.
-    const double still_speed = 1e-5 * std::sqrt(standard_gravity * options.length);
+    const double still_speed = 1e-5 * std::sqrt(standard_gravity * surroundings.length);
     double energy_before = 0;
     for (int step = 0, swing = 0; step < most_steps; ++step, ++swing) {
-        step_physics(body, options, surroundings, seconds);
+        take_step(body, options, surroundings, settling_viscosity, seconds);
         double energy = 0;
         for (const Vec3& velocity : body.velocities) {
             energy += velocity.squaredNorm() / options.links;
@@ -198,64 +306,36 @@ void relax(Body& body, const HangOptions& options, const Surroundings& surroundi
 
 } // namespace
 
-double longest_physics_step(const HangOptions& options) {
+double longest_physics_step(const HangOptions& options, double length) {
     constexpr double share_of_link = 0.25;
-    return share_of_link * options.length / options.links / wave_speed(options);
+    return share_of_link * length / options.links / wave_speed(options, length);
 }
 
 void step_physics(Body& body, const HangOptions& options, const Surroundings& surroundings,
                   double seconds) {
-    const std::vector<double> masses = particle_masses(options, surroundings);
-    const std::vector<Vec3> before = body.positions;
-    const std::size_t last = before.size() - 1;
-    body.velocities.front() = (surroundings.from - before.front()) / seconds;
-    if (surroundings.to) {
-        body.velocities.back() = (*surroundings.to - before.back()) / seconds;
+    const std::vector<Vec3>& velocities = body.velocities;
+    double bending = 0;
+    for (std::size_t index = 1; index + 1 < velocities.size(); ++index) {
+        bending += (velocities[index - 1] - velocities[index] * 2 + velocities[index + 1]).norm();
     }
-    // In one solve the viscosity would mute the spring, though not the push that the spring meets.
-    resist_bending(body, masses, surroundings, bending_viscosity, 0, seconds);
-    if (const double stiffness = stiffness_of(options); stiffness > 0) {
-        const double spring = standard_gravity / options.length * stiffness * stiffness * stiffness;
-        resist_bending(body, masses, surroundings, 0, spring, seconds);
-    }
-    for (std::size_t index = 1; index <= last; ++index) {
-        // The air acts on the rope, and not on a weight at its end.
-        const double exposure = (index == last ? 0.5 : 1) / masses[index];
-        const Vec3 velocity = body.velocities[index] / (1 + options.damping * exposure * seconds);
-        const Vec3 acceleration = options.gravity + options.wind * (wind_drag * exposure);
-        body.positions[index] += (velocity + acceleration * seconds) * seconds;
-    }
-    body.positions.front() = surroundings.from;
-    body.positions.back() = surroundings.to.value_or(body.positions.back());
-
-    if (!pull_straight(body, surroundings)) {
-        for (int iteration = 0; iteration < most_iterations; ++iteration) {
-            const double stretch = restore_lengths(body, masses);
-            if (std::max(stretch, collide(body, before, surroundings)) <
-                link_precision * body.link) {
-                break;
-            }
-        }
-    }
-    for (std::size_t index = 0; index <= last; ++index) {
-        body.velocities[index] = (body.positions[index] - before[index]) / seconds;
-    }
+    const double haste = surroundings.to ? 0 : bending / body.link / fastest_bending;
+    take_step(body, options, surroundings, bending_viscosity * (1 + haste * haste), seconds);
 }
 
 Body settle_physics(const HangOptions& options, const Surroundings& surroundings, double seconds) {
     // On a ground that grips, slack would stay in the ripples in which it first buckled.
     Surroundings slippery = surroundings;
     slippery.friction = 0;
-    const double long_step = longest_physics_step(options);
+    const double long_step = longest_physics_step(options, surroundings.length);
     const bool drapes = surroundings.to &&
                         (surroundings.ground || !surroundings.capsules.empty()) &&
-                        distance(surroundings.from, *surroundings.to) < options.length;
+                        distance(surroundings.from, *surroundings.to) < surroundings.length;
     Body body = !surroundings.to ? dangle(options, slippery)
                 : drapes         ? pay_out(options, slippery, long_step)
                                  : settle_ik(options, slippery);
     relax(body, options, slippery, long_step);
-    // Where a stiff rope rests depends a little on the step.
-    if (stiffness_of(options) > 0) {
+    // Where a stiff or a stretched rope rests depends on the step.
+    if (stiffness_of(options) > 0 || body.link > surroundings.length / options.links) {
         relax(body, options, surroundings, seconds);
     }
     return body;

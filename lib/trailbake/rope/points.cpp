@@ -34,6 +34,20 @@ void add_point(PointFrames& result, std::span<const double> numbers) {
     result.frames.back().push_back(point);
 }
 
+void add_width(PointFrames& result, double width) {
+    if (!(width >= 0 && width <= limits::metres)) {
+        fail("the width {:g} is not from 0 to {:g} m", width, limits::metres);
+    }
+    result.widths.push_back(width);
+}
+
+void check_widths(const PointFrames& result) {
+    if (!result.widths.empty() && result.widths.size() != result.frames.front().size()) {
+        fail("{} of {} points have a width. Give one to all, or to none", result.widths.size(),
+             result.frames.front().size());
+    }
+}
+
 void add_point_frame(PointFrames& result, double time) {
     if (time < 0 || time > limits::seconds) {
         fail("the time {:g} is not from 0 to {:g} s", time, limits::seconds);
@@ -101,9 +115,19 @@ void add_json_frame(PointFrames& result, double time, const Json* points) {
     }
     add_point_frame(result, time);
     for (const Json& point : *points) {
-        within(fmt::format("point {}", result.frames.back().size() + 1),
-               [&] { add_point(result, json_coordinates(point)); });
+        within(fmt::format("point {}", result.frames.back().size() + 1), [&] {
+            add_point(result, json_coordinates(point));
+            const Json* width = member_of(point, "width");
+            const std::size_t index = result.frames.back().size() - 1;
+            if (width != nullptr && result.frames.size() == 1) {
+                add_width(result, json_number(*width));
+            } else if (width != nullptr && (index >= result.widths.size() ||
+                                            result.widths[index] != json_number(*width))) {
+                fail("its width differs from the first frame's. A point keeps one width");
+            }
+        });
     }
+    check_widths(result);
     check_same_count(result);
 }
 
@@ -111,7 +135,14 @@ std::optional<std::size_t> axis_column(const NumberTable& table, std::string_vie
     return find_column(table.names, {axis, fmt::format("p{}", axis), fmt::format("pos{}", axis)});
 }
 
-std::vector<std::size_t> coordinate_columns(const NumberTable& table) {
+/// Metres for one unit of a column, by its name.
+double column_metres(const NumberTable& table, std::size_t column) {
+    const std::string unit = table.names.empty() ? "" : column_unit(table.names[column]);
+    return unit == "mm" ? 0.001 : unit == "cm" ? 0.01 : 1;
+}
+
+std::vector<std::size_t> coordinate_columns(const NumberTable& table,
+                                            std::optional<std::size_t> width) {
     std::vector<std::size_t> columns;
     for (const std::string_view axis : axis_names) {
         if (const std::optional<std::size_t> column = axis_column(table, axis)) {
@@ -125,7 +156,8 @@ std::vector<std::size_t> coordinate_columns(const NumberTable& table) {
     columns.clear();
     for (std::size_t column = 0; column < table.rows[0].values.size(); ++column) {
         if (table.names.empty() ||
-            std::find(counters.begin(), counters.end(), table.names[column]) == counters.end()) {
+            (column != width &&
+             std::ranges::find(counters, table.names[column]) == counters.end())) {
             columns.push_back(column);
         }
     }
@@ -139,13 +171,12 @@ std::vector<std::size_t> coordinate_columns(const NumberTable& table) {
 
 PointFrames read_table_points(std::string_view text) {
     const NumberTable table = read_number_table(text);
-    const std::vector<std::size_t> columns = coordinate_columns(table);
-    std::vector<double> units(columns.size(), 1);
-    for (std::size_t axis = 0; axis < columns.size() && !table.names.empty(); ++axis) {
-        const std::string& name = table.names[columns[axis]];
-        const std::string unit = column_unit(name);
-        units[axis] = unit == "mm" ? 0.001 : unit == "cm" ? 0.01 : 1;
-    }
+    const std::optional<std::size_t> width = find_column(table.names, {"width"});
+    const std::vector<std::size_t> columns = coordinate_columns(table, width);
+    std::vector<double> units(columns.size());
+    std::ranges::transform(columns, units.begin(),
+                           [&](std::size_t column) { return column_metres(table, column); });
+    const double width_unit = width ? column_metres(table, *width) : 1;
     PointFrames result;
     add_point_frame(result, 0);
     std::vector<double> numbers(columns.size());
@@ -153,7 +184,12 @@ PointFrames read_table_points(std::string_view text) {
         for (std::size_t axis = 0; axis < columns.size(); ++axis) {
             numbers[axis] = row.values[columns[axis]] * units[axis];
         }
-        within(fmt::format("line {}", row.line), [&] { add_point(result, numbers); });
+        within(fmt::format("line {}", row.line), [&] {
+            add_point(result, numbers);
+            if (width) {
+                add_width(result, row.values[*width] * width_unit);
+            }
+        });
     }
     // Columns named x and z are a plan, seen from above.
     if (result.flat && axis_column(table, "z")) {
@@ -201,6 +237,12 @@ std::optional<Vec3> to_point(std::string_view text) {
         point[static_cast<Eigen::Index>(axis)] = *number;
     }
     return point;
+}
+
+std::string place_text(const Place& place) {
+    const Vec3* point = std::get_if<Vec3>(&place);
+    return point != nullptr ? fmt::format("{}", fmt::join(*point, ","))
+                            : std::get<std::string>(place);
 }
 
 bool is_inline_points(std::string_view source) {
@@ -262,6 +304,10 @@ void check_points(const PointFrames& points) {
         }
         check_same_count(checked);
     }
+    for (const double width : points.widths) {
+        add_width(checked, width);
+    }
+    check_widths(checked);
 }
 
 PointFrames read_points_file(const Path& path) {

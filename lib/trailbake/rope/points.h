@@ -21,4 +21,7 @@ void check_points(const PointFrames& points);
 /// "x,y" or "x,y,z", in metres or with units; empty for any other text.
 std::optional<Vec3> to_point(std::string_view text);
 
+/// The bone's name, or "x,y,z".
+std::string place_text(const Place& place);
+
 } // namespace trailbake

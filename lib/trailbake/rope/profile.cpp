@@ -51,9 +51,6 @@ Ring ring_between(const Ring& from, const Ring& to, double fraction) {
         ring.normals[column] =
             unit_or(mix(from.normals[column], to.normals[column], fraction), to.normals[column]);
     }
-    for (std::size_t column = 0; column < from.vs.size() && column < to.vs.size(); ++column) {
-        ring.vs[column] = mix(from.vs[column], to.vs[column], fraction);
-    }
     ring.direction = unit_or(mix(from.direction, to.direction, fraction), to.direction);
     ring.color = from.color + (to.color - from.color) * fraction;
     ring.along = mix(from.along, to.along, fraction);
@@ -106,7 +103,9 @@ std::vector<Ring> cap_rings(const Ring& rim, const Vec3& centre, const Vec3& out
         ring.joined = true;
         for (std::size_t column = 0; column < ring.points.size(); ++column) {
             ring.points[column] =
-                mix(centre, rim.points[column], shrink) + outward * (radius * rise);
+                step == 0
+                    ? rim.points[column]
+                    : Vec3(mix(centre, rim.points[column], shrink) + outward * (radius * rise));
             if (tube) {
                 ring.normals[column] =
                     round ? (rim.normals[column] * shrink + outward * rise).normalized() : outward;
@@ -126,6 +125,15 @@ void add_caps(Sweep& sweep, const Station& start, const Station& end, const Rope
 }
 
 } // namespace
+
+std::vector<Vec3> profile_points(const RopeOptions& options) {
+    const std::vector<Spoke> spokes = spokes_of(options);
+    std::vector<Vec3> points(spokes.size() - (options.profile == RopeProfile::tube ? 1 : 0));
+    for (std::size_t index = 0; index < points.size(); ++index) {
+        points[index] = spokes[index].point;
+    }
+    return points;
+}
 
 double tile_length(const Shape& shape, double length) {
     const RopeOptions& options = shape.options;
@@ -214,6 +222,12 @@ void finish_sweep(Sweep& sweep, const Station& start, const Station& end, const 
     if (!shape.options.closed) {
         add_caps(sweep, start, end, shape.options);
     }
+}
+
+void fail_for_triangles(int allowed, std::size_t needed) {
+    fail("--max-triangles {}: the rope needs {}. Raise it, or ask for less: fewer --sides, flat "
+         "caps, lighter meshes, or fewer rings for tiles, colours, widths and --segment-length",
+         allowed, needed);
 }
 
 } // namespace trailbake::rope

@@ -13,6 +13,9 @@ struct Outline {
     std::vector<Vec3> right;
 };
 
+/// The profile's distinct points at radius 1, in a station's frame. They are a ring's first.
+std::vector<Vec3> profile_points(const RopeOptions& options);
+
 /// Metres of rope for each 1 of u. A closed rope has a whole number of tiles.
 double tile_length(const Shape& shape, double length);
 
@@ -29,5 +32,8 @@ Outline outline_of(const Sweep& sweep, std::span<const Station> stations,
 
 /// Splits the tiles and adds the caps, as the options ask.
 void finish_sweep(Sweep& sweep, const Station& start, const Station& end, const Shape& shape);
+
+/// Says that a mesh with as few rings as it can have is still past --max-triangles.
+[[noreturn]] void fail_for_triangles(int allowed, std::size_t needed);
 
 } // namespace trailbake::rope

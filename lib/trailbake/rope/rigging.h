@@ -1,6 +1,8 @@
 #pragma once
 
 #include "trailbake/anim/rig.h"
+#include "trailbake/core/keyed.h"
+#include "trailbake/core/time.h"
 
 #include <optional>
 
@@ -16,15 +18,18 @@ struct Obstacle {
     Anchor from;
     Anchor to;
     double radius = 0;
+    std::string name; ///< As the user gave it: "--sphere hips:0.2".
 };
 
-/// What a rope follows in a rig: its options, with nodes in place of names.
+/// What a rope follows in one clip: its options in seconds, with nodes in place of names.
 struct Rigging {
     std::vector<int> bones; ///< Those of a chain in order, or those that anchors are on.
     Anchor from;
-    std::optional<Anchor> to;
+    std::optional<Anchor> to; ///< Of a chain: the point past its last bone, if it has one.
     std::vector<Obstacle> colliders;
     int holder = no_node; ///< What an embedded rope hangs from: its bone, or the chain's parent.
+    Curve length;         ///< Of a hung rope, in metres.
+    std::vector<Span> windows;
 };
 
 } // namespace trailbake::rope

@@ -21,6 +21,7 @@ struct Rope {
     double tile_length = 0;          ///< Metres for each 1 of u.
     std::vector<RopeReport> reports; ///< One for each animation, or one for a static rope.
     std::vector<std::string> notes;  ///< For the user.
+    std::vector<Path> files_read;    ///< Besides those that the options name.
 };
 
 struct RopeRequest {
@@ -31,10 +32,11 @@ struct RopeRequest {
     const SmoothOptions& smooth;
     const PlaybackOptions& playback;
     Playback moving_form = Playback::skinned; ///< For a rope that moves, if `playback` has none.
+    std::span<const rope::Rigging> own = {};  ///< For each clip, if their times are their own.
 };
 
 /// One mesh with an animation for each clip. With no clip the rig is at rest. A static rope is
-/// the first frame of the first clip. Reads the files of points and of the texture.
+/// the first frame of the first clip. Reads the files that the options name.
 Rope bake_rope(const RopeRequest& request, std::span<const Clip> clips);
 
 } // namespace trailbake

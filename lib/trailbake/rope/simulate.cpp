@@ -18,6 +18,9 @@ constexpr double most_substeps = 16;
 constexpr double record_tolerance = 5e-5;
 constexpr std::size_t steps_per_batch = 64;
 
+/// A clip so long that its record could pass this many points offers it only some of its steps.
+constexpr std::size_t most_recorded_points = 8 * limits::samples;
+
 /// A loop first plays for this many seconds unseen, to find the rhythm that it will keep.
 constexpr double warm_up_seconds = 4;
 constexpr double most_warm_up_cycles = 64;
@@ -41,6 +44,7 @@ Vec3 on_grid(const Vec3& point) {
 
 /// The solvers work around the rope's first anchor, so a rope acts the same wherever it is.
 Surroundings solver_input(Surroundings input, const Vec3& origin) {
+    input.length = on_grid(input.length);
     input.from = on_grid(input.from - origin);
     if (input.to) {
         input.to = on_grid(*input.to - origin);
@@ -128,6 +132,8 @@ void close_loop(Simulation& simulation, const PoseKeys& lead_in, double time) {
 PoseKeys play(Simulation& simulation, const PoseKeys* lead_in) {
     PoseKeys record{{0, {simulation.body.positions}}};
     PoseKeys batch = record;
+    const std::size_t stride =
+        1 + simulation.steps * simulation.body.positions.size() / most_recorded_points;
     for (std::size_t step = 1; step <= simulation.steps; ++step) {
         const bool last = step == simulation.steps;
         const double time = static_cast<double>(step) * simulation.seconds;
@@ -135,19 +141,17 @@ PoseKeys play(Simulation& simulation, const PoseKeys* lead_in) {
             close_loop(simulation, *lead_in, time - simulation.seconds);
         }
         advance_to(simulation, time);
+        if (!last && step % stride != 0) {
+            continue;
+        }
         batch.push_back({time, {simulation.body.positions}});
         if (last && lead_in) {
             batch.back().value = lead_in->back().value;
         }
-        if (last || step % steps_per_batch == 0) {
+        if (last || batch.size() > steps_per_batch) {
             const PoseKeys kept = choose_keys(batch, record_tolerance);
             record.insert(record.end(), kept.begin() + 1, kept.end());
             batch = {record.back()};
-            if (record.size() * simulation.body.positions.size() > 8 * limits::samples) {
-                fail("the rope's motion needs more than the limit of {} stored points. Use "
-                     "--range or fewer --links",
-                     8 * limits::samples);
-            }
         }
     }
     return record;
@@ -179,8 +183,14 @@ std::function<Pose(double time)> simulate(const HangOptions& options, const Stag
     const Vec3 origin = stage.at(0).from;
     const Surroundings first = solver_input(stage.at(0), origin);
     const bool ik = options.solver == RopeSolver::ik;
-    const double substeps = ik ? 1 : std::ceil(0.5 / step_rate / longest_physics_step(options));
+    const double substeps =
+        ik ? 1 : std::ceil(0.5 / step_rate / longest_physics_step(options, stage.least_length));
     const double rate = step_rate * std::min(substeps, most_substeps);
+    if (stage.duration * rate * options.links > limits::link_steps) {
+        fail("{:g} s of {} links at {:g} Hz is past the limit of {:g} link steps. Use --range, "
+             "fewer --cycles or fewer --links",
+             stage.duration, options.links, rate, limits::link_steps);
+    }
     Simulation simulation{options, stage, origin,
                           ik ? settle_ik(options, first)
                              : settle_physics(options, first, 1 / rate)};

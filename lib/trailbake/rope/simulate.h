@@ -12,6 +12,7 @@ struct Stage {
     std::optional<Affine> cycle;
     std::vector<double> steps; ///< As in a Motion.
     std::function<Surroundings(double time)> at;
+    double least_length = 0; ///< Of the rope at rest, at any time.
 };
 
 /// Settles the rope and plays the clip at a fixed step, which no output option changes.

@@ -1,262 +1,319 @@
 #include "trailbake/rope/skin.h"
 
-#include "trailbake/playback/decode.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/playback/skinned.h"
+#include "trailbake/rope/cost.h"
+#include "trailbake/rope/mounts.h"
+#include "trailbake/rope/nodes.h"
 
 #include <map>
-#include <numeric>
 
-// The joints are the control points of a cubic B-spline along the rope, and the engine's own
-// skinning evaluates it. The spline is clamped, so the first and last rings have a joint each.
+// With keys on frames, each node's joint hangs from the one before it, and the first from a mount.
+// Between frames the rope then turns and does not shrink, and no bend is tighter than on them.
+//
+//     start mount - 0 - 1 - 2 - 3 - 4 - 5 - 6
+//                                   4 - 5 - 6 - 7 - end mount
+//
+// A tied end has a chain of its own, and the weights pass from one to the other. The two agree on
+// frames, and between frames the overlap takes up their difference.
 
 namespace trailbake::rope {
 namespace {
 
-constexpr std::size_t fewest_joints = 4;
-constexpr std::size_t most_joints = 255; ///< With the one that holds the bounds: Bevy's limit.
+constexpr std::size_t fewest_nodes = 4;
+constexpr std::size_t most_joints = 256; ///< Bevy's limit.
 
-/// The tolerance is shared between too few joints and too few keys.
-constexpr double key_share = 0.5;
-
-/// With a joint for each row the keys have it all, less a margin for jolts between probes.
-constexpr double sole_key_share = 0.7;
-
-/// A share of the width. Keys add a little to it, and the whole must stay under a twentieth.
-constexpr double width_tolerance = 0.03;
-
-/// Of the tolerance, for the first joint: next to the hand, a gap shows sooner than in the air.
-constexpr double start_share = 0.1;
-
-/// Hz: how often a number of joints is tried against the true rope.
-constexpr double trial_rate = 240;
-
-/// Where the joints stand along the rope, and how they are weighted.
-struct Skin {
-    std::vector<double> shares; ///< Of the length. Empty if each row has a joint of its own.
-    std::vector<Influence> at_joints;
-    std::vector<Transform> bind;
+/// One of the joints that move the mesh.
+struct Bone {
+    std::size_t node = 0;
+    double weight = 1; ///< Its share of that node.
 };
 
-/// In spans: knots are even, with four at each end.
-double knot(std::size_t index, std::size_t joints) {
-    return std::clamp(static_cast<double>(index) - 3, 0.0, static_cast<double>(joints - 3));
+/// The joints of a Baked are the hider, if it has one, then the mounts, and then these bones.
+struct Skin {
+    Nodes nodes;
+    std::vector<Bone> bones;
+    std::vector<int> parents; ///< Of each bone. Mounts and bones count from 0, as in Mounts.
+};
+
+/// Each frame, the end, and both sides of each jump.
+std::vector<double> key_times(const Strand& strand) {
+    std::vector<double> required = time_grid({0, strand.duration}, strand.frame_rate);
+    for (const double step : strand.steps) {
+        required.insert(required.end(), {step - step_margin, step + step_margin});
+    }
+    const std::vector<Break> breaks = make_breaks({0, strand.duration}, {}, required);
+    std::vector<double> times(breaks.size());
+    std::ranges::transform(breaks, times.begin(), &Break::time);
+    return times;
 }
 
-/// By the Cox-de Boor recurrence.
-Influence clamped_influence(double share, std::size_t joints) {
-    const double position = saturate(share) * static_cast<double>(joints - 3);
-    const std::size_t span = std::min(static_cast<std::size_t>(position), joints - 4);
-    std::array<double, 4> weights{1};
-    for (std::size_t degree = 1; degree <= 3; ++degree) {
-        double carried = 0;
-        for (std::size_t index = 0; index < degree; ++index) {
-            const double low = knot(span + 4 + index - degree, joints);
-            const double high = knot(span + 4 + index, joints);
-            const double part = weights[index] / (high - low);
-            weights[index] = carried + (high - position) * part;
-            carried = (position - low) * part;
-        }
-        weights[degree] = carried;
+/// The joints that the skin may have, its root included.
+std::size_t joint_budget(const Rows& rows, const CentreLines& lines,
+                         const PlaybackOptions& playback) {
+    if (playback.joints) {
+        return static_cast<std::size_t>(*playback.joints);
     }
-    Influence influence;
-    for (std::size_t index = 0; index < 4; ++index) {
-        const double weight = narrow(weights[index]);
-        influence.weights[static_cast<Eigen::Index>(index)] = weight;
-        // The specification wants joint 0 wherever a weight is 0.
-        influence.joints[index] = static_cast<std::uint16_t>(weight > 0 ? span + index : 0);
+    if (playback.key_rate.mode == KeyRate::Mode::adaptive || !rows.shape.options.link.empty()) {
+        return most_joints;
     }
-    return influence;
+    // A long chain of bones needs a mount and two nodes for each.
+    constexpr std::size_t for_ancestors = 12;
+    return std::clamp<std::size_t>(3 * lines.holds.span_nodes.size() + for_ancestors,
+                                   default_joints, most_joints);
 }
 
-/// The rope's frames at the joints' places.
-std::vector<Transform> frames_at_joints(const Rows& rows, const Skin& skin, const Pose& pose) {
-    const Spline spline = spline_through(pose, rows.shape);
-    const std::vector<Station> stations = row_stations(rows, spline, pose.normal);
-    if (skin.shares.empty()) {
-        return row_frames(rows, spline, stations);
+/// `room` is how many joints are left for bones. With `fill` they are all used.
+Skin make_skin(const Rows& rows, std::span<const double> needs, const CentreLines& lines,
+               const Mounts& mounts, std::size_t room, bool fill, bool chained) {
+    // A tied end's own chain runs back over half of the nodes, and shares all but its first.
+    const std::size_t overlap = mounts.end ? room / 3 - 1 : 0;
+    std::size_t most = room - overlap;
+    if (!mounts.spans.empty() && !fill) {
+        most = std::min(most, 3 * mounts.spans.size() + 1);
     }
-    std::vector<Transform> frames;
-    frames.reserve(skin.shares.size());
-    for (const double share : skin.shares) {
-        const KeyPosition place = locate(rows.alongs, share * rows.alongs.back());
-        const Station& before = stations[place.index];
-        const Station& after = stations[place.next];
-        const double parameter =
-            mix(rows.parameters[place.index], rows.parameters[place.next], place.fraction);
-        const Vec3 tangent =
-            unit_or(mix(before.tangent, after.tangent, place.fraction), before.tangent);
-        frames.push_back(to_transform(
-            Station{point_at(spline, parameter), tangent,
-                    perpendicular(tangent, mix(before.normal, after.normal, place.fraction))}));
+    Skin skin{choose_nodes(rows, needs, lines, fill ? most : std::min(fewest_nodes, most), most)};
+    const std::size_t count = skin.nodes.parameters.size();
+    if (count > room) {
+        fail("--link: {} links need {} joints more than the skin has. Raise --joints, or use "
+             "longer links",
+             count - 1, count - room);
     }
-    return frames;
-}
-
-/// Skinning averages its joints, and so misses a bend. Each pass moves every joint by the miss at
-/// its own place, which brings the skinned centre line onto the true one.
-std::vector<Transform> joint_poses(const Rows& rows, const Skin& skin, const Pose& pose) {
-    constexpr int passes = 4;
-    std::vector<Transform> joints = frames_at_joints(rows, skin, pose);
-    const std::size_t count = skin.shares.size();
-    std::vector<Vec3> wanted(count);
-    for (std::size_t joint = 0; joint < count; ++joint) {
-        wanted[joint] = joints[joint].translation;
-        for (int part = 0; part < 4; ++part) {
-            const std::size_t other = skin.at_joints[joint].joints[part];
-            const Vec3 arm = skin.bind[joint].translation - skin.bind[other].translation;
-            wanted[joint] -= joints[other].rotation *
-                             (skin.bind[other].rotation.conjugate() * arm) *
-                             skin.at_joints[joint].weights[part];
+    const std::size_t from_end =
+        mounts.end ? std::clamp<std::size_t>(fill ? count : count / 2, 1, room - count + 1) : 0;
+    const auto end_share = [&](std::size_t node) {
+        return node + from_end < count ? 0
+                                       : static_cast<double>(node + from_end + 1 - count) /
+                                             static_cast<double>(from_end);
+    };
+    const auto add = [&](std::size_t node, double weight, int parent) {
+        skin.bones.push_back({node, weight});
+        skin.parents.push_back(parent);
+        return static_cast<int>(mounts.parents.size() + skin.bones.size()) - 1;
+    };
+    int parent = mounts.start;
+    for (std::size_t node = 0; node < count - (mounts.end ? 1 : 0); ++node) {
+        if (!mounts.spans.empty()) {
+            const auto span = static_cast<std::size_t>(skin.nodes.parameters[node]);
+            parent = mounts.spans[std::min(span, mounts.spans.size() - 1)];
         }
+        const int joint = add(node, 1 - end_share(node), parent);
+        parent = chained ? joint : parent;
     }
-    std::vector<Vec3> misses(count);
-    for (int pass = 0; pass < passes; ++pass) {
-        for (std::size_t joint = 0; joint < count; ++joint) {
-            const Influence& influence = skin.at_joints[joint];
-            misses[joint] = Vec3::Zero();
-            for (int part = 0; part < 4; ++part) {
-                misses[joint] += (wanted[joint] - joints[influence.joints[part]].translation) *
-                                 influence.weights[part];
-            }
-        }
-        for (std::size_t joint = 0; joint < count; ++joint) {
-            joints[joint].translation += misses[joint];
-        }
+    parent = mounts.end.value_or(no_node);
+    for (std::size_t node = count; node-- > count - from_end;) {
+        parent = add(node, end_share(node), parent);
     }
-    return joints;
-}
-
-Skin make_skin(const Rows& rows, const Pose& bind, std::size_t joints) {
-    Skin skin;
-    for (std::size_t joint = 0; joint < joints && joints != rows.alongs.size(); ++joint) {
-        // The Greville abscissa: about where the joint's weight peaks.
-        const double place =
-            (knot(joint + 1, joints) + knot(joint + 2, joints) + knot(joint + 3, joints)) / 3;
-        skin.shares.push_back(place / static_cast<double>(joints - 3));
-        skin.at_joints.push_back(clamped_influence(skin.shares.back(), joints));
-    }
-    skin.bind = frames_at_joints(rows, skin, bind);
     return skin;
 }
 
-Baked bind_mesh(const Rows& rows, const Skin& skin) {
-    Baked baked{Playback::skinned, rows.mesh};
-    baked.mesh.influences.reserve(rows.row_of_vertex.size());
-    for (const std::size_t row : rows.row_of_vertex) {
-        baked.mesh.influences.push_back(
-            skin.shares.empty()
-                ? Influence{{static_cast<std::uint16_t>(row)}}
-                : clamped_influence(rows.alongs[row] / rows.alongs.back(), skin.bind.size()));
+std::vector<Influence> row_influences(const Rows& rows, const Skin& skin, std::size_t first_bone) {
+    std::vector<std::vector<std::size_t>> bones_of_node(skin.nodes.alongs.size());
+    for (std::size_t bone = 0; bone < skin.bones.size(); ++bone) {
+        bones_of_node[skin.bones[bone].node].push_back(bone);
     }
-    baked.joints.reserve(skin.bind.size());
-    for (const Transform& joint : skin.bind) {
-        baked.joints.push_back({to_matrix(joint), joint});
+    std::vector<Influence> influences(rows.alongs.size());
+    for (std::size_t row = 0; row < influences.size(); ++row) {
+        const KeyPosition place = locate(skin.nodes.alongs, rows.alongs[row]);
+        int part = 0;
+        const auto add = [&](std::size_t node, double share) {
+            for (const std::size_t bone : bones_of_node[node]) {
+                if (const double weight = narrow(share * skin.bones[bone].weight); weight > 0) {
+                    influences[row].joints[part] = static_cast<std::uint16_t>(first_bone + bone);
+                    influences[row].weights[part++] = weight;
+                }
+            }
+        };
+        add(place.index, 1 - place.fraction);
+        add(place.next, place.fraction);
+    }
+    return influences;
+}
+
+Baked bind_mesh(const Rows& rows, const Skin& skin, const Mounts& mounts, bool has_hider) {
+    Baked baked{Playback::skinned,
+                posed_mesh(rows, bind_frames(skin.nodes, rows.shape, rows.alongs))};
+    if (has_hider) {
+        baked.hider = 0;
+        baked.joints.emplace_back();
+    }
+    const int shift = has_hider ? 1 : 0; // It takes no_node to the hider too.
+    for (const int parent : mounts.parents) {
+        baked.joints.push_back({.parent = parent + shift});
+    }
+    const std::vector<Influence> influences = row_influences(rows, skin, baked.joints.size());
+    for (const std::size_t row : rows.row_of_vertex) {
+        baked.mesh.influences.push_back(influences[row]);
+    }
+    const std::vector<Transform> bind = bind_frames(skin.nodes, rows.shape, skin.nodes.alongs);
+    for (std::size_t bone = 0; bone < skin.bones.size(); ++bone) {
+        baked.joints.push_back(
+            {.bind = to_matrix(bind[skin.bones[bone].node]), .parent = skin.parents[bone] + shift});
     }
     return baked;
 }
 
-struct Trial {
-    const Strand* strand = nullptr;
-    double time = 0;
-};
-
-/// Whether the skin is close enough in every trial. A trial that fails is tried first next time.
-bool passes_trials(const Rows& rows, const Skin& skin, std::vector<Trial>& trials) {
-    const Baked baked = bind_mesh(rows, skin);
-    std::vector<std::uint32_t> vertices(baked.mesh.positions.size());
-    std::iota(vertices.begin(), vertices.end(), 0);
-    Animation held;
-    held.tracks.reserve(baked.joints.size());
-    for (std::size_t joint = 0; joint < baked.joints.size(); ++joint) {
-        held.tracks.push_back({{0}, joint});
-    }
-    for (auto trial = trials.begin(); trial != trials.end(); ++trial) {
-        const Pose pose = trial->strand->at(trial->time);
-        held.keys = joint_poses(rows, skin, pose);
-        const Misfit misfit =
-            misfit_of(rows, row_frames(rows, pose), decode_vertices(baked, held, 0, vertices));
-        if (misfit.distance > rows.shape.smooth.tolerance * (1 - key_share) ||
-            misfit.width > width_tolerance) {
-            std::rotate(trials.begin(), trial, trials.end());
-            return false;
-        }
-    }
-    return true;
+/// Takes the output's space to that of the keys.
+Affine to_key_space(const Strand& strand, double time, double unit) {
+    return inverse_at(strand.placement(time), time).prescale(unit);
 }
 
-std::size_t choose_joint_count(const Rows& rows, const Pose& bind,
-                               std::span<const Strand> strands) {
-    std::vector<Trial> trials;
-    for (const Strand& strand : strands) {
-        for (const double time : sample_times(strand, trial_rate)) {
-            trials.push_back({&strand, time});
-        }
+void add_key(JointKeys& track, double time, Transform key) {
+    if (!track.empty()) {
+        key.rotation = on_side_of(track.back().value.rotation, key.rotation);
     }
-    // A joint for each row is exact, so no more are ever needed.
-    const std::size_t most = std::min(rows.alongs.size(), most_joints);
-    std::size_t joints = fewest_joints;
-    while (joints < most && !passes_trials(rows, make_skin(rows, bind, joints), trials)) {
-        joints += joints / 8 + 1;
-    }
-    return std::min(joints, most);
+    track.push_back({time, key});
 }
 
-Animation animate_skin(const Rows& rows, const Skin& skin, const Strand& strand) {
-    const SmoothOptions& smooth = rows.shape.smooth;
-    const std::size_t count = skin.bind.size();
-    const double radius = largest_radius(rows.shape.options);
-    // On average, the vertices that a joint moves lie about half a span from it along the rope.
+/// The tracks of the mounts, whose keys for this strand begin at `first_key`, and of the bones.
+std::vector<JointKeys> framed_tracks(const Skin& skin, const Mounts& mounts, std::size_t first_key,
+                                     const Shape& shape, const CentreLines& lines,
+                                     const Strand& strand, std::span<const double> times) {
+    const std::size_t first_bone = mounts.parents.size();
+    std::vector<JointKeys> tracks(first_bone + skin.bones.size());
+    std::vector<Affine> matrices(tracks.size());
+    const auto matrix_of = [&](int joint) {
+        return joint == no_node ? Affine::Identity() : matrices[joint];
+    };
+    for (std::size_t key = 0; key < times.size(); ++key) {
+        const double time = times[key];
+        for (std::size_t mount = 0; mount < first_bone; ++mount) {
+            const Transform& local = mounts.keys[mount][first_key + key];
+            matrices[mount] = matrix_of(mounts.parents[mount]) * to_matrix(local);
+            add_key(tracks[mount], time, local);
+        }
+        const Affine to_keys = to_key_space(strand, time, lines.unit);
+        const std::vector<Transform> frames =
+            node_frames(skin.nodes, shape, strand, time, lines.pinned);
+        for (std::size_t bone = 0; bone < skin.bones.size(); ++bone) {
+            const Affine parent = matrix_of(skin.parents[bone]);
+            const Transform local =
+                to_transform(parent.inverse() * to_keys * to_matrix(frames[skin.bones[bone].node]));
+            matrices[first_bone + bone] = parent * to_matrix(local);
+            add_key(tracks[first_bone + bone], time, local);
+        }
+    }
+    return tracks;
+}
+
+/// Moves the last keys on to the next whole frame. What holds the rope goes on at its pace, so that
+/// it is still in its place until the clip ends.
+void lengthen(std::vector<JointKeys>& tracks, const Skin& skin, double duration) {
+    const std::size_t first_bone = tracks.size() - skin.bones.size();
+    for (std::size_t joint = 0; joint < tracks.size(); ++joint) {
+        Probe<Transform>& last = tracks[joint].back();
+        const Probe<Transform>& before = tracks[joint][tracks[joint].size() - 2];
+        if (joint < first_bone || skin.parents[joint - first_bone] < static_cast<int>(first_bone)) {
+            const double onward = (duration - before.time) / (last.time - before.time);
+            const Eigen::AngleAxisd turn(before.value.rotation.conjugate() * last.value.rotation);
+            last.value.translation = mix(before.value.translation, last.value.translation, onward);
+            last.value.rotation =
+                before.value.rotation * Eigen::AngleAxisd(turn.angle() * onward, turn.axis());
+        }
+        last.time = duration;
+    }
+}
+
+/// Each bone has keys of its own, wherever the tolerance needs them.
+std::vector<JointKeys> adaptive_tracks(const Skin& skin, const Shape& shape,
+                                       const CentreLines& lines, const Strand& strand) {
+    const std::size_t count = skin.bones.size();
+    const double radius = largest_radius(shape.options);
     const double arm =
-        skin.shares.empty() ? radius : rows.alongs.back() / static_cast<double>(count - 3) / 2;
+        skin.nodes.alongs.back() / static_cast<double>(count) / (skin.nodes.blended ? 4 : 1);
     const std::array<Vec3, 6> reach{Vec3(radius, 0, 0), Vec3(-radius, 0, 0), Vec3(0, arm, 0),
                                     Vec3(0, -arm, 0),   Vec3(0, 0, radius),  Vec3(0, 0, -radius)};
     // Neighbours that roll apart between their keys thin the rope, however thin it is.
-    const double tolerance =
-        std::min(smooth.tolerance * (skin.shares.empty() ? sole_key_share : key_share), radius / 8);
+    const double tolerance = std::min(shape.smooth.tolerance / 2, radius / 8);
+    // Next to the hand, a gap shows sooner than in the air.
+    const double start_tolerance = std::min(tolerance, shape.smooth.tolerance / 10);
 
     std::vector<JointKeys> tracks(count);
-    for (const std::vector<Break>& window : key_windows(strand, smooth.rate)) {
+    for (const std::vector<Break>& window : key_windows(strand, shape.smooth.rate)) {
         // Every joint halves the same intervals, so most times are asked for again and again.
         std::map<double, std::vector<Transform>> poses;
-        for (std::size_t joint = 0; joint < count; ++joint) {
+        for (std::size_t bone = 0; bone < count; ++bone) {
             const auto at = [&](double time) {
                 std::vector<Transform>& pose = poses[time];
                 if (pose.empty()) {
-                    pose = joint_poses(rows, skin, strand.at(time));
+                    const Affine to_keys = to_key_space(strand, time, lines.unit);
+                    pose = node_frames(skin.nodes, shape, strand, time, lines.pinned);
+                    for (Transform& frame : pose) {
+                        frame = to_transform(to_keys * to_matrix(frame));
+                    }
                 }
-                return pose[joint];
+                return pose[bone];
             };
-            JointKeys keys = fit_joint(
-                window, at, reach,
-                joint == 0 ? std::min(tolerance, smooth.tolerance * start_share) : tolerance);
-            JointKeys& track = tracks[joint];
-            for (std::size_t key = track.empty() ? 0 : 1; key < keys.size(); ++key) {
-                Quat& rotation = keys[key].value.rotation;
-                rotation =
-                    track.empty() ? rotation : on_side_of(track.back().value.rotation, rotation);
-                track.push_back(keys[key]);
+            const JointKeys keys =
+                fit_joint(window, at, reach, bone == 0 ? start_tolerance : tolerance);
+            for (std::size_t key = tracks[bone].empty() ? 0 : 1; key < keys.size(); ++key) {
+                add_key(tracks[bone], keys[key].time, keys[key].value);
             }
         }
     }
-    Animation animation{.name = strand.name, .duration = strand.duration};
-    for (const JointKeys& track : tracks) {
-        add_track(animation, track);
+    return tracks;
+}
+
+/// With no clip playing, the rope stands in its first frame.
+void set_rest_pose(Baked& baked) {
+    const Animation& first = baked.animations.front();
+    for (std::size_t joint = 0; joint < baked.joints.size(); ++joint) {
+        baked.joints[joint].rest = first.keys[first.tracks[joint].first_key];
     }
-    return animation;
+    // A key that equals the rest pose is not written, and the hider's must undo other clips' keys.
+    constexpr double nearly = 0.999;
+    if (baked.hider) {
+        baked.joints[*baked.hider].rest.scale *= nearly;
+    }
 }
 
 } // namespace
 
-Baked skin_rope(const Rows& rows, const Pose& bind, std::span<const Strand> strands,
-                std::optional<int> joints) {
-    const Skin skin = make_skin(rows, bind,
-                                joints ? static_cast<std::size_t>(*joints)
-                                       : choose_joint_count(rows, bind, strands));
-    Baked baked = bind_mesh(rows, skin);
-    baked.animations.reserve(strands.size());
-    for (const Strand& strand : strands) {
-        baked.animations.push_back(animate_skin(rows, skin, strand));
+Baked skin_rope(const Rows& rows, std::span<const double> needs, const CentreLines& lines,
+                const RopeRequest& request) {
+    const PlaybackOptions& playback = request.playback;
+    const bool framed = playback.key_rate.mode != KeyRate::Mode::adaptive;
+    const std::size_t room = joint_budget(rows, lines, playback) - (playback.embed ? 2 : 1);
+    std::vector<KeyedClip> clips;
+    for (std::size_t index = 0; framed && index < lines.strands.size(); ++index) {
+        clips.push_back({&lines.clips[index], key_times(lines.strands[index])});
     }
+    const std::size_t for_bones = std::max(fewest_nodes, room / 3);
+    const Mounts mounts =
+        framed ? make_mounts(request.rig, lines, clips, room - for_bones) : Mounts();
+    // A chain keeps its length but misses a far end that no mount holds. Timed points move in
+    // straight lines, and so do joints that hang from nothing.
+    const bool chained = framed && (!lines.pinned || mounts.end);
+    const Skin skin = make_skin(rows, needs, lines, mounts, room - mounts.parents.size(),
+                                playback.joints.has_value(), chained);
+    Baked baked = bind_mesh(rows, skin, mounts, playback.embed);
+
+    for (std::size_t index = 0, first_key = 0; index < lines.strands.size(); ++index) {
+        const Strand& strand = lines.strands[index];
+        Animation& animation = baked.animations.emplace_back(
+            Animation{.name = strand.name, .duration = played_duration(strand)});
+        std::vector<JointKeys> tracks;
+        if (framed) {
+            const std::vector<double>& times = clips[index].times;
+            tracks = framed_tracks(skin, mounts, first_key, rows.shape, lines, strand, times);
+            first_key += times.size();
+            if (animation.duration > strand.duration) {
+                lengthen(tracks, skin, animation.duration);
+            }
+            const bool jumps =
+                times.size() > time_grid({0, strand.duration}, strand.frame_rate).size();
+            animation.rate = jumps ? 0 : strand.frame_rate;
+        } else {
+            tracks = adaptive_tracks(skin, rows.shape, lines, strand);
+        }
+        if (baked.hider) {
+            add_track(animation, {{0, {.scale = Vec3::Constant(1 / lines.unit)}}});
+        }
+        for (const JointKeys& track : tracks) {
+            add_track(animation, track);
+        }
+    }
+    set_rest_pose(baked);
     return baked;
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "trailbake/rope/moving.h"
+#include "trailbake/playback/baked.h"
+#include "trailbake/rope/lines.h"
+#include "trailbake/rope/rows.h"
 
 namespace trailbake::rope {
 
-/// Skins the rows, with an animation for each strand. `joints` counts those that move the rope.
-/// Without it there are as many as hold the tolerance and keep the rope's width.
-Baked skin_rope(const Rows& rows, const Pose& bind, std::span<const Strand> strands,
-                std::optional<int> joints);
+/// Skins the rows, with an animation for each strand. `needs` is as survey_spans gives it.
+Baked skin_rope(const Rows& rows, std::span<const double> needs, const CentreLines& lines,
+                const RopeRequest& request);
 
 } // namespace trailbake::rope

@@ -18,6 +18,7 @@ struct Surroundings {
     std::optional<Vec3> direction; ///< Of unit length.
     std::optional<double> ground;  ///< The lowest that the centre line may go.
     std::vector<Capsule> capsules;
+    double length = 0;     ///< Of the rope at rest.
     double friction = 0.5; ///< With the ground. This is about that of rope on wood.
 };
 
@@ -25,7 +26,7 @@ struct Surroundings {
 struct Body {
     std::vector<Vec3> positions;
     std::vector<Vec3> velocities;
-    double link = 0;
+    double link = 0; ///< More than at rest while the rope is too short for its way.
 };
 
 // A difference in the last bit grows in a simulation, so the solvers use only arithmetic and
@@ -37,7 +38,7 @@ void step_physics(Body& body, const HangOptions& options, const Surroundings& su
                   double seconds);
 
 /// The longest step, in seconds, in which a wave on the hanging rope crosses only part of a link.
-double longest_physics_step(const HangOptions& options);
+double longest_physics_step(const HangOptions& options, double length);
 
 Body settle_ik(const HangOptions& options, const Surroundings& surroundings);
 /// Between two ends the chain is a circular arc. A free end is dragged along.

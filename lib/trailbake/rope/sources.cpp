@@ -3,6 +3,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/curve/frames.h"
 #include "trailbake/rope/simulate.h"
+#include "trailbake/rope/strain.h"
 
 #include <memory>
 
@@ -37,8 +38,9 @@ std::vector<std::size_t> distinct_points(const std::vector<std::vector<Vec3>>& f
     return kept;
 }
 
-std::vector<Vec3> picked(const std::vector<Vec3>& points, const std::vector<std::size_t>& indices) {
-    std::vector<Vec3> result;
+template <class Item>
+std::vector<Item> picked(const std::vector<Item>& points, const std::vector<std::size_t>& indices) {
+    std::vector<Item> result;
     result.reserve(indices.size());
     for (const std::size_t index : indices) {
         result.push_back(points[index]);
@@ -46,17 +48,70 @@ std::vector<Vec3> picked(const std::vector<Vec3>& points, const std::vector<std:
     return result;
 }
 
-std::vector<Vec3> origins_of(const std::vector<Affine>& bones) {
-    std::vector<Vec3> origins;
-    origins.reserve(bones.size());
+/// The origins of the bones, and the point past the last.
+std::vector<Vec3> chain_points(const std::vector<Affine>& bones, const Rigging& rigging) {
+    std::vector<Vec3> points;
+    points.reserve(bones.size() + 1);
     for (const Affine& bone : bones) {
-        origins.emplace_back(bone.translation());
+        points.emplace_back(bone.translation());
     }
-    return origins;
+    if (rigging.to) {
+        points.emplace_back(bones.back() * rigging.to->point);
+    }
+    return points;
+}
+
+std::vector<Affine> bones_at_rest(const Rig& rig, const Rigging& rigging) {
+    const std::vector<Affine> all = rest_pose(rig);
+    std::vector<Affine> bones(rigging.bones.size());
+    std::ranges::transform(rigging.bones, bones.begin(), [&](int bone) { return all[bone]; });
+    return bones;
+}
+
+std::vector<std::size_t> distinct_chain_points(const Rig& rig, const Rigging& rigging,
+                                               bool closed) {
+    return within("--chain", [&] {
+        return distinct_points({chain_points(bones_at_rest(rig, rigging), rigging)}, closed);
+    });
+}
+
+/// A rope that is wound in all the way keeps this share of its length, so that it has a direction.
+constexpr double least_paid_out = 0.01;
+
+/// The same linear curve wherever it is above `least`.
+Curve floored(const Curve& curve, double least) {
+    Curve result{.easing = curve.easing};
+    for (std::size_t key = 0; key < curve.keys.size(); ++key) {
+        const double value = curve.values[key];
+        if (key > 0 && (curve.values[key - 1] - least) * (value - least) < 0) {
+            const double before = curve.values[key - 1];
+            result.keys.push_back(
+                mix(curve.keys[key - 1], curve.keys[key], (least - before) / (value - before)));
+            result.values.push_back(least);
+        }
+        result.keys.push_back(curve.keys[key]);
+        result.values.push_back(std::max(value, least));
+    }
+    return result;
+}
+
+/// A simulated rope pays out by stretching all its links. This slides the points so that each
+/// keeps its distance from the far end, and those not yet out wait at the start.
+Pose reeled(const Pose& pose, double share_out) {
+    constexpr double stowed = 1e-3; // The share of the length in which they wait.
+    const auto links = static_cast<double>(pose.points.size() - 1);
+    const Spline spline = make_spline(pose.points, SplineKind::centripetal);
+    Pose result = pose;
+    for (std::size_t index = 0; index < pose.points.size(); ++index) {
+        const auto place = static_cast<double>(index);
+        result.points[index] =
+            point_at(spline, std::max(links - (links - place) / share_out, place * stowed));
+    }
+    return result;
 }
 
 Surroundings surroundings_of(const Rigging& rigging, const RopeOptions& options,
-                             const std::vector<Affine>& bones) {
+                             const std::vector<Affine>& bones, double length) {
     const double radius = options.width * largest_value(options.width_curve) / 2;
     // A rope in a plane is simulated there. Pressed flat afterwards, it would lose its length.
     const auto at = [&](const Anchor& place) {
@@ -64,8 +119,12 @@ Surroundings surroundings_of(const Rigging& rigging, const RopeOptions& options,
                          options.plane);
     };
     Surroundings result{at(rigging.from)};
+    result.length = length;
     if (rigging.to) {
-        result.to = at(*rigging.to);
+        // While a rope is not all out, its end is on the way to where it will be tied.
+        const Vec3 way = at(*rigging.to) - result.from;
+        const double share = length / std::min(way.norm(), largest_value(rigging.length));
+        result.to = share < 1 ? Vec3(result.from + way * share) : at(*rigging.to);
     }
     if (options.hang.direction) {
         const Anchor ahead{rigging.from.bone,
@@ -94,12 +153,22 @@ Affine cycle_travel(const Motion& motion, const Rigging& rigging) {
 
 } // namespace
 
-Strand points_strand(PointFrames points, const RopeOptions& options) {
-    const std::vector<std::size_t> kept = distinct_points(points.frames, options.closed);
+PointFrames without_repeats(PointFrames points, bool closed) {
+    const std::vector<std::size_t> kept = distinct_points(points.frames, closed);
+    for (std::vector<Vec3>& frame : points.frames) {
+        frame = picked(frame, kept);
+    }
+    if (!points.widths.empty()) {
+        points.widths = picked(points.widths, kept);
+    }
+    return points;
+}
+
+Strand points_strand(PointFrames points) {
     const auto keys = std::make_shared<PoseKeys>();
     keys->reserve(points.frames.size());
     for (std::size_t frame = 0; frame < points.frames.size(); ++frame) {
-        keys->push_back({points.times[frame], {picked(points.frames[frame], kept)}});
+        keys->push_back({points.times[frame], {std::move(points.frames[frame])}});
     }
     return {.duration = keys->size() > 1 ? points.times.back() : 0,
             .corners = std::move(points.times),
@@ -108,52 +177,84 @@ Strand points_strand(PointFrames points, const RopeOptions& options) {
 
 Strand chain_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
                     const RopeOptions& options) {
-    const std::vector<int>& bones = rigging.bones;
-    const std::vector<Affine> all_at_rest = rest_pose(rig);
-    std::vector<Vec3> rest;
-    rest.reserve(bones.size());
-    for (const int bone : bones) {
-        rest.emplace_back(all_at_rest[bone].translation());
-    }
-    const std::vector<std::size_t> kept =
-        within("--chain", [&] { return distinct_points({rest}, options.closed); });
+    const std::vector<Affine> at_rest = bones_at_rest(rig, rigging);
+    const std::vector<Vec3> rest = chain_points(at_rest, rigging);
+    const std::vector<std::size_t> kept = distinct_chain_points(rig, rigging, options.closed);
     // The last of the bones that share the first point is the one that aims the first link.
     const std::size_t lead = kept[1] - 1;
-    const Vec3 normal = all_at_rest[bones[lead]].linear().inverse() *
+    const Vec3 normal = at_rest[lead].linear().inverse() *
                         perpendicular((rest[kept[1]] - rest[0]).normalized(), plane_normal(rest));
 
-    const Motion motion = make_motion(rig, clip, bones);
+    const Motion motion = make_motion(rig, clip, rigging.bones);
     return {.name = clip.name,
             .duration = motion.duration,
             .corners = motion.corners,
             .steps = motion.steps,
-            .at = [at = motion.at, kept, lead, normal](double time) {
+            .at = [at = motion.at, rigging, kept, lead, normal](double time) {
                 const std::vector<Affine> pose = at(time);
-                return Pose{picked(origins_of(pose), kept),
+                return Pose{picked(chain_points(pose, rigging), kept),
                             unit_or(pose[lead].linear() * normal, Vec3::UnitZ())};
             }};
 }
 
-Strand hung_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
-                   const RopeOptions& options) {
-
-    Motion motion{.at = [](double) { return std::vector<Affine>{}; }};
-    if (!rigging.bones.empty()) {
-        motion = make_motion(rig, clip, rigging.bones);
+std::vector<int> chain_span_nodes(const Rig& rig, const Rigging& rigging, bool closed) {
+    const std::vector<std::size_t> kept = distinct_chain_points(rig, rigging, closed);
+    const std::vector<int>& bones = rigging.bones;
+    std::vector<int> nodes(kept.size() - 1);
+    for (std::size_t span = 0; span < nodes.size(); ++span) {
+        // Parents come first in a rig, and a chain may run either way.
+        const std::size_t end = kept[span + 1];
+        nodes[span] = std::min(bones[end - 1], bones[std::min(end, bones.size() - 1)]);
     }
+    if (closed) {
+        nodes.push_back(nodes.front());
+    }
+    return nodes;
+}
+
+Strand hung_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
+                   const RopeOptions& options, int held) {
+    const Motion motion = make_motion(rig, clip, rigging.bones, held);
+    const double longest = largest_value(rigging.length);
+    const Curve length = floored(rigging.length, longest * least_paid_out);
+    if (clip.loop && value_at(length, 0) != value_at(length, clip.duration)) {
+        fail("--length must be the same at 0 and at {:g} s, or the --loop has a seam",
+             clip.duration);
+    }
+    const Affine to_world = space_at_rest(rig, held);
     Stage stage{.duration = motion.duration,
                 .steps = motion.steps,
-                .at = [rigging, &options, at = motion.at](double time) {
-                    return surroundings_of(rigging, options, at(time));
-                }};
+                .at =
+                    [rigging, &options, at = motion.at, length, to_world](double time) {
+                        std::vector<Affine> bones = at(time);
+                        for (Affine& bone : bones) {
+                            bone = to_world * bone;
+                        }
+                        return surroundings_of(rigging, options, bones, value_at(length, time));
+                    },
+                .least_length = *std::ranges::min_element(length.values)};
     if (motion.loop && motion.duration > 0) {
-        stage.cycle = cycle_travel(motion, rigging);
+        stage.cycle = to_world * cycle_travel(motion, rigging) * to_world.inverse();
     }
     HangOptions hang = options.hang;
     hang.gravity = flattened(hang.gravity, options.plane);
     hang.wind = flattened(hang.wind, options.plane);
-    return {clip.name,    motion.duration, motion.corners,
-            motion.steps, stage.cycle,     simulate(hang, stage)};
+    Strand strand{clip.name,    motion.duration, motion.corners,
+                  motion.steps, stage.cycle,     simulate(hang, stage)};
+    strand.rest_length = length;
+    strand.notes = strain_notes(strand, stage, rigging, options);
+    if (is_constant(length)) {
+        return strand;
+    }
+    add_breaks(strand, {.corners = length.keys});
+    return changed(std::move(strand), [length, longest](const Pose& pose, double time) {
+        return reeled(pose, value_at(length, time) / longest);
+    });
+}
+
+Affine space_at_rest(const Rig& rig, int node) {
+    return node == no_node ? Affine::Identity()
+                           : rest_matrix(rig, node).scale(rest_scale(rig, node).cwiseInverse());
 }
 
 } // namespace trailbake::rope

@@ -3,6 +3,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/curve/frames.h"
+#include "trailbake/playback/baked.h"
 
 namespace trailbake::rope {
 namespace {
@@ -41,6 +42,28 @@ std::vector<Station> follow(const std::vector<Station>& before, const Pose& pose
     return stations;
 }
 
+/// Gives each pose the normal of `starts`, the rope's first station through time. A loop's leftover
+/// roll is spread over its cycle.
+Strand with_normals(Strand strand, const std::vector<Probe<Station>>& starts) {
+    const Station& last = starts.back().value;
+    const double leftover = strand.cycle
+                                ? roll_between(last.tangent, last.normal,
+                                               strand.cycle->linear() * starts[0].value.normal) /
+                                      strand.duration
+                                : 0;
+    std::vector<Probe<Vec3>> normals;
+    normals.reserve(starts.size());
+    for (const Probe<Station>& start : starts) {
+        normals.push_back(
+            {start.time,
+             Eigen::AngleAxisd(leftover * start.time, start.value.tangent) * start.value.normal});
+    }
+    return changed(std::move(strand), [keys = std::move(normals)](Pose pose, double time) {
+        pose.normal = value_at(keys, time);
+        return pose;
+    });
+}
+
 } // namespace
 
 Pose transformed(const Affine& matrix, Pose pose) {
@@ -48,6 +71,7 @@ Pose transformed(const Affine& matrix, Pose pose) {
         point = matrix * point;
     }
     pose.normal = unit_or(matrix.linear() * pose.normal, pose.normal);
+    pose.facing = matrix.linear() * pose.facing;
     return pose;
 }
 
@@ -61,40 +85,73 @@ Strand changed(Strand strand, std::function<Pose(Pose pose, double time)> change
 Strand steadied(Strand strand) {
     const Pose first = strand.at(0);
     std::vector<Station> stations = stations_on(first, plane_normal(first.points));
-    std::vector<Probe<Vec3>> normals;
-    std::vector<Vec3> tangents;
+    std::vector<Probe<Station>> starts;
     for (const double time : sample_times(strand, roll_rate)) {
         stations = follow(stations, strand.at(time));
-        normals.push_back({time, stations[0].normal});
-        tangents.push_back(stations[0].tangent);
+        starts.push_back({time, stations[0]});
     }
-    if (strand.cycle) {
-        const double leftover = roll_between(tangents.back(), normals.back().value,
-                                             strand.cycle->linear() * normals.front().value);
-        for (std::size_t index = 0; index < normals.size(); ++index) {
-            const double roll = leftover * normals[index].time / strand.duration;
-            normals[index].value = Eigen::AngleAxisd(roll, tangents[index]) * normals[index].value;
+    return with_normals(std::move(strand), starts);
+}
+
+Strand facing_toward(Strand strand, const Vec3& facing) {
+    constexpr double fastest_roll = 8; // Radians a second.
+    std::vector<Probe<Station>> starts;
+    for (const double time : sample_times(strand, roll_rate)) {
+        Station start = stations_on(strand.at(time), facing)[0];
+        if (!starts.empty()) {
+            const Probe<Station>& before = starts.back();
+            start.normal =
+                perpendicular(start.tangent, rotation_between(before.value.tangent, start.tangent) *
+                                                 before.value.normal);
+            start.normal = rolled_toward(start, facing, fastest_roll * (time - before.time));
         }
+        starts.push_back({time, start});
     }
-    return changed(std::move(strand), [keys = std::move(normals)](Pose pose, double time) {
-        pose.normal = value_at(keys, time);
+    return changed(with_normals(std::move(strand), starts), [facing](Pose pose, double) {
+        pose.facing = facing;
         return pose;
     });
 }
 
 Strand seen_from(Strand strand, const Motion& space, const Vec3& scale) {
-    strand.corners.insert(strand.corners.end(), space.corners.begin(), space.corners.end());
-    strand.steps.insert(strand.steps.end(), space.steps.begin(), space.steps.end());
+    add_breaks(strand, space);
+    return changed(std::move(strand), [at = space.at, scale](Pose pose, double time) {
+        return transformed(inverse_at(at(time)[0], time).prescale(scale), std::move(pose));
+    });
+}
+
+void add_breaks(Strand& strand, const Motion& motion) {
+    strand.corners.insert(strand.corners.end(), motion.corners.begin(), motion.corners.end());
+    strand.steps.insert(strand.steps.end(), motion.steps.begin(), motion.steps.end());
     sort_times(strand.corners);
     sort_times(strand.steps);
-    return changed(std::move(strand), [at = space.at, scale](Pose pose, double time) {
-        const Affine to_space = at(time)[0].inverse().prescale(scale);
-        if (!(to_space.matrix().cwiseAbs().sum() < limits::metres)) {
-            fail("the bone that holds the rope's keys has a scale of 0 at {:g} s. Use --range",
-                 time);
-        }
-        return transformed(to_space, std::move(pose));
-    });
+}
+
+Affine inverse_at(const Affine& space, double time) {
+    Affine inverse = space.inverse();
+    if (!(inverse.matrix().cwiseAbs().sum() < limits::metres)) {
+        fail("the bone that holds the rope's keys has a scale of 0 at {:g} s. Use --range", time);
+    }
+    return inverse;
+}
+
+double shown_size(const Strand& strand, double time) {
+    // Of a frame. A time that was a float is still on the edge that it was meant for.
+    constexpr double slack = 1e-3;
+    double size = strand.windows.empty() ? 1 : hidden_scale;
+    for (const Span& window : strand.windows) {
+        const double frames = std::max(window.from - time, time - window.to) * strand.frame_rate;
+        size = std::max(size, saturate((1 - slack - frames) / (1 - 2 * slack)));
+    }
+    return size;
+}
+
+double played_duration(const Strand& strand) {
+    constexpr double slack = 1e-3; // Of a frame.
+    const double whole = std::ceil(strand.duration * strand.frame_rate - slack) / strand.frame_rate;
+    return strand.may_lengthen && whole > strand.duration + slack / strand.frame_rate
+               ? whole
+               : strand.duration;
 }
 
 std::vector<double> sample_times(const Strand& strand, double rate) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trailbake/anim/motion.h"
+#include "trailbake/core/keyed.h"
 #include "trailbake/curve/fit.h"
 
 namespace trailbake::rope {
@@ -9,9 +10,10 @@ namespace trailbake::rope {
 struct Pose {
     std::vector<Vec3> points;
     Vec3 normal = Vec3::UnitZ(); ///< The way the rope faces at its start, roughly.
+    Vec3 facing = Vec3::Zero();  ///< What it turns toward all along, or zero if it is free.
 
     friend Pose mix(const Pose& from, const Pose& to, double fraction) {
-        Pose pose{from.points, trailbake::mix(from.normal, to.normal, fraction)};
+        Pose pose{from.points, trailbake::mix(from.normal, to.normal, fraction), from.facing};
         for (std::size_t index = 0; index < pose.points.size(); ++index) {
             pose.points[index] += (to.points[index] - from.points[index]) * fraction;
         }
@@ -39,8 +41,15 @@ struct Strand {
     /// For a seamless loop: takes the first pose to the last, which differ by the root's travel.
     std::optional<Affine> cycle;
     std::function<Pose(double time)> at;
-    /// From the space of the poses to that of the output. They differ in an embedded rope.
+    /// From the units of the node that an embedded rope hangs from to the space of the poses.
     std::function<Affine(double time)> placement = [](double) { return Affine::Identity(); };
+
+    double frame_rate = 30; ///< Of a skin's keys, if they lie on frames. Otherwise of the clip.
+    /// Whether it may end on the next whole frame: it neither loops nor joins a character's clip.
+    bool may_lengthen = true;
+    std::optional<Curve> rest_length = {}; ///< Of a hung rope.
+    std::vector<Span> windows = {};        ///< When it shows, on frames. With none, always.
+    std::vector<std::string> notes = {};   ///< For the user.
 };
 
 Pose transformed(const Affine& matrix, Pose pose);
@@ -51,8 +60,24 @@ Strand changed(Strand strand, std::function<Pose(Pose pose, double time)> change
 /// Gives the poses the normals with which the rope as a whole rolls least from moment to moment.
 Strand steadied(Strand strand);
 
+/// Gives the poses this facing, and normals that turn toward it with no sudden flip.
+Strand facing_toward(Strand strand, const Vec3& facing);
+
 /// The strand in the space of the one bone of `space`, multiplied by `scale`.
 Strand seen_from(Strand strand, const Motion& space, const Vec3& scale);
+
+/// Adds the corners and steps of a motion that the strand is seen from or keyed against.
+void add_breaks(Strand& strand, const Motion& motion);
+
+/// Throws where the matrix has a scale of 0.
+Affine inverse_at(const Affine& space, double time);
+
+/// 1 within a window. In the frame beside one it falls to `hidden_scale`: the rope draws back to
+/// its start.
+double shown_size(const Strand& strand, double time);
+
+/// When the strand's animation ends.
+double played_duration(const Strand& strand);
 
 /// Both ends of the strand's time, its corners, and a grid of `rate` Hz.
 std::vector<double> sample_times(const Strand& strand, double rate);

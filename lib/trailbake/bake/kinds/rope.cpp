@@ -8,8 +8,6 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/rope/points.h"
 
-#include <fmt/ranges.h>
-
 namespace trailbake {
 namespace {
 
@@ -31,12 +29,6 @@ Reader<std::variant<PointFrames, Path>> points_reader() {
 Place to_place(std::string_view text) {
     const std::optional<Vec3> point = to_point(text);
     return point ? Place(*point) : Place(std::string(text));
-}
-
-std::string place_text(const Place& place) {
-    const Vec3* point = std::get_if<Vec3>(&place);
-    return point != nullptr ? fmt::format("{}", fmt::join(*point, ","))
-                            : std::get<std::string>(place);
 }
 
 void check_place(const Place& place) {
@@ -88,6 +80,22 @@ Reader<Collider> collider_reader(bool is_capsule) {
     return {ValueForm::text, form, parse, show, check};
 }
 
+Reader<std::variant<double, TimeCurve<double>>> length_reader() {
+    constexpr Range lengths{1e-3, 1e4};
+    Reader<double> fixed = value::length(lengths);
+    fixed.show = [](double metres) { return metres > 0 ? Json(metres) : Json(); };
+    auto curve = value::curve_over_time({0, limits::seconds}, value::length({0, lengths.most}));
+    curve.check = [fixed, check = curve.check](const TimeCurve<double>& given) {
+        check(given);
+        fixed.check(std::ranges::max(given.values));
+    };
+    auto reader = value::either(fixed, curve, "L|CURVE", [](const Json& given) {
+        return given.is_array() || json_pieces(given, ':').size() > 1;
+    });
+    reader.form = curve.form;
+    return reader;
+}
+
 std::vector<Option> centre_line_options() {
     return {
         option("points", JOB_FIELD(rope.points), points_reader(),
@@ -102,21 +110,24 @@ std::vector<Option> centre_line_options() {
                "Make the line jagged, as lightning is, by up to this much"),
         option("noise-spacing", JOB_FIELD(rope.noise.spacing), value::length(rope_size),
                "The distance between jags. By default, half of --noise"),
-        option("seed", JOB_FIELD(rope.noise.seed), value::count({0, 2147483647}),
-               "Picks the jags")};
+        option("seed", JOB_FIELD(rope.noise.seed), value::count({0, 2147483647}), "Picks the jags"),
+        option("noise-rate", JOB_FIELD(rope.noise.rate), value::number({0.01, 1000}, "HZ"),
+               "Renew the jags this often, so that they flicker"),
+        option("window", JOB_FIELD(rope.windows), value::span(),
+               "Show the rope only in this span")};
 }
 
 std::vector<Option> hanging_options() {
     const auto solvers =
         value::choice<RopeSolver>({{"physics", RopeSolver::physics}, {"ik", RopeSolver::ik}});
-    Reader<double> length = value::length({1e-3, 1e4});
-    length.show = [](double metres) { return metres > 0 ? Json(metres) : Json(); };
     return {
         option("to", JOB_FIELD(rope.hang.to), place_reader(), "Hold the other end too"),
-        option("length", JOB_FIELD(rope.hang.length), length, "The rope's length at rest"),
+        option("length", JOB_FIELD(rope.hang.length), length_reader(),
+               "The rope's length at rest. A curve over the clip pays it out"),
         option("from-offset", JOB_FIELD(rope.hang.from_offset), value::vector(),
                "Where the rope is tied, along the --from bone's axes"),
-        option("to-offset", JOB_FIELD(rope.hang.to_offset), value::vector(), "The same for --to"),
+        option("to-offset", JOB_FIELD(rope.hang.to_offset), value::vector(),
+               "The same for --to. On a --chain, a last point past its last bone"),
         option("solver", JOB_FIELD(rope.hang.solver), solvers,
                "'ik' follows the ends with no dynamics"),
         option("links", JOB_FIELD(rope.hang.links), value::count({4, 256}),
@@ -167,7 +178,13 @@ std::vector<Option> rope_shape_options() {
             option("plane", JOB_FIELD(rope.plane), planes,
                    "Lay the rope flat in this plane. 2D points lie in xy"),
             option("facing", JOB_FIELD(rope.facing), value::direction(),
-                   "Turn the rope toward this direction all along. Without it, it twists least")};
+                   "Turn the rope toward this direction all along. Without it, it twists least"),
+            option("end", JOB_FIELD(rope.end), value::file(),
+                   "A glTF whose mesh rides on the far end, with its +Y along the rope"),
+            option("link", JOB_FIELD(rope.link), value::file(),
+                   "A glTF whose mesh repeats along the rope, in place of the profile"),
+            option("link-spacing", JOB_FIELD(rope.link_spacing), value::length(rope_size),
+                   "From one --link to the next. By default, rings of wire interlock")};
 }
 
 std::vector<Option> rope_look_options() {
@@ -194,7 +211,8 @@ std::vector<Option> rope_look_options() {
 void check_hanging(const HangOptions& hang, const Given& given) {
     const bool hung = given.has("from");
     for (const Option& option : hanging_options()) {
-        given.only_if(hung, {option.name.c_str()}, "without --from");
+        given.only_if(hung || (option.name == "to-offset" && given.has("chain")),
+                      {option.name.c_str()}, "without --from");
     }
     if (hung && !given.has("length")) {
         fail("--from needs the rope's --length");
@@ -203,7 +221,7 @@ void check_hanging(const HangOptions& hang, const Given& given) {
         hang.solver == RopeSolver::physics,
         {"wind", "damping", "stiffness", "direction", "end-mass", "ground", "sphere", "capsule"},
         "with --solver ik, which has no dynamics. Use --solver physics");
-    given.only_if(given.has("to"), {"to-offset"}, "without --to");
+    given.only_if(given.has("to") || !hung, {"to-offset"}, "without --to");
     given.only_if(!given.has("to"), {"end-mass"}, "on an end that --to holds");
     given.only_if(hang.stiffness > 0, {"direction"},
                   "on a limp rope. Add --stiffness, such as 0.2");
@@ -233,7 +251,18 @@ bool follows_bones(const RopeOptions& options) {
            std::ranges::any_of(hang.capsules, is_on_bone);
 }
 
+bool pays_out(const HangOptions& hang) {
+    const auto* curve = std::get_if<TimeCurve<double>>(&hang.length);
+    return curve != nullptr && std::ranges::min(curve->values) < std::ranges::max(curve->values);
+}
+
 void check_rope_input(const Job& job, const Given& given) {
+    const bool acts = given.has("window") || given.has("noise-rate") || pays_out(job.rope.hang);
+    given.only_if(!job.playback.embed || !given.has("chain"), {"space"},
+                  "on an embedded --chain, which is where its bones are");
+    if (given.has("input") && (acts || given.has("points"))) {
+        return; // The clip gives the rope its time.
+    }
     if (follows_bones(job.rope)) {
         if (!given.has("input")) {
             fail("a rope on a bone needs an input. Name an animated glTF or FBX file, or write a "
@@ -248,7 +277,7 @@ void check_rope_input(const Job& job, const Given& given) {
         }
     }
     given.only_if(false, {"clip", "clips-from", "unit-scale", "embed"}, remedy);
-    given.only_if(false, {"damping"}, "on a rope at rest");
+    given.only_if(pays_out(job.rope.hang), {"damping"}, "on a rope at rest");
     if (given.has("input")) {
         fail("the input '{}' has no effect {}. Leave it out; a file of points goes after --points",
              to_text(job.import.input), remedy);
@@ -261,8 +290,14 @@ void check_rope_shape(const RopeOptions& rope, const Given& given) {
     given.only_if(!rope.closed, {"cap"}, "on a --closed rope, which has no ends");
     given.only_if(tube || rope.cap != RopeCap::none, {"cap"},
                   "as 'none', except on --profile tube");
-    given.only_if(given.has("noise"), {"noise-spacing", "seed"}, "without --noise");
+    given.only_if(given.has("noise"), {"noise-spacing", "seed", "noise-rate"}, "without --noise");
     given.only_if(rope.uv == RopeUv::repeat, {"tile-length", "split-tiles"}, "without --uv repeat");
+    given.only_if(given.has("link"), {"link-spacing"}, "without --link");
+    given.only_if(!given.has("link"),
+                  {"profile", "width-curve", "join", "cap", "uv", "subdivisions", "segment-length"},
+                  "on a rope of --link meshes");
+    given.only_if(!pays_out(rope.hang), {"link"}, "on a --length that changes: links are rigid");
+    given.only_if(!rope.closed, {"end"}, "on a --closed rope, which has no ends");
 
     if (largest_value(rope.width_curve) == 0) {
         fail("--width-curve is 0 throughout, so nothing would show. Try 0:1,1:0");
@@ -292,6 +327,8 @@ void finish_rope(Job& job, const Given& given) {
         job.playback.form = job.playback.form.value_or(Playback::morph);
     }
     finish_playback(job, given);
+    given.only_if(job.playback.key_rate.mode != KeyRate::Mode::rate, {"rate"},
+                  "beside a --key-rate, which sets the rate of a rope's keys");
 }
 
 Json line_json(const std::vector<Vec3>& points) {
@@ -302,12 +339,15 @@ Json line_json(const std::vector<Vec3>& points) {
     return json;
 }
 
-Report rope_report(const RopeReport& rope) {
+Report rope_report(const RopeReport& rope, bool tied) {
     const RopeErrors& errors = rope.errors;
     Report report{rope.clip, errors.vertex};
     if (rope.duration > 0) {
         report.figures["duration"] = rope.duration;
         report.parts = {{"start", errors.start}, {"width", errors.width, true}};
+        if (tied) {
+            report.parts.insert(report.parts.begin() + 1, {"end", errors.end});
+        }
     }
     report.figures["stretch"] = measured_json(errors.length, true);
     return report;
@@ -319,11 +359,17 @@ Product bake_ropes(const Performance& performance) {
     // Whether a rope moves is known only once its points or its clip are read.
     const Playback moving =
         effect_format(job.output).holds(Playback::skinned) ? Playback::skinned : Playback::morph;
-    Rope rope = bake_rope(
-        {performance.rig, common.space, job.rope, common.rigging, job.smooth, job.playback, moving},
-        performance.clips);
-    Effect effect{.baked = std::move(rope.baked), .notes = std::move(rope.notes)};
-    std::ranges::transform(rope.reports, std::back_inserter(effect.reports), rope_report);
+    std::vector<rope::Rigging> own(performance.own.size());
+    std::ranges::transform(performance.own, own.begin(), &Resolved::rigging);
+    Rope rope = bake_rope({performance.rig, common.space, job.rope, common.rigging, job.smooth,
+                           job.playback, moving, own},
+                          performance.clips);
+    Effect effect{.baked = std::move(rope.baked),
+                  .notes = std::move(rope.notes),
+                  .files_read = std::move(rope.files_read)};
+    for (const RopeReport& report : rope.reports) {
+        effect.reports.push_back(rope_report(report, job.rope.hang.to || !job.rope.chain.empty()));
+    }
     effect.figures = {{"length", rope.length},
                       {"rest_length", rope.rest_length},
                       {"tile_length", rope.tile_length},
@@ -340,7 +386,7 @@ constexpr const char* rope_examples = R"(Examples:
   trailbake rope hero.glb --clip Spin --from weapon.r --length 1.2 --profile tube -o whip.glb
   trailbake rope hero.glb --clip Run --chain sash.1 sash.5 --width 10cm --embed -o hero-sash.glb
 
-On a rope, --spline joins the points or bones, and --rate adds a key at each of its frames.)";
+On a rope, --spline joins the points or bones, and --rate puts a key on each of its frames.)";
 
 } // namespace
 

@@ -1,0 +1,166 @@
+#include "trailbake/rope/mounts.h"
+
+#include <map>
+
+namespace trailbake::rope {
+namespace {
+
+using Keys = std::vector<Transform>;
+
+/// Keys that differ by less than this differ only as floats.
+constexpr double key_noise = 1e-6;
+
+/// A joint, and a transform below it that no joint holds yet. That one neither turns nor grows
+/// within a clip, so the keys of the next joint can take it in and still play exactly.
+struct Mount {
+    int joint = no_node;
+    Keys pending;
+};
+
+struct Builder {
+    const Rig& rig;
+    int origin = no_node;
+    std::map<int, Keys> locals;
+    std::vector<bool> starts_clip; ///< For each key.
+    std::map<int, Mount> reached;
+    Mounts mounts;
+};
+
+/// The nodes' transforms in their parents, as glTF would have them. False if one has no size.
+bool sample_locals(Builder& builder, const std::vector<int>& nodes,
+                   std::span<const KeyedClip> clips) {
+    const Skeleton skeleton = make_skeleton(builder.rig, nodes);
+    for (const KeyedClip& keyed : clips) {
+        const Motion motion = make_motion(builder.rig, *keyed.clip, skeleton.nodes);
+        for (const double time : keyed.times) {
+            builder.starts_clip.push_back(time == 0);
+            const std::vector<Affine> world = motion.at(time);
+            for (std::size_t slot = 0; slot < world.size(); ++slot) {
+                const int parent = skeleton.parents[slot];
+                const Affine local =
+                    parent == no_node ? world[slot] : world[parent].inverse() * world[slot];
+                if (axis_lengths(local).minCoeff() < key_noise) {
+                    return false;
+                }
+                builder.locals[skeleton.nodes[slot]].push_back(to_transform(local));
+            }
+        }
+    }
+    return true;
+}
+
+bool turns_or_grows(const Builder& builder, const Keys& keys) {
+    for (std::size_t key = 0, first = 0; key < keys.size(); ++key) {
+        first = builder.starts_clip[key] ? key : first;
+        const Quat& held = keys[first].rotation;
+        if ((on_side_of(held, keys[key].rotation).coeffs() - held.coeffs()).norm() > key_noise ||
+            !keys[key].scale.isApprox(keys[first].scale, 10 * key_noise)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void add_mount_joint(Builder& builder, Mount& mount) {
+    builder.mounts.parents.push_back(mount.joint);
+    builder.mounts.keys.push_back(mount.pending);
+    mount = {static_cast<int>(builder.mounts.keys.size()) - 1, Keys(mount.pending.size())};
+}
+
+/// Moves the mount on by `part` of each of the keys.
+template <class Part>
+void step_by(Builder& builder, Mount& mount, Keys keys, const Part& part) {
+    std::ranges::transform(keys, keys.begin(), part);
+    const auto is_even = [](const Transform& key) {
+        return key.scale.isApprox(Vec3::Constant(key.scale.x()), 10 * key_noise);
+    };
+    if (!std::ranges::all_of(mount.pending, is_even)) {
+        add_mount_joint(builder, mount); // A turn below it would be a shear, which no key holds.
+    }
+    for (std::size_t key = 0; key < keys.size(); ++key) {
+        Transform& so_far = mount.pending[key];
+        so_far = {to_matrix(so_far) * keys[key].translation, so_far.rotation * keys[key].rotation,
+                  so_far.scale.cwiseProduct(keys[key].scale)};
+    }
+    if (turns_or_grows(builder, keys)) {
+        add_mount_joint(builder, mount);
+    }
+}
+
+/// The inverse of a slerp is the slerp of the inverses, so this is exact between keys too.
+void undo_turn(Builder& builder, Mount& mount, int node) {
+    const Keys& keys = builder.locals.at(node);
+    step_by(builder, mount, keys,
+            [](const Transform& key) { return Transform{.scale = key.scale.cwiseInverse()}; });
+    step_by(builder, mount, keys,
+            [](const Transform& key) { return Transform{.rotation = key.rotation.conjugate()}; });
+}
+
+/// Goes up from the origin as far as it must, and then down to `node`. Ways share their joints.
+Mount reach_node(Builder& builder, int node) {
+    const Rig& rig = builder.rig;
+    int top = builder.origin;
+    while (top != no_node && (node == no_node || !is_within(rig, node, top))) {
+        const int parent = rig.nodes[top].parent;
+        if (!builder.reached.contains(parent)) {
+            Mount mount = builder.reached.at(top);
+            undo_turn(builder, mount, top);
+            step_by(builder, mount, builder.locals.at(top),
+                    [](const Transform& key) { return Transform{-key.translation}; });
+            builder.reached[parent] = std::move(mount);
+        }
+        top = parent;
+    }
+    std::vector<int> way;
+    for (int next = node; !builder.reached.contains(next); next = rig.nodes[next].parent) {
+        way.push_back(next);
+    }
+    for (auto next = way.rbegin(); next != way.rend(); ++next) {
+        Mount mount = builder.reached.at(rig.nodes[*next].parent);
+        step_by(builder, mount, builder.locals.at(*next), std::identity());
+        builder.reached[*next] = std::move(mount);
+    }
+    return builder.reached.at(node);
+}
+
+/// At the rope's start, and with the axes of the space in which it was simulated.
+int upright_joint(Builder& builder, const Holds& holds) {
+    Mount mount = reach_node(builder, *holds.start);
+    step_by(builder, mount, Keys(mount.pending.size(), {holds.start_point}), std::identity());
+    for (int node = *holds.start; node != no_node && node != holds.still;
+         node = builder.rig.nodes[node].parent) {
+        undo_turn(builder, mount, node);
+    }
+    return mount.joint;
+}
+
+} // namespace
+
+Mounts make_mounts(const Rig& rig, const CentreLines& lines, std::span<const KeyedClip> clips,
+                   std::size_t most) {
+    const Holds& holds = lines.holds;
+    std::vector<int> nodes = holds.span_nodes;
+    nodes.insert(nodes.end(),
+                 {holds.origin, holds.start.value_or(no_node), holds.end.value_or(no_node)});
+    Builder builder{rig, holds.origin};
+    if (!holds.start || !sample_locals(builder, nodes, clips)) {
+        return {};
+    }
+    builder.reached[holds.origin] = {
+        no_node, Keys(builder.starts_clip.size(), {.scale = holds.origin_scale})};
+    Mounts& mounts = builder.mounts;
+    mounts.start = reach_node(builder, *holds.start).joint;
+    if (holds.end) {
+        mounts.end = reach_node(builder, *holds.end).joint;
+    }
+    for (const int node : holds.span_nodes) {
+        mounts.spans.push_back(reach_node(builder, node).joint);
+    }
+    Mounts plain = mounts.keys.size() <= most ? mounts : Mounts();
+    if (holds.span_nodes.empty()) {
+        mounts.start = upright_joint(builder, holds);
+    }
+    return mounts.keys.size() <= most ? mounts : plain;
+}
+
+} // namespace trailbake::rope
