@@ -12,6 +12,7 @@ foreach(header anim/options bake/job bake/pipeline core/error core/files core/gi
   install(FILES lib/trailbake/${header}.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/trailbake/${module}")
 endforeach()
 install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/trailbake")
+install(DIRECTORY lib/players DESTINATION "${CMAKE_INSTALL_DATADIR}/trailbake")
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md LICENSE TYPE DOC)
 
@@ -27,7 +28,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only a project that links the library needs these.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pkg-config, libassimp-dev, libdraco-dev, libeigen3-dev, \
-libfast-float-dev, libfmt-dev, libpugixml-dev, \
+libfast-float-dev, libfmt-dev, libpugixml-dev, libyaml-cpp-dev, \
 libmeshoptimizer-dev, libstb-dev, libtbb-dev, libtinygltf-dev, libxxhash-dev, \
 nlohmann-json3-dev, zlib1g-dev")
 set(CPACK_STRIP_FILES ON)

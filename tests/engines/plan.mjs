@@ -1,17 +1,18 @@
 // Bakes a case, and turns its moments into shots for an engine, each with what it should show.
 import path from 'node:path';
 import { Vector3 } from 'three';
-import { decode, readGltf, run, scratch } from '../e2e/support.mjs';
+import { decode, hero, readGltf, run, scratch, testdata } from '../e2e/support.mjs';
 import { loadInThree } from '../e2e/three.mjs';
 import { previous } from './cases.mjs';
 import { closeView, inGroups, side, wideView } from './view.mjs';
 
 const folder = scratch();
 
-function bakeCase({ name, commands }) {
+function bakeCase({ name, commands }, extension) {
   return commands.reduce((input, words, step) => {
-    const file = path.join(folder, `${name.replaceAll(' ', '_')}_${step}.glb`);
-    run([...words.map((word) => (word === previous ? input : word)), '-o', file]);
+    const file = path.join(folder, `${name.replaceAll(' ', '_')}_${step}.${extension}`);
+    const inputs = new Map([[previous, input], [hero, testdata(`hero.${extension}`)]]);
+    run([...words.map((word) => inputs.get(word) ?? word), '-o', file]);
     return file;
   }, '');
 }
@@ -33,10 +34,10 @@ function poseMeshes(player, decoded, clip, time) {
     }
     const points = inGroups(decoded[effect][0], 3).map((point) => new Vector3(...point));
     const uvs = inGroups(attributes.uv.array, 2);
-    // The last triangle of a moving effect only sets its bounds.
+    // The last triangle of a moving effect only sets its bounds. FBX has none.
     const moves = mesh.isSkinnedMesh || mesh.morphTargetInfluences;
     meshes.push(moves
-      ? { effect, points: points.slice(0, -3), faces: faces.slice(0, -1), uvs: uvs.slice(0, -3) }
+      ? { effect, points: points.slice(0, uvs.length - 3), faces: faces.slice(0, -1), uvs: uvs.slice(0, -3) }
       : { effect, points, faces, uvs });
   });
   return meshes;
@@ -52,10 +53,11 @@ function brightPoint({ points, uvs }) {
  * Gives `job`, which is all that an engine is told, and for each of its shots what is `expected`.
  * A shot with `character` draws every mesh, and any other only the effects.
  */
-export async function plan(item) {
-  const file = bakeCase(item);
-  const player = await loadInThree(file);
-  const metadata = readGltf(file).asset.extras.trailbake;
+async function makePlan(item) {
+  const gltf = bakeCase(item, 'glb');
+  const file = item.fbx ? bakeCase(item, 'fbx') : gltf;
+  const player = await loadInThree(gltf);
+  const metadata = readGltf(gltf).asset.extras.trailbake;
   const effects = metadata.effects ?? { [metadata.name]: metadata };
   const shots = [];
   const expected = [];
@@ -80,5 +82,11 @@ export async function plan(item) {
     add('close', closeView(mesh, brightPoint(mesh)), [mesh]);
     if (metadata.effects) add('character', wideView([mesh, ...all]), all);
   }
-  return { name: item.name, job: { file, side, effects: Object.keys(effects), shots }, expected };
+  const job = { file, side, effects: Object.keys(effects), shots, fromRest: item.fromRest };
+  return { name: item.name, job, expected };
 }
+
+const plans = new Map();
+
+/** Each case is planned once, however many engines play it. */
+export const plan = (item) => plans.get(item) ?? plans.set(item, makePlan(item)).get(item);

@@ -78,12 +78,12 @@ TEST_CASE("Users can give and forbid cuts", "[trail]") {
 }
 
 TEST_CASE("A moving trail draws only in its windows", "[trail]") {
-    for (const std::string flags : {"", "--playback morph", "--embed"}) {
+    for (const std::string flags : {"", "--key-rate adaptive", "--playback morph", "--embed"}) {
         INFO(flags);
         const Result result = bake_trail_of(
-            sliding_rig(4), "--bone hand --height 1 --window 0.1:0.2 --window 0.3:0.5 " + flags);
+            sliding_rig(4), "--bone hand --height 1 --window 0.1:0.2 --window 0.4:0.5 " + flags);
         CHECK(visible_area_at(result, 0.05) == 0);
-        CHECK(std::abs(visible_area_at(result, 0.34) - (0.4 + 0.16)) < 0.02);
+        CHECK(std::abs(visible_area_at(result, 0.42) - (0.12 + 0.08)) < 0.02);
         CHECK(std::abs(visible_box(result, 0.6).max().x() - 2) < 5e-3);
         CHECK(visible_area_at(result, 0.85) == 0);
     }
@@ -103,8 +103,8 @@ TEST_CASE("Fades narrow a moving trail, and lower a static one's alpha", "[trail
 }
 
 TEST_CASE("A trail that is all fade is still measured", "[trail]") {
-    const Result result =
-        bake_trail_of(turning_rig(720, 1), "--bone hand --base 0,1,0 --height 1 --fade-in 5");
+    const Result result = bake_trail_of(
+        turning_rig(720, 1), "--bone hand --base 0,1,0 --height 1 --fade-in 5 --joints 12");
     for (const char* part : {"head", "edge"}) {
         CHECK(result.metadata().at("error").at(part).at("distance") > 1e-4);
     }
@@ -178,7 +178,8 @@ TEST_CASE("The knight's wind-ups are left out, and his slash is not cut", "[.][a
     CHECK(is_one_window(auto_windows(knight, "--blade 2H_Sword --clip 2H_Melee_Attack_Stab"), 0.33,
                         0.43));
     CHECK(is_one_window(
-        auto_windows(knight, "--blade 1H_Sword_Offhand --clip 2H_Melee_Attack_Stab"), 0.33, 0.43));
+        auto_windows(knight, "--blade 1H_Sword_Offhand --clip Dualwield_Melee_Attack_Stab"), 0.33,
+        0.43));
     const Result all = bake_one(Kind::trail, knight, "--blade 2H_Sword --clip *");
     CHECK(all.metadata().at("clips").size() == 69);
     for (const Json& clip : all.metadata().at("clips")) {

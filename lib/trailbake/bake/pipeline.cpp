@@ -4,10 +4,19 @@
 #include "trailbake/bake/draft.h"
 #include "trailbake/bake/metadata.h"
 #include "trailbake/bake/plan.h"
+#include "trailbake/bake/unmarked_clips.h"
 #include "trailbake/write/new_clip.h"
 
 namespace trailbake {
 namespace {
+
+ClipOrigin origin_of(const Job& job, const Clip& chosen, const BlendReport& blend) {
+    return {blend.clips.empty() ? std::vector{chosen.name} : blend.clips,
+            [&job, name = chosen.name](const Scene& scene) {
+                const Clip& same = *std::ranges::find(scene.clips, name, &Clip::name);
+                return prepare_clip(scene.rig, same, resolve(job, scene, same).edits).clip;
+            }};
+}
 
 void add_clip(Performance& performance, const Job& job, const Scene& scene, const Clip& chosen) {
     const Resolved& own = performance.own.emplace_back(resolve(job, scene, chosen));
@@ -26,6 +35,7 @@ void add_clip(Performance& performance, const Job& job, const Scene& scene, cons
         clip.name = free_clip_name(*scene.gltf, clip);
     }
     performance.clips.push_back(std::move(clip));
+    performance.origins.push_back(origin_of(job, chosen, prepared.blend));
     performance.blends.push_back(std::move(prepared.blend));
 }
 
@@ -64,10 +74,15 @@ Output write_product(Effect effect, const Path& path, const Performance& perform
     EffectFile file{std::move(effect.baked), effect.sections, job.name, metadata};
     if (job.playback.embed) {
         std::vector<const Clip*> clips;
+        std::vector<const ClipOrigin*> origins;
         for (const Report& report : effect.reports) {
-            clips.insert(clips.end(), report.clip != nullptr ? 1 : 0, report.clip);
+            if (report.clip != nullptr) {
+                clips.push_back(report.clip);
+                origins.push_back(&performance.origins[report.clip - performance.clips.data()]);
+            }
         }
-        Written copy = format.embed(std::move(file), {scene, clips, job.smooth.tolerance});
+        Written copy = format.embed(
+            std::move(file), {scene, clips, job.smooth.tolerance, job.playback.key_rate, origins});
         output.bytes = std::move(copy.bytes);
         output.files_read = std::move(copy.files_read);
         output.notes.insert(output.notes.end(), copy.notes.begin(), copy.notes.end());
@@ -99,6 +114,15 @@ Output write_product(const Samples& samples, const Path& path, const Performance
     return output;
 }
 
+Output bake_task(const Task& task, const Scene& scene) {
+    const Performance performance = perform(task, scene);
+    return std::visit(
+        [&](auto product) {
+            return write_product(std::move(product), task.output, performance, scene);
+        },
+        task.shared->baker(performance));
+}
+
 std::vector<Output> bake_draft(Draft draft) {
     const Job job = finish_job(std::move(draft));
     const Scene scene = load_input(job.import);
@@ -113,12 +137,13 @@ std::vector<Output> bake_draft(Draft draft) {
 
 Output run_task(const Task& task, const Scene& scene) {
     return within_input(scene, [&] {
-        const Performance performance = perform(task, scene);
-        return std::visit(
-            [&](auto product) {
-                return write_product(std::move(product), task.output, performance, scene);
-            },
-            task.shared->baker(performance));
+        std::vector<std::string> notes;
+        const Task marked = without_unmarked_clips(task, scene, notes);
+        const bool none_left = marked.clips.empty() && !task.clips.empty();
+        Output output = none_left ? Output{task.output} : bake_task(marked, scene);
+        output.notes.insert(output.notes.begin(), notes.begin(), notes.end());
+        std::ranges::copy(task.shared->files_read, std::back_inserter(output.files_read));
+        return output;
     });
 }
 

@@ -11,8 +11,11 @@ namespace {
 /// Without --clip, a blend or sequence starts with the one clip that it does not name.
 const Clip& unnamed_first_clip(const std::vector<Clip>& clips, const BlendOptions& blend) {
     std::vector<const Clip*> others = select_clips(clips, {"*"});
-    for (const std::string& name : blend.then.empty() ? std::vector{blend.clip} : blend.then) {
-        std::erase(others, &find_clip(clips, name));
+    std::vector<std::string> named = blend.then;
+    named.insert(named.end(), {blend.clip, blend.add});
+    std::erase(named, "");
+    for (const std::string& name : named) {
+        std::erase(others, &find_clip(clips, split_clip_range(clips, name).first));
     }
     if (others.size() != 1) {
         fail("there are {} clips. Choose the one to start with by --clip", clips.size());
@@ -79,10 +82,14 @@ Plan plan_files(Job job, const Scene& scene) {
     const bool no_clip =
         kind.poses == KindRow::Poses::alone && scene.clips.empty() && job.clips.empty();
     const auto clips = no_clip ? std::vector<const Clip*>() : clips_to_bake(job, scene, plan.notes);
-    if (BladeOptions& blade = job.trail.blade; !blade.mesh.empty()) {
-        plan.notes.push_back(blade.mesh + ": " + resolve_blade(blade, scene));
+    plan.notes.insert(plan.notes.end(), scene.notes.begin(), scene.notes.end());
+    std::vector<Path> files_read;
+    if (BladeOptions& blade = job.trail.blade; !blade.mesh.empty() || !blade.weapon.file.empty()) {
+        const std::string name = blade.mesh.empty() ? to_text(blade.weapon.file) : blade.mesh;
+        plan.notes.push_back(name + ": " + resolve_blade(blade, scene, files_read));
     }
-    const auto shared = std::make_shared<const SharedWork>(SharedWork{job, kind.prepare(job)});
+    const auto shared =
+        std::make_shared<const SharedWork>(SharedWork{job, kind.prepare(job), files_read});
     if (no_clip || !writes_each_clip(job)) {
         plan.tasks.push_back({shared, clips, output_path(job, job.name)});
     } else {
@@ -92,6 +99,9 @@ Plan plan_files(Job job, const Scene& scene) {
                  {clip},
                  output_path(job, job.clip_name.empty() ? clip->name : job.clip_name)});
         }
+    }
+    for (Task& task : plan.tasks) {
+        task.chosen_by = job.clips;
     }
     check_plan(plan, job, scene);
     return plan;

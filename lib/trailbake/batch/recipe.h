@@ -12,6 +12,7 @@ struct Override {
     Draft values;
     std::vector<const Option*> options; ///< Those that it sets, or takes away.
     std::string text;                   ///< Changes whenever the recipe changes it.
+    std::vector<Path> weapons;          ///< All that its glob matches. `values` has the first.
 };
 
 /// One entry of a recipe, for one of its inputs, with defaults and presets applied.
@@ -25,6 +26,7 @@ struct RecipeBake {
 
 struct Recipe {
     Path path;
+    Bytes text;
     std::vector<RecipeBake> bakes;
     std::set<Path> folders; ///< Those that globs looked in.
 };
@@ -33,6 +35,10 @@ constexpr int recipe_version = 1;
 
 /// Reads and checks a recipe, and expands its globs over files. Errors give the place in the file.
 Recipe load_recipe(const Path& path);
+
+/// Puts the recipe's name, and the line of the place that it names, in front of any Error of
+/// `work`.
+void within_recipe(const Recipe& recipe, const std::function<void()>& work);
 
 void apply_override(Draft& draft, const Override& change);
 

@@ -50,7 +50,19 @@ std::vector<Option> file_options() {
                 .choosing(Role::globs),
             option("unit-scale", JOB_FIELD(import.unit_scale), value::length({1e-6, 1e6}),
                    "The length of one unit, for a file that states none or a wrong one")
-                .varying(Option::Varies::never)};
+                .varying(Option::Varies::never),
+            option("clips-unit-scale", JOB_FIELD(import.clips_unit_scale),
+                   value::length({1e-6, 1e6}), "The same for the files of --clips-from alone")
+                .varying(Option::Varies::never),
+            option("bone-map", JOB_FIELD(import.bone_map), value::file(),
+                   "CSV or JSON: a bone's name in the clip file, then in the rig")
+                .choosing(Role::plain),
+            option("meta", JOB_FIELD(import.meta), value::file(),
+                   "A Unity .meta, whose clips and events replace the takes of its model")
+                .choosing(Role::globs),
+            option("events", JOB_FIELD(import.events), value::file(),
+                   "CSV or JSON rows of clip, name, time and end. Any time can then be @NAME")
+                .choosing(Role::globs)};
 }
 
 void require_input(const Given& given) {
@@ -67,12 +79,21 @@ std::vector<Option> motion_options() {
                    "Use only this part of the clip. It then starts at time 0"),
             option("time-scale", JOB_FIELD(motion.time_scale), value::number({0.001, 1000}),
                    "Play the clip this many times as fast"),
+            option("reverse", JOB_FIELD(motion.reverse), value::flag(), "Play the clip backward"),
+            option("mirror", JOB_FIELD(motion.mirror), value::flag(),
+                   "Reflect the motion in X = 0, exchanging left and right bones"),
+            option("travel", JOB_FIELD(motion.travel), value::vector(),
+                   "Move a character that runs on the spot at this velocity, in m/s"),
             option("cycles", JOB_FIELD(motion.cycles), value::count({1, 100000}),
                    "Play the clip this many times, adding up the root's travel and turn"),
             option("loop", JOB_FIELD(motion.loop), value::flag(),
-                   "Make the result exactly as long as the clip, and seamless"),
+                   "Make the result exactly as long as the clip, and seamless")
+                .by_clip(),
             option("root", JOB_FIELD(motion.root), value::text("BONE|none"),
                    "The bone whose travel adds up. By default the highest one that travels"),
+            option("root-axes", JOB_FIELD(motion.root_axes),
+                   value::choice<RootAxes>({{"xz", RootAxes::xz}, {"xyz", RootAxes::xyz}}),
+                   "The root's travel that adds up over cycles and sequences. xyz is for climbs"),
             option("space", JOB_FIELD(space), value::text("world|BONE"),
                    "Work relative to a bone, usually the root"),
             option("clip-name", JOB_FIELD(clip_name), value::text("NAME"),

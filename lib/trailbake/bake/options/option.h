@@ -34,6 +34,7 @@ struct Option {
         plain,
         input,  ///< It has no flag. In a recipe it takes globs, with a bake for each file.
         globs,  ///< In a recipe it takes globs of files.
+        weapon, ///< In a recipe it takes globs, with a bake for each file and each input.
         output, ///< Its path is written, where any other is read.
     } role = Role::plain;
 
@@ -55,6 +56,7 @@ struct Option {
 
     Option unrecorded() && { return recorded = Recorded::never, std::move(*this); }
     Option always_recorded() && { return recorded = Recorded::always, std::move(*this); }
+    Option by_clip() && { return varies = Varies::by_clip, std::move(*this); }
     Option varying(Varies how) && { return varies = how, std::move(*this); }
 
     /// For an option that only says which bake this is.
