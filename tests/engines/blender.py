@@ -62,8 +62,13 @@ def pose(clip: str, time: float) -> None:
     bpy.context.scene.frame_set(int(frame), subframe=fraction)
 
 
+def meshes() -> dict[str, Any]:
+    """By name, without the suffix that Blender adds when an armature has that name too."""
+    return {item.name.split(".")[0]: item for item in bpy.data.objects if item.type == "MESH"}
+
+
 def world_vertices(name: str) -> list[float]:
-    item = bpy.data.objects[name].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    item = meshes()[name].evaluated_get(bpy.context.evaluated_depsgraph_get())
     points = [item.matrix_world @ vertex.co for vertex in item.data.vertices]
     return [number for x, y, z in points for number in (x, z, -y)]
 
@@ -88,9 +93,8 @@ def play(job: dict[str, Any], picture: str) -> list[dict[str, Any]]:
     results = []
     for shot in job["shots"]:
         pose(shot["clip"], shot["time"])
-        for item in bpy.data.objects:
-            if item.type == "MESH":
-                item.hide_render = not shot["character"] and item.name not in job["effects"]
+        for name, item in meshes().items():
+            item.hide_render = not shot["character"] and name not in job["effects"]
         vertices = {name: world_vertices(name) for name in job["effects"]}
         results.append({"vertices": vertices, "pixels": render(shot["view"], picture)})
     return results

@@ -3,12 +3,12 @@ import path from 'node:path';
 import { root, scratch, succeed } from '../e2e/support.mjs';
 import { inBrowser } from './browser.mjs';
 
-const after = (tool, words, more) => (jobs) => inBrowser('three')(jobs.map((job) => {
+const after = (tool, words) => (jobs) => inBrowser('three')(jobs.map((job) => {
   const file = path.join(scratch(), 'optimised.glb');
   succeed(path.join(root, 'node_modules/.bin', tool), words(job.file, file));
-  return { ...job, file, byTriangle: true, ...more };
+  // Both drop the triangle that holds the bounds.
+  return { ...job, file, byTriangle: true, neverCull: true };
 }));
 
 export const afterGltfpack = after('gltfpack', (from, to) => ['-i', from, '-o', to]);
-// Its simplifier may drop the triangle that holds the bounds.
-export const afterGltfTransform = after('gltf-transform', (from, to) => ['optimize', from, to], { neverCull: true });
+export const afterGltfTransform = after('gltf-transform', (from, to) => ['optimize', from, to]);
