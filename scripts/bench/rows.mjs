@@ -134,6 +134,9 @@ export function makeRows(setting) {
       { against: 'three.js script', theirs: three('*'), time: 1 / 3, mebibytes: 64 },
       { against: 'Blender script', theirs: blender('*') },
     ]),
+    ...rows('All clips, skinned', trail('*', 'skinned'), [
+      { against: 'three.js script', theirs: three('*'), time: 1 },
+    ]),
     ...rows('One clip, skinned', trail(clip, 'skinned'), [
       { against: 'tinygltf load', theirs: load('tinygltf', glb), time: 1.25 },
       { against: 'three.js script', theirs: three(clip) },

@@ -48,7 +48,7 @@ double longest_step(const Result& result, const std::vector<Vec3>& points) {
     return longest;
 }
 
-/// No step between rows is much longer than in the attack alone, and nothing is further from the
+/// No step between rows is 25 cm longer than in the attack alone, and nothing is further from the
 /// hand.
 void check_cross_fades(const Result& result, const std::string& clip, std::string_view other,
                        std::string_view bone) {

@@ -3,6 +3,8 @@
 #include "trailbake/bake/resolve.h"
 #include "trailbake/write/formats.h"
 
+#include <nlohmann/json.hpp>
+
 namespace trailbake {
 
 /// What goes into a kind: the motions of one file, after all edits.

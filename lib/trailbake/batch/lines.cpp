@@ -24,7 +24,7 @@ struct OpenValue {
 } // namespace
 
 std::optional<std::size_t> line_of_fault(const std::string& recipe, std::string_view message) {
-    using Event = Json::parse_event_t;
+    using Step = Json::parse_event_t;
     std::istringstream stream(recipe);
     std::size_t longest = 0;
     std::streamoff position = 0;
@@ -35,11 +35,11 @@ std::optional<std::size_t> line_of_fault(const std::string& recipe, std::string_
         }
     };
     std::vector<OpenValue> open(1);
-    const auto follow = [&](int, Event event, const Json& value) {
+    const auto follow = [&](int, Step event, const Json& value) {
         OpenValue& within = open.back();
-        if (event == Event::object_end || event == Event::array_end) {
+        if (event == Step::object_end || event == Step::array_end) {
             open.pop_back();
-        } else if (event == Event::key) {
+        } else if (event == Step::key) {
             const auto key = value.get<std::string>();
             const bool top = within.place.empty();
             within.member = top ? key : fmt::format("{}.{}", within.place, key);
@@ -51,8 +51,8 @@ std::optional<std::size_t> line_of_fault(const std::string& recipe, std::string_
                 within.member = fmt::format("{}[{}]", within.place, within.items++);
                 consider(within.member);
             }
-            if (event != Event::value) {
-                open.push_back({within.member, event == Event::array_start});
+            if (event != Step::value) {
+                open.push_back({within.member, event == Step::array_start});
             }
         }
         return true;

@@ -69,8 +69,8 @@ std::vector<double> gap_frames(const Emission& emission) {
         crossings.push_back({border - around, border + largest_value(emission.lifetime) + around});
     }
     std::vector<double> frames;
-    for (const Span& crossing : merge_spans(std::move(crossings))) {
-        std::ranges::copy(time_grid(crossing, 1 / emission.pitch), std::back_inserter(frames));
+    for (const Span& passage : merge_spans(std::move(crossings))) {
+        std::ranges::copy(time_grid(passage, 1 / emission.pitch), std::back_inserter(frames));
     }
     return frames;
 }

@@ -15,14 +15,14 @@ void extend_attribute(std::vector<Value>& attribute, const Value& value) {
 }
 
 /// Ends the mesh with a triangle of no area that spans `culling` and never moves. three.js and
-/// Babylon.js cull a deformed mesh by its first bounds, and would drop it in close-up. Optimisers
-/// delete a triangle with two corners in one place, so these lie in a row.
+/// Babylon.js cull a deformed mesh by its first bounds, and would drop it in close-up. Two corners
+/// are the same: three in a row light pixels, and Godot makes a level of detail of them alone.
 void add_bounds_triangle(Baked& baked) {
     const Box& box = baked.culling;
     Mesh& mesh = baked.mesh;
     const auto first = static_cast<std::uint32_t>(mesh.positions.size());
     mesh.indices.insert(mesh.indices.end(), {first, first + 1, first + 2});
-    mesh.positions.insert(mesh.positions.end(), {box.min(), box.center(), box.max()});
+    mesh.positions.insert(mesh.positions.end(), {box.min(), box.min(), box.max()});
     // u = 1 is a trail's faded end, so that a wireframe does not show the diagonal either.
     extend_attribute<Vec2>(mesh.uvs, Vec2(1, 0));
     extend_attribute<Vec3>(mesh.normals, Vec3::UnitZ());
