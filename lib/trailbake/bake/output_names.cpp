@@ -49,10 +49,6 @@ std::string shortened(const std::string& name, std::size_t longest) {
     return name.substr(0, kept) + mark;
 }
 
-bool names_each_weapon(const Job& job) {
-    return to_text(job.output).find(weapon_field) != std::string::npos;
-}
-
 // One pass, so that a name which itself holds a field stays text.
 Path fill_fields(const Job& job, const std::string& clip, std::size_t longest) {
     std::string path;
@@ -76,6 +72,10 @@ Path fill_fields(const Job& job, const std::string& clip, std::size_t longest) {
 }
 
 } // namespace
+
+bool names_each_weapon(const Job& job) {
+    return to_text(job.output).find(weapon_field) != std::string::npos;
+}
 
 bool writes_each_clip(const Job& job) {
     return to_text(job.output).find(clip_field) != std::string::npos;
