@@ -4,6 +4,8 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
+#include <nlohmann/json.hpp>
+
 namespace trailbake {
 namespace {
 

@@ -43,8 +43,7 @@ Mesh build_mesh(const Sweep& sweep) {
         for (std::uint32_t column = 0; column < columns; ++column) {
             const auto vertex = static_cast<std::uint32_t>(mesh.positions.size());
             mesh.positions.push_back(ring.points[column]);
-            mesh.uvs.emplace_back(ring.u,
-                                  ring.vs.empty() ? sweep.columns[column].v : ring.vs[column]);
+            mesh.uvs.emplace_back(ring.u, sweep.columns[column].v);
             if (sweep.timed) {
                 mesh.births.push_back(ring.birth);
             }

@@ -6,7 +6,7 @@
 
 namespace trailbake {
 
-constexpr std::array meshopt_names{"EXT_meshopt_compression", "KHR_meshopt_compression"};
+inline constexpr std::array meshopt_names{"EXT_meshopt_compression", "KHR_meshopt_compression"};
 
 /// A buffer view's object of either name, or null.
 const GltfJson* meshopt_extension(const GltfJson& view);

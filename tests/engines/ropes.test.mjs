@@ -1,0 +1,33 @@
+// The ropes that act, as glTF and as FBX. scripts/test-engines runs this.
+import { hero, testdata } from '../e2e/support.mjs';
+import { inBlender } from './blender.mjs';
+import { inBrowser } from './browser.mjs';
+import { inGodot } from './godot.mjs';
+import { testEngine } from './suite.mjs';
+
+const tube = ['--profile', 'tube', '--width', '0.08'];
+const links = ['--link', testdata('link.glb')];
+
+/** Each is looked at once, between two frames. */
+const acting = (name, clip, ...words) => ({
+  name,
+  commands: [['rope', ...clip ? [hero, '--clip', clip] : [], ...words]],
+  moments: [[clip, clip ? 0.4561 : 0, 'rope']],
+});
+
+const items = [
+  acting('grapple', 'Slash', '--from', 'hand.l', '--to', '1.5,2,1', '--length', '0:0,0.4:2.2', ...tube),
+  acting('lightning', 'Spin', '--from', 'hand.l', '--to', 'hand.r', '--length', '2', '--solver', 'ik',
+    '--noise', '0.1', '--noise-rate', '15', '--window', '0.2:0.6', ...tube),
+  acting('flail', 'Spin', '--from', 'hand.l', '--length', '0.7', ...links, '--end', testdata('mace.glb')),
+  acting('chain', '', '--from', '-0.4,1,0', '--to', '0.4,0.9,0', '--length', '1', ...links),
+  acting('tail', 'Run', '--chain', 'sash.1', 'sash.5', '--to-offset', '0,0.25,0', ...tube),
+  acting('river', '', '--points', testdata('river.csv')),
+  acting('tongue', 'Slash', '--points', testdata('tongue.json'), ...tube),
+];
+const asFbx = items.map((item) => ({ ...item, fbx: true }));
+
+testEngine('Ropes in three.js', inBrowser('three'), { tolerance: 2e-5, items });
+testEngine('Ropes in Godot', inGodot({ keepsKeys: true }), { tolerance: 0.005, reorders: true, items });
+testEngine('FBX ropes in Godot', inGodot({ keepsKeys: true }), { tolerance: 0.005, reorders: true, items: asFbx });
+testEngine('FBX ropes in Blender', inBlender, { tolerance: 0.015, reorders: true, items: asFbx });
