@@ -108,7 +108,7 @@ TEST_CASE("A bad value names its flag and itself", "[bake]") {
     CHECK_ERROR(trail_job("--color #12"), "not a colour");
     CHECK_ERROR(trail_job("--joints 7.5"), "whole number");
     CHECK_ERROR(trail_job("--lifetmie 1"), "nearest are 'lifetime'");
-    CHECK_ERROR(trail_job("--output a.obj"), ".glb, .gltf, .fbx or .json");
+    CHECK_ERROR(trail_job("--output a.obj"), ".glb, .gltf, .vrm, .fbx or .json");
 }
 
 TEST_CASE("An option that cannot take effect is an error that names what can", "[bake]") {

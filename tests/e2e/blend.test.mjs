@@ -86,9 +86,12 @@ for (const [name, flags] of Object.entries({ blend: jog, sequence: chain, 'maske
   test(`the trail of a ${name} is as true as that of a single clip`, async () => {
     const still = await bake(['trail', hero, ...flags, ...sword, '--playback', 'static'], path.join(folder, 'still.glb'));
     assert.ok(still.error.distance <= 0.001, JSON.stringify(still.error));
-    const { error, cuts } = await bake(['trail', hero, ...flags, ...sword], path.join(folder, 'skinned.glb'));
+    const skinned = (...more) => bake(['trail', hero, ...flags, ...sword, ...more], path.join(folder, 'skinned.glb'));
+    const { error, cuts } = await skinned('--key-rate', 'adaptive');
     assert.ok(error.head.distance <= 0.001 && error.edge.distance < 0.015, JSON.stringify(error));
     assert.deepEqual(cuts, []);
+    // A changing weight bends the bones' motion within a frame, which keys on frames cannot repeat.
+    assert.ok((await skinned()).error.distance < 0.03);
   });
 }
 

@@ -103,8 +103,10 @@ export async function checkBaked(file) {
     assert.equal(schemaFindings('baked.schema.json', readJson(file)), '', file);
     return readJson(file).metadata;
   }
-  assert.deepEqual(await validatorFindings(file), [], file);
-  const metadata = readGltf(file).asset.extras.trailbake;
+  const { asset: { extras: { trailbake: metadata } }, nodes } = readGltf(file);
+  // Many characters have their own skinned meshes below a parent.
+  const theirs = nodes.map((node, index) => !node.extras?.trailbake && `NODE_SKINNED_MESH_NON_ROOT /nodes/${index}`);
+  assert.deepEqual((await validatorFindings(file)).filter((finding) => !theirs.includes(finding)), [], file);
   for (const effect of metadata.effects ? Object.values(metadata.effects) : [metadata]) {
     assert.equal(schemaFindings('baked.schema.json#/definitions/metadata', effect), '', file);
   }

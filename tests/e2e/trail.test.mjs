@@ -49,24 +49,24 @@ test('embedding in the knight gives the validator nothing new to say', needsAsse
   assert.deepEqual(await validatorFindings(file), await validatorFindings(asset('knight.glb')));
 });
 
-test('a cross-fade out of an embedded attack draws the trail back to the blade', async () => {
+test('a cross-fade out of an embedded attack draws the trail back to the weapon's bone', async () => {
   const file = path.join(folder, 'fade.glb');
   await bake(['trail', hero, '--clip', 'Slash', ...sword, '--embed'], file);
   const player = await loadInThree(file);
   const weapon = player.scene.getObjectByName('weaponr');
-  // In the weapon's space, from the middle of the blade; the last three vertices hold the bounds.
+  // The last three vertices hold the bounds.
   const reach = (weight) => {
     player.pose(['Slash', 0.45, weight], ['Pose', 0, 1 - weight]);
     const numbers = player.vertices('trail').slice(0, -9);
     let worst = 0;
     for (let at = 0; at < numbers.length; at += 3) {
       const point = weapon.worldToLocal(new Vector3().fromArray(numbers, at));
-      worst = Math.max(worst, point.distanceTo(new Vector3(0, 0.625, 0)));
+      worst = Math.max(worst, point.length());
     }
     return worst;
   };
   const reaches = [1, 0.75, 0.5, 0.25, 0].map(reach);
-  assert.ok(reaches[0] > 1.5 && reaches[4] < 0.48, String(reaches));
+  assert.ok(reaches[0] > 1.5 && reaches[4] < 0.001, String(reaches));
   reaches.slice(1).forEach((value, index) => assert.ok(value < reaches[index], String(reaches)));
 });
 

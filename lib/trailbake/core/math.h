@@ -37,19 +37,28 @@ inline double mix(double from, double to, double fraction) {
     return from + (to - from) * fraction;
 }
 
+/// By components, since in a large file g++ stops inlining Eigen's expressions.
 inline Vec3 mix(const Vec3& from, const Vec3& to, double fraction) {
-    return from + (to - from) * fraction;
+    return {mix(from.x(), to.x(), fraction), mix(from.y(), to.y(), fraction),
+            mix(from.z(), to.z(), fraction)};
 }
 
 inline double distance(const Vec3& from, const Vec3& to) {
-    return (to - from).norm();
+    const double x = to.x() - from.x();
+    const double y = to.y() - from.y();
+    const double z = to.z() - from.z();
+    return std::sqrt(x * x + y * y + z * z);
 }
 
 inline double distance_to_segment(const Vec3& point, const Vec3& from, const Vec3& to) {
-    const Vec3 along = to - from;
-    const double squared_length = along.squaredNorm();
-    const double fraction = squared_length > 0 ? (point - from).dot(along) / squared_length : 0;
-    return distance(point, from + along * saturate(fraction));
+    const auto dot = [&](const Vec3& left, const Vec3& right) {
+        return (left.x() - from.x()) * (right.x() - from.x()) +
+               (left.y() - from.y()) * (right.y() - from.y()) +
+               (left.z() - from.z()) * (right.z() - from.z());
+    };
+    const double squared_length = dot(to, to);
+    return distance(
+        point, mix(from, to, squared_length > 0 ? saturate(dot(point, to) / squared_length) : 0));
 }
 
 /// `rotation` or its negative, whichever is the shorter way from `reference`.

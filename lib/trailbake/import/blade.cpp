@@ -64,15 +64,18 @@ int find_weapon_node(const Scene& scene, std::string_view name) {
          nearest_names(rig.nodes[weapon].name, names));
 }
 
-/// The triangles whose corners all follow `node` more than any other, in its space.
+/// The triangles whose corners all follow `node` more than all others together, in its space.
 RigidPart part_held_by(const BoundMesh& mesh, int node) {
     RigidPart part{node};
     const auto binding = [&](std::size_t vertex) -> const Binding& {
         return mesh.bindings[mesh.holds[vertex].binding];
     };
+    const auto is_held = [&](std::size_t vertex) {
+        constexpr double over_half = 0.501; // Rounding must not decide between two even shares.
+        return binding(vertex).node == node && mesh.holds[vertex].share > over_half;
+    };
     for (const auto& corners : mesh.triangles) {
-        if (std::ranges::all_of(corners,
-                                [&](std::size_t vertex) { return binding(vertex).node == node; })) {
+        if (std::ranges::all_of(corners, is_held)) {
             const std::size_t first = part.points.size();
             part.triangles.push_back({first, first + 1, first + 2});
             for (const std::size_t vertex : corners) {

@@ -53,22 +53,28 @@ JointKeys fit_joint(std::span<const Break> breaks, const std::function<Transform
 }
 
 JointKeys without_holds(const JointKeys& keys) {
-    const auto holds = [&](std::size_t next) {
-        const Transform& from = keys[next - 1].value;
-        const Transform& to = keys[next].value;
-        constexpr double noise = 1e-9;
+    const auto holds = [](const Transform& from, const Transform& to) {
+        constexpr double noise = 3e-6; // Of floats, after a chain of joints.
         return distance(from.translation, to.translation) + distance(from.scale, to.scale) +
                    (on_side_of(from.rotation, to.rotation).coeffs() - from.rotation.coeffs())
                        .norm() <
                noise;
     };
     JointKeys kept;
-    for (std::size_t index = 0; index < keys.size(); ++index) {
-        const bool last = index + 1 == keys.size();
-        if ((index > 0 && !holds(index)) || (last ? kept.empty() : !holds(index + 1))) {
-            const Quat side = kept.empty() ? Quat::Identity() : kept.back().value.rotation;
-            kept.push_back(keys[index]);
-            kept.back().value.rotation = on_side_of(side, keys[index].value.rotation);
+    const auto keep = [&](Probe<Transform> key) {
+        const Quat side = kept.empty() ? Quat::Identity() : kept.back().value.rotation;
+        key.value.rotation = on_side_of(side, key.value.rotation);
+        kept.push_back(key);
+    };
+    // A run of like keys needs its two ends, and at either end of the track only the inner one.
+    for (std::size_t first = 0, end = 0; first < keys.size(); first = end) {
+        while (++end < keys.size() && holds(keys[first].value, keys[end].value)) {
+        }
+        if (first > 0) {
+            keep(keys[first]);
+        }
+        if (first == 0 || (end > first + 1 && end < keys.size())) {
+            keep(keys[end - 1]);
         }
     }
     return kept;

@@ -41,9 +41,10 @@ struct LineWalker {
     std::size_t at = 0;
 
     /// `to_segment(index)` is the distance to a segment, of which `first` to `last` may be used. A
-    /// walk can stop short, so a distance over `doubted` is searched for in all of them.
+    /// walk can stop short, so a distance that would be a new `record` is searched for in all of
+    /// them.
     template <class ToSegment>
-    double nearest(std::size_t first, std::size_t last, double doubted,
+    double nearest(std::size_t first, std::size_t last, double record,
                    const ToSegment& to_segment) {
         at = std::clamp(at, first, last);
         double best = to_segment(at);
@@ -55,9 +56,9 @@ struct LineWalker {
         };
         while (at > first && improves(at - 1)) {
         }
-        while (best > doubted && at < last && improves(at + 1)) {
+        while (best > record / 2 && at < last && improves(at + 1)) {
         }
-        for (std::size_t index = first; best > doubted && index <= last; ++index) {
+        for (std::size_t index = first; best > record && index <= last; ++index) {
             improves(index);
         }
         return best;
@@ -163,7 +164,9 @@ void measure_drawn(Survey& survey, const Glimpse& glimpse, bool counts) {
         const std::size_t last = std::min(probe_before(path, birth + reach), path.size() - 2);
         const std::size_t first = std::min(probe_before(path, birth - reach), last);
         const bool fading = is_fading(survey, birth);
-        for (const double part : {0.5, 1.0}) {
+        // A first look at the whole strip finds the bad places from half as many points.
+        constexpr std::array parts{0.5, 1.0};
+        for (const double part : std::span(parts).first(counts && emission.frame > 0 ? 1 : 2)) {
             double miss = 0;
             for (int edge = 0; edge < (fading ? 1 : 2); ++edge) {
                 const auto place = [&](int side) {
@@ -174,12 +177,12 @@ void measure_drawn(Survey& survey, const Glimpse& glimpse, bool counts) {
                                             : mix(survey.along[2 * row + edge],
                                                   survey.along[2 * row + 2 + edge], part);
                 miss = std::max(
-                    miss, walkers[edge].nearest(
-                              first, last, survey.worst.distance / 2, [&](std::size_t at) {
-                                  return distance_to_segment(
-                                      point, mix(path[at].value.base, path[at].value.tip, along),
-                                      mix(path[at + 1].value.base, path[at + 1].value.tip, along));
-                              }));
+                    miss,
+                    walkers[edge].nearest(first, last, survey.worst.distance, [&](std::size_t at) {
+                        return distance_to_segment(
+                            point, mix(path[at].value.base, path[at].value.tip, along),
+                            mix(path[at + 1].value.base, path[at + 1].value.tip, along));
+                    }));
             }
             note_miss(survey, miss, glimpse.time, birth);
             if (counts) {
@@ -222,7 +225,7 @@ void measure_truth(Survey& survey, const Glimpse& glimpse, Span births) {
                 // Rows run from the head, so the walker counts them from the tail.
                 const std::size_t end = survey.rows();
                 note_miss(survey,
-                          walkers[edge].nearest(end - last, end - first, survey.worst.distance / 2,
+                          walkers[edge].nearest(end - last, end - first, survey.worst.distance,
                                                 [&](std::size_t back) {
                                                     return distance_to_segment(
                                                         point, drawn(end - back),

@@ -15,11 +15,11 @@ struct StripRow {
 /// The rows of the strip, from the head.
 using StripPose = std::vector<StripRow>;
 
-/// The body may stray this many tolerances, which is about what a skin's body does.
-constexpr double body_slack = 10;
+/// The body may stray this many tolerances, which is about what a skin's does.
+constexpr double body_slack = 20;
 
 /// Evenly spaced candidates for each frame of the budget.
-constexpr double candidates_per_frame = 4;
+constexpr double candidates_per_frame = 6;
 
 Blade first_row(const Emission& emission, double time) {
     return at_width(emission, head_blade(emission, time),
@@ -63,6 +63,7 @@ struct StripError {
 std::vector<double> gap_frames(const Emission& emission) {
 
     constexpr double pitches_around = 4;
+    constexpr double pitches_apart = 2; // Rows are points for three on each side.
     std::vector<Span> crossings;
     for (const double border : emission.borders) {
         const double around = pitches_around * emission.pitch;
@@ -70,7 +71,8 @@ std::vector<double> gap_frames(const Emission& emission) {
     }
     std::vector<double> frames;
     for (const Span& passage : merge_spans(std::move(crossings))) {
-        std::ranges::copy(time_grid(passage, 1 / emission.pitch), std::back_inserter(frames));
+        std::ranges::copy(time_grid(passage, 1 / (pitches_apart * emission.pitch)),
+                          std::back_inserter(frames));
     }
     return frames;
 }

@@ -143,9 +143,11 @@ void add_head_track(SkinFit& fit) {
         return at_width(emission, blade,
                         shape * shrinking_at(emission, time) * fade_at(emission, time));
     };
-    // A fade narrows the head in its own plane, which needs no fit.
+    // A fade or a cut narrows the head in its own plane, which must not draw a key off the blade.
     const auto is_pinned = [&](double time) {
-        return is_at_rest(emission, time) || fade_at(emission, time) < 1;
+        return is_at_rest(emission, time) || fade_at(emission, time) < 1 ||
+               std::min(shrinking_at(emission, time - emission.frame),
+                        shrinking_at(emission, time + emission.frame)) < 1;
     };
     const double tolerance =
         std::min(fit.tolerance, skin.embedded ? embedded_head_tolerance : fit.tolerance);

@@ -81,7 +81,7 @@ Channel read_channel(const GltfFile& file, const GltfJson* sampler, std::size_t 
     return channel;
 }
 
-/// `densest` is kept as the longest list of key times seen.
+/// `densest` becomes its longest list of key times.
 Clip read_gltf_clip(const std::shared_ptr<const GltfFile>& file, const GltfJson& animation,
                     const std::shared_ptr<const Rig>& rig, std::vector<double>& densest) {
     Clip clip{animation.value("name", "")};
@@ -123,23 +123,31 @@ Clip read_gltf_clip(const std::shared_ptr<const GltfFile>& file, const GltfJson&
     return clip;
 }
 
+/// Whether keys lie on most of the frames. A few could fit a rate by chance.
+bool shows_rate(const std::vector<double>& times) {
+    const auto count = static_cast<double>(times.size());
+    return count > 3 && (times.back() - times.front()) * guess_frame_rate(times) < 1.5 * count;
+}
+
 } // namespace
 
 std::vector<Clip> read_gltf_clips(const std::shared_ptr<const GltfFile>& file, const Rig& rig) {
     const auto shared_rig = std::make_shared<const Rig>(rig);
     std::vector<Clip> clips;
-    std::vector<double> densest;
+    std::vector<std::vector<double>> densest;
     for (const GltfJson& animation : gltf_array(file->json, "animations")) {
         const auto index = static_cast<int>(clips.size());
         clips.push_back(within(fmt::format("animation {}", index), [&] {
-            return read_gltf_clip(file, animation, shared_rig, densest);
+            return read_gltf_clip(file, animation, shared_rig, densest.emplace_back());
         }));
         // A player would start that animation elsewhere than this clip starts.
         clips.back().animation = clips.back().start == 0 ? std::optional(index) : std::nullopt;
     }
-    const double frame_rate = guess_frame_rate(densest);
-    for (Clip& clip : clips) {
-        clip.frame_rate = frame_rate;
+    const auto most =
+        std::ranges::max_element(densest, {}, [](const auto& times) { return times.size(); });
+    for (std::size_t index = 0; index < clips.size(); ++index) {
+        clips[index].frame_rate =
+            guess_frame_rate(shows_rate(densest[index]) ? densest[index] : *most);
     }
     make_names_unique(clips);
     return clips;
