@@ -49,7 +49,7 @@ test('embedding in the knight gives the validator nothing new to say', needsAsse
   assert.deepEqual(await validatorFindings(file), await validatorFindings(asset('knight.glb')));
 });
 
-test('a cross-fade out of an embedded attack draws the trail back to the weapon's bone', async () => {
+test('a cross-fade out of an embedded attack draws the trail back to the weapon', async () => {
   const file = path.join(folder, 'fade.glb');
   await bake(['trail', hero, '--clip', 'Slash', ...sword, '--embed'], file);
   const player = await loadInThree(file);

@@ -15,8 +15,10 @@ struct StripRow {
 /// The rows of the strip, from the head.
 using StripPose = std::vector<StripRow>;
 
-/// The body may stray this many tolerances, which is about what a skin's does.
-constexpr double body_slack = 20;
+/// In tolerances. The body may stray about as far as a skin's does, and a gap at the blade shows
+/// sooner.
+constexpr double head_slack = 0.5;
+constexpr double body_slack = 10;
 
 /// Evenly spaced candidates for each frame of the budget.
 constexpr double candidates_per_frame = 6;
@@ -51,7 +53,7 @@ struct StripError {
             if (actual[row].counts) {
                 const double miss =
                     distance(mix(from[row].blade, to[row].blade, fraction), actual[row].blade);
-                worst = std::max(worst, miss / (row == 0 ? 1 : body_slack));
+                worst = std::max(worst, miss / (row == 0 ? head_slack : body_slack));
             }
         }
         return worst;
