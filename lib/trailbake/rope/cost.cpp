@@ -68,7 +68,7 @@ std::size_t most_pieces(const RopeRequest& request, std::size_t spans) {
         playback.key_rate.mode == KeyRate::Mode::adaptive) {
         return limits::samples;
     }
-    const auto by_joints = static_cast<std::size_t>(2 * playback.joints.value_or(default_joints));
+    const auto by_joints = 2 * static_cast<std::size_t>(playback.joints.value_or(default_joints));
     return request.options.chain.empty() ? by_joints : std::max(by_joints, 4 * spans);
 }
 

@@ -199,7 +199,7 @@ void add_noise(CentreLines& lines, const RopeRequest& request, const RopeOptions
         return with_noise(std::move(strand), smooth, {options, request.smooth, lines.faces},
                           spacing, moves);
     };
-    lines.bind = jagged({.at = [smooth](double) { return smooth; }}).at(0);
+    lines.bind = jagged({.at = [&](double) { return Pose(smooth); }}).at(0);
     const double longer = arc_lengths(lines.bind.points).back() / arc_lengths(smooth.points).back();
     for (Strand& strand : lines.strands) {
         if (options.noise.rate > strand.frame_rate) {

@@ -115,10 +115,11 @@ Mount reach_node(Builder& builder, int node) {
     for (int next = node; !builder.reached.contains(next); next = rig.nodes[next].parent) {
         way.push_back(next);
     }
-    for (auto next = way.rbegin(); next != way.rend(); ++next) {
-        Mount mount = builder.reached.at(rig.nodes[*next].parent);
-        step_by(builder, mount, builder.locals.at(*next), std::identity());
-        builder.reached[*next] = std::move(mount);
+    std::ranges::reverse(way);
+    for (const int next : way) {
+        Mount mount = builder.reached.at(rig.nodes[next].parent);
+        step_by(builder, mount, builder.locals.at(next), std::identity());
+        builder.reached[next] = std::move(mount);
     }
     return builder.reached.at(node);
 }

@@ -121,7 +121,7 @@ std::function<StripAxes(double)> axes_across_travel(const Motion& motion, const 
     const StripAxes own{Vec3::Unit(order[0]), Vec3::Unit(order[1])};
     std::vector<Waypoint> path = trace_path(motion, point, width / 8);
     if (stays_open(path, own.across)) {
-        return [own](double) { return own; };
+        return [own](double) { return StripAxes(own); };
     }
     steer(path, own.across, motion.loop);
 

@@ -13,8 +13,8 @@ namespace trailbake {
 namespace {
 
 /// A wind-up can whip the tip round faster than the thrust that follows it, but only the strike
-/// drives the hand. So effort is the speed of the base, with just enough of the tip's for a flick.
-constexpr double tip_share = 0.1;
+/// drives the hand. So effort is the speed of the hand, with just enough of the tip's for a flick.
+constexpr double tip_share = 0.15;
 
 /// Reaches a second, over the stir of the body. A brisk gesture stays under it.
 constexpr double least_effort = 3;
@@ -111,12 +111,20 @@ std::vector<Interval> measure_effort(const Rig& rig, const Clip& clip, const Bla
 
     const std::vector<double> times = strike_grid(clip);
     std::vector<Interval> intervals(times.size() - 1);
-    Blade edge = blade.at(0);
+    // On a character, where the blade starts says nothing about the arm, so its bone stands in.
+    const auto edge_at = [&](double time) {
+        Blade edge = blade.at(time);
+        if (!body.feet.empty()) {
+            edge.base = blade.motion.at(time).front().translation();
+        }
+        return edge;
+    };
+    Blade edge = edge_at(0);
     std::vector<Affine> pose = motion.at(0);
     for (std::size_t index = 0; index < intervals.size(); ++index) {
         Interval& interval = intervals[index];
         const Span span = interval.span = {times[index], times[index + 1]};
-        const Blade last_edge = std::exchange(edge, blade.at(span.to));
+        const Blade last_edge = std::exchange(edge, edge_at(span.to));
         const std::vector<Affine> last_pose = std::exchange(pose, motion.at(span.to));
         const auto cut = std::partition_point(cuts.begin(), cuts.end(), [&](const Span& passed) {
             return passed.to <= span.from - step_margin;
@@ -211,15 +219,18 @@ bool is_driven(const Burst& burst, const Body& body) {
 
 /// Whether a burst only takes the blade to where a stronger one starts, or back from where one
 /// ends. The blade may be held between the two for any time, so long as it goes nowhere else.
-bool serves_another(const std::vector<Burst>& bursts, std::ptrdiff_t index) {
+/// `serving` has the answer for each burst before this one.
+bool serves_another(const std::vector<Burst>& bursts, const std::vector<bool>& serving) {
+    const std::ptrdiff_t index = std::ssize(serving);
     const Burst& burst = bursts[index];
     const double path = path_of(burst.intervals);
     for (const std::ptrdiff_t step : {1, -1}) {
+        double recovered = 0; // A recovery may come in several parts.
         for (std::ptrdiff_t other = index + step; other >= 0 && other < std::ssize(bursts);
              other += step) {
             const std::span<const Interval> early = bursts[std::min(index, other)].intervals;
             const std::span<const Interval> late = bursts[std::max(index, other)].intervals;
-            if (path_of({early.data() + early.size(), late.data()}) > path) {
+            if (path_of({early.data() + early.size(), late.data()}) - recovered > path) {
                 break;
             }
             const Burst& strike = bursts[other];
@@ -230,6 +241,7 @@ bool serves_another(const std::vector<Burst>& bursts, std::ptrdiff_t index) {
                 path < longest_errand * path_of(strike.intervals)) {
                 return true;
             }
+            recovered += step < 0 && serving[other] ? path_of(strike.intervals) : 0;
         }
     }
     return false;
@@ -249,9 +261,11 @@ std::vector<Span> find_strikes(const Rig& rig, const Clip& clip, const TrailSetu
         measure_effort(rig, clip, blade, *body, with_false_starts(blade, cuts));
     const std::vector<Burst> bursts = find_bursts(intervals, least_effort * body->reach);
     std::vector<Span> strikes;
-    for (std::ptrdiff_t index = 0; index < std::ssize(bursts); ++index) {
-        if (is_driven(bursts[index], *body) && !serves_another(bursts, index)) {
-            const Span span = bursts[index].span();
+    std::vector<bool> serving;
+    for (const Burst& burst : bursts) {
+        serving.push_back(serves_another(bursts, serving));
+        if (is_driven(burst, *body) && !serving.back()) {
+            const Span span = burst.span();
             constexpr double rounding = 0.01; // Milliseconds; 0.2 s must not become 0.201.
             strikes.push_back({std::floor(span.from * 1000 + rounding) / 1000,
                                std::ceil(span.to * 1000 - rounding) / 1000});

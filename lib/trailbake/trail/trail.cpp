@@ -358,8 +358,10 @@ Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
         fail("clip '{}': the trail would be {:.0f} mm off at {:.3f} s. Try {}, a shorter "
              "--lifetime, a --cut there, or --playback static. --max-error accepts a larger error",
              failure->clip->name, worst.distance * 1000, worst.time,
-             playback.form == Playback::morph ? "more --max-targets, {clip} in the output's name"
-                                              : "--key-rate 60 or adaptive, more --joints");
+             playback.form == Playback::morph
+                 ? "more --max-targets, {clip} in the output's name"
+                 : fmt::format("--key-rate {:g} or adaptive, more --joints",
+                               2 * failure->clip->frame_rate));
     }
     Baked& baked = trail.baked;
     baked.material = request.look.material;

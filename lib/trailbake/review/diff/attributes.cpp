@@ -20,7 +20,12 @@ Both<std::vector<Vec4>> widened(const std::vector<Value>& first, const std::vect
     Both<std::vector<Vec4>> wide;
     for (std::size_t side = 0; side < 2; ++side) {
         for (const Value& value : side == 0 ? first : second) {
-            wide[side].emplace_back(Vec4::Zero()).head<sizeof(Value) / sizeof(double)>() << value;
+            Vec4& added = wide[side].emplace_back(Vec4::Zero());
+            if constexpr (std::is_arithmetic_v<Value>) {
+                added.x() = value;
+            } else {
+                added.head<Value::SizeAtCompileTime>() = value;
+            }
         }
     }
     return wide;
