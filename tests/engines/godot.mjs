@@ -29,10 +29,11 @@ function godot(project, words, screen = []) {
 
 /**
  * An engine for suite.mjs and scenes.mjs, in a new project that has our add-on. It imports each file
- * with the editor's defaults, or with all keys if it `keepsKeys`, or loads it `atRunTime`. A
+ * with the editor's defaults, or with all keys if it `keepsKeys` and then with no levels of detail
+ * if it `keepsDetail`, or loads it `atRunTime`. A
  * `headless` one gives only vertices.
  */
-export const inGodot = ({ atRunTime = false, keepsKeys = false, headless = false } = {}) => (jobs) => {
+export const inGodot = ({ atRunTime = false, keepsKeys = false, keepsDetail = false, headless = false } = {}) => (jobs) => {
   const project = fs.mkdtempSync(path.join(GODOT ? os.tmpdir() : `${GODOT_ROOT}/tmp`, 'trailbake-'));
   try {
     fs.cpSync(path.join(root, 'tests/engines/godot'), project, { recursive: true });
@@ -47,7 +48,7 @@ export const inGodot = ({ atRunTime = false, keepsKeys = false, headless = false
     });
     for (const [file, copy] of copies) {
       fs.copyFileSync(file, path.join(project, copy));
-      if (keepsKeys) fs.writeFileSync(path.join(project, `${copy}.import`), withoutOptimiser);
+      if (keepsKeys) fs.writeFileSync(path.join(project, `${copy}.import`), `${withoutOptimiser}\nmeshes/generate_lods=${!keepsDetail}\n`);
     }
     fs.writeFileSync(path.join(project, 'jobs.json'), text);
     godot(project, ['--headless', '--import']);

@@ -79,7 +79,7 @@ async function makePlan(item) {
       continue;
     }
     add(effects[shows].kind, wideView([mesh]), [mesh]);
-    add('close', closeView(mesh, brightPoint(mesh)), [mesh]);
+    if (!item.onlyWide) add('close', closeView(mesh, brightPoint(mesh)), [mesh]);
     if (metadata.effects) add('character', wideView([mesh, ...all]), all);
   }
   const job = { file, side, effects: Object.keys(effects), shots, fromRest: item.fromRest };

@@ -8,9 +8,10 @@ import { testEngine } from './suite.mjs';
 const tube = ['--profile', 'tube', '--width', '0.08'];
 const links = ['--link', testdata('link.glb')];
 
-/** Each is looked at once, between two frames. */
+/** Each is looked at once, between two frames. A close-up could look through a link. */
 const acting = (name, clip, ...words) => ({
   name,
+  onlyWide: true,
   commands: [['rope', ...clip ? [hero, '--clip', clip] : [], ...words]],
   moments: [[clip, clip ? 0.4561 : 0, 'rope']],
 });
@@ -28,6 +29,13 @@ const items = [
 const asFbx = items.map((item) => ({ ...item, fbx: true }));
 
 testEngine('Ropes in three.js', inBrowser('three'), { tolerance: 2e-5, items });
-testEngine('Ropes in Godot', inGodot({ keepsKeys: true }), { tolerance: 0.005, reorders: true, items });
-testEngine('FBX ropes in Godot', inGodot({ keepsKeys: true }), { tolerance: 0.005, reorders: true, items: asFbx });
+
+// Godot drops the vertex at each link's pivot, which no triangle uses, and is 7 mm from the next.
+const godot = { tolerance: 0.008, reorders: true };
+const needsDetail = ({ name }) => name === 'grapple' || name === 'lightning';
+for (const [format, all] of Object.entries({ glTF: items, FBX: asFbx })) {
+  testEngine(`${format} ropes in Godot`, inGodot({ keepsKeys: true }), { ...godot, items: all.filter((item) => !needsDetail(item)) });
+  testEngine(`${format} ropes in Godot with no levels of detail`, inGodot({ keepsKeys: true, keepsDetail: true }), { ...godot, items: all.filter(needsDetail) });
+}
+
 testEngine('FBX ropes in Blender', inBlender, { tolerance: 0.015, reorders: true, items: asFbx });

@@ -117,11 +117,14 @@ std::vector<Transform> bind_frames(const Nodes& nodes, const Shape& shape,
     const double curvature =
         std::min({shape.smooth.tolerance / (gap * gap), 0.1 / largest_radius(shape.options),
                   (wound ? unbent : whole_turn) / (share * nodes.alongs.back())});
+    // Rows that each have a joint can be bound anywhere, and no level of detail drops a zigzag's.
+    const double zigzag = nodes.blended || !shape.options.link.empty() ? 0 : gap;
     std::vector<Transform> frames;
     frames.reserve(alongs.size());
     for (const double along : alongs) {
         const double angle = curvature * share * along;
-        frames.push_back({Vec3(std::cos(angle) - 1, std::sin(angle), 0) / curvature,
+        frames.push_back({Vec3((std::cos(angle) - 1) / curvature, std::sin(angle) / curvature,
+                               frames.size() % 2 == 1 ? zigzag : 0),
                           Quat(Eigen::AngleAxisd(angle, Vec3::UnitZ()))});
     }
     return frames;
