@@ -3,6 +3,7 @@
 #include "trailbake/anim/motion.h"
 
 #include <numbers>
+#include <utility>
 
 namespace trailbake {
 namespace {
