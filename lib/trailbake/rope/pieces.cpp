@@ -2,10 +2,9 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/curve/frames.h"
+#include "trailbake/import/bound_mesh.h"
 #include "trailbake/import/gltf/meshes.h"
 #include "trailbake/import/import.h"
-
-#include <numeric>
 
 namespace trailbake::rope {
 namespace {
@@ -51,10 +50,7 @@ Mesh read_piece(const Path& path, std::vector<Path>& files_read) {
     if (!scene.gltf) {
         fail("{} is {}. Export the mesh as glTF or GLB", to_text(path), scene.format);
     }
-    std::vector<int> nodes(scene.rig.nodes.size());
-    std::iota(nodes.begin(), nodes.end(), 0);
-    std::erase_if(nodes, [&](int node) { return !scene.rig.nodes[node].has_mesh; });
-    const GltfMeshes meshes = read_gltf_meshes(scene, nodes, true);
+    const GltfMeshes meshes = read_gltf_meshes(scene, nodes_with_meshes(scene.rig), true);
     files_read.insert(files_read.end(), scene.side_files.begin(), scene.side_files.end());
     files_read.insert(files_read.end(), meshes.image_files.begin(), meshes.image_files.end());
     if (!meshes.warnings.empty()) {

@@ -120,17 +120,11 @@ std::vector<std::uint32_t> read_triangles(const Streams& streams, int mode, std:
     return indices;
 }
 
-/// The last triangle of a deformed effect only sets its bounds. Its corners are the last vertices,
-/// and lie in a row.
+/// The last triangle of a deformed effect only sets its bounds. Two of its corners coincide.
 void drop_bounds_triangle(Mesh& mesh) {
     const std::size_t size = mesh.indices.size();
-    if (size < 3) {
-        return;
-    }
-    const auto corner = [&](std::size_t back) { return mesh.positions[mesh.indices[size - back]]; };
-    const double off_line = distance_to_segment(corner(2), corner(3), corner(1));
-    if (mesh.indices[size - 3] + 3 == mesh.positions.size() &&
-        off_line <= 1e-4 * distance(corner(3), corner(1))) {
+    if (size >= 3 &&
+        mesh.positions[mesh.indices[size - 3]] == mesh.positions[mesh.indices[size - 2]]) {
         mesh.indices.resize(size - 3);
     }
 }
