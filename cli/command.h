@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/bake/job.h"
+#include "trailbake/bake/pipeline.h"
 
 #include <functional>
 
@@ -25,6 +25,13 @@ Command add_preview(CLI::App& app);
 
 /// `sample`, `trail` or `rope`, with the flags of the library's option table.
 Command add_request(CLI::App& app, Kind kind);
+
+/// Declares an option of `trail` on another command, under a heading. Its words go to `settings`.
+void borrow_option(CLI::App& command, Settings& settings, const char* name, const char* group);
+
+/// Without the options that have no words, and with the globs of files expanded: on Windows no
+/// shell does that.
+Settings given_settings(Settings settings, Kind kind = Kind::trail);
 
 /// A line on standard error. Control characters in names from a file cannot reach the terminal.
 void say(std::string_view message);

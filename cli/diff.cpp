@@ -1,8 +1,9 @@
 #include "command.h"
+#include "save.h"
 
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/review/diff.h"
+#include "trailbake/review/diff_report.h"
 
 #include <CLI/CLI.hpp>
 
@@ -11,7 +12,7 @@ namespace {
 
 constexpr const char* diff_examples = R"(Examples:
   trailbake diff golden/slash.glb slash.glb
-  trailbake diff golden baked --tolerance 2mm --json
+  trailbake diff golden baked --tolerance 2mm --report review/changes.md
 
 Exit status: 0 the same, 1 different, 2 anything wrong.)";
 
@@ -19,6 +20,7 @@ struct DiffFlags {
     std::string first;
     std::string second;
     std::optional<std::string> tolerance;
+    std::optional<std::string> report;
     bool notes = false;
     bool json = false;
 };
@@ -30,8 +32,18 @@ Status diff(const DiffFlags& flags) {
             return value::length({0, limits::metres}).read(*flags.tolerance);
         });
     }
-    const Comparison comparison =
-        compare_paths(to_path(flags.first), to_path(flags.second), options);
+    if (flags.report && extension_of(to_path(*flags.report)) != ".md") {
+        fail("--report: '{}' is not Markdown. End it with .md", *flags.report);
+    }
+    const std::array compared{to_path(flags.first), to_path(flags.second)};
+    const Comparison comparison = compare_paths(compared[0], compared[1], options);
+    if (flags.report) {
+        for (const auto& [path, bytes] :
+             diff_report(comparison, compared[0], compared[1], to_path(*flags.report), options)) {
+            refuse_to_replace(path, compared);
+            save_file(path, bytes);
+        }
+    }
     for (const std::string& warning : comparison.warnings) {
         say("note: " + warning);
     }
@@ -53,6 +65,10 @@ Command add_diff(CLI::App& app) {
             "--tolerance", flags->tolerance,
             fmt::format("How far a point may move [{:g}mm]", DiffOptions().tolerance * 1000))
         ->type_name("LENGTH");
+    command
+        ->add_option("--report", flags->report,
+                     "Write Markdown, with a picture of each changed clip beside it")
+        ->type_name("FILE.md");
     command->add_flag("--notes", flags->notes, "Also list the options and figures that differ");
     command->add_flag("--json", flags->json, "Print JSON");
     command->footer(diff_examples);

@@ -133,8 +133,7 @@ std::string inspect_text(const Scene& scene, const std::map<int, Box>& boxes) {
 }
 
 Status inspect(const InspectFlags& flags) {
-    Settings settings = flags.settings;
-    std::erase_if(settings, [](const auto& setting) { return setting.second.empty(); });
+    Settings settings = given_settings(flags.settings);
     settings["input"] = {flags.input};
     Scene scene = load_scene(read_request({Kind::sample, settings}).job.import);
     const std::map<int, Box> boxes = mesh_boxes(scene);
@@ -152,10 +151,7 @@ Command add_inspect(CLI::App& app) {
     command->add_option("FILE", flags->input, find_option(Kind::sample, "input").help)->required();
     for (const char* name :
          {"clips-from", "unit-scale", "clips-unit-scale", "bone-map", "meta", "events"}) {
-        const Option& option = find_option(Kind::sample, name);
-        command->add_option("--" + option.name, flags->settings[name], option.help)
-            ->type_name(option.placeholder)
-            ->allow_extra_args(option.words == 0);
+        borrow_option(*command, flags->settings, name, "Options");
     }
     command->add_flag("--json", flags->json, "Print JSON");
     command->footer("Example:\n  trailbake inspect hero.fbx --json");

@@ -1,12 +1,10 @@
 #include "command.h"
+#include "platform.h"
 
 #include "trailbake/bake/kinds.h"
 #include "trailbake/core/fail.h"
 
 #include <CLI/CLI.hpp>
-
-#include <csignal>
-#include <span>
 
 namespace trailbake::cli {
 namespace {
@@ -15,13 +13,13 @@ constexpr const char* overview = R"(Examples:
   trailbake inspect hero.glb
   trailbake trail hero.glb --clip Slash --blade Sword --window auto -o slash.glb
   trailbake rope hero.glb --clip Spin --from weapon.r --length 1.2 --profile tube -o whip.glb
-  trailbake preview slash.glb -o slash.png
+  trailbake preview slash.glb --character hero.glb -o slash.gif
 
-Each command has --help. Plain numbers are metres and seconds; mm, cm, ms and f (frames) work too.
+Each command has -h and --help. Plain numbers are metres and seconds; mm, cm, ms and f (frames) work too.
 Exit status: 0 done, 1 a difference was found, 2 anything wrong.)";
 
 /// CLI11 would take the next word, even a flag, for the value that "--name=" lacks.
-void refuse_empty_values(std::span<char*> words) {
+void refuse_empty_values(const std::vector<std::string>& words) {
     for (const std::string_view word : words) {
         if (word.starts_with("--") && word.find('=') == word.size() - 1) {
             fail("{} has no value. Give one after the '=', or leave the flag out", word);
@@ -29,11 +27,12 @@ void refuse_empty_values(std::span<char*> words) {
     }
 }
 
-Status run(int count, char** arguments) {
+Status run(const std::vector<std::string>& words) {
     CLI::App app("Bakes trail and rope meshes from skeletal animation.", "trailbake");
     app.set_version_flag("--version", TRAILBAKE_VERSION);
     app.footer(overview);
     app.require_subcommand(0, 1);
+    app.allow_windows_style_options(false); // A word that starts with "/" is a path.
     app.get_formatter()->column_width(32);
 #if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 207
     app.get_formatter()->enable_footer_formatting(false); // It would wrap the examples.
@@ -43,12 +42,9 @@ Status run(int count, char** arguments) {
         commands.push_back(add_request(app, kind.kind));
     }
     commands.insert(commands.end(), {add_bake(app), add_diff(app), add_preview(app)});
-#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 204
-    arguments = app.ensure_utf8(arguments);
-#endif
-    refuse_empty_values({arguments, static_cast<std::size_t>(count)});
+    refuse_empty_values(words);
     try {
-        app.parse(count, arguments);
+        app.parse(std::vector(words.rbegin(), words.rend())); // It takes them from the back.
     } catch (const CLI::Success& request) {
         app.exit(request);
         return Status::done;
@@ -69,12 +65,9 @@ Status run(int count, char** arguments) {
 
 int main(int count, char** arguments) {
     using trailbake::cli::say;
-#ifdef SIGXFSZ
-    // Past a quota, let the write fail, so that its temporary file is removed.
-    std::signal(SIGXFSZ, SIG_IGN);
-#endif
     try {
-        return static_cast<int>(trailbake::cli::run(count, arguments));
+        return static_cast<int>(
+            trailbake::cli::run(trailbake::cli::start_program(count, arguments)));
     } catch (const std::bad_alloc&) {
         say("error: out of memory. Bake less at once");
     } catch (const std::exception& error) {

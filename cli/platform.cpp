@@ -1,11 +1,19 @@
 #include "platform.h"
 
+#include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <random>
 
 #ifdef _WIN32
+#define NOMINMAX
+#define WIN32_LEAN_AND_MEAN
+#include <fcntl.h>
 #include <io.h>
+#include <windows.h>
+// It needs windows.h first.
+#include <shellapi.h>
 #else
 #include <fcntl.h>
 #include <unistd.h>
@@ -16,10 +24,35 @@
 
 namespace trailbake::cli {
 
+std::vector<std::string> start_program(int count, [[maybe_unused]] char** arguments) {
+#ifdef _WIN32
+    // Output has the same bytes on every system.
+    _setmode(_fileno(stdout), _O_BINARY);
+    _setmode(_fileno(stderr), _O_BINARY);
+    static const UINT code_page = GetConsoleOutputCP();
+    SetConsoleOutputCP(CP_UTF8);
+    std::atexit([] { SetConsoleOutputCP(code_page); });
+    // `arguments` are in the system's code page, which lacks most letters.
+    wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
+    std::vector<std::string> words;
+    for (int index = 1; index < count; ++index) {
+        const std::u8string word = Path(wide[index]).u8string();
+        words.emplace_back(word.begin(), word.end());
+    }
+    LocalFree(wide);
+    return words;
+#else
+    // Past a quota, let the write fail, so that its temporary file is removed.
+    std::signal(SIGXFSZ, SIG_IGN);
+    return {arguments + std::min(count, 1), arguments + count};
+#endif
+}
+
 Path program_path() {
 #if defined(_WIN32)
-    char* path = nullptr;
-    _get_pgmptr(&path);
+    constexpr DWORD longest_path = 32768;
+    std::wstring path(longest_path, L'\0');
+    path.resize(GetModuleFileNameW(nullptr, path.data(), longest_path));
     return path;
 #elif defined(__APPLE__)
     std::uint32_t size = 0;

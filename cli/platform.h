@@ -3,8 +3,12 @@
 #include "trailbake/core/files.h"
 
 #include <cstdio>
+#include <vector>
 
 namespace trailbake::cli {
+
+/// Sets up the console and signals, and returns the words after the program's name in UTF-8.
+std::vector<std::string> start_program(int count, char** arguments);
 
 /// The running executable.
 Path program_path();

@@ -1,12 +1,16 @@
 #include "command.h"
 #include "save.h"
 
+#include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/resolve.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/gltf/draco.h"
+#include "trailbake/review/film.h"
 #include "trailbake/review/page.h"
+#include "trailbake/review/picture/encode.h"
 #include "trailbake/review/sheet.h"
+#include "trailbake/review/stage.h"
 
 #include <CLI/CLI.hpp>
 
@@ -14,9 +18,9 @@ namespace trailbake::cli {
 namespace {
 
 constexpr const char* preview_examples = R"(Examples:
-  trailbake preview slash.glb -o slash.png
-  trailbake preview hero-trails.glb --clip Slash --at 0.5 --size 1600x900 -o cover.png
-  trailbake preview slash.glb -o slash.html)";
+  trailbake preview slash.glb --character hero.glb -o slash.gif
+  trailbake preview hero-trails.glb -o sheet.png
+  trailbake preview hero-trails.glb --clip Slash --at 0.5 --hide Sword --size 1600x900 -o cover.png)";
 
 struct PreviewFlags {
     std::string input;
@@ -25,6 +29,10 @@ struct PreviewFlags {
     std::optional<std::string> times;
     std::optional<std::string> size;
     std::optional<std::string> view;
+    std::optional<std::string> background;
+    std::optional<std::string> speed;
+    std::vector<std::string> hide;
+    Settings stage;
     bool wireframe = false;
 };
 
@@ -59,50 +67,86 @@ PreviewOptions read_preview_options(const PreviewFlags& flags, const PlayedFile&
     if (flags.view) {
         options.view = within("--view", [&] { return value::direction().read(*flags.view); });
     }
+    if (flags.background) {
+        options.background =
+            within("--background", [&] { return value::color().read(*flags.background); });
+    }
+    if (flags.speed) {
+        options.speed = within("--speed", [&] {
+            return value::number({0.01, 100}).read(*flags.speed);
+        });
+    }
     options.wireframe = flags.wireframe;
     return options;
 }
 
-Bytes preview_picture(const PlayedFile& file, const PreviewOptions& options) {
-    const Sheet sheet = contact_sheet(file, options);
-    if (sheet.clips_left_out > 0) {
+void note_clips_left_out(std::size_t count) {
+    if (count > 0) {
         say(fmt::format("note: {} more clips are not shown. Choose with --clip, or give --clip '*'",
-                        sheet.clips_left_out));
+                        count));
     }
-    return encode_png(sheet.image);
+}
+
+Bytes draw_preview(PlayedFile file, const PreviewFlags& flags, const std::string& format) {
+    const PreviewOptions options = read_preview_options(flags, file);
+    const std::vector<bool> is_hidden =
+        within("--hide", [&] { return matching_parts(file, flags.hide); });
+    std::vector<std::string> hidden;
+    std::vector<Primitive> shown;
+    for (std::size_t index = 0; index < is_hidden.size(); ++index) {
+        is_hidden[index] ? hidden.push_back(file.parts[index].name)
+                         : shown.push_back(file.parts[index]);
+    }
+    if (shown.empty() && !hidden.empty()) {
+        fail("--hide leaves nothing to show. Hide less");
+    }
+    if (format == ".html") {
+        if (file.scene.gltf && file.scene.gltf->uses(draco_extension)) {
+            say("note: " +
+                file.warnings.emplace_back("the page leaves out Draco meshes, which a .png shows"));
+        }
+        return preview_page(file, options, hidden);
+    }
+    file.parts = std::move(shown);
+    if (format == ".gif") {
+        const Film film = make_film(file, options);
+        note_clips_left_out(film.clips_left_out);
+        return film.gif;
+    }
+    const Sheet sheet = contact_sheet(file, options);
+    note_clips_left_out(sheet.clips_left_out);
+    return encode_picture(sheet.image);
 }
 
 Status preview(const PreviewFlags& flags) {
     const Path input = to_path(flags.input);
     const Path output = to_path(flags.output);
     const std::string format = extension_of(output);
-    if (format != ".png" && format != ".html") {
-        fail("--output: '{}' is not a format of preview. End it with .png or .html", flags.output);
+    if (format != ".gif" && format != ".png" && format != ".html") {
+        fail("--output: '{}' is not a format of preview. End it with .gif, .png or .html",
+             flags.output);
     }
-    const PlayedFile file = load_played_file(input);
+    PlayedFile file = stage_file(load_played_file(input), given_settings(flags.stage));
     for (const std::string& warning : file.warnings) {
         say(fmt::format("note: {}: {}", flags.input, warning));
     }
     refuse_to_replace(output, std::array{input});
     refuse_to_replace(output, file.scene.side_files);
-    if (format == ".html" && file.scene.gltf && file.scene.gltf->uses(draco_extension)) {
-        say("note: the page leaves out Draco meshes, which a .png shows");
-    }
-    const PreviewOptions options = read_preview_options(flags, file);
-    save_file(output,
-              format == ".png" ? preview_picture(file, options) : preview_page(file, options));
+    save_file(output, draw_preview(std::move(file), flags, format));
     return Status::done;
 }
 
 } // namespace
 
 Command add_preview(CLI::App& app) {
-    CLI::App* command =
-        app.add_subcommand("preview", "Show a baked file as a contact sheet or a web page");
+    CLI::App* command = app.add_subcommand(
+        "preview", "Show a baked file as an animation, a contact sheet or a web page");
     const auto flags = std::make_shared<PreviewFlags>();
     command->add_option("FILE", flags->input, "A baked .glb, .gltf, .fbx or .json file")
         ->required();
-    command->add_option("-o,--output", flags->output, "A .png sheet, or an .html page that plays")
+    command
+        ->add_option("-o,--output", flags->output,
+                     "A .gif that loops, a .png sheet, or an .html page")
         ->type_name("FILE")
         ->required();
     command->add_option("--clip", flags->clips, "A name or a glob [those baked] (repeatable)")
@@ -110,10 +154,27 @@ Command add_preview(CLI::App& app) {
         ->allow_extra_args(false);
     command->add_option("--at", flags->times, "Times to show; one gives one large picture")
         ->type_name("T,T,...");
-    command->add_option("--size", flags->size, "Pixels of the whole sheet")->type_name("WxH");
+    command->add_option("--size", flags->size, "Pixels of the whole picture")->type_name("WxH");
     command->add_option("--view", flags->view, "The direction from the effect to the viewer")
         ->type_name("X,Y,Z");
     command->add_flag("--wireframe", flags->wireframe, "Draw the effect's edges");
+    command->add_option("--background", flags->background, "The colour behind, like '#e8e8e0'")
+        ->type_name("COLOR");
+    command->add_option("--speed", flags->speed, "Of a .gif [0.5] or a page [1], against real time")
+        ->type_name("X");
+    command
+        ->add_option("--hide", flags->hide,
+                     "Leave out the meshes of this name or glob (repeatable)")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    command
+        ->add_option("--character", flags->stage["input"],
+                     "Show the bake's input too, or its bones if it has no mesh")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    for (const char* name : stage_flags) {
+        borrow_option(*command, flags->stage, name, "As in the bake");
+    }
     command->footer(preview_examples);
     return {command, [flags] { return preview(*flags); }};
 }

@@ -133,13 +133,31 @@ Command add_request(CLI::App& app, Kind kind) {
     for (const Option& option : row.options) {
         declared.push_back(declare(*command, option));
     }
+    command->set_help_flag("--help", "Print all the options");
+    command->add_flag_callback(
+        "-h",
+        [command, &row, declared] {
+            for (std::size_t index = 0; index < declared.size(); ++index) {
+                const Option& option = row.options[index];
+                const bool is_usual = option.role == Option::Role::input ||
+                                      std::ranges::count(row.usual, option.name) > 0;
+                declared[index]->group(is_usual ? "Options" : "");
+            }
+            command->get_option("--print-recipe")->group("");
+            const std::string_view examples = row.examples;
+            command->footer(
+                std::string(examples.substr(0, examples.find('\n', examples.find('\n') + 1))));
+            throw CLI::CallForHelp();
+        },
+        "Print the options that most people need");
     const CLI::Option* as_recipe =
         command->add_flag("--print-recipe")
             ->description("Print this command as a recipe for 'bake', and do not run it");
     return {command, [=] {
                 const Request request = gather(*command, kind, declared);
                 if (as_recipe->count() == 0) {
-                    return run_job(finish_job(read_request(request)));
+                    return run_job(
+                        finish_job(read_request({kind, given_settings(request.settings, kind)})));
                 }
                 print_data(print_recipe(request));
                 return Status::done;

@@ -7,6 +7,10 @@ add_library(trailbake::trailbake ALIAS trailbake)
 trailbake_add_modules(trailbake ${modules})
 include(trailbake/review/page/page.cmake)
 trailbake_add_page(trailbake)
+include(cmake/font.cmake)
+trailbake_add_font(trailbake)
+configure_file(cmake/header_libraries.cpp.in generated/header_libraries.cpp)
+target_sources(trailbake PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated/header_libraries.cpp")
 target_compile_features(trailbake PUBLIC cxx_std_20)
 target_include_directories(trailbake PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
@@ -16,9 +20,9 @@ target_compile_definitions(trailbake PUBLIC EIGEN_DONT_VECTORIZE)
 # Debian's Draco exports a tinygltf of another version, so ours must come first.
 target_link_libraries(trailbake
   PUBLIC Eigen3::Eigen
-  PRIVATE TinyGLTF::TinyGLTF assimp::assimp draco::draco FastFloat::fast_float fmt::fmt
-          meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::stb
-          PkgConfig::xxhash pugixml::pugixml TBB::tbb ZLIB::ZLIB)
+  PRIVATE packaged::tinygltf packaged::stb packaged::xxhash assimp::assimp draco::draco
+          FastFloat::fast_float fmt::fmt GIF::GIF meshoptimizer::meshoptimizer
+          nlohmann_json::nlohmann_json pugixml::pugixml TBB::tbb ZLIB::ZLIB)
 # Its target gained a namespace in 0.8.
 target_link_libraries(trailbake PRIVATE
   $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

@@ -1,4 +1,4 @@
-"""Writes link.glb and mace.glb, the rigid meshes of the rope examples, beside this file."""
+"""Writes link.glb, mace.glb and sabre.glb, the rigid meshes of the examples, beside this file."""
 
 import json
 import math
@@ -66,5 +66,16 @@ def parallel(row: int) -> list[Point]:
             for side, radius in enumerate(radii)]
 
 
+def sabre_section(height: float, width: float, thickness: float) -> list[Point]:
+    """A diamond across a curved sword, whose grip is at the origin and whose blade is along +Y."""
+    curve = 0.12 * max(height - 0.15, 0) ** 2
+    return [(curve + width, height, 0), (curve, height, thickness),
+            (curve - width, height, 0), (curve, height, -thickness)]
+
+
+sabre = [(-0.12, 0, 0), (-0.11, 0.02, 0.02), (0.1, 0.02, 0.02), (0.1, 0.12, 0.03),
+         (0.13, 0.12, 0.03), (0.13, 0.035, 0.01), (0.45, 0.04, 0.01), (0.7, 0.05, 0.01),
+         (0.9, 0.06, 0.01), (1.1, 0, 0)]
+write_grid("sabre", [sabre_section(*section) for section in sabre], [0.8, 0.62, 0.25, 1])
 write_grid("link", [wire((step + 0.5) * math.pi / 4) for step in range(9)], [0.6, 0.62, 0.66, 1])
 write_grid("mace", [parallel(row) for row in range(9)], [0.75, 0.45, 0.15, 1])

@@ -7,7 +7,8 @@ add_executable(trailbake_tests)
 trailbake_add_modules(trailbake_tests support ${tags})
 target_include_directories(trailbake_tests PRIVATE .)
 target_link_libraries(trailbake_tests PRIVATE trailbake assimp::assimp Catch2::Catch2
-                      fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json ZLIB::ZLIB)
+                      fmt::fmt meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json packaged::stb
+                      ZLIB::ZLIB)
 target_compile_definitions(trailbake_tests PRIVATE
   TRAILBAKE_SOURCE="${PROJECT_SOURCE_DIR}" TRAILBAKE_KEPT="${kept}")
 # Catch2 v2 compiles its whole runner into this file, which is slow, so it stands alone.

@@ -7,7 +7,8 @@ install(EXPORT program_targets NAMESPACE trailbake:: DESTINATION "${package_fold
 install(EXPORT library_targets NAMESPACE trailbake:: DESTINATION "${package_folder}")
 # The public headers: bake/pipeline.h, and all that it includes.
 foreach(header anim/options bake/job bake/pipeline core/error core/files core/given_time core/keyed
-               core/math curve/options import/options playback/options rope/options trail/options)
+               core/math curve/options import/options mesh/options playback/options rope/options
+               trail/options)
   cmake_path(GET header PARENT_PATH module)
   install(FILES lib/trailbake/${header}.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/trailbake/${module}")
 endforeach()
@@ -27,8 +28,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only a project that links the library needs these.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pkg-config, libassimp-dev, libdraco-dev, libeigen3-dev, \
-libfast-float-dev, libfmt-dev, libpugixml-dev, libyaml-cpp-dev, \
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libassimp-dev, libdraco-dev, libeigen3-dev, \
+libfast-float-dev, libfmt-dev, libgif-dev, libpugixml-dev, libyaml-cpp-dev, \
 libmeshoptimizer-dev, libstb-dev, libtbb-dev, libtinygltf-dev, libxxhash-dev, \
 nlohmann-json3-dev, zlib1g-dev")
 set(CPACK_STRIP_FILES ON)

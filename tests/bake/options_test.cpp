@@ -93,7 +93,7 @@ TEST_CASE("A typed job gives the bytes of its flags, and is checked as they are"
     job.playback = {.max_targets = 64};
     CHECK_ERROR(bake(job), "--playback morph");
     job.playback = {};
-    job.trail.look.opacity = {};
+    job.trail.look.opacity = Curve();
     CHECK_ERROR(bake(job), "--opacity: there are 0 keys");
 }
 

@@ -6,6 +6,7 @@ import test from 'node:test';
 import { promisify } from 'node:util';
 import {
   attempt, checkBaked, decode, farthest, hero, program, readJson, root, run, schemaFindings, scratch, spawn, succeed, testdata,
+  underWine,
 } from './support.mjs';
 
 const sword = { kind: 'trail', bone: 'weapon.r', base: [0, 0.15, 0], tip: [0, 1.1, 0] };
@@ -101,7 +102,7 @@ test('the clips of one effect differ in loop and in shape, on one skin', async (
   assert.ok(error.distance < 0.04);
   // The widths of the first row and of the last, which has five vertices before the three of the bounds.
   const widths = (clip) => {
-    const points = decode(at('baked/b.glb'), clip, [0.5]).trail[0];
+    const points = decode(at('baked/b.glb'), clip, [13 / 30]).trail[0];
     const width = (row) => farthest(row.slice(0, 3), row.slice(12, 15));
     return [width(points.slice(0, 15)), width(points.slice(-24, -9))].map((metres) => Number(metres.toFixed(1)));
   };
@@ -160,9 +161,10 @@ test('only what changed is baked again', () => {
   work.write({ defaults: { lifetime: 0.1 }, bakes: [textured] });
   assert.equal(bake().baked.length, 5);
 
-  fs.cpSync(program, at('newer'));
-  fs.appendFileSync(at('newer'), 'x');
-  assert.match(succeed(at('newer'), ['bake', at('effects.json')]).stderr, /%\] .*b.GLB/);
+  fs.cpSync(process.env.TRAILBAKE_EXE ?? program, at('newer.exe'));
+  fs.appendFileSync(at('newer.exe'), 'x');
+  const env = { ...process.env, TRAILBAKE_EXE: at('newer.exe') };
+  assert.match(succeed(underWine ? program : at('newer.exe'), ['bake', at('effects.json')], { env }).stderr, /%\] .*b.GLB/);
 });
 
 test("an embedded bake follows the character's side files, even one that was missing", () => {
@@ -213,7 +215,7 @@ test('threads, folders and racing runs change no byte', async () => {
   assert.deepEqual(raced.bake().baked, []);
 });
 
-test('a run that cannot write leaves no partial file and no false record', () => {
+test('a run that cannot write leaves no partial file and no false record', { skip: underWine }, () => {
   const work = project();
   work.bake();
   const before = work.files();
@@ -230,7 +232,7 @@ const buildFiles = {
   ninja: ['build.ninja', `rule bake\n  command = "${program}" ${command}\n  depfile = effects.d\nbuild effects.stamp: bake\n`],
 };
 for (const [tool, [name, text]] of Object.entries(buildFiles)) {
-  test(`${tool} reads the depfile, whatever the names hold`, async () => {
+  test(`${tool} reads the depfile, whatever the names hold`, { skip: underWine }, async () => {
     const work = project();
     const input = work.at('art/#1 $(touch x) é.glb');
     fs.renameSync(work.at('art/b.GLB'), input);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { attempt, hero, program, run, schemaFindings, scratch, spawn } from './support.mjs';
+import { attempt, hero, program, run, schemaFindings, scratch, spawn, testdata, underWine } from './support.mjs';
 
 const folder = scratch();
 const slash = { '--clip': 'Slash', '--bone': 'weapon.r', '--tip': '0,1.1,0' };
@@ -47,7 +47,8 @@ test('an output that cannot be written is an error, and leaves nothing behind', 
   fs.writeFileSync(at('full.glb'), 'earlier');
   const results = [
     ...['folder.glb', 'locked.glb', 'locked.glb/below.glb'].map((name) => attempt([...trail({}), '-o', at(name)])),
-    spawn('sh', ['-c', 'ulimit -f 20; exec "$0" "$@"', program, ...trail({}), '-o', at('full.glb')]),
+    // The limit would stop Wine itself.
+    ...underWine ? [] : [spawn('sh', ['-c', 'ulimit -f 20; exec "$0" "$@"', program, ...trail({}), '-o', at('full.glb')])],
   ];
   for (const result of results) {
     assert.equal(result.status, 2);
@@ -72,4 +73,19 @@ test('negative numbers are values, not flags', () => {
   const output = path.join(folder, 'negative.json');
   run([...trail({ '--base': '-0.5,0,0', '--tip': '-1,-1,0' }), '-o', output]);
   assert.deepEqual(JSON.parse(fs.readFileSync(output)).metadata.options.base, [-0.5, 0, 0]);
+});
+
+test('-h fits a screen, and --help has every option', () => {
+  for (const command of ['trail', 'rope', 'sample']) {
+    const [short, long] = ['-h', '--help'].map((flag) => run([command, flag]).stdout);
+    assert.ok(short.trim().split('\n').length <= 30, short);
+    assert.match(short, /--clip [^]*--help/);
+    assert.ok(!short.includes('--mirror') && long.includes('--mirror'));
+  }
+});
+
+test('a glob of files that the shell left alone is expanded', () => {
+  const borrowed = (pattern) => attempt(['sample', hero, '--clips-from', pattern, '--clip', 'Run', '--bone', 'hips']);
+  assert.equal(borrowed(testdata('h*.fbx')).stdout, run(['sample', hero, '--clips-from', testdata('hero.fbx'), '--clip', 'Run', '--bone', 'hips']).stdout);
+  assert.match(borrowed(testdata('z*.fbx')).stderr, /--clips-from: no file matches/);
 });

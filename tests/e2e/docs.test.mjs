@@ -26,8 +26,13 @@ for (const page of pages.filter((name) => name.endsWith('.md'))) {
   });
 
   test(`the links of ${page} lead somewhere`, () => {
-    for (const [, link] of text.matchAll(/\]\((?!https?:)([^)#]+)[^)]*\)/g)) {
-      assert.ok(fs.existsSync(path.join(root, path.dirname(page), link)), link);
+    for (const [, link, anchor] of text.matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)) {
+      const target = path.join(root, link ? path.join(path.dirname(page), link) : page);
+      assert.ok(fs.existsSync(target), link);
+      if (!anchor) continue;
+      const headings = fs.readFileSync(target, 'utf8').match(/^#+ .*/gm)
+        .map((line) => line.replace(/^#+ /, '').toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+      assert.ok(headings.includes(anchor), `${link}#${anchor}`);
     }
   });
 }

@@ -21,12 +21,12 @@ describe('the preview page', { skip }, () => {
   after(() => browser.close());
 
   /** Runs `check(page)` on the preview of a bake, which must load nothing and log no error. */
-  async function withPreview(bakeWords, name, previewWords, check) {
+  async function withPreview(bakeWords, name, previewWords, check, pageOptions = {}) {
     const html = inFolder(`${name}.html`);
     run([...bakeWords, '-o', inFolder(name)]);
     run(['preview', inFolder(name), ...previewWords, '-o', html]);
     fs.rmSync(inFolder(name));
-    const page = await browser.newPage({ offline: true, viewport: { width: 800, height: 480 } });
+    const page = await browser.newPage({ offline: true, viewport: { width: 800, height: 480 }, ...pageOptions });
     const faults = [];
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (message) => message.type() === 'error' && faults.push(message.text()));
@@ -60,6 +60,26 @@ describe('the preview page', { skip }, () => {
       }
       return counts;
     });
+
+  /** The box round the pixels that are not the ground, as shares of the picture. */
+  const drawnBox = (page) =>
+    page.evaluate(async () => {
+      document.getElementById('wireframe').dispatchEvent(new Event('change'));
+      await new Promise(requestAnimationFrame);
+      const { width, height } = document.getElementById('stage');
+      const context = new OffscreenCanvas(width, height).getContext('2d');
+      context.drawImage(document.getElementById('stage'), 0, 0);
+      const { data } = context.getImageData(0, 0, width, height);
+      const box = { left: 1, right: 0, top: 1, bottom: 0, ground: data[0] };
+      for (let at = 0; at < width * height; at += 1) {
+        if (Math.abs(data[4 * at + 2] - data[2]) <= 8) continue;
+        const [x, y] = [(at % width) / width, Math.floor(at / width) / height];
+        Object.assign(box, { left: Math.min(box.left, x), right: Math.max(box.right, x), top: Math.min(box.top, y), bottom: y });
+      }
+      return box;
+    });
+
+  const isInside = ({ left, right, top, bottom }) => left > 0 && top > 0 && right < 0.995 && bottom < 0.995 && left < right;
 
   async function scrubTo(page, time) {
     await page.fill('#scrub', String(time));
@@ -141,6 +161,151 @@ describe('the preview page', { skip }, () => {
       assert.equal(await page.title(), "a &amp; 'b'.glb");
       assert.equal(await page.locator('#made').count(), 0);
     });
+  });
+
+  const embedded = [...slash, '--embed'];
+
+  test('zooms toward the pointer within limits, and finds its first view again', () =>
+    withPreview(embedded, 'a.glb', ['--at', '0.5'], async (page) => {
+      const first = await drawnBox(page);
+      await page.mouse.move(60, 200);
+      await page.mouse.wheel(0, -300);
+      const near = await drawnBox(page);
+      assert.ok(near.left > first.left + 0.01, 'what is far from the pointer moves away from it');
+      await page.click('#reset');
+      assert.deepEqual(await drawnBox(page), first);
+      await page.mouse.move(400, 200);
+      for (let turn = 0; turn < 12; turn += 1) await page.mouse.wheel(0, 2000);
+      const far = await drawnBox(page);
+      assert.ok(far.bottom - far.top > (first.bottom - first.top) / 5);
+      await page.keyboard.press('r');
+      assert.deepEqual(await drawnBox(page), first);
+    }));
+
+  test('follows a character that travels', () => {
+    const running = ['trail', hero, '--clip', 'Run', '--cycles', '6', '--travel', '0,0,5', '--blade', 'Sword'];
+    return withPreview(running, 'a.glb', ['--character', hero, '--at', '0.3'], async (page) => {
+      for (const time of [0.3, 3.3]) {
+        await page.fill('#scrub', String(time));
+        const box = await drawnBox(page);
+        assert.ok(isInside(box) && box.bottom - box.top > 0.3, JSON.stringify(box));
+      }
+      await page.check('#scene');
+      await page.uncheck('#follow');
+      const small = await drawnBox(page);
+      assert.ok(small.bottom - small.top < 0.2);
+    });
+  });
+
+  test('works by keyboard alone, and a held Space does not flicker', () =>
+    withPreview(embedded, 'a.glb', ['--at', '0.5'], async (page) => {
+      const seen = new Set([JSON.stringify(await drawnBox(page))]);
+      for (const key of ['ArrowLeft', 'ArrowUp', 'Shift+ArrowRight', '-']) {
+        await page.keyboard.press(key);
+        seen.add(JSON.stringify(await drawnBox(page)));
+      }
+      assert.equal(seen.size, 5);
+      for (let repeat = 0; repeat < 4; repeat += 1) await page.keyboard.down('Space');
+      await page.keyboard.up('Space');
+      await drawnBox(page);
+      assert.equal(await page.textContent('#play'), 'Pause');
+      await page.keyboard.press('Space');
+      const reached = [];
+      for (let stop = 0; stop < 16; stop += 1) {
+        await page.keyboard.press('Tab');
+        reached.push(await page.evaluate(() => document.activeElement.id));
+        if (reached.at(-1) === 'scene') await page.keyboard.press('Space');
+      }
+      for (const id of ['wireframe', 'reset', 'stage', 'follow', 'background', 'clip', 'play', 'scrub']) assert.ok(reached.includes(id), id);
+    }));
+
+  test('fits a phone either way up, with controls for a finger', () => {
+    const long = 'a_very_long_name_'.repeat(8);
+    return withPreview([...embedded, '--clip-name', long], `${long}.glb`, ['--at', '0.5'], async (page) => {
+      for (const [width, height] of [[390, 760], [760, 390], [390, 760]]) {
+        await page.setViewportSize({ width, height });
+        assert.ok(isInside(await drawnBox(page)));
+        assert.ok((await page.locator('#stage').boundingBox()).height > height * 0.4);
+        assert.ok((await page.locator('#title').boundingBox()).height < 30);
+        for (const id of ['reset', 'play', 'clip', 'scrub', 'speed', 'clock', 'summary']) {
+          const box = await page.locator(`#${id}`).boundingBox();
+          assert.ok(box.x >= 0 && box.x + box.width <= width && box.y + box.height <= height, id);
+          assert.ok(box.height >= 44 || id === 'clock' || id === 'summary', id);
+        }
+      }
+      await page.check('#details');
+      assert.ok(await page.evaluate(() => ['metadata', 'summary'].map((id) => document.getElementById(id))
+        .every((text) => text.scrollWidth <= text.clientWidth)));
+    }, { viewport: { width: 390, height: 760 }, hasTouch: true });
+  });
+
+  test('sets clips with no effect apart, and gives the figures and windows of the others', () =>
+    withPreview(embedded, 'a.glb', ['--at', '0.5'], async (page) => {
+      assert.deepEqual(await page.locator('optgroup[label="With an effect"] option').allTextContents(), ['Slash']);
+      assert.match(await page.textContent('#summary'), /^trail: \d+\striangles, \d+\sjoints, error\s\d+\.\d\smm$/);
+      const [track, mark] = await Promise.all(['#windows', '#windows span'].map((part) => page.locator(part).boundingBox()));
+      assert.ok(Math.abs((mark.x - track.x) / track.width - 1 / 3) < 0.01);
+      assert.ok(Math.abs((mark.x + mark.width - track.x) / track.width - 0.6) < 0.01);
+      await page.selectOption('#clip', 'Walk');
+      assert.match(await page.textContent('#summary'), /No effect/);
+      assert.equal(await page.locator('#windows span').count(), 0);
+    }));
+
+  test('hides each mesh, and changes its background', () =>
+    withPreview(embedded, 'a.glb', ['--at', '0.5', '--hide', 'Sword', '--background', '#404040'], async (page) => {
+      assert.equal((await drawnBox(page)).ground, 0x40);
+      await page.check('#scene');
+      assert.equal(await page.getByLabel('Sword').isChecked(), false);
+      let { drawn } = await countPixels(page);
+      for (const box of await page.locator('#meshes input').all()) {
+        if (!await box.isChecked()) continue;
+        await box.uncheck();
+        const left = (await countPixels(page)).drawn;
+        assert.ok(left < drawn);
+        drawn = left;
+      }
+      assert.equal(drawn, 0);
+      await page.getByText('Light').click();
+      assert.ok((await drawnBox(page)).ground > 200);
+    }));
+
+  test('draws a halo round what glows, also for a morphed effect beside its character', async () => {
+    const drawn = [];
+    for (const glow of ['0', '6']) {
+      await withPreview([...slash, '--playback', 'morph', '--glow', glow], 'a.glb',
+        ['--character', hero, '--at', '0.5'], async (page) => drawn.push((await countPixels(page)).drawn));
+    }
+    assert.ok(drawn[1] > 1.3 * drawn[0], String(drawn));
+  });
+
+  test('says when WebGL is lost, and draws again when it is back', () =>
+    withPreview(slash, 'a.glb', ['--at', '0.5'], async (page) => {
+      const before = await countPixels(page);
+      const switcher = await page.evaluateHandle(() =>
+        document.getElementById('stage').getContext('webgl2').getExtension('WEBGL_lose_context'));
+      await switcher.evaluate((each) => each.loseContext());
+      await page.waitForSelector('#problem:has-text("reload")');
+      await switcher.evaluate((each) => each.restoreContext());
+      await page.waitForSelector('#problem', { state: 'hidden' });
+      assert.deepEqual(await countPixels(page), before);
+    }));
+
+  test('says that it is loading, what to do without WebGL, and that a texture is missing', async () => {
+    run([...slash, '-o', inFolder('bare.gltf')]);
+    const gltf = JSON.parse(fs.readFileSync(inFolder('bare.gltf'), 'utf8'));
+    fs.writeFileSync(inFolder('bare.gltf'), JSON.stringify({ ...gltf, images: [{ uri: 'absent.png' }] }));
+    run(['preview', inFolder('bare.gltf'), '-o', inFolder('bare.html')]);
+    for (const [sabotage, selector] of [
+      [() => { window.fetch = () => new Promise(() => {}); }, '#status:has-text("Loading")'],
+      [() => { HTMLCanvasElement.prototype.getContext = () => null; }, '#problem:has-text(".gif")'],
+      [() => {}, '#notes:has-text("absent.png")'],
+    ]) {
+      const page = await browser.newPage({ offline: true });
+      await page.addInitScript(sabotage);
+      await page.goto(pathToFileURL(inFolder('bare.html')).href);
+      assert.ok(await page.waitForSelector(selector));
+      await page.close();
+    }
   });
 
   test('carries the licence of three.js', () => {

@@ -1,4 +1,4 @@
-// `diff` and the PNG preview, as a script uses them.
+// `diff` and the pictures of `preview`, as a script uses them.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -149,12 +149,44 @@ test('preview writes a PNG of the size asked for', () => {
   assert.deepEqual([bytes.readUInt32BE(16), bytes.readUInt32BE(20)], [320, 200]);
 });
 
+test('a GIF of a character stays within 2 MB, and has the same bytes each time', () => {
+  const [effect, first, second] = ['fire.glb', 'a.gif', 'b.gif'].map((name) => path.join(folder, name));
+  run(['trail', hero, '--clip', '*', '--blade', 'Sword', '--look', 'fire', '-o', effect]);
+  run(['preview', effect, '--character', hero, '-o', first]);
+  assert.ok(fs.statSync(first).size <= 2e6);
+  for (const file of [first, second]) run(['preview', effect, '--size', '80x60', '-o', file]);
+  assert.deepEqual(fs.readFileSync(first), fs.readFileSync(second));
+});
+
+test('a report has a picture for each changed clip, and keeps names as text', () => {
+  const [before, after, report] = ['before', 'after', 'my review/(a) #1.md'].map((name) => path.join(folder, name));
+  const bakeInto = (side, name, tip, ...words) =>
+    run(['trail', hero, '--bone', 'weapon.r', '--tip', tip, ...words, '-o', path.join(side, name)]);
+  for (const [side, tip] of [[before, '0,1,0'], [after, '0,1.3,0']]) {
+    bakeInto(side, 'two.glb', tip, '--clip', 'S*');
+    bakeInto(side, 'same.glb', '0,1,0', '--clip', 'Run');
+    bakeInto(side, 'named.json', tip, '--clip', 'Walk', '--clip-name', '<img src=x>[a](b)');
+  }
+  bakeInto(after, 'new.glb', '0,1,0', '--clip', 'Run');
+  assert.equal(attempt(['diff', before, after, '--report', report]).status, 1);
+  const text = fs.readFileSync(report, 'utf8');
+  const links = [...text.matchAll(/^!\[.*\]\((.*)\)$/gm)].map(([, link]) => decodeURIComponent(link));
+  assert.equal(links.length, 4);
+  assert.equal(new Set(links.map((link) => fs.readFileSync(path.join(path.dirname(report), link), 'base64'))).size, 4);
+  assert.match(text, /^## two\.glb, clip Spin$/m);
+  assert.doesNotMatch(text, /same\.glb|[^\\]<img|[^\\]\[a/);
+  run(['diff', before, before, '--report', report]);
+  assert.match(fs.readFileSync(report, 'utf8'), /are the same/);
+});
+
 test('bad input exits 2, names the cause, and writes nothing', () => {
   const picture = path.join(folder, 'none.png');
   for (const [words, message] of [
     [['diff', golden, path.join(folder, 'absent.glb')], /absent\.glb/],
     [['diff', golden, golden, '--tolerance', 'nan'], /--tolerance/],
     [['preview', golden, '-o', path.join(folder, 'a.jpg')], /\.png or \.html/],
+    [['diff', golden, golden, '--report', picture], /--report/],
+    [['preview', golden, '--hide', 'Cape', '-o', picture], /--hide/],
     [['preview', golden, '--size', '300', '-o', picture], /--size/],
     [['preview', golden, '--view', '0,0,0', '-o', picture], /--view/],
   ]) {

@@ -14,6 +14,9 @@ export const buildFolder = process.env.TRAILBAKE_BUILD ?? path.join(root, 'build
 export const program = process.env.TRAILBAKE ?? path.join(buildFolder, 'trailbake');
 const decoder = process.env.TRAILBAKE_DECODE ?? path.join(buildFolder, 'tests/trailbake_decode');
 
+/** Whether the program is the Windows build, under Wine. */
+export const underWine = Boolean(process.env.TRAILBAKE_EXE);
+
 export const testdata = (name) => path.join(root, 'testdata', name);
 export const hero = testdata('hero.glb');
 

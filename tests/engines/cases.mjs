@@ -51,6 +51,14 @@ export const cases = [
     commands: [['trail', heroInCentimetres(), '--clip', 'Slash', ...sword, '--embed']],
     moments: [['', 0], ...swing.slice(0, 2), ['Walk', 0.5]],
   },
+  {
+    name: 'glowing thrust',
+    commands: [['trail', hero, '--clip', 'Run', '--bone', 'hips', '--height', '1', '--up', '0,0,1', '--window', '0.1:0.5',
+      '--lifetime', '0.2', '--glow', '2', '--name', 'streak', '--embed']],
+    moments: [['', 0], ['Run', 0.4123, 'streak'], ['Walk', 0.5]],
+    onlyWide: true,
+    fromRest: true,
+  },
   { name: 'rope', commands: [whip], moments: whipping },
   { name: 'morph rope', commands: [[...whip, '--playback', 'morph']], moments: whipping },
   { name: 'rope embedded', commands: [[...whip, '--embed']], moments: [...whipping, ['Walk', 0.5]] },
@@ -65,5 +73,5 @@ export const cases = [
 export const named = (...names) => cases.filter(({ name }) => names.includes(name));
 
 /** These are baked from the FBX hero into FBX, and a glTF twin gives their triangles and UVs. */
-export const fbxCases = named('skinned', 'static', 'blended', 'two effects embedded', 'rope', 'rope embedded')
+export const fbxCases = named('skinned', 'static', 'blended', 'two effects embedded', 'glowing thrust', 'rope', 'rope embedded')
   .map((item) => ({ ...item, fbx: true }));

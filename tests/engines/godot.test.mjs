@@ -2,6 +2,7 @@
 import { cases, named } from './cases.mjs';
 import { inGodot } from './godot.mjs';
 import { testKnight } from './knight.mjs';
+import { testLooks } from './looks.mjs';
 import { testChangesOfClip, testPlayer } from './scenes.mjs';
 import { testEngine } from './suite.mjs';
 
@@ -14,6 +15,7 @@ testEngine('Godot', inGodot(), { ...options, tolerance: 0.01, items: cases.filte
 testEngine('Godot without its optimiser', inGodot({ keepsKeys: true }), { ...options, items: steady });
 testChangesOfClip('Godot, changes of clip', inGodot());
 testPlayer('Godot, add-on', inGodot(), { trees: true });
+testLooks('Godot', inGodot());
 testKnight('Godot', inGodot({ headless: true }), { head: 0.02, ...edge });
 
 const atRunTime = inGodot({ atRunTime: true });

@@ -81,13 +81,14 @@ function lookChecks(white) {
   const check = (name, jobs, verify) =>
     ({ name, jobs, verify: (...results) => verify(...results.map(([shot]) => brightness(shot))) });
   const difference = (left, right) => sum(left.map((value, at) => Math.abs(value - right[at]))) / sum(left);
-  const strike = ['--window', '0.3:0.6'];
+  // With square ends: a static crescent fades where a skinned one narrows.
+  const strike = ['--window', '0.3:0.6', '--fade-in', '0', '--fade-out', '0'];
   const grey = sweep('--color', '#606060', '--opacity', '1');
   const tiled = sweep('--uv', 'repeat', '--texture', path.join(path.dirname(hero), 'road.png'), '--opacity', '1');
   const skinned = { file: slash(strike), side, effects: ['trail'], steps: [{ ...attack, view }] };
   const ground = { ground: '#a0a0a0' };
   return [
-    check('by default it looks like the skinned trail', [skinned, look(sweep(...strike))],
+    check('it looks like the skinned trail', [skinned, look(sweep(...strike))],
       (expected, played) => assert.ok(difference(expected, played) < 0.1, String(difference(expected, played)))),
     check('fade dims it, and dissolve eats holes that scroll moves',
       [{}, { fade: 1 }, { dissolve: 1 }, { dissolve: 1, scroll: 1 }].map((settings) => look(white, settings)),
@@ -96,6 +97,11 @@ function lookChecks(white) {
         assert.ok(countLit(eaten) < 0.95 * countLit(plain) && countLit(eaten) > 0.4 * countLit(plain));
         assert.ok(difference(eaten, scrolled) > 0.05);
       }),
+    check('it takes glow and alpha from the file', [look(grey, { glow: 4, additive: true }, ground),
+      look(sweep('--color', '#606060', '--opacity', '1', '--glow', '4', '--alpha', 'add'), {}, ground)],
+    (asked, baked) => assert.ok(difference(asked, baked) < 0.01, String(difference(asked, baked)))),
+    check('a mask has no pixel in between', [look(sweep('--color', '#fff', '--alpha', 'mask'))],
+      (picture) => assert.ok(countLit(picture) > 200 && picture.every((level) => level < 5 || level > 250))),
     // sRGB is close to a power of 2.2.
     check('glow multiplies the light', [look(grey), look(grey, { glow: 4 })],
       (plain, glowing) => assert.ok(Math.abs(sum(glowing) / sum(plain) - 4 ** (1 / 2.2)) < 0.15)),

@@ -3,7 +3,7 @@
 #include "trailbake/core/error.h"
 #include "trailbake/import/fbx/document.h"
 #include "trailbake/import/format.h"
-#include "trailbake/review/read/readers.h"
+#include "trailbake/review/played.h"
 #include "trailbake/write/fbx/format.h"
 
 #include <nlohmann/json.hpp>
@@ -47,7 +47,7 @@ inline int exercise_fbx(std::string_view bytes) {
             if (copies) {
                 exercise_fbx_copy(read_fbx_scene(Bytes(bytes), path));
             } else {
-                read_played_fbx(bytes, path);
+                read_played_file(bytes, path);
             }
         } catch (const Error&) {
             ++refusals;

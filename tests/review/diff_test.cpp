@@ -137,7 +137,7 @@ TEST_CASE("two meshes may end their tails apart only where the texture has faded
         Image fade = blank_image(2, 1);
         fade.rgba = {255, 255, 255, 255, 255, 255, 255, last_alpha};
         baked.material.image = encode_png(fade);
-        baked.material.blended = true;
+        baked.material.alpha = AlphaMode::blend;
         return baked;
     };
     CHECK(changed(ending(40, 1, 0), ending(50, 1.03, 0)).empty());
@@ -245,7 +245,7 @@ TEST_CASE("each property of a material counts, and so does one step of one texel
     std::vector<Baked> edits(7, golden);
     edits[0].material.image = encode_png(texture);
     edits[1].material.image.clear();
-    edits[2].material.blended = true;
+    edits[2].material.alpha = AlphaMode::blend;
     edits[3].material.double_sided = false;
     edits[4].material.color.y() = 0.999;
     edits[5].material.repeats = true;

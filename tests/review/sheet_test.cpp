@@ -9,7 +9,8 @@ namespace {
 /// The unit square covers pixels 10 to 90 of 100, with +Y up.
 Image render_square(const PlayedFile& file, bool wireframe = false) {
     const Camera camera{Mat3::Identity(), {0.5, 0.5}, 80};
-    return render(pose_moments(file, std::nullopt, {0}).front(), camera, 100, 100, wireframe);
+    return render(pose_moments(file, std::nullopt, {0}).front(), camera, 100, 100,
+                  {.wireframe = wireframe});
 }
 
 bool near_color(const Color& color, const Color& expected) {
@@ -52,7 +53,7 @@ TEST_CASE("a texture's top row is at v = 0", "[review]") {
 
 TEST_CASE("a blended surface is blended once at every pixel, seams included", "[review]") {
     Baked baked = make_strip(7);
-    baked.material.blended = true;
+    baked.material.alpha = AlphaMode::blend;
     baked.material.color.w() = 0.5;
     const Image image = render_square(through_glb(baked));
     int wrong = 0;
@@ -63,6 +64,19 @@ TEST_CASE("a blended surface is blended once at every pixel, seams included", "[
         }
     }
     CHECK(wrong == 0);
+}
+
+TEST_CASE("what glows has a halo, and what adds only brightens", "[review]") {
+    Baked baked = make_strip(1);
+    baked.material.color = {1, 0, 0, 1};
+    const Color ground = pixel_at(render_square(through_glb(baked)), 8, 50);
+    baked.material.glow = 3;
+    const Image glowing = render_square(through_glb(baked));
+    CHECK(pixel_at(glowing, 8, 50).x() > ground.x() + 0.2);
+    CHECK(pixel_at(glowing, 0, 50) == ground);
+    baked.material.alpha = AlphaMode::add;
+    CHECK(near_color(pixel_at(render_square(through_glb(baked)), 50, 50),
+                     {1, ground.y(), ground.z(), 1}));
 }
 
 TEST_CASE("an edge through a pixel gives it that share of the colour", "[review]") {

@@ -18,7 +18,8 @@ struct RopeJob {
     int space = no_node;
 
     Rope bake(const Rig& rig = {}, std::span<const Clip> clips = {}) const {
-        return bake_rope({rig, space, options, rigging(rig), smooth, playback}, clips);
+        return bake_rope({rig, space, options, rigging(rig), smooth, playback, MaterialOptions()},
+                         clips);
     }
 
     rope::Rigging rigging(const Rig& rig) const {

@@ -342,7 +342,7 @@ TEST_CASE("width and colour follow their curves between the points", "[rope]") {
     job.options.gradient = {{0, 1}, {Color(1, 0, 0, 1), Color(0, 0, 1, 0)}};
     const Rope rope = job.bake();
     CHECK(std::abs(flat_area(rope) - 0.4) < 1e-9);
-    CHECK(rope.baked.material.blended);
+    CHECK(rope.baked.material.alpha == AlphaMode::blend);
     for (std::size_t vertex = 0; vertex < rope.baked.mesh.positions.size(); ++vertex) {
         CHECK(std::abs(rope.baked.mesh.colors[vertex].w() -
                        (1 - rope.baked.mesh.positions[vertex].x() / 2)) < 1e-9);

@@ -1,6 +1,7 @@
 #include "support/trails.h"
 #include "trailbake/core/image.h"
-#include "trailbake/trail/look.h"
+#include "trailbake/mesh/paint.h"
+#include "trailbake/trail/material.h"
 
 namespace trailbake::test {
 namespace {
@@ -8,7 +9,7 @@ namespace {
 Image texture_of(const std::string& flags) {
     const Job job = finish_job(
         read_request(make_request(Kind::trail, "rig.glb", "--bone hand --height 1 " + flags)));
-    return decode_image(make_trail_look(job.trail).material.image);
+    return decode_image(trail_material(job.trail, job.material).image);
 }
 
 /// The UV that a renderer interpolates at a point of a mesh in the XY plane.
@@ -40,10 +41,80 @@ TEST_CASE("The default texture shows the whole blade at the head, and nothing at
     }
 }
 
+TEST_CASE("Each look shows on a dark and a light ground, wears away, and is its own", "[trail]") {
+    std::set<Bytes> seen;
+    for (const Look& look : all_looks()) {
+        INFO(look.name);
+        const Image image = texture_of(std::string("--look ") + look.name);
+        CHECK(seen.insert(encode_png(image)).second);
+        CHECK(encode_png(image).size() < 100'000);
+        std::array<int, 2> standing_out{};
+        std::array<double, 2> opacity{}; // Of the younger half and the older.
+        for (int pixel = 0; pixel < image.width * image.height; ++pixel) {
+            const int x = pixel % image.width;
+            const Color color = pixel_at(image, x, pixel / image.width);
+            for (const int ground : {0, 1}) {
+                const double contrast =
+                    (color.head<3>().array() - mix(0.1, 0.85, ground)).abs().maxCoeff() * color.w();
+                standing_out[ground] += contrast > 0.3 ? 1 : 0;
+            }
+            opacity[2 * x / image.width] += color.w();
+            REQUIRE((x + 1 < image.width || color.w() == 0));
+        }
+        CHECK(std::ranges::min(standing_out) > image.width * image.height / 25);
+        CHECK(opacity[1] < opacity[0] / 2);
+    }
+}
+
+TEST_CASE("A look that tiles has no seam", "[trail]") {
+    for (const Look& look : all_looks()) {
+        const Image image = paint_look(look, {.tiles = true, .cores = 1});
+        const auto step = [&](int from, int to) {
+            double sum = 0;
+            for (int y = 0; y < image.height; ++y) {
+                sum += (pixel_at(image, from, y) - pixel_at(image, to, y)).norm();
+            }
+            return sum;
+        };
+        double largest = 0;
+        for (int x = 1; x < image.width; ++x) {
+            largest = std::max(largest, step(x - 1, x));
+        }
+        INFO(look.name);
+        CHECK(step(image.width - 1, 0) <= 1.2 * largest);
+    }
+}
+
+TEST_CASE("Glow and alpha reach every format, for trails and ropes", "[trail]") {
+    for (const std::string output : {" --output a.glb", " --output a.fbx", " --output a.json"}) {
+        const auto trail = [&](const std::string& flags) {
+            return bake_trail_of(sliding_rig(1),
+                                 fmt::format("--bone hand --height 1 {}{}", flags, output))
+                .effect()
+                .look;
+        };
+        INFO(output);
+        const Surface fire = trail("--look fire --glow 4 --alpha add");
+        CHECK((fire.glow == 4 && fire.alpha_mode == AlphaMode::add && !fire.lit));
+        CHECK(fire.color == Vec4::Ones());
+        CHECK(trail("--look fire").glow > 1);
+        CHECK(trail("--look fire --glow 0").glow == 0);
+        CHECK(trail("--alpha mask").alpha_mode == AlphaMode::mask);
+        const std::string hung = "--from 0,1,0 --length 1 --profile tube" + output;
+        const Surface cable =
+            bake_one(Kind::rope, "", hung + " --color #f00 --glow 2").effect().look;
+        CHECK((cable.lit && cable.glow == 2 && cable.color == Vec4(1, 0, 0, 1)));
+        const Surface bolt = bake_one(Kind::rope, "", hung + " --look lightning").effect().look;
+        CHECK((!bolt.lit && bolt.glow > 1 && bolt.texture && bolt.wraps[0] == Wrap::repeat));
+    }
+    CHECK_ERROR(bake_one(Kind::rope, "", "--from 0,1,0 --length 1 --end-color #f00 --glow 2"),
+                "--glow does not go with");
+}
+
 TEST_CASE("Colours run over age, and a soft edge clears both sides", "[trail]") {
     const Image ends = texture_of("--color #f00 --end-color 0,0,1 --soft-edge 0.3");
     CHECK(pixel_at(ends, 0, 64).head<3>() == Vec3(1, 0, 0));
-    CHECK(pixel_at(ends, 63, 64).head<3>() == Vec3(0, 0, 1));
+    CHECK(pixel_at(ends, ends.width - 1, 64).head<3>() == Vec3(0, 0, 1));
     CHECK(pixel_at(ends, 0, 124).w() < 0.05);
     CHECK(pixel_at(texture_of("--gradient 0:#000,0.4:#0f0,0.6:#0f0,1:#000"), 32, 64).head<3>() ==
           Vec3(0, 1, 0));

@@ -81,7 +81,9 @@ TEST_CASE("A moving trail draws only in its windows", "[trail]") {
     for (const std::string flags : {"", "--key-rate adaptive", "--playback morph", "--embed"}) {
         INFO(flags);
         const Result result = bake_trail_of(
-            sliding_rig(4), "--bone hand --height 1 --window 0.1:0.2 --window 0.4:0.5 " + flags);
+            sliding_rig(4),
+            "--bone hand --height 1 --window 0.1:0.2 --window 0.4:0.5 --fade-in 0 --fade-out 0 " +
+                flags);
         CHECK(visible_area_at(result, 0.05) == 0);
         CHECK(std::abs(visible_area_at(result, 0.42) - (0.12 + 0.08)) < 0.02);
         CHECK(std::abs(visible_box(result, 0.6).max().x() - 2) < 5e-3);

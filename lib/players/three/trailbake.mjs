@@ -54,7 +54,7 @@ void main() {
 const fragmentShader = `
 #include <logdepthbuf_pars_fragment>
 uniform sampler2D map;
-uniform float time, stop, lifetime, fade, dissolve, scroll, glow, tiled;
+uniform float time, stop, lifetime, fade, dissolve, scroll, glow, tiled, masked;
 varying vec3 uvAndBirth;
 varying vec4 vertexTint;
 ${revealFunction}
@@ -62,6 +62,7 @@ void main() {
     #include <logdepthbuf_fragment>
     gl_FragColor = trailbake_reveal(map, uvAndBirth.xy, vertexTint, uvAndBirth.z,
                                     time, stop, lifetime, fade, dissolve, scroll, glow, tiled);
+    gl_FragColor.a = mix(gl_FragColor.a, step(0.5, gl_FragColor.a), masked);
     #include <tonemapping_fragment>
     #include <colorspace_fragment>
 }`;
@@ -121,6 +122,16 @@ function playhead(/** @type {THREE.AnimationAction} */ action) {
   return returning ? { time: action.getClip().duration - action.time, speed: -speed } : { time: action.time, speed };
 }
 
+/**
+ * Makes each effect that was baked with --alpha add additive, which glTF cannot say. A TrailPlayer
+ * needs no call. @param {THREE.Object3D} scene
+ */
+export function applyBlending(scene) {
+  scene.traverse((mesh) => {
+    if (mesh instanceof THREE.Mesh && mesh.material.userData.trailbake_additive) mesh.material.blending = THREE.AdditiveBlending;
+  });
+}
+
 const [point, pointBefore] = [new THREE.Vector3(), new THREE.Vector3()];
 
 /** Add it to the object that holds the character's scene, with no offset. */
@@ -131,6 +142,7 @@ export class TrailPlayer extends THREE.Group {
   #sweep;
   #map;
   #tiled;
+  #masked;
   #firstBirth = 0;
   #lastBirth = 0;
   #mixerTime;
@@ -152,10 +164,11 @@ export class TrailPlayer extends THREE.Group {
       throw new Error('TrailPlayer: the file has no birth times. Bake a trail with --playback static, '
         + 'and let no optimiser remove its second UV set.');
     }
-    const { lifetime = 0.25, uv } = baked.asset.extras?.trailbake?.options ?? {};
+    const { lifetime = 0.25, uv, glow, alpha } = baked.asset.extras?.trailbake?.options ?? {};
     this.#tiled = Number(uv === 'repeat');
+    this.#masked = Number(alpha === 'mask');
     this.settings = {
-      lifetime, fade: 0, dissolve: 0, scroll: 0, glow: 1, additive: false, stayInWorld: false, ...settings,
+      lifetime, fade: 0, dissolve: 0, scroll: 0, glow: glow || 1, additive: alpha === 'add', stayInWorld: false, ...settings,
     };
     this.#action = action;
     this.#mixerTime = action.getMixer().time;
@@ -231,7 +244,7 @@ export class TrailPlayer extends THREE.Group {
     swing.time = time;
     mesh.visible = Math.min(time, stop) > this.#firstBirth && time - lifetime < Math.min(stop, this.#lastBirth);
     mesh.material.blending = additive ? THREE.AdditiveBlending : THREE.NormalBlending;
-    const values = { map: this.#map, tiled: this.#tiled, time, stop, lifetime, fade, dissolve, scroll, glow };
+    const values = { map: this.#map, tiled: this.#tiled, masked: this.#masked, time, stop, lifetime, fade, dissolve, scroll, glow };
     for (const [name, value] of Object.entries(values)) (mesh.material.uniforms[name] ??= { value }).value = value;
   }
 

@@ -1,6 +1,7 @@
 #include "trailbake/anim/clip.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/core/hot.h"
 #include "trailbake/core/time.h"
 
 #include <array>
@@ -67,8 +68,8 @@ void add_key_times(Track& track, const Channel& channel) {
     }
 }
 
-void apply_channels(Transform& transform, const std::array<Channel, 3>& channels, double time,
-                    bool moving) {
+TRAILBAKE_HOT void apply_channels(Transform& transform, const std::array<Channel, 3>& channels,
+                                  double time, bool moving) {
     if (moving ? channels[0].times.size() > 1 : !channels[0].times.empty()) {
         transform.translation = channel_value(channels[0], time, false).head<3>();
     }

@@ -1,6 +1,7 @@
 #include "trailbake/anim/rig.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/core/hot.h"
 #include "trailbake/core/limits.h"
 
 #include <numeric>
@@ -128,7 +129,8 @@ std::size_t slot_of(const Skeleton& skeleton, int node) {
         skeleton.nodes.begin());
 }
 
-std::vector<Affine> to_world_pose(const Skeleton& skeleton, const std::vector<Transform>& locals) {
+TRAILBAKE_HOT std::vector<Affine> to_world_pose(const Skeleton& skeleton,
+                                                const std::vector<Transform>& locals) {
     if (std::any_of(skeleton.inherits.begin(), skeleton.inherits.end(),
                     [](Inherit inherit) { return inherit != Inherit::matrix; })) {
         return pose_with_scale_rules(skeleton, locals);

@@ -3,6 +3,7 @@
 #include "trailbake/anim/options.h"
 #include "trailbake/curve/options.h"
 #include "trailbake/import/options.h"
+#include "trailbake/mesh/options.h"
 #include "trailbake/playback/options.h"
 #include "trailbake/rope/options.h"
 #include "trailbake/trail/options.h"
@@ -31,6 +32,7 @@ struct Job {
     /// In place of a gradient: its two ends. The first alone is both.
     std::optional<Color> color;
     std::optional<Color> end_color;
+    MaterialOptions material;
     PlaybackOptions playback;
     std::string name;      ///< Of the effect. By default, its kind.
     std::string clip_name; ///< In place of the clip's own.

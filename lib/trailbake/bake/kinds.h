@@ -18,7 +18,8 @@ struct KindRow {
     /// needs no clip at all.
     enum class Poses { never, alone, always } poses;
     bool makes_mesh;
-    std::vector<Option> options; ///< In the order of its help.
+    std::vector<Option> options;    ///< In the order of its help.
+    std::vector<std::string> usual; ///< Those that most people need, which fit a screen.
     /// Checks the rules between options, and settles the defaults that depend on others.
     void (*finish)(Job&, const Given&);
     /// Does the work that all the files of a job share.

@@ -47,6 +47,10 @@ Json report_json(const Report& report, const Performance& performance, const Jso
     json["error"] = error_json(report);
     if (report.clip != nullptr) {
         const auto index = static_cast<std::size_t>(report.clip - performance.clips.data());
+        if (const std::string& source = performance.origins[index].clips.front();
+            source != report.clip->name) {
+            json["source_clip"] = source;
+        }
         if (Json own = recorded_options(performance.own[index].job); own != common_options) {
             json["options"] = std::move(own);
         }

@@ -27,7 +27,7 @@ struct Output {
     std::vector<Path> files_read; ///< Besides the scene's, and those that the options name.
 };
 
-/// Checks, loads and bakes on this thread: the whole library in one call. Throws an Error for bad
+/// Checks, loads and bakes: the whole library in one call. Throws an Error for bad
 /// input, which names a field of the job by its flag.
 std::vector<Output> bake(const Job& job);
 std::vector<Output> bake(const Request& request);

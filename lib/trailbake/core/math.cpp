@@ -1,6 +1,7 @@
 #include "trailbake/core/math.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/core/hot.h"
 
 #include <limits>
 
@@ -25,7 +26,7 @@ double slerp_weight(double cosine, double fraction) {
 
 } // namespace
 
-Quat slerp_as_given(const Quat& from, const Quat& to, double fraction) {
+TRAILBAKE_HOT Quat slerp_as_given(const Quat& from, const Quat& to, double fraction) {
     const double cosine = from.dot(to);
     if (cosine > series_cosine) {
         return Quat(from.coeffs() * slerp_weight(cosine, 1 - fraction) +
@@ -47,7 +48,7 @@ Quat rotation_between(const Vec3& from, const Vec3& to) {
     return {from.dot(half_way), axis.x(), axis.y(), axis.z()};
 }
 
-Quat rotation_from_axes(const Vec3& y_axis, const Vec3& x_hint) {
+TRAILBAKE_HOT Quat rotation_from_axes(const Vec3& y_axis, const Vec3& x_hint) {
     const Vec3 y = y_axis.norm() > noise ? y_axis.normalized() : Vec3::UnitY();
     const Vec3 across = x_hint - y * x_hint.dot(y);
     const Vec3 x = across.squaredNorm() > noise ? across.normalized() : y.unitOrthogonal();
@@ -56,19 +57,19 @@ Quat rotation_from_axes(const Vec3& y_axis, const Vec3& x_hint) {
     return Quat(axes).normalized();
 }
 
-Transform mix(const Transform& from, const Transform& to, double fraction) {
+TRAILBAKE_HOT Transform mix(const Transform& from, const Transform& to, double fraction) {
     return {mix(from.translation, to.translation, fraction),
             slerp(from.rotation, to.rotation, fraction), mix(from.scale, to.scale, fraction)};
 }
 
-Affine to_matrix(const Transform& transform) {
+TRAILBAKE_HOT Affine to_matrix(const Transform& transform) {
     Affine matrix;
     matrix.linear() = transform.rotation.toRotationMatrix() * transform.scale.asDiagonal();
     matrix.translation() = transform.translation;
     return matrix;
 }
 
-Transform to_transform(const Affine& matrix) {
+TRAILBAKE_HOT Transform to_transform(const Affine& matrix) {
     const double mirror = matrix.linear().determinant() < 0 ? -1 : 1;
     const Vec3 x_axis = matrix.linear().col(0).normalized() * mirror;
     const Vec3 y_axis = matrix.linear().col(1).normalized();

@@ -2,22 +2,26 @@
 
 #include "trailbake/core/files.h"
 #include "trailbake/core/math.h"
+#include "trailbake/mesh/options.h"
 
 namespace trailbake {
 
+inline bool blends(AlphaMode mode) {
+    return mode == AlphaMode::blend || mode == AlphaMode::add;
+}
+
 struct Material {
     bool lit = false;
-    bool blended = false;
+    AlphaMode alpha = AlphaMode::opaque;
     bool double_sided = true;
     Vec4 color = Vec4::Ones(); ///< Linear; multiplies the texture.
     Bytes image;               ///< PNG or JPEG, or empty.
     bool repeats = false;      ///< Along u. Otherwise the texture's edges hold.
+    double glow = 0;           ///< It gives off this many times its colour.
+    double texture_aspect = 1; ///< Width over height of one tile.
 };
 
-/// What all the effects of one set of options look like.
-struct Look {
-    Material material;
-    double texture_aspect = 1; ///< Of the user's texture: width over height.
-};
+/// The key in a material's glTF `extras`, or its FBX user property, that is true for `add`.
+constexpr const char* additive_key = "trailbake_additive";
 
 } // namespace trailbake

@@ -34,8 +34,9 @@ void check_vertex_count(double count) {
 
 Mesh build_mesh(const Sweep& sweep) {
     check_vertex_count(static_cast<double>(sweep.rings.size() * sweep.columns.size()));
-    const bool colored = std::any_of(sweep.rings.begin(), sweep.rings.end(),
-                                     [](const Ring& ring) { return ring.color != Vec4::Ones(); });
+    const bool colored = std::any_of(sweep.rings.begin(), sweep.rings.end(), [](const Ring& ring) {
+        return ring.color != Vec4::Ones() || !ring.opacities.empty();
+    });
     const auto columns = static_cast<std::uint32_t>(sweep.columns.size());
     const bool v_rises = sweep.columns.front().v < sweep.columns.back().v;
     Mesh mesh;
@@ -49,6 +50,7 @@ Mesh build_mesh(const Sweep& sweep) {
             }
             if (colored) {
                 mesh.colors.push_back(ring.color);
+                mesh.colors.back().w() *= ring.opacities.empty() ? 1 : ring.opacities[column];
             }
             if (!ring.normals.empty()) {
                 mesh.normals.push_back(ring.normals[column]);

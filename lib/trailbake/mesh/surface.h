@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trailbake/core/image.h"
+#include "trailbake/mesh/material.h"
 
 #include <array>
 #include <map>
@@ -9,7 +10,6 @@
 
 namespace trailbake {
 
-enum class AlphaMode { opaque, mask, blend };
 enum class Wrap { repeat, clamp, mirror };
 
 /// A material as a file states it.
@@ -21,9 +21,15 @@ struct Surface {
     Vec4 color = Vec4::Ones();            ///< Linear; multiplies the texture.
     std::shared_ptr<const Image> texture; ///< Or null.
     std::array<Wrap, 2> wraps{};          ///< Along u and v.
+    double glow = 0;                      ///< As in Material.
     /// A glTF material's other properties, which are compared but not drawn: JSON text by path.
     std::optional<std::map<std::string, std::string>> others;
 };
+
+inline AlphaMode alpha_mode_of(bool blended, bool masked, bool additive) {
+    return blended ? (additive ? AlphaMode::add : AlphaMode::blend)
+                   : (masked ? AlphaMode::mask : AlphaMode::opaque);
+}
 
 /// The texture's colour at `uv`, filtered bilinearly; white without a texture.
 Color texture_color(const Surface& look, const Vec2& uv);

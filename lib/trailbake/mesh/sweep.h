@@ -21,6 +21,7 @@ struct Ring {
     std::vector<Vec3> normals;      ///< One for each column, or none for an unlit mesh.
     Vec3 direction = Vec3::UnitX(); ///< Of rising u, which gives the tangents.
     double along = 0;               ///< Metres from the first ring.
+    std::vector<double> opacities;  ///< One for each column, or none. They multiply `color`.
 };
 
 /// A trail sweeps a blade through time, and a rope sweeps a profile along its length. After this

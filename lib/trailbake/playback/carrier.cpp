@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "trailbake/core/hot.h"
+
 namespace trailbake {
 namespace {
 
@@ -30,8 +32,8 @@ double rigid_distance(const Transform& left, const Transform& right, double reac
 using FramePoses = std::array<Links, 3>;
 
 /// The error of one joint that stands for all the links from the ancestor `upper` to `lower`.
-double skipping_error(const std::vector<FramePoses>& frames, std::size_t upper, std::size_t lower,
-                      double reach) {
+TRAILBAKE_HOT double skipping_error(const std::vector<FramePoses>& frames, std::size_t upper,
+                                    std::size_t lower, double reach) {
     double worst = 0;
     for (const FramePoses& poses : frames) {
         const auto link = [&](int at) { return relative_to(poses[at][upper], poses[at][lower]); };

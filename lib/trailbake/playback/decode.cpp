@@ -1,5 +1,6 @@
 #include "trailbake/playback/decode.h"
 
+#include "trailbake/core/hot.h"
 #include "trailbake/core/time.h"
 
 #include <optional>
@@ -19,8 +20,9 @@ const Affine& joint_matrix(const Baked& baked, const Animation& animation, std::
     return *known[joint];
 }
 
-std::vector<Vec3> decode_skinned(const Baked& baked, const Animation& animation, double time,
-                                 std::span<const std::uint32_t> vertices) {
+TRAILBAKE_HOT std::vector<Vec3> decode_skinned(const Baked& baked, const Animation& animation,
+                                               double time,
+                                               std::span<const std::uint32_t> vertices) {
     // A caller that asks for a few vertices pays only for their joints.
     std::vector<std::optional<Affine>> matrices(baked.joints.size());
     std::vector<std::optional<Affine>> parents(baked.joints.size());

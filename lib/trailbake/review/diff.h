@@ -46,6 +46,10 @@ Comparison compare_files(const PlayedFile& first, const PlayedFile& second, cons
 /// Two files, or the baked files at each relative path within two folders.
 Comparison compare_paths(const Path& first, const Path& second, const DiffOptions& options);
 
+/// One sentence each. A change does not name its file.
+std::string change_text(const Change& change);
+std::string verdict_text(const Comparison& comparison, const DiffOptions& options);
+
 /// For people: a line for each change, then the worst move, any notes and the verdict.
 std::string comparison_text(const Comparison& comparison, const DiffOptions& options);
 Json comparison_json(const Comparison& comparison, const DiffOptions& options);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/core/math.h"
+#include "trailbake/core/keyed.h"
 
 #include <array>
 #include <optional>
@@ -15,6 +15,8 @@ struct PreviewOptions {
     std::optional<std::array<int, 2>> size; ///< Pixels of the whole picture.
     std::optional<Vec3> view;               ///< From the subject toward the viewer. Not zero.
     bool wireframe = false;
+    std::optional<Color> background;
+    std::optional<double> speed; ///< Of an animation, against real time.
 };
 
 } // namespace trailbake

@@ -2,14 +2,33 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/review/baked_clips.h"
 #include "trailbake/review/page/model.h"
 #include "trailbake/review/page/template.h"
 #include "trailbake/review/picture/moments.h"
 
 #include <nlohmann/json.hpp>
 
+#include <tbb/parallel_for.h>
+
 namespace trailbake {
 namespace {
+
+Box drawn_box(const Moment& moment) {
+    Box box;
+    for (const PosedPart& posed : moment) {
+        for_drawn_triangles(posed, [&](const auto& corners) {
+            box.extend(posed.positions[corners[0]]).extend(posed.positions[corners[1]]);
+        });
+    }
+    return box;
+}
+
+/// A `Frame` of page/data.js.
+Json frame_json(const Box& box) {
+    return {{"centre", to_json(box.isEmpty() ? Vec3::Zero() : Vec3(box.center()))},
+            {"radius", box.isEmpty() ? 1 : box.diagonal().norm() / 2}};
+}
 
 /// A `Shot` of page/data.js: a clip, with where to look while it plays.
 Json page_shot(const PlayedFile& file, ClipIndex clip, const PreviewOptions& options) {
@@ -17,26 +36,37 @@ Json page_shot(const PlayedFile& file, ClipIndex clip, const PreviewOptions& opt
     const std::vector<double> times =
         clip ? telling_times(file, *clip, framed_moments) : std::vector{0.0};
     const std::vector<Moment> moments = pose_moments(file, clip, times);
-    Box box;
-    for (const Moment& moment : moments) {
-        for (const PosedPart& posed : moment) {
-            for_drawn_triangles(posed, [&](const auto& corners) {
-                for (const std::uint32_t corner : corners) {
-                    box.extend(posed.positions[corner]);
-                }
-            });
+    Box whole;
+    Box largest;
+    double largest_time = 0;
+    for (std::size_t index = 0; index < moments.size(); ++index) {
+        const Box box = drawn_box(moments[index]);
+        whole.extend(box);
+        if (!box.isEmpty() &&
+            (largest.isEmpty() || box.diagonal().norm() > largest.diagonal().norm())) {
+            largest = box;
+            largest_time = times[index];
         }
     }
-    if (box.isEmpty()) {
-        box = Box(-Vec3::Ones(), Vec3::Ones());
+    Json shot{{"name", clip ? file.scene.clips[*clip].name : ""},
+              {"animation", clip ? Json(*clip) : Json()},
+              {"duration", clip ? file.scene.clips[*clip].duration : 0},
+              {"time", options.times.empty() ? times[times.size() / 2] : options.times.front()},
+              {"view", to_json(options.view ? *options.view : choose_view(moments))},
+              {"whole", frame_json(whole)},
+              {"near", frame_json(largest)},
+              {"nearTime", largest_time},
+              {"effects", Json::array()}};
+    for (const BakedClip& baked : baked_clips(*file.metadata)) {
+        if (!clip || baked.name == file.scene.clips[*clip].name || baked.name.empty()) {
+            shot["effects"].push_back(
+                {{"name", baked.effect->value("name", Json(""))},
+                 {"counts", baked.effect->value("counts", Json::object())},
+                 {"error", baked.figures->value(Json::json_pointer("/error/distance"), Json())},
+                 {"windows", baked.figures->value("windows", Json::array())}});
+        }
     }
-    return {{"name", clip ? file.scene.clips[*clip].name : ""},
-            {"animation", clip ? Json(*clip) : Json()},
-            {"duration", clip ? file.scene.clips[*clip].duration : 0},
-            {"time", options.times.empty() ? times[times.size() / 2] : options.times.front()},
-            {"view", to_json(options.view ? *options.view : choose_view(moments))},
-            {"centre", to_json(Vec3(box.center()))},
-            {"radius", box.diagonal().norm() / 2}};
+    return shot;
 }
 
 /// The baked clips, and then the rest of a character's, where the effect should be gone.
@@ -69,7 +99,8 @@ std::string json_for_html(const Json& value) {
 
 } // namespace
 
-Bytes preview_page(const PlayedFile& file, const PreviewOptions& options) {
+Bytes preview_page(const PlayedFile& file, const PreviewOptions& options,
+                   const std::vector<std::string>& hidden) {
     Bytes page = page_template();
     if (page.empty()) {
         fail("the HTML preview is off in this build. Write a .png, or build again with Node.js and "
@@ -81,10 +112,11 @@ Bytes preview_page(const PlayedFile& file, const PreviewOptions& options) {
     if (options.times.size() > 1) {
         fail("--at has {} times, and a page starts at one. Give one", options.times.size());
     }
-    Json shots = Json::array();
-    for (const std::size_t clip : page_clips(file, options)) {
-        shots.push_back(page_shot(file, clip, options));
-    }
+    const std::vector<std::size_t> clips = page_clips(file, options);
+    std::vector<Json> shots(clips.size());
+    tbb::parallel_for(std::size_t{0}, clips.size(), [&](std::size_t index) {
+        shots[index] = page_shot(file, clips[index], options);
+    });
     if (shots.empty()) {
         shots.push_back(page_shot(file, std::nullopt, options));
     }
@@ -92,6 +124,10 @@ Bytes preview_page(const PlayedFile& file, const PreviewOptions& options) {
                     {"shots", shots},
                     {"paused", !options.times.empty()},
                     {"wireframe", options.wireframe},
+                    {"speed", options.speed.value_or(1)},
+                    {"background", options.background ? to_json(*options.background) : Json()},
+                    {"hidden", hidden},
+                    {"notes", file.warnings},
                     {"metadata", format_json(*file.metadata)},
                     {"glb", to_base64(standalone_glb(file))}};
     constexpr std::string_view mark = "@DATA@";

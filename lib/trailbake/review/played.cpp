@@ -4,6 +4,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/fbx/record.h"
+#include "trailbake/import/format.h"
 #include "trailbake/playback/baked.h"
 #include "trailbake/review/read/readers.h"
 
@@ -56,12 +57,12 @@ PlayedFile read_played_file(std::string_view bytes, const Path& path) {
             return read_played_json(bytes, path);
         }
         if (extension == ".fbx" || fbx::is_binary_fbx(bytes)) {
-            return read_played_fbx(bytes, path);
+            return play_fbx(read_fbx_scene(Bytes(bytes), path));
         }
         if (extension != ".gltf" && extension != ".glb" && !bytes.starts_with("glTF")) {
             fail("this is not baked output. Give a .glb, .gltf, .fbx or .json file");
         }
-        return read_played_gltf(bytes, path);
+        return play_gltf(read_gltf_scene(Bytes(bytes), path));
     });
 }
 

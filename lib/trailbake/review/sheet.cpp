@@ -2,17 +2,18 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/review/picture/label.h"
+#include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/moments.h"
 #include "trailbake/review/picture/raster.h"
 
 #include <nlohmann/json.hpp>
 
+#include <tbb/parallel_for.h>
+
 namespace trailbake {
 namespace {
 
 constexpr std::size_t sheet_columns = 4;
-constexpr std::size_t most_unasked_clips = 8; // More would not be read in a code review.
 constexpr std::size_t most_cells = 1024;
 constexpr int smallest_cell = 16;
 
@@ -79,68 +80,45 @@ Grid choose_grid(const std::vector<Shot>& shots, const PreviewOptions& options) 
     return grid;
 }
 
-void paste(Image& sheet, const Image& cell, int left, int top) {
-    const std::size_t row_bytes = static_cast<std::size_t>(cell.width) * 4;
-    for (int row = 0; row < cell.height; ++row) {
-        const std::size_t first = static_cast<std::size_t>(top + row) * sheet.width + left;
-        std::copy_n(&cell.rgba[row * row_bytes], row_bytes, &sheet.rgba[first * 4]);
-    }
-}
-
-/// What a file that does not move was baked from.
-std::string still_name(const PlayedFile& file) {
-    for (const char* key : {"clip", "name"}) {
-        if (file.metadata->contains(key) && file.metadata->at(key).is_string()) {
-            return file.metadata->at(key).get<std::string>();
-        }
-    }
-    return "";
-}
-
 std::vector<Image> draw_shot(const PlayedFile& file, const Shot& shot,
                              const PreviewOptions& options, int width, int height) {
     const std::vector<Moment> moments = pose_moments(file, shot.clip, shot.times);
-    const double label = std::min(label_height({width, height}), height / 4);
-    constexpr double filled = 0.94; // The rest is margin.
-    const std::vector<Camera> cameras =
-        frame_moments(moments, options.view ? *options.view : choose_view(moments),
-                      Vec2(width, height - 2 * label) * filled);
-    std::vector<Image> cells;
-    cells.reserve(moments.size());
-    for (std::size_t index = 0; index < moments.size(); ++index) {
-        cells.push_back(render(moments[index], cameras[index], width, height, options.wireframe));
-        if (shot.clip) {
-            draw_label(cells.back(), file.scene.clips[*shot.clip].name,
-                       fmt::format("{:.3f} s", shot.times[index]));
-        } else {
-            draw_label(cells.back(), still_name(file), "static");
-        }
-    }
+    const Vec3 view = options.view ? *options.view : choose_view(moments);
+    std::vector<Outline> outlines(moments.size());
+    std::ranges::transform(moments, outlines.begin(),
+                           [&](const Moment& moment) { return outline_of(moment, view); });
+    const std::vector<Camera> cameras = frame_outlines(outlines, view, room_in(width, height));
+    std::vector<Image> cells(moments.size());
+    tbb::parallel_for(std::size_t{0}, cells.size(), [&](std::size_t index) {
+        cells[index] =
+            labelled_picture(file, shot.clip, shot.times[index],
+                             render(moments[index], cameras[index], width, height, options));
+    });
     return cells;
 }
 
 } // namespace
 
 Sheet contact_sheet(const PlayedFile& file, const PreviewOptions& options) {
+    if (options.speed) {
+        fail("--speed has no effect on a sheet. Write a .gif");
+    }
     const std::vector<Shot> shots = choose_shots(file, options);
     const Grid grid = choose_grid(shots, options);
-    Sheet sheet{blank_image(grid.width, grid.height)};
+    Sheet sheet{blank_sheet(grid.width, grid.height)};
     if (shots.front().clip) {
         sheet.clips_left_out = clips_to_show(file, options).size() - shots.size();
-    }
-    for (std::size_t alpha = 3; alpha < sheet.image.rgba.size(); alpha += 4) {
-        sheet.image.rgba[alpha] = 255;
     }
     constexpr int gap = 2;
     const int across = (grid.width + gap) / grid.columns;
     const int down = (grid.height + gap) / grid.rows;
-    int place = 0;
-    for (const Shot& shot : shots) {
-        for (const Image& cell : draw_shot(file, shot, options, across - gap, down - gap)) {
+    tbb::parallel_for(std::size_t{0}, shots.size(), [&](std::size_t index) {
+        auto place = static_cast<int>(index * shots.front().times.size());
+        for (const Image& cell : draw_shot(file, shots[index], options, across - gap, down - gap)) {
             paste(sheet.image, cell, place % grid.columns * across, place / grid.columns * down);
             ++place;
         }
-    }
+    });
     return sheet;
 }
 

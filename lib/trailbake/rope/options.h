@@ -109,8 +109,8 @@ struct RopeOptions {
     bool unlit = false;
 
     std::vector<TimeSpan> windows;      ///< When the rope shows. With none, always.
-    Path end;                           ///< A glTF whose meshes ride on the rope's far end.
-    Path link;                          ///< A glTF whose meshes repeat in place of the profile.
+    Path end;                           ///< A file whose meshes ride on the rope's far end.
+    Path link;                          ///< A file whose meshes repeat in place of the profile.
     std::optional<double> link_spacing; ///< By default, what makes rings of wire interlock.
 };
 

@@ -1,7 +1,7 @@
 #include "trailbake/rope/path.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/rope/look.h"
+#include "trailbake/rope/material.h"
 
 namespace trailbake::rope {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/mesh/mesh.h"
-#include "trailbake/rope/look.h"
+#include "trailbake/rope/material.h"
 
 #include <numbers>
 

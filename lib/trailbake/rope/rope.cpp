@@ -5,7 +5,7 @@
 #include "trailbake/rope/cost.h"
 #include "trailbake/rope/flipbook.h"
 #include "trailbake/rope/lines.h"
-#include "trailbake/rope/look.h"
+#include "trailbake/rope/material.h"
 #include "trailbake/rope/skin.h"
 #include "trailbake/rope/sources.h"
 #include "trailbake/rope/still.h"
@@ -99,10 +99,10 @@ Rope build_rope(const RopeRequest& request, const Shape& shape, const CentreLine
 Rope bake_rope(const RopeRequest& request, std::span<const Clip> clips) {
     rope::check_cost(request, clips);
     RopeOptions options = request.options;
-    const Look look = rope::make_look(options);
+    const Material material = rope::rope_material(options, request.material);
     rope::Shape shape{.options = options,
                       .smooth = request.smooth,
-                      .texture_aspect = look.texture_aspect,
+                      .texture_aspect = material.texture_aspect,
                       .pieces = rope::read_pieces(options)};
     const rope::CentreLines lines = rope::make_centre_lines(request, options, clips);
     shape.faces = lines.faces;
@@ -120,7 +120,7 @@ Rope bake_rope(const RopeRequest& request, std::span<const Clip> clips) {
     result.files_read = shape.pieces.files_read;
     Baked& baked = result.baked;
     baked.parent = lines.parent;
-    baked.material = look.material;
+    baked.material = material;
     if (options.unlit) {
         baked.mesh.tangents.clear();
     }

@@ -31,6 +31,7 @@ struct RopeRequest {
     const rope::Rigging& rigging;
     const SmoothOptions& smooth;
     const PlaybackOptions& playback;
+    const MaterialOptions& material;
     Playback moving_form = Playback::skinned; ///< For a rope that moves, if `playback` has none.
     std::span<const rope::Rigging> own = {};  ///< For each clip, if their times are their own.
 };

@@ -1,7 +1,7 @@
 #include "trailbake/rope/rows.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/rope/look.h"
+#include "trailbake/rope/material.h"
 
 #include <numbers>
 #include <numeric>

@@ -1,6 +1,7 @@
 #include "trailbake/trail/blade.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/core/hot.h"
 #include "trailbake/trail/across.h"
 
 namespace trailbake {
@@ -36,8 +37,8 @@ std::function<Blade(double)> local_blade(const Rig& rig, const Motion& motion,
     return [blade](double) { return blade; };
 }
 
-Blade world_blade(const std::vector<Affine>& bones, const Blade& local,
-                  const BladeOptions& options) {
+TRAILBAKE_HOT Blade world_blade(const std::vector<Affine>& bones, const Blade& local,
+                                const BladeOptions& options) {
     Blade blade{bones.front() * local.base, bones.back() * local.tip,
                 bones.front().linear() * local.side};
     const double length = length_of(blade);
@@ -56,17 +57,26 @@ Blade world_blade(const std::vector<Affine>& bones, const Blade& local,
 
 } // namespace
 
-Blade narrowed(const Blade& blade, double width, double pivot) {
-    const Vec3 point = mix(blade.base, blade.tip, pivot);
-    return {mix(point, blade.base, width), mix(point, blade.tip, width), blade.side * width};
+Vec3 point_on(const Blade& blade, const Vec3& place) {
+    return blade.streak > 0
+               ? to_matrix(to_joint(blade)) * place
+               : Vec3(mix(blade.base, blade.tip, place.y()) + blade.side * (2 * place.x()));
 }
 
-Transform to_joint(const Blade& blade) {
+Blade narrowed(const Blade& blade, double width, double pivot) {
+    const Vec3 point = mix(blade.base, blade.tip, pivot);
+    return {mix(point, blade.base, width), mix(point, blade.tip, width), blade.side * width,
+            blade.streak};
+}
+
+TRAILBAKE_HOT Transform to_joint(const Blade& blade) {
     const Vec3 along = blade.tip - blade.base;
     // A scale of 0 has no inverse, which some engines take.
     constexpr double least_scale = 1e-9;
-    return {blade.base, rotation_from_axes(along, blade.side.normalized()),
-            Vec3::Constant(std::max(along.norm(), least_scale))};
+    const double length = std::max(along.norm(), least_scale);
+    const double across = blade.streak > 0 ? length * blade.streak : length;
+    return {
+        blade.base, rotation_from_axes(along, blade.side.normalized()), {across, length, across}};
 }
 
 BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const TrailSetup& setup,

@@ -11,11 +11,13 @@ struct Blade {
     Vec3 tip;
     /// From the middle to the edge of a cross. A ribbon's is a hair long, and only fixes its roll.
     Vec3 side;
+    /// In a mesh with a streak: the length of one unit across the blade, as a share of its own.
+    double streak = 0;
 };
 
 inline Blade mix(const Blade& from, const Blade& to, double fraction) {
     return {mix(from.base, to.base, fraction), mix(from.tip, to.tip, fraction),
-            mix(from.side, to.side, fraction)};
+            mix(from.side, to.side, fraction), mix(from.streak, to.streak, fraction)};
 }
 
 /// No point of one blade is farther than this from the same point of the other.
@@ -30,13 +32,11 @@ inline double length_of(const Blade& blade) {
     return distance(blade.base, blade.tip);
 }
 
-/// A point of a blade whose base is (0, 0) and whose tip is (0, 1); x runs along its side.
-inline Vec3 point_on(const Blade& blade, const Vec2& place) {
-    return mix(blade.base, blade.tip, place.y()) + blade.side * (2 * place.x());
-}
+/// A point of a blade whose base is (0, 0, 0) and whose tip is (0, 1, 0); x runs along its side.
+Vec3 point_on(const Blade& blade, const Vec3& place);
 
 inline Blade transformed(const Affine& matrix, const Blade& blade) {
-    return {matrix * blade.base, matrix * blade.tip, matrix.linear() * blade.side};
+    return {matrix * blade.base, matrix * blade.tip, matrix.linear() * blade.side, blade.streak};
 }
 
 /// Shrinks a blade to `width` of its size, about the point `pivot` of the way to its tip.

@@ -1,6 +1,8 @@
 #include "trailbake/trail/emission.h"
 
+#include "trailbake/core/hot.h"
 #include "trailbake/playback/skinned.h"
+#include "trailbake/trail/strip.h"
 
 namespace trailbake {
 namespace {
@@ -66,7 +68,7 @@ void place_gaps(Emission& emission) {
 }
 
 /// Toward a stroke's ends the neighbours are taken nearer, or the spline would overshoot and fold.
-Blade control_blade(const BladePath& path, double birth, double spacing) {
+TRAILBAKE_HOT Blade control_blade(const BladePath& path, double birth, double spacing) {
     Blade blade = value_at(path, birth);
     spacing = std::min({spacing, birth - path.front().time, path.back().time - birth});
     if (spacing <= 0) {
@@ -150,8 +152,7 @@ double shrinking_at(const Emission& emission, double birth) {
 }
 
 double fade_at(const Emission& emission, double birth) {
-    return fade_at(emission.strokes[stroke_index(emission, birth)], emission.options->timing,
-                   birth);
+    return fade_at(emission.strokes[stroke_index(emission, birth)], birth);
 }
 
 bool is_drawn(const Emission& emission, double birth, double reach) {
@@ -164,7 +165,8 @@ bool is_drawn(const Emission& emission, double birth, double reach) {
            Span{shown.from + inset, shown.to - inset}.contains(birth);
 }
 
-Blade at_width(const Emission& emission, const Blade& blade, double width) {
+Blade row_blade(const Emission& emission, Blade blade, double birth, double width) {
+    blade.streak = streak_of(emission.strokes[stroke_index(emission, birth)], *emission.options);
     return width == 1 ? blade
                       : narrowed(blade, std::max(width, hidden_scale), pivot_of(*emission.options));
 }
@@ -185,11 +187,10 @@ Blade body_blade(const Emission& emission, double birth, double age, double spac
         const double fraction = (birth + half - emission.borders[from]) / (2 * half);
         blade = mix(blade, stroke_blade(emission.strokes[from + 1], birth, age, spacing), fraction);
     }
-    return at_width(emission, blade, shrinking_at(emission, birth));
+    return row_blade(emission, blade, birth, shrinking_at(emission, birth));
 }
 
 std::vector<double> corner_births(const Emission& emission) {
-    const Timing& timing = emission.options->timing;
     std::vector<double> births;
     for (const Stroke& stroke : emission.strokes) {
         for (const BladePath* path : {&stroke.truth, &stroke.styled}) {
@@ -200,7 +201,7 @@ std::vector<double> corner_births(const Emission& emission) {
             }
         }
         births.insert(births.end(),
-                      {stroke.window.from + timing.fade_in, stroke.window.to - timing.fade_out});
+                      {stroke.window.from + stroke.fade_in, stroke.window.to - stroke.fade_out});
     }
     sort_times(births);
     return births;

@@ -64,8 +64,9 @@ double fade_at(const Emission& emission, double birth);
 /// Rows within `reach` outside a stroke count too: they may have left its ends.
 bool is_drawn(const Emission& emission, double birth, double reach);
 
-/// A blade at a share of its width, but never at none.
-Blade at_width(const Emission& emission, const Blade& blade, double width);
+/// The row of this birth that shows `blade`: with its stroke's streak, and at a share of its width,
+/// but never at none.
+Blade row_blade(const Emission& emission, Blade blade, double birth, double width);
 
 /// The first row at full width, which is on the true blade whatever the style.
 Blade head_blade(const Emission& emission, double time);

@@ -1,5 +1,6 @@
 #include "trailbake/trail/frame_fit.h"
 
+#include "trailbake/core/hot.h"
 #include "trailbake/curve/frames.h"
 
 #include <Eigen/Cholesky>
@@ -54,11 +55,12 @@ double turning_back(const FramePath& places) {
 
 /// A joint cannot change its pace within a frame. So unless it is timed, it is aimed at each place
 /// when it has covered that share of the way.
-void add_aims(FrameAims& aims, const std::array<Blade, marks_per_frame + 1>& blades,
-              const Vec2& point, bool is_timed) {
+TRAILBAKE_HOT void add_aims(FrameAims& aims, const std::array<Blade, marks_per_frame + 1>& blades,
+                            const Vec2& point, bool is_timed) {
     FramePath places;
-    std::ranges::transform(blades, places.begin(),
-                           [&](const Blade& blade) { return point_on(blade, point); });
+    std::ranges::transform(blades, places.begin(), [&](const Blade& blade) -> Vec3 {
+        return mix(blade.base, blade.tip, point.y()) + blade.side * (2 * point.x());
+    });
     const std::vector<double> lengths = arc_lengths(places);
     const bool by_length = !is_timed && lengths.back() > slow_step;
     const double slack = is_timed ? 0 : 1 - turning_back(places);
@@ -128,8 +130,8 @@ struct KeyEquations {
 };
 
 /// `usual` is the root of the mean squared miss. Larger misses weigh more, since the worst shows.
-void add_frame_equations(std::span<KeyEquations, 2> keys, const Transform& from,
-                         const Transform& to, const FrameAims& aims, double usual) {
+TRAILBAKE_HOT void add_frame_equations(std::span<KeyEquations, 2> keys, const Transform& from,
+                                       const Transform& to, const FrameAims& aims, double usual) {
     const Quat change = on_side_of(from.rotation, to.rotation) * from.rotation.conjugate();
     for (const Aim& aim : aims) {
         const auto [arm, miss] = arm_and_miss(from, to, aim);
@@ -156,7 +158,8 @@ struct Stretch {
     std::vector<bool> pinned; ///< For each key. It can still roll.
 };
 
-double mean_square_miss(std::span<const Probe<Transform>> keys, std::span<const FrameAims> frames) {
+TRAILBAKE_HOT double mean_square_miss(std::span<const Probe<Transform>> keys,
+                                      std::span<const FrameAims> frames) {
     double sum = 0;
     double count = 0;
     for (std::size_t frame = 0; frame < frames.size(); ++frame) {
@@ -169,7 +172,8 @@ double mean_square_miss(std::span<const Probe<Transform>> keys, std::span<const 
     return sum / count;
 }
 
-JointKeys stepped(JointKeys keys, const Stretch& stretch, double usual, double damping) {
+TRAILBAKE_HOT JointKeys stepped(JointKeys keys, const Stretch& stretch, double usual,
+                                double damping) {
     std::vector<KeyEquations> equations(keys.size());
     for (std::size_t frame = 0; frame < stretch.frames.size(); ++frame) {
         add_frame_equations(std::span(equations).subspan(frame).first<2>(), keys[frame].value,

@@ -1,5 +1,6 @@
 #include "trailbake/trail/measure.h"
 
+#include "trailbake/core/hot.h"
 #include "trailbake/playback/decode.h"
 #include "trailbake/trail/strip.h"
 
@@ -87,7 +88,7 @@ Survey make_survey(const Baked& strip, const Animation& animation, const Emissio
     survey.reach = 2 * emission.pitch + emission.frame;
     const std::size_t columns = strip_columns(options).size();
     for (std::size_t first = 0; first < strip.mesh.uvs.size(); first += columns) {
-        const std::vector<Vec2> places = strip_places(options, strip.mesh.uvs[first].x());
+        const std::vector<Vec3> places = strip_places(options, strip.mesh.uvs[first].x());
         for (const int column : {0, options.look.columns}) {
             survey.vertices.push_back(static_cast<std::uint32_t>(first) + column);
             survey.along.push_back(places[column].y());
@@ -142,18 +143,21 @@ void note_miss(Survey& survey, double miss, double time, double birth) {
 
 /// Whether a row of this birth, or a joint that moves it, is narrowed by a fade.
 bool is_fading(const Survey& survey, double birth) {
-    const Timing& timing = survey.emission.options->timing;
-    return timing.fade_in + timing.fade_out > 0 &&
+    const Stroke& first = survey.emission.strokes.front();
+    return first.fade_in + first.fade_out > 0 &&
            std::min(fade_at(survey.emission, birth - survey.reach),
                     fade_at(survey.emission, birth + survey.reach)) < 1;
 }
 
 /// From each row, and from halfway between rows, to the true path. In a fade, an edge that sweeps
 /// inward follows no path of the blade, so there the line that it narrows to is measured.
-void measure_drawn(Survey& survey, const Glimpse& glimpse, bool counts) {
+TRAILBAKE_HOT void measure_drawn(Survey& survey, const Glimpse& glimpse, bool counts) {
     const Emission& emission = survey.emission;
     const double pivot = pivot_of(*emission.options);
     std::array<LineWalker, 2> walkers{{{SIZE_MAX}, {SIZE_MAX}}};
+    const BladePath* searched = nullptr;
+    std::size_t first = 0; // The segments of that path which a row can be near.
+    std::size_t last = 0;
     for (std::size_t row = glimpse.first_row; row < glimpse.last_row; ++row) {
         const double birth = glimpse.birth(static_cast<double>(row) + 0.5);
         if (!is_drawn(emission, birth, survey.reach)) {
@@ -161,8 +165,16 @@ void measure_drawn(Survey& survey, const Glimpse& glimpse, bool counts) {
         }
         const BladePath& path = emission.strokes[stroke_index(emission, birth)].truth;
         const double reach = survey.reach + glimpse.row_seconds;
-        const std::size_t last = std::min(probe_before(path, birth + reach), path.size() - 2);
-        const std::size_t first = std::min(probe_before(path, birth - reach), last);
+        if (std::exchange(searched, &path) != &path) {
+            first = last = std::min(probe_before(path, birth + reach), path.size() - 2);
+        }
+        // Births fall from row to row, so each end is only a step or two further back.
+        while (last > 0 && path[last].time > birth + reach) {
+            --last;
+        }
+        while (first > 0 && path[first].time > birth - reach) {
+            --first;
+        }
         const bool fading = is_fading(survey, birth);
         // A first look at the whole strip finds the bad places from half as many points.
         constexpr std::array parts{0.5, 1.0};
@@ -193,7 +205,7 @@ void measure_drawn(Survey& survey, const Glimpse& glimpse, bool counts) {
 }
 
 /// From the true path to the strip: its corners, and enough between them to find what is cut short.
-void measure_truth(Survey& survey, const Glimpse& glimpse, Span births) {
+TRAILBAKE_HOT void measure_truth(Survey& survey, const Glimpse& glimpse, Span births) {
     const Emission& emission = survey.emission;
     const double pivot = pivot_of(*emission.options);
     const bool tapers = emission.options->look.width != constant_curve(1);

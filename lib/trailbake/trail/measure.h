@@ -9,9 +9,8 @@ namespace trailbake {
 struct TrailErrors {
     /// Of the first row, from the blade at the same moment. A static trail has no head.
     std::optional<Measured> head;
-    /// Of a moving trail's two edges from their true paths, or of those from the edges, whichever
-    /// is
-    /// more. Of a static trail's, from the blade at their birth time, which is never less.
+    /// Of a moving trail's two edges from their true paths, or of those paths from the edges.
+    /// Of a static trail's, from the blade at their birth time, which is never less.
     Measured edge;
     std::optional<double> edge_p99; ///< The 99th percentile, rounded up by at most 2%.
 };
@@ -23,8 +22,7 @@ inline Measured worst_of(const TrailErrors& errors) {
 TrailErrors measure_still(const std::vector<Section>& sections, const std::vector<Stroke>& strokes,
                           const BladeMotion& blade);
 
-///  Rows that shrink at a cut, or retract at the end of
-/// an embedded clip, are left out.
+/// Rows that shrink at a cut, or retract at the end of an embedded clip, are left out.
 TrailErrors measure_moving(const Baked& strip, const Animation& animation,
                            const Emission& emission);
 

@@ -24,8 +24,8 @@ constexpr double body_slack = 10;
 constexpr double candidates_per_frame = 6;
 
 Blade first_row(const Emission& emission, double time) {
-    return at_width(emission, head_blade(emission, time),
-                    shrinking_at(emission, time) * fade_at(emission, time));
+    return row_blade(emission, head_blade(emission, time), time,
+                     shrinking_at(emission, time) * fade_at(emission, time));
 }
 
 StripPose strip_pose(const Emission& emission, std::size_t rows, double time) {
@@ -38,8 +38,8 @@ StripPose strip_pose(const Emission& emission, std::size_t rows, double time) {
         pose[row].counts = is_drawn(emission, birth, row == 0 ? 0 : emission.pitch);
         pose[row].blade =
             transformed(*space, row == 0 ? first_row(emission, time)
-                                         : at_width(emission, body_blade(emission, birth, age),
-                                                    fade_at(emission, birth)));
+                                         : row_blade(emission, body_blade(emission, birth, age),
+                                                     birth, fade_at(emission, birth)));
     }
     return pose;
 }
@@ -152,7 +152,7 @@ void animate_morph_strip(Baked& strip, const Emission& emission, double toleranc
         candidates.push_back(
             {candidate.time, strip_pose(emission, rows, candidate.time), candidate.mark});
     }
-    std::vector<std::vector<Vec2>> places;
+    std::vector<std::vector<Vec3>> places;
     for (std::size_t row = 0; row <= rows; ++row) {
         places.push_back(strip_places(*emission.options, strip.mesh.uvs[row * columns].x()));
     }
@@ -161,7 +161,7 @@ void animate_morph_strip(Baked& strip, const Emission& emission, double toleranc
          choose_frames(candidates, tolerance / emission.key_scale, budget, StripError())) {
         std::vector<Vec3> positions;
         for (std::size_t row = 0; row <= rows; ++row) {
-            for (const Vec2& place : places[row]) {
+            for (const Vec3& place : places[row]) {
                 positions.push_back(point_on(frame.value[row].blade, place));
             }
         }

@@ -46,8 +46,8 @@ using Window = std::variant<TimeSpan, EachStrike>;
 struct TimingOptions {
     TimeCurve<Time> lifetime{{0}, {0.25}}; ///< Over the time of playing.
     std::vector<Window> windows;           ///< None means the whole clip.
-    Time fade_in;
-    Time fade_out;
+    std::optional<Time> fade_in;           ///< Without one, each of `windows` opens as a crescent.
+    std::optional<Time> fade_out;
     std::vector<TimeSpan> cuts; ///< A span of no length only breaks the strip.
     bool no_cuts = false;       ///< Do not look for jumps.
     double min_distance = 0;
@@ -55,8 +55,8 @@ struct TimingOptions {
 
 /// Curves and the gradient run over age: 0 at the blade, and 1 at the oldest end.
 struct LookOptions {
-    Gradient gradient; ///< With no keys: white to blue, or plain white on the user's texture.
-    Curve opacity{{0, 0.25, 0.5, 0.75, 1}, {1, 0.7, 0.38, 0.13, 0}};
+    Gradient gradient; ///< With no keys: the look's own, or plain white on the user's texture.
+    std::optional<Curve> opacity;
     Curve width = constant_curve(1);
     std::optional<double> pivot;     ///< Where the strip narrows to: 0 the base, 1 the tip.
     std::optional<double> soft_edge; ///< The share of the width that fades at each edge.

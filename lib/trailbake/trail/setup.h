@@ -11,11 +11,13 @@ struct Timing {
     Curve lifetime = constant_curve(0.25);
     std::vector<Span> windows;
     bool find_windows = false;
-    double fade_in = 0;
-    double fade_out = 0;
+    std::optional<double> fade_in;
+    std::optional<double> fade_out;
     std::vector<Span> cuts;
     bool no_cuts = false;
     double min_distance = 0;
+
+    bool has_windows() const { return find_windows || !windows.empty(); }
 };
 
 /// TrailOptions for one clip.
@@ -24,6 +26,7 @@ struct TrailSetup {
     std::vector<int> bones; ///< The one that holds the blade, and then its tip's if it has one.
     Timing timing;
     LookOptions look;
+    bool has_streak = false; ///< Whether the mesh has fins at the tip, for a thrust in any clip.
 };
 
 /// A blade narrows toward its tip, whose path is the one that the eye follows.

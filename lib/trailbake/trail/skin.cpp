@@ -63,7 +63,7 @@ std::vector<CarriedClip> carried_clips(std::span<const Drawing> drawings,
     for (const Drawing& drawing : drawings) {
         const Clip& clip = *drawing.clip;
         // An embedded trail must stay in its place until it has faded.
-        const double after = playback.embed ? largest_value(drawing.setup->timing.lifetime) : 0;
+        const double after = playback.embed ? largest_value(drawing.setup.timing.lifetime) : 0;
         const Span span{std::max(drawing.strokes.front().span.from, 0.0),
                         std::min(drawing.strokes.back().span.to + after, clip.duration)};
         clips.push_back({&clip, time_grid(span, playback.key_rate.in_clip(clip.frame_rate)
@@ -93,17 +93,18 @@ double reach_of(const BladeMotion& blade) {
 
 TrailSkin plan_skin(const Rig& rig, int space, std::span<const Drawing> drawings,
                     const PlaybackOptions& playback, int most) {
-    const TrailSetup& first = *drawings.front().setup;
-    TrailSkin skin{.embedded = playback.embed};
+    const TrailSetup& first = drawings.front().setup;
+    TrailSkin skin{.embedded = playback.embed, .pivot = pivot_of(first)};
     double lifetime = 0;
     double reach = 0;
     for (const Drawing& drawing : drawings) {
-        const TrailSetup& setup = *drawing.setup;
+        const TrailSetup& setup = drawing.setup;
         lifetime = std::max(lifetime, largest_value(setup.timing.lifetime));
         reach = std::max(reach, reach_of(drawing.blade));
         skin.has_shaped_mesh = skin.has_shaped_mesh && setup.look.width == first.look.width &&
                                pivot_of(setup) == pivot_of(first);
-        skin.has_widths = skin.has_widths || setup.timing.fade_in + setup.timing.fade_out > 0;
+        skin.has_widths = skin.has_widths ||
+                          drawing.strokes.front().fade_in + drawing.strokes.front().fade_out > 0;
     }
     skin.has_widths = skin.has_widths || !skin.has_shaped_mesh;
     const int bone = first.bones.front();
@@ -162,16 +163,26 @@ Baked skinned_strip(const TrailSkin& skin, const Emission& first, const Motion& 
     }
     const int world = static_cast<int>(baked.joints.size()) - 1;
     add_chain(baked, links);
-    const Vec3 flattening(is_cross ? 1 : bind_flattening, 1, bind_flattening);
-    const Affine bind = to_matrix(
-        {.translation = Vec3::UnitY() * -joint_lever, .scale = flattening.cwiseInverse()});
-    Transform hidden = to_lever_joint(at_width(first, first.blade->at(time), 0));
+    const Vec3 flattening =
+        shape.has_streak ? Vec3::Ones() : Vec3(is_cross ? 1 : bind_flattening, 1, bind_flattening);
+    // A streak needs all three axes, so its rows' spread is undone by binding each joint beside its
+    // own.
+    const auto bind = [&](double along, double age) {
+        return to_matrix({.translation = Vec3(0, along, shape.has_streak ? age : 0),
+                          .scale = flattening.cwiseInverse()});
+    };
+    Transform hidden = to_lever_joint(row_blade(first, first.blade->at(time), time, 0));
     hidden.scale.setConstant(hidden_scale);
     const Transform on_carrier = to_transform(product_of(links).inverse() * to_matrix(hidden));
-    baked.joints.push_back({bind, on_carrier, static_cast<int>(baked.joints.size()) - 1});
-    baked.joints.insert(baked.joints.end(), skin.body_joints(), {bind, hidden, world});
+    baked.joints.push_back(
+        {bind(-joint_lever, 0), on_carrier, static_cast<int>(baked.joints.size()) - 1});
+    for (std::size_t body = 0; body < skin.body_joints(); ++body) {
+        baked.joints.push_back({bind(-joint_lever, skin.joint_age(body)), hidden, world});
+    }
     for (std::size_t body = 0; skin.has_widths && body < skin.body_joints(); ++body) {
-        baked.joints.push_back({bind, {}, static_cast<int>(skin.head() + 1 + body)});
+        baked.joints.push_back({bind(skin.pivot, skin.joint_age(body)),
+                                {Vec3::UnitY() * (joint_lever + skin.pivot)},
+                                static_cast<int>(skin.head() + 1 + body)});
     }
     return baked;
 }

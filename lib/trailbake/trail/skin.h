@@ -6,13 +6,12 @@
 namespace trailbake {
 
 // The skin of a moving trail. Its rows have the weights of a cubic B-spline over age, so an
-// engine's own skinning draws many smooth rows from few joints. In brackets is what only embedding
-// adds:
+// engine's own skinning draws many smooth rows from few joints. The head is the spline's first
+// point, and the body joints, in world space, are the others. Only embedding adds the brackets:
 //
-//   [weapon bone] - root - [hider - undoing chain] -+- carrier chain - head   the spline's first
-//   point
-//                                                   +- body, body, ...        the others, in world
-//                                                   space
+//   [weapon bone] - root - [hider - undoing chain] -+- carrier chain - head
+//                                                   +- body - width
+//                                                   +- body - width ...
 //
 // All that shows is thus below the weapon: a cross-fade shrinks it onto the blade.
 
@@ -25,12 +24,18 @@ struct TrailSkin {
     /// lose its lever, and cut across the arcs.
     bool has_widths = false;
     bool has_shaped_mesh = true; ///< Whether the width over age is in the mesh, and not in those.
-    Vec3 unit = Vec3::Ones();    ///< Of the hider: takes the weapon bone's own units to metres.
+    double pivot = 1; ///< Where on the blade those children rest, so that only their scale moves.
+    Vec3 unit = Vec3::Ones(); ///< Of the hider: takes the weapon bone's own units to metres.
 
     std::size_t first_link() const {
         return embedded ? 1 + (carrier.empty() ? 0 : carrier.size() + 1) : 0;
     }
     std::size_t head() const { return first_link() + carrier.size(); }
+    /// The point beside the head is a third of a span from it, and bends a third as much.
+    double joint_age(std::size_t body) const {
+        return (body == 0 ? 1.0 / 3 : static_cast<double>(body)) / spans;
+    }
+
     /// One for each span, and one near each end so that the spline bends all the way.
     std::size_t body_joints() const {
         return static_cast<std::size_t>(std::ceil(spans - 1e-6)) + 2;
@@ -40,7 +45,7 @@ struct TrailSkin {
 /// A clip that draws anything, and how.
 struct Drawing {
     const Clip* clip = nullptr;
-    const TrailSetup* setup = nullptr;
+    TrailSetup setup;
     BladeMotion blade;
     std::vector<Stroke> strokes;
 };

@@ -140,14 +140,16 @@ void add_head_track(SkinFit& fit) {
             blade = transformed(
                 played_chain(fit.animation, 0, skin.head(), time).inverse(Eigen::Isometry), blade);
         }
-        return at_width(emission, blade,
-                        shape * shrinking_at(emission, time) * fade_at(emission, time));
+        return row_blade(emission, blade, time,
+                         shape * shrinking_at(emission, time) * fade_at(emission, time));
     };
     // A fade or a cut narrows the head in its own plane, which must not draw a key off the blade.
+    const auto width = [&](double time) {
+        return shrinking_at(emission, time) * fade_at(emission, time);
+    };
     const auto is_pinned = [&](double time) {
-        return is_at_rest(emission, time) || fade_at(emission, time) < 1 ||
-               std::min(shrinking_at(emission, time - emission.frame),
-                        shrinking_at(emission, time + emission.frame)) < 1;
+        return is_at_rest(emission, time) || std::min({width(time - emission.frame), width(time),
+                                                       width(time + emission.frame)}) < 1;
     };
     const double tolerance =
         std::min(fit.tolerance, skin.embedded ? embedded_head_tolerance : fit.tolerance);
@@ -227,11 +229,6 @@ void add_delayed_tracks(SkinFit& fit, const std::vector<double>& delays) {
     }
 }
 
-/// The point beside the head is a third of a span from it, and bends a third as much.
-double joint_age(const SkinFit& fit, std::size_t body) {
-    return (body == 0 ? 1.0 / 3 : static_cast<double>(body)) / fit.skin.spans;
-}
-
 void add_body_tracks(SkinFit& fit) {
     const Emission& emission = fit.emission;
     const bool in_world = body_is_in_world(fit);
@@ -241,7 +238,7 @@ void add_body_tracks(SkinFit& fit) {
     const auto on_bone = in_world ? nullptr : blade_on_bone(fit);
     std::vector<double> delays;
     for (std::size_t body = 0; body < fit.skin.body_joints(); ++body) {
-        const double age = joint_age(fit, body);
+        const double age = fit.skin.joint_age(body);
         if (can_share && body > 0 &&
             (emission.strokes.front().styled.empty() || age >= styled_from_age)) {
             delays.push_back(age * emission.lifetime.values.front());
@@ -257,7 +254,7 @@ void add_body_tracks(SkinFit& fit) {
             return space ? transformed(*space, blade)
                          : transformed(played_chain(fit.animation, fit.skin.first_link(),
                                                     fit.skin.head(), time),
-                                       on_bone(time));
+                                       row_blade(emission, on_bone(time), time, 1));
         };
         // A tail that retracts moves several frames in one, which must not spoil the fit before it.
         const Curve& fitted =
@@ -293,8 +290,9 @@ bool changes_size(const Motion& bone) {
 void add_width_tracks(SkinFit& fit) {
     const Emission& emission = fit.emission;
     const Vec3 pivot = Vec3::UnitY() * (joint_lever + pivot_of(*emission.options));
+    const Vec3 at_rest = Vec3::UnitY() * (joint_lever + fit.skin.pivot);
     for (std::size_t body = 0; body < fit.skin.body_joints(); ++body) {
-        const double age = joint_age(fit, body);
+        const double age = fit.skin.joint_age(body);
         const double shape =
             fit.skin.has_shaped_mesh ? 1 : value_at(emission.options->look.width, age);
         std::vector<double> times = fit.frames;
@@ -307,8 +305,9 @@ void add_width_tracks(SkinFit& fit) {
             const double width =
                 std::max(shape * fade_at(emission, time - age * value_at(emission.lifetime, time)),
                          hidden_scale);
-            keys.push_back(
-                {time, {.translation = pivot * (1 - width), .scale = Vec3::Constant(width)}});
+            keys.push_back({time,
+                            {.translation = pivot + (at_rest - pivot) * width,
+                             .scale = Vec3::Constant(width)}});
         }
         add_track(fit.animation, without_holds(keys));
     }

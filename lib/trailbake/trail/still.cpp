@@ -1,7 +1,7 @@
 #include "trailbake/trail/still.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/trail/look.h"
+#include "trailbake/trail/material.h"
 #include "trailbake/trail/strip.h"
 
 namespace trailbake {
@@ -10,13 +10,27 @@ namespace {
 /// The times at which something that the vertices carry changes its slope.
 std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) {
     std::vector<double> ages = options.look.width.keys;
+    const auto add = [&](const std::vector<double>& keys) {
+        ages.insert(ages.end(), keys.begin(), keys.end());
+    };
     if (options.look.uv == TrailUv::repeat) {
-        ages.insert(ages.end(), options.look.opacity.keys.begin(), options.look.opacity.keys.end());
-        ages.insert(ages.end(), options.look.gradient.keys.begin(),
-                    options.look.gradient.keys.end());
+        add(fade_of(options.look).keys);
+        add(options.look.gradient.keys);
     }
-    std::vector<double> times{stroke.window.from + options.timing.fade_in,
-                              stroke.window.to - options.timing.fade_out};
+    if (stroke.is_thrust) {
+        add(streak_taper().keys);
+    }
+    std::vector<double> times;
+    const auto add_fade = [&](double end, double seconds, bool is_crescent) {
+        if (!is_crescent) {
+            times.push_back(end + seconds);
+        } else if (stroke.styled.empty()) { // A style has just the rows that the user counted.
+            times.insert(times.end(),
+                         {end + seconds / 3, end + seconds}); // At the pivot, and at the far side.
+        }
+    };
+    add_fade(stroke.window.from, stroke.fade_in, !options.timing.fade_in);
+    add_fade(stroke.window.to, -stroke.fade_out, !options.timing.fade_out);
     for (const double age : ages) {
         times.push_back(mix(stroke.span.to, stroke.span.from, age));
     }
@@ -41,6 +55,19 @@ void add_rows(BladePath& rows, const Stroke& stroke, const std::vector<double>& 
     }
 }
 
+/// A static strip keeps its true edges, so it narrows by fading from its far side toward the pivot.
+std::vector<double> crescent_opacities(const std::vector<Column>& columns,
+                                       const TrailSetup& options, double fade) {
+    const double pivot = pivot_of(options);
+    std::vector<double> opacities;
+    opacities.reserve(columns.size());
+    for (const Column& column : columns) {
+        const double away = std::abs(column.v - pivot) / std::max(pivot, 1 - pivot);
+        opacities.push_back(saturate(3 * fade - 2 * away));
+    }
+    return opacities;
+}
+
 /// `travelled` is the tip's distance from the start of the whole trail, and is kept up to date.
 void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& options,
                double tile_length, double& travelled) {
@@ -60,8 +87,13 @@ void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& o
         } else if (options.look.uv == TrailUv::stretch && distances.back() > 0) {
             ring.u = 1 - distances[index] / distances.back();
         }
-        ring.color.w() *= section.alpha;
-        for (const Vec2& place : strip_places(options, age)) {
+        const bool opens = age > 0.5;
+        if (section.alpha < 1 && !(opens ? options.timing.fade_in : options.timing.fade_out)) {
+            ring.opacities = crescent_opacities(sweep.columns, options, section.alpha);
+        } else {
+            ring.color.w() *= section.alpha;
+        }
+        for (const Vec3& place : strip_places(options, age)) {
             ring.points.push_back(point_on(section.blade, place));
         }
         sweep.rings.push_back(std::move(ring));
@@ -80,9 +112,9 @@ std::vector<Section> sections_within(const std::vector<Stroke>& strokes, const T
             rows = choose_keys(rows, tolerance);
         }
         add_rows(rows, stroke, look_times(stroke, options), options.timing.min_distance);
-        for (const Probe<Blade>& row : rows) {
-            sections.push_back(
-                {row.time, row.value, fade_at(stroke, options.timing, row.time), strip});
+        for (Probe<Blade>& row : rows) {
+            row.value.streak = stroke.is_thrust ? streak_of(stroke, options) : 0;
+            sections.push_back({row.time, row.value, fade_at(stroke, row.time), strip});
         }
     }
     return sections;

@@ -3,6 +3,26 @@
 #include "trailbake/core/fail.h"
 
 namespace trailbake {
+namespace {
+
+/// Units from the axis to a fin's edge. The more they are, the less the mesh's ripples show in
+/// play.
+constexpr double fin_units = 2;
+/// Along X and Z. None is along Z alone, where it would have no area in the mesh.
+constexpr std::array<std::array<double, 2>, 3> fin_directions{
+    {{1, 0}, {-0.5, 0.866}, {-0.5, -0.866}}};
+
+} // namespace
+
+const Curve& streak_taper() {
+    static const Curve taper{{0, 0.04, 0.1, 0.25, 1}, {0, 0.5, 0.85, 1, 0.6}};
+    return taper;
+}
+
+double streak_of(const Stroke& stroke, const TrailSetup& options) {
+    constexpr double folded = 4e-6;
+    return options.has_streak ? (stroke.is_thrust ? streak_reach : folded) / fin_units : 0;
+}
 
 std::vector<Column> strip_columns(const TrailSetup& options) {
     std::vector<Column> columns;
@@ -12,28 +32,41 @@ std::vector<Column> strip_columns(const TrailSetup& options) {
             columns.push_back({static_cast<double>(column) / options.look.columns, column > 0});
         }
     }
+    constexpr double hot_edge = 0.96; // The texture's, which lies on the axis.
+    for (std::size_t fin = 0; options.has_streak && fin < fin_directions.size(); ++fin) {
+        columns.insert(columns.end(), {{0.2, false}, {hot_edge}});
+    }
     return columns;
 }
 
-std::vector<Vec2> strip_places(const TrailSetup& options, double age) {
+std::vector<Vec3> strip_places(const TrailSetup& options, double age) {
+    const int columns = options.look.columns;
+    std::vector<Vec3> places;
+    for (int column = 0; column <= columns; ++column) {
+        places.emplace_back(0, static_cast<double>(column) / columns, 0);
+    }
+    for (int column = 0; options.blade.profile == TrailProfile::cross && column <= columns;
+         ++column) {
+        places.emplace_back(static_cast<double>(column) / columns - 0.5, 0.5, 0);
+    }
     // A row that tapers to nothing keeps a sliver, so that its triangles have area.
     constexpr double least_width = 1e-3;
+    for (std::size_t fin = 0; options.has_streak && fin < fin_directions.size(); ++fin) {
+        const double reach = fin_units * std::max(value_at(streak_taper(), age), least_width);
+        places.emplace_back(fin_directions[fin][0] * reach, 1, fin_directions[fin][1] * reach);
+        places.emplace_back(Vec3::UnitY());
+    }
     const double width = std::max(value_at(options.look.width, age), least_width);
-    const Vec2 pivot(0, pivot_of(options));
-    const auto first_ribbon = static_cast<std::size_t>(options.look.columns) + 1;
-    std::vector<Vec2> places;
-    for (const Column& column : strip_columns(options)) {
-        const Vec2 place =
-            places.size() < first_ribbon ? Vec2(0, column.v) : Vec2(column.v - 0.5, 0.5);
-        places.emplace_back(pivot + (place - pivot) * width);
+    const Vec3 pivot(0, pivot_of(options), 0);
+    for (Vec3& place : places) {
+        place = pivot + (place - pivot) * width;
     }
     return places;
 }
 
 std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
                             std::optional<int> max_triangles) {
-    const int in_row =
-        2 * options.look.columns * (options.blade.profile == TrailProfile::cross ? 2 : 1);
+    const auto in_row = 2 * std::ranges::count(strip_columns(options), true, &Column::joined);
     const std::size_t rows = max_triangles ? (*max_triangles - 1) / in_row : wanted;
     if (rows == 0) {
         fail("--max-triangles: one row takes {} triangles, and the bounds one. Allow more, or give "
@@ -49,9 +82,10 @@ Mesh moving_strip(const TrailSetup& options, std::size_t rows, bool ripples) {
         Ring& ring = sweep.rings.emplace_back();
         ring.u = static_cast<double>(row) / static_cast<double>(rows);
         constexpr double ripple = 0.02;
-        const double arc = ripples ? ring.u * ring.u / 2 + (row % 2 == 0 ? 0 : ripple) : 0;
-        for (const Vec2& place : strip_places(options, ring.u)) {
-            ring.points.push_back(narrow(Vec3(place.x() + arc, place.y(), ring.u)));
+        const double bow = options.has_streak ? 0 : ring.u * ring.u / 2; // No bind can undo that.
+        const double arc = ripples ? bow + (row % 2 == 0 ? 0 : ripple) : 0;
+        for (const Vec3& place : strip_places(options, ring.u)) {
+            ring.points.push_back(narrow(place + Vec3(arc, 0, ring.u)));
         }
     }
     return build_mesh(sweep);

@@ -1,15 +1,27 @@
 #pragma once
 
 #include "trailbake/mesh/mesh.h"
-#include "trailbake/trail/blade.h"
+#include "trailbake/trail/strokes.h"
 
 namespace trailbake {
 
-/// The columns of a ribbon, or of the two ribbons of a cross.
+// A thrust sweeps no area, so its effect has a streak too: three fins around the tip's path. They
+// ride on the same rows as the ribbon, and fold flat during every other stroke.
+
+/// From the axis to a fin's edge, as a share of the blade's length.
+constexpr double streak_reach = 0.3;
+
+/// A fin's width over age, as a share of its widest: a sharp nose, and a long tail.
+const Curve& streak_taper();
+
+/// The `streak` of a stroke's blades.
+double streak_of(const Stroke& stroke, const TrailSetup& options);
+
+/// The columns of a ribbon, and then those of a cross's second ribbon or of a streak's fins.
 std::vector<Column> strip_columns(const TrailSetup& options);
 
 /// Where each column of a row of this age lies, in the terms of point_on.
-std::vector<Vec2> strip_places(const TrailSetup& options, double age);
+std::vector<Vec3> strip_places(const TrailSetup& options, double age);
 
 /// As many of `wanted` rows after the first as `max_triangles` allows. Throws if that is none.
 std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,

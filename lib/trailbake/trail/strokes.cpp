@@ -67,12 +67,19 @@ BladePath sections_of(const Stroke& stroke, double tolerance) {
     return stroke.styled.empty() ? choose_keys(stroke.truth, tolerance) : stroke.styled_sections;
 }
 
-double fade_at(const Stroke& stroke, const Timing& options, double time) {
+void set_fades(Stroke& stroke, const Timing& timing) {
+    // A slash has a long horn behind it, and a short one in front. Seconds.
+    const double length = timing.has_windows() ? stroke.window.length() : 0;
+    stroke.fade_in = timing.fade_in.value_or(std::min(0.45 * length, 0.12));
+    stroke.fade_out = timing.fade_out.value_or(std::min(0.3 * length, 0.06));
+}
+
+double fade_at(const Stroke& stroke, double time) {
     const auto ramp = [](double inside, double fade) {
         return fade > 0 ? saturate(inside / fade) : 1;
     };
-    return std::min(ramp(time - stroke.window.from, options.fade_in),
-                    ramp(stroke.window.to - time, options.fade_out));
+    return std::min(ramp(time - stroke.window.from, stroke.fade_in),
+                    ramp(stroke.window.to - time, stroke.fade_out));
 }
 
 } // namespace trailbake

@@ -16,6 +16,9 @@ struct Stroke {
     // Both are empty unless a rate, spline or least distance restyles the motion.
     BladePath styled;
     BladePath styled_sections; ///< The rows that the style asks for.
+    double fade_in = 0;        ///< Seconds.
+    double fade_out = 0;
+    bool is_thrust = false;
 };
 
 inline const BladePath& drawn_path(const Stroke& stroke) {
@@ -31,7 +34,10 @@ std::vector<Stroke> make_strokes(const BladeMotion& blade, const std::vector<Spa
 /// As few rows as draw the stroke within the tolerance, or those that its style asks for.
 BladePath sections_of(const Stroke& stroke, double tolerance);
 
+/// Gives the stroke the user's fades, or else those of a crescent if the user chose its window.
+void set_fades(Stroke& stroke, const Timing& timing);
+
 /// 0 at a window's ends, rising to 1 over the fades.
-double fade_at(const Stroke& stroke, const Timing& options, double time);
+double fade_at(const Stroke& stroke, double time);
 
 } // namespace trailbake

@@ -75,22 +75,28 @@ void note_cuts(Trail& trail, const TrailReport& report, const Timing& timing) {
     }
 }
 
-void add_path_figures(TrailReport& report, const std::vector<Stroke>& strokes) {
-    const Span clip{0, report.clip->duration};
-    for (const Stroke& stroke : strokes) {
-        for (std::size_t index = 1; index < stroke.truth.size(); ++index) {
-            const Probe<Blade>& from = stroke.truth[index - 1];
-            const Probe<Blade>& to = stroke.truth[index];
-            const double moved = distance(from.value.tip, to.value.tip);
-            if (clip.contains((from.time + to.time) / 2)) {
-                report.length += moved;
-                // Probes closer than this have closed in on a step, which has no speed.
-                if (to.time - from.time > step_margin) {
-                    report.peak_speed = std::max(report.peak_speed, moved / (to.time - from.time));
-                }
-            }
-        }
+/// Describes each window, and gives its strokes their fades and streaks.
+void shape_strokes(TrailReport& report, std::vector<Stroke>& strokes, const TrailSetup& options) {
+    for (const Span& window : report.windows) {
+        Strike& strike = report.strikes.emplace_back(describe_strike(window, strokes));
+        strike.is_thrust = strike.is_thrust && options.timing.has_windows() && !options.blade.width;
+        report.length += strike.length;
+        report.peak_speed = std::max(report.peak_speed, strike.peak.speed);
     }
+    const double period = report.clip->duration;
+    for (Stroke& stroke : strokes) {
+        set_fades(stroke, options.timing);
+        const double middle = mix(stroke.span.from, stroke.span.to, 0.5);
+        const double time = middle - period * std::floor(middle / period); // In a loop's own cycle.
+        const auto strike = std::ranges::partition_point(
+            report.strikes, [&](const Strike& passed) { return passed.window.to < time; });
+        stroke.is_thrust = strike != report.strikes.end() && strike->is_thrust &&
+                           options.blade.profile == TrailProfile::ribbon;
+    }
+}
+
+bool has_thrust(const std::vector<Stroke>& strokes) {
+    return std::ranges::any_of(strokes, &Stroke::is_thrust);
 }
 
 /// False for a blade that stands still, or only slides along its own length.
@@ -121,6 +127,10 @@ Box swept_box(const std::vector<Stroke>& strokes, const TrailSetup& options) {
                 const Vec3 middle = mix(blade.base, blade.tip, 0.5);
                 box.extend(blade.base).extend(blade.tip);
                 box.extend(middle + blade.side).extend(middle - blade.side);
+                if (stroke.is_thrust) {
+                    const Vec3 fins = Vec3::Constant(length_of(blade) * streak_reach);
+                    box.extend(blade.tip + fins).extend(blade.tip - fins);
+                }
             }
         }
     }
@@ -184,20 +194,21 @@ std::optional<Drawing> draw_clip(Trail& trail, const TrailRequest& request,
     if (strokes.empty()) {
         fail("cuts cover all of the window. Use another --window, or --no-cuts");
     }
-    add_path_figures(report, strokes);
+    shape_strokes(report, strokes, options);
     note_cuts(trail, report, timing);
-    if (options.blade.profile == TrailProfile::ribbon && !sweeps_area(strokes)) {
+    if (options.blade.profile == TrailProfile::ribbon && !has_thrust(strokes) &&
+        !sweeps_area(strokes)) {
         trail.notes.push_back(clip.name + ": the blade sweeps no area, so nothing shows");
     }
     trail.reports.push_back(std::move(report));
-    return Drawing{&clip, &options, blade, std::move(strokes)};
+    return Drawing{&clip, options, blade, std::move(strokes)};
 }
 
 void bake_still(Trail& trail, const TrailRequest& request, const Drawing& drawing) {
-    trail.sections = place_sections(drawing.strokes, *drawing.setup, request.smooth.tolerance,
+    trail.sections = place_sections(drawing.strokes, drawing.setup, request.smooth.tolerance,
                                     request.playback.max_triangles);
     Mesh& mesh = trail.baked.mesh;
-    mesh = still_mesh(trail.sections, *drawing.setup, request.look.texture_aspect);
+    mesh = still_mesh(trail.sections, drawing.setup, request.material.texture_aspect);
     if (mesh.indices.empty()) {
         mesh.indices = {0, 1, 2}; // glTF has no empty mesh.
     }
@@ -228,7 +239,7 @@ void bake_skinned(Trail& trail, const TrailRequest& request, std::span<const Dra
         const Clip& clip = *drawing.clip;
         within(fmt::format("clip '{}'", clip.name), [&] {
             const Emission emission = make_emission(
-                drawing.blade, drawing.strokes, *drawing.setup,
+                drawing.blade, drawing.strokes, drawing.setup,
                 {skin.spans, playback.key_rate.in_clip(clip.frame_rate), playback.embed});
             const Motion carrier = make_motion(request.rig, clip, skin.carrier, request.space);
             if (&drawing == drawings.data()) {
@@ -247,23 +258,23 @@ void bake_morphed(Trail& trail, const TrailRequest& request, std::span<const Dra
     double lifetime = 0;
     std::vector<double> needs;
     for (const Drawing& drawing : drawings) {
-        lifetime = std::max(lifetime, largest_value(drawing.setup->timing.lifetime));
+        lifetime = std::max(lifetime, largest_value(drawing.setup.timing.lifetime));
         double probes = 0;
         for (const Stroke& stroke : drawing.strokes) {
             probes += static_cast<double>(stroke.truth.size());
         }
         needs.push_back(std::sqrt(probes));
     }
-    const std::size_t rows = affordable_rows(*drawings.front().setup, useful_morph_rows(lifetime),
+    const std::size_t rows = affordable_rows(drawings.front().setup, useful_morph_rows(lifetime),
                                              playback.max_triangles);
     check_vertex_count(static_cast<double>(frame_budget(playback, 1) * (rows + 1) *
-                                           strip_columns(*drawings.front().setup).size()));
+                                           strip_columns(drawings.front().setup).size()));
     for (std::size_t index = 0; index < drawings.size(); ++index) {
         const Drawing& drawing = drawings[index];
         within(fmt::format("clip '{}'", drawing.clip->name), [&] {
             // A frame and a row together stay within a pitch.
             const Emission emission =
-                make_emission(drawing.blade, drawing.strokes, *drawing.setup,
+                make_emission(drawing.blade, drawing.strokes, drawing.setup,
                               {static_cast<double>(rows) / 2, std::nullopt, playback.embed});
             if (index == 0) {
                 trail.baked = morph_strip(emission, rows);
@@ -299,7 +310,7 @@ const TrailReport* find_failure(const Trail& trail, const TrailRequest& request,
         for (const Probe<Blade>& point : drawings[index].strokes.front().truth) {
             length = std::max(length, length_of(point.value));
         }
-        if (!error_is_chosen(request, drawings[index].setup->timing) &&
+        if (!error_is_chosen(request, drawings[index].setup.timing) &&
             worst_of(trail.reports[index].errors).distance >
                 std::max(length * share_of_blade, least_failure)) {
             return &trail.reports[index];
@@ -342,6 +353,10 @@ Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
     if (drawings.empty()) {
         return trail;
     }
+    const bool has_streak = std::ranges::any_of(drawings, has_thrust, &Drawing::strokes);
+    for (Drawing& drawing : drawings) {
+        drawing.setup.has_streak = has_streak;
+    }
     const PlaybackOptions& playback = request.playback;
     if (playback.form == Playback::still) {
         bake_still(trail, request, drawings.front());
@@ -364,7 +379,7 @@ Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
                                2 * failure->clip->frame_rate));
     }
     Baked& baked = trail.baked;
-    baked.material = request.look.material;
+    baked.material = request.material;
     baked.parent = playback.embed ? drawings.front().blade.bone : no_node;
     baked.culling = culling_box(baked, request);
     return trail;

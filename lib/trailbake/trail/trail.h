@@ -1,7 +1,7 @@
 #pragma once
 
-#include "trailbake/trail/look.h"
 #include "trailbake/trail/measure.h"
+#include "trailbake/trail/peak.h"
 
 namespace trailbake {
 
@@ -13,6 +13,7 @@ struct TrailReport {
     std::vector<Span> cuts;
     double length = 0; ///< Of the tip's true path within the windows.
     double peak_speed = 0;
+    std::vector<Strike> strikes; ///< One for each window.
     TrailErrors errors;
 };
 
@@ -28,7 +29,7 @@ struct TrailRequest {
     int space = no_node;
     const SmoothOptions& smooth;
     const PlaybackOptions& playback;
-    const Look& look;
+    const Material& material;
 };
 
 /// One mesh with an animation for each clip; a static trail takes one clip. Each clip has its

@@ -23,23 +23,46 @@ std::size_t add_texture(GltfDocument& document, const Material& material, const 
     return add_object(document, "textures", {{"source", image}, {"sampler", sampler}});
 }
 
+/// KHR_materials_unlit ignores emission, so what glows in the dark is black metal, which takes no
+/// light.
+GltfJson gltf_material(const Material& material) {
+    constexpr std::array modes{"OPAQUE", "MASK", "BLEND", "BLEND"};
+    const bool only_glows = material.glow > 0 && !material.lit;
+    GltfJson json{{"doubleSided", material.double_sided},
+                  {"alphaMode", modes[static_cast<std::size_t>(material.alpha)]}};
+    json["pbrMetallicRoughness"] =
+        to_gltf_json({{"baseColorFactor",
+                       to_json(only_glows ? Vec4(0, 0, 0, material.color.w()) : material.color)},
+                      {"metallicFactor", only_glows ? 1 : 0},
+                      {"roughnessFactor", 0.9}});
+    if (material.glow > 0) {
+        json["emissiveFactor"] = to_gltf_json(to_json(Vec3(material.color.head<3>())));
+        json["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"] =
+            to_gltf_json(material.glow);
+    } else if (!material.lit) {
+        json["extensions"]["KHR_materials_unlit"] = GltfJson::object();
+    }
+    if (material.alpha == AlphaMode::add) {
+        json["extras"][additive_key] = true;
+    }
+    return json;
+}
+
 std::size_t add_material(GltfDocument& document, const Material& material,
                          const std::string& effect) {
-    GltfJson json{{"doubleSided", material.double_sided},
-                  {"alphaMode", material.blended ? "BLEND" : "OPAQUE"}};
-    GltfJson& surface = json["pbrMetallicRoughness"];
-    surface = to_gltf_json({{"baseColorFactor", to_json(material.color)},
-                            {"metallicFactor", 0},
-                            {"roughnessFactor", 0.9}});
+    GltfJson json = gltf_material(material);
     // Godot shares materials of one name between files, so different looks need different names.
     const std::string name =
         fmt::format("{}_{:.8}", effect, content_hash(json.dump() + material.image));
     if (!material.image.empty()) {
-        surface["baseColorTexture"]["index"] = add_texture(document, material, name);
+        const GltfJson texture{{"index", add_texture(document, material, name)}};
+        json["pbrMetallicRoughness"]["baseColorTexture"] = texture;
+        if (material.glow > 0) {
+            json["emissiveTexture"] = texture;
+        }
     }
-    if (!material.lit) {
-        json["extensions"]["KHR_materials_unlit"] = GltfJson::object();
-        use_extension(document, "KHR_materials_unlit");
+    if (json.contains("extensions")) {
+        use_extension(document, json["extensions"].begin().key().c_str());
     }
     json["name"] = name;
     return add_object(document, "materials", std::move(json));

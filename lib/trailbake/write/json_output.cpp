@@ -17,10 +17,16 @@ void add_list(Json& object, const char* key, const std::vector<Vector>& vectors)
 
 Json material_json(const Material& material) {
     Json json{{"lit", material.lit},
-              {"blended", material.blended},
+              {"blended", blends(material.alpha)},
               {"double_sided", material.double_sided},
               {"color", to_json(material.color)},
               {"repeats", material.repeats}};
+    if (material.alpha == AlphaMode::mask || material.alpha == AlphaMode::add) {
+        json[material.alpha == AlphaMode::mask ? "masked" : "additive"] = true;
+    }
+    if (material.glow > 0) {
+        json["glow"] = material.glow;
+    }
     if (!material.image.empty()) {
         json["texture"] =
             "data:" + image_type(material.image) + ";base64," + to_base64(material.image);

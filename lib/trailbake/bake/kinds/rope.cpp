@@ -6,6 +6,7 @@
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
+#include "trailbake/rope/material.h"
 #include "trailbake/rope/points.h"
 
 namespace trailbake {
@@ -205,7 +206,7 @@ std::vector<Option> rope_look_options() {
         option("split-tiles", JOB_FIELD(rope.split_tiles), value::flag(),
                "Cut the mesh at each tile, so that u stays within 0 to 1, as an atlas needs"),
         option("unlit", JOB_FIELD(rope.unlit), value::flag(),
-               "Glow, as a laser does, and leave out the normals")};
+               "Take no light, as a laser does, and leave out the normals")};
 }
 
 void check_hanging(const HangOptions& hang, const Given& given) {
@@ -305,6 +306,21 @@ void check_rope_shape(const RopeOptions& rope, const Given& given) {
     }
 }
 
+void finish_rope_look(Job& job, const Given& given) {
+    RopeOptions& rope = job.rope;
+    finish_colors(job, given, rope.gradient);
+    for (const char* name : {"texture", "end", "link"}) {
+        given.one_of({"look", name});
+    }
+    if (given.has("look")) {
+        rope.unlit = true;
+        rope.uv = given.has("uv") ? rope.uv : RopeUv::repeat;
+    }
+    finish_glow(job, rope::is_graded(rope.gradient)          ? "colours that change along the rope"
+                     : given.has("end") || given.has("link") ? "--end or --link"
+                                                             : "");
+}
+
 void finish_rope(Job& job, const Given& given) {
     given.one_of({"points", "chain", "from"});
     if (!given.has("points") && !given.has("chain") && !given.has("from")) {
@@ -320,9 +336,10 @@ void finish_rope(Job& job, const Given& given) {
              "--gravity that does");
     }
     check_rope_input(job, given);
+    finish_rope_look(job, given);
     check_rope_shape(job.rope, given);
     check_smoothing(job, given, true);
-    finish_colors(job, given, job.rope.gradient);
+
     // Morph targets are the only way in which some formats move.
     if (given.has("max-targets") && !effect_format(job.output).holds(Playback::skinned)) {
         job.playback.form = job.playback.form.value_or(Playback::morph);
@@ -363,7 +380,7 @@ Product bake_ropes(const Performance& performance) {
     std::vector<rope::Rigging> own(performance.own.size());
     std::ranges::transform(performance.own, own.begin(), &Resolved::rigging);
     Rope rope = bake_rope({performance.rig, common.space, job.rope, common.rigging, job.smooth,
-                           job.playback, moving, own},
+                           job.playback, job.material, moving, own},
                           performance.clips);
     Effect effect{.baked = std::move(rope.baked),
                   .notes = std::move(rope.notes),
@@ -395,7 +412,7 @@ KindRow rope_kind() {
     const OptionGroups groups{{"Centre line", centre_line_options()},
                               {"Hung with --from", hanging_options()},
                               {"Shape", rope_shape_options()},
-                              {"Look", rope_look_options()},
+                              {"Look", with_material_options(rope_look_options())},
                               {"Playback", playback_options()}};
     return {Kind::rope,
             "rope",
@@ -404,6 +421,8 @@ KindRow rope_kind() {
             KindRow::Poses::alone,
             true,
             with_common_options(groups),
+            {"output", "clip", "points", "chain", "from", "to", "length", "profile", "width",
+             "look", "embed"},
             finish_rope,
             [](const Job&) { return Baker(bake_ropes); }};
 }

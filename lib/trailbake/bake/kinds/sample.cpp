@@ -146,6 +146,7 @@ KindRow sample_kind() {
             KindRow::Poses::always,
             false,
             with_common_options(groups),
+            {"output", "clip", "clips-from", "bone", "at", "rate"},
             finish_sample,
             [](const Job&) { return Baker(sample_bones); }};
 }

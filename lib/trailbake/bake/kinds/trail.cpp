@@ -6,6 +6,8 @@
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/output_names.h"
 #include "trailbake/core/limits.h"
+#include "trailbake/mesh/looks.h"
+#include "trailbake/trail/material.h"
 
 namespace trailbake {
 namespace {
@@ -121,9 +123,9 @@ std::vector<Option> timing_options() {
                "'auto' finds each strike")
             .unrecorded(),
         option("fade-in", JOB_FIELD(trail.timing.fade_in), time,
-               "Each window takes this long to come in"),
+               "Each window takes this long to come in. By default it opens as a crescent"),
         option("fade-out", JOB_FIELD(trail.timing.fade_out), time,
-               "Each window takes this long to go out"),
+               "The same to go out. 0 gives a square end"),
         option("cut", JOB_FIELD(trail.timing.cuts), cut_reader(),
                "Break the trail here, as it breaks at a jump"),
         option("no-cuts", JOB_FIELD(trail.timing.no_cuts), value::flag(),
@@ -148,7 +150,8 @@ std::vector<Option> look_options() {
             .unrecorded(),
         option("gradient", JOB_FIELD(trail.look.gradient), value::gradient(),
                "Colours over age, from 0 at the blade to 1 at the oldest end"),
-        option("opacity", JOB_FIELD(trail.look.opacity), value::curve({0, 1}), "The fade over age"),
+        option("opacity", JOB_FIELD(trail.look.opacity), value::curve({0, 1}),
+               "The fade over age, in place of the look's"),
         option("width-curve", JOB_FIELD(trail.look.width), value::curve({0, 100}),
                "The width over age, as a share of the blade")
             .by_clip(),
@@ -213,14 +216,17 @@ void check_look(const Job& job, const Given& given) {
         fail("--uv by distance needs --playback static, or JSON output: the UVs of a skinned or "
              "morphed trail are fixed, and follow its age");
     }
-    if (largest_value(look.width) == 0 || largest_value(look.opacity) == 0) {
+    if (largest_value(look.width) == 0 || (look.opacity && largest_value(*look.opacity) == 0)) {
         fail("--{} is 0 throughout, so nothing would show. Try 0:1,1:0",
              largest_value(look.width) == 0 ? "width-curve" : "opacity");
     }
     const bool fades_narrow =
-        job.playback.form != Playback::still && (given.has("fade-in") || given.has("fade-out"));
+        job.playback.form != Playback::still &&
+        (given.has("fade-in") || given.has("fade-out") || given.has("window"));
     given.only_if(fades_narrow || given.has("width-curve"), {"pivot"},
                   "unless the strip narrows. Add --width-curve");
+    given.only_if(!given.has("texture") || find_look(job.material.look).glow > 0, {"look"},
+                  "beside a --texture, which takes its place");
 }
 
 void finish_trail(Job& job, const Given& given) {
@@ -249,6 +255,18 @@ void finish_trail(Job& job, const Given& given) {
     given.only_if(job.playback.form != Playback::still, {"embed"},
                   "on a static trail, which has no animation. Use --playback skinned or morph");
     check_look(job, given);
+    const LookOptions& look = job.trail.look;
+    finish_glow(job, look.uv == TrailUv::repeat && !look.gradient.keys.empty()
+                         ? "colours of your own on --uv repeat"
+                         : "");
+    // A crescent takes a second joint for each, which a small skin needs more for its path.
+    constexpr int joints_for_crescents = 48;
+    if (TimingOptions& timing = job.trail.timing;
+        !windows.empty() &&
+        job.playback.joints.value_or(joints_for_crescents) < joints_for_crescents) {
+        timing.fade_in = timing.fade_in.value_or(0);
+        timing.fade_out = timing.fade_out.value_or(0);
+    }
     check_smoothing(job, given, sample_rate(job.smooth).has_value());
     if (job.smooth.rate) {
         job.smooth.spline = spline_kind(job.smooth);
@@ -263,6 +281,21 @@ Json spans_json(const std::vector<Span>& spans) {
     return json;
 }
 
+Json strikes_json(const std::vector<Strike>& strikes) {
+    Json json = Json::array();
+    for (const Strike& strike : strikes) {
+        json.push_back({{"from", strike.window.from},
+                        {"to", strike.window.to},
+                        {"thrust", strike.is_thrust},
+                        {"peak",
+                         {{"time", strike.peak.time},
+                          {"speed", strike.peak.speed},
+                          {"position", to_json(strike.peak.position)},
+                          {"direction", to_json(strike.peak.direction)}}}});
+    }
+    return json;
+}
+
 Report trail_report(const TrailReport& trail) {
     const TrailErrors& errors = trail.errors;
     Report report{trail.clip, worst_of(errors), {{"edge", errors.edge, false, errors.edge_p99}}};
@@ -270,16 +303,14 @@ Report trail_report(const TrailReport& trail) {
 
         report.parts.insert(report.parts.begin(), {"head", *errors.head});
     }
-    report.figures = {{"duration", trail.duration},
-                      {"windows", spans_json(trail.windows)},
-                      {"cuts", spans_json(trail.cuts)},
-                      {"length", trail.length},
-                      {"peak_speed", trail.peak_speed}};
+    report.figures = {{"duration", trail.duration},     {"windows", spans_json(trail.windows)},
+                      {"cuts", spans_json(trail.cuts)}, {"length", trail.length},
+                      {"peak_speed", trail.peak_speed}, {"strikes", strikes_json(trail.strikes)}};
     return report;
 }
 
 Baker prepare_trails(const Job& job) {
-    return [look = make_trail_look(job.trail)](const Performance& performance) {
+    return [material = trail_material(job.trail, job.material)](const Performance& performance) {
         const Resolved& common = performance.common;
         std::vector<TrailSetup> setups;
         setups.reserve(performance.own.size());
@@ -287,7 +318,7 @@ Baker prepare_trails(const Job& job) {
             setups.push_back(own.trail);
         }
         Trail trail = bake_trail(
-            {performance.rig, common.space, common.job.smooth, common.job.playback, look},
+            {performance.rig, common.space, common.job.smooth, common.job.playback, material},
             performance.clips, setups);
         Effect effect{
             std::move(trail.baked), std::move(trail.sections), {}, std::move(trail.notes)};
@@ -309,10 +340,18 @@ A CURVE is one number, or KEY:VALUE,KEY:VALUE,... with straight lines between th
 KindRow trail_kind() {
     const OptionGroups groups{{"Blade", blade_options()},
                               {"Timing", timing_options()},
-                              {"Look", look_options()},
+                              {"Look", with_material_options(look_options())},
                               {"Playback", playback_options()}};
-    return {Kind::trail,           "trail", "Bake the trail that a blade leaves", trail_examples,
-            KindRow::Poses::never, true,    with_common_options(groups),          finish_trail,
+    return {Kind::trail,
+            "trail",
+            "Bake the trail that a blade leaves",
+            trail_examples,
+            KindRow::Poses::never,
+            true,
+            with_common_options(groups),
+            {"output", "clip", "clips-from", "blade", "bone", "weapon", "window", "lifetime",
+             "look", "color", "embed"},
+            finish_trail,
             prepare_trails};
 }
 

@@ -15,6 +15,9 @@ std::vector<Option> blend_options();
 std::vector<Option> smoothing_options();
 std::vector<Option> playback_options();
 
+/// --look, --glow and --alpha, and then a kind's own options for its look.
+std::vector<Option> with_material_options(std::vector<Option> own);
+
 /// Options under their heading in the help.
 using OptionGroups = std::vector<std::pair<const char*, std::vector<Option>>>;
 
@@ -32,5 +35,8 @@ const OutputFormat& finish_playback(Job& job, const Given& given);
 
 /// Turns --color and --end-color into the gradient.
 void finish_colors(const Job& job, const Given& given, Gradient& gradient);
+
+/// Settles the look's glow. `vertex_colors` is the flag, if any, that puts colours in the vertices.
+void finish_glow(Job& job, std::string_view vertex_colors);
 
 } // namespace trailbake

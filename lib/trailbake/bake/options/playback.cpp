@@ -90,13 +90,4 @@ const OutputFormat& finish_playback(Job& job, const Given& given) {
     return format;
 }
 
-void finish_colors(const Job& job, const Given& given, Gradient& gradient) {
-    given.one_of({"color", "gradient"});
-    given.one_of({"end-color", "gradient"});
-    if (job.color || job.end_color) {
-        const Color start = job.color.value_or(Color::Ones());
-        gradient = {{0, 1}, {start, job.end_color.value_or(start)}};
-    }
-}
-
 } // namespace trailbake

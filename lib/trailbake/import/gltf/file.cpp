@@ -8,6 +8,8 @@
 #include "trailbake/import/gltf/meshopt.h"
 #include "trailbake/import/gltf/side_files.h"
 
+#include <tbb/parallel_invoke.h>
+#include <tbb/task_arena.h>
 #include <tiny_gltf.h>
 
 #include <charconv>
@@ -48,9 +50,12 @@ GlbChunks split_glb(std::string_view bytes) {
     return chunks;
 }
 
-/// Refuses deep nesting before the parser has spent memory on it.
-void scan_nesting(std::string_view text) {
+/// Refuses deep nesting before the parser has spent memory on it. Returns the top-level array of
+/// animations, if the file spells its key plainly.
+std::string_view scan_document(std::string_view text) {
+    std::string_view animations;
     std::size_t depth = 0;
+    std::size_t member = 0; // Where the current top-level array or object starts.
     bool in_string = false;
     for (std::size_t index = 0; index < text.size(); ++index) {
         const char letter = text[index];
@@ -60,10 +65,34 @@ void scan_nesting(std::string_view text) {
             index += letter == '\\' ? 1 : 0;
         } else if (letter == '[' || letter == '{') {
             check_json_nesting(++depth);
-        } else if ((letter == ']' || letter == '}') && depth > 0) {
-            --depth;
+            member = depth == 2 ? index : member;
+        } else if ((letter == ']' || letter == '}') && depth > 0 && --depth == 1 &&
+                   text.substr(0, member).ends_with(",\"animations\":")) {
+            animations = text.substr(member, index + 1 - member);
         }
     }
+    return animations;
+}
+
+/// Animations are about half of a character's document, so another thread parses them meanwhile.
+GltfJson parse_document(std::string_view text) {
+    constexpr std::size_t worth_a_thread = 100'000; // Bytes.
+    if (const std::string_view animations = scan_document(text);
+        animations.size() > worth_a_thread) {
+        std::string rest(text);
+        rest.replace(animations.data() - text.data(), animations.size(), "0");
+        GltfJson document;
+        GltfJson clips;
+        tbb::this_task_arena::isolate([&] {
+            tbb::parallel_invoke([&] { document = GltfJson::parse(rest, nullptr, false); },
+                                 [&] { clips = GltfJson::parse(animations, nullptr, false); });
+        });
+        if (document.is_object() && clips.is_array()) {
+            document["animations"] = std::move(clips);
+            return document;
+        }
+    }
+    return GltfJson::parse(text); // Only this knows the place of a fault.
 }
 
 /// An extension that the file cannot be read without must be one we decode, or one that leaves
@@ -253,9 +282,9 @@ Bytes decode_data_uri(std::string_view uri) {
 
 GltfFile read_gltf_file(std::string_view bytes, const Path& path) {
     const GlbChunks chunks = bytes.starts_with("glTF") ? split_glb(bytes) : GlbChunks{bytes};
-    scan_nesting(chunks.json);
+
     return reading_gltf([&] {
-        GltfFile file{GltfJson::parse(chunks.json), plain_path(path.parent_path())};
+        GltfFile file{parse_document(chunks.json), plain_path(path.parent_path())};
         if (!file.json.contains("asset")) {
             fail("this is JSON, but not glTF: it has no 'asset'");
         }

@@ -88,6 +88,21 @@ void read_base_texture(ImageCache& cache, const tinygltf::TextureInfo& reference
         .scale(Vec2(transform.value("scale", std::array{1.0, 1.0}).data()));
 }
 
+/// A Surface can give off only its own colour. Any other emission is left to `others`.
+void read_glow(Surface& look, const tinygltf::Material& material, const GltfJson& json) {
+    const Vec3 emission(json.value("emissiveFactor", std::array{0.0, 0.0, 0.0}).data());
+    const bool is_black = look.color.head<3>().isZero(0);
+    if (!look.lit || emission.isZero(0) || !(is_black || emission == look.color.head<3>()) ||
+        material.emissiveTexture.index != material.pbrMetallicRoughness.baseColorTexture.index) {
+        return;
+    }
+    look.lit = !is_black;
+    look.color.head<3>() = emission;
+    look.glow = json.value(
+        GltfJson::json_pointer("/extensions/KHR_materials_emissive_strength/emissiveStrength"),
+        1.0);
+}
+
 /// Whether the value at a path in a material is in the Surface already, or changes no pixel.
 bool is_accounted_for(std::string_view path) {
     constexpr std::array starts{"/name",
@@ -108,9 +123,8 @@ GltfSurface read_gltf_surface(ImageCache& cache, const tinygltf::Material& mater
     Surface& look = result.look;
     look.lit = !material.extensions.contains("KHR_materials_unlit");
     look.double_sided = material.doubleSided;
-    if (material.alphaMode != "OPAQUE") {
-        look.alpha_mode = material.alphaMode == "MASK" ? AlphaMode::mask : AlphaMode::blend;
-    }
+    look.alpha_mode = alpha_mode_of(material.alphaMode == "BLEND", material.alphaMode == "MASK",
+                                    material.extras.Has(additive_key));
     look.alpha_cutoff = material.alphaCutoff;
     const tinygltf::PbrMetallicRoughness& base = material.pbrMetallicRoughness;
     std::copy_n(base.baseColorFactor.begin(), std::min<std::size_t>(base.baseColorFactor.size(), 4),
@@ -118,6 +132,7 @@ GltfSurface read_gltf_surface(ImageCache& cache, const tinygltf::Material& mater
     if (base.baseColorTexture.index >= 0) {
         read_base_texture(cache, base.baseColorTexture, json, result);
     }
+    read_glow(look, material, json);
     auto& others = look.others.emplace();
     const GltfJson flat = json.flatten();
     for (const auto& item : flat.items()) {

@@ -30,7 +30,7 @@ double texture_change(const Surface& first, const Surface& second) {
 
 /// Every property but the texture's pixels, as text by name.
 std::map<std::string, std::string> look_properties(const Surface& look) {
-    constexpr std::array modes{"opaque", "masked", "blended"};
+    constexpr std::array modes{"opaque", "masked", "blended", "additive"};
     constexpr std::array wraps{"repeating", "clamped", "mirrored"};
     std::map<std::string, std::string> properties{
         {"lighting", look.lit ? "lit" : "unlit"},
@@ -39,6 +39,7 @@ std::map<std::string, std::string> look_properties(const Surface& look) {
         {"colour",
          fmt::format("{:.4f},{:.4f},{:.4f},{:.4f}", narrow(look.color[0]), narrow(look.color[1]),
                      narrow(look.color[2]), narrow(look.color[3]))},
+        {"glow", format_number(look.glow)},
         {"texture", "none"}};
     if (look.alpha_mode == AlphaMode::mask) {
         properties["alpha"] += " at " + format_number(look.alpha_cutoff);

@@ -1,42 +1,17 @@
 // The controls of the page. It draws only while something changes.
-
-import { readPageData } from './data.js';
+import { element, readPageData } from './data.js';
+import { announce, describeShot, fillPage, listMeshes } from './panels.js';
 import { loadModel, Stage } from './stage.js';
-
-/**
- * @template {HTMLElement} Type
- * @param {string} id
- * @param {new () => Type} type
- * @returns {Type}
- */
-function element(id, type) {
-  const found = document.getElementById(id);
-  if (!(found instanceof type)) {
-    throw new Error(`the page has no #${id}`);
-  }
-  return found;
-}
 
 const data = readPageData();
 const canvas = element('stage', HTMLCanvasElement);
+const background = element('background', HTMLInputElement);
 const clip = element('clip', HTMLSelectElement);
+const follow = element('follow', HTMLInputElement);
 const play = element('play', HTMLButtonElement);
 const scrub = element('scrub', HTMLInputElement);
 const speed = element('speed', HTMLSelectElement);
 const wireframe = element('wireframe', HTMLInputElement);
-
-function fillPage() {
-  document.title = element('title', HTMLElement).textContent = data.title;
-  const metadata = element('metadata', HTMLElement);
-  const details = element('details', HTMLInputElement);
-  metadata.textContent = data.metadata;
-  details.addEventListener('change', () => (metadata.hidden = !details.checked));
-  for (const shot of data.shots) {
-    clip.add(new Option(shot.name));
-  }
-  wireframe.checked = data.wireframe;
-  element('transport', HTMLElement).hidden = data.shots[0].animation === null;
-}
 
 /** @param {import('three/addons/loaders/GLTFLoader.js').GLTF} model */
 function run(model) {
@@ -48,16 +23,43 @@ function run(model) {
   const redraw = () => (stale = true);
   const stage = new Stage(canvas, model, redraw);
 
+  function resetView() {
+    stage.show(shot, follow.checked);
+    redraw();
+  }
+
   function chooseClip() {
-    shot = data.shots[clip.selectedIndex];
+    shot = data.shots[Number(clip.selectedOptions[0].dataset.index)];
     time = Math.min(shot.time, shot.duration);
     scrub.max = String(shot.duration);
-    stage.show(shot);
-    redraw();
+    // A character that travels would be small in a view of all its way.
+    follow.checked = shot.whole.radius > 1.6 * shot.near.radius;
+    describeShot(shot);
+    resetView();
   }
 
   function togglePlay() {
     playing = !playing;
+    redraw();
+  }
+
+  /** @param {KeyboardEvent} event */
+  function press(event) {
+    // On any other control, these keys have their own meaning.
+    const isFree = event.target === document.body || event.target === canvas;
+    if (event.ctrlKey || event.metaKey || event.altKey) {
+      return;
+    }
+    if (event.code === 'Space' && (isFree || event.target === scrub)) {
+      if (!event.repeat) {
+        togglePlay();
+      }
+    } else if (event.key.toLowerCase() === 'r' && event.target !== clip) {
+      resetView();
+    } else if (!isFree || !stage.viewer.press(event)) {
+      return;
+    }
+    event.preventDefault();
     redraw();
   }
 
@@ -70,39 +72,53 @@ function run(model) {
     lastFrame = now;
     if (stale) {
       stale = false;
-      stage.draw(time, wireframe.checked);
+      stage.draw(time, wireframe.checked, background.value);
       scrub.valueAsNumber = time;
       play.textContent = playing ? 'Pause' : 'Play';
-      element('clock', HTMLElement).textContent =
-        `${time.toFixed(3)} / ${shot.duration.toFixed(3)} s`;
+      element('clock', HTMLElement).textContent = `${time.toFixed(3)} / ${shot.duration.toFixed(3)} s`;
     }
     requestAnimationFrame(frame);
   }
 
   clip.addEventListener('change', chooseClip);
   play.addEventListener('click', togglePlay);
+  follow.addEventListener('change', resetView);
+  element('reset', HTMLButtonElement).addEventListener('click', resetView);
   wireframe.addEventListener('change', redraw);
+  background.addEventListener('input', redraw);
+  for (const swatch of document.querySelectorAll('button[data-color]')) {
+    swatch.addEventListener('click', () => {
+      background.value = swatch.getAttribute('data-color') ?? '';
+      redraw();
+    });
+  }
   scrub.addEventListener('input', () => {
     time = scrub.valueAsNumber;
     playing = false;
     redraw();
   });
-  window.addEventListener('keydown', (event) => {
-    // On any other control, the space bar has its own meaning.
-    if (event.code === 'Space' && (event.target === document.body || event.target === scrub)) {
-      togglePlay();
-    }
+  window.addEventListener('keydown', press);
+  canvas.addEventListener('webglcontextlost', () =>
+    announce('problem', 'The browser took WebGL away. If the picture does not come back, reload the page.'));
+  canvas.addEventListener('webglcontextrestored', () => {
+    announce('problem', '');
+    redraw();
   });
   new ResizeObserver(redraw).observe(canvas);
+  listMeshes(stage.meshNames, data.hidden, (name, shown) => {
+    stage.showMesh(name, shown);
+    redraw();
+  });
   chooseClip();
   frame();
+  announce('status', '');
 }
 
-fillPage();
-loadModel(data.glb)
-  .then(run)
-  .catch((error) => {
-    const problem = element('problem', HTMLElement);
-    problem.textContent = `Cannot show the file: ${error instanceof Error ? error.message : error}`;
-    problem.hidden = false;
-  });
+fillPage(data);
+if (document.createElement('canvas').getContext('webgl2')) {
+  loadModel(data.glb).then(run).catch((error) =>
+    announce('problem', `Cannot show the file: ${error instanceof Error ? error.message : error}`));
+} else {
+  announce('problem', 'This page needs WebGL 2. Turn on graphics acceleration in the browser, '
+    + 'or have trailbake preview write a .gif or a .png, which need none.');
+}

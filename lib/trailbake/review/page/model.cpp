@@ -2,10 +2,8 @@
 
 #include "trailbake/import/gltf/draco.h"
 #include "trailbake/import/gltf/meshopt.h"
-#include "trailbake/playback/morph.h"
 #include "trailbake/review/page/rebuilt.h"
 #include "trailbake/write/character.h"
-#include "trailbake/write/formats.h"
 
 namespace trailbake {
 namespace {
@@ -36,32 +34,19 @@ void drop_compressed(GltfJson& json) {
     }
 }
 
-/// A JSON output has one part, and each of its frames is a morph target.
-Baked baked_from_json(const PlayedFile& file) {
-    const Primitive& part = file.parts.front();
-    Baked baked{Playback::still, part.mesh, material_of(part.look)};
-    for (const Clip& clip : file.scene.clips) {
-        baked.playback = Playback::morph;
-        Animation& animation = baked.animations.emplace_back(Animation{clip.name, clip.duration});
-        animation.frame_times = file.morphs.front().at(part.node).times;
-    }
-    baked.targets.reserve(part.position_targets.size());
-    for (const std::vector<Vec3>& offsets : part.position_targets) {
-        baked.targets.push_back({offsets});
-    }
-    baked.culling = morph_bounds(baked);
-    return baked;
+/// Whether it shows something that its document does not have, as a skeleton is.
+bool has_made_part(const PlayedFile& file) {
+    return std::ranges::any_of(file.parts, [&](const Primitive& part) {
+        return !part.effect && !part.influences.empty() &&
+               !file.scene.rig.nodes[part.node].has_mesh;
+    });
 }
 
 } // namespace
 
 Bytes standalone_glb(const PlayedFile& file) {
-    if (file.scene.fbx) {
+    if (!file.scene.gltf || has_made_part(file)) {
         return rebuilt_glb(file);
-    }
-    if (!file.scene.gltf) {
-        return write_gltf({baked_from_json(file), {}, file.parts.front().name, Json::object()},
-                          true);
     }
     return reading_gltf([&] {
         GltfDocument document = copy_character(*file.scene.gltf).document;

@@ -54,7 +54,8 @@ std::string trailbake::page_template() {
 ]])
   else()
     set(generated "${folder}/template.cpp")
-    file(GLOB inputs CONFIGURE_DEPENDS "${sources}/*js" "${sources}/*.html")
+    file(GLOB inputs CONFIGURE_DEPENDS "${sources}/*js" "${sources}/*.html"
+         "${PROJECT_SOURCE_DIR}/lib/players/three/*js")
     add_custom_command(
       OUTPUT "${generated}"
       COMMAND "${TRAILBAKE_NODE}" "${sources}/bundle.mjs" "${folder}" "${generated}"

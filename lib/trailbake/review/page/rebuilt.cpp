@@ -2,6 +2,7 @@
 
 #include "trailbake/anim/motion.h"
 #include "trailbake/playback/skinned.h"
+#include "trailbake/review/picture/encode.h"
 #include "trailbake/write/gltf_animation.h"
 #include "trailbake/write/gltf_mesh.h"
 
@@ -42,8 +43,19 @@ void add_rig_nodes(GltfDocument& document, const Rig& rig, const Skeleton& skele
     document.json["scenes"][0]["nodes"].push_back(rig.nodes.size());
 }
 
-/// Every part gets a skin, since its one inverse bind matrix can place a rigid mesh too.
-void add_skinned_part(GltfDocument& document, const Primitive& part) {
+Material material_of(const Surface& look) {
+    return {look.lit,
+            look.alpha_mode,
+            look.double_sided,
+            look.color,
+            look.texture ? encode_picture(*look.texture) : Bytes(),
+            look.wraps[0] == Wrap::repeat,
+            look.glow};
+}
+
+/// Every part gets a skin, since its one inverse bind matrix can place a rigid mesh too. Returns
+/// its node.
+std::size_t add_skinned_part(GltfDocument& document, const Primitive& part) {
     Baked baked{Playback::skinned, part.mesh, material_of(part.look)};
     baked.mesh.influences = part.influences.empty()
                                 ? std::vector<Influence>(part.mesh.positions.size())
@@ -51,19 +63,38 @@ void add_skinned_part(GltfDocument& document, const Primitive& part) {
     for (Influence& influence : baked.mesh.influences) {
         influence.weights /= influence.weights.sum();
     }
+    for (std::size_t target = 0; part.effect && target < part.position_targets.size(); ++target) {
+        baked.targets.push_back({part.position_targets[target]});
+    }
     Floats binds;
     for (const Affine& bind : part.inverse_binds) {
         append_floats(binds, Eigen::Projective3d(bind).matrix());
     }
     GltfJson skin{{"joints", part.joints},
                   {"inverseBindMatrices", add_floats(document, binds, 16)}};
-    GltfJson node{{"mesh", add_mesh(document, baked, part.name)}};
+    GltfJson node{{"name", part.name}, {"mesh", add_mesh(document, baked, part.name)}};
     node["skin"] = add_object(document, "skins", std::move(skin));
     if (part.effect) {
         node["extras"][extras_key] = part.name;
     }
     const std::size_t index = add_object(document, "nodes", std::move(node));
     document.json["scenes"][0]["nodes"].push_back(index);
+    return index;
+}
+
+void add_weight_keys(GltfDocument& document, const MorphTrack& track, std::size_t targets,
+                     std::size_t node) {
+    Floats times;
+    Floats weights(track.times.size() * targets);
+    for (const double time : track.times) {
+        for (const auto& [target, weight] : track.at(time)) {
+            weights[times.size() * targets + target] += narrow(weight);
+        }
+        times.push_back(narrow(time));
+    }
+    const std::size_t input = add_floats(document, times, 1);
+    add_channels(document.json["animations"].back(), input, add_floats(document, weights, 1),
+                 {&node, 1}, "weights");
 }
 
 void add_sampled_clip(GltfDocument& document, const Rig& rig, const Skeleton& skeleton,
@@ -76,7 +107,13 @@ void add_sampled_clip(GltfDocument& document, const Rig& rig, const Skeleton& sk
     }
     std::vector<JointKeys> keys(tracks.size());
     std::vector<Transform> locals(tracks.size());
-    for (const double time : time_grid({0, clip.duration}, clip.frame_rate)) {
+    std::vector<double> times = time_grid({0, clip.duration}, clip.frame_rate);
+    for (const Track& track : tracks) {
+        std::ranges::copy(times_within(track.corners, {0, clip.duration}),
+                          std::back_inserter(times));
+    }
+    sort_times(times);
+    for (const double time : times) {
         std::ranges::transform(tracks, locals.begin(),
                                [&](const Track& track) { return track.at(time); });
         locals = as_plain_locals(skeleton, std::move(locals));
@@ -86,7 +123,7 @@ void add_sampled_clip(GltfDocument& document, const Rig& rig, const Skeleton& sk
     }
     Animation animation{clip.name, clip.duration};
     for (const JointKeys& node : keys) {
-        add_track(animation, node);
+        add_track(animation, without_holds(node));
     }
     const std::size_t index = add_object(document, "animations", {{"name", clip.name}});
     const std::vector<std::size_t> nodes(skeleton.nodes.begin(), skeleton.nodes.end());
@@ -94,15 +131,6 @@ void add_sampled_clip(GltfDocument& document, const Rig& rig, const Skeleton& sk
 }
 
 } // namespace
-
-Material material_of(const Surface& look) {
-    return {look.lit,
-            look.alpha_mode == AlphaMode::blend,
-            look.double_sided,
-            look.color,
-            look.texture ? encode_png(*look.texture) : Bytes(),
-            look.wraps[0] == Wrap::repeat};
-}
 
 Bytes rebuilt_glb(const PlayedFile& file) {
     const Rig& rig = file.scene.rig;
@@ -113,11 +141,20 @@ Bytes rebuilt_glb(const PlayedFile& file) {
     document.json["asset"]["version"] = "2.0";
     document.json["scene"] = 0;
     add_rig_nodes(document, rig, skeleton);
+    std::vector<std::size_t> nodes;
+    nodes.reserve(file.parts.size());
     for (const Primitive& part : file.parts) {
-        add_skinned_part(document, part);
+        nodes.push_back(add_skinned_part(document, part));
     }
-    for (const Clip& clip : file.scene.clips) {
-        add_sampled_clip(document, rig, skeleton, clip);
+    for (std::size_t clip = 0; clip < file.scene.clips.size(); ++clip) {
+        add_sampled_clip(document, rig, skeleton, file.scene.clips[clip]);
+        for (std::size_t index = 0; index < nodes.size(); ++index) {
+            if (const Primitive& part = file.parts[index];
+                part.effect && file.morphs[clip].contains(part.node)) {
+                add_weight_keys(document, file.morphs[clip].at(part.node),
+                                part.position_targets.size(), nodes[index]);
+            }
+        }
     }
     return serialise(std::move(document), true);
 }

@@ -1,15 +1,11 @@
 #pragma once
 
-#include "trailbake/mesh/material.h"
 #include "trailbake/review/played.h"
 
 namespace trailbake {
 
-/// As near as our own materials come.
-Material material_of(const Surface& look);
-
-/// A GLB of the file's nodes, parts and clips, with keys on each clip's frames. It has no morph
-/// targets, and four joints for each vertex.
+/// A GLB of the file's nodes, parts and clips, with four joints for each vertex. Only effects keep
+/// their morph targets.
 Bytes rebuilt_glb(const PlayedFile& file);
 
 } // namespace trailbake

@@ -1,23 +1,30 @@
-// The three.js half of the page: the model, its camera and its lights.
+// The three.js half of the page: the model, its lights and its glow.
 
 import {
   AnimationMixer,
   Color,
   DirectionalLight,
+  HalfFloatType,
   HemisphereLight,
   LoopOnce,
-  MathUtils,
   Mesh,
   MeshBasicMaterial,
-  PerspectiveCamera,
+  MeshStandardMaterial,
   Scene,
   Vector2,
+  Vector3,
+  WebGLRenderTarget,
   WebGLRenderer,
 } from 'three';
-import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { EffectComposer } from 'three/addons/postprocessing/EffectComposer.js';
+import { OutputPass } from 'three/addons/postprocessing/OutputPass.js';
+import { RenderPass } from 'three/addons/postprocessing/RenderPass.js';
+import { UnrealBloomPass } from 'three/addons/postprocessing/UnrealBloomPass.js';
+import { applyBlending } from '../../../players/three/trailbake.mjs';
+import { Viewer } from './camera.js';
 
-/** @import { AnimationAction, Object3D } from 'three' */
+/** @import { AnimationAction } from 'three' */
 /** @import { GLTF } from 'three/addons/loaders/GLTFLoader.js' */
 /** @import { Shot } from './data.js' */
 
@@ -38,21 +45,19 @@ export async function loadModel(base64) {
   return loader.parseAsync(await response.arrayBuffer(), '');
 }
 
+/** @param {Mesh} mesh */
+const isEffect = (mesh) => 'trailbake' in mesh.userData;
+
+/** The name of its node in the file. A node with several materials is a group of meshes. @param {Mesh} mesh */
+const nameOf = (mesh) => String(mesh.userData.name ?? mesh.parent?.userData.name ?? '');
+
 /**
  * Gives each effect, or each mesh of a file that has none, a hidden twin that draws its edges.
- * @param {Object3D} root
+ * @param {Mesh[]} meshes
  * @returns {Mesh[]} The twins.
  */
-function addWires(root) {
-  /** @type {Mesh[]} */
-  const meshes = [];
-  root.traverse((object) => {
-    if (object instanceof Mesh) {
-      object.frustumCulled = false; // A character's bounds are those of its rest pose.
-      meshes.push(object);
-    }
-  });
-  const effects = meshes.filter((mesh) => 'trailbake' in mesh.userData);
+function addWires(meshes) {
+  const effects = meshes.filter(isEffect);
   const material = new MeshBasicMaterial({ color: 0xffb840, wireframe: true, transparent: true });
   return (effects.length > 0 ? effects : meshes).map((mesh) => {
     const { index, attributes } = mesh.geometry;
@@ -77,12 +82,17 @@ function addWires(root) {
 }
 
 export class Stage {
+  viewer;
   /** @type {AnimationAction | null} */
   #action = null;
-  #camera = new PerspectiveCamera(30);
+  /** Where the character was when the camera last followed it. @type {Vector3 | null} */
+  #followed = null;
+  /** Only for a file that glows. @type {EffectComposer | null} */
+  #bloom = null;
+  /** @type {Mesh[]} */
+  #meshes = [];
   #scene = new Scene();
   #animations;
-  #controls;
   #mixer;
   #renderer;
   #wires;
@@ -95,65 +105,115 @@ export class Stage {
   constructor(canvas, model, onOrbit) {
     this.#renderer = new WebGLRenderer({ canvas, antialias: true });
     this.#renderer.setPixelRatio(window.devicePixelRatio);
-    this.#controls = new OrbitControls(this.#camera, canvas);
-    this.#controls.addEventListener('change', onOrbit);
+    this.viewer = new Viewer(canvas, onOrbit);
     this.#animations = model.animations;
     this.#mixer = new AnimationMixer(model.scene);
-    this.#wires = addWires(model.scene);
+    model.scene.traverse((object) => {
+      if (object instanceof Mesh) {
+        object.frustumCulled = false; // A character's bounds are those of its rest pose.
+        this.#meshes.push(object);
+      }
+    });
+    applyBlending(model.scene);
+    this.#wires = addWires(this.#meshes);
 
     // The key light rides on the camera, so that no side of the model is dark.
-    const key = new DirectionalLight(0xfff5e5, 2.4);
+    const { camera } = this.viewer;
+    const key = new DirectionalLight(0xfff5e5, 2.1);
     key.position.set(-0.45, 0.65, 0.6);
-    this.#camera.add(key, key.target);
-    this.#scene.background = new Color(0x1b1e27);
-    this.#scene.add(model.scene, this.#camera, new HemisphereLight(0xdde6ff, 0x606068, 1.2));
+    camera.add(key, key.target);
+    this.#scene.add(model.scene, camera, new HemisphereLight(0xdde6ff, 0x606068, 1.1));
+
+    if (this.#meshes.some(({ material }) => material instanceof MeshStandardMaterial && material.emissiveIntensity > 1)) {
+      this.#bloom = new EffectComposer(this.#renderer, new WebGLRenderTarget(1, 1, { type: HalfFloatType, samples: 4 }));
+      this.#bloom.addPass(new RenderPass(this.#scene, camera));
+      this.#bloom.addPass(new UnrealBloomPass(new Vector2(1, 1), 0.25, 0.2, 1));
+      this.#bloom.addPass(new OutputPass());
+    }
+  }
+
+  get meshNames() {
+    return [...new Set(this.#meshes.map(nameOf))];
+  }
+
+  /**
+   * By its layer, so that what hangs from it stays.
+   * @param {string} name
+   * @param {boolean} shown
+   */
+  showMesh(name, shown) {
+    for (const mesh of [...this.#meshes, ...this.#wires].filter((each) => nameOf(each) === name)) {
+      mesh.layers.set(shown ? 0 : 1);
+    }
   }
 
   /**
    * Switches to a clip, and frames it.
    * @param {Shot} shot
+   * @param {boolean} follows
    */
-  show(shot) {
+  show(shot, follows) {
     this.#mixer.stopAllAction();
-    this.#action =
-      shot.animation === null ? null : this.#mixer.clipAction(this.#animations[shot.animation]);
+    this.#action = shot.animation === null ? null : this.#mixer.clipAction(this.#animations[shot.animation]);
     if (this.#action) {
       this.#action.setLoop(LoopOnce, 1).play().paused = true;
     }
-    this.#fitCanvas();
-    const camera = this.#camera;
-    const halfView = Math.tan(MathUtils.degToRad(camera.fov / 2)) * Math.min(camera.aspect, 1);
-    const distance = shot.radius / halfView;
-    this.#controls.target.fromArray(shot.centre);
-    camera.position.fromArray(shot.view).setLength(distance).add(this.#controls.target);
-    camera.near = distance / 500;
-    camera.far = distance * 100;
-    this.#controls.update();
+    this.#pose(shot.nearTime);
+    this.#followed = follows ? this.#middle() : null;
+    this.viewer.look(follows ? shot.near : shot.whole, shot.view);
   }
 
   /**
    * @param {number} time
    * @param {boolean} wireframe
+   * @param {string} background
    */
-  draw(time, wireframe) {
-    if (this.#action) {
-      this.#action.time = time;
-      this.#mixer.update(0);
+  draw(time, wireframe, background) {
+    this.#pose(time);
+    if (this.#followed) {
+      const middle = this.#middle();
+      this.viewer.shift(middle.clone().sub(this.#followed).setY(0));
+      this.#followed = middle;
     }
     for (const wire of this.#wires) {
       wire.visible = wireframe;
     }
+    this.#scene.background = new Color(background);
     this.#fitCanvas();
-    this.#camera.updateProjectionMatrix();
-    this.#renderer.render(this.#scene, this.#camera);
+    if (this.#bloom) {
+      this.#bloom.render();
+    } else {
+      this.#renderer.render(this.#scene, this.viewer.camera);
+    }
+  }
+
+  /** @param {number} time */
+  #pose(time) {
+    if (this.#action) {
+      this.#action.time = time;
+      this.#mixer.update(0);
+    }
+    this.#scene.updateMatrixWorld();
+  }
+
+  /** The mean of some of the character's vertices, or of the effect's if it is alone. */
+  #middle() {
+    const character = this.#meshes.filter((mesh) => !isEffect(mesh));
+    const points = (character.length > 0 ? character : this.#meshes).flatMap((mesh) => {
+      const { count } = mesh.geometry.attributes.position;
+      return Array.from({ length: Math.ceil(count / 200) }, (_, index) =>
+        mesh.getVertexPosition(200 * index, new Vector3()).applyMatrix4(mesh.matrixWorld));
+    });
+    return points.reduce((sum, point) => sum.addScaledVector(point, 1 / points.length), new Vector3());
   }
 
   #fitCanvas() {
-    const { clientWidth, clientHeight } = this.#renderer.domElement;
-    const size = this.#renderer.getSize(new Vector2());
-    if (size.x !== clientWidth || size.y !== clientHeight) {
-      this.#renderer.setSize(clientWidth, clientHeight, false);
+    const [width, height] = [this.#renderer.domElement.clientWidth || 1, this.#renderer.domElement.clientHeight || 1];
+    if (!this.#renderer.getSize(new Vector2()).equals(new Vector2(width, height))) {
+      this.#renderer.setSize(width, height, false);
+      this.#bloom?.setPixelRatio(window.devicePixelRatio);
+      this.#bloom?.setSize(width, height);
     }
-    this.#camera.aspect = clientWidth / Math.max(clientHeight, 1) || 1;
+    this.viewer.fit(width / height);
   }
 }

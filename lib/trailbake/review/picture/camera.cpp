@@ -5,8 +5,6 @@
 namespace trailbake {
 namespace {
 
-using Rectangle = Eigen::AlignedBox2d;
-
 struct SubjectShape {
     std::vector<Vec3> areas; ///< The area vector of each of its triangles.
     double total_area = 0;
@@ -64,28 +62,6 @@ std::optional<Vec3> face_on_view(const SubjectShape& shape) {
     return from_behind ? Vec3(-normal) : normal;
 }
 
-Mat3 view_axes(const Vec3& view) {
-    const Vec3 toward = view.stableNormalized();
-    const Vec3 across = Vec3::UnitY().cross(toward);
-    constexpr double straight_down = 1e-3;
-    const Vec3 right = across.norm() > straight_down ? across.normalized() : Vec3::UnitX();
-    Mat3 axes;
-    axes << right, toward.cross(right), toward;
-    return axes.transpose();
-}
-
-Rectangle outline(const Moment& moment, const Mat3& axes) {
-    Rectangle rectangle;
-    for (const PosedPart& posed : moment) {
-        for_drawn_triangles(posed, [&](const auto& corners) {
-            for (const std::uint32_t corner : corners) {
-                rectangle.extend((axes * posed.positions[corner]).head<2>());
-            }
-        });
-    }
-    return rectangle;
-}
-
 /// Pixels for a metre, at which `extent` metres just fit `size` pixels.
 double fitting_scale(const Vec2& extent, const Vec2& size) {
     constexpr double smallest_extent = 1e-6;
@@ -132,20 +108,48 @@ Vec3 choose_view(const std::vector<Moment>& moments) {
     return best;
 }
 
-std::vector<Camera> frame_moments(const std::vector<Moment>& moments, const Vec3& view,
-                                  const Vec2& size) {
+Mat3 view_axes(const Vec3& view) {
+    const Vec3 toward = view.stableNormalized();
+    const Vec3 across = Vec3::UnitY().cross(toward);
+    constexpr double straight_down = 1e-3;
+    const Vec3 right = across.norm() > straight_down ? across.normalized() : Vec3::UnitX();
+    Mat3 axes;
+    axes << right, toward.cross(right), toward;
+    return axes.transpose();
+}
+
+Outline outline_of(const Moment& moment, const Vec3& view) {
     const Mat3 axes = view_axes(view);
-    std::vector<Rectangle> outlines;
-    Rectangle whole;
+    Outline outline;
+    for (const PosedPart& posed : moment) {
+        for_drawn_triangles(posed, [&](const auto& corners) {
+            for (const std::uint32_t corner : corners) {
+                outline.extend(axes.topRows<2>() * posed.positions[corner]);
+            }
+        });
+    }
+    return outline;
+}
+
+std::vector<Camera> frame_outlines(const std::vector<Outline>& outlines, const Vec3& view,
+                                   const Vec2& size, std::size_t steadying) {
+    std::vector<Camera> cameras(outlines.size(), {view_axes(view)});
+    Outline whole;
     Vec2 largest = Vec2::Zero();
-    for (const Moment& moment : moments) {
-        const Rectangle& rectangle = outlines.emplace_back(outline(moment, axes));
-        if (!rectangle.isEmpty()) {
-            whole.extend(rectangle);
-            largest = largest.cwiseMax(rectangle.sizes());
+    for (std::size_t index = 0; index < outlines.size(); ++index) {
+        Vec3 sum = Vec3::Zero(); // Of the centres nearby, and their count.
+        for (std::size_t other = index - std::min(index, steadying);
+             other < std::min(index + steadying + 1, outlines.size()); ++other) {
+            sum += outlines[other].isEmpty() ? Vec3::Zero()
+                                             : Vec3(outlines[other].center().homogeneous());
+        }
+        const Vec2 centre = cameras[index].centre = sum.head<2>() / std::max(sum.z(), 1.0);
+        if (const Outline& outline = outlines[index]; !outline.isEmpty()) {
+            whole.extend(outline);
+            largest =
+                largest.cwiseMax(outline.sizes() + 2 * (outline.center() - centre).cwiseAbs());
         }
     }
-    std::vector<Camera> cameras(moments.size(), {axes});
     if (whole.isEmpty()) {
         return cameras;
     }
@@ -153,10 +157,9 @@ std::vector<Camera> frame_moments(const std::vector<Moment>& moments, const Vec3
     const double following_scale = fitting_scale(largest, size);
     constexpr double most_shrinking = 1.6;
     const bool follows = following_scale > still_scale * most_shrinking;
-    for (std::size_t index = 0; index < cameras.size(); ++index) {
-        const bool own_centre = follows && !outlines[index].isEmpty();
-        cameras[index].centre = (own_centre ? outlines[index] : whole).center();
-        cameras[index].pixels_per_metre = follows ? following_scale : still_scale;
+    for (Camera& camera : cameras) {
+        camera.centre = follows ? camera.centre : Vec2(whole.center());
+        camera.pixels_per_metre = follows ? following_scale : still_scale;
     }
     return cameras;
 }

@@ -49,9 +49,19 @@ void for_drawn_triangles(const PosedPart& posed, const Visit& visit) {
 /// and alone, and otherwise from a little above, in front, and clear of the character.
 Vec3 choose_view(const std::vector<Moment>& moments);
 
-/// A camera for each moment, all at one scale, that fits it in `size` pixels. They hold still
-/// unless the subject travels so far that it would come out small.
-std::vector<Camera> frame_moments(const std::vector<Moment>& moments, const Vec3& view,
-                                  const Vec2& size);
+/// The axes of a level camera. `view` leads from the subject toward it.
+Mat3 view_axes(const Vec3& view);
+
+/// Metres along a camera's first two axes.
+using Outline = Eigen::AlignedBox2d;
+
+/// Around all that is drawn, as seen from `view`.
+Outline outline_of(const Moment& moment, const Vec3& view);
+
+/// A camera for each outline, all at one scale, that fits it in `size` pixels. They hold still
+/// unless the subject travels so far that it would come out small. One that follows is steadied by
+/// `steadying` neighbours on each side.
+std::vector<Camera> frame_outlines(const std::vector<Outline>& outlines, const Vec3& view,
+                                   const Vec2& size, std::size_t steadying = 0);
 
 } // namespace trailbake

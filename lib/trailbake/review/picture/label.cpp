@@ -1,79 +1,82 @@
 #include "trailbake/review/picture/label.h"
 
-#include <stb_easy_font.h>
+#include "trailbake/core/text.h"
+
+#include <stb_truetype.h>
 
 namespace trailbake {
 namespace {
 
-// In the font's own pixels.
-constexpr int label_margin = 4;
-constexpr int line_height = 8;
+struct Typeface {
+    stbtt_fontinfo font{};
+    float scale = 0;
 
-int font_scale(const Image& image) {
-    constexpr int narrowest_doubled = 380; // Holds about 32 letters.
-    constexpr int width_per_step = 800;
-    return image.width < narrowest_doubled ? 1 : std::max(2, image.width / width_per_step);
-}
-
-std::string printable(std::string_view text) {
-    std::string result;
-    for (const char letter : text) {
-        const bool continues_character = (static_cast<unsigned char>(letter) & 0xC0U) == 0x80U;
-        if (!continues_character) {
-            result += letter >= ' ' && letter <= '~' ? letter : '?';
-        }
+    double advance(char32_t letter) const {
+        int width = 0;
+        stbtt_GetCodepointHMetrics(&font, static_cast<int>(letter), &width, nullptr);
+        return static_cast<double>(scale) * width;
     }
-    return result;
+};
+
+std::u32string letters_of(std::string_view text) {
+    return to_path(as_utf8(text)).u32string();
 }
 
 /// Clips of one file tend to differ at both ends of their names, so both ends stay.
-std::string shortened(const std::string& text, int room) {
-    std::string result = text;
-    // No letter is less than a pixel wide.
-    std::size_t half = std::min<std::size_t>(text.size() / 2, std::max(room, 0));
-    for (; stb_easy_font_width(result.data()) > room; --half) {
-        if (half == 0) {
-            return "";
+std::u32string fitted(const Typeface& face, const std::u32string& text, double room) {
+    double width = face.advance(U'…');
+    std::size_t count = 0; // Taken from the two ends in turn.
+    for (; count < text.size(); ++count) {
+        width += face.advance(text[count % 2 == 0 ? count / 2 : text.size() - 1 - count / 2]);
+        if (width > room) {
+            return text.substr(0, count - count / 2) + U'…' + text.substr(text.size() - count / 2);
         }
-        result = text.substr(0, half) + ".." + text.substr(text.size() - half);
     }
-    return result;
+    return text;
 }
 
-void draw_text(Image& image, std::string text, int top, const Color& color) {
-    struct Corner {
-        float x, y, z, color;
-    };
-    using Quad = std::array<Corner, 4>;
-    constexpr std::size_t most_quads_in_letter = 16;
-    std::vector<Quad> quads(text.size() * most_quads_in_letter);
-    quads.resize(stb_easy_font_print(label_margin, static_cast<float>(top), text.data(), nullptr,
-                                     quads.data(), static_cast<int>(quads.size() * sizeof(Quad))));
-    const int scale = font_scale(image);
-    const auto pixel = [&](float place, int size) {
-        return std::clamp(static_cast<int>(place) * scale, 0, size);
-    };
-    for (const Quad& quad : quads) {
-        for (int y = pixel(quad[0].y, image.height); y < pixel(quad[2].y, image.height); ++y) {
-            for (int x = pixel(quad[0].x, image.width); x < pixel(quad[2].x, image.width); ++x) {
-                set_pixel(image, x, y, color);
-            }
+void draw_letter(Image& image, const Typeface& face, char32_t letter, const Vec2& pen,
+                 const Color& ink) {
+    const double whole = std::floor(pen.x());
+    Eigen::Vector2i size;
+    Eigen::Vector2i offset;
+    unsigned char* cover = stbtt_GetCodepointBitmapSubpixel(
+        &face.font, face.scale, face.scale, static_cast<float>(pen.x() - whole), 0,
+        static_cast<int>(letter), &size.x(), &size.y(), &offset.x(), &offset.y());
+    for (int index = 0; cover != nullptr && index < size.prod(); ++index) {
+        const int x = static_cast<int>(whole) + offset.x() + index % size.x();
+        const int y = static_cast<int>(pen.y()) + offset.y() + index / size.x();
+        if (x >= 0 && x < image.width && y >= 0 && y < image.height) {
+            const Color below = pixel_at(image, x, y);
+            set_pixel(image, x, y, below + (ink - below) * (cover[index] / 255.0));
         }
     }
+    stbtt_FreeBitmap(cover, nullptr);
 }
 
 } // namespace
 
-int label_height(const Image& image) {
-    return (label_margin + line_height) * font_scale(image);
+int label_height(int width) {
+    return std::max(std::clamp(width / 16, 14, 26), width / 44);
 }
 
 void draw_label(Image& image, std::string_view name, std::string_view detail) {
-    const int scale = font_scale(image);
-    draw_text(image, shortened(printable(name), image.width / scale - 2 * label_margin),
-              label_margin, {0.56, 0.61, 0.70, 1});
-    draw_text(image, printable(detail), image.height / scale - label_margin - line_height,
-              {0.85, 0.88, 0.93, 1});
+    const double line = label_height(image.width);
+    Typeface face;
+    stbtt_InitFont(&face.font, label_font(), 0);
+    face.scale = stbtt_ScaleForPixelHeight(&face.font, static_cast<float>(0.72 * line));
+    const bool is_light = pixel_at(image, 0, 0).head<3>().dot(Vec3(0.3, 0.6, 0.1)) > 0.5;
+    const Color ink = is_light ? Color(0.16, 0.18, 0.22, 1) : Color(0.74, 0.78, 0.85, 1);
+    const double margin = 0.35 * line;
+    const auto write = [&](std::string_view text, double baseline) {
+        Vec2 pen(margin, baseline);
+        for (const char32_t letter : fitted(face, letters_of(text), image.width - 2 * margin)) {
+            draw_letter(image, face, letter, pen, ink);
+            pen.x() += face.advance(letter);
+        }
+    };
+    write(name, 0.85 * line);
+    write(detail, image.height - margin);
 }
 
 } // namespace trailbake

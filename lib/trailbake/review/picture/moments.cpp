@@ -2,7 +2,9 @@
 
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
+#include "trailbake/core/text.h"
 #include "trailbake/core/time.h"
+#include "trailbake/review/baked_clips.h"
 
 #include <nlohmann/json.hpp>
 
@@ -82,17 +84,6 @@ Survey survey_clip(const PlayedFile& file, std::size_t clip) {
     return survey;
 }
 
-/// Adds every "clip" that the metadata names, for one effect or for several.
-void collect_baked_clips(const Json& value, std::set<std::string>& names) {
-    for (const auto& item : value.items()) {
-        if (item.key() == "clip" && item.value().is_string()) {
-            names.insert(item.value().get<std::string>());
-        } else if (item.value().is_structured()) {
-            collect_baked_clips(item.value(), names);
-        }
-    }
-}
-
 std::vector<std::size_t> choose_clips(const PlayedFile& file,
                                       const std::vector<std::string>& patterns) {
     const std::vector<Clip>& clips = file.scene.clips;
@@ -106,8 +97,8 @@ std::vector<std::size_t> choose_clips(const PlayedFile& file,
         }
         return chosen;
     }
-    std::set<std::string> baked;
-    collect_baked_clips(*file.metadata, baked);
+    const std::vector<std::string> names = names_of(baked_clips(*file.metadata));
+    const std::set<std::string> baked(names.begin(), names.end());
     for (std::size_t index = 0; index < clips.size(); ++index) {
         if (baked.contains(clips[index].name)) {
             chosen.push_back(index);
@@ -139,21 +130,31 @@ void check_times(const PlayedFile& file, const std::vector<std::size_t>& clips,
 
 } // namespace
 
+std::function<Moment(double)> make_poser(const PlayedFile& file, ClipIndex clip) {
+    std::vector<Player> players;
+    players.reserve(file.parts.size());
+    for (const Primitive& part : file.parts) {
+        players.push_back(make_player(file, part, clip));
+    }
+    return
+        [&file, players, effects_only = has_effects(file), plays = clip.has_value()](double time) {
+            Moment moment;
+            for (const Primitive& part : file.parts) {
+                const Deformation deformation = players[moment.size()].at(time);
+                const bool mirrored =
+                    part.influences.empty() && deformation.matrices[0].linear().determinant() < 0;
+                moment.push_back({&part, played_positions(part, deformation),
+                                  played_normals(part, deformation), mirrored,
+                                  part.effect || !effects_only, plays});
+            }
+            return moment;
+        };
+}
+
 std::vector<Moment> pose_moments(const PlayedFile& file, ClipIndex clip,
                                  const std::vector<double>& times) {
-    const bool effects_only = has_effects(file);
     std::vector<Moment> moments(times.size());
-    for (const Primitive& part : file.parts) {
-        const Player player = make_player(file, part, clip);
-        for (std::size_t index = 0; index < times.size(); ++index) {
-            const Deformation deformation = player.at(times[index]);
-            const bool mirrored =
-                part.influences.empty() && deformation.matrices[0].linear().determinant() < 0;
-            moments[index].push_back({&part, played_positions(part, deformation),
-                                      played_normals(part, deformation), mirrored,
-                                      part.effect || !effects_only, clip.has_value()});
-        }
-    }
+    std::ranges::transform(times, moments.begin(), make_poser(file, clip));
     return moments;
 }
 

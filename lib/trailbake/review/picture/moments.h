@@ -5,6 +5,9 @@
 
 namespace trailbake {
 
+/// The file at any time of a clip. Several threads may call it at once.
+std::function<Moment(double time)> make_poser(const PlayedFile& file, ClipIndex clip);
+
 /// The file at each of `times` in a clip.
 std::vector<Moment> pose_moments(const PlayedFile& file, ClipIndex clip,
                                  const std::vector<double>& times);

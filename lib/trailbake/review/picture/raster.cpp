@@ -2,23 +2,23 @@
 
 #include <limits>
 
+#include "trailbake/review/picture/halo.h"
+
 namespace trailbake {
 namespace {
 
-/// The picture is drawn once at each of these places within a pixel, in eighths, and averaged.
-/// No two share a row or a column, so edges near either axis get eight levels.
-constexpr std::array<std::array<int, 2>, 8> subpixels{
-    {{0, 3}, {1, 6}, {2, 1}, {3, 4}, {4, 7}, {5, 0}, {6, 5}, {7, 2}}};
-
-using Rgb = Eigen::Vector3f; ///< sRGB.
+/// The picture is drawn once at each of these places within a pixel, in quarters, and averaged.
+/// No two share a row or a column, so edges near either axis get four levels.
+constexpr std::array<std::array<int, 2>, 4> subpixels{{{0, 1}, {1, 3}, {2, 0}, {3, 2}}};
 
 /// One sample of each pixel.
-struct Canvas {
+struct Target {
     int width = 0;
     int height = 0;
     Vec2 sample = Vec2::Zero(); ///< Its place within the pixel.
     std::vector<Rgb> colors;
-    std::vector<double> depths; ///< Larger is nearer.
+    std::vector<float> depths; ///< Larger is nearer.
+    std::vector<Rgb> light;    ///< What glows, for the halo. Empty if nothing does.
 };
 
 /// Points are pixels right, pixels down, and pixels toward the viewer.
@@ -40,7 +40,7 @@ Vec3 light_on(const Vec3& normal) {
 }
 
 double linear_to_srgb(double value) {
-    const double clamped = saturate(value);
+    const double clamped = std::max(value, 0.0); // What glows is brighter than 1.
     // Rounded, because the last bit of pow differs between machines.
     return narrow(clamped <= 0.0031308 ? clamped * 12.92
                                        : 1.055 * std::pow(clamped, 1 / 2.4) - 0.055);
@@ -54,10 +54,12 @@ Vec4 vertex_tint(const PosedPart& posed, std::uint32_t vertex, const Mat3& axes,
     if (!part.mesh.colors.empty()) {
         tint = tint.cwiseProduct(part.mesh.colors[vertex]);
     }
+    Vec3 light = Vec3::Constant(part.look.lit || part.look.glow > 0 ? part.look.glow : 1);
     if (part.look.lit) {
         const Vec3 normal = posed.normals.empty() ? facing : Vec3(axes * posed.normals[vertex]);
-        tint.head<3>().array() *= light_on(facing.z() < 0 ? Vec3(-normal) : normal).array();
+        light += light_on(facing.z() < 0 ? Vec3(-normal) : normal);
     }
+    tint.head<3>().array() *= light.array();
     return {linear_to_srgb(tint.x()), linear_to_srgb(tint.y()), linear_to_srgb(tint.z()),
             saturate(tint.w())};
 }
@@ -89,8 +91,8 @@ std::vector<ScreenTriangle> drawing_order(const Moment& moment, const Camera& ca
     std::vector<ScreenTriangle> triangles;
     std::vector<ScreenTriangle> blended;
     for (const PosedPart& posed : moment) {
-        const bool blends = posed.part->look.alpha_mode == AlphaMode::blend;
-        project_part(blends ? blended : triangles, posed, camera, middle);
+        project_part(blends(posed.part->look.alpha_mode) ? blended : triangles, posed, camera,
+                     middle);
     }
     const auto depth = [](const ScreenTriangle& triangle) {
         return triangle.points[0].z() + triangle.points[1].z() + triangle.points[2].z();
@@ -107,20 +109,26 @@ Value weighted(const std::array<Value, 3>& values, const Vec3& weights) {
     return values[0] * weights[0] + values[1] * weights[1] + values[2] * weights[2];
 }
 
-void shade(Canvas& canvas, std::size_t pixel, const ScreenTriangle& triangle, const Vec3& weights) {
-    const double depth = weighted(triangle.points, weights).z();
-    if (!(depth >= canvas.depths[pixel])) {
+void shade(Target& target, std::size_t pixel, const ScreenTriangle& triangle, const Vec3& weights) {
+    const auto depth = static_cast<float>(weighted(triangle.points, weights).z());
+    if (!(depth >= target.depths[pixel])) {
         return;
     }
     const Surface& look = triangle.posed->part->look;
     const Color color = weighted(triangle.tints, weights)
                             .cwiseProduct(texture_color(look, weighted(triangle.uvs, weights)));
-    const Rgb rgb = color.head<3>().cast<float>();
-    if (look.alpha_mode == AlphaMode::blend) {
-        canvas.colors[pixel] += (rgb - canvas.colors[pixel]) * static_cast<float>(color.w());
-    } else if (look.alpha_mode == AlphaMode::opaque || color.w() >= look.alpha_cutoff) {
-        canvas.colors[pixel] = rgb;
-        canvas.depths[pixel] = depth;
+    const bool is_blended = blends(look.alpha_mode);
+    if (look.alpha_mode == AlphaMode::mask && color.w() < look.alpha_cutoff) {
+        return;
+    }
+    const Rgb rgb = color.head<3>().cast<float>().cwiseMin(1);
+    const float alpha = is_blended ? static_cast<float>(color.w()) : 1;
+    const float kept = look.alpha_mode == AlphaMode::add ? 1 : 1 - alpha;
+    target.colors[pixel] = (target.colors[pixel] * kept + rgb * alpha).cwiseMin(1);
+    target.depths[pixel] = is_blended ? target.depths[pixel] : depth;
+    if (!target.light.empty()) {
+        const auto spill = static_cast<float>(1.5 - 1.5 / std::max(look.glow, 1.0));
+        target.light[pixel] = target.light[pixel] * kept + rgb * (alpha * spill);
     }
 }
 
@@ -130,7 +138,7 @@ int first_pixel(double edge, double sample, int size) {
     return static_cast<int>(std::clamp(std::ceil(edge - sample), 0.0, static_cast<double>(size)));
 }
 
-void fill_triangle(Canvas& canvas, const ScreenTriangle& triangle) {
+void fill_triangle(Target& target, const ScreenTriangle& triangle) {
     const Vec3& origin = triangle.points[0];
     const Vec3 side = triangle.points[1] - origin;
     const Vec3 other = triangle.points[2] - origin;
@@ -141,91 +149,100 @@ void fill_triangle(Canvas& canvas, const ScreenTriangle& triangle) {
     std::array<Vec3, 3> sorted = triangle.points;
     std::sort(sorted.begin(), sorted.end(),
               [](const Vec3& left, const Vec3& right) { return left.y() < right.y(); });
-    const int end_row = first_pixel(sorted[2].y(), canvas.sample.y(), canvas.height);
-    for (int row = first_pixel(sorted[0].y(), canvas.sample.y(), canvas.height); row < end_row;
+    const int end_row = first_pixel(sorted[2].y(), target.sample.y(), target.height);
+    for (int row = first_pixel(sorted[0].y(), target.sample.y(), target.height); row < end_row;
          ++row) {
-        const double y = row + canvas.sample.y();
+        const double y = row + target.sample.y();
         const auto crossing = [&](const Vec3& top, const Vec3& bottom) {
             const double drop = bottom.y() - top.y();
             const double x = mix(top.x(), bottom.x(), drop > 0 ? (y - top.y()) / drop : 0);
-            return first_pixel(x, canvas.sample.x(), canvas.width);
+            return first_pixel(x, target.sample.x(), target.width);
         };
         const int long_edge = crossing(sorted[0], sorted[2]);
         const int short_edge =
             y < sorted[1].y() ? crossing(sorted[0], sorted[1]) : crossing(sorted[1], sorted[2]);
         for (int column = std::min(long_edge, short_edge); column < std::max(long_edge, short_edge);
              ++column) {
-            const Vec2 offset(column + canvas.sample.x() - origin.x(), y - origin.y());
+            const Vec2 offset(column + target.sample.x() - origin.x(), y - origin.y());
             const double second =
                 saturate((offset.x() * other.y() - offset.y() * other.x()) / area);
             const double third = saturate((side.x() * offset.y() - side.y() * offset.x()) / area);
-            shade(canvas, static_cast<std::size_t>(row) * canvas.width + column, triangle,
+            shade(target, static_cast<std::size_t>(row) * target.width + column, triangle,
                   {1 - second - third, second, third});
         }
     }
 }
 
-void draw_edge(Canvas& canvas, const Vec3& from, const Vec3& to) {
+void draw_edge(Target& target, const Vec3& from, const Vec3& to) {
     constexpr double lift = 2; // Pixels toward the viewer, to clear the edge's own surface.
     const Rgb wire(1.0F, 0.72F, 0.25F);
     const double length = (to - from).head<2>().cwiseAbs().maxCoeff();
-    const int steps = 1 + static_cast<int>(std::min<double>(length, canvas.width + canvas.height));
+    const int steps = 1 + static_cast<int>(std::min<double>(length, target.width + target.height));
     for (int step = 0; step <= steps; ++step) {
         const Vec3 point = mix(from, to, static_cast<double>(step) / steps);
-        const double x = std::round(point.x() - canvas.sample.x());
-        const double y = std::round(point.y() - canvas.sample.y());
-        if (x >= 0 && x < canvas.width && y >= 0 && y < canvas.height) {
-            const auto pixel = static_cast<std::size_t>(y * canvas.width + x);
-            if (point.z() + lift >= canvas.depths[pixel]) {
-                canvas.colors[pixel] = wire;
+        const double x = std::round(point.x() - target.sample.x());
+        const double y = std::round(point.y() - target.sample.y());
+        if (x >= 0 && x < target.width && y >= 0 && y < target.height) {
+            const auto pixel = static_cast<std::size_t>(y * target.width + x);
+            if (point.z() + lift >= target.depths[pixel]) {
+                target.colors[pixel] = wire;
             }
         }
     }
 }
 
-void clear_canvas(Canvas& canvas) {
-    const Rgb top(0.075F, 0.085F, 0.11F);
-    const Rgb bottom(0.135F, 0.15F, 0.19F);
-    canvas.colors.clear();
-    for (int row = 0; row < canvas.height; ++row) {
-        const float fraction = static_cast<float>(row) / static_cast<float>(canvas.height);
-        canvas.colors.insert(canvas.colors.end(), canvas.width, top + (bottom - top) * fraction);
+void clear_target(Target& target, const std::optional<Color>& background) {
+    const Rgb top =
+        background ? Rgb(background->head<3>().cast<float>()) : Rgb(0.075F, 0.085F, 0.11F);
+    const Rgb bottom = background ? top : Rgb(0.135F, 0.15F, 0.19F);
+    target.colors.clear();
+    for (int row = 0; row < target.height; ++row) {
+        const float fraction = static_cast<float>(row) / static_cast<float>(target.height);
+        target.colors.insert(target.colors.end(), target.width, top + (bottom - top) * fraction);
     }
-    canvas.depths.assign(canvas.colors.size(), -std::numeric_limits<double>::infinity());
+    target.depths.assign(target.colors.size(), -std::numeric_limits<float>::infinity());
 }
 
-void draw_triangles(Canvas& canvas, const std::vector<ScreenTriangle>& triangles, bool wireframe) {
+void draw_triangles(Target& target, const std::vector<ScreenTriangle>& triangles, bool wireframe) {
     for (const ScreenTriangle& triangle : triangles) {
-        fill_triangle(canvas, triangle);
+        fill_triangle(target, triangle);
     }
     for (const ScreenTriangle& triangle : triangles) {
         for (std::size_t corner = 0; wireframe && triangle.posed->subject && corner < 3; ++corner) {
-            draw_edge(canvas, triangle.points[corner], triangle.points[(corner + 1) % 3]);
+            draw_edge(target, triangle.points[corner], triangle.points[(corner + 1) % 3]);
         }
     }
 }
 
 } // namespace
 
-Image render(const Moment& moment, const Camera& camera, int width, int height, bool wireframe) {
+Image render(const Moment& moment, const Camera& camera, int width, int height,
+             const PreviewOptions& options) {
     const std::vector<ScreenTriangle> triangles =
         drawing_order(moment, camera, Vec2(width, height) / 2);
-    Canvas canvas{width, height};
-    std::vector<Rgb> sums(static_cast<std::size_t>(width) * height, Rgb::Zero());
+    Target target{width, height};
+    std::vector<Rgb> means(static_cast<std::size_t>(width) * height, Rgb::Zero());
+    const bool glows = std::ranges::any_of(
+        moment, [](const PosedPart& posed) { return posed.part->look.glow > 1; });
     for (const std::array<int, 2>& subpixel : subpixels) {
-        canvas.sample = Vec2(subpixel[0] + 0.5, subpixel[1] + 0.5) / 8;
-        clear_canvas(canvas);
-        draw_triangles(canvas, triangles, wireframe);
-        for (std::size_t pixel = 0; pixel < sums.size(); ++pixel) {
-            sums[pixel] += canvas.colors[pixel];
+        target.sample = Vec2(subpixel[0] + 0.5, subpixel[1] + 0.5) / subpixels.size();
+        clear_target(target, options.background);
+        target.light.assign(glows && &subpixel == &subpixels.back() ? means.size() : 0,
+                            Rgb::Zero());
+        draw_triangles(target, triangles, options.wireframe);
+        for (std::size_t pixel = 0; pixel < means.size(); ++pixel) {
+            means[pixel] += target.colors[pixel] * (1.0F / subpixels.size());
         }
     }
-    Image image = blank_image(width, height);
-    for (int y = 0; y < height; ++y) {
-        for (int x = 0; x < width; ++x) {
-            const Rgb& sum = sums[static_cast<std::size_t>(y) * width + x];
-            const Vec3 mean = sum.cast<double>() / static_cast<double>(subpixels.size());
-            set_pixel(image, x, y, {mean.x(), mean.y(), mean.z(), 1});
+    if (glows) {
+        add_halo(means, std::move(target.light), width);
+    }
+    Image image{width, height, std::vector<std::uint8_t>(4 * means.size(), 255)};
+    for (std::size_t pixel = 0; pixel < means.size(); ++pixel) {
+        for (int channel = 0; channel < 3; ++channel) {
+            const auto halves =
+                static_cast<int>(std::clamp(means[pixel][channel], 0.0F, 1.0F) * 510);
+            image.rgba[4 * pixel + channel] = static_cast<std::uint8_t>((halves + 1) / 2);
         }
     }
     return image;

@@ -2,7 +2,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/transform.h"
-#include "trailbake/import/format.h"
 #include "trailbake/review/read/fbx_parts.h"
 #include "trailbake/review/read/readers.h"
 #include "trailbake/write/fbx/marks.h"
@@ -156,8 +155,8 @@ Json file_metadata(const Document& document, const Json& effects) {
 
 namespace trailbake {
 
-PlayedFile read_played_fbx(std::string_view bytes, const Path& path) {
-    PlayedFile file{read_fbx_scene(Bytes(bytes), path)};
+PlayedFile play_fbx(Scene scene) {
+    PlayedFile file{std::move(scene)};
     // Engines key a take on its frames, and slerp between those.
     for (Clip& clip : file.scene.clips) {
         clip = resample(clip, clip.frame_rate);

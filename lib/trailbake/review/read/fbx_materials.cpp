@@ -1,4 +1,5 @@
 #include "trailbake/core/fail.h"
+#include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 #include "trailbake/review/read/fbx_parts.h"
 #include "trailbake/write/fbx/marks.h"
@@ -27,13 +28,10 @@ Bytes embedded_image(const Document& document, const std::string& name) {
 
 /// Only the file's own folder is searched, so that it cannot pull other pictures into a preview.
 Bytes image_beside(PlayedFile& file, const std::string& name) {
-    namespace fs = std::filesystem;
     std::error_code missing;
-    const Path folder = fs::weakly_canonical(file.scene.path.parent_path() / ".", missing);
-    for (const Path& relative : {to_path(name), to_path(name).filename()}) {
-        const Path path = fs::weakly_canonical(folder / relative, missing);
-        const Path inner = path.lexically_relative(folder);
-        if (!inner.empty() && *inner.begin() != ".." && fs::is_regular_file(path, missing)) {
+    const Path folder = file.scene.path.parent_path();
+    for (const Path& path : {folder / to_path(name), folder / to_path(name).filename()}) {
+        if (lies_within(path, folder) && std::filesystem::is_regular_file(path, missing)) {
             file.scene.side_files.push_back(path);
             return read_file(path);
         }
@@ -64,8 +62,10 @@ Surface Materials::read(std::size_t material) {
     const bool ours = properties.own.contains(marks::blended);
     Surface look{.lit = properties.integer(marks::unlit) == 0,
                  .double_sided = properties.integer(marks::double_sided, 1) != 0,
-                 .alpha_mode = properties.integer(marks::blended) != 0 ? AlphaMode::blend
-                                                                       : AlphaMode::opaque};
+                 .alpha_mode = alpha_mode_of(properties.integer(marks::blended) != 0,
+                                             properties.integer(marks::masked) != 0,
+                                             properties.integer(additive_key) != 0),
+                 .glow = properties.real(marks::glow, 0)};
     // Exporters disagree on what the properties of transparency mean, so only ours are believed.
     look.color << properties.vector("DiffuseColor", Vec3::Ones()),
         ours ? properties.real("Opacity", 1) : 1;

@@ -1,5 +1,4 @@
 #include "trailbake/core/time.h"
-#include "trailbake/import/format.h"
 #include "trailbake/import/gltf/accessor.h"
 #include "trailbake/import/gltf/meshes.h"
 #include "trailbake/review/read/readers.h"
@@ -118,8 +117,8 @@ Json read_metadata(const GltfJson& json) {
 
 } // namespace
 
-PlayedFile read_played_gltf(std::string_view bytes, const Path& path) {
-    PlayedFile file{read_gltf_scene(Bytes(bytes), path)};
+PlayedFile play_gltf(Scene scene) {
+    PlayedFile file{std::move(scene)};
     reading_gltf([&] {
         const GltfFile& gltf = *file.scene.gltf;
         const std::vector<int> rig_indices = indices_by_number(file.scene.rig);

@@ -64,7 +64,10 @@ Mesh json_mesh(const Json& json) {
 
 Surface json_look(const Json& material) {
     Surface look{material.value("lit", false), material.value("double_sided", true)};
-    look.alpha_mode = material.value("blended", false) ? AlphaMode::blend : AlphaMode::opaque;
+    look.alpha_mode =
+        alpha_mode_of(material.value("blended", false), material.value("masked", false),
+                      material.value("additive", false));
+    look.glow = material.value("glow", 0.0);
     if (material.contains("color")) {
         look.color = json_vector<Vec4>(material.at("color"));
     }

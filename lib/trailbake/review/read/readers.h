@@ -4,9 +4,9 @@
 
 namespace trailbake {
 
-/// Errors do not name the file.
-PlayedFile read_played_gltf(std::string_view bytes, const Path& path);
-PlayedFile read_played_fbx(std::string_view bytes, const Path& path);
+// Errors do not name the file.
+PlayedFile play_gltf(Scene scene);
+PlayedFile play_fbx(Scene scene);
 PlayedFile read_played_json(std::string_view bytes, const Path& path);
 
 } // namespace trailbake

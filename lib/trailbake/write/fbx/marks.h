@@ -11,6 +11,8 @@ constexpr const char* motion = "trailbake_motion";     ///< On a take that we ad
 // On its material, for what FBX has no word for.
 constexpr const char* unlit = "trailbake_unlit";
 constexpr const char* blended = "trailbake_blended";
+constexpr const char* masked = "trailbake_masked";
+constexpr const char* glow = "trailbake_glow";
 constexpr const char* double_sided = "trailbake_double_sided";
 
 } // namespace trailbake::fbx::marks

@@ -143,14 +143,18 @@ Id add_material(Builder& file, const Material& material, const std::string& effe
     const Vec3 color = material.color.head<3>();
     const double opacity = material.color.w();
     // FBX has no unlit material. One that gives off its own colour is the nearest.
+    const bool emits = !material.lit || material.glow > 0;
     Element properties = property_list(
         {vector_property("DiffuseColor", "Color", color), number_property("DiffuseFactor", 1),
          vector_property("AmbientColor", "Color", Vec3::Zero()),
-         vector_property("EmissiveColor", "Color", material.lit ? Vec3(Vec3::Zero()) : color),
-         number_property("EmissiveFactor", 1),
+         vector_property("EmissiveColor", "Color", emits ? color : Vec3(Vec3::Zero())),
+         number_property("EmissiveFactor", material.glow > 0 ? material.glow : 1),
          vector_property("TransparentColor", "Color", Vec3::Ones()),
          number_property("TransparencyFactor", 1 - opacity), number_property("Opacity", opacity),
-         user_flag(marks::unlit, !material.lit), user_flag(marks::blended, material.blended),
+         user_flag(marks::unlit, !material.lit), user_flag(marks::blended, blends(material.alpha)),
+         user_flag(marks::masked, material.alpha == AlphaMode::mask),
+         user_flag(additive_key, material.alpha == AlphaMode::add),
+         user_number(marks::glow, material.glow),
          user_flag(marks::double_sided, material.double_sided)});
     const std::string name = look_name(effect, properties, material);
     const Id added = add_object(file, {"Material", "Material", ""}, name,
@@ -161,10 +165,10 @@ Id add_material(Builder& file, const Material& material, const std::string& effe
     }
     const Id texture = add_texture(file, material, name);
     connect(file, texture, added, "DiffuseColor");
-    if (material.blended) {
+    if (material.alpha != AlphaMode::opaque) {
         connect(file, texture, added, "TransparentColor");
     }
-    if (!material.lit) {
+    if (emits) {
         connect(file, texture, added, "EmissiveColor");
     }
     return added;

@@ -10,6 +10,7 @@ uniform float trail_dissolve;
 uniform float trail_scroll;
 uniform float trail_glow = 1.0;
 uniform float trail_tiled;
+uniform float trail_masked;
 
 void fragment() {
     // Vertex colours and the glow are linear, but the Compatibility renderer shades in sRGB.
@@ -19,5 +20,5 @@ void fragment() {
                                    trail_lifetime, trail_fade, trail_dissolve, trail_scroll,
                                    pow(trail_glow, gamma), trail_tiled);
     ALBEDO = result.rgb;
-    ALPHA = result.a;
+    ALPHA = mix(result.a, step(0.5, result.a), trail_masked);
 }

@@ -29,13 +29,15 @@ const ADDITIVE := preload("additive.gdshader")
 @export_range(0, 1, 0.01) var dissolve := 0.0
 ## Tiles a second by which the noise and a tiled texture slide toward the tail.
 @export var scroll := 0.0
-## Multiplies the colour.
-@export_range(0, 16, 0.01, "or_greater") var glow := 1.0
+## Multiplies the colour. 0 takes the file's glow.
+@export_range(0, 16, 0.01, "or_greater") var glow := 0.0
+## A glTF file that was baked with --alpha add turns it on by itself.
 @export var additive := false
 ## For a trail that was baked with --uv repeat. A glTF file turns it on by itself.
 @export var tiled := false
 
 var _metadata := {}
+var _options := {}
 var _arrays := []
 var _map: Texture2D
 var _first_birth := INF
@@ -117,7 +119,11 @@ func _read_sweep() -> String:
 		_last_birth = maxf(_last_birth, birth.x)
 	_map = meshes[0].get_active_material(0).albedo_texture
 	_metadata = scene.get_meta("trailbake", {})
-	tiled = tiled or _metadata.get("options", {}).get("uv") == "repeat"
+	_options = _metadata.get("options", {})
+	tiled = tiled or _options.get("uv") == "repeat"
+	additive = additive or _options.get("alpha") == "add"
+	if glow == 0:
+		glow = _options.get("glow", 0.0)
 	return ""
 
 
@@ -166,7 +172,7 @@ func _idle_swing() -> Swing:
 
 
 func _lifetime_at(time: float) -> float:
-	var curve: Variant = lifetime if lifetime > 0 else _metadata.get("options", {}).get("lifetime", 0.25)
+	var curve: Variant = lifetime if lifetime > 0 else _options.get("lifetime", 0.25)
 	if not curve is Array:
 		return curve
 	var before: Array = curve[0]
@@ -189,7 +195,8 @@ func _show(swing: Swing, time: float) -> void:
 		material.shader = shader
 	var values := {
 		map = _map, time = time, stop = swing.stop, lifetime = life, fade = fade,
-		dissolve = dissolve, scroll = scroll, glow = glow, tiled = float(tiled),
+		dissolve = dissolve, scroll = scroll, glow = glow if glow > 0 else 1.0,
+		tiled = float(tiled), masked = float(_options.get("alpha") == "mask"),
 	}
 	for key: String in values:
 		material.set_shader_parameter("trail_" + key, values[key])

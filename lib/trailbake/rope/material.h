@@ -8,8 +8,8 @@ namespace trailbake::rope {
 /// Whether it has more than one colour.
 bool is_graded(const Gradient& gradient);
 
-/// Reads the user's texture, which is embedded as it is.
-Look make_look(const RopeOptions& options);
+/// Paints the look, or reads the user's texture, which is embedded as it is.
+Material rope_material(const RopeOptions& options, const MaterialOptions& chosen);
 
 /// Linear, at a share of the length. White where the material holds the colour.
 Vec4 vertex_color(const RopeOptions& options, double share);

@@ -8,21 +8,6 @@
 namespace trailbake {
 namespace {
 
-std::string change_line(const Change& change) {
-    std::string line = change.file + ": ";
-    if (!change.part.empty()) {
-        line += change.part + ": ";
-    }
-    line += change.detail;
-    if (!change.clip.empty()) {
-        line += change.distance ? " in clip " + change.clip : " (" + change.clip + ")";
-    }
-    if (change.time) {
-        line += fmt::format(" at {:.4f} s", *change.time);
-    }
-    return line;
-}
-
 Json change_json(const Change& change) {
     constexpr std::array kinds{"position", "uv",     "color",  "normal",
                                "material", "timing", "missing"};
@@ -43,20 +28,49 @@ std::string only_in(std::string_view what, bool first) {
     return fmt::format("the {} is only in {}", what, first ? 'A' : 'B');
 }
 
+std::string change_text(const Change& change) {
+    std::string line;
+    if (!change.part.empty()) {
+        line += change.part + ": ";
+    }
+    line += change.detail;
+    if (!change.clip.empty()) {
+        line += change.distance ? " in clip " + change.clip : " (" + change.clip + ")";
+    }
+    if (change.time) {
+        line += fmt::format(" at {:.4f} s", *change.time);
+    }
+    return line;
+}
+
 std::string note_text(const Note& note) {
     const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
     return fmt::format("{}: {} -> {}", note.key, shown(note.values[0]), shown(note.values[1]));
 }
 
-std::string comparison_text(const Comparison& comparison, const DiffOptions& options) {
-    std::string text;
+std::string verdict_text(const Comparison& comparison, const DiffOptions& options) {
     std::set<std::string_view> changed;
     for (const Change& change : comparison.changes) {
-        text += fmt::format("changed  {}\n", change_line(change));
         changed.insert(change.file);
     }
-    if (comparison.worst) {
-        text += fmt::format("worst    {}\n", change_line(*comparison.worst));
+    const std::string tolerance = fmt::format("{:g} mm", options.tolerance * 1000);
+    const std::size_t files = comparison.files;
+    if (changed.empty()) {
+        return (files == 1 ? "The same" : fmt::format("All {} files are the same", files)) +
+               fmt::format(" within {}.", tolerance);
+    }
+    const std::string share =
+        files == 1 ? "" : fmt::format(" in {} of {} files", changed.size(), files);
+    return fmt::format("Different{}, at a tolerance of {}.", share, tolerance);
+}
+
+std::string comparison_text(const Comparison& comparison, const DiffOptions& options) {
+    std::string text;
+    for (const Change& change : comparison.changes) {
+        text += fmt::format("changed  {}: {}\n", change.file, change_text(change));
+    }
+    if (const std::optional<Change>& worst = comparison.worst) {
+        text += fmt::format("worst    {}: {}\n", worst->file, change_text(*worst));
     }
     if (options.notes) {
         for (const Note& note : comparison.notes) {
@@ -65,15 +79,7 @@ std::string comparison_text(const Comparison& comparison, const DiffOptions& opt
     } else if (!comparison.notes.empty()) {
         text += "note     Some options or figures differ. --notes lists them.\n";
     }
-    const std::string tolerance = fmt::format("{:g} mm", options.tolerance * 1000);
-    const std::size_t files = comparison.files;
-    if (changed.empty()) {
-        return text + (files == 1 ? "The same" : fmt::format("All {} files are the same", files)) +
-               fmt::format(" within {}.\n", tolerance);
-    }
-    const std::string share =
-        files == 1 ? "" : fmt::format(" in {} of {} files", changed.size(), files);
-    return text + fmt::format("Different{}, at a tolerance of {}.\n", share, tolerance);
+    return text + verdict_text(comparison, options) + '\n';
 }
 
 Json comparison_json(const Comparison& comparison, const DiffOptions& options) {

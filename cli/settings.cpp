@@ -1,0 +1,52 @@
+// Options of the library's table, as words from the command line.
+#include "command.h"
+#include "trailbake/bake/kinds.h"
+#include "trailbake/batch/glob.h"
+#include "trailbake/core/fail.h"
+#include "trailbake/core/text.h"
+
+#include <CLI/CLI.hpp>
+
+namespace trailbake::cli {
+namespace {
+
+std::vector<std::string> with_globs_expanded(const std::vector<std::string>& words) {
+    std::vector<std::string> files;
+    for (const std::string& word : words) {
+        if (std::error_code missing;
+            !is_glob(word) || std::filesystem::exists(to_path(word), missing)) {
+            files.push_back(word);
+            continue;
+        }
+        std::set<Path> listed;
+        const std::vector<Path> found = expand_glob("", to_path(word), listed);
+        if (found.empty()) {
+            fail("no file matches '{}'. Check the path", word);
+        }
+        std::ranges::transform(found, std::back_inserter(files), to_text);
+    }
+    return files;
+}
+
+} // namespace
+
+void borrow_option(CLI::App& command, Settings& settings, const char* name, const char* group) {
+    const Option& option = find_option(Kind::trail, name);
+    command.add_option("--" + option.name, settings[name], option.help)
+        ->type_name(option.placeholder)
+        ->group(group)
+        ->allow_extra_args(option.words == 0);
+}
+
+Settings given_settings(Settings settings, Kind kind) {
+    std::erase_if(settings, [](const auto& setting) { return setting.second.empty(); });
+    for (auto& setting : settings) {
+        if (find_option(kind, setting.first).role == Option::Role::globs) {
+            setting.second =
+                within("--" + setting.first, [&] { return with_globs_expanded(setting.second); });
+        }
+    }
+    return settings;
+}
+
+} // namespace trailbake::cli

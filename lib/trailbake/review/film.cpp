@@ -1,0 +1,132 @@
+#include "trailbake/review/film.h"
+
+#include "trailbake/core/fail.h"
+#include "trailbake/review/picture/cells.h"
+#include "trailbake/review/picture/encode.h"
+#include "trailbake/review/picture/moments.h"
+#include "trailbake/review/picture/raster.h"
+
+#include <tbb/parallel_for.h>
+
+#include <numbers>
+
+namespace trailbake {
+namespace {
+
+constexpr int frame_centiseconds = 4;
+/// Past this, a film plays faster.
+constexpr double most_frames = 250;
+
+/// The frames of one clip.
+struct Take {
+    ClipIndex clip;
+    std::function<Moment(double)> pose;
+    std::vector<double> times;
+    std::vector<Vec3> views;
+    std::vector<Outline> outlines;
+};
+
+/// `step` is seconds of the clip for each frame.
+Take plan_take(const PlayedFile& file, ClipIndex clip, double step, const PreviewOptions& options) {
+    constexpr double frames_in_turn = 75;
+    Take take{clip, make_poser(file, clip)};
+    const double duration = clip ? file.scene.clips[*clip].duration : 0;
+    const Vec3 view =
+        options.view ? *options.view
+                     : choose_view(pose_moments(
+                           file, clip, clip ? telling_times(file, *clip, 8) : std::vector{0.0}));
+    const double count = clip ? std::max(std::round(duration / step), 1.0) : frames_in_turn;
+    for (int frame = 0; frame < count; ++frame) {
+        const double turn = clip ? 0 : 2 * std::numbers::pi * frame / count;
+        take.times.push_back(duration * frame / count);
+        take.views.push_back(narrow(Eigen::AngleAxisd(turn, Vec3::UnitY()) * view));
+    }
+    take.outlines.resize(take.times.size());
+    tbb::parallel_for(std::size_t{0}, take.times.size(), [&](std::size_t frame) {
+        take.outlines[frame] = outline_of(take.pose(take.times[frame]), take.views[frame]);
+    });
+    return take;
+}
+
+void add_frames(std::vector<Image>& frames, const PlayedFile& file, const Take& take,
+                const PreviewOptions& options, const std::array<int, 2>& size) {
+    constexpr std::size_t steadying = 8;
+    const std::vector<Camera> cameras = frame_outlines(
+        take.outlines, take.views.front(), room_in(size[0], size[1]), take.clip ? steadying : 0);
+    const std::size_t first = frames.size();
+    frames.resize(first + cameras.size());
+    tbb::parallel_for(std::size_t{0}, cameras.size(), [&](std::size_t frame) {
+        Camera camera = cameras[frame];
+        camera.axes = view_axes(take.views[frame]);
+        const double time = take.times[frame];
+        frames[first + frame] = labelled_picture(
+            file, take.clip, time, render(take.pose(time), camera, size[0], size[1], options));
+    });
+}
+
+std::vector<Take> plan_takes(const PlayedFile& file, const std::vector<std::size_t>& clips,
+                             const PreviewOptions& options) {
+    double seconds = 0;
+    for (const std::size_t clip : clips) {
+        seconds += file.scene.clips[clip].duration;
+    }
+    constexpr double usual_speed = 0.5; // A slash would otherwise be over in five frames.
+    const double step = std::max(options.speed.value_or(usual_speed) * frame_centiseconds / 100,
+                                 seconds / most_frames);
+    if (options.speed && (clips.empty() || step > *options.speed * frame_centiseconds / 100)) {
+        fail("--speed {:g}: {}", *options.speed,
+             clips.empty()
+                 ? "the file has no animation. Leave it out"
+                 : fmt::format(
+                       "that is past the limit of {} frames. Choose fewer clips, or a higher speed",
+                       most_frames));
+    }
+    std::vector<Take> takes;
+    for (std::size_t index = 0; index < std::max<std::size_t>(clips.size(), 1); ++index) {
+        takes.push_back(plan_take(file, clips.empty() ? ClipIndex() : clips[index], step, options));
+    }
+    return takes;
+}
+
+} // namespace
+
+Film make_film(const PlayedFile& file, const PreviewOptions& given) {
+    constexpr int smallest_side = 16;
+    constexpr int largest_side = 1920;
+    std::array<int, 2> size = given.size.value_or(std::array{640, 480});
+    if (std::ranges::min(size) < smallest_side || std::ranges::max(size) > largest_side) {
+        fail("--size {}x{} is out of range for a GIF. Give sides from {} to {}", size[0], size[1],
+             smallest_side, largest_side);
+    }
+    if (!given.times.empty()) {
+        fail("--at has no effect on a GIF, which plays whole clips. Leave it out, or write a .png");
+    }
+    PreviewOptions options = given;
+    options.background =
+        given.background.value_or(Color(0.1, 0.115, 0.15, 1)); // A gradient would band.
+    std::vector<std::size_t> clips = clips_to_show(file, options);
+    Film film;
+    if (options.clips.empty() && clips.size() > most_unasked_clips) {
+        film.clips_left_out = clips.size() - most_unasked_clips;
+        clips.resize(most_unasked_clips);
+    }
+    const std::vector<Take> takes = plan_takes(file, clips, options);
+    constexpr double most_bytes = 2e6;
+    while (true) {
+        std::vector<Image> frames;
+        for (const Take& take : takes) {
+            add_frames(frames, file, take, options, size);
+        }
+        film.gif = encode_gif(frames, frame_centiseconds);
+        const double excess = static_cast<double>(film.gif.size()) / most_bytes;
+        if (given.size || excess <= 1 || size[1] == smallest_side) {
+            return film;
+        }
+        // The bytes grow more slowly than the pixels, and faster than a side.
+        for (int& side : size) {
+            side = std::max(static_cast<int>(side * 0.95 / std::pow(excess, 0.7)), smallest_side);
+        }
+    }
+}
+
+} // namespace trailbake

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "trailbake/review/options.h"
+#include "trailbake/review/played.h"
+
+namespace trailbake {
+
+struct Film {
+    Bytes gif;
+    std::size_t clips_left_out = 0; ///< For want of room.
+};
+
+/// A looping GIF of the clips in turn, or of a turn around a file that does not move. Without a
+/// size in the options, it is as large as 2 MB allow.
+Film make_film(const PlayedFile& file, const PreviewOptions& options);
+
+} // namespace trailbake
