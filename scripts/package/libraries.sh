@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# Builds static libraries from Debian 12's packages into $prefix, for the compiler that the CMake
+# options in $toolchain name. It works in $work, and keeps each package's licence in $work/licences.
+
+# Runs apt-get on the source packages of this machine's own Debian mirror, and changes no setting
+# of the machine.
+apt_sources() {
+    local state=$work/apt
+    local options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
+        -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o "APT::Sandbox::User=$(id -un)")
+    if [[ ! -d $state/lists/partial ]]; then
+        mkdir -p "$state/lists/partial"
+        # shellcheck disable=SC2016
+        apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+            'Origin: Debian' 'Created-By: Packages' | sort -u >"$state/sources.list"
+        apt-get "${options[@]}" update
+    fi
+    apt-get "${options[@]}" "$@"
+}
+
+# keep_licence PACKAGE: of a binary package that is installed.
+keep_licence() {
+    install -D -m 644 "/usr/share/doc/$1/copyright" "$work/licences/$1.txt"
+}
+
+# copy_headers PACKAGE...: a library that is only headers is the same on every system.
+copy_headers() {
+    local package
+    for package in "$@"; do
+        dpkg -L "$package" | sed -n 's#^/usr/\(include/\|share/.*cmake/\|lib/cmake/\)#\1#p' |
+            tar -C /usr --no-recursion -cf - -T - | tar -C "$prefix" -xf -
+        keep_licence "$package"
+    done
+}
+
+# unpack SOURCE: into $work/sources/SOURCE, with Debian's patches applied.
+unpack() {
+    local download=$work/downloads/$1
+    [[ -d $work/sources/$1 ]] && return
+    mkdir -p "$download" "$work/sources"
+    (cd "$download" && apt_sources source --download-only "$1")
+    dpkg-source -q --no-check -x "$download"/*.dsc "$work/sources/$1"
+    install -D -m 644 "$work/sources/$1/debian/copyright" "$work/licences/$1.txt"
+}
+
+# build_library SOURCE [CMake options]
+build_library() {
+    local name=$1 folder=$work/libraries/$1
+    shift
+    [[ -f $folder/.installed ]] && return
+    echo "Building $name" >&2
+    unpack "$name"
+    cmake -S "$work/sources/$name" -B "$folder" -G Ninja --log-level=ERROR -Wno-dev \
+        "${toolchain[@]}" -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_LIBDIR=lib \
+        -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='-O2 -DNDEBUG -w' -DCMAKE_CXX_FLAGS='-O2 -DNDEBUG -w' \
+        -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF "$@"
+    cmake --build "$folder" --parallel "$(cores)" --target install
+    touch "$folder/.installed"
+}
+
+# giflib has no CMake build, and its Makefile makes a shared library too.
+describe_giflib() {
+    unpack giflib
+    cat >"$work/sources/giflib/CMakeLists.txt" <<'CMAKE'
+cmake_minimum_required(VERSION 3.22)
+project(giflib C)
+add_library(gif dgif_lib.c egif_lib.c gifalloc.c gif_err.c gif_hash.c openbsd-reallocarray.c)
+install(TARGETS gif)
+install(FILES gif_lib.h TYPE INCLUDE)
+CMAKE
+}
+
+# Debian takes Assimp's copy of minizip out, and packages the original apart.
+restore_minizip() {
+    unpack assimp
+    unpack minizip
+    local folder=$work/sources/assimp/contrib/unzip
+    mkdir -p "$folder"
+    cp -p "$work"/sources/minizip/{crypt.h,ioapi.c,ioapi.h,unzip.c,unzip.h} "$folder"
+    [[ -f $folder/crypt.c ]] || touch "$folder/crypt.c"
+}
+
+build_libraries() {
+    mkdir -p "$prefix"
+    copy_headers libcli11-dev libeigen3-dev libfast-float-dev libstb-dev libtinygltf-dev \
+        libutfcpp-dev libxxhash-dev nlohmann-json3-dev
+    describe_giflib
+    build_library giflib
+    build_library fmtlib -DFMT_TEST=OFF -DFMT_DOC=OFF
+    build_library meshoptimizer
+    build_library pugixml
+    build_library yaml-cpp -DYAML_CPP_BUILD_TESTS=OFF -DYAML_CPP_BUILD_TOOLS=OFF
+    build_library onetbb -DTBB_TEST=OFF -DTBB_STRICT=OFF -DTBBMALLOC_BUILD=OFF \
+        -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON -DTBB_ENABLE_IPO=OFF
+    build_library draco -DDRACO_GLTF_BITSTREAM=ON -DDRACO_JS_GLUE=OFF
+    restore_minizip
+    # Assimp holds an older pugixml, whose names must not meet ours.
+    build_library assimp -DASSIMP_BUILD_ALL_IMPORTERS_BY_DEFAULT=OFF -DASSIMP_NO_EXPORT=ON \
+        -DASSIMP_BUILD_FBX_IMPORTER=ON -DASSIMP_BUILD_COLLADA_IMPORTER=ON -DASSIMP_BUILD_TESTS=OFF \
+        -DASSIMP_BUILD_ASSIMP_TOOLS=OFF -DASSIMP_BUILD_ZLIB=OFF -DASSIMP_BUILD_MINIZIP=ON \
+        -DASSIMP_WARNINGS_AS_ERRORS=OFF -DASSIMP_INSTALL_PDB=OFF \
+        -DCMAKE_CXX_FLAGS="-O1 -DNDEBUG -w -Dpugi=assimp_pugi -I$prefix/include -I$prefix/include/utf8cpp"
+}
