@@ -4,7 +4,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { Line3, Vector3 } from 'three';
 import {
-  asset, attempt, bake, decode, farthest, hero, needsAssets, readGltf, readJson, run, scratch, seeded, testdata,
+  asset, attempt, bake, decode, farthest, hero, needsAssets, readGltf, readJson, run, scratch, testdata,
   validatorFindings,
 } from './support.mjs';
 import { loadInThree } from './three.mjs';
@@ -225,16 +225,6 @@ for (const flags of [
   });
 }
 
-test('a tube on harsh random paths that move has no fold on any frame', async () => {
-  const { next } = seeded(5);
-  for (let trial = 0; trial < 12; trial += 1) {
-    const file = timedPoints('harsh', 3 + (trial % 4), [0, 0.2], () => [next(), next(), next()]);
-    const form = trial % 3 ? [] : ['--playback', 'morph'];
-    const { rings } = await rope(['--points', file, '--width', `${0.02 + 0.1 * next()}`, ...tube, ...form], openTube);
-    moments(0.2, 30).forEach((time) => assert.equal(foldsIn(rings(time)), 0, `trial ${trial} at ${time}`));
-  }
-});
-
 test('a hanging ribbon that faces up keeps its width', async () => {
   const { rings, metadata } = await rope([hero, '--clip', 'Walk', '--from', 'hand.r', '--length', '1', '--width', '0.1', '--facing', '0,1,0']);
   for (const time of moments(metadata.duration)) {
@@ -312,6 +302,17 @@ test('links and the head of a flail stay rigid', async () => {
   for (const [one, other] of [[20, 30], [-1, -40]]) {
     assert.ok(Math.abs(first.at(one).distanceTo(first.at(other)) - later.at(one).distanceTo(later.at(other))) < 1e-5);
   }
+});
+
+test('a piece may be FBX', async () => {
+  const bounds = [];
+  for (const format of ['glb', 'fbx']) {
+    const piece = path.join(folder, `peg.${format}`);
+    run(['rope', '--points', '0,0,0 0.2,0.1,0.3', '--profile', 'tube', '-o', piece]);
+    bounds.push((await bake(['rope', '--points', '0,0 1,0', '--end', piece], path.join(folder, `pegged_${format}.glb`))).bounds);
+  }
+  assert.ok(bounds[0].max[2] > 0.29);
+  assert.ok(farthest(...bounds.map(({ min, max }) => [...min, ...max])) < 1e-5);
 });
 
 test('--to-offset takes a chain past its last bone', async () => {

@@ -16,10 +16,15 @@ const acting = (name, clip, ...words) => ({
   moments: [[clip, clip ? 0.4561 : 0, 'rope']],
 });
 
+const grapple = ['Slash', '--from', 'hand.l', '--to', '1.5,2,1', '--length', '0:0,0.4:2.2', ...tube];
+const lightning = ['Spin', '--from', 'hand.l', '--to', 'hand.r', '--length', '2', '--solver', 'ik',
+  '--noise', '0.1', '--noise-rate', '15', '--window', '0.2:0.6', ...tube];
+
 const items = [
-  acting('grapple', 'Slash', '--from', 'hand.l', '--to', '1.5,2,1', '--length', '0:0,0.4:2.2', ...tube),
-  acting('lightning', 'Spin', '--from', 'hand.l', '--to', 'hand.r', '--length', '2', '--solver', 'ik',
-    '--noise', '0.1', '--noise-rate', '15', '--window', '0.2:0.6', ...tube),
+  acting('grapple', ...grapple),
+  acting('embedded grapple', ...grapple, '--embed'),
+  acting('lightning', ...lightning),
+  acting('embedded lightning', ...lightning, '--embed'),
   acting('flail', 'Spin', '--from', 'hand.l', '--length', '0.7', ...links, '--end', testdata('mace.glb')),
   acting('chain', '', '--from', '-0.4,1,0', '--to', '0.4,0.9,0', '--length', '1', ...links),
   acting('tail', 'Run', '--chain', 'sash.1', 'sash.5', '--to-offset', '0,0.25,0', ...tube),
@@ -32,10 +37,10 @@ testEngine('Ropes in three.js', inBrowser('three'), { tolerance: 2e-5, items });
 
 // Godot drops the vertex at each link's pivot, which no triangle uses, and is 7 mm from the next.
 const godot = { tolerance: 0.008, reorders: true };
-const needsDetail = ({ name }) => name === 'grapple' || name === 'lightning';
-for (const [format, all] of Object.entries({ glTF: items, FBX: asFbx })) {
-  testEngine(`${format} ropes in Godot`, inGodot({ keepsKeys: true }), { ...godot, items: all.filter((item) => !needsDetail(item)) });
-  testEngine(`${format} ropes in Godot with no levels of detail`, inGodot({ keepsKeys: true, keepsDetail: true }), { ...godot, items: all.filter(needsDetail) });
-}
+testEngine('glTF ropes in Godot', inGodot({ keepsKeys: true }), { ...godot, items });
+// An embedded rope that acts is hidden at rest, and in FBX nothing then tells Godot its size.
+const needsDetail = ({ name }) => name.startsWith('embedded');
+testEngine('FBX ropes in Godot', inGodot({ keepsKeys: true }), { ...godot, items: asFbx.filter((item) => !needsDetail(item)) });
+testEngine('FBX ropes in Godot with no levels of detail', inGodot({ keepsKeys: true, keepsDetail: true }), { ...godot, items: asFbx.filter(needsDetail) });
 
 testEngine('FBX ropes in Blender', inBlender, { tolerance: 0.015, reorders: true, items: asFbx });

@@ -355,6 +355,50 @@ TEST_CASE("a whip stays on the hand and keeps its length and width", "[rope]") {
     check_whip(scene, clip, job, job.bake(scene.rig, {&clip, 1}));
 }
 
+TEST_CASE("a rope between two ends stays tied, whole and unflipped, paid out or not", "[rope]") {
+    const Scene scene = load_scene({testdata("hero.glb")});
+    const Clip& clip = find_clip(scene.clips, "Slash");
+    const Vec3 target(1.5, 2, 1);
+    // The hand pulls this length taut, and then lets it go slack.
+    for (const std::string length : {"2.2", "0:0,0.4:2.2"}) {
+        const bool flies = length != "2.2";
+        RopeJob job{rope_options({{"from", {"hand.l"}},
+                                  {"to", {"1.5,2,1"}},
+                                  {"length", {length}},
+                                  {"profile", {"tube"}}})};
+        const Rope rope = job.bake(scene.rig, {&clip, 1});
+        for (const double time : time_grid({0, clip.duration}, 131)) {
+            INFO(length << " at " << time);
+            const std::vector<Vec3> vertices = played(rope, time);
+            const TubeFaults faults = faults_of(vertices, job.options);
+            CHECK(faults.flipped == 0);
+            CHECK(faults.thinning < 0.05);
+            // A flat cap ends on the centre of its ring.
+            CHECK(distance(vertices.front(), bone_point(scene, clip, "hand.l", time)) < 1e-3);
+            CHECK((distance(vertices.back(), target) < 1e-3 || (flies && time < 0.4)));
+        }
+        CHECK(rope.reports[0].errors.end.distance < 1e-3);
+        CHECK(rope.reports[0].errors.length.distance < 0.025);
+    }
+}
+
+TEST_CASE("a grapple that is wound in stays in the hand between frames", "[rope]") {
+    const Scene scene = load_scene({testdata("hero.glb")});
+    const Clip& clip = find_clip(scene.clips, "Slash");
+    const RopeJob job{rope_options({{"from", {"hand.r"}},
+                                    {"to", {"2,2,1"}},
+                                    {"length", {"0:0,0.7:0,1:3"}},
+                                    {"ground", {"0"}},
+                                    {"profile", {"tube"}}})};
+    const Rope rope = job.bake(scene.rig, {&clip, 1});
+    CHECK(rope.notes.empty());
+    for (const double time : time_grid({0, 0.66}, 131)) {
+        const std::vector<Vec3> vertices = played(rope, time);
+        CHECK(std::abs(distance(vertices.front(), vertices.back()) - 0.03) < 1e-3);
+        CHECK(faults_of(vertices, job.options).flipped == 0);
+    }
+}
+
 TEST_CASE("the knight's whip stays on the hand and keeps its length and width", "[.][assets]") {
     const Scene scene = load_scene({asset("knight.glb")});
     const Clip& clip = find_clip(scene.clips, "2H_Melee_Attack_Spinning");

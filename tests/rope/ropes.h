@@ -70,6 +70,36 @@ inline std::vector<Vec3> played_centres(const Rope& rope, double time, std::size
     return centres;
 }
 
+struct TubeFaults {
+    int flipped = 0;     ///< Triangles that face the centre line.
+    double thinning = 0; ///< The largest share of its width that a ring has lost.
+};
+
+/// Of the vertices of a moving tube with 8 sides, and flat caps unless it is closed.
+inline TubeFaults faults_of(const std::vector<Vec3>& vertices, const RopeOptions& options) {
+    const std::size_t cap = options.closed ? 0 : 18;
+    const auto spoke = [&](std::size_t vertex) -> Vec3 {
+        const std::size_t ring = vertex - vertex % 9;
+        return vertices[vertex] - mix(vertices[ring], vertices[ring + 4], 0.5);
+    };
+    TubeFaults faults;
+    const auto judge = [&](std::size_t first, std::size_t second, std::size_t third) {
+        const Vec3 face =
+            (vertices[second] - vertices[first]).cross(vertices[third] - vertices[first]);
+        const Vec3 outward = (spoke(first) + spoke(second) + spoke(third)).normalized();
+        // Two rings in one place differ by the rounding of floats.
+        faults.flipped += face.dot(outward) < -1e-6 * options.width ? 1 : 0;
+    };
+    for (std::size_t vertex = cap + 9; vertex + cap < vertices.size(); ++vertex) {
+        faults.thinning = std::max(faults.thinning, 1 - 2 * spoke(vertex).norm() / options.width);
+        if (vertex % 9 > 0) {
+            judge(vertex - 10, vertex - 1, vertex);
+            judge(vertex - 10, vertex, vertex - 9);
+        }
+    }
+    return faults;
+}
+
 inline double farthest_apart(const std::vector<Vec3>& first, const std::vector<Vec3>& second) {
     REQUIRE(first.size() == second.size());
     return distance(rope::Pose{first}, rope::Pose{second});

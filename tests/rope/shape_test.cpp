@@ -464,22 +464,55 @@ TEST_CASE("random ropes in 3D are finite, well indexed and as wide as stated", "
     }
 }
 
-TEST_CASE("every capped tube is closed, and has no flipped triangle", "[rope]") {
+TEST_CASE("on harsh paths no triangle is flipped, and every capped tube is closed", "[rope]") {
     std::vector<RopeJob> jobs{rope_through("0,0,0 0,0,1 1,0,1 1,1,1", 0.3),
                               rope_through("0,0.9,0.6 0.7,0.3,0.5 0.3,0.6,0.6", 0.3)};
+    for (RopeJob& job : jobs) {
+        job.options.profile = RopeProfile::tube;
+    }
     Dice dice{std::mt19937(4)};
-    for (int trial = 0; trial < 200; ++trial) {
-        RopeJob& job = jobs.emplace_back(random_rope(dice, 3));
+    for (int trial = 0; trial < 300; ++trial) {
+        RopeJob& job = jobs.emplace_back(random_rope(dice, trial % 5 == 0 ? 2 : 3));
+        job.options.profile = static_cast<RopeProfile>(std::min(dice.below(6), 2));
         job.options.cap = static_cast<RopeCap>(dice.below(2));
         job.options.sides = 3 + dice.below(6);
         job.smooth.tolerance = 0.004;
     }
-    for (RopeJob& job : jobs) {
-        job.options.profile = RopeProfile::tube;
+    for (const RopeJob& job : jobs) {
         INFO("job " << &job - jobs.data());
-        const Mesh mesh = job.bake().baked.mesh;
-        CHECK(open_edges(mesh) == 0);
-        CHECK(flipped_in(mesh) == 0);
+        const Rope rope = job.bake();
+        CHECK((job.options.profile != RopeProfile::tube || open_edges(rope.baked.mesh) == 0));
+        CHECK(flipped_in(rope.baked.mesh) == 0);
+        CHECK(narrowest_of(rope) > 0.95 * job.options.width);
+    }
+}
+
+TEST_CASE("on harsh paths that move a tube stays closed, whole and unflipped", "[rope]") {
+    Dice dice{std::mt19937(5)};
+    for (int trial = 0; trial < 40; ++trial) {
+        RopeJob job = random_rope(dice, trial % 4 == 0 ? 2 : 3);
+        auto& points = std::get<PointFrames>(*job.options.points);
+        points.times = {0, 0.1};
+        points.frames.push_back(points.frames[0]);
+        for (Vec3& point : points.frames[1]) {
+            point += dice.within(Vec3::Constant(-0.3), Vec3::Constant(0.3), points.flat ? 2 : 3);
+        }
+        job.options.profile = RopeProfile::tube;
+        job.options.join = RopeJoin::miter;
+        job.options.width /= 3;
+        job.smooth.tolerance = 0.004;
+        job.smooth.rate = 30;
+        job.playback.form = trial % 3 == 0 ? Playback::morph : Playback::skinned;
+        const Rope rope = job.bake();
+        for (const double time : time_grid({0, 0.1}, 30)) {
+            INFO("trial " << trial << " at " << time);
+            Mesh mesh = rope.baked.mesh;
+            mesh.positions = played(rope, time);
+            CHECK(open_edges(mesh) == 0);
+            const TubeFaults faults = faults_of(mesh.positions, job.options);
+            CHECK(faults.flipped == 0);
+            CHECK(faults.thinning < 0.12);
+        }
     }
 }
 

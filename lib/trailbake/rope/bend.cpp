@@ -5,70 +5,68 @@
 namespace trailbake::rope {
 namespace {
 
-/// The share of its length that the inner side of a bend may lose. At 1 the rings would touch.
+/// The share of its length that the inner side of a step may lose. At 1 its rings would touch.
 constexpr double inner_loss = 0.7;
 
-/// Radians. Half way between two frames this far apart, a skin is a tenth too thin.
-constexpr double sharpest_blend = 0.9;
+/// Radians. Half way between two frames that lean this far apart, a skin is a tenth too thin.
+constexpr double most_blended_lean = 0.45;
 
-/// Radians: the turn of the longest miter.
-constexpr double sharpest_corner = 2.1;
+/// Radians: the lean of the longest miter.
+constexpr double most_lean = 1.05;
 
-/// A line as steps: each has a direction of unit length, and a length.
+/// A turn is eased to this share of its limit, so that a few passes bring all within theirs.
+constexpr double eased_share = 0.99;
+
+/// A line as straight steps, from each ring to the next.
 struct Steps {
-    std::vector<Vec3> headings;
+    std::vector<Vec3> headings; ///< Of unit length.
     std::vector<double> lengths;
+    /// Radians: how far from square a ring at either end may stand. Within this, the two rings of
+    /// a step cannot cross, so a turn between steps may be as sharp as their two leans together.
+    std::vector<double> leans;
 };
-
-Steps steps_of(const std::vector<Vec3>& points) {
-    Steps steps;
-    Vec3 heading = unit_or(points.back() - points.front(), Vec3::UnitY());
-    for (std::size_t index = 1; index < points.size(); ++index) {
-        heading = unit_or(points[index] - points[index - 1], heading);
-        steps.headings.push_back(heading);
-        steps.lengths.push_back(distance(points[index - 1], points[index]));
-    }
-    return steps;
-}
 
 bool has_corners(const Shape& shape) {
     return spline_kind(shape.smooth) == SplineKind::none;
 }
 
-/// For each pair of steps, the most that their headings may differ, as a chord of the unit circle.
-std::vector<double> turn_limits(const Steps& steps, const Shape& shape, bool blended) {
+Steps steps_of(const std::vector<Vec3>& points, const Shape& shape, bool blended) {
     const double radius = largest_radius(shape.options);
-    const double sharpest = 2 * std::sin((blended ? sharpest_blend : sharpest_corner) / 2);
-    std::vector<double> limits(steps.lengths.size() - 1);
+    Steps steps;
+    for (std::size_t index = 1; index < points.size(); ++index) {
+        steps.headings.push_back(unit_or(points[index] - points[index - 1], Vec3::UnitY()));
+        steps.lengths.push_back(distance(points[index - 1], points[index]));
+        steps.leans.push_back(std::min(std::atan(inner_loss * steps.lengths.back() / 2 / radius),
+                                       blended ? most_blended_lean : most_lean));
+    }
+    return steps;
+}
+
+/// For each step and the next, the most that their headings may differ, as a chord of the unit
+/// circle. On a closed rope the first step follows the last.
+std::vector<double> turn_limits(const Steps& steps, const Shape& shape) {
+    std::vector<double> limits(steps.leans.size() - (shape.options.closed ? 0 : 1));
     for (std::size_t index = 0; index < limits.size(); ++index) {
-        const double before = steps.lengths[index];
-        const double after = steps.lengths[index + 1];
-        const double room = has_corners(shape) ? std::min(before, after) : (before + after) / 2;
-        const double tangent = inner_loss * room / 2 / radius; // Of half the turn.
-        limits[index] = std::min(2 * tangent / std::sqrt(1 + tangent * tangent), sharpest);
+        const double before = steps.leans[index];
+        const double after = steps.leans[(index + 1) % steps.leans.size()];
+        // A miter leans alike on both sides.
+        limits[index] =
+            2 * std::sin(has_corners(shape) ? std::min(before, after) : (before + after) / 2);
     }
     return limits;
 }
 
-/// Turns neighbours toward each other until all hold their limits. Says whether any had to.
-bool spread_turns(std::vector<Vec3>& headings, const std::vector<double>& limits,
-                  const Vec3& normal) {
-    constexpr int most_passes = 400;
-    constexpr double near_enough = 1.01;
-    bool turned = false;
-    bool unsettled = true;
-    for (int pass = 0; pass < most_passes && unsettled; ++pass) {
-        unsettled = false;
-        for (std::size_t index = 0; index < limits.size(); ++index) {
-            Vec3& before = headings[index];
-            Vec3& after = headings[index + 1];
-            const double limit = limits[index];
-            const double squared = (after - before).squaredNorm();
-            if (squared <= limit * limit) {
-                continue;
-            }
-            turned = true;
-            unsettled = unsettled || squared > limit * limit * near_enough;
+/// Turns neighbours toward each other until they are just within their limit. Returns the largest
+/// share of its limit that any of those had, or 0 if none had to turn.
+double spread_turns(std::vector<Vec3>& headings, const std::vector<double>& limits,
+                    const Vec3& normal) {
+    double worst = 0;
+    for (std::size_t index = 0; index < limits.size(); ++index) {
+        Vec3& before = headings[index];
+        Vec3& after = headings[(index + 1) % headings.size()];
+        const double limit = limits[index] * eased_share;
+        if ((after - before).squaredNorm() > limit * limit) {
+            worst = std::max(worst, distance(before, after) / limits[index]);
             // A reversal opens about the normal, which keeps a flat rope in its plane.
             const Vec3 apart = (after - before).normalized();
             const Vec3 middle = unit_or(before + after, perpendicular(apart, normal).cross(apart)) *
@@ -77,38 +75,68 @@ bool spread_turns(std::vector<Vec3>& headings, const std::vector<double>& limits
             after = middle + apart * (limit / 2);
         }
     }
-    return turned;
+    return worst;
 }
 
-void ease_bends(std::vector<Vec3>& points, const Pose& pose, const Shape& shape, bool blended,
+/// One Newton step toward the least turning that makes the steps add up to `span`. Returns by how
+/// much they missed it before, as a share of their length.
+double aim_steps(Steps& steps, const Vec3& span) {
+    // No turn moves the end of a straight line along it, so the step is damped.
+    constexpr double damping = 0.05;
+    Vec3 miss = span;
+    Mat3 give = Mat3::Zero();
+    double length = 0;
+    for (std::size_t index = 0; index < steps.lengths.size(); ++index) {
+        const Vec3& heading = steps.headings[index];
+        miss -= heading * steps.lengths[index];
+        give -= heading * heading.transpose() * steps.lengths[index];
+        length += steps.lengths[index];
+    }
+    const Vec3 pull = (give + Mat3::Identity() * (length * (1 + damping))).inverse() * miss;
+    for (Vec3& heading : steps.headings) {
+        heading = (heading + pull - heading * heading.dot(pull)).normalized();
+    }
+    return miss.norm() / length;
+}
+
+/// Only the steps' headings change, so the rope keeps its length.
+void ease_bends(std::vector<Vec3>& points, Steps& steps, const Pose& pose, const Shape& shape,
                 bool pinned) {
-    // Taking the far end back to its place tightens the bends a little, so they are eased again.
-    constexpr int pinned_rounds = 6;
+    constexpr int most_passes = 2000;
+    constexpr double near_end = 1e-4; // Of the length.
+    const std::vector<double> limits = turn_limits(steps, shape);
+    const std::vector<double> alongs = arc_lengths(points);
+    if (alongs.back() == 0 || spread_turns(steps.headings, limits, pose.normal) == 0) {
+        return;
+    }
     const Vec3 end = points.back();
-    for (int round = 0; round < (pinned ? pinned_rounds : 1); ++round) {
-        Steps steps = steps_of(points);
-        if (!spread_turns(steps.headings, turn_limits(steps, shape, blended), pose.normal)) {
-            return;
+    for (int pass = 0; pass < most_passes; ++pass) {
+        const double miss = pinned ? aim_steps(steps, end - points.front()) : 0;
+        if (spread_turns(steps.headings, limits, pose.normal) <= 1 && miss < near_end) {
+            break;
         }
-        for (std::size_t index = 1; index < points.size(); ++index) {
-            points[index] =
-                points[index - 1] + steps.headings[index - 1] * steps.lengths[index - 1];
-        }
-        const std::vector<double> alongs = arc_lengths(points);
-        const Vec3 miss = end - points.back();
-        for (std::size_t index = 1; pinned && index < points.size(); ++index) {
-            points[index] += miss * (alongs[index] / alongs.back());
-        }
+    }
+    for (std::size_t index = 1; index < points.size(); ++index) {
+        points[index] = points[index - 1] + steps.headings[index - 1] * steps.lengths[index - 1];
+    }
+    // A rope that is too thick to bend to its end has to be sheared the rest of the way.
+    const Vec3 miss = end - points.back();
+    for (std::size_t index = 1; pinned && index < points.size(); ++index) {
+        points[index] += miss * (alongs[index] / alongs.back());
     }
 }
 
-/// Along the circle through a point and its neighbours; at a corner, half way through the turn.
+/// Along the circle through a point and its neighbours, as far as the leans allow. At a corner it
+/// is half way through the turn.
 Vec3 tangent_between(const Steps& steps, std::size_t before, std::size_t after,
                      const Shape& shape) {
+    const Vec3& in = steps.headings[before];
+    const double turn = angle_between(in, steps.headings[after]);
     const double both = steps.lengths[before] + steps.lengths[after];
     const double share = has_corners(shape) || both == 0 ? 0.5 : steps.lengths[before] / both;
-    return unit_or(mix(steps.headings[before], steps.headings[after], share),
-                   steps.headings[after]);
+    const double lean =
+        std::min(std::max(turn * share, turn - steps.leans[after]), steps.leans[before]);
+    return in * std::cos(lean) + perpendicular(in, steps.headings[after] - in) * std::sin(lean);
 }
 
 std::vector<Vec3> ring_tangents(const Steps& steps, const Shape& shape) {
@@ -132,13 +160,25 @@ std::vector<Vec3> ring_tangents(const Steps& steps, const Shape& shape) {
 std::vector<Transform> bent_frames(const Pose& pose, std::span<const double> parameters,
                                    const Shape& shape, bool blended, bool pinned) {
     const Spline spline = spline_through(pose, shape);
-    std::vector<Vec3> points(parameters.size());
-    std::ranges::transform(parameters, points.begin(),
-                           [&](double parameter) { return point_at(spline, parameter); });
-    if (shape.options.link.empty()) {
-        ease_bends(points, pose, shape, blended, pinned);
+    // Rings that are in one place share a frame.
+    constexpr double same_place = 1e-6;
+    std::vector<Vec3> points;
+    std::vector<std::size_t> places;
+    places.reserve(parameters.size());
+    for (const double parameter : parameters) {
+        const Vec3 point = point_at(spline, parameter);
+        if (points.empty() || distance(points.back(), point) > same_place) {
+            points.push_back(point);
+        }
+        places.push_back(points.size() - 1);
     }
-    const Steps steps = steps_of(points);
+    if (points.size() == 1) {
+        points.push_back(Vec3(points.front()));
+    }
+    Steps steps = steps_of(points, shape, blended);
+    if (shape.options.link.empty()) {
+        ease_bends(points, steps, pose, shape, pinned);
+    }
     const std::vector<Vec3> tangents = ring_tangents(steps, shape);
     const std::vector<double> alongs = arc_lengths(points);
     std::vector<Station> stations(points.size());
@@ -146,11 +186,12 @@ std::vector<Transform> bent_frames(const Pose& pose, std::span<const double> par
         stations[index] = {points[index], tangents[index], Vec3::UnitZ(), alongs[index]};
     }
     orient(stations, pose, shape);
-    std::vector<Transform> frames(points.size());
-    for (std::size_t index = 0; index < points.size(); ++index) {
-        frames[index] = to_transform(stations[index]);
-        const std::size_t step = std::min(index, steps.headings.size() - 1);
-        frames[index].scale *= miter_scale(steps.headings[step], tangents[index], shape);
+    std::vector<Transform> frames;
+    frames.reserve(places.size());
+    for (const std::size_t place : places) {
+        const Vec3& leg = steps.headings[std::min(place, steps.headings.size() - 1)];
+        frames.push_back(to_transform(stations[place]));
+        frames.back().scale *= miter_scale(leg, tangents[place], shape);
     }
     return frames;
 }

@@ -7,7 +7,7 @@ namespace trailbake::rope {
 /// The frames, +Y along the rope, of rigid rings or links at these parameters of a pose.
 ///
 /// Rings that stand square to a line cross where it bends more tightly than their radius. So such
-/// a bend is first spread over its neighbours, as a real rope's is, and no length is lost.
+/// a bend is first spread over its neighbours, as a real rope's is, and the length is kept.
 /// `blended` says that a skin mixes these frames for rings between them, which also bounds the
 /// turn from one to the next. With `pinned`, the far end stays where it is.
 std::vector<Transform> bent_frames(const Pose& pose, std::span<const double> parameters,

@@ -1,14 +1,14 @@
 #include "trailbake/rope/flipbook.h"
 
 #include "trailbake/playback/morph.h"
-#include "trailbake/rope/nodes.h"
+#include "trailbake/rope/handles.h"
 
 namespace trailbake::rope {
 namespace {
 
 std::vector<Transform> row_frames(const Rows& rows, const CentreLines& lines, const Strand& strand,
                                   double time) {
-    return node_frames({rows.parameters}, rows.shape, strand, time, lines.pinned);
+    return handle_frames({rows.parameters}, rows.shape, strand, time, lines.pinned);
 }
 
 /// Four points around each row, in metres in the space of the keys. Where they are, all of the
@@ -69,10 +69,9 @@ Baked morph_rope(const Rows& rows, const CentreLines& lines, std::size_t max_tar
     for (const Strand& strand : lines.strands) {
         seconds_left += strand.duration;
     }
-    // An importer drops the triangles of a mesh that is hidden in its base pose.
-    Strand shown = lines.strands[0];
-    shown.windows.clear();
-    Baked baked{Playback::morph, mesh_at(rows, lines, shown, 0)};
+    // Importers drop or simplify the triangles of a mesh that is hidden or wound in at its base.
+    const Strand& first = lines.strands[0];
+    Baked baked{Playback::morph, mesh_at(rows, lines, first, fullest_time(first))};
     for (const Strand& strand : lines.strands) {
         const std::size_t to_share = max_targets - baked.targets.size() - least_frames * clips_left;
         const double share = seconds_left > 0 ? saturate(strand.duration / seconds_left) : 0;

@@ -5,16 +5,21 @@
 
 namespace trailbake::rope {
 
-// Where a rope turns more tightly than its half-width, the inner side of the swept profile runs
-// backward. That part lies inside the rope, so the sweep is never cut: its points only move, and a
-// tube keeps every face of its grid. A capped tube is therefore closed, whatever its path.
+// A rail is the line that one point of the profile draws along the rope. Where the rope turns more
+// tightly than its half-width, the inner rails run backward and make loops, which lie inside it.
+// Two rules hold for any path:
+//
+// - A point only ever moves to where its rail crosses itself, and never toward the centre line.
+//   So no ring narrows, and a tube keeps its whole grid and stays closed.
+// - A triangle is written only with normals that it faces. So none is flipped.
 
-/// Where a column loops back and crosses itself, moves the loop's points to the crossing. The two
-/// legs then meet in a crease and do not overlap. The sweep has one ring for each station.
-void crease_folds(Sweep& sweep, std::span<const Station> stations, const RopeOptions& options);
+/// Draws each loop into the point at which its rail crosses itself, so that the legs of the turn
+/// meet in a crease. Where there is no such point, as in a hairpin, the legs pass through each
+/// other. The sweep has one ring for each station.
+void trim_loops(Sweep& sweep, std::span<const Station> stations, bool closed);
 
-/// The sweep's mesh, moved by `origin`, with no triangle that faces against its normals. A ribbon
-/// leaves those out, since its legs cover them. A tube gives them normals of their own.
-Mesh unfolded_mesh(const Sweep& sweep, const Vec3& origin, const RopeOptions& options);
+/// The sweep's mesh, moved by `origin`. What is left of a loop faces backward: a ribbon leaves it
+/// out, since its legs cover the place, and a tube gives it normals of its own.
+Mesh front_facing_mesh(const Sweep& sweep, const Vec3& origin, bool tube);
 
 } // namespace trailbake::rope

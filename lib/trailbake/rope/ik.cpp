@@ -64,10 +64,10 @@ Vec3 downward(const HangOptions& options) {
 
 bool pull_straight(Body& body, const Surroundings& surroundings) {
     const auto links = static_cast<double>(body.positions.size() - 1);
-    // With less slack than this share, the sag is under a thousandth of the length.
-    constexpr double least_slack = 1e-6;
+    // With less slack the sag is under a thousandth of the length, or the slack is only rounding.
+    const double least_slack = std::max(1e-6 * surroundings.length, 2e-7);
     if (!surroundings.to ||
-        distance(surroundings.from, *surroundings.to) < surroundings.length * (1 - least_slack)) {
+        distance(surroundings.from, *surroundings.to) < surroundings.length - least_slack) {
         return false;
     }
     for (std::size_t index = 0; index < body.positions.size(); ++index) {

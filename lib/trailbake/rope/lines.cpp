@@ -152,7 +152,8 @@ void set_windows(Strand& strand, const std::vector<Span>& windows) {
     std::erase_if(strand.corners, [&](double time) { return time < 0; });
 }
 
-/// The first frame, unless the rope grows from much less. A hung rope is laid straight, all out.
+/// The first frame; or the longest, if the rope grows from much less or some of it from nothing.
+/// A rope that is paid out is laid straight, at its whole length.
 Pose bind_pose(const Strand& strand) {
     Pose bind = strand.at(0);
     if (strand.rest_length && !is_constant(*strand.rest_length)) {
@@ -164,11 +165,13 @@ Pose bind_pose(const Strand& strand) {
         }
         return bind;
     }
-    double enough = 2 * arc_lengths(bind.points).back();
+    const bool gathered = std::ranges::adjacent_find(bind.points) != bind.points.end();
+    double enough = gathered ? 0 : 2 * arc_lengths(bind.points).back();
     for (const double time : strand.corners) {
         Pose pose = strand.at(time);
         const double length = arc_lengths(pose.points).back();
-        if (length > enough) {
+        if (length > enough &&
+            (!gathered || std::ranges::adjacent_find(pose.points) == pose.points.end())) {
             bind = std::move(pose);
             enough = length;
         }
@@ -230,31 +233,31 @@ Strand in_output_space(Strand strand, const RopeRequest& request, const Clip& cl
                      rest_scale(request.rig, request.space));
 }
 
-Holds holds_of(const RopeRequest& request, const CentreLines& lines) {
+Ties ties_of(const RopeRequest& request, const CentreLines& lines) {
     const RopeOptions& options = request.options;
     const Rigging& rigging = request.rigging;
-    Holds holds{lines.parent, Vec3::Constant(lines.unit), request.space};
+    Ties ties{lines.parent, Vec3::Constant(lines.unit), request.space};
     if (!request.playback.embed) {
-        holds = {request.space,
-                 request.space == no_node ? Vec3::Ones() : rest_scale(request.rig, request.space)};
+        ties = {request.space,
+                request.space == no_node ? Vec3::Ones() : rest_scale(request.rig, request.space)};
     }
     if (!options.chain.empty()) {
-        holds.start = rigging.bones.front();
+        ties.start = rigging.bones.front();
         if (options.noise.amplitude > 0) {
-            holds.end = options.closed ? rigging.bones.front() : rigging.bones.back();
+            ties.end = options.closed ? rigging.bones.front() : rigging.bones.back();
         } else {
-            holds.span_nodes = chain_span_nodes(request.rig, rigging, options.closed);
-            holds.start = holds.span_nodes.front();
+            ties.span_nodes = chain_span_nodes(request.rig, rigging, options.closed);
+            ties.start = ties.span_nodes.front();
         }
     } else if (!options.points) {
         const auto node_of = [&](const Anchor& anchor) {
-            return anchor.bone ? rigging.bones[*anchor.bone] : holds.still;
+            return anchor.bone ? rigging.bones[*anchor.bone] : ties.still;
         };
-        holds.start = node_of(rigging.from);
-        holds.start_point = rigging.from.point;
-        holds.end = rigging.to ? std::optional(node_of(*rigging.to)) : std::nullopt;
+        ties.start = node_of(rigging.from);
+        ties.start_point = rigging.from.point;
+        ties.end = rigging.to ? std::optional(node_of(*rigging.to)) : std::nullopt;
     }
-    return holds;
+    return ties;
 }
 
 } // namespace
@@ -278,7 +281,7 @@ CentreLines make_centre_lines(const RopeRequest& request, RopeOptions& options,
         lines.parent = request.rigging.holder == no_node ? request.space : request.rigging.holder;
         lines.unit = lines.parent == no_node ? 1 : rest_scale(request.rig, lines.parent).maxCoeff();
     }
-    lines.holds = holds_of(request, lines);
+    lines.ties = ties_of(request, lines);
 
     for (std::size_t index = 0; index < lines.clips.size(); ++index) {
         Clip& clip = lines.clips[index];
@@ -288,12 +291,12 @@ CentreLines make_centre_lines(const RopeRequest& request, RopeOptions& options,
             clip.duration = 0;
         }
         Strand strand = points ? points_in_clip(*points, clip, options)
-                               : rigged_strand(request, options, rigging, clip, lines.holds.still);
+                               : rigged_strand(request, options, rigging, clip, lines.ties.still);
         strand.frame_rate = frame_rate_of(request, clip.frame_rate);
         strand.may_lengthen = !clip.loop && !playback.embed;
         set_windows(strand, rigging.windows);
         strand =
-            in_output_space(faced(std::move(strand), options), request, clip, lines.holds.still);
+            in_output_space(faced(std::move(strand), options), request, clip, lines.ties.still);
         if (lines.parent != no_node) {
             const Motion parent = make_motion(request.rig, clip, {lines.parent}, request.space);
             add_breaks(strand, parent);

@@ -5,10 +5,10 @@
 namespace trailbake::rope {
 
 /// The nodes of the rig that a rope is fixed to. `no_node` is the world.
-struct Holds {
-    int origin = no_node;             ///< The keys are in its space,
-    Vec3 origin_scale = Vec3::Ones(); ///< multiplied by this to make metres.
-    int still = no_node;              ///< The simulation took it to stand still.
+struct Ties {
+    int origin = no_node;             ///< The node in whose space the keys are.
+    Vec3 origin_scale = Vec3::Ones(); ///< From that node's units to metres.
+    int still = no_node;              ///< The node that the simulation takes to stand still.
     std::optional<int> start;         ///< Empty for points, which nothing holds.
     Vec3 start_point = Vec3::Zero();  ///< In that node's own units.
     std::optional<int> end;           ///< Empty for a free end.
@@ -23,7 +23,7 @@ struct CentreLines {
     Pose bind;               ///< Along which the texture, the widths and the jags are laid.
     bool faces = false;      ///< As in a Shape.
     bool pinned = true;      ///< Whether the far end has a place that it must keep.
-    Holds holds;
+    Ties ties;
     int parent = no_node; ///< As in Baked.
     double unit = 1;      ///< Metres for one unit of the parent's own space.
 };

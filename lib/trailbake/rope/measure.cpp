@@ -5,8 +5,8 @@
 
 #include <numeric>
 
-// A rail is the line that one point of the profile draws along the rope. The error is the Hausdorff
-// distance between each drawn rail and the true one, which bounds that between the two surfaces.
+// The error is the Hausdorff distance between each drawn rail (see folds.h) and the true one, which
+// bounds that between the two surfaces.
 
 namespace trailbake::rope {
 namespace {
@@ -153,10 +153,13 @@ double measure_at(Measurement& result, const Gauge& gauge, double time, double f
     RopeErrors& errors = result.errors;
     keep_worst(errors.vertex, worst, time);
     keep_worst(errors.start, distance(centres.front(), truth.front()), time);
-    keep_worst(errors.end, distance(centres.back(), truth.back()), time);
-    const double rest =
+    if (has_landed(gauge.strand, time)) {
+        keep_worst(errors.end, distance(centres.back(), truth.back()), time);
+    }
+    const double paid_out =
         gauge.strand.rest_length ? value_at(*gauge.strand.rest_length, time) : gauge.rest_length;
-    keep_worst(errors.length, std::abs(arc_lengths(centres).back() / rest - 1), time);
+    keep_worst(errors.length, std::abs(arc_lengths(centres).back() - paid_out) / gauge.rest_length,
+               time);
     // A ring this thin, such as the tip of a taper, has no width to compare with.
     const double thinnest = largest_radius(rows.shape.options) / 1000;
     for (std::size_t row = 0; row < centres.size() && rows.profile.size() > 1; ++row) {
@@ -169,8 +172,7 @@ double measure_at(Measurement& result, const Gauge& gauge, double time, double f
     return worst;
 }
 
-/// The keys and the times half way between them, where a player strays most, and no fewer than
-/// 240 a second.
+/// The keys and the times half way between them, where a player strays most: 240 a second or more.
 std::vector<double> measuring_times(const Animation& animation, const Strand& strand) {
     constexpr double least_rate = 120;
     // Seconds. Joints may have keys of their own, and to look between all would cost more than

@@ -9,9 +9,9 @@ namespace trailbake {
 struct RopeErrors {
     Measured vertex; ///< Metres from the drawn rope to the true one, or back, between rows too.
     Measured start;  ///< Metres from the centre of the first ring to its bone or point.
-    Measured end;    ///< The same for the last ring, if that is tied.
+    Measured end;    ///< The same for the last ring, while that is tied.
     Measured width;  ///< As a share of the true width.
-    Measured length; ///< As a share of the length at rest: the stretch, or the shrinking.
+    Measured length; ///< The stretch or the shrinking, as a share of the whole length at rest.
 };
 
 namespace rope {
@@ -21,7 +21,7 @@ struct Measurement {
     Box bounds; ///< In the output's space.
 };
 
-/// `rest_length` is for a strand that has none of its own.
+/// `rest_length` is that of the rope when it is all paid out.
 Measurement measure_rope(const Baked& baked, const Animation& animation, const Rows& rows,
                          const Strand& strand, double rest_length);
 

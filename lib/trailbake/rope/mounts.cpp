@@ -10,8 +10,9 @@ using Keys = std::vector<Transform>;
 /// Keys that differ by less than this differ only as floats.
 constexpr double key_noise = 1e-6;
 
-/// A joint, and a transform below it that no joint holds yet. That one neither turns nor grows
-/// within a clip, so the keys of the next joint can take it in and still play exactly.
+/// A place on the way through the rig: the last joint made, and the transform from there, which has
+/// no joint yet. Within a clip that transform neither turns nor grows, so it can be folded into the
+/// keys of the next joint and still play exactly.
 struct Mount {
     int joint = no_node;
     Keys pending;
@@ -22,6 +23,7 @@ struct Builder {
     int origin = no_node;
     std::map<int, Keys> locals;
     std::vector<bool> starts_clip; ///< For each key.
+    std::vector<double> flights;   ///< The strand's, for each key.
     std::map<int, Mount> reached;
     Mounts mounts;
 };
@@ -34,6 +36,7 @@ bool sample_locals(Builder& builder, const std::vector<int>& nodes,
         const Motion motion = make_motion(builder.rig, *keyed.clip, skeleton.nodes);
         for (const double time : keyed.times) {
             builder.starts_clip.push_back(time == 0);
+            builder.flights.push_back(keyed.strand->flight ? keyed.strand->flight(time) : 1);
             const std::vector<Affine> world = motion.at(time);
             for (std::size_t slot = 0; slot < world.size(); ++slot) {
                 const int parent = skeleton.parents[slot];
@@ -67,10 +70,10 @@ void add_mount_joint(Builder& builder, Mount& mount) {
     mount = {static_cast<int>(builder.mounts.keys.size()) - 1, Keys(mount.pending.size())};
 }
 
-/// Moves the mount on by `part` of each of the keys.
-template <class Part>
-void step_by(Builder& builder, Mount& mount, Keys keys, const Part& part) {
-    std::ranges::transform(keys, keys.begin(), part);
+/// Moves the mount on by what `pick` takes from each of the keys.
+template <class Pick>
+void step_by(Builder& builder, Mount& mount, Keys keys, const Pick& pick) {
+    std::ranges::transform(keys, keys.begin(), pick);
     const auto is_even = [](const Transform& key) {
         return key.scale.isApprox(Vec3::Constant(key.scale.x()), 10 * key_noise);
     };
@@ -124,11 +127,32 @@ Mount reach_node(Builder& builder, int node) {
     return builder.reached.at(node);
 }
 
-/// At the rope's start, and with the axes of the space in which it was simulated.
-int upright_joint(Builder& builder, const Holds& holds) {
-    Mount mount = reach_node(builder, *holds.start);
-    step_by(builder, mount, Keys(mount.pending.size(), {holds.start_point}), std::identity());
-    for (int node = *holds.start; node != no_node && node != holds.still;
+/// For a far end that flies to its tie: the way there from the rope's start, with each step cut to
+/// the share that it has flown. Between frames it then moves with the hand while it is wound in,
+/// and with its tie once it has landed.
+int flying_joint(Builder& builder, const Ties& ties) {
+    Mount start = reach_node(builder, *ties.start);
+    Keys offsets(builder.flights.size());
+    Builder way = builder;
+    for (std::size_t key = 0; key < offsets.size(); ++key) {
+        offsets[key].translation = ties.start_point * (1 - way.flights[key]);
+        for (auto& local : way.locals) {
+            local.second[key].translation *= way.flights[key];
+        }
+    }
+    step_by(way, start, offsets, std::identity());
+    way.origin = *ties.start;
+    way.reached = {{way.origin, start}};
+    const int joint = reach_node(way, *ties.end).joint;
+    builder.mounts = way.mounts;
+    return joint;
+}
+
+/// A joint at the rope's start that does not turn with the hand: it keeps the simulation's axes.
+int upright_joint(Builder& builder, const Ties& ties) {
+    Mount mount = reach_node(builder, *ties.start);
+    step_by(builder, mount, Keys(mount.pending.size(), {ties.start_point}), std::identity());
+    for (int node = *ties.start; node != no_node && node != ties.still;
          node = builder.rig.nodes[node].parent) {
         undo_turn(builder, mount, node);
     }
@@ -139,27 +163,28 @@ int upright_joint(Builder& builder, const Holds& holds) {
 
 Mounts make_mounts(const Rig& rig, const CentreLines& lines, std::span<const KeyedClip> clips,
                    std::size_t most) {
-    const Holds& holds = lines.holds;
-    std::vector<int> nodes = holds.span_nodes;
+    const Ties& ties = lines.ties;
+    std::vector<int> nodes = ties.span_nodes;
     nodes.insert(nodes.end(),
-                 {holds.origin, holds.start.value_or(no_node), holds.end.value_or(no_node)});
-    Builder builder{rig, holds.origin};
-    if (!holds.start || !sample_locals(builder, nodes, clips)) {
+                 {ties.origin, ties.start.value_or(no_node), ties.end.value_or(no_node)});
+    Builder builder{rig, ties.origin};
+    if (!ties.start || !sample_locals(builder, nodes, clips)) {
         return {};
     }
-    builder.reached[holds.origin] = {
-        no_node, Keys(builder.starts_clip.size(), {.scale = holds.origin_scale})};
+    builder.reached[ties.origin] = {no_node,
+                                    Keys(builder.starts_clip.size(), {.scale = ties.origin_scale})};
     Mounts& mounts = builder.mounts;
-    mounts.start = reach_node(builder, *holds.start).joint;
-    if (holds.end) {
-        mounts.end = reach_node(builder, *holds.end).joint;
+    mounts.start = reach_node(builder, *ties.start).joint;
+    if (ties.end) {
+        const bool flies = std::ranges::min(builder.flights) < 1;
+        mounts.end = flies ? flying_joint(builder, ties) : reach_node(builder, *ties.end).joint;
     }
-    for (const int node : holds.span_nodes) {
+    for (const int node : ties.span_nodes) {
         mounts.spans.push_back(reach_node(builder, node).joint);
     }
     Mounts plain = mounts.keys.size() <= most ? mounts : Mounts();
-    if (holds.span_nodes.empty()) {
-        mounts.start = upright_joint(builder, holds);
+    if (ties.span_nodes.empty()) {
+        mounts.start = upright_joint(builder, ties);
     }
     return mounts.keys.size() <= most ? mounts : plain;
 }

@@ -12,6 +12,7 @@ namespace trailbake::rope {
 /// The times of one clip's keys.
 struct KeyedClip {
     const Clip* clip = nullptr;
+    const Strand* strand = nullptr;
     std::vector<double> times;
 };
 
@@ -21,7 +22,7 @@ struct Mounts {
     std::vector<std::vector<Transform>> keys; ///< For each joint: all the clips' keys in a row.
     int start = no_node;
     std::optional<int> end;
-    std::vector<int> spans; ///< One for each of the holds' `span_nodes`.
+    std::vector<int> spans; ///< One for each of the ties' `span_nodes`.
 };
 
 /// At most `most` joints. If they allow it, more joints undo the turns of the start's bones, so

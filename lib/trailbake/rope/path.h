@@ -8,13 +8,13 @@
 
 namespace trailbake::rope {
 
-/// All that turns a pose into a mesh.
+/// The settings that turn a pose into a mesh.
 struct Shape {
     const RopeOptions& options;
     SmoothOptions smooth;
     bool faces = false;        ///< Whether its poses have a facing.
     double texture_aspect = 1; ///< Width over height.
-    double twist_length = 0;   ///< As face_toward takes it, if that is more than the width.
+    double twist_length = 0;   ///< For face_toward, in metres. The width is used if that is more.
     Pieces pieces = {};
 };
 

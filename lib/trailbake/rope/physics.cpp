@@ -24,13 +24,13 @@ constexpr double bending_viscosity = 8e-3;
 /// The same while the rope settles. It rests in the same shape, and gets there sooner.
 constexpr double settling_viscosity = 4e-4;
 
-// A jab at a rope with a free end throws a small loop down it within one frame, and no keys on
-// frames can follow that. These two make such a rope answer as a whip does, with a wide one.
+// A jab at a rope throws a small loop down it within one frame, and no keys on frames can follow
+// that. These limits make it answer as a whip does, with a wide one.
 
-/// Radians a second, summed along the rope. Past this its friction rises steeply.
+/// Radians a second, summed along a rope with a free end. Past this its friction rises steeply.
 constexpr double fastest_bending = 30;
 
-/// Of a bend: a share of the length, and at most this many metres.
+/// The least radius of a bend: a share of the length, and at most this many metres.
 constexpr double tightest_share = 0.06;
 constexpr double tightest_radius = 0.12;
 
@@ -170,10 +170,15 @@ double restore_lengths(Body& body, const std::vector<double>& masses, double res
 }
 
 /// Opens each bend that is tighter than a whip can be. Returns the most that one had to open.
-double open_kinks(Body& body, const std::vector<double>& masses) {
+double open_kinks(Body& body, const std::vector<double>& masses, bool tied) {
     std::vector<Vec3>& points = body.positions;
     const double length = body.link * static_cast<double>(points.size() - 1);
-    const double most = body.link * body.link / std::min(tightest_share * length, tightest_radius);
+    // Between near ends a rope hangs in a tighter bend than that, and must be left to.
+    constexpr double tightest_between_ends = 1.0 / 12; // Of their distance.
+    const double apart = tied ? distance(points.front(), points.back()) : length;
+    const double radius = std::min({tightest_share * length, tightest_radius,
+                                    std::max(tightest_between_ends * apart, body.link / 2)});
+    const double most = body.link * body.link / radius;
     double worst = 0;
     for (std::size_t index = 1; index + 1 < points.size(); ++index) {
         const Vec3 bend = points[index - 1] - points[index] * 2 + points[index + 1];
@@ -197,14 +202,29 @@ double wave_speed(const HangOptions& options, double length) {
     return std::sqrt(std::max(pull, standard_gravity) * length);
 }
 
+bool is_straight(const Body& body) {
+    constexpr double least_share = 1 - 1e-6;
+    return distance(body.positions.front(), body.positions.back()) >
+           least_share * arc_lengths(body.positions).back();
+}
+
+/// Whether the ground or a collider can hold the rope off the straight way between its ends.
+bool can_snag(const Body& body, const Surroundings& surroundings) {
+    if (!surroundings.to || (!surroundings.ground && surroundings.capsules.empty())) {
+        return false;
+    }
+    Body straight = body;
+    return !is_straight(body) || !pull_straight(straight, surroundings) ||
+           collide(straight, body.positions, surroundings) > 0;
+}
+
 void take_step(Body& body, const HangOptions& options, const Surroundings& surroundings,
                double viscosity, double seconds) {
     const std::vector<double> masses = particle_masses(options, surroundings);
     const std::vector<Vec3> before = body.positions;
     const std::size_t last = before.size() - 1;
     const double rest = surroundings.length / options.links;
-    const bool may_snag =
-        surroundings.to && (surroundings.ground || !surroundings.capsules.empty());
+    const bool may_snag = can_snag(body, surroundings);
     body.link = may_snag ? std::max(body.link, rest) : rest;
     body.velocities.front() = (surroundings.from - before.front()) / seconds;
     if (surroundings.to) {
@@ -230,7 +250,8 @@ void take_step(Body& body, const HangOptions& options, const Surroundings& surro
     if (may_snag || !pull_straight(body, surroundings)) {
         double spent = 0;
         for (int iteration = 0; iteration < most_iterations; ++iteration) {
-            const double kink = surroundings.to ? 0 : open_kinks(body, masses);
+            const double kink =
+                may_snag ? 0 : open_kinks(body, masses, surroundings.to.has_value());
             const double stretch = restore_lengths(body, masses, rest, may_snag ? &spent : nullptr);
             if (std::max({kink, stretch, collide(body, before, surroundings)}) <
                 link_precision * body.link) {
@@ -240,6 +261,36 @@ void take_step(Body& body, const HangOptions& options, const Surroundings& surro
     }
     for (std::size_t index = 0; index <= last; ++index) {
         body.velocities[index] = (body.positions[index] - before[index]) / seconds;
+    }
+}
+
+/// A nearly straight rope gains slack when it is paid out or its ends come nearer. Pushed along its
+/// length, it would buckle into coils that no keys can follow. So the new slack is first laid in as
+/// the sag of an arc, which gives the rope no speed.
+void lay_in_slack(Body& body, const HangOptions& options, const Surroundings& surroundings) {
+    constexpr double nearly_straight = 0.8; // The distance between the ends, over the length.
+    const bool grows = body.link < surroundings.length / options.links;
+    const double apart = distance(surroundings.from, *surroundings.to);
+    const double nearer = distance(body.positions.front(), body.positions.back()) - apart;
+    if (apart < nearly_straight * surroundings.length || (!grows && nearer <= 0)) {
+        return;
+    }
+    Surroundings earlier = surroundings;
+    earlier.length = body.link * options.links;
+    if (grows && is_straight(body)) {
+        // In flight it is carried by its ends too, or its speed would pile it up where it lands.
+        earlier.from = body.positions.front();
+        earlier.to = body.positions.back();
+    } else {
+        earlier.length -= std::max(nearer, 0.0);
+    }
+    // The arcs bulge the way that the rope does, or down if it is straight.
+    Body before = is_straight(body) ? settle_ik(options, surroundings) : body;
+    Body after = before;
+    step_ik(before, options, earlier);
+    step_ik(after, options, surroundings);
+    for (std::size_t index = 0; index < body.positions.size(); ++index) {
+        body.positions[index] += after.positions[index] - before.positions[index];
     }
 }
 
@@ -313,6 +364,9 @@ double longest_physics_step(const HangOptions& options, double length) {
 
 void step_physics(Body& body, const HangOptions& options, const Surroundings& surroundings,
                   double seconds) {
+    if (surroundings.to && body.link <= surroundings.length / options.links) {
+        lay_in_slack(body, options, surroundings);
+    }
     const std::vector<Vec3>& velocities = body.velocities;
     double bending = 0;
     for (std::size_t index = 1; index + 1 < velocities.size(); ++index) {

@@ -44,26 +44,48 @@ Mesh painted(const Primitive& primitive) {
     return mesh;
 }
 
-/// All the file's meshes as one, at rest and in metres.
-Mesh read_piece(const Path& path, std::vector<Path>& files_read) {
-    const Scene scene = load_scene({.input = path});
-    if (!scene.gltf) {
-        fail("{} is {}. Export the mesh as glTF or GLB", to_text(path), scene.format);
+void add_placed(Mesh& whole, const Affine& place, const Primitive& primitive) {
+    if (place.linear().determinant() != 0) {
+        append_mesh(whole, transformed(place, painted(primitive)));
     }
+}
+
+/// Of FBX and Collada only the triangles are read, so these are white.
+Mesh bare_meshes(const Scene& scene) {
+    Mesh whole;
+    for (const BoundMesh& bound : read_bound_meshes(scene, nodes_with_meshes(scene.rig))) {
+        Primitive primitive{.mesh = {.positions = bound.points}};
+        for (const std::array<std::size_t, 3>& corners : bound.triangles) {
+            std::ranges::transform(corners, std::back_inserter(primitive.mesh.indices),
+                                   [](std::size_t at) { return static_cast<std::uint32_t>(at); });
+        }
+        const Binding& binding =
+            bound.bindings.at(bound.holds.empty() ? 0 : bound.holds[0].binding);
+        add_placed(whole, rest_matrix(scene.rig, binding.node) * binding.to_node, primitive);
+    }
+    return whole;
+}
+
+Mesh gltf_meshes(const Scene& scene, std::vector<Path>& files_read) {
     const GltfMeshes meshes = read_gltf_meshes(scene, nodes_with_meshes(scene.rig), true);
-    files_read.insert(files_read.end(), scene.side_files.begin(), scene.side_files.end());
     files_read.insert(files_read.end(), meshes.image_files.begin(), meshes.image_files.end());
     if (!meshes.warnings.empty()) {
-        fail("{}: {}", to_text(path), meshes.warnings.front());
+        fail("{}: {}", to_text(scene.path), meshes.warnings.front());
     }
     Mesh whole;
     for (const Primitive& primitive : meshes.primitives) {
-        const Affine place =
-            rest_matrix(scene.rig, primitive.joints.at(0)) * primitive.inverse_binds.at(0);
-        if (place.linear().determinant() != 0) {
-            append_mesh(whole, transformed(place, painted(primitive)));
-        }
+        add_placed(whole,
+                   rest_matrix(scene.rig, primitive.joints.at(0)) * primitive.inverse_binds.at(0),
+                   primitive);
     }
+    return whole;
+}
+
+/// All the file's meshes as one, at rest and in metres.
+Mesh read_piece(const Path& path, std::vector<Path>& files_read) {
+    const Scene scene = load_scene({.input = path});
+    files_read.insert(files_read.end(), scene.side_files.begin(), scene.side_files.end());
+    Mesh whole = scene.gltf ? gltf_meshes(scene, files_read) : bare_meshes(scene);
     if (whole.indices.empty()) {
         fail("{} has no triangles. Name a file with a mesh", to_text(path));
     }
@@ -119,22 +141,22 @@ Mesh transformed(const Affine& matrix, Mesh mesh) {
     return mesh;
 }
 
-void append_mesh(Mesh& mesh, const Mesh& part) {
-    if (part.positions.empty()) {
+void append_mesh(Mesh& mesh, const Mesh& added) {
+    if (added.positions.empty()) {
         return;
     }
-    check_vertex_count(static_cast<double>(mesh.positions.size() + part.positions.size()));
+    check_vertex_count(static_cast<double>(mesh.positions.size() + added.positions.size()));
     const auto first = static_cast<std::uint32_t>(mesh.positions.size());
     const auto extend = [](auto& items, const auto& more) {
         items.insert(items.end(), more.begin(), more.end());
     };
     mesh.colors.resize(first, Vec4::Ones());
-    extend(mesh.positions, part.positions);
-    extend(mesh.uvs, part.uvs);
-    extend(mesh.normals, part.normals);
-    extend(mesh.tangents, part.tangents);
-    extend(mesh.colors, part.colors);
-    std::ranges::transform(part.indices, std::back_inserter(mesh.indices),
+    extend(mesh.positions, added.positions);
+    extend(mesh.uvs, added.uvs);
+    extend(mesh.normals, added.normals);
+    extend(mesh.tangents, added.tangents);
+    extend(mesh.colors, added.colors);
+    std::ranges::transform(added.indices, std::back_inserter(mesh.indices),
                            [first](std::uint32_t index) { return first + index; });
 }
 

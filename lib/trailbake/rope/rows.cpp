@@ -26,7 +26,7 @@ double pieces_needed(const std::array<Vec3, 4>& span, const Shape& shape) {
     return std::sqrt(sag / shape.smooth.tolerance);
 }
 
-/// For fewer pieces than spans. Half go by need and half evenly, so no stretch is left with none.
+/// spread_pieces for fewer pieces than spans. Half are placed by need and half evenly.
 std::vector<double> spread_thinly(std::span<const double> needs, std::size_t count) {
     constexpr double least_need = 1e-3;
     const double mean =

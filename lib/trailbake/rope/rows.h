@@ -26,8 +26,8 @@ std::vector<double> survey_spans(const Shape& shape, std::span<const Strand> str
 /// are enough, every whole number is one.
 std::vector<double> spread_pieces(std::span<const double> needs, std::size_t count);
 
-/// As many rows as `needs` or the options ask, within the limits. The user's limit on triangles
-/// counts the one that holds the bounds.
+/// As many rows as `needs` or the options ask, within the limits. `max_triangles` includes the
+/// triangle that a writer adds to set the bounds.
 Rows make_rows(const Shape& shape, const Pose& bind, std::span<const double> needs,
                std::size_t most_pieces, std::optional<int> max_triangles);
 

@@ -2,6 +2,7 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/curve/frames.h"
+#include "trailbake/rope/path.h"
 #include "trailbake/rope/simulate.h"
 #include "trailbake/rope/strain.h"
 
@@ -98,33 +99,43 @@ Curve floored(const Curve& curve, double least) {
 /// A simulated rope pays out by stretching all its links. This slides the points so that each
 /// keeps its distance from the far end, and those not yet out wait at the start.
 Pose reeled(const Pose& pose, double share_out) {
-    constexpr double stowed = 1e-3; // The share of the length in which they wait.
+    // Of the whole length: the stub in which they wait. Its rings are far enough apart for floats.
+    constexpr double stowed = least_paid_out / 2;
     const auto links = static_cast<double>(pose.points.size() - 1);
     const Spline spline = make_spline(pose.points, SplineKind::centripetal);
     Pose result = pose;
     for (std::size_t index = 0; index < pose.points.size(); ++index) {
         const auto place = static_cast<double>(index);
-        result.points[index] =
-            point_at(spline, std::max(links - (links - place) / share_out, place * stowed));
+        const double out = place - links * (1 - share_out);
+        result.points[index] = point_at(spline, std::max(out, place * stowed) / share_out);
     }
     return result;
 }
 
+/// A rope in a plane is simulated there. Pressed flat afterwards, it would lose its length.
+Vec3 anchor_point(const Anchor& anchor, const std::vector<Affine>& bones,
+                  const RopeOptions& options) {
+    return flattened(anchor.bone ? Vec3(bones[*anchor.bone] * anchor.point) : anchor.point,
+                     options.plane);
+}
+
+/// As Strand::flight, with this length paid out.
+double flight_of(const Rigging& rigging, const RopeOptions& options,
+                 const std::vector<Affine>& bones, double length) {
+    const double way = distance(anchor_point(rigging.from, bones, options),
+                                anchor_point(*rigging.to, bones, options));
+    return length / std::clamp(way, length, std::max(length, largest_value(rigging.length)));
+}
+
 Surroundings surroundings_of(const Rigging& rigging, const RopeOptions& options,
                              const std::vector<Affine>& bones, double length) {
-    const double radius = options.width * largest_value(options.width_curve) / 2;
-    // A rope in a plane is simulated there. Pressed flat afterwards, it would lose its length.
-    const auto at = [&](const Anchor& place) {
-        return flattened(place.bone ? Vec3(bones[*place.bone] * place.point) : place.point,
-                         options.plane);
-    };
+    const double radius = largest_radius(options);
+    const auto at = [&](const Anchor& anchor) { return anchor_point(anchor, bones, options); };
     Surroundings result{at(rigging.from)};
     result.length = length;
     if (rigging.to) {
-        // While a rope is not all out, its end is on the way to where it will be tied.
-        const Vec3 way = at(*rigging.to) - result.from;
-        const double share = length / std::min(way.norm(), largest_value(rigging.length));
-        result.to = share < 1 ? Vec3(result.from + way * share) : at(*rigging.to);
+        const double flight = flight_of(rigging, options, bones, length);
+        result.to = flight < 1 ? mix(result.from, at(*rigging.to), flight) : at(*rigging.to);
     }
     if (options.hang.direction) {
         const Anchor ahead{rigging.from.bone,
@@ -222,15 +233,19 @@ Strand hung_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
              clip.duration);
     }
     const Affine to_world = space_at_rest(rig, held);
+    const auto bones_at = [at = motion.at, to_world](double time) {
+        std::vector<Affine> bones = at(time);
+        for (Affine& bone : bones) {
+            bone = to_world * bone;
+        }
+        return bones;
+    };
     Stage stage{.duration = motion.duration,
                 .steps = motion.steps,
                 .at =
-                    [rigging, &options, at = motion.at, length, to_world](double time) {
-                        std::vector<Affine> bones = at(time);
-                        for (Affine& bone : bones) {
-                            bone = to_world * bone;
-                        }
-                        return surroundings_of(rigging, options, bones, value_at(length, time));
+                    [rigging, &options, bones_at, length](double time) {
+                        return surroundings_of(rigging, options, bones_at(time),
+                                               value_at(length, time));
                     },
                 .least_length = *std::ranges::min_element(length.values)};
     if (motion.loop && motion.duration > 0) {
@@ -245,6 +260,11 @@ Strand hung_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
     strand.notes = strain_notes(strand, stage, rigging, options);
     if (is_constant(length)) {
         return strand;
+    }
+    if (rigging.to) {
+        strand.flight = [rigging, &options, bones_at, length](double time) {
+            return flight_of(rigging, options, bones_at(time), value_at(length, time));
+        };
     }
     add_breaks(strand, {.corners = length.keys});
     return changed(std::move(strand), [length, longest](const Pose& pose, double time) {

@@ -64,10 +64,10 @@ StillRope swept_rope(const Pose& pose, const Spline& spline, Polyline path, cons
 
     const Course course = join_path(spline, path, pose, shape);
     Sweep sweep = sweep_profile(course.stations, course.miters, shape);
-    crease_folds(sweep, course.stations, shape.options);
+    trim_loops(sweep, course.stations, shape.options.closed);
     rope.outline = outline_of(sweep, course.stations, shape.options);
     finish_sweep(sweep, course.stations.front(), course.stations.back(), shape);
-    rope.mesh = unfolded_mesh(sweep, origin, shape.options);
+    rope.mesh = front_facing_mesh(sweep, origin, shape.options.profile == RopeProfile::tube);
 
     Transform end = to_transform(course.stations.back());
     end.translation += origin;

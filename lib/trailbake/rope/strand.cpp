@@ -146,6 +146,22 @@ double shown_size(const Strand& strand, double time) {
     return size;
 }
 
+double fullest_time(const Strand& strand) {
+    return std::ranges::max(
+        time_grid({0, strand.duration}, strand.frame_rate), {}, [&](double time) {
+            return shown_size(strand, time) *
+                   (strand.rest_length ? value_at(*strand.rest_length, time) : 1);
+        });
+}
+
+bool has_landed(const Strand& strand, double time) {
+    const auto landed = [&](double frame) {
+        return strand.flight(std::min(frame / strand.frame_rate, strand.duration)) == 1;
+    };
+    const double frame = time * strand.frame_rate;
+    return !strand.flight || (landed(std::floor(frame)) && landed(std::ceil(frame)));
+}
+
 double played_duration(const Strand& strand) {
     constexpr double slack = 1e-3; // Of a frame.
     const double whole = std::ceil(strand.duration * strand.frame_rate - slack) / strand.frame_rate;

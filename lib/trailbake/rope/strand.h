@@ -48,8 +48,10 @@ struct Strand {
     /// Whether it may end on the next whole frame: it neither loops nor joins a character's clip.
     bool may_lengthen = true;
     std::optional<Curve> rest_length = {}; ///< Of a hung rope.
-    std::vector<Span> windows = {};        ///< When it shows, on frames. With none, always.
-    std::vector<std::string> notes = {};   ///< For the user.
+    /// How much of the way to its tie the far end has come, from 0 to 1. Empty if it starts there.
+    std::function<double(double time)> flight = {};
+    std::vector<Span> windows = {};      ///< When it shows, on frames. With none, always.
+    std::vector<std::string> notes = {}; ///< For the user.
 };
 
 Pose transformed(const Affine& matrix, Pose pose);
@@ -75,6 +77,12 @@ Affine inverse_at(const Affine& space, double time);
 /// 1 within a window. In the frame beside one it falls to `hidden_scale`: the rope draws back to
 /// its start.
 double shown_size(const Strand& strand, double time);
+
+/// The first frame on which the most of the rope is out and shown.
+double fullest_time(const Strand& strand);
+
+/// Whether the far end has reached its tie on the frames on both sides of this time.
+bool has_landed(const Strand& strand, double time);
 
 /// When the strand's animation ends.
 double played_duration(const Strand& strand);

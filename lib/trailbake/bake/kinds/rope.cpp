@@ -180,9 +180,9 @@ std::vector<Option> rope_shape_options() {
             option("facing", JOB_FIELD(rope.facing), value::direction(),
                    "Turn the rope toward this direction all along. Without it, it twists least"),
             option("end", JOB_FIELD(rope.end), value::file(),
-                   "A glTF whose mesh rides on the far end, with its +Y along the rope"),
+                   "A file whose mesh rides on the far end, with its +Y along the rope"),
             option("link", JOB_FIELD(rope.link), value::file(),
-                   "A glTF whose mesh repeats along the rope, in place of the profile"),
+                   "A file whose mesh repeats along the rope, in place of the profile"),
             option("link-spacing", JOB_FIELD(rope.link_spacing), value::length(rope_size),
                    "From one --link to the next. By default, rings of wire interlock")};
 }

@@ -1,16 +1,16 @@
-#include "trailbake/rope/nodes.h"
+#include "trailbake/rope/handles.h"
 
 #include "trailbake/rope/bend.h"
 
 namespace trailbake::rope {
 namespace {
 
-constexpr double bound_share = 0.5; ///< Of its length: see the header.
+constexpr double bound_share = 0.5; ///< Of the rope's length: see the header.
 
-/// Of a line with corners, which must not bow.
+/// The same for a line with corners, which must hardly bow.
 constexpr double bound_share_with_corners = 0.05;
 
-/// Hz: how often a number of nodes is tried against the true rope.
+/// Hz: how often a number of handles is tried against the true rope.
 constexpr double trial_rate = 60;
 
 struct Trial {
@@ -22,18 +22,18 @@ bool follows_pose(const Pose& pose, const std::vector<double>& parameters, const
                   bool pinned) {
     // The other half of the tolerance is for the keys.
     const double allowed = shape.smooth.tolerance / 2;
-    // Of half the turn between two nodes: a ring between them keeps this share of its width.
+    // Of half the turn between two handles: a ring between them keeps this share of its width.
     constexpr double least_cosine = 0.98;
     const Spline spline = spline_through(pose, shape);
     const std::vector<Transform> frames = bent_frames(pose, parameters, shape, true, pinned);
-    for (std::size_t node = 1; node < frames.size(); ++node) {
-        const Transform& from = frames[node - 1];
-        const Transform& to = frames[node];
+    for (std::size_t handle = 1; handle < frames.size(); ++handle) {
+        const Transform& from = frames[handle - 1];
+        const Transform& to = frames[handle];
         const Vec3 chord = to.translation - from.translation;
         const Vec3 bow =
             (from.rotation * Vec3::UnitY() - to.rotation * Vec3::UnitY()) * chord.norm() / 8;
         const Vec3 miss = from.translation + chord / 2 + bow -
-                          point_at(spline, (parameters[node - 1] + parameters[node]) / 2);
+                          point_at(spline, (parameters[handle - 1] + parameters[handle]) / 2);
         // A miss along the line shows only as texture that slips, as when a rope is paid out.
         const Vec3 seen = shape.options.hang.from ? miss : miss.cross(unit_or(chord, Vec3::Zero()));
         if (seen.norm() > allowed || std::abs(from.rotation.dot(to.rotation)) < least_cosine) {
@@ -43,28 +43,30 @@ bool follows_pose(const Pose& pose, const std::vector<double>& parameters, const
     return true;
 }
 
-Nodes nodes_at(const Rows& rows, std::vector<double> parameters) {
-    Nodes nodes{.parameters = std::move(parameters)};
-    for (const double parameter : nodes.parameters) {
+Handles handles_at(const Rows& rows, std::vector<double> parameters) {
+    Handles handles{.parameters = std::move(parameters)};
+    for (const double parameter : handles.parameters) {
         const KeyPosition place = locate(rows.parameters, parameter);
-        nodes.alongs.push_back(
+        handles.alongs.push_back(
             mix(rows.alongs[place.index], rows.alongs[place.next], place.fraction));
     }
-    nodes.blended = nodes.parameters != rows.parameters;
-    return nodes;
+    handles.blended = handles.parameters != rows.parameters;
+    return handles;
 }
 
 } // namespace
 
-Nodes choose_nodes(const Rows& rows, std::span<const double> needs, const CentreLines& lines,
-                   std::size_t least, std::size_t most) {
+Handles choose_handles(const Rows& rows, std::span<const double> needs, const CentreLines& lines,
+                       std::size_t least, std::size_t most) {
     const Shape& shape = rows.shape;
     const bool cornered = spline_kind(shape.smooth) == SplineKind::none;
     const std::size_t count_of_rows = rows.parameters.size();
-    if (!shape.options.link.empty() ||
-        (cornered && count_of_rows >= least && count_of_rows <= most)) {
-        return nodes_at(rows, rows.parameters);
+    // With a handle for each row the skin is exact, and more would bend it where it has no ring.
+    const bool may_match_rows = count_of_rows >= least && count_of_rows <= most;
+    if (!shape.options.link.empty() || (cornered && may_match_rows)) {
+        return handles_at(rows, rows.parameters);
     }
+    most = may_match_rows ? count_of_rows : most;
     // A simulated rope may bend anywhere, and its points are not the user's.
     const bool simulated = shape.options.hang.from && !cornered;
     const std::vector<double> even(needs.size(), 1);
@@ -88,43 +90,37 @@ Nodes choose_nodes(const Rows& rows, std::span<const double> needs, const Centre
         }
         std::rotate(trials.begin(), failed, trials.end()); // It is the likeliest to fail again.
     }
-    return nodes_at(rows, spread(count));
+    return handles_at(rows, may_match_rows && count == most ? rows.parameters : spread(count));
 }
 
-std::vector<Transform> node_frames(const Nodes& nodes, const Shape& shape, const Strand& strand,
-                                   double time, bool pinned) {
+std::vector<Transform> handle_frames(const Handles& handles, const Shape& shape,
+                                     const Strand& strand, double time, bool pinned) {
     std::vector<Transform> frames =
-        bent_frames(strand.at(time), nodes.parameters, shape, nodes.blended, pinned);
+        bent_frames(strand.at(time), handles.parameters, shape, handles.blended, pinned);
     shrink_frames(frames, shown_size(strand, time));
     return frames;
 }
 
-std::vector<Transform> bind_frames(const Nodes& nodes, const Shape& shape,
+std::vector<Transform> bind_frames(const Handles& handles, const Shape& shape,
                                    std::span<const double> alongs) {
-    const double share = !nodes.blended                                  ? 1
+    const double share = !handles.blended                                ? 1
                          : spline_kind(shape.smooth) == SplineKind::none ? bound_share_with_corners
                                                                          : bound_share;
     double gap = 0;
-    for (std::size_t node = 1; node < nodes.alongs.size(); ++node) {
-        gap = std::max(gap, share * (nodes.alongs[node] - nodes.alongs[node - 1]));
+    for (std::size_t handle = 1; handle < handles.alongs.size(); ++handle) {
+        gap = std::max(gap, share * (handles.alongs[handle] - handles.alongs[handle - 1]));
     }
     // An optimiser would simplify the rows of a straight mesh away. So it is bound on an arc, too
     // gentle to bow a straight rope by an eighth of the tolerance, or to fold.
     constexpr double whole_turn = 2; // Radians.
-    // The rows of a rope that is wound in lie too close for any bow.
-    constexpr double unbent = 1e-4;
-    const bool wound = std::holds_alternative<TimeCurve<double>>(shape.options.hang.length);
     const double curvature =
         std::min({shape.smooth.tolerance / (gap * gap), 0.1 / largest_radius(shape.options),
-                  (wound ? unbent : whole_turn) / (share * nodes.alongs.back())});
-    // Rows that each have a joint can be bound anywhere, and no level of detail drops a zigzag's.
-    const double zigzag = nodes.blended || !shape.options.link.empty() ? 0 : gap;
+                  whole_turn / (share * handles.alongs.back())});
     std::vector<Transform> frames;
     frames.reserve(alongs.size());
     for (const double along : alongs) {
         const double angle = curvature * share * along;
-        frames.push_back({Vec3((std::cos(angle) - 1) / curvature, std::sin(angle) / curvature,
-                               frames.size() % 2 == 1 ? zigzag : 0),
+        frames.push_back({Vec3(std::cos(angle) - 1, std::sin(angle), 0) / curvature,
                           Quat(Eigen::AngleAxisd(angle, Vec3::UnitZ()))});
     }
     return frames;
