@@ -14,7 +14,7 @@ stage_archive() {
     build_libraries
     # The libraries that Debian compiles for this machine are taken as headers alone.
     cmake -S . -B "$work/program" -G Ninja --log-level=WARNING "${toolchain[@]}" -DTRAILBAKE_TESTS=OFF \
-        -DTRAILBAKE_{stb,tinygltf,xxhash}_LIBRARY=OFF -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON "$@"
+        -DTRAILBAKE_{stb,tinygltf,xxhash}_LIBRARY=OFF "$@"
     cmake --build "$work/program" --parallel "$(cores)" --target trailbake_cli
 
     version=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$work/program/CMakeCache.txt")
