@@ -91,7 +91,7 @@ TEST_CASE("the nearer surface hides the other, whichever comes first", "[review]
     PlayedFile file = through_glb(make_strip(1));
     Primitive slanted =
         through_glb(make_strip(1, [](double u, double v) { return Vec3(u, v, u - 0.5); })).parts[0];
-    slanted.look.color = {1, 0, 0, 1};
+    slanted.surface.color = {1, 0, 0, 1};
     file.parts.push_back(slanted);
     const Image image = render_square(file);
     CHECK(near_color(pixel_at(image, 30, 50), Color::Ones()));

@@ -91,7 +91,7 @@ TEST_CASE("Glow and alpha reach every format, for trails and ropes", "[trail]") 
             return bake_trail_of(sliding_rig(1),
                                  fmt::format("--bone hand --height 1 {}{}", flags, output))
                 .effect()
-                .look;
+                .surface;
         };
         INFO(output);
         const Surface fire = trail("--look fire --glow 4 --alpha add");
@@ -102,9 +102,9 @@ TEST_CASE("Glow and alpha reach every format, for trails and ropes", "[trail]") 
         CHECK(trail("--alpha mask").alpha_mode == AlphaMode::mask);
         const std::string hung = "--from 0,1,0 --length 1 --profile tube" + output;
         const Surface cable =
-            bake_one(Kind::rope, "", hung + " --color #f00 --glow 2").effect().look;
+            bake_one(Kind::rope, "", hung + " --color #f00 --glow 2").effect().surface;
         CHECK((cable.lit && cable.glow == 2 && cable.color == Vec4(1, 0, 0, 1)));
-        const Surface bolt = bake_one(Kind::rope, "", hung + " --look lightning").effect().look;
+        const Surface bolt = bake_one(Kind::rope, "", hung + " --look lightning").effect().surface;
         CHECK((!bolt.lit && bolt.glow > 1 && bolt.texture && bolt.wraps[0] == Wrap::repeat));
     }
     CHECK_ERROR(bake_one(Kind::rope, "", "--from 0,1,0 --length 1 --end-color #f00 --glow 2"),

@@ -84,4 +84,22 @@ std::vector<Vec3> rest_points(const Rig& rig, const BoundMesh& mesh) {
     return points;
 }
 
+Primitive to_primitive(const Rig& rig, const BoundMesh& bound) {
+    Primitive part{.name = rig.nodes[bound.node].name, .mesh = {bound.points}, .node = bound.node};
+    for (const auto& corners : bound.triangles) {
+        for (const std::size_t corner : corners) {
+            part.mesh.indices.push_back(static_cast<std::uint32_t>(corner));
+        }
+    }
+    for (const Binding& binding : bound.bindings) {
+        part.joints.push_back(binding.node);
+        part.inverse_binds.push_back(binding.to_node);
+    }
+    std::vector<Influence>& influences = part.influences.emplace_back();
+    for (const Hold& hold : bound.holds) {
+        influences.push_back({{static_cast<std::uint16_t>(hold.binding)}});
+    }
+    return part;
+}
+
 } // namespace trailbake

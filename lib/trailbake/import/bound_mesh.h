@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trailbake/import/geometry.h"
+#include "trailbake/import/primitive.h"
 #include "trailbake/import/scene.h"
 
 namespace trailbake {
@@ -36,5 +37,8 @@ std::vector<BoundMesh> read_bound_meshes(const Scene& scene, const std::vector<i
 
 /// Where its points are at rest, in world metres. Each follows its heaviest bone alone.
 std::vector<Vec3> rest_points(const Rig& rig, const BoundMesh& mesh);
+
+/// With the default surface, and each vertex skinned to its heaviest bone alone.
+Primitive to_primitive(const Rig& rig, const BoundMesh& bound);
 
 } // namespace trailbake

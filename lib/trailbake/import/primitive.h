@@ -16,7 +16,7 @@ struct Primitive {
     bool effect = false; ///< Whether trailbake made it. The rest is the character.
     /// In its own space. It keeps the vertices of a bounds triangle, but not the triangle.
     Mesh mesh;
-    Surface look;
+    Surface surface;
 
     int node = 0;                      ///< In the rig.
     std::vector<int> joints;           ///< The skin's nodes; or `node` alone, without a skin.

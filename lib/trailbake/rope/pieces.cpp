@@ -38,8 +38,8 @@ Mesh painted(const Primitive& primitive) {
         const Vec3 tangent = mesh.normals[vertex].unitOrthogonal();
         mesh.tangents.emplace_back(tangent.x(), tangent.y(), tangent.z(), 1);
         mesh.colors[vertex].array() *=
-            primitive.look.color.array() *
-            to_linear(texture_color(primitive.look, mesh.uvs[vertex])).array();
+            primitive.surface.color.array() *
+            to_linear(texture_color(primitive.surface, mesh.uvs[vertex])).array();
     }
     return mesh;
 }
@@ -54,14 +54,10 @@ void add_placed(Mesh& whole, const Affine& place, const Primitive& primitive) {
 Mesh bare_meshes(const Scene& scene) {
     Mesh whole;
     for (const BoundMesh& bound : read_bound_meshes(scene, nodes_with_meshes(scene.rig))) {
-        Primitive primitive{.mesh = {.positions = bound.points}};
-        for (const std::array<std::size_t, 3>& corners : bound.triangles) {
-            std::ranges::transform(corners, std::back_inserter(primitive.mesh.indices),
-                                   [](std::size_t at) { return static_cast<std::uint32_t>(at); });
-        }
         const Binding& binding =
             bound.bindings.at(bound.holds.empty() ? 0 : bound.holds[0].binding);
-        add_placed(whole, rest_matrix(scene.rig, binding.node) * binding.to_node, primitive);
+        add_placed(whole, rest_matrix(scene.rig, binding.node) * binding.to_node,
+                   to_primitive(scene.rig, bound));
     }
     return whole;
 }

@@ -51,7 +51,7 @@ GltfJson gltf_material(const Material& material) {
 std::size_t add_material(GltfDocument& document, const Material& material,
                          const std::string& effect) {
     GltfJson json = gltf_material(material);
-    // Godot shares materials of one name between files, so different looks need different names.
+    // Godot shares materials of one name between files, so the name has a hash of the content.
     const std::string name =
         fmt::format("{}_{:.8}", effect, content_hash(json.dump() + material.image));
     if (!material.image.empty()) {

@@ -32,12 +32,12 @@ std::vector<int> character_nodes(const Scene& character) {
 
 /// Tells one motion from another, whatever tolerance it is keyed at.
 std::string motion_hash(const Clip& clip, std::span<const int> nodes) {
-    constexpr int looks = 61;
+    constexpr int steps = 61; // Copies store the hash, so this must not change.
     Floats numbers{narrow(clip.duration)};
     for (const int node : nodes) {
         const std::optional<Track> track = clip.track(node);
-        for (int look = 0; track && look <= looks; ++look) {
-            append_floats(numbers, to_matrix(track->at(clip.duration * look / looks)).matrix());
+        for (int step = 0; track && step <= steps; ++step) {
+            append_floats(numbers, to_matrix(track->at(clip.duration * step / steps)).matrix());
         }
     }
     return content_hash(bytes_of(numbers));

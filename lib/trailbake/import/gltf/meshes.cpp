@@ -3,7 +3,7 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/draco.h"
-#include "trailbake/import/gltf/surfaces.h"
+#include "trailbake/import/gltf/materials.h"
 
 #include <tiny_gltf.h>
 
@@ -44,7 +44,7 @@ struct MeshSource {
     const GltfFile& file;
     tinygltf::Model model;
     std::vector<int> rig_indices; ///< For each glTF node.
-    std::optional<std::vector<GltfSurface>> surfaces;
+    std::optional<std::vector<GltfMaterial>> materials;
     std::size_t vertices = 0; ///< Read so far, morph targets included.
 };
 
@@ -129,16 +129,16 @@ void drop_bounds_triangle(Mesh& mesh) {
     }
 }
 
-void read_shading(Primitive& part, const Streams& streams, const GltfSurface& surface) {
+void read_shading(Primitive& part, const Streams& streams, const GltfMaterial& material) {
     Mesh& mesh = part.mesh;
     const std::size_t count = mesh.positions.size();
-    part.look = surface.look;
+    part.surface = material.surface;
     mesh.normals = read_attribute<Vec3>(streams, "NORMAL", count);
     mesh.tangents = read_attribute<Vec4>(streams, "TANGENT", count);
     mesh.colors = read_attribute<Vec4>(streams, "COLOR_0", count);
-    mesh.uvs = read_attribute<Vec2>(streams, fmt::format("TEXCOORD_{}", surface.uv_set), count);
+    mesh.uvs = read_attribute<Vec2>(streams, fmt::format("TEXCOORD_{}", material.uv_set), count);
     for (Vec2& uv : mesh.uvs) {
-        uv = surface.uv_transform * uv;
+        uv = material.uv_transform * uv;
         if (!(uv.cwiseAbs().sum() < std::numeric_limits<float>::max())) {
             fail("its texture transform is out of range. Export the file again");
         }
@@ -214,11 +214,11 @@ Primitive read_primitive(MeshSource& source, int number, const tinygltf::Primiti
         part.joints = {part.node};
         part.inverse_binds = {Affine::Identity()};
     }
-    if (source.surfaces) {
+    if (source.materials) {
         read_shading(part, streams,
                      primitive.material < 0
-                         ? GltfSurface()
-                         : checked_item(*source.surfaces, primitive.material, "material"));
+                         ? GltfMaterial()
+                         : checked_item(*source.materials, primitive.material, "material"));
     }
     for (const std::map<std::string, int>& target : primitive.targets) {
         count_vertices(source, count);
@@ -257,12 +257,13 @@ void read_node_meshes(GltfMeshes& result, MeshSource& source, int number) {
 
 } // namespace
 
-GltfMeshes read_gltf_meshes(const Scene& scene, const std::vector<int>& nodes, bool with_surfaces) {
+GltfMeshes read_gltf_meshes(const Scene& scene, const std::vector<int>& nodes,
+                            bool with_materials) {
     return reading_gltf([&] {
         GltfMeshes result;
         MeshSource source{*scene.gltf, parse_model(scene.gltf->json), indices_by_number(scene.rig)};
-        if (with_surfaces) {
-            source.surfaces = read_gltf_surfaces(source.file, source.model, result);
+        if (with_materials) {
+            source.materials = read_gltf_materials(source.file, source.model, result);
         }
         for (const int node : nodes) {
             const int number = scene.rig.nodes[node].number;

@@ -12,7 +12,7 @@ struct GltfMeshes {
 };
 
 /// The triangles of these nodes of the rig, with their skins and morph targets. Only
-/// `with_surfaces` are materials read, and images opened.
-GltfMeshes read_gltf_meshes(const Scene& scene, const std::vector<int>& nodes, bool with_surfaces);
+/// `with_materials` are materials read, and images opened.
+GltfMeshes read_gltf_meshes(const Scene& scene, const std::vector<int>& nodes, bool with_materials);
 
 } // namespace trailbake

@@ -141,8 +141,7 @@ std::vector<Change> compare_vertices(const Mesh& first, const Mesh& second) {
     return changes;
 }
 
-std::vector<Change> compare_surfaces(const Both<PosedMesh>& posed, double tolerance,
-                                     bool one_sided) {
+std::vector<Change> compare_spots(const Both<PosedMesh>& posed, double tolerance, bool one_sided) {
     std::vector<Change> changes;
     const Both<std::vector<Spot>> spots{shown_spots(posed[0]), shown_spots(posed[1])};
     for (const Attribute& attribute : shared_attributes(changes, *posed[0].mesh, *posed[1].mesh)) {

@@ -49,10 +49,9 @@ double distance_apart(const Both<Mesh>& meshes);
 std::vector<Change> compare_vertices(const Mesh& first, const Mesh& second);
 
 /// The same for any two meshes. It means something only if they are within `tolerance`.
-std::vector<Change> compare_surfaces(const Both<PosedMesh>& posed, double tolerance,
-                                     bool one_sided);
+std::vector<Change> compare_spots(const Both<PosedMesh>& posed, double tolerance, bool one_sided);
 
-std::vector<Change> compare_looks(const Surface& first, const Surface& second);
+std::vector<Change> compare_materials(const Surface& first, const Surface& second);
 
 /// Adds what a game would act on to `found`, and returns the rest. `with_lines` includes the centre
 /// line and edges of each rope.

@@ -75,7 +75,8 @@ void add_part_changes(std::vector<Change>& found, const Both<const PlayedFile*>&
     std::vector<Change> own;
     if (drawn(parts[0]) && drawn(parts[1])) {
         own = compare_parts(files, parts, clips, tolerance);
-        std::ranges::move(compare_looks(parts[0]->look, parts[1]->look), std::back_inserter(own));
+        std::ranges::move(compare_materials(parts[0]->surface, parts[1]->surface),
+                          std::back_inserter(own));
         if (parts[0]->name != parts[1]->name) {
             own.push_back(
                 {ChangeKind::missing, fmt::format("the mesh is named '{}' in B", parts[1]->name)});

@@ -83,10 +83,10 @@ double shown_area(const PosedMesh& posed) {
 
 /// Marks the last twentieth of a tail, if the texture has all but faded out there. Each mesh of a
 /// fast swing ends in its own place, and nobody sees it.
-void mark_faint_tail(PosedMesh& posed, const Surface& look) {
+void mark_faint_tail(PosedMesh& posed, const Surface& surface) {
     const std::vector<Vec2>& uvs = posed.mesh->uvs;
-    const auto faded = [&](double v) { return texture_color(look, {0.95, v}).w() < 0.1; };
-    if (look.alpha_mode == AlphaMode::blend && faded(0) && faded(0.5) && faded(1)) {
+    const auto faded = [&](double v) { return texture_color(surface, {0.95, v}).w() < 0.1; };
+    if (surface.alpha_mode == AlphaMode::blend && faded(0) && faded(0.5) && faded(1)) {
         for (std::size_t vertex = 0; vertex < uvs.size(); ++vertex) {
             posed.faint[vertex] = uvs[vertex].x() > 0.95 && uvs[vertex].x() <= 1;
         }
@@ -208,10 +208,10 @@ std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
             first.positions == second.positions ? first.indices != second.indices
                                                 : first.births.empty() && !playings[0].animated;
         for (std::size_t side = 0; side < 2 && playings[0].animated; ++side) {
-            mark_faint_tail(pair.posed[side], parts[side]->look);
+            mark_faint_tail(pair.posed[side], parts[side]->surface);
         }
         pose_clearest(pair, playings);
-        others = compare_surfaces(pair.posed, tolerance, !parts[0]->look.double_sided);
+        others = compare_spots(pair.posed, tolerance, !parts[0]->surface.double_sided);
         // A trail opens from a line and closes to one, each mesh in its own way. A thin rope is no
         // such line, so it must also be far narrower than it can be.
         constexpr double hairline_share = 0.02;

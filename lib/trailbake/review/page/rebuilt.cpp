@@ -43,20 +43,20 @@ void add_rig_nodes(GltfDocument& document, const Rig& rig, const Skeleton& skele
     document.json["scenes"][0]["nodes"].push_back(rig.nodes.size());
 }
 
-Material material_of(const Surface& look) {
-    return {look.lit,
-            look.alpha_mode,
-            look.double_sided,
-            look.color,
-            look.texture ? encode_picture(*look.texture) : Bytes(),
-            look.wraps[0] == Wrap::repeat,
-            look.glow};
+Material material_of(const Surface& surface) {
+    return {surface.lit,
+            surface.alpha_mode,
+            surface.double_sided,
+            surface.color,
+            surface.texture ? encode_picture(*surface.texture) : Bytes(),
+            surface.wraps[0] == Wrap::repeat,
+            surface.glow};
 }
 
 /// Every part gets a skin, since its one inverse bind matrix can place a rigid mesh too. Returns
 /// its node.
 std::size_t add_skinned_part(GltfDocument& document, const Primitive& part) {
-    Baked baked{Playback::skinned, part.mesh, material_of(part.look)};
+    Baked baked{Playback::skinned, part.mesh, material_of(part.surface)};
     baked.mesh.influences = part.influences.empty()
                                 ? std::vector<Influence>(part.mesh.positions.size())
                                 : part.influences.front();

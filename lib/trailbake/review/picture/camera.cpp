@@ -23,7 +23,7 @@ SubjectShape subject_shape(const std::vector<Moment>& moments) {
                 if (posed.subject) {
                     shape.total_area +=
                         shape.areas.emplace_back(area_vector(posed, corners)).norm();
-                    shape.double_sided = shape.double_sided && posed.part->look.double_sided;
+                    shape.double_sided = shape.double_sided && posed.part->surface.double_sided;
                 }
             });
         }

@@ -42,11 +42,11 @@ std::vector<double> survey_times(const std::vector<Player>& players, double dura
 double inked_area(const Primitive& part, const Deformation& deformation) {
     const PosedPart posed{&part, played_positions(part, deformation)};
     const std::vector<Vec2>& uvs = part.mesh.uvs;
-    const bool fades = part.look.alpha_mode != AlphaMode::opaque && !uvs.empty();
+    const bool fades = part.surface.alpha_mode != AlphaMode::opaque && !uvs.empty();
     double area = 0;
     for_visible_triangles(part.mesh, posed.positions, [&](const auto& corners) {
         const double opacity =
-            fades ? texture_color(part.look,
+            fades ? texture_color(part.surface,
                                   (uvs[corners[0]] + uvs[corners[1]] + uvs[corners[2]]) / 3)
                         .w()
                   : 1;

@@ -50,12 +50,12 @@ double linear_to_srgb(double value) {
 Vec4 vertex_tint(const PosedPart& posed, std::uint32_t vertex, const Mat3& axes,
                  const Vec3& facing) {
     const Primitive& part = *posed.part;
-    Vec4 tint = part.look.color;
+    Vec4 tint = part.surface.color;
     if (!part.mesh.colors.empty()) {
         tint = tint.cwiseProduct(part.mesh.colors[vertex]);
     }
-    Vec3 light = Vec3::Constant(part.look.lit || part.look.glow > 0 ? part.look.glow : 1);
-    if (part.look.lit) {
+    Vec3 light = Vec3::Constant(part.surface.lit || part.surface.glow > 0 ? part.surface.glow : 1);
+    if (part.surface.lit) {
         const Vec3 normal = posed.normals.empty() ? facing : Vec3(axes * posed.normals[vertex]);
         light += light_on(facing.z() < 0 ? Vec3(-normal) : normal);
     }
@@ -69,7 +69,7 @@ void project_part(std::vector<ScreenTriangle>& triangles, const PosedPart& posed
     const Primitive& part = *posed.part;
     for_drawn_triangles(posed, [&](const auto& corners) {
         const Vec3 facing = camera.axes * area_vector(posed, corners).normalized();
-        if (facing.z() <= 0 && !part.look.double_sided) {
+        if (facing.z() <= 0 && !part.surface.double_sided) {
             return;
         }
         ScreenTriangle& triangle = triangles.emplace_back(ScreenTriangle{&posed});
@@ -91,7 +91,7 @@ std::vector<ScreenTriangle> drawing_order(const Moment& moment, const Camera& ca
     std::vector<ScreenTriangle> triangles;
     std::vector<ScreenTriangle> blended;
     for (const PosedPart& posed : moment) {
-        project_part(blends(posed.part->look.alpha_mode) ? blended : triangles, posed, camera,
+        project_part(blends(posed.part->surface.alpha_mode) ? blended : triangles, posed, camera,
                      middle);
     }
     const auto depth = [](const ScreenTriangle& triangle) {
@@ -114,20 +114,20 @@ void shade(Target& target, std::size_t pixel, const ScreenTriangle& triangle, co
     if (!(depth >= target.depths[pixel])) {
         return;
     }
-    const Surface& look = triangle.posed->part->look;
+    const Surface& surface = triangle.posed->part->surface;
     const Color color = weighted(triangle.tints, weights)
-                            .cwiseProduct(texture_color(look, weighted(triangle.uvs, weights)));
-    const bool is_blended = blends(look.alpha_mode);
-    if (look.alpha_mode == AlphaMode::mask && color.w() < look.alpha_cutoff) {
+                            .cwiseProduct(texture_color(surface, weighted(triangle.uvs, weights)));
+    const bool is_blended = blends(surface.alpha_mode);
+    if (surface.alpha_mode == AlphaMode::mask && color.w() < surface.alpha_cutoff) {
         return;
     }
     const Rgb rgb = color.head<3>().cast<float>().cwiseMin(1);
     const float alpha = is_blended ? static_cast<float>(color.w()) : 1;
-    const float kept = look.alpha_mode == AlphaMode::add ? 1 : 1 - alpha;
+    const float kept = surface.alpha_mode == AlphaMode::add ? 1 : 1 - alpha;
     target.colors[pixel] = (target.colors[pixel] * kept + rgb * alpha).cwiseMin(1);
     target.depths[pixel] = is_blended ? target.depths[pixel] : depth;
     if (!target.light.empty()) {
-        const auto spill = static_cast<float>(1.5 - 1.5 / std::max(look.glow, 1.0));
+        const auto spill = static_cast<float>(1.5 - 1.5 / std::max(surface.glow, 1.0));
         target.light[pixel] = target.light[pixel] * kept + rgb * (alpha * spill);
     }
 }
@@ -223,7 +223,7 @@ Image render(const Moment& moment, const Camera& camera, int width, int height,
     Target target{width, height};
     std::vector<Rgb> means(static_cast<std::size_t>(width) * height, Rgb::Zero());
     const bool glows = std::ranges::any_of(
-        moment, [](const PosedPart& posed) { return posed.part->look.glow > 1; });
+        moment, [](const PosedPart& posed) { return posed.part->surface.glow > 1; });
     for (const std::array<int, 2>& subpixel : subpixels) {
         target.sample = Vec2(subpixel[0] + 0.5, subpixel[1] + 0.5) / subpixels.size();
         clear_target(target, options.background);

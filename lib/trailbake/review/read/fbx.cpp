@@ -108,9 +108,9 @@ void read_geometry(PartReader& reader, Primitive whole, std::size_t model, std::
         check_vertex_count(reader.vertices);
         Primitive& part = reader.file.parts.emplace_back(whole);
         part.mesh.indices = std::move(group.second);
-        part.look = group.first < materials.size()
-                        ? reader.materials.read(materials[group.first].source)
-                        : Surface{.double_sided = true};
+        part.surface = group.first < materials.size()
+                           ? reader.materials.read(materials[group.first].source)
+                           : Surface{.double_sided = true};
     }
 }
 

@@ -60,16 +60,16 @@ Surface Materials::read(std::size_t material) {
     const Document& document = *file.scene.fbx;
     const Properties properties = properties_of(document, document.objects[material].record);
     const bool ours = properties.own.contains(marks::blended);
-    Surface look{.lit = properties.integer(marks::unlit) == 0,
-                 .double_sided = properties.integer(marks::double_sided, 1) != 0,
-                 .alpha_mode = alpha_mode_of(properties.integer(marks::blended) != 0,
-                                             properties.integer(marks::masked) != 0,
-                                             properties.integer(additive_key) != 0),
-                 .glow = properties.real(marks::glow, 0)};
+    Surface surface{.lit = properties.integer(marks::unlit) == 0,
+                    .double_sided = properties.integer(marks::double_sided, 1) != 0,
+                    .alpha_mode = alpha_mode_of(properties.integer(marks::blended) != 0,
+                                                properties.integer(marks::masked) != 0,
+                                                properties.integer(additive_key) != 0),
+                    .glow = properties.real(marks::glow, 0)};
     // Exporters disagree on what the properties of transparency mean, so only ours are believed.
-    look.color << properties.vector("DiffuseColor", Vec3::Ones()),
+    surface.color << properties.vector("DiffuseColor", Vec3::Ones()),
         ours ? properties.real("Opacity", 1) : 1;
-    look.color = look.color.unaryExpr(&saturate);
+    surface.color = surface.color.unaryExpr(&saturate);
     for (const Link& link : links_to(document, material, "Texture")) {
         if (link.property != "DiffuseColor") {
             continue;
@@ -79,15 +79,15 @@ Surface Materials::read(std::size_t material) {
         if (image.second) {
             image.first->second = load_texture(file, image.first->first);
         }
-        look.texture = image.first->second;
+        surface.texture = image.first->second;
         const Properties sampling = properties_of(document, texture);
-        look.wraps = {sampling.integer("WrapModeU") == 0 ? Wrap::repeat : Wrap::clamp,
-                      sampling.integer("WrapModeV") == 0 ? Wrap::repeat : Wrap::clamp};
-        if (look.texture && !ours) {
-            look.color = Vec4::Ones(); // In the authoring tools a texture replaces the colour.
+        surface.wraps = {sampling.integer("WrapModeU") == 0 ? Wrap::repeat : Wrap::clamp,
+                         sampling.integer("WrapModeV") == 0 ? Wrap::repeat : Wrap::clamp};
+        if (surface.texture && !ours) {
+            surface.color = Vec4::Ones(); // In the authoring tools a texture replaces the colour.
         }
     }
-    return look;
+    return surface;
 }
 
 } // namespace trailbake::fbx

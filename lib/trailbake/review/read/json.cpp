@@ -62,23 +62,23 @@ Mesh json_mesh(const Json& json) {
     return mesh;
 }
 
-Surface json_look(const Json& material) {
-    Surface look{material.value("lit", false), material.value("double_sided", true)};
-    look.alpha_mode =
+Surface json_surface(const Json& material) {
+    Surface surface{material.value("lit", false), material.value("double_sided", true)};
+    surface.alpha_mode =
         alpha_mode_of(material.value("blended", false), material.value("masked", false),
                       material.value("additive", false));
-    look.glow = material.value("glow", 0.0);
+    surface.glow = material.value("glow", 0.0);
     if (material.contains("color")) {
-        look.color = json_vector<Vec4>(material.at("color"));
+        surface.color = json_vector<Vec4>(material.at("color"));
     }
     if (material.contains("texture")) {
-        look.texture = within("its texture", [&] {
+        surface.texture = within("its texture", [&] {
             return std::make_shared<const Image>(
                 decode_image(decode_data_uri(material.at("texture").get<std::string>())));
         });
     }
-    look.wraps = {material.value("repeats", false) ? Wrap::repeat : Wrap::clamp, Wrap::clamp};
-    return look;
+    surface.wraps = {material.value("repeats", false) ? Wrap::repeat : Wrap::clamp, Wrap::clamp};
+    return surface;
 }
 
 Primitive part_on_only_node(std::string name, Mesh mesh) {
@@ -147,7 +147,7 @@ PlayedFile played_from_json(const Json& json, const Path& path) {
     file.metadata = std::make_shared<const Json>(metadata);
     Primitive& part = file.parts.emplace_back(
         part_on_only_node(metadata.value("name", ""), json_mesh(json.at("mesh"))));
-    part.look = json_look(json.value("material", Json::object()));
+    part.surface = json_surface(json.value("material", Json::object()));
     if (json.contains("sections")) {
         file.sections = json_sections(json.at("sections"));
     }

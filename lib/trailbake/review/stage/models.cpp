@@ -11,28 +11,6 @@ namespace {
 
 const Surface clay{.double_sided = true, .color = {0.5, 0.48, 0.45, 1}};
 
-/// Each vertex follows its heaviest bone alone.
-Primitive clay_part(const Rig& rig, const BoundMesh& bound) {
-    Primitive part{.name = rig.nodes[bound.node].name,
-                   .mesh = {bound.points},
-                   .look = clay,
-                   .node = bound.node};
-    for (const auto& corners : bound.triangles) {
-        for (const std::size_t corner : corners) {
-            part.mesh.indices.push_back(static_cast<std::uint32_t>(corner));
-        }
-    }
-    for (const Binding& binding : bound.bindings) {
-        part.joints.push_back(binding.node);
-        part.inverse_binds.push_back(binding.to_node);
-    }
-    std::vector<Influence>& influences = part.influences.emplace_back();
-    for (const Hold& hold : bound.holds) {
-        influences.push_back({{static_cast<std::uint16_t>(hold.binding)}});
-    }
-    return part;
-}
-
 /// Two pyramids on one square, as animation tools draw a bone. Its point moves with the child.
 void add_bone_shape(Primitive& part, const std::array<int, 2>& nodes,
                     const std::array<Affine, 2>& rests) {
@@ -69,7 +47,7 @@ PlayedFile play_model(Scene scene) {
         PlayedFile file{std::move(scene)};
         for (const BoundMesh& mesh :
              read_bound_meshes(file.scene, nodes_with_meshes(file.scene.rig))) {
-            file.parts.push_back(clay_part(file.scene.rig, mesh));
+            file.parts.emplace_back(to_primitive(file.scene.rig, mesh)).surface = clay;
         }
         return file;
     });
@@ -84,7 +62,7 @@ Primitive skeleton_part(const PlayedFile& file) {
         }
     }
     const std::vector<Affine> rest = rest_pose(rig);
-    Primitive part{.name = "skeleton", .look = clay, .influences = {{}}};
+    Primitive part{.name = "skeleton", .surface = clay, .influences = {{}}};
     constexpr std::size_t most_joints = std::numeric_limits<std::uint16_t>::max() - 2;
     for (int node = 0; node < std::ssize(rig.nodes) && part.joints.size() < most_joints; ++node) {
         const int parent = rig.nodes[node].parent;

@@ -97,13 +97,13 @@ Id add_texture(Builder& file, const Material& material, const std::string& name)
     return texture;
 }
 
-/// Importers unpack a texture to a file of its name, and share those of one name, so it is plain
-/// and follows the look.
-std::string look_name(const std::string& effect, const Element& properties,
-                      const Material& material) {
-    std::string look = material.image;
+/// Importers unpack a texture to a file of this name, and share materials of one name. So the name
+/// is safe for any file system, and ends in a hash of the material's content.
+std::string material_name(const std::string& effect, const Element& properties,
+                          const Material& material) {
+    std::string content = material.image;
     for (const Element& property : properties.children) {
-        look += property.values;
+        content += property.values;
     }
     std::string plain = effect;
     const auto is_unsafe = [](char letter) {
@@ -112,7 +112,7 @@ std::string look_name(const std::string& effect, const Element& properties,
         return safe.find(letter) == std::string_view::npos;
     };
     std::ranges::replace_if(plain, is_unsafe, '_');
-    return fmt::format("{:.64}_{:.8}", plain, content_hash(look));
+    return fmt::format("{:.64}_{:.8}", plain, content_hash(content));
 }
 
 } // namespace
@@ -156,7 +156,7 @@ Id add_material(Builder& file, const Material& material, const std::string& effe
          user_flag(additive_key, material.alpha == AlphaMode::add),
          user_number(marks::glow, material.glow),
          user_flag(marks::double_sided, material.double_sided)});
-    const std::string name = look_name(effect, properties, material);
+    const std::string name = material_name(effect, properties, material);
     const Id added = add_object(file, {"Material", "Material", ""}, name,
                                 {element("Version", 102), element("ShadingModel", "lambert"),
                                  element("MultiLayer", 0), std::move(properties)});

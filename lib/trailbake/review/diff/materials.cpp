@@ -29,34 +29,34 @@ double texture_change(const Surface& first, const Surface& second) {
 }
 
 /// Every property but the texture's pixels, as text by name.
-std::map<std::string, std::string> look_properties(const Surface& look) {
+std::map<std::string, std::string> material_properties(const Surface& surface) {
     constexpr std::array modes{"opaque", "masked", "blended", "additive"};
     constexpr std::array wraps{"repeating", "clamped", "mirrored"};
     std::map<std::string, std::string> properties{
-        {"lighting", look.lit ? "lit" : "unlit"},
-        {"sides", look.double_sided ? "both" : "front"},
-        {"alpha", modes[static_cast<std::size_t>(look.alpha_mode)]},
+        {"lighting", surface.lit ? "lit" : "unlit"},
+        {"sides", surface.double_sided ? "both" : "front"},
+        {"alpha", modes[static_cast<std::size_t>(surface.alpha_mode)]},
         {"colour",
-         fmt::format("{:.4f},{:.4f},{:.4f},{:.4f}", narrow(look.color[0]), narrow(look.color[1]),
-                     narrow(look.color[2]), narrow(look.color[3]))},
-        {"glow", format_number(look.glow)},
+         fmt::format("{:.4f},{:.4f},{:.4f},{:.4f}", narrow(surface.color[0]),
+                     narrow(surface.color[1]), narrow(surface.color[2]), narrow(surface.color[3]))},
+        {"glow", format_number(surface.glow)},
         {"texture", "none"}};
-    if (look.alpha_mode == AlphaMode::mask) {
-        properties["alpha"] += " at " + format_number(look.alpha_cutoff);
+    if (surface.alpha_mode == AlphaMode::mask) {
+        properties["alpha"] += " at " + format_number(surface.alpha_cutoff);
     }
-    if (look.texture) {
+    if (surface.texture) {
         properties["texture"] =
-            fmt::format("{} in u and {} in v", wraps[static_cast<std::size_t>(look.wraps[0])],
-                        wraps[static_cast<std::size_t>(look.wraps[1])]);
+            fmt::format("{} in u and {} in v", wraps[static_cast<std::size_t>(surface.wraps[0])],
+                        wraps[static_cast<std::size_t>(surface.wraps[1])]);
     }
     return properties;
 }
 
 } // namespace
 
-std::vector<Change> compare_looks(const Surface& first, const Surface& second) {
-    Both<std::map<std::string, std::string>> properties{look_properties(first),
-                                                        look_properties(second)};
+std::vector<Change> compare_materials(const Surface& first, const Surface& second) {
+    Both<std::map<std::string, std::string>> properties{material_properties(first),
+                                                        material_properties(second)};
     if (first.others && second.others) {
         properties[0].insert(first.others->begin(), first.others->end());
         properties[1].insert(second.others->begin(), second.others->end());

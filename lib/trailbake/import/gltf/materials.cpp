@@ -1,4 +1,4 @@
-#include "trailbake/import/gltf/surfaces.h"
+#include "trailbake/import/gltf/materials.h"
 
 #include "trailbake/core/limits.h"
 
@@ -69,14 +69,14 @@ Wrap read_wrap(int wrap) {
 }
 
 void read_base_texture(ImageCache& cache, const tinygltf::TextureInfo& reference,
-                       const GltfJson& material, GltfSurface& result) {
+                       const GltfJson& material, GltfMaterial& result) {
     const tinygltf::Texture& texture =
         checked_item(cache.model.textures, reference.index, "texture");
-    result.look.texture = cached_image(cache, texture);
+    result.surface.texture = cached_image(cache, texture);
     if (texture.sampler >= 0) {
         const tinygltf::Sampler& sampler =
             checked_item(cache.model.samplers, texture.sampler, "sampler");
-        result.look.wraps = {read_wrap(sampler.wrapS), read_wrap(sampler.wrapT)};
+        result.surface.wraps = {read_wrap(sampler.wrapS), read_wrap(sampler.wrapT)};
     }
     const GltfJson transform = material.value(
         GltfJson::json_pointer(
@@ -89,16 +89,16 @@ void read_base_texture(ImageCache& cache, const tinygltf::TextureInfo& reference
 }
 
 /// A Surface can give off only its own colour. Any other emission is left to `others`.
-void read_glow(Surface& look, const tinygltf::Material& material, const GltfJson& json) {
+void read_glow(Surface& surface, const tinygltf::Material& material, const GltfJson& json) {
     const Vec3 emission(json.value("emissiveFactor", std::array{0.0, 0.0, 0.0}).data());
-    const bool is_black = look.color.head<3>().isZero(0);
-    if (!look.lit || emission.isZero(0) || !(is_black || emission == look.color.head<3>()) ||
+    const bool is_black = surface.color.head<3>().isZero(0);
+    if (!surface.lit || emission.isZero(0) || !(is_black || emission == surface.color.head<3>()) ||
         material.emissiveTexture.index != material.pbrMetallicRoughness.baseColorTexture.index) {
         return;
     }
-    look.lit = !is_black;
-    look.color.head<3>() = emission;
-    look.glow = json.value(
+    surface.lit = !is_black;
+    surface.color.head<3>() = emission;
+    surface.glow = json.value(
         GltfJson::json_pointer("/extensions/KHR_materials_emissive_strength/emissiveStrength"),
         1.0);
 }
@@ -117,23 +117,23 @@ bool is_accounted_for(std::string_view path) {
 }
 
 /// `json` is the material as the file has it.
-GltfSurface read_gltf_surface(ImageCache& cache, const tinygltf::Material& material,
-                              const GltfJson& json) {
-    GltfSurface result;
-    Surface& look = result.look;
-    look.lit = !material.extensions.contains("KHR_materials_unlit");
-    look.double_sided = material.doubleSided;
-    look.alpha_mode = alpha_mode_of(material.alphaMode == "BLEND", material.alphaMode == "MASK",
-                                    material.extras.Has(additive_key));
-    look.alpha_cutoff = material.alphaCutoff;
+GltfMaterial read_gltf_material(ImageCache& cache, const tinygltf::Material& material,
+                                const GltfJson& json) {
+    GltfMaterial result;
+    Surface& surface = result.surface;
+    surface.lit = !material.extensions.contains("KHR_materials_unlit");
+    surface.double_sided = material.doubleSided;
+    surface.alpha_mode = alpha_mode_of(material.alphaMode == "BLEND", material.alphaMode == "MASK",
+                                       material.extras.Has(additive_key));
+    surface.alpha_cutoff = material.alphaCutoff;
     const tinygltf::PbrMetallicRoughness& base = material.pbrMetallicRoughness;
     std::copy_n(base.baseColorFactor.begin(), std::min<std::size_t>(base.baseColorFactor.size(), 4),
-                look.color.begin());
+                surface.color.begin());
     if (base.baseColorTexture.index >= 0) {
         read_base_texture(cache, base.baseColorTexture, json, result);
     }
-    read_glow(look, material, json);
-    auto& others = look.others.emplace();
+    read_glow(surface, material, json);
+    auto& others = surface.others.emplace();
     const GltfJson flat = json.flatten();
     for (const auto& item : flat.items()) {
         if (!item.value().is_null() && !is_accounted_for(item.key())) {
@@ -147,18 +147,18 @@ GltfSurface read_gltf_surface(ImageCache& cache, const tinygltf::Material& mater
 
 } // namespace
 
-std::vector<GltfSurface> read_gltf_surfaces(const GltfFile& file, const tinygltf::Model& model,
-                                            GltfMeshes& result) {
+std::vector<GltfMaterial> read_gltf_materials(const GltfFile& file, const tinygltf::Model& model,
+                                              GltfMeshes& result) {
     result.warnings.insert(result.warnings.end(), file.notes.begin(), file.notes.end());
     ImageCache cache{file, model, result.warnings, result.image_files};
-    std::vector<GltfSurface> surfaces;
+    std::vector<GltfMaterial> materials;
     for (const tinygltf::Material& material : model.materials) {
-        const std::size_t index = surfaces.size();
-        surfaces.push_back(within(fmt::format("material {}", index), [&] {
-            return read_gltf_surface(cache, material, file.json.at("materials").at(index));
+        const std::size_t index = materials.size();
+        materials.push_back(within(fmt::format("material {}", index), [&] {
+            return read_gltf_material(cache, material, file.json.at("materials").at(index));
         }));
     }
-    return surfaces;
+    return materials;
 }
 
 } // namespace trailbake

@@ -10,15 +10,15 @@ class Model;
 namespace trailbake {
 
 /// A material with the way that its texture reads a mesh's coordinates.
-struct GltfSurface {
-    Surface look;
+struct GltfMaterial {
+    Surface surface;
     std::size_t uv_set = 0;
     Eigen::Affine2d uv_transform = Eigen::Affine2d::Identity(); ///< KHR_texture_transform.
 };
 
 /// One for each material. A texture that cannot be read is left out, with a warning in `result`:
 /// the character's own textures are no reason to refuse its trail.
-std::vector<GltfSurface> read_gltf_surfaces(const GltfFile& file, const tinygltf::Model& model,
-                                            GltfMeshes& result);
+std::vector<GltfMaterial> read_gltf_materials(const GltfFile& file, const tinygltf::Model& model,
+                                              GltfMeshes& result);
 
 } // namespace trailbake
