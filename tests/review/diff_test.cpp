@@ -1,11 +1,18 @@
 #include "review/strips.h"
-#include "trailbake/review/diff.h"
+#include "trailbake/review/diff/compare.h"
 #include "trailbake/write/formats.h"
 
 namespace trailbake::test {
 namespace {
 
 using Kinds = std::vector<ChangeKind>;
+
+Comparison compare_files(const PlayedFile& first, const PlayedFile& second, const std::string& name,
+                         const DiffOptions& options) {
+    Comparison total;
+    add_files(total, {&first, &second}, name, options.tolerance);
+    return total;
+}
 
 Comparison compare_baked(const Baked& first, const Baked& second, double tolerance = 1e-4) {
     return compare_files(through_glb(first), through_glb(second), "strip.glb", {tolerance});

@@ -84,8 +84,8 @@ BoundMesh bind_mesh(const aiMesh& mesh, const Binding& own, const BindBone& bind
     return bound;
 }
 
-/// Whether the names from `source` up are those from `node` up. Assimp adds nodes for pivots, and
-/// may number a name that it has met before.
+/// Whether `source` and its ancestors have the names of `node` and its ancestors. Assimp adds nodes
+/// for pivots, which are skipped, and may add a number to a repeated name, which `numbered` allows.
 bool is_same_node(const aiNode* source, const Rig& rig, int node, bool numbered) {
     for (; source->mParent != nullptr; source = source->mParent) {
         const std::string name = as_utf8(source->mName.C_Str());

@@ -21,7 +21,8 @@ std::vector<int> meshes_at(const Rig& rig, int top) {
     return nodes;
 }
 
-/// A weapon often has the name of its bone, so whatever leads to a mesh comes first.
+/// A weapon often has the name of its bone, so this prefers a node of that name with a mesh, then
+/// one with meshes below it, then a node whose mesh has that name.
 int find_weapon_node(const Scene& scene, std::string_view name) {
     const Rig& rig = scene.rig;
     std::vector<int> by_node;
@@ -86,7 +87,7 @@ RigidPart part_held_by(const BoundMesh& mesh, int node) {
     return part;
 }
 
-/// The one node that all of a mesh follows. It has vertices.
+/// The one node that all of a mesh follows. The mesh must have a vertex.
 int only_holder(const BoundMesh& mesh) {
     const int node = mesh.bindings[mesh.holds.front().binding].node;
     if (std::ranges::any_of(mesh.holds, [&](const Hold& hold) {

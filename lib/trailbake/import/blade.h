@@ -19,7 +19,7 @@ struct FoundBlade {
 FoundBlade find_blade(const Scene& scene, std::string_view name);
 
 /// Measures a file that holds a weapon alone, or the part of it that `name` stands for if that is
-/// not empty. `socket` leads from the file's world to the bone, which the result leaves out.
+/// not empty. `socket` maps the file's world to the bone's space. The result's `bone` is no_node.
 FoundBlade find_weapon_blade(const Scene& weapon, std::string_view name, const Affine& socket);
 
 } // namespace trailbake

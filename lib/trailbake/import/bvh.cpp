@@ -66,8 +66,9 @@ struct Bvh {
 void read_bvh_channels(BvhWords& words, Bvh& bvh) {
     words.expect("CHANNELS", words.next());
     const double count = words.number();
+    constexpr double most_channels = 6; // One more must be unknown or a repeat, and fails below.
     std::set<std::string> seen;
-    for (int index = 0; index < std::min(count, 7.0); ++index) {
+    for (int index = 0; index < std::min(count, most_channels + 1); ++index) {
         const std::string_view word = words.next();
         const std::string channel = lower_case(word);
         const bool is_position = channel.ends_with("position");

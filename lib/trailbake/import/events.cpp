@@ -11,7 +11,7 @@ namespace {
 
 struct TimeColumn {
     std::size_t index = 0;
-    std::string unit; ///< That its name gives to plain numbers: "", "ms" or "f".
+    std::string unit; ///< For plain numbers, from the column's title: "", "ms" or "f".
 };
 
 /// Without a header, in this order.
@@ -23,7 +23,7 @@ struct EventColumns {
     std::size_t count = 4;
 };
 
-/// In lower case, with a space for whatever is no letter: "Start_Time (s)" has "start" and "s".
+/// Whether the title has one of these words, in any case: "Start_Time (s)" has "start" and "s".
 bool has_word(std::string_view title, std::initializer_list<std::string_view> wanted) {
     std::string letters = lower_case(title);
     std::ranges::replace_if(
@@ -34,7 +34,7 @@ bool has_word(std::string_view title, std::initializer_list<std::string_view> wa
 
 enum class EventPart { clip, name, time, end, other };
 
-/// The order settles such titles as "clip name" and "end time".
+/// The tests are in an order that makes "clip name" a clip, and "end time" an end.
 EventPart part_named(std::string_view title) {
     if (has_word(title, {"end", "endtime", "endframe", "stop", "to", "until"})) {
         return EventPart::end;

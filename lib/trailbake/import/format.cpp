@@ -27,7 +27,7 @@ constexpr std::array<KnownFormat, 7> known_formats{{{read_gltf_scene, "glTF", ".
                                                     {read_bvh_scene, "BVH", ".bvh"},
                                                     {read_collada_scene, "Collada", ".dae"}}};
 
-/// Enough to pass the comments at the top of a text file.
+/// The first 64 KiB, which is enough to pass the comments at the top of a text file.
 std::string_view opening_text(std::string_view bytes) {
     return trim(without_byte_order_mark(bytes).substr(0, std::size_t{1} << 16U));
 }

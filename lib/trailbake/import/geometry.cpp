@@ -15,13 +15,17 @@ constexpr std::size_t section_count = 512;
 constexpr double widening = 1.3;
 /// Cosine of 8 degrees. A one-sided head tilts the long axis about this far from the shaft.
 constexpr double along_bone_axis = 0.99;
-/// With ends this alike in distance from the origin, the origin does not show which is the hilt.
+/// If the nearer end is at least this share of the farther one's distance from the origin, the
+/// origin does not show which end is the hilt.
 constexpr double centred = 0.8;
-/// Shares of the length. Less than a grip's lies beyond a head, and a guard is never this long.
+/// Shares of the length. A guard is shorter than `longest_guard`, with at least `shortest_grip` of
+/// the weapon on either side of it. Any other bulge is a head.
 constexpr double shortest_grip = 0.08;
 constexpr double longest_guard = 0.15;
 /// A scythe reaches sideways by at least this many times its head's length, and an axe by less.
 constexpr double scythe_reach = 1.5;
+/// A bulge ends where it has fallen half way from its widest to the plain width.
+constexpr double bulge_edge = 0.5;
 
 using Slice = Eigen::AlignedBox2d;
 
@@ -52,7 +56,7 @@ Vec3 long_axis(const RigidPart& weapon) {
     if (!(area > 0 && moments.sum() / area < limits::metres)) {
         fail("its mesh has no finite surface. Give --bone, --base and --tip instead");
     }
-    // Squaring again and again leaves only the largest eigenvector in the columns.
+    // Power iteration: after 16 squarings, each column is a multiple of the largest eigenvector.
     Mat3 spread = moments - sum * sum.transpose() / area;
     for (int round = 0; round < 16; ++round) {
         spread.normalize();
@@ -158,7 +162,7 @@ bool points_backwards(const Profile& profile) {
     if (std::min(behind, profile.high) < centred * std::max(behind, profile.high)) {
         return behind > profile.high;
     }
-    const auto bulge = find_bulge(profile, 0, median_width(profile, 0, section_count), 0.5);
+    const auto bulge = find_bulge(profile, 0, median_width(profile, 0, section_count), bulge_edge);
     if (!bulge) {
         return false;
     }
@@ -178,7 +182,8 @@ struct Shoulder {
 Shoulder find_shoulder(const Profile& profile) {
     const std::size_t grip = std::min(profile.first_above(0), section_count / 2);
     const std::size_t middle = (grip + section_count) / 2;
-    const auto guard = find_bulge(profile, grip, median_width(profile, middle, section_count), 0.5);
+    const auto guard =
+        find_bulge(profile, grip, median_width(profile, middle, section_count), bulge_edge);
     if (guard && guard->end <= middle) {
         return {guard->end};
     }
@@ -236,7 +241,7 @@ Profile forward_profile(const RigidPart& weapon) {
         profile = make_profile(weapon, -axis);
     }
     const Shoulder shoulder = find_shoulder(profile);
-    const std::size_t margin = shoulder.section / 8;
+    const std::size_t margin = shoulder.section / 8; // Keeps clear of the head and the butt.
     if (!shoulder.is_head || margin == 0) {
         return profile;
     }

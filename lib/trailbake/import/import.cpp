@@ -26,9 +26,11 @@ void apply_unit_scale(std::vector<Scene>& scenes, double metres_per_unit) {
     }
 }
 
-/// Characters span between these many metres. A wrong unit is off by 40 times or more.
+/// Notes a skeleton whose size suggests a wrong unit, which is off by 40 times or more.
 void note_odd_size(Scene& scene) {
+    // Metres that characters span.
     constexpr double smallest = 0.05;
+    constexpr double typical = 1.5;
     constexpr double largest = 20;
     constexpr std::size_t fewest_bones = 3;
     const std::vector<Affine> pose = rest_pose(scene.rig);
@@ -43,7 +45,7 @@ void note_odd_size(Scene& scene) {
     }
     const double size = bones < fewest_bones ? 0 : box.sizes().maxCoeff();
     if (size > largest || (size > 0 && size < smallest)) {
-        const double factor = std::pow(10.0, std::round(std::log10(1.5 / size)));
+        const double factor = std::pow(10.0, std::round(std::log10(typical / size)));
         scene.notes.push_back(fmt::format(
             "the skeleton spans {:.3g} m, so its unit may be wrong. --unit-scale {:g} would make "
             "that {:.3g} m",

@@ -22,9 +22,10 @@ Track with_rest_translation(Track track, const Vec3& translation) {
 double guess_frame_rate(const std::vector<double>& times) {
     constexpr std::array rates{30.0,  24.0,  25.0, 60.0,  50.0,          48.0,
                                120.0, 100.0, 90.0, 240.0, 30000.0 / 1001};
+    constexpr double on_frame = 0.01; // Frames. Key times are floats, or rounded text.
     for (const double rate : rates) {
         if (std::all_of(times.begin(), times.end(), [&](double time) {
-                return std::abs(time * rate - std::round(time * rate)) < 0.01;
+                return std::abs(time * rate - std::round(time * rate)) < on_frame;
             })) {
             return rate;
         }

@@ -35,7 +35,7 @@ struct Scene {
 /// Replaces the scene's unit, in `rig.to_world` too.
 void set_unit(Scene& scene, double metres_per_unit);
 
-/// The track with a translation that is not keyed.
+/// The track with `translation` in place of its own, at all times.
 Track with_rest_translation(Track track, const Vec3& translation);
 
 /// For formats that state no frame rate: the first common one on which all these keys fall.

@@ -20,7 +20,7 @@ std::string line_of(const YAML::Node& node) {
     return fmt::format("line {}", std::max(node.Mark().line, 0) + 1);
 }
 
-/// Null if there is no such key. yaml-cpp's own answer then throws when it is asked anything.
+/// A null node if there is no such key. yaml-cpp would give an invalid one, which throws on use.
 YAML::Node yaml_member(const YAML::Node& owner, const char* key) {
     return owner.IsMap() && owner[key].IsDefined() ? owner[key] : YAML::Node();
 }

@@ -39,11 +39,7 @@ struct Comparison {
     std::vector<std::string> warnings; ///< What could not be read, and so was not compared.
 };
 
-/// Compares by meaning. Results carry `name` as their file.
-Comparison compare_files(const PlayedFile& first, const PlayedFile& second, const std::string& name,
-                         const DiffOptions& options);
-
-/// Two files, or the baked files at each relative path within two folders.
+/// Compares by meaning: two files, or the baked files at each relative path within two folders.
 Comparison compare_paths(const Path& first, const Path& second, const DiffOptions& options);
 
 /// One sentence each. A change does not name its file.

@@ -49,7 +49,7 @@ void check_widths(const PointFrames& result) {
 }
 
 void add_point_frame(PointFrames& result, double time) {
-    if (time < 0 || time > limits::seconds) {
+    if (!(time >= 0 && time <= limits::seconds)) {
         fail("the time {:g} is not from 0 to {:g} s", time, limits::seconds);
     }
     if (!result.times.empty() && time <= result.times.back()) {
@@ -141,6 +141,8 @@ double column_metres(const NumberTable& table, std::size_t column) {
     return unit == "mm" ? 0.001 : unit == "cm" ? 0.01 : 1;
 }
 
+/// The columns named for axes if there are at least two. Otherwise all but the width and any that
+/// count the rows or give their times.
 std::vector<std::size_t> coordinate_columns(const NumberTable& table,
                                             std::optional<std::size_t> width) {
     std::vector<std::size_t> columns;
@@ -162,9 +164,9 @@ std::vector<std::size_t> coordinate_columns(const NumberTable& table,
         }
     }
     if (columns.size() != 2 && columns.size() != 3) {
-        fail(
-            "there are {} columns of numbers. Name two or three of them x, y and z in a header row",
-            table.rows[0].values.size());
+        fail("there are {} columns of numbers. "
+             "Name two or three of them x, y and z in a header row",
+             table.rows[0].values.size());
     }
     return columns;
 }
@@ -191,7 +193,7 @@ PointFrames read_table_points(std::string_view text) {
             }
         });
     }
-    // Columns named x and z are a plan, seen from above.
+    // Of two columns, one named z keeps its axis: x and z are a plan, seen from above.
     if (result.flat && axis_column(table, "z")) {
         const bool has_x = axis_column(table, "x").has_value();
         for (Vec3& point : result.frames[0]) {
@@ -202,7 +204,8 @@ PointFrames read_table_points(std::string_view text) {
     return result;
 }
 
-/// Points lie between spaces or semicolons. Spaces beside a comma part nothing.
+/// The text of each point. Spaces, semicolons and parentheses separate points, but a space beside a
+/// comma does not: `split` trims it.
 std::vector<std::string> inline_pieces(std::string_view text) {
     const std::vector<std::string_view> parts = split(text, ',');
     std::string packed = fmt::to_string(fmt::join(parts, ","));

@@ -36,8 +36,8 @@ auto fit_tracks(std::span<const Track> tracks, const KeyTiming& timing, const At
     auto probes =
         probe(make_breaks({0, timing.duration}, corners, around_steps), at, tolerance, error);
 
-    // First only frames count as corners. Those that are kept then bound a second choice, in which
-    // the source's corners between them count too.
+    // Keys are chosen twice. The first choice prefers only corners on frames. The second must keep
+    // those that it chose, and adds the source's corners between frames where they are needed.
     auto only_frames = probes;
     for (auto& each : only_frames) {
         if (each.mark == Mark::corner && !is_on_frame(timing, each.time)) {

@@ -12,8 +12,7 @@ namespace trailbake {
 struct GltfDocument {
     GltfJson json = GltfJson::object();
     Bytes binary;
-    /// Unless empty, all that is added is marked as this owner's, so that it can be taken out
-    /// again.
+    /// Unless empty, each added object is marked as this owner's, for `remove_owned` to find.
     std::string owner;
 };
 

@@ -40,8 +40,7 @@ Placement place_effect(const GltfJson& json, const Rig& rig, int parent) {
 struct HidingKey {
     std::size_t time = 0;
     std::size_t scale = 0;
-    /// For sibling joints. Scale alone leaves a line between them, which lights a pixel here and
-    /// there.
+    /// For sibling joints: scale alone would leave a line between them, which lights stray pixels.
     std::optional<std::size_t> translation;
 };
 

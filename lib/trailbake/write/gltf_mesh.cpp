@@ -23,8 +23,8 @@ std::size_t add_texture(GltfDocument& document, const Material& material, const 
     return add_object(document, "textures", {{"source", image}, {"sampler", sampler}});
 }
 
-/// KHR_materials_unlit ignores emission, so what glows in the dark is black metal, which takes no
-/// light.
+/// KHR_materials_unlit ignores emission. So an unlit material that glows is written as emissive
+/// black metal, which reflects no light.
 GltfJson gltf_material(const Material& material) {
     constexpr std::array modes{"OPAQUE", "MASK", "BLEND", "BLEND"};
     const bool only_glows = material.glow > 0 && !material.lit;

@@ -82,9 +82,10 @@ Json frames_json(const Baked& baked) {
 
 Bytes write_json(EffectFile&& effect) {
     const Baked& baked = effect.baked;
-    // Growing an ordered object copies its members, so the large ones are set in place.
+    // Growing an ordered object copies its members, so room is made before the large ones come.
+    constexpr std::size_t most_members = 5;
     Json json{{"metadata", effect.metadata}, {"material", material_json(baked.material)}};
-    json.get_ref<Json::object_t&>().reserve(5);
+    json.get_ref<Json::object_t&>().reserve(most_members);
     if (!effect.sections.empty()) {
         json["sections"] = sections_json(effect.sections);
     }

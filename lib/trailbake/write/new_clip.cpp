@@ -68,6 +68,7 @@ std::size_t animation_for_new_clip(GltfDocument& document, const Clip& clip) {
     return add_object(document, "animations", {{"name", clip.name}});
 }
 
+/// Stores the motion's hash in the animation. Throws if another effect plays with a different one.
 void claim_motion(const GltfDocument& document, GltfJson& animation, const Clip& clip,
                   std::span<const int> nodes) {
     const std::string hash = motion_hash(clip, nodes);
@@ -80,7 +81,7 @@ void claim_motion(const GltfDocument& document, GltfJson& animation, const Clip&
     animation["extras"][motion_key] = hash;
 }
 
-/// Where the source clips' extras disagree, the first has its way.
+/// Copies the extras of the source clips. Where two have the same key, the first wins.
 void inherit_extras(GltfJson& animation, const Scene& scene, const ClipOrigin& origin) {
     for (const std::string& name : origin.clips) {
         const auto clip = std::ranges::find(scene.clips, name, &Clip::name);

@@ -87,8 +87,9 @@ void remove_channels(GltfJson& animation, const Renumbering& accessors) {
          reference.unknown_extension, table, reference.index);
 }
 
-/// A number whose key says nothing is suspect only if it is the index of someone else's object.
-/// Small numbers are everywhere, and would otherwise keep any effect from being replaced.
+/// Throws if a number in an unknown extension may be an index that changes. If its key names no
+/// table, it counts only as the index of an object that we did not add: small numbers are
+/// everywhere, and would otherwise keep any effect from being replaced.
 void check_unknown(const GltfReference& reference, const TableChanges& changes) {
     for (const auto& change : changes) {
         const Renumbering& numbers = change.second.numbers;
@@ -131,8 +132,8 @@ std::vector<GltfJson*> byte_ranges(GltfJson& json) {
     return ranges;
 }
 
-/// Cuts the bytes of each of the owner's views, but for any that another view shares. Cuts are
-/// whole words, so what follows stays aligned. Returns whether anyone else's bytes have moved.
+/// Cuts the bytes of each of the owner's views, except any that another view shares. Cuts are
+/// multiples of 4 bytes, to keep alignment. Returns whether bytes that we did not add have moved.
 bool remove_bytes(GltfDocument& document, const std::string& owner) {
     const std::vector<GltfJson*> ranges = byte_ranges(document.json);
     Bytes kept;

@@ -42,7 +42,7 @@ void index_ids(ColladaFile& file, pugi::xml_node element, std::size_t depth) {
 }
 
 void parse_collada(ColladaFile& file, std::string_view bytes) {
-    // An element takes up to two of these, and memory before anything can count it.
+    // Count elements before the parser spends memory on them. Each has at most two '<'.
     if (static_cast<std::size_t>(std::count(bytes.begin(), bytes.end(), '<')) >
         2 * limits::records) {
         fail("its XML is past the limit of {} elements. Export one character", limits::records);
@@ -56,13 +56,21 @@ void parse_collada(ColladaFile& file, std::string_view bytes) {
     index_ids(file, file.root, 1);
 }
 
-pugi::xml_node follow(const ColladaFile& file, pugi::xml_node from, const char* key) {
+/// The element whose id is in the attribute `key`, as "#id" or "id". Empty if there is none.
+pugi::xml_node linked(const ColladaFile& file, pugi::xml_node from, const char* key) {
     const std::string url = xml_attribute(from, key);
     const auto found = file.by_id.find(url.substr(url.starts_with('#') ? 1 : 0));
-    if (found == file.by_id.end()) {
-        fail("a <{}> points to '{}', which is not in the file. Export it again", from.name(), url);
+    return found == file.by_id.end() ? pugi::xml_node() : found->second;
+}
+
+/// The same, but throws if there is none.
+pugi::xml_node follow(const ColladaFile& file, pugi::xml_node from, const char* key) {
+    const pugi::xml_node target = linked(file, from, key);
+    if (target.empty()) {
+        fail("a <{}> points to '{}', which is not in the file. Export it again", from.name(),
+             xml_attribute(from, key));
     }
-    return found->second;
+    return target;
 }
 
 void collect_nodes(ColladaFile& file, pugi::xml_node parent, int number, std::vector<Node>& nodes) {
@@ -78,14 +86,10 @@ void collect_nodes(ColladaFile& file, pugi::xml_node parent, int number, std::ve
 
 /// Empty if the node has no mesh. A broken link is an error only once the mesh is used.
 std::string collada_mesh_name(const ColladaFile& file, pugi::xml_node node) {
-    const auto target = [&](pugi::xml_node from, const char* key) {
-        const std::string url = xml_attribute(from, key);
-        const auto found = file.by_id.find(url.substr(url.starts_with('#') ? 1 : 0));
-        return found == file.by_id.end() ? pugi::xml_node() : found->second;
-    };
-    const pugi::xml_node skin = target(node.child("instance_controller"), "url").child("skin");
-    return xml_attribute(skin.empty() ? target(node.child("instance_geometry"), "url")
-                                      : target(skin, "source"),
+    const pugi::xml_node skin =
+        linked(file, node.child("instance_controller"), "url").child("skin");
+    return xml_attribute(skin.empty() ? linked(file, node.child("instance_geometry"), "url")
+                                      : linked(file, skin, "source"),
                          "name");
 }
 
@@ -186,6 +190,7 @@ ColladaChannel read_collada_channel(const ColladaFile& file, pugi::xml_node elem
              xml_attribute(element, "target"), values.size(), channel.times.size());
     }
     const auto width = static_cast<std::ptrdiff_t>(values.size() / channel.times.size());
+    // If all keys have the same value, any interpolation will do.
     if (std::equal(values.begin() + width, values.end(), values.begin())) {
         return channel;
     }

@@ -57,6 +57,7 @@ std::optional<Record> next_record(Cursor& cursor) {
     return Record{name, values, cursor.take(end - cursor.offset()), cursor.syntax};
 }
 
+/// Walks the headers to find damage early. It skips the insides of meshes and embedded files.
 void check_records(const Record& record, std::size_t depth) {
     check_record_nesting(depth);
     if (record.name != "Geometry" && record.name != "Video") {
@@ -155,7 +156,6 @@ std::vector<Number> decode_either(const Record& record, std::string_view tags) {
 
 Container open(std::string_view bytes) {
     constexpr std::size_t magic_size = 22;
-    constexpr std::int64_t first_wide_version = 7500;
     Cursor cursor{bytes, {bytes.data(), true}};
     cursor.take(magic_size);
     cursor.syntax.big_endian = cursor.read<char>() != 0;

@@ -18,8 +18,9 @@ double bezier_parameter(double out_weight, double in_weight, double fraction) {
         return fraction;
     }
     // Bisection, because Newton's method stalls where full weights make time stand still.
+    constexpr int bits = 48; // Finer than one tick in a segment of an hour.
     double parameter = 0;
-    for (int bit = 1; bit <= 48; ++bit) {
+    for (int bit = 1; bit <= bits; ++bit) {
         const double tried = parameter + std::ldexp(1.0, -bit);
         parameter = bezier(0, out_weight, 1 - in_weight, 1, tried) <= fraction ? tried : parameter;
     }

@@ -40,7 +40,7 @@ struct KeyCurve {
 /// Decodes an AnimationCurve record, and derives the tangents that it does not store.
 KeyCurve read_curve(const Document& document, const Record& record);
 
-/// The curve has keys.
+/// The curve must have at least one key.
 double curve_value(const KeyCurve& curve, double tick);
 
 bool curve_is_flat(const KeyCurve& curve);

@@ -31,14 +31,15 @@ Values find_property(const Properties& properties, std::string_view name) {
 }
 
 double read_ticks_per_second(const Document& document) {
-    constexpr std::int64_t old_definition = 127;
+    constexpr double newer_ticks_per_second = 141'120'000;
+    constexpr std::int64_t old_definition = 127; // The TCDefinition of the usual unit.
     const Record header = section_of(document, "FBXHeaderExtension");
     const Values definition = values_of(child_of(child_of(header, "OtherFlags"), "TCDefinition"));
     const bool stated = values_of(child_of(header, "FBXHeaderVersion")).integer(0) >= 1004 &&
                         !definition.items.empty();
     const bool new_unit =
         stated ? definition.integer(0) != old_definition : document.container.version >= 8000;
-    return new_unit ? 141'120'000.0 : 46'186'158'000.0;
+    return new_unit ? newer_ticks_per_second : usual_ticks_per_second;
 }
 
 void read_sections(Document& document) {
@@ -160,6 +161,10 @@ Properties properties_of(const Document& document, const Record& record) {
     const auto found = document.templates.find(record.name);
     return {read_property_table(record),
             found == document.templates.end() ? nullptr : &found->second};
+}
+
+Properties properties_of(const Document& document, std::size_t object) {
+    return properties_of(document, document.objects[object].record);
 }
 
 std::vector<Link> links_to(const Document& document, std::size_t target, std::string_view type) {

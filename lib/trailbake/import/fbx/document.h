@@ -9,6 +9,9 @@
 
 namespace trailbake::fbx {
 
+/// FBX's unit of time, unless a file's header asks for the newer one.
+constexpr double usual_ticks_per_second = 46'186'158'000;
+
 /// The P records of an object by name.
 using PropertyTable = std::map<std::string_view, Record>;
 
@@ -60,6 +63,7 @@ Record section_of(const Document& document, std::string_view name);
 std::string name_of(const Object& object);
 
 Properties properties_of(const Document& document, const Record& record);
+Properties properties_of(const Document& document, std::size_t object); ///< A place in `objects`.
 
 /// The links to `target` from objects of one type.
 std::vector<Link> links_to(const Document& document, std::size_t target, std::string_view type);

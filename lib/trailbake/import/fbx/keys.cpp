@@ -59,7 +59,7 @@ Chords chords_at(const std::vector<Key>& keys, std::size_t index, double ticks_p
     return chords;
 }
 
-/// Past 500, a bias also bends the slope by its square.
+/// The slope that a bias beyond 500 per cent adds, which grows with the square of the excess.
 double strong_bias(double bias, double direction) {
     const double excess = std::max(std::abs(bias) / 100 - 5, 0.0);
     return std::copysign(40 * excess * excess, direction);
@@ -111,8 +111,9 @@ void set_tcb_slopes(Key& key, const Attribute& attribute, const Chords& chords) 
     key.right.slope = (1 + continuity) * before + (1 - continuity) * after;
 }
 
-/// Sets the key's join and right tangent, in value per second. Its left tangent is what the key
-/// before left for it, which a derived tangent replaces. Returns the same for the next key.
+/// Sets the key's join and tangents, in value per second. FBX stores a key's left tangent with the
+/// key before, so `key.left` comes in as stored, and the next key's is returned. Auto and TCB keys
+/// replace both of their tangents with derived ones.
 Tangent shape_key(Key& key, const Attribute& attribute, const Chords& chords) {
     if (attribute.has(flag::constant)) {
         key.join = attribute.has(flag::take_next) ? Join::take_next : Join::hold;
@@ -184,8 +185,8 @@ std::vector<Key> read_keys(const CurveRecords& records) {
 void shape_keys(std::vector<Key>& keys, const CurveRecords& records, const Document& document) {
     const std::vector<std::int64_t> flags = records.integers("KeyAttrFlags");
     const std::vector<std::int64_t> runs = records.integers("KeyAttrRefCount");
-    const std::vector<std::uint32_t> words =
-        read_float_bits(records.required("KeyAttrDataFloat"), document.container.version >= 7200);
+    const std::vector<std::uint32_t> words = read_float_bits(
+        records.required("KeyAttrDataFloat"), document.container.version >= first_bits_version);
     std::size_t index = 0;
     Tangent left;
     for (std::size_t run = 0; run < std::min({flags.size(), runs.size(), words.size() / 4});

@@ -10,11 +10,16 @@
 
 namespace trailbake::fbx {
 
+/// From this version on, a binary record's offset and sizes take 8 bytes each, and not 4.
+constexpr std::int64_t first_wide_version = 7500;
+/// From this version on, ASCII prints the floats of KeyAttrDataFloat as the integers of their bits.
+constexpr std::int64_t first_bits_version = 7200;
+
 /// How a file's records are written.
 struct Syntax {
     const char* file = nullptr; ///< The first byte, from which offsets and lines are counted.
     bool binary = false;
-    bool wide = false; ///< 64-bit record headers, from version 7500.
+    bool wide = false; ///< Whether record headers are 64-bit.
     bool big_endian = false;
 };
 

@@ -27,8 +27,7 @@ std::vector<std::size_t> weighted_clusters(const Document& document, std::size_t
 
 Skin read_skin(const Document& document, int number) {
     const std::vector<std::size_t>& models = document.models;
-    Skin skin{
-        geometric_transform(properties_of(document, document.objects[models[number]].record))};
+    Skin skin{geometric_transform(properties_of(document, models[number]))};
     for (const std::size_t cluster : weighted_clusters(document, models[number])) {
         // In the file, unlike in the SDK, a cluster's Transform leads from the mesh to the bone.
         const Record stored = child_of(document.objects[cluster].record, "Transform");

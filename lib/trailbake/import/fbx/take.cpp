@@ -74,7 +74,7 @@ std::vector<TakeLayer> playing_layers(const Document& document, std::size_t stac
     bool any_solo = false;
     bool base = true;
     for (const Link& link : links_to(document, stack, "AnimationLayer")) {
-        const Properties properties = properties_of(document, document.objects[link.source].record);
+        const Properties properties = properties_of(document, link.source);
         TakeLayer layer{link.source, base ? Blending() : read_blending(properties),
                         properties.real("Weight", 100)};
         for (const Link& node : links_to(document, link.source, "AnimationCurveNode")) {
@@ -100,7 +100,7 @@ std::vector<TakeLayer> playing_layers(const Document& document, std::size_t stac
 std::vector<Take> read_takes(const Document& document) {
     const std::map<std::string_view, Span> listed = listed_ranges(document);
     std::vector<Take> takes;
-    std::size_t members = 0; // Takes may share layers, which must not multiply memory.
+    std::size_t members = 0; // Over all takes, since a layer that they share is stored in each.
     for (std::size_t stack = 0; stack < document.objects.size(); ++stack) {
         const Object& object = document.objects[stack];
         if (object.record.name != "AnimationStack") {

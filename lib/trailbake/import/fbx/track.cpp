@@ -30,10 +30,11 @@ struct Animated {
     double ticks_per_second = 1;
 };
 
-/// `keys` counts those of the whole track, so that sharing one long curve cannot multiply memory.
+/// `keys` is a running count for the whole track. It bounds the memory of a file whose curve nodes
+/// all link to one long curve.
 CurveNode read_curve_node(const Document& document, std::size_t object, std::string_view property,
                           const Vec3& fallback, std::size_t& keys) {
-    const Properties properties = properties_of(document, document.objects[object].record);
+    const Properties properties = properties_of(document, object);
     const double scalar = properties.real(fmt::format("d|{}", property), fallback.x());
     CurveNode node{{properties.real("d|X", scalar), properties.real("d|Y", fallback.y()),
                     properties.real("d|Z", fallback.z())}};
@@ -149,7 +150,7 @@ std::vector<double> to_clip_times(std::vector<double> ticks, const Animated& ani
     return ticks;
 }
 
-/// A user property takes the place of a translation's X, since layers combine both alike.
+/// Plays a user property as the X of a translation, since layers combine both alike.
 Animated animate_property(const Document& document, const Take& take,
                           const UserProperty& property) {
     Animated animated{read_placement({}), {}, take.ticks, document.ticks_per_second};
@@ -188,9 +189,8 @@ std::vector<UserProperty> read_user_properties(const Document& document) {
                 by_name[link.property].push_back(link.source);
             }
         }
-        const Properties properties = by_name.empty()
-                                          ? Properties()
-                                          : properties_of(document, document.objects[model].record);
+        const Properties properties =
+            by_name.empty() ? Properties() : properties_of(document, model);
         for (const auto& entry : by_name) {
             const auto own = properties.own.find(entry.first);
             const Values values = own == properties.own.end() ? Values() : values_of(own->second);
@@ -246,8 +246,7 @@ std::vector<Span> spans_switched_on(const Document& document, const Take& take,
 }
 
 std::optional<Track> read_track(const Document& document, const Take& take, std::size_t model) {
-    const NodeProperties rest =
-        read_placement(properties_of(document, document.objects[model].record));
+    const NodeProperties rest = read_placement(properties_of(document, model));
     const auto animated = std::make_shared<const Animated>(Animated{
         rest, read_drivers(document, take, model, rest), take.ticks, document.ticks_per_second});
     if (animated->drivers.empty()) {

@@ -7,7 +7,7 @@
 namespace trailbake::fbx {
 
 /// The properties that place a node, any of which may have curves. Angles are degrees.
-/// The order comes first, because layers of rotation are combined in it.
+/// `rotation_order` is first, because blending layers of rotation needs its value.
 enum Component : std::size_t {
     rotation_order,
     translation,
@@ -30,7 +30,7 @@ constexpr std::array<std::string_view, part_count> part_names{
 using AxisOrder = std::array<int, 3>;
 
 struct NodeProperties {
-    std::array<Vec3, part_count> parts; ///< The order is in its X.
+    std::array<Vec3, part_count> parts; ///< By Component. `rotation_order` uses only X.
     bool rotation_active = true;        ///< Whether the order, pre- and post-rotation count.
 };
 

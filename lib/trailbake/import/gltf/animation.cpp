@@ -81,7 +81,7 @@ Channel read_channel(const GltfFile& file, const GltfJson* sampler, std::size_t 
     return channel;
 }
 
-/// `densest` becomes its longest list of key times.
+/// Sets `densest` to the animation's longest list of key times.
 Clip read_gltf_clip(const std::shared_ptr<const GltfFile>& file, const GltfJson& animation,
                     const std::shared_ptr<const Rig>& rig, std::vector<double>& densest) {
     Clip clip{animation.value("name", "")};
@@ -125,8 +125,11 @@ Clip read_gltf_clip(const std::shared_ptr<const GltfFile>& file, const GltfJson&
 
 /// Whether keys lie on most of the frames. A few could fit a rate by chance.
 bool shows_rate(const std::vector<double>& times) {
+    constexpr double fewest_keys = 4;
+    constexpr double most_frames_per_key = 1.5;
     const auto count = static_cast<double>(times.size());
-    return count > 3 && (times.back() - times.front()) * guess_frame_rate(times) < 1.5 * count;
+    return count >= fewest_keys &&
+           (times.back() - times.front()) * guess_frame_rate(times) < most_frames_per_key * count;
 }
 
 } // namespace

@@ -205,7 +205,7 @@ Primitive read_primitive(MeshSource& source, int number, const tinygltf::Primiti
     part.mesh.positions = read_attribute<Vec3>(streams, "POSITION", std::nullopt);
     const std::size_t count = part.mesh.positions.size();
     part.mesh.indices = read_triangles(streams, primitive.mode, count);
-    // A surface has up to six indices for each vertex. Any more weigh as vertices do.
+    // A usual mesh has up to six indices for each vertex. One with more counts by its indices.
     count_vertices(source, std::max(part.mesh.indices.size() / 6, count));
     if (node.skin >= 0 && streams.has("JOINTS_0")) {
         read_joints(part, source, checked_item(source.model.skins, node.skin, "skin"));

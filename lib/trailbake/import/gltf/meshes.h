@@ -11,8 +11,8 @@ struct GltfMeshes {
     std::vector<Path> image_files;
 };
 
-/// The triangles of these nodes of the rig, with their skins and morph targets. Only
-/// `with_materials` are materials read, and images opened.
+/// The triangles of these nodes of the rig, with their skins and morph targets. Materials are read,
+/// and images opened, only if `with_materials` is set.
 GltfMeshes read_gltf_meshes(const Scene& scene, const std::vector<int>& nodes, bool with_materials);
 
 } // namespace trailbake

@@ -49,7 +49,8 @@ Bytes decode_meshopt(const GltfJson& extension, std::string_view source, std::si
         decode = meshopt_decodeIndexBuffer;
     }
     const auto* data = reinterpret_cast<const unsigned char*>(source.data());
-    if (attributes && source.starts_with('\xA1')) {
+    constexpr char version_1_header = '\xA1';
+    if (attributes && source.starts_with(version_1_header)) {
         decode_meshopt_version_1(source, stride, bytes);
     } else if (decode(bytes.data(), count, stride, data, source.size()) != 0) {
         fail("the meshopt data is damaged");

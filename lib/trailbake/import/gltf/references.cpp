@@ -58,7 +58,7 @@ constexpr auto index_places = std::to_array<IndexPlace>({
     {"images", "/extensions/VRMC_vrm/meta/thumbnailImage"},
 });
 
-/// Those that have no index into glTF's own tables but what `index_places` lists.
+/// Extensions whose indices into glTF's own tables, if any, are all in `index_places`.
 constexpr std::array known_extensions{"KHR_materials_*",
                                       "KHR_texture_*",
                                       "KHR_node_*ability",
@@ -95,6 +95,7 @@ std::string_view guess_table(std::string_view path) {
                                                         {"nodes", "node"}});
     const std::string lower = lower_case(path);
     std::string_view key = lower;
+    // Strips list items, "index" or "id", and a plural "s", which leaves "meshe" of "meshes".
     for (const std::string_view tail : {"/#", "/#", "index", "id", "/", "_", "s"}) {
         key.remove_suffix(key.ends_with(tail) ? tail.size() : 0);
     }

@@ -15,8 +15,8 @@ namespace {
 /// For each table, the items in use.
 using UsedItems = std::map<std::string, std::set<std::size_t>>;
 
-/// Each of these is in use only if something in use points to it. All else is in use by being
-/// there.
+/// An item of these tables is in use only if something in use points to it. A table comes before
+/// those that it points into. Items of all other tables count as in use.
 constexpr std::array dependent_tables{"textures", "images", "accessors", "bufferViews"};
 
 UsedItems find_used(GltfJson& json) {

@@ -11,8 +11,8 @@ namespace trailbake {
 /// that nothing opens it and all indices stay. Notes those, and each file outside its folder.
 void forget_unused_files(GltfFile& file);
 
-/// The bytes of a buffer that is another file. Throws unless that file is a buffer by its real
-/// name, or else lies in the model's folder and is one by its content.
+/// The bytes of a buffer that is another file. Throws unless that file's real name has a buffer's
+/// extension, or it is binary, of the stated `length`, and in the model's folder but not hidden.
 Bytes read_buffer_file(GltfFile& file, const std::string& uri, std::size_t length);
 
 /// Zeroes what no view covers in the buffers from outside the model's folder, which are not the

@@ -5,8 +5,9 @@
 namespace trailbake {
 namespace {
 
-// Two rest poses are compared by where each bone sits on its parent, in direction and in length.
-// Each is judged twice: whether it is the same skeleton's, and whether it could be a relative's.
+// Two rest poses are compared by the offset of each bone from its parent, in direction and length.
+// Each has two thresholds: a tight one for the same skeleton exported in another way, and a loose
+// one for a related character of another build.
 
 /// Fewer bones than this are no evidence against what the files state.
 constexpr std::size_t enough_bones = 3;
@@ -55,7 +56,7 @@ std::vector<BoneOffset> find_offsets(const RestPair& pair) {
     return offsets;
 }
 
-/// Two in three, since the hips and any helper bones move away from where they rest.
+/// Whether `offsets` is at least two thirds of all. The hips and helper bones may rest elsewhere.
 bool is_most(const RestPair& pair, std::ptrdiff_t offsets) {
     return 3 * static_cast<std::size_t>(offsets) >= 2 * pair.offsets.size();
 }
@@ -99,6 +100,8 @@ double length_ratio(const BoneOffset& offset) {
     return offset.world.norm() / offset.other_world.norm();
 }
 
+/// The rig's size over the clip file's if most bones agree on it, and otherwise 1. Throws if they
+/// do not agree, and yet differ by as much as a unit would.
 double find_size(const RestPair& pair) {
     if (pair.offsets.empty()) {
         return 1;
@@ -175,7 +178,8 @@ Quat exporter_turn(const Quat& at_rest, const Quat& conversion, const Quat& othe
     return otherwise;
 }
 
-/// A rest pose may be scaled too, so below the top only a change of unit counts.
+/// The node's FrameChange::scale, given that of its matched ancestor. A rest pose may itself scale
+/// a bone, so a node keeps the scale `above` unless its own differs by as much as a unit would.
 double find_scale(const RestPair& pair, int node, std::optional<double> above) {
     const double ratio = axis_lengths(pair.pose[node]).norm() /
                          axis_lengths(pair.other_pose[pair.match.sources[node]]).norm();

@@ -120,9 +120,10 @@ std::vector<Vec3> offsets_in_metres(const Rig& rig) {
     return offsets;
 }
 
-/// A bone that was renamed still sits where it sat. Left unmatched, it would hold still unnoticed.
+/// Marks an unmatched bone as in doubt if an unmatched one of the clip file sits at the same place
+/// on the same parent. It was probably renamed, and would otherwise hold still unnoticed.
 void doubt_renamed(Matcher& matcher) {
-    constexpr double same_place = 1e-3;
+    constexpr double same_place = 1e-3;        // A share of the bone's offset.
     constexpr std::size_t most_siblings = 256; // More than that are scenery, not bones.
     const std::vector<std::vector<int>> children = children_of(matcher.source);
     const std::vector<Vec3> offsets = offsets_in_metres(matcher.rig);

@@ -21,7 +21,7 @@ using BonePairs = std::map<int, int>;
 /// After the `given` pairs, matches exact names; then without namespaces; then without case and
 /// punctuation. Nodes that share a name are told apart by their parents, and by whether they hold
 /// a mesh. If that leaves most unmatched, a number at the end of each name is left out.
-NodeMatch match_nodes(const Rig& rig, const Rig& source, const BonePairs& given = {});
+NodeMatch match_nodes(const Rig& rig, const Rig& source, const BonePairs& given);
 
 /// The nearest ancestor of a rig's node that has a match, or no_node.
 int matched_ancestor(const Rig& rig, const NodeMatch& match, int node);

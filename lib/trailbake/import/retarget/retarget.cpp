@@ -78,7 +78,8 @@ void check_same_skeleton(const Retarget& retarget) {
     }
 }
 
-/// An armature node that both files happen to call the same is no match.
+/// Throws unless the clips move a matched node, or move nothing and some node matches. An armature
+/// node that both files happen to call the same is not enough.
 void check_some_match(const Retarget& retarget, const std::vector<Clip>& clips) {
     const auto moves = [&](int node) {
         return node != no_node && std::any_of(clips.begin(), clips.end(), [&](const Clip& clip) {
@@ -109,9 +110,8 @@ std::optional<std::pair<Quat, Quat>> missing_orientation(const Retarget& retarge
         return std::nullopt;
     }
     const auto placement = [](const Scene& scene, int index) {
-        const fbx::Object& model =
-            scene.fbx->objects[scene.fbx->models[scene.rig.nodes[index].number]];
-        return fbx::read_placement(fbx::properties_of(*scene.fbx, model.record));
+        const std::size_t model = scene.fbx->models[scene.rig.nodes[index].number];
+        return fbx::read_placement(fbx::properties_of(*scene.fbx, model));
     };
     const fbx::NodeProperties own = placement(retarget.own, node);
     const fbx::NodeProperties other = placement(retarget.other, retarget.match.sources[node]);

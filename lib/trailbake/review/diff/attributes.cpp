@@ -1,4 +1,4 @@
-// What two meshes carry: each spot must have its UV, colour and birth time on the other, nearby.
+// Compares UVs, colours and birth times: each spot of a mesh needs the same nearby on the other.
 
 #include "trailbake/core/fail.h"
 #include "trailbake/review/diff/compare.h"
@@ -34,13 +34,14 @@ Both<std::vector<Vec4>> widened(const std::vector<Value>& first, const std::vect
 /// The attributes that both meshes have. One that only one has is added to `changes`.
 std::vector<Attribute> shared_attributes(std::vector<Change>& changes, const Mesh& first,
                                          const Mesh& second) {
-    // A twelfth of a texel of the largest texture, and less than the darkest step of 8-bit sRGB.
+    constexpr double uv_noise = 1e-5;    // A twelfth of a texel of the largest texture.
+    constexpr double color_noise = 2e-4; // Less than the darkest step of 8-bit sRGB.
     std::vector<Attribute> attributes{
-        {ChangeKind::uv, "UVs", 1e-5, widened(first.uvs, second.uvs)},
+        {ChangeKind::uv, "UVs", uv_noise, widened(first.uvs, second.uvs)},
         {ChangeKind::timing, "birth times", time_noise, widened(first.births, second.births)}};
     if (!first.colors.empty() || !second.colors.empty()) {
         attributes.push_back(
-            {ChangeKind::color, "vertex colours", 2e-4, {first.colors, second.colors}});
+            {ChangeKind::color, "vertex colours", color_noise, {first.colors, second.colors}});
         attributes.back().values[0].resize(first.positions.size(), Vec4::Ones());
         attributes.back().values[1].resize(second.positions.size(), Vec4::Ones());
     }
@@ -56,8 +57,8 @@ std::vector<Attribute> shared_attributes(std::vector<Change>& changes, const Mes
 /// A float's rounding, as a share of its size.
 constexpr double float_share = std::numeric_limits<float>::epsilon();
 
-/// How much a value may change within a triangle by a move of `slide`. With `mixed`, add how far it
-/// may be from that of a finer mesh, which at a corner is nothing.
+/// How much the value at `spot` can change over `slide` metres within its triangle. `mixed` adds
+/// the error of interpolating across the triangle, which a finer mesh lacks. That is 0 at a corner.
 Vec4 slack_at(const PosedMesh& posed, const std::vector<Vec4>& values, const Spot& spot,
               double slide, bool mixed) {
     const auto [first, second, third] = spot.corners;
@@ -78,15 +79,17 @@ Vec4 slack_at(const PosedMesh& posed, const std::vector<Vec4>& values, const Spo
 template <class Agree>
 bool lack_partners(const Both<PosedMesh>& posed, const Both<std::vector<Spot>>& spots, double slide,
                    double share, const Agree& agree) {
+    constexpr std::size_t sample_size = 1000;
+    constexpr double rounding = 1e-9; // Metres, so that a slide of 0 finds the same point.
     for (std::size_t side = 0; side < 2; ++side) {
-        const std::size_t stride = share > 0 ? 1 + spots[side].size() / 1000 : 1;
+        const std::size_t stride = share > 0 ? 1 + spots[side].size() / sample_size : 1;
         double spare = share * static_cast<double>(spots[side].size());
         std::size_t hint = 0;
         for (std::size_t index = 0; index < spots[side].size(); index += stride) {
             const Spot& own = spots[side][index];
             const auto accept = [&](const Spot& other) { return agree(side, own, other); };
             const Vec3 point = value_at(posed[side].positions, own);
-            if (!any_within(posed[1 - side], point, slide + 1e-9, hint, accept)) {
+            if (!any_within(posed[1 - side], point, slide + rounding, hint, accept)) {
                 spare -= static_cast<double>(stride);
             }
             if (spare < 0) {
@@ -146,8 +149,10 @@ std::vector<Change> compare_spots(const Both<PosedMesh>& posed, double tolerance
     const Both<std::vector<Spot>> spots{shown_spots(posed[0]), shown_spots(posed[1])};
     for (const Attribute& attribute : shared_attributes(changes, *posed[0].mesh, *posed[1].mesh)) {
         const bool is_uv = attribute.kind == ChangeKind::uv;
-        // A texture laid by length reaches further on a finer mesh, by under the tolerance a metre.
-        const double drift = float_share + (is_uv ? std::min(tolerance, 0.02) : 0);
+        // UVs that are laid by length grow faster on a finer mesh, whose path is longer. The share
+        // that they gain is under the tolerance in metres, and is allowed up to `most_uv_drift`.
+        constexpr double most_uv_drift = 0.02;
+        const double drift = float_share + (is_uv ? std::min(tolerance, most_uv_drift) : 0);
         const auto agreeing = [&](double slide, bool mixed) {
             return [&, slide, mixed](std::size_t side, const Spot& own, const Spot& other) {
                 const Both<std::vector<Vec4>>& values = attribute.values;
@@ -158,9 +163,9 @@ std::vector<Change> compare_spots(const Both<PosedMesh>& posed, double tolerance
                 return (gap - slack).maxCoeff() <= attribute.noise;
             };
         };
-        // Birth times fix each row of a static trail. In a rope's crease or a fast swing, two
-        // meshes can draw one shape with their rows far apart along it, so only most must stay in
-        // place.
+        // Birth times fix each row of a static trail in place. Otherwise, as in a rope's crease or
+        // a fast swing, two meshes can draw one shape with their rows far apart along it. Then
+        // every spot needs a partner within the mesh's width, and only half within the tolerance.
         const bool fixed = !posed[0].mesh->births.empty();
         const double slide = tolerance + (fixed ? 0 : shown_width(posed));
         if (lack_partners(posed, spots, slide, 0, agreeing(slide, true)) ||
@@ -172,6 +177,7 @@ std::vector<Change> compare_spots(const Both<PosedMesh>& posed, double tolerance
         return area_normal(posed[side], own.corners)
                    .dot(area_normal(posed[1 - side], other.corners)) >= 0;
     };
+    // The share of spots that may face another way. Different meshes crease in different places.
     const double creased = posed[0].positions == posed[1].positions ? 0 : 0.5;
     if (one_sided && lack_partners(posed, spots, tolerance, creased, face_alike)) {
         changes.push_back({ChangeKind::normal, "triangles face the other way"});

@@ -16,7 +16,7 @@ double row_gap(const BoneRow& first, const BoneRow& second) {
     return std::max(gaps.maxCoeff(), distance(first.position, second.position));
 }
 
-/// Between its rows a path only follows the origin, so the axes count where both have a row.
+/// Metres. Between rows only the position is interpolated, so axes count only at shared times.
 double gap_to_path(const BoneRow& row, const std::vector<BoneRow>& path) {
     const auto from = std::ranges::lower_bound(path, row.time, {}, &BoneRow::time);
     const auto to = std::ranges::upper_bound(path, row.time, {}, &BoneRow::time);

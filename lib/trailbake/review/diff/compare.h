@@ -39,7 +39,7 @@ std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
                                   const Both<const Primitive*>& parts,
                                   const std::vector<ClipPair>& clips, double tolerance);
 
-/// Of the wider mesh: the area that can be seen, over its size.
+/// Metres: a rough width of the meshes, as the larger visible area over the longer box diagonal.
 double shown_width(const Both<PosedMesh>& posed);
 
 /// The furthest that a vertex of either mesh is from the triangles of the other.
@@ -48,7 +48,8 @@ double distance_apart(const Both<Mesh>& meshes);
 /// UVs, colours, birth times and normals, vertex by vertex. The meshes have the same triangles.
 std::vector<Change> compare_vertices(const Mesh& first, const Mesh& second);
 
-/// The same for any two meshes. It means something only if they are within `tolerance`.
+/// The same for meshes with different triangles: each spot needs a like one nearby on the other. It
+/// means something only if their shapes are within `tolerance` metres.
 std::vector<Change> compare_spots(const Both<PosedMesh>& posed, double tolerance, bool one_sided);
 
 std::vector<Change> compare_materials(const Surface& first, const Surface& second);
@@ -60,9 +61,11 @@ std::vector<Note> compare_metadata(std::vector<Change>& found, const Both<const 
 
 std::vector<Change> compare_bone_paths(const Both<BonePaths>& files);
 
-/// Counts the file `name`, and adds what was found in it.
+/// Counts the file `name` in `total`, and adds those of `found` that are not moves within
+/// `tolerance` metres. Keeps the worst move of any size.
 void judge(Comparison& total, std::vector<Change> found, const std::string& name, double tolerance);
 
+/// Runs every comparison on two files, and judges the results under `name`.
 void add_files(Comparison& total, const Both<const PlayedFile*>& files, const std::string& name,
                double tolerance);
 

@@ -10,7 +10,7 @@ namespace {
 
 using IndexPair = Both<std::optional<std::size_t>>;
 
-/// Pairs equal names, in order where a name repeats. One on each side is a pair by any name.
+/// Pairs equal names, in order where a name repeats. Two lists of one item pair whatever its name.
 template <class Items>
 std::vector<IndexPair> pair_names(const Items& first, const Items& second) {
     if (first.size() == 1 && second.size() == 1) {
@@ -37,7 +37,7 @@ std::vector<IndexPair> pair_names(const Items& first, const Items& second) {
 std::vector<ClipPair> compare_clips(std::vector<Change>& found,
                                     const Both<const PlayedFile*>& files) {
     const Both<const std::vector<Clip>*> clips{&files[0]->scene.clips, &files[1]->scene.clips};
-    // A game plays an animation by its name. JSON has no animation to name.
+    // A game plays an animation by its name, so a new name is a change. JSON has no animations.
     const bool named = files[0]->scene.format != "JSON" && files[1]->scene.format != "JSON";
     std::vector<ClipPair> shared;
     for (const IndexPair& pair : pair_names(*clips[0], *clips[1])) {
@@ -102,6 +102,7 @@ void judge(Comparison& total, std::vector<Change> found, const std::string& name
     for (Change& change : found) {
         change.file = name;
         if (change.distance) {
+            // In steps of 0.0001 mm, which hides the rounding of floats.
             change.detail =
                 fmt::format("moved {:.6g} mm", std::round(*change.distance * 1e7) / 1e4);
         }
@@ -141,13 +142,6 @@ void add_files(Comparison& total, const Both<const PlayedFile*>& files, const st
             total.warnings.push_back(fmt::format("{}: {}", to_text(file->scene.path), warning));
         }
     }
-}
-
-Comparison compare_files(const PlayedFile& first, const PlayedFile& second, const std::string& name,
-                         const DiffOptions& options) {
-    Comparison total;
-    add_files(total, {&first, &second}, name, options.tolerance);
-    return total;
 }
 
 } // namespace trailbake

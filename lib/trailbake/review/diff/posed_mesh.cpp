@@ -57,8 +57,8 @@ bool search_outward(const PosedMesh& posed, const Vec3& point, const double& rad
         const double gap = distance(value_at(posed.positions, spot), point);
         return gap <= radius && visit(node, spot, gap);
     };
-    // The nodes from `from` up to `to` are done. Both ends grow until they are even, and then
-    // climb.
+    // On each level, the nodes [from, to) have been searched. The range widens until both ends are
+    // even, so that it is a range of whole nodes on the level above.
     std::size_t from = start;
     std::size_t to = start;
     for (std::size_t level = 0; level < posed.levels.size(); ++level, from /= 2, to /= 2) {

@@ -37,7 +37,7 @@ struct PosedMesh {
 PosedMesh make_posed_mesh(const Mesh& mesh);
 void set_pose(PosedMesh& posed, std::vector<Vec3> positions);
 
-/// Of twice the triangle's area in length.
+/// The triangle's normal, with a length of twice its area.
 Vec3 area_normal(const PosedMesh& posed, const TriangleCorners& corners);
 
 /// Each vertex that can be seen, as the first corner of one of its triangles; and any centres.

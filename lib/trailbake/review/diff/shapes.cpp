@@ -24,7 +24,7 @@ std::vector<double> probe_times(const Both<Player>& players) {
                             (jump_after ? step_margin : 0));
         }
         // Arcs and chords part most in the middle, and a long cubic span may part anywhere.
-        constexpr double long_span = 0.1;
+        constexpr double long_span = 0.1; // Seconds.
         const int pieces = interval > long_span ? 8 : 2;
         for (int piece = 1; piece < pieces && interval >= jump_gap; ++piece) {
             times.push_back(keys[key] + interval * piece / pieces);
@@ -36,7 +36,7 @@ std::vector<double> probe_times(const Both<Player>& players) {
 /// Two meshes as they play, and what makes the next pose quick to measure.
 struct MeshPair {
     Both<PosedMesh> posed;
-    bool twins = false; ///< Whether they are one mesh, so that each vertex has its own partner.
+    bool twins = false; ///< Whether vertices of the same index correspond.
     /// For each vertex, the triangle of the other mesh that was last found near it.
     Both<std::vector<std::optional<std::size_t>>> hints;
 };
@@ -55,7 +55,8 @@ bool raise_move(Change& move, MeshPair& pair) {
         const PosedMesh& own = pair.posed[side];
         const PosedMesh& other = pair.posed[1 - side];
         const std::vector<Spot> spots = shown_spots(own);
-        // Only a new record needs a whole search, and coarse passes leave few to be set.
+        // `distance_to` stops early for a spot that is nearer than the largest move so far. Coarse
+        // passes raise that move first, so few spots of the last pass need a whole search.
         for (const std::size_t stride : {4096, 64, 1}) {
             std::size_t hint = 0;
             for (std::size_t index = 0; index < spots.size(); index += stride) {
@@ -84,11 +85,15 @@ double shown_area(const PosedMesh& posed) {
 /// Marks the last twentieth of a tail, if the texture has all but faded out there. Each mesh of a
 /// fast swing ends in its own place, and nobody sees it.
 void mark_faint_tail(PosedMesh& posed, const Surface& surface) {
+    constexpr double tail_u = 0.95;
+    constexpr double faint_alpha = 0.1;
     const std::vector<Vec2>& uvs = posed.mesh->uvs;
-    const auto faded = [&](double v) { return texture_color(surface, {0.95, v}).w() < 0.1; };
+    const auto faded = [&](double v) {
+        return texture_color(surface, {tail_u, v}).w() < faint_alpha;
+    };
     if (surface.alpha_mode == AlphaMode::blend && faded(0) && faded(0.5) && faded(1)) {
         for (std::size_t vertex = 0; vertex < uvs.size(); ++vertex) {
-            posed.faint[vertex] = uvs[vertex].x() > 0.95 && uvs[vertex].x() <= 1;
+            posed.faint[vertex] = uvs[vertex].x() > tail_u && uvs[vertex].x() <= 1;
         }
     }
 }
@@ -202,8 +207,8 @@ std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
     if (twins) {
         others = compare_vertices(first, second);
     } else {
-        // Only a centre shows a gap between vertices that both have. But two meshes of a blade's
-        // twisted sweep, or of anything that bends, meet only at their edges.
+        // Only the centres of triangles show a hole between vertices that both meshes have. But two
+        // meshes of a twisted sweep, or of anything that bends, rightly differ at their centres.
         pair.posed[0].centres = pair.posed[1].centres =
             first.positions == second.positions ? first.indices != second.indices
                                                 : first.births.empty() && !playings[0].animated;
@@ -212,8 +217,8 @@ std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
         }
         pose_clearest(pair, playings);
         others = compare_spots(pair.posed, tolerance, !parts[0]->surface.double_sided);
-        // A trail opens from a line and closes to one, each mesh in its own way. A thin rope is no
-        // such line, so it must also be far narrower than it can be.
+        // A trail opens from a line and closes to one, each mesh in its own way, so such poses are
+        // skipped. A thin rope must not be, so the limit is also a share of the mesh's full width.
         constexpr double hairline_share = 0.02;
         hairline = std::min(tolerance, shown_width(pair.posed) * hairline_share);
     }

@@ -143,7 +143,7 @@ Json file_metadata(const Document& document, const Json& effects) {
         return effects;
     }
     const bool has_character = std::ranges::any_of(document.models, [&](std::size_t model) {
-        return properties_of(document, document.objects[model].record).text(marks::effect).empty();
+        return properties_of(document, model).text(marks::effect).empty();
     });
     return has_character
                ? Json{{"version", effects.front().value("version", Json())}, {"effects", effects}}

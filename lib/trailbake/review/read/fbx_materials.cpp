@@ -58,7 +58,7 @@ std::shared_ptr<const Image> load_texture(PlayedFile& file, const std::string& n
 
 Surface Materials::read(std::size_t material) {
     const Document& document = *file.scene.fbx;
-    const Properties properties = properties_of(document, document.objects[material].record);
+    const Properties properties = properties_of(document, material);
     const bool ours = properties.own.contains(marks::blended);
     Surface surface{.lit = properties.integer(marks::unlit) == 0,
                     .double_sided = properties.integer(marks::double_sided, 1) != 0,

@@ -25,8 +25,8 @@ void add_typed_array(Element& typed, const Record& record, std::int64_t version)
     if (name == "KeyTime") {
         add_value(typed, read_integers(record));
     } else if (is_one_of(name, {"KeyValueFloat", "KeyAttrDataFloat"})) {
-        add_array(typed, 'f',
-                  read_float_bits(record, name == "KeyAttrDataFloat" && version >= 7200));
+        const bool as_bits = name == "KeyAttrDataFloat" && version >= first_bits_version;
+        add_array(typed, 'f', read_float_bits(record, as_bits));
     } else if (is_one_of(name, {"Visibility", "Hole"})) {
         add_array(typed, 'b', cast_each<std::uint8_t>(read_integers(record)));
     } else if (name.ends_with("Index") ||

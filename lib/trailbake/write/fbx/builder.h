@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trailbake/core/math.h"
+#include "trailbake/import/fbx/document.h"
 #include "trailbake/write/fbx/tree.h"
 
 #include <set>
@@ -15,7 +16,7 @@ using Id = std::int64_t;
 struct Builder {
     Tree tree;
     double frame_rate = 30;
-    double ticks_per_second = 46'186'158'000;
+    double ticks_per_second = usual_ticks_per_second;
     std::set<Id> taken; ///< What the tree used at the start.
     Id last_id = 1'000'000;
 };
@@ -50,14 +51,6 @@ Element time_property(std::string_view name, std::int64_t ticks);
 Element user_text(std::string_view name, std::string_view text);
 Element user_number(std::string_view name, double value);
 Element user_flag(std::string_view name, bool value);
-
-/// Rounded to floats as all our output is, though FBX stores doubles.
-template <class Vector>
-void append_numbers(std::vector<double>& numbers, const Vector& vector) {
-    for (Eigen::Index index = 0; index < vector.size(); ++index) {
-        numbers.push_back(narrow(vector(index)));
-    }
-}
 
 /// Counts the objects, as readers expect, and gives the file's bytes.
 std::string finish_file(Builder file);

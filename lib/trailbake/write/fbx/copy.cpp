@@ -45,7 +45,7 @@ std::string_view read_seal(const Record& root) {
     for_each_child(root, [&](const Record& section) {
         end = section.children.data() + section.children.size();
     });
-    const std::size_t empty_header = root.syntax.wide ? 25 : 13;
+    const std::size_t empty_header = root.syntax.wide ? 25 : 13; // Three sizes and a byte.
     const std::size_t start = static_cast<std::size_t>(end - root.children.data()) + empty_header;
     return start + seal_size <= root.children.size() ? root.children.substr(start, seal_size) : "";
 }

@@ -40,9 +40,9 @@ Id add_model(Builder& file, std::string_view subtype, const std::string& name,
 }
 
 Transform in_file(const Bone& bone, const Transform& pose) {
-    // Readers cannot tell the rotation of a matrix that is flatter.
     const auto keep_size = [](double size) {
-        return std::copysign(std::max(std::abs(size), 1e-7), size);
+        constexpr double least = 1e-7; // Readers cannot tell the rotation of a flatter matrix.
+        return std::copysign(std::max(std::abs(size), least), size);
     };
     return {pose.translation / bone.parent_stretch, pose.rotation,
             (pose.scale.cwiseProduct(bone.stretch) / bone.parent_stretch).unaryExpr(keep_size)};

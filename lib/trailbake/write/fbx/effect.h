@@ -25,8 +25,8 @@ struct Hider {
     double scale = 0;
 };
 
-/// Adds the effect's nodes, mesh and skin, and its keys to `timelines`: one for each of its
-/// animations.
+/// Adds the effect's nodes, mesh and skin. `timelines` has one for each of its animations, and gets
+/// their keys. Returns nothing for a static effect, which has no joint to shrink.
 std::optional<Hider> add_effect(Builder& file, const EffectFile& effect, const Site& site,
                                 const std::vector<Timeline>& timelines);
 

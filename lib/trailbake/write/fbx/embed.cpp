@@ -10,7 +10,7 @@
 namespace trailbake::fbx {
 namespace {
 
-/// For each clip, the place of a take among the old ones, or a take to add.
+/// For each clip, the index of the character's take that plays it, or a take to add.
 using Casting = std::vector<std::variant<std::size_t, NewTake>>;
 
 /// The hiders of the effects that stay in the file, by their place among its objects.
@@ -19,8 +19,7 @@ using OtherEffects = std::map<std::size_t, Hider>;
 OtherEffects other_effects(const Document& document, const Places& leaving) {
     OtherEffects hiders;
     for (const std::size_t model : document.models) {
-        const double scale =
-            properties_of(document, document.objects[model].record).real(marks::hidden);
+        const double scale = properties_of(document, model).real(marks::hidden);
         if (scale > 0 && !leaving.contains(model)) {
             hiders[model] = {id_of(document, model), scale};
         }
@@ -37,7 +36,8 @@ bool plays_other_effect(const Document& document, const Take& take, const Places
     });
 }
 
-/// A take that an earlier bake added is used again if its motion is the same, and otherwise leaves.
+/// A take that an earlier bake added is used again if its motion is the same. Otherwise it joins
+/// `leaving`, the objects that the copy will not have.
 Casting cast_clips(const Host& host, const std::vector<OldTake>& takes, Places& leaving) {
     Casting casting;
     for (const Clip* clip : host.clips) {
@@ -55,14 +55,13 @@ Casting cast_clips(const Host& host, const std::vector<OldTake>& takes, Places& 
         if (old != takes.end()) {
             if (old->motion.empty()) {
                 fail("the motion is not one of the character's own takes, so --embed adds it as a "
-                     "new one, but the "
-                     "name '{}' is taken. Give another with --clip-name",
+                     "new one, but the name '{}' is taken. Give another with --clip-name",
                      clip->name);
             }
             if (plays_other_effect(*host.scene.fbx, old->take, leaving)) {
                 fail("another effect is embedded in the take '{}', which holds a different motion. "
-                     "Give this one "
-                     "its own --clip-name, or embed both again into the original character",
+                     "Give this one its own --clip-name, "
+                     "or embed both again into the original character",
                      clip->name);
             }
             leaving.insert(old->stack);
@@ -117,7 +116,8 @@ Site find_site(const Scene& character, int parent, const Places& leaving) {
 
 Timeline timeline_of(Builder& file, const Document& document, const OldTake& old) {
     const Take& take = old.take;
-    if (std::abs(take.ticks.from) > 0x1p62) {
+    constexpr double farthest_start = 0x1p62; // Ticks. Keys after it must still fit in 64 bits.
+    if (std::abs(take.ticks.from) > farthest_start) {
         fail("the take '{}' starts too far from time 0. Export the file again", take.name);
     }
     return {take.layers.empty() ? add_layer(file, id_of(document, old.stack))
@@ -125,7 +125,7 @@ Timeline timeline_of(Builder& file, const Document& document, const OldTake& old
             to_integer(take.ticks.from)};
 }
 
-/// Without this an effect freezes in the air when takes switch.
+/// Keys the effect as shrunk in a take. Without this it freezes in the air when takes switch.
 void hide(Builder& file, const Timeline& timeline, const Hider& hider) {
     add_curves(file, timeline, hider.model, scaling, {0}, {Vec3::Constant(hider.scale)});
 }

@@ -10,8 +10,9 @@ namespace {
 
 /// A time that was stored as a float lands on the frame that it means.
 std::int64_t ticks_of(const Builder& file, double time) {
+    constexpr double float_rounding = 2e-7; // A share of the time: about two steps of a float.
     const double frame = std::round(time * file.frame_rate) / file.frame_rate;
-    const bool on_frame = std::abs(time - frame) <= 2e-7 * (1 + time);
+    const bool on_frame = std::abs(time - frame) <= float_rounding * (1 + time);
     return std::llround((on_frame ? frame : time) * file.ticks_per_second);
 }
 
@@ -50,6 +51,7 @@ Id add_curve(Builder& file, const std::vector<std::int64_t>& ticks,
         }
     }
     constexpr std::int32_t linear = 0x104;
+    // Both tangent weights are a third, in ten-thousandths, packed into the bits of one float.
     const auto default_weights = std::bit_cast<float>(std::uint32_t{3333} << 16U | 3333U);
     return add_object(
         file, {"AnimationCurve", "AnimCurve", ""}, "",

@@ -8,11 +8,14 @@
 namespace trailbake::fbx {
 namespace {
 
+/// The numbers of each `convert(item)`, rounded to floats like all our output. FBX stores doubles.
 template <class Item, class Convert>
 std::vector<double> numbers_of(const std::vector<Item>& items, const Convert& convert) {
     std::vector<double> numbers;
     for (const Item& item : items) {
-        append_numbers(numbers, convert(item));
+        for (const double number : convert(item)) {
+            numbers.push_back(narrow(number));
+        }
     }
     return numbers;
 }
@@ -119,6 +122,7 @@ std::string material_name(const std::string& effect, const Element& properties,
 
 Id add_geometry(Builder& file, const Mesh& mesh, const Affine& to_file, const std::string& name) {
     std::vector<std::int32_t> polygons(mesh.indices.begin(), mesh.indices.end());
+    // FBX marks the last corner of a polygon by inverting its index's bits.
     for (std::size_t last = 2; last < polygons.size(); last += 3) {
         polygons[last] = -1 - polygons[last];
     }

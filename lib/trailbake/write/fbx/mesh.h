@@ -6,8 +6,8 @@
 
 namespace trailbake::fbx {
 
-/// Each vertex is one control point, in the same order. `to_file` only turns, mirrors and scales
-/// evenly.
+/// Each vertex is one control point, in the same order.
+/// `to_file` may only turn, mirror and scale evenly.
 Id add_geometry(Builder& file, const Mesh& mesh, const Affine& to_file, const std::string& name);
 
 /// With its texture inside the file.

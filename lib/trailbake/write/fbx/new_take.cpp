@@ -72,8 +72,7 @@ Clip as_take(const Scene& character, const Clip& clip, const KeyRate& key_rate) 
     if (const double wanted = key_rate.in_clip(rate).value_or(rate);
         std::abs(wanted - rate) > 1e-9) {
         fail("--key-rate {:g}: the character states {:g} frames a second, and engines read no keys "
-             "between "
-             "those. Export it at {:g}, or leave out --key-rate or --embed",
+             "between those. Export it at {:g}, or leave out --key-rate or --embed",
              wanted, rate, wanted);
     }
     if (clip.animation) {
@@ -106,8 +105,7 @@ NewTake make_take(const Scene& character, const Clip& clip) {
             std::vector<Transform> poses(take.times.size());
             std::ranges::transform(take.times, poses.begin(), track->at);
             const std::size_t model = document.models[number];
-            const NodeProperties rest =
-                read_placement(properties_of(document, document.objects[model].record));
+            const NodeProperties rest = read_placement(properties_of(document, model));
             take.nodes.emplace_back(id_of(document, model), to_node_keys(rest, poses));
         }
     }

@@ -4,8 +4,8 @@
 namespace trailbake::fbx {
 namespace {
 
-/// A file states one rate: the least whose frames include those of each animation, or failing that
-/// a rate so high that little is lost between them.
+/// An FBX file states one frame rate. This is the least multiple of the fastest animation's that
+/// every rate divides, or else the first to reach `high_rate`, where little is lost between frames.
 double common_rate(const EffectFile& effect) {
     constexpr double high_rate = 600;
     std::vector<double> rates;

@@ -58,7 +58,7 @@ Id id_of(const Document& document, std::size_t object) {
 }
 
 std::string effect_of(const Document& document, std::size_t model) {
-    return properties_of(document, document.objects[model].record).text(marks::effect);
+    return properties_of(document, model).text(marks::effect);
 }
 
 Places effect_objects(const Document& document, const std::string& effect) {

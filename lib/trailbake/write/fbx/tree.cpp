@@ -8,10 +8,9 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Offsets and sizes take 4 bytes, or 8 from version 7500.
 struct Stream {
     std::string bytes;
-    std::size_t width = 4;
+    std::size_t width = 4; ///< Bytes in each offset and size of a record's header.
 
     void put_size(std::size_t place, std::uint64_t size) {
         std::string stored;
@@ -136,7 +135,8 @@ void add_fixed_seal(Tree& tree) {
 }
 
 std::string serialise_tree(const Tree& tree) {
-    Stream stream{std::string("Kaydara FBX Binary  \0\x1A\0"sv), tree.version >= 7500 ? 8U : 4U};
+    Stream stream{std::string("Kaydara FBX Binary  \0\x1A\0"sv),
+                  tree.version >= first_wide_version ? 8U : 4U};
     append_little_endian(stream.bytes, static_cast<std::uint32_t>(tree.version));
     for (const Element& section : tree.root.children) {
         write_element(stream, section);
