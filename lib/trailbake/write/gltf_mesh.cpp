@@ -23,8 +23,8 @@ std::size_t add_texture(GltfDocument& document, const Material& material, const 
     return add_object(document, "textures", {{"source", image}, {"sampler", sampler}});
 }
 
-/// KHR_materials_unlit ignores emission, so what glows in the dark is black metal, which takes no
-/// light.
+/// KHR_materials_unlit ignores emission. So an unlit material that glows is written as emissive
+/// black metal, which reflects no light.
 GltfJson gltf_material(const Material& material) {
     constexpr std::array modes{"OPAQUE", "MASK", "BLEND", "BLEND"};
     const bool only_glows = material.glow > 0 && !material.lit;
@@ -51,7 +51,7 @@ GltfJson gltf_material(const Material& material) {
 std::size_t add_material(GltfDocument& document, const Material& material,
                          const std::string& effect) {
     GltfJson json = gltf_material(material);
-    // Godot shares materials of one name between files, so different looks need different names.
+    // Godot shares materials of one name between files, so the name has a hash of the content.
     const std::string name =
         fmt::format("{}_{:.8}", effect, content_hash(json.dump() + material.image));
     if (!material.image.empty()) {

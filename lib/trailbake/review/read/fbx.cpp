@@ -108,9 +108,9 @@ void read_geometry(PartReader& reader, Primitive whole, std::size_t model, std::
         check_vertex_count(reader.vertices);
         Primitive& part = reader.file.parts.emplace_back(whole);
         part.mesh.indices = std::move(group.second);
-        part.look = group.first < materials.size()
-                        ? reader.materials.read(materials[group.first].source)
-                        : Surface{.double_sided = true};
+        part.surface = group.first < materials.size()
+                           ? reader.materials.read(materials[group.first].source)
+                           : Surface{.double_sided = true};
     }
 }
 
@@ -143,7 +143,7 @@ Json file_metadata(const Document& document, const Json& effects) {
         return effects;
     }
     const bool has_character = std::ranges::any_of(document.models, [&](std::size_t model) {
-        return properties_of(document, document.objects[model].record).text(marks::effect).empty();
+        return properties_of(document, model).text(marks::effect).empty();
     });
     return has_character
                ? Json{{"version", effects.front().value("version", Json())}, {"effects", effects}}

@@ -8,11 +8,14 @@
 namespace trailbake::fbx {
 namespace {
 
+/// The numbers of each `convert(item)`, rounded to floats like all our output. FBX stores doubles.
 template <class Item, class Convert>
 std::vector<double> numbers_of(const std::vector<Item>& items, const Convert& convert) {
     std::vector<double> numbers;
     for (const Item& item : items) {
-        append_numbers(numbers, convert(item));
+        for (const double number : convert(item)) {
+            numbers.push_back(narrow(number));
+        }
     }
     return numbers;
 }
@@ -97,13 +100,13 @@ Id add_texture(Builder& file, const Material& material, const std::string& name)
     return texture;
 }
 
-/// Importers unpack a texture to a file of its name, and share those of one name, so it is plain
-/// and follows the look.
-std::string look_name(const std::string& effect, const Element& properties,
-                      const Material& material) {
-    std::string look = material.image;
+/// Importers unpack a texture to a file of this name, and share materials of one name. So the name
+/// is safe for any file system, and ends in a hash of the material's content.
+std::string material_name(const std::string& effect, const Element& properties,
+                          const Material& material) {
+    std::string content = material.image;
     for (const Element& property : properties.children) {
-        look += property.values;
+        content += property.values;
     }
     std::string plain = effect;
     const auto is_unsafe = [](char letter) {
@@ -112,13 +115,14 @@ std::string look_name(const std::string& effect, const Element& properties,
         return safe.find(letter) == std::string_view::npos;
     };
     std::ranges::replace_if(plain, is_unsafe, '_');
-    return fmt::format("{:.64}_{:.8}", plain, content_hash(look));
+    return fmt::format("{:.64}_{:.8}", plain, content_hash(content));
 }
 
 } // namespace
 
 Id add_geometry(Builder& file, const Mesh& mesh, const Affine& to_file, const std::string& name) {
     std::vector<std::int32_t> polygons(mesh.indices.begin(), mesh.indices.end());
+    // FBX marks the last corner of a polygon by inverting its index's bits.
     for (std::size_t last = 2; last < polygons.size(); last += 3) {
         polygons[last] = -1 - polygons[last];
     }
@@ -156,7 +160,7 @@ Id add_material(Builder& file, const Material& material, const std::string& effe
          user_flag(additive_key, material.alpha == AlphaMode::add),
          user_number(marks::glow, material.glow),
          user_flag(marks::double_sided, material.double_sided)});
-    const std::string name = look_name(effect, properties, material);
+    const std::string name = material_name(effect, properties, material);
     const Id added = add_object(file, {"Material", "Material", ""}, name,
                                 {element("Version", 102), element("ShadingModel", "lambert"),
                                  element("MultiLayer", 0), std::move(properties)});
