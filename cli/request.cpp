@@ -38,6 +38,19 @@ CLI::Option* declare(CLI::App& command, const Option& option) {
         ->allow_extra_args(option.words == 0);
 }
 
+/// Hides all but the usual options and the first example, and cuts each description to a sentence.
+void ask_for_short_help(CLI::App& command, const KindRow& row, const std::vector<CLI::Option*>& declared) {
+    for (std::size_t index = 0; index < declared.size(); ++index) {
+        const Option& option = row.options[index];
+        const bool is_usual = option.role == Option::Role::input || std::ranges::count(row.usual, option.name) > 0;
+        declared[index]->group(is_usual ? "Options" : "")->description(option.help.substr(0, option.help.find(". ")));
+    }
+    command.get_option("--print-recipe")->group("");
+    const std::string examples = row.examples;
+    command.footer(examples.substr(0, examples.find('\n', examples.find('\n') + 1)));
+    throw CLI::CallForHelp();
+}
+
 Request gather(const CLI::App& command, Kind kind, const std::vector<CLI::Option*>& declared) {
     for (const std::string& word : command.remaining()) {
         if (word.starts_with("--")) {
@@ -134,23 +147,8 @@ Command add_request(CLI::App& app, Kind kind) {
         declared.push_back(declare(*command, option));
     }
     command->set_help_flag("--help", "Print all the options");
-    command->add_flag_callback(
-        "-h",
-        [command, &row, declared] {
-            for (std::size_t index = 0; index < declared.size(); ++index) {
-                const Option& option = row.options[index];
-                const bool is_usual = option.role == Option::Role::input ||
-                                      std::ranges::count(row.usual, option.name) > 0;
-                declared[index]->group(is_usual ? "Options" : "");
-            }
-            command->get_option("--print-recipe")->group("");
-            const std::string_view examples = row.examples;
-            command->footer(
-                std::string(examples.substr(0, examples.find('\n', examples.find('\n') + 1))));
-            throw CLI::CallForHelp();
-        },
-        "Print the options that most people need");
-    const CLI::Option* as_recipe =
+    command->add_flag_callback("-h", [command, &row, declared] { ask_for_short_help(*command, row, declared); }, "Print the options that most people need");
+const CLI::Option* as_recipe =
         command->add_flag("--print-recipe")
             ->description("Print this command as a recipe for 'bake', and do not run it");
     return {command, [=] {

@@ -14,8 +14,9 @@ namespace trailbake {
 namespace {
 
 constexpr int frame_centiseconds = 4;
-/// Past this, a film plays faster.
-constexpr double most_frames = 250;
+/// Unless a speed is given, a film plays faster to stay within `usual_frames`.
+constexpr double usual_frames = 125;
+constexpr double most_frames = 500;
 
 /// The frames of one clip.
 struct Take {
@@ -71,10 +72,10 @@ std::vector<Take> plan_takes(const PlayedFile& file, const std::vector<std::size
         seconds += file.scene.clips[clip].duration;
     }
     constexpr double usual_speed = 0.5; // A slash would otherwise be over in five frames.
-    const double step = std::max(options.speed.value_or(usual_speed) * frame_centiseconds / 100,
-                                 seconds / most_frames);
-    if (options.speed && (clips.empty() || step > *options.speed * frame_centiseconds / 100)) {
-        fail("--speed {:g}: {}", *options.speed,
+    constexpr double frame_seconds = frame_centiseconds / 100.0;
+ const double step = options.speed ? *options.speed * frame_seconds : std::max(usual_speed * frame_seconds, seconds / usual_frames);
+ if (options.speed && (clips.empty() || seconds / step > most_frames)) {
+ fail("--speed {:g}: {}", *options.speed,
              clips.empty()
                  ? "the file has no animation. Leave it out"
                  : fmt::format(
@@ -93,7 +94,7 @@ std::vector<Take> plan_takes(const PlayedFile& file, const std::vector<std::size
 Film make_film(const PlayedFile& file, const PreviewOptions& given) {
     constexpr int smallest_side = 16;
     constexpr int largest_side = 1920;
-    std::array<int, 2> size = given.size.value_or(std::array{640, 480});
+    std::array<int, 2> size = given.size.value_or(std::array{560, 420});
     if (std::ranges::min(size) < smallest_side || std::ranges::max(size) > largest_side) {
         fail("--size {}x{} is out of range for a GIF. Give sides from {} to {}", size[0], size[1],
              smallest_side, largest_side);
@@ -124,7 +125,7 @@ Film make_film(const PlayedFile& file, const PreviewOptions& given) {
         }
         // The bytes grow more slowly than the pixels, and faster than a side.
         for (int& side : size) {
-            side = std::max(static_cast<int>(side * 0.95 / std::pow(excess, 0.7)), smallest_side);
+            side = std::max(static_cast<int>(side * 0.97 / std::pow(excess, 0.65)), smallest_side);
         }
     }
 }

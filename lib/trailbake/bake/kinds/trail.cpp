@@ -16,8 +16,7 @@ constexpr double longest_lifetime = 600;
 
 Option weapon_option() {
     Option weapon = option("weapon", JOB_FIELD(trail.blade.weapon.file), value::file(),
-                           "Find the base and tip from this glTF, FBX or Collada weapon, which "
-                           "hangs from --bone. {weapon} in the output stands for its name");
+                           "A weapon's own file, which hangs from --bone. It is glTF, FBX or Collada, and {weapon} in the output stands for its name");
     weapon.role = Option::Role::weapon;
     return weapon;
 }
@@ -51,8 +50,7 @@ std::vector<Option> blade_options() {
                    "The blade ends on this bone; --tip is then an offset from it")
                 .by_clip(),
             option("blade", JOB_FIELD(trail.blade.mesh), value::text("NAME"),
-                   "Find the bone, base and tip from this node, this mesh, or the faces that are "
-                   "weighted to this bone")
+                   "The weapon's mesh, which gives the bone, base and tip. A node will do, or a bone with faces weighted to it")
                 .by_clip()
                 .unrecorded(),
             weapon_option(),
@@ -119,9 +117,8 @@ std::vector<Option> timing_options() {
             .always_recorded(),
         // The metadata has the windows themselves.
         option("window", JOB_FIELD(trail.timing.windows), window_reader(),
-               "Draw only in this span, from each @A to the next @B, or in each span of an event. "
-               "'auto' finds each strike")
-            .unrecorded(),
+               "Draw only in this span; 'auto' finds each strike. @A:@B is from each A to the next B, and @A each span of an event")
+.unrecorded(),
         option("fade-in", JOB_FIELD(trail.timing.fade_in), time,
                "Each window takes this long to come in. By default it opens as a crescent"),
         option("fade-out", JOB_FIELD(trail.timing.fade_out), time,
@@ -328,8 +325,8 @@ Baker prepare_trails(const Job& job) {
 }
 
 constexpr const char* trail_examples = R"(Examples:
-  trailbake trail hero.glb --clip Slash --bone weapon.r --base 0,0.15,0 --tip 0,1.1,0 -o slash.glb
   trailbake trail hero.glb --clip 'S*' --blade Sword --window auto --embed -o hero-trails.glb
+  trailbake trail hero.glb --clip Slash --bone weapon.r --base 0,0.15,0 --tip 0,1.1,0 -o slash.glb
   trailbake trail hero.fbx --clip '*' --blade Sword --playback static -o 'trails/{clip}.json'
   trailbake trail hero.glb --clip Run --bone foot.l --width 10cm --profile cross --loop -o foot.glb
 
