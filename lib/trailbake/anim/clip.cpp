@@ -11,9 +11,6 @@
 namespace trailbake {
 namespace {
 
-/// A key typed as 0.1 is stored as a float just above it, and must still have happened at 0.1.
-constexpr double key_rounding = 1e-6;
-
 Vec4 cubic_value(const Channel& channel, const KeyPosition& position) {
     const double length = channel.times[position.next] - channel.times[position.index];
     const Vec4& from = channel.values[3 * position.index + 1];
@@ -28,7 +25,7 @@ Vec4 cubic_value(const Channel& channel, const KeyPosition& position) {
 
 Vec4 channel_value(const Channel& channel, double time, bool is_rotation) {
     if (channel.interpolation == Interpolation::step) {
-        return channel.values[locate(channel.times, time + key_rounding).index];
+        return channel.values[locate(channel.times, time + float_time_slack).index];
     }
     const KeyPosition position = locate(channel.times, time);
     if (channel.interpolation == Interpolation::cubic) {
@@ -68,15 +65,16 @@ void add_key_times(Track& track, const Channel& channel) {
     }
 }
 
+/// Applies the channels that have at least `least_keys` keys.
 TRAILBAKE_HOT void apply_channels(Transform& transform, const std::array<Channel, 3>& channels,
-                                  double time, bool moving) {
-    if (moving ? channels[0].times.size() > 1 : !channels[0].times.empty()) {
+                                  double time, std::size_t least_keys) {
+    if (channels[0].times.size() >= least_keys) {
         transform.translation = channel_value(channels[0], time, false).head<3>();
     }
-    if (moving ? channels[1].times.size() > 1 : !channels[1].times.empty()) {
+    if (channels[1].times.size() >= least_keys) {
         transform.rotation = Quat(channel_value(channels[1], time, true));
     }
-    if (moving ? channels[2].times.size() > 1 : !channels[2].times.empty()) {
+    if (channels[2].times.size() >= least_keys) {
         transform.scale = channel_value(channels[2], time, false).head<3>();
     }
 }
@@ -122,11 +120,12 @@ Track keyed_track(const Transform& rest, Channel translation, Channel rotation, 
     }
     sort_times(track.corners);
     sort_times(track.steps);
+    // A channel that holds still now has one key, and is evaluated only here.
     Transform still = rest;
-    apply_channels(still, *channels, 0, false);
+    apply_channels(still, *channels, 0, 1);
     track.at = [still, channels](double time) {
         Transform transform = still;
-        apply_channels(transform, *channels, time, true);
+        apply_channels(transform, *channels, time, 2);
         return transform;
     };
     return track;

@@ -128,13 +128,28 @@ std::optional<Track> mixed_track(const std::shared_ptr<const Layers>& layers, in
 
 /// Whether a layer has any weight within a span, or next to it.
 bool has_weight(const Weights& weights, std::size_t layer, Span span) {
-    const auto weighs = [&](double time) {
-        return weights.at(time - step_margin)[layer] > 0 ||
-               weights.at(time + step_margin)[layer] > 0;
-    };
+    const auto weighs = [&](double time) { return has_weight_at(weights, layer, time); };
     const std::span<const double> corners = times_within(weights.corners, span);
     return weighs(span.from) || weighs(span.to) ||
            std::any_of(corners.begin(), corners.end(), weighs);
+}
+
+/// The events of each layer that fall where it has any weight, in output time.
+std::vector<Event> layer_events(const Layers& layers) {
+    std::vector<Event> events;
+    for (std::size_t index = 0; index < layers.layers.size(); ++index) {
+        const Layer& layer = layers.layers[index];
+        const Clock& clock = layer.clock;
+        for (Event& event :
+             retime_events(repeat_clip(layer.clip, {}, layer.cycles, false).events, clock,
+                           {clock.clip_time(0), clock.clip_time(layers.duration)})) {
+            if (has_weight(layers.weights, index, {event.time, event.end.value_or(event.time)})) {
+                events.push_back(std::move(event));
+            }
+        }
+    }
+    sort_by_time(events);
+    return events;
 }
 
 } // namespace
@@ -152,23 +167,6 @@ void repeat_until(const Rig& rig, Layer& layer, double end) {
     if (layer.cycles > 1) {
         layer.clip = close_seam(rig, layer.clip, layer.roots);
     }
-}
-
-std::vector<Event> layer_events(const Layers& layers) {
-    std::vector<Event> events;
-    for (std::size_t index = 0; index < layers.layers.size(); ++index) {
-        const Layer& layer = layers.layers[index];
-        const Clock& clock = layer.clock;
-        for (Event& event :
-             retime_events(repeat_clip(layer.clip, {}, layer.cycles, false).events, clock,
-                           {clock.clip_time(0), clock.clip_time(layers.duration)})) {
-            if (has_weight(layers.weights, index, {event.time, event.end.value_or(event.time)})) {
-                events.push_back(std::move(event));
-            }
-        }
-    }
-    sort_by_time(events);
-    return events;
 }
 
 Clip mix_layers(const Rig& rig, const Layers& layers, RotationBlend rotation_blend) {

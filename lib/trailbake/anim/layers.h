@@ -38,9 +38,6 @@ struct Layers {
 /// since a mix of places would slide the character whenever the weights change.
 Clip mix_layers(const Rig& rig, const Layers& layers, RotationBlend rotation_blend);
 
-/// The events of each layer that fall where it has any weight, in output time.
-std::vector<Event> layer_events(const Layers& layers);
-
 /// What each clip of a blend or sequence was doing, for the metadata. Empty for a single clip.
 struct BlendReport {
     struct Key {

@@ -179,8 +179,7 @@ Transform pose_at(const TrackMixer& mixer, double time) {
 void add_weighted_times(std::vector<double>& all, const std::vector<double>& times,
                         const Weights& weights, std::size_t track, double duration) {
     for (const double time : times_within(times, {0, duration})) {
-        if (weights.at(time - step_margin)[track] > 0 ||
-            weights.at(time + step_margin)[track] > 0) {
+        if (has_weight_at(weights, track, time)) {
             all.push_back(time);
         }
     }

@@ -8,9 +8,6 @@
 namespace trailbake {
 namespace {
 
-/// A length typed as 0.8 is stored as a float just above it, and must still have passed at 0.8.
-constexpr double seam_rounding = 1e-6;
-
 struct Repetition {
     double period = 0;
     double cycles = 1;
@@ -19,8 +16,8 @@ struct Repetition {
 
 /// The last cycle ends on its last pose. Every other seam shows the first pose of the next.
 double cycle_at(const Repetition& repetition, double time) {
-    const double cycle = std::floor((time + seam_rounding) / repetition.period);
-    const bool past_end = time > repetition.cycles * repetition.period + seam_rounding;
+    const double cycle = std::floor((time + float_time_slack) / repetition.period);
+    const bool past_end = time > repetition.cycles * repetition.period + float_time_slack;
     if (repetition.loop && (time < 0 || past_end)) {
         return cycle;
     }

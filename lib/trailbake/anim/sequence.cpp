@@ -62,10 +62,8 @@ std::vector<Turn> take_turns(const std::vector<Clip>& clips, const std::vector<d
 
 /// How far a fade that ends at `end` has come. One of no length is a cut.
 double fade_progress(double time, double end, double length, Easing easing) {
-    // A cut at a clip's end, which is a float, must have happened at the time that was typed.
-    constexpr double rounding = 1e-6;
     if (length < step_margin || easing == Easing::step) {
-        return time >= end - rounding ? 1 : 0;
+        return time >= end - float_time_slack ? 1 : 0;
     }
     const double fraction = saturate(1 - (end - time) / length);
     return easing == Easing::smooth ? smoothstep(fraction) : fraction;

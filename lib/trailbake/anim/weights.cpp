@@ -54,6 +54,10 @@ struct PhaseTable {
 
 } // namespace
 
+bool has_weight_at(const Weights& weights, std::size_t clip, double time) {
+    return weights.at(time - step_margin)[clip] > 0 || weights.at(time + step_margin)[clip] > 0;
+}
+
 Weights curve_weights(const Curve& curve) {
     Weights weights{.corners = {0}};
     for (std::size_t key = 0; key < curve.keys.size(); ++key) {

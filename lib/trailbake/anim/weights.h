@@ -13,6 +13,9 @@ struct Weights {
     std::vector<double> steps; ///< The corners at which a share jumps.
 };
 
+/// Whether a clip has any weight just before or just after `time`.
+bool has_weight_at(const Weights& weights, std::size_t clip, double time);
+
 /// Two shares, of which `curve` is the second. Values outside 0 to 1 count as the nearer of those.
 Weights curve_weights(const Curve& curve);
 

@@ -59,7 +59,7 @@ void refuse_foreign_file(const Recipe& recipe, const Ledger& ledger, const Path&
 void find_stale(const Recipe& recipe, const BatchOptions& options, Batch& batch) {
     const std::set<std::string> in_use = files_in_use(batch, options.others);
     for (const auto& made : options.ledger.made) {
-        const Path path = plain_path(recipe.path.parent_path() / to_path(made.first));
+        const Path path = from_ledger(recipe, made.first);
         // Where a link has taken the place of the file or its folder, the file is another one.
         std::error_code missing;
         if (!std::filesystem::is_regular_file(path, missing) ||

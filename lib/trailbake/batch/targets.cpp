@@ -100,9 +100,7 @@ std::vector<Target> join_embedded(std::vector<Target> targets) {
 /// The path with a `*` for each `field`.
 Path with_any(const Path& path, std::string_view field) {
     std::string text = to_text(path);
-    for (std::size_t at = 0; (at = text.find(field, at)) != std::string::npos;) {
-        text.replace(at, field.size(), "*");
-    }
+    replace_all(text, field, "*");
     return to_path(text);
 }
 

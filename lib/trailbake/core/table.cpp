@@ -15,12 +15,6 @@ constexpr std::string_view table_separators = "\t;|, ";
 /// Enough of a file to hold its title, its header and some data.
 constexpr std::size_t separator_sample_bytes = 1 << 16;
 
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at)) {
-        text.replace(at, from.size(), to);
-    }
-}
-
 /// Without a comment after it, and with typographic minus signs and spaces made plain.
 std::string plain_cell(std::string_view cell) {
     // Longer than any number, and short enough to quote in a message.

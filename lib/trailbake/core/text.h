@@ -14,6 +14,9 @@ std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string_view without_byte_order_mark(std::string_view text);
 
+/// `from` is not empty.
+void replace_all(std::string& text, std::string_view from, std::string_view to);
+
 /// The trimmed pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

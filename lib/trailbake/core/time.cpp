@@ -17,6 +17,11 @@ double time_noise(double time) {
 
 } // namespace
 
+double frames_to_reach(double time, double rate) {
+    constexpr double slack = 1e-3; // Of a frame.
+    return std::ceil(time * rate - slack);
+}
+
 std::vector<double> time_grid(Span span, double rate) {
     if (!(span.length() * rate <= limits::samples)) {
         fail("{:g} s at {:g} Hz is past the limit of {} samples. Use a lower rate or --range",

@@ -191,6 +191,28 @@ auto fit_keys(std::span<const Break> breaks, const At& at, double tolerance,
     return choose_keys(probe(breaks, at, tolerance, error, longest_interval), tolerance, error);
 }
 
+/// A tolerance this many times the user's leaves only the keys that are required.
+constexpr double loosest_factor = 1e6;
+
+/// Bisects for the smallest tolerance, to within the ratio `close_enough`, at which
+/// `fit(tolerance)` has at most `most` items. Returns that fit, or the one at `loose_enough` if
+/// even it has more.
+template <class Fit>
+auto tightest_fit(std::size_t most, double too_tight, double loose_enough, double close_enough,
+                  const Fit& fit) {
+    auto best = fit(loose_enough);
+    while (best.size() <= most && loose_enough > too_tight * close_enough) {
+        const double middle = std::sqrt(too_tight * loose_enough);
+        if (auto trial = fit(middle); trial.size() > most) {
+            too_tight = middle;
+        } else {
+            loose_enough = middle;
+            best = std::move(trial);
+        }
+    }
+    return best;
+}
+
 /// The index of the last probe at or before `time`, or 0.
 template <class Value>
 std::size_t probe_before(const std::vector<Probe<Value>>& probes, double time) {

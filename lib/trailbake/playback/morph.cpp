@@ -13,10 +13,6 @@ std::vector<Vec3> offsets_from(const std::vector<Vec3>& base, const std::vector<
 
 } // namespace
 
-std::size_t frame_budget(const PlaybackOptions& options, double share) {
-    return static_cast<std::size_t>(options.max_targets.value_or(portable_targets) * share);
-}
-
 void check_frame_count(std::size_t needed, std::size_t budget) {
     if (needed > budget) {
         fail("it needs at least {} morph targets, and its share of the mesh's is {}. Raise "

@@ -7,9 +7,6 @@
 
 namespace trailbake {
 
-/// The most frames that a clip may have, if it is to take this share of the mesh's targets.
-std::size_t frame_budget(const PlaybackOptions& options, double share);
-
 /// Throws if the frames that cannot be left out are more than the budget.
 void check_frame_count(std::size_t needed, std::size_t budget);
 
@@ -22,21 +19,10 @@ std::vector<Probe<Value>> choose_frames(const std::vector<Probe<Value>>& probes,
     if (frames.size() <= budget) {
         return frames;
     }
-    double too_tight = tolerance;
-    double loose_enough = tolerance * 1e6;
-    frames = choose_keys(probes, loose_enough, error);
-    check_frame_count(frames.size(), budget);
     constexpr double close_enough = 1.15;
-    while (loose_enough > too_tight * close_enough) {
-        const double middle = std::sqrt(too_tight * loose_enough);
-        std::vector<Probe<Value>> trial = choose_keys(probes, middle, error);
-        if (trial.size() > budget) {
-            too_tight = middle;
-        } else {
-            loose_enough = middle;
-            frames = std::move(trial);
-        }
-    }
+    frames = tightest_fit(budget, tolerance, tolerance * loosest_factor, close_enough,
+                          [&](double trial) { return choose_keys(probes, trial, error); });
+    check_frame_count(frames.size(), budget);
     return frames;
 }
 

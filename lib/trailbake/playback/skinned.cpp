@@ -1,7 +1,5 @@
 #include "trailbake/playback/skinned.h"
 
-#include "trailbake/curve/spline.h"
-
 namespace trailbake {
 namespace {
 
@@ -109,19 +107,6 @@ void add_delayed_track(Animation& animation, const JointKeys& keys, std::size_t 
             break;
         }
     }
-}
-
-Influence spline_influence(std::size_t first_joint, std::size_t spans, double position) {
-    const double span = std::clamp(std::floor(position), 0.0, static_cast<double>(spans - 1));
-    Influence influence{{}, bspline_weights(position - span)};
-    for (std::size_t index = 0; index < 4; ++index) {
-        double& weight = influence.weights[static_cast<Eigen::Index>(index)];
-        weight = narrow(weight);
-        // The specification wants joint 0 wherever a weight is 0.
-        const std::size_t joint = first_joint + static_cast<std::size_t>(span) + index;
-        influence.joints[index] = static_cast<std::uint16_t>(weight > 0 ? joint : 0);
-    }
-    return influence;
 }
 
 } // namespace trailbake

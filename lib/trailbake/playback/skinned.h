@@ -29,10 +29,6 @@ std::size_t add_shared_keys(Animation& animation, const JointKeys& keys);
 void add_delayed_track(Animation& animation, const JointKeys& keys, std::size_t first_key,
                        double delay);
 
-/// Weights that make an engine's own skinning evaluate a uniform cubic B-spline, whose control
-/// points are `spans + 3` joints from `first_joint` on. `position` runs from 0 to `spans`.
-Influence spline_influence(std::size_t first_joint, std::size_t spans, double position);
-
 /// Moves a control point so that the B-spline passes through the path and not inside it.
 inline Vec3 spline_control(const Vec3& before, const Vec3& point, const Vec3& after) {
     return point + ((point - before) + (point - after)) / 6;

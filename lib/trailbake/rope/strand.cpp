@@ -164,7 +164,7 @@ bool has_landed(const Strand& strand, double time) {
 
 double played_duration(const Strand& strand) {
     constexpr double slack = 1e-3; // Of a frame.
-    const double whole = std::ceil(strand.duration * strand.frame_rate - slack) / strand.frame_rate;
+    const double whole = frames_to_reach(strand.duration, strand.frame_rate) / strand.frame_rate;
     return strand.may_lengthen && whole > strand.duration + slack / strand.frame_rate
                ? whole
                : strand.duration;

@@ -89,12 +89,6 @@ Blade stroke_blade(const Stroke& stroke, double birth, double age, double spacin
                smoothstep(age / styled_from_age));
 }
 
-/// The first frame at or after `time`.
-double next_frame(double time, double rate) {
-    constexpr double rounding = 1e-3; // Of a frame.
-    return std::ceil(time * rate - rounding) / rate;
-}
-
 } // namespace
 
 Span birth_domain(const Motion& motion, const Timing& options) {
@@ -123,10 +117,10 @@ Emission make_emission(const BladeMotion& blade, std::vector<Stroke> strokes,
     const double end = last_showing(lifetime, emission.strokes.back().span.to) + emission.pitch;
     if (!blade.motion.loop && !embedded) {
         // Unreal skips an animation whose length is not a whole number of frames.
-        emission.duration = next_frame(std::max(emission.duration, end), rate);
+        emission.duration = frames_to_reach(std::max(emission.duration, end), rate) / rate;
     } else if (!blade.motion.loop && end > emission.duration) {
         emission.accurate_until =
-            std::max(next_frame(emission.duration - retract_seconds, rate), 0.0);
+            std::max(frames_to_reach(emission.duration - retract_seconds, rate) / rate, 0.0);
         emission.accurate_until -=
             emission.accurate_until > emission.duration - step_margin ? 1 / rate : 0;
         emission.lifetime = retracting(lifetime, emission.accurate_until, emission.duration);

@@ -105,15 +105,20 @@ void add_chain_tracks(SkinFit& fit, const Motion& carrier) {
     });
 }
 
-/// The blade as the weapon's bone sees it, in metres. A bone that has shrunk to nothing sees what
-/// it does when it is largest.
+/// Takes a blade from the world to the axes of the weapon's bone, in metres.
+Blade in_bone_metres(const SkinFit& fit, const Blade& blade, double time) {
+    return transformed(Eigen::Scaling(fit.skin.unit.cwiseInverse()) *
+                           to_key_space(fit.emission, time).value_or(Affine::Identity()),
+                       blade);
+}
+
+/// The true blade in that space. While the bone is scaled away, it is the blade of the first key at
+/// which the bone is not.
 std::function<Blade(double)> blade_on_bone(const SkinFit& fit) {
     const Emission& emission = fit.emission;
     const std::vector<double>& corners = emission.blade->motion.corners;
     const auto seen = [&](double time) {
-        return transformed(Eigen::Scaling(fit.skin.unit.cwiseInverse()) *
-                               to_key_space(emission, time).value_or(Affine::Identity()),
-                           emission.blade->at(time));
+        return in_bone_metres(fit, emission.blade->at(time), time);
     };
     const auto whole = std::ranges::find_if(
         corners, [&](double time) { return to_key_space(emission, time).has_value(); });
@@ -133,9 +138,7 @@ void add_head_track(SkinFit& fit) {
         if (on_bone || (skin.embedded && shown_time(emission, time) == time)) {
             blade = local(shown_time(emission, time));
         } else if (skin.embedded) {
-            blade = transformed(Eigen::Scaling(skin.unit.cwiseInverse()) *
-                                    to_key_space(emission, time).value_or(Affine::Identity()),
-                                blade);
+            blade = in_bone_metres(fit, blade, time);
         } else {
             blade = transformed(
                 played_chain(fit.animation, 0, skin.head(), time).inverse(Eigen::Isometry), blade);

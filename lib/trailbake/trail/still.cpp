@@ -134,22 +134,14 @@ std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const Tr
     if (sections.size() <= most) {
         return sections;
     }
-    double too_tight = tolerance / 2;
-    double loose_enough = tolerance * 1e6;
-    sections = sections_within(strokes, options, loose_enough, true);
+    constexpr double close_enough = 1.02;
+    sections =
+        tightest_fit(most, tolerance / 2, tolerance * loosest_factor, close_enough,
+                     [&](double trial) { return sections_within(strokes, options, trial, true); });
     if (sections.size() > most) {
         fail("--max-triangles: the windows, fades and keys of the look alone take {} rows. Allow "
              "more",
              sections.size());
-    }
-    constexpr double close_enough = 1.02;
-    while (loose_enough > too_tight * close_enough) {
-        const double middle = std::sqrt(too_tight * loose_enough);
-        std::vector<Section> trial = sections_within(strokes, options, middle, true);
-        (trial.size() > most ? too_tight : loose_enough) = middle;
-        if (trial.size() <= most) {
-            sections = std::move(trial);
-        }
     }
     return sections;
 }

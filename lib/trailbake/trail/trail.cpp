@@ -46,7 +46,7 @@ std::vector<Span> choose_windows(Trail& trail, const BladeMotion& blade, const T
 std::vector<Span> on_frames(std::vector<Span> windows, double rate, double duration) {
     for (Span& window : windows) {
         const double first =
-            std::min(std::round(window.from * rate), std::ceil(duration * rate - 1e-3) - 1);
+            std::min(std::round(window.from * rate), frames_to_reach(duration, rate) - 1);
         const double end = std::max(std::round(window.to * rate), first + 1) / rate;
         window = {first / rate,
                   window.to < duration && end < duration - step_margin ? end : duration};
@@ -155,7 +155,7 @@ void check_size(const TrailRequest& request, const TrailSetup& options, const Cl
     }
     if (playback.form == Playback::morph) {
         check_frame_count(static_cast<std::size_t>(seconds * limits::least_target_rate),
-                          frame_budget(playback, 1));
+                          playback.max_targets.value_or(portable_targets));
     }
     const double keys = clip.duration * playback.key_rate.in_clip(clip.frame_rate).value_or(0) *
                         playback.joints.value_or(usual_joints);
@@ -267,8 +267,9 @@ void bake_morphed(Trail& trail, const TrailRequest& request, std::span<const Dra
     }
     const std::size_t rows = affordable_rows(drawings.front().setup, useful_morph_rows(lifetime),
                                              playback.max_triangles);
-    check_vertex_count(static_cast<double>(frame_budget(playback, 1) * (rows + 1) *
-                                           strip_columns(drawings.front().setup).size()));
+    const std::size_t budget = playback.max_targets.value_or(portable_targets);
+    check_vertex_count(
+        static_cast<double>(budget * (rows + 1) * strip_columns(drawings.front().setup).size()));
     for (std::size_t index = 0; index < drawings.size(); ++index) {
         const Drawing& drawing = drawings[index];
         within(fmt::format("clip '{}'", drawing.clip->name), [&] {
@@ -279,8 +280,7 @@ void bake_morphed(Trail& trail, const TrailRequest& request, std::span<const Dra
             if (index == 0) {
                 trail.baked = morph_strip(emission, rows);
             }
-            const auto left =
-                static_cast<double>(frame_budget(playback, 1) - trail.baked.targets.size());
+            const auto left = static_cast<double>(budget - trail.baked.targets.size());
             const double share =
                 needs[index] / std::accumulate(needs.begin() + static_cast<std::ptrdiff_t>(index),
                                                needs.end(), 0.0);

@@ -4,33 +4,6 @@
 #include "trailbake/bake/options/values.h"
 
 namespace trailbake {
-namespace {
-
-Reader<Resampling> resampling_reader() {
-    using Mode = Resampling::Mode;
-    const Reader<double> rate = value::number({0.01, 10000});
-    const auto parse = [rate](const Json& given) -> Resampling {
-        const std::string word = given.is_string() ? lower_case(value::text_of(given)) : "0";
-        if (word == "file" || word == "none") {
-            return {word == "file" ? Mode::file : Mode::none};
-        }
-        if (!to_number(word)) {
-            fail("'{}' is not 'file', 'none' or a rate such as 30", word);
-        }
-        return {Mode::rate, rate.parse(given)};
-    };
-    const auto show = [](const Resampling& resampling) {
-        const std::array<Json, 4> shown{Json(), "file", "none", resampling.rate};
-        return shown[static_cast<std::size_t>(resampling.mode)];
-    };
-    return {ValueForm::number, "file|none|HZ", parse, show, [rate](const Resampling& resampling) {
-                if (resampling.mode == Mode::rate) {
-                    rate.check(resampling.rate);
-                }
-            }};
-}
-
-} // namespace
 
 std::vector<Option> file_options() {
     using Role = Option::Role;
@@ -72,7 +45,9 @@ void require_input(const Given& given) {
 }
 
 std::vector<Option> motion_options() {
-    return {option("resample", JOB_FIELD(motion.resample), resampling_reader(),
+    const auto resampling = value::rate_or_word<Resampling>({0.01, 10000}, 30, "none",
+                                                            Resampling::Mode::none, "file|none|HZ");
+    return {option("resample", JOB_FIELD(motion.resample), resampling,
                    "Key the clip at this rate and slerp between the keys, as engines do on import. "
                    "By default 'file' for FBX and otherwise 'none'"),
             option("range", JOB_FIELD(motion.range), value::span(),

@@ -7,43 +7,17 @@
 
 namespace trailbake {
 
-namespace {
-
-Reader<KeyRate> key_rate_reader() {
-    using Mode = KeyRate::Mode;
-    const Reader<double> rate = value::number({1, 1000});
-    const auto parse = [rate](const Json& given) -> KeyRate {
-        const std::string word = given.is_string() ? lower_case(value::text_of(given)) : "0";
-        if (word == "file" || word == "adaptive") {
-            return {word == "file" ? Mode::file : Mode::adaptive};
-        }
-        if (!to_number(word)) {
-            fail("'{}' is not 'file', 'adaptive' or a rate such as 60", word);
-        }
-        return {Mode::rate, rate.parse(given)};
-    };
-    const auto show = [](const KeyRate& keys) {
-        return keys.mode == Mode::rate ? Json(keys.rate)
-                                       : Json(keys.mode == Mode::file ? "file" : "adaptive");
-    };
-    return {ValueForm::number, "file|HZ|adaptive", parse, show, [rate](const KeyRate& keys) {
-                if (keys.mode == Mode::rate) {
-                    rate.check(keys.rate);
-                }
-            }};
-}
-
-} // namespace
-
 std::vector<Option> playback_options() {
     const auto forms = value::choice<Playback>(
         {{"skinned", Playback::skinned}, {"static", Playback::still}, {"morph", Playback::morph}});
+    const auto key_rate = value::rate_or_word<KeyRate>({1, 1000}, 60, "adaptive",
+                                                       KeyRate::Mode::adaptive, "file|HZ|adaptive");
     return {option("playback", JOB_FIELD(playback.form), forms,
                    "How the mesh moves. By default skinned, for whatever moves in glTF")
                 .unrecorded(),
             option("joints", JOB_FIELD(playback.joints), value::count({6, 1024}),
                    "Joints in the whole skin. More of them bring the body nearer to the true path"),
-            option("key-rate", JOB_FIELD(playback.key_rate), key_rate_reader(),
+            option("key-rate", JOB_FIELD(playback.key_rate), key_rate,
                    "Where a skin's keys lie: on the clip's frames, which engines keep; on another "
                    "rate's; or as the tolerance needs"),
             option("max-triangles", JOB_FIELD(playback.max_triangles),

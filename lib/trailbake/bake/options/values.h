@@ -93,6 +93,37 @@ Reader<std::variant<First, Second>> either(const Reader<First>& first, const Rea
             }};
 }
 
+/// For a type with a `mode` and a `rate`: "file", the word `other`, or a rate in Hz such as
+/// `usual`.
+template <class Rate>
+Reader<Rate> rate_or_word(Range range, int usual, const char* other, typename Rate::Mode other_mode,
+                          std::string placeholder) {
+    using Mode = typename Rate::Mode;
+    const Reader<double> rate = number(range);
+    const auto parse = [=](const Json& given) -> Rate {
+        const std::string word = given.is_string() ? lower_case(text_of(given)) : "0";
+        if (word == "file" || word == other) {
+            return {word == "file" ? Mode::file : other_mode};
+        }
+        if (!to_number(word)) {
+            fail("'{}' is not 'file', '{}' or a rate such as {}", word, other, usual);
+        }
+        return {Mode::rate, rate.parse(given)};
+    };
+    const auto show = [=](const Rate& chosen) {
+        if (chosen.mode == Mode::file || chosen.mode == other_mode) {
+            return Json(chosen.mode == Mode::file ? "file" : other);
+        }
+        return chosen.mode == Mode::rate ? Json(chosen.rate) : Json();
+    };
+    const auto check = [rate](const Rate& chosen) {
+        if (chosen.mode == Mode::rate) {
+            rate.check(chosen.rate);
+        }
+    };
+    return {ValueForm::number, std::move(placeholder), parse, show, check};
+}
+
 template <class Enum>
 Reader<Enum> choice(const std::vector<std::pair<std::string, Enum>>& items) {
     std::vector<std::string> names;
