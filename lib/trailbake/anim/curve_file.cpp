@@ -41,8 +41,8 @@ std::optional<std::size_t> time_column(const std::vector<std::string>& names) {
 KeyColumns named_columns(const std::vector<std::string>& names, const Quantity& quantity) {
     const std::optional<std::size_t> time = time_column(names);
     const std::optional<std::size_t> value = find_column(names, {quantity.name, "value"});
-    // Of two columns, one that has another name is known by its place, unless it is known to be
-    // something else.
+    // With just two columns, position settles an unknown name. A name that means another quantity,
+    // such as "frame", is refused.
     const std::string_view other = quantity.name == "speed" ? "weight" : "speed";
     if (!(time && value) && (names.size() != 2 || find_column(names, {"frame", "frames", other}))) {
         fail("the numbers are named {}. Name one 'time', in seconds, and one '{}'", join(names),

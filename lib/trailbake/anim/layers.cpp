@@ -97,10 +97,7 @@ Track with_root_motion(Track track, const std::shared_ptr<const Layers>& layers,
 std::optional<Track> layer_track(const Layer& layer, int node) {
     const Clip played = repeat_clip(in_place(layer.clip, layer.roots), {}, layer.cycles, false);
     const std::optional<Track> track = played.track(node);
-    if (!track) {
-        return std::nullopt;
-    }
-    return retime_track(*track, layer.clock, {0, played.duration});
+    return track ? retime_track(*track, layer.clock, {0, played.duration}) : track;
 }
 
 std::optional<Track> mixed_track(const std::shared_ptr<const Layers>& layers, int node,

@@ -7,8 +7,7 @@
 #include <memory>
 
 // A node's new world matrix is reflection * (its partner's world matrix) * flip. The flip is a
-// second reflection, in the node's own axes, that turns its partner's side of the body into its
-// own.
+// second reflection, in the node's own axes, from its partner's side of the body to its own.
 
 namespace trailbake {
 namespace {
@@ -53,7 +52,9 @@ std::vector<int> find_partners(const Rig& rig) {
         const std::vector<std::string> loose = opposite_names(unnumbered(name) + '#');
         wanted.insert(wanted.end(), loose.begin(), loose.end());
         int partner = across == parent ? node : no_node;
-        wanted.insert(wanted.end(), partner == no_node ? 1 : 0, name);
+        if (partner == no_node) {
+            wanted.push_back(name);
+        }
         for (const std::string& other : wanted) {
             const auto found = by_name.lower_bound({across, other});
             if (found != by_name.end() && found->first == std::pair(across, other) &&

@@ -5,7 +5,10 @@
 namespace trailbake {
 namespace {
 
-/// With a knot this often, and one between any two keys, nothing turns far from one to the next.
+// A rotation has two quaternions, q and -q: its "sides". Which ones are mixed decides which way
+// round the mix turns, so each track's side is chosen once, at knots, from the start to the end.
+
+/// Hz. With a knot this often, and one between any two keys, no track turns far between knots.
 constexpr double side_rate = 30;
 
 /// Radians. A track that jumps by more has started anew, and its old side means nothing.
@@ -56,8 +59,7 @@ bool starts_anew(const Track& track, const Sides& sides, double time, const Quat
            sides.rotations.back().angularDistance(rotation) > fresh_start;
 }
 
-/// Starts the tracks that are `weighted` at the knot `time` on a shorter way, if they are far
-/// apart.
+/// If the `weighted` tracks are over 270 degrees apart at the knot `time`, adds a crossing.
 void cross_if_far(TrackMixer& mixer, const std::vector<std::size_t>& weighted, double time) {
     const auto latest = [&](std::size_t track) -> Quat& {
         return mixer.sides[track].rotations.back();

@@ -36,12 +36,9 @@ Clip resample(const Clip& clip, double rate) {
     if (!clip.resampled_by_engines || rate != clip.frame_rate) {
         keyed.animation.reset();
     }
-    keyed.track = [clip, rate](int node) -> std::optional<Track> {
+    keyed.track = [clip, rate](int node) {
         const std::optional<Track> source = clip.track(node);
-        if (!source) {
-            return std::nullopt;
-        }
-        return resample_track(*source, clip.duration, rate);
+        return source ? resample_track(*source, clip.duration, rate) : source;
     };
     return keyed;
 }

@@ -33,12 +33,9 @@ Clip retime_clip(const Clip& clip, Span played, double speed) {
     retimed.frame_rate = clip.frame_rate * speed;
     const Clock clock = steady_clock(-played.from / speed, speed);
     retimed.events = retime_events(clip.events, clock, played);
-    retimed.track = [clip, played, clock](int node) -> std::optional<Track> {
+    retimed.track = [clip, played, clock](int node) {
         const std::optional<Track> source = clip.track(node);
-        if (!source) {
-            return std::nullopt;
-        }
-        return retime_track(*source, clock, played);
+        return source ? retime_track(*source, clock, played) : source;
     };
     return retimed;
 }

@@ -8,7 +8,7 @@
 namespace trailbake {
 namespace {
 
-/// Few enough to leave the cycle as it was keyed, and enough to add only a third to its speed.
+/// Spread over this many frames, a gap of one frame's motion adds only a third to the speed.
 constexpr double closing_frames = 3;
 
 /// The frame that a cycle lacks may be a little faster than those beside it.
@@ -34,8 +34,9 @@ double pose_distance(const std::vector<Affine>& from, const std::vector<Affine>&
     return furthest;
 }
 
-/// The whole rig is judged at once, since a slow spine may end well off in a run that is plainly
-/// a cycle. The measure is the first frame, the last, or a typical one: not a single fast blow.
+/// Whether the gap between the last pose and the next cycle's first is about one frame's motion:
+/// that of the first frame, the last or the median, so that one fast blow does not set the measure.
+/// The whole rig is judged at once, since a slow spine alone may end well off in a true cycle.
 bool seam_is_small(const Rig& rig, const Clip& clip, const Roots& roots) {
     std::vector<int> nodes(rig.nodes.size());
     std::iota(nodes.begin(), nodes.end(), 0);
@@ -53,17 +54,17 @@ bool seam_is_small(const Rig& rig, const Clip& clip, const Roots& roots) {
         return to_world_pose(skeleton, locals);
     };
 
-    constexpr std::size_t looks = 17;
+    constexpr std::size_t samples = 17;
     const double frame = std::min(1 / clip.frame_rate, clip.duration);
-    std::vector<double> moves(looks);
-    for (std::size_t look = 0; look < looks; ++look) {
-        const double time = (clip.duration - frame) * static_cast<double>(look) / (looks - 1);
-        moves[look] = pose_distance(pose(time), pose(time + frame));
+    std::vector<double> moves(samples);
+    for (std::size_t sample = 0; sample < samples; ++sample) {
+        const double time = (clip.duration - frame) * static_cast<double>(sample) / (samples - 1);
+        moves[sample] = pose_distance(pose(time), pose(time + frame));
     }
     const double beside = std::max(moves.front(), moves.back());
     std::sort(moves.begin(), moves.end());
     return pose_distance(pose(clip.duration), next_start) <=
-           seam_allowance * std::max(beside, moves[looks / 2]);
+           seam_allowance * std::max(beside, moves[samples / 2]);
 }
 
 Track closed_track(Track track, const Transform& target, Span closing) {

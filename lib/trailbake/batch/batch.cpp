@@ -182,8 +182,11 @@ void check_patterns(const Recipe& recipe, const std::vector<Input>& inputs) {
     }
     for (const Input& input : inputs) {
         std::set<std::string> excused = input.patterns;
-        for (const RecipeBake* bake : input.bakes) {
-            excused.merge(input.loaded ? std::set<std::string>() : clip_patterns(*bake));
+        // An input that did not load may hold any clip.
+        if (!input.loaded) {
+            for (const RecipeBake* bake : input.bakes) {
+                excused.merge(clip_patterns(*bake));
+            }
         }
         for (const std::string& pattern : excused) {
             unmatched.erase(pattern);
@@ -250,6 +253,7 @@ void gather(Run& run, Batch& batch, Input& input) {
             files.insert(file.first);
         }
     }
+    // If a file changed during the run, its outputs lose their keys and are baked again next time.
     bool steady = true;
     for (const std::string& file : files) {
         batch.files_read.insert(from_ledger(run.recipe, file));

@@ -12,8 +12,7 @@ namespace {
 
 std::string escaped_path(const Path& path) {
     const std::string text = to_text(path);
-    // Make reads these as syntax, with no escape that Ninja also knows. After ';' it runs a
-    // command.
+    // Make reads these as syntax (';' starts a command), with no escape that Ninja also knows.
     const bool archive_member = text.ends_with(')');
     const bool wildcard = text.find(']', text.find('[')) != std::string::npos;
     if (text.find_first_of("\n\r\t;|=%\\*?") != std::string::npos || archive_member || wildcard) {

@@ -12,7 +12,7 @@ bool looks_baked(Bytes bytes) {
     if (bytes.find("trailbake") != Bytes::npos) {
         return true;
     }
-    bytes.resize(std::min<std::size_t>(bytes.size(), 100));
+    bytes.resize(std::min<std::size_t>(bytes.size(), 100)); // Enough for those keys.
     std::erase_if(bytes, [](unsigned char letter) {
         return letter <= ' ' || (letter >= '0' && letter <= '9');
     });

@@ -18,7 +18,7 @@ struct OptionSet {
     const Json* options = nullptr;
 };
 
-/// The keys of a layer that are not options.
+/// The keys of an option set that are not options.
 constexpr std::array structure_keys{"kind", "preset", "overrides"};
 
 const Json& require_object(const Json& value, const std::string& place) {
@@ -28,10 +28,10 @@ const Json& require_object(const Json& value, const std::string& place) {
     return value;
 }
 
-void check_keys(const OptionSet& layer, const std::vector<std::string>& known) {
-    for (const auto& item : require_object(*layer.options, layer.place).items()) {
+void check_keys(const OptionSet& set, const std::vector<std::string>& known) {
+    for (const auto& item : require_object(*set.options, set.place).items()) {
         if (std::find(known.begin(), known.end(), item.key()) == known.end()) {
-            fail("{}: unknown key '{}'. The nearest is {}", layer.place, item.key(),
+            fail("{}: unknown key '{}'. The nearest is {}", set.place, item.key(),
                  nearest_names(item.key(), known, 1));
         }
     }
@@ -45,46 +45,46 @@ std::vector<std::string> keys_of(std::span<const KindRow> kinds) {
     return keys;
 }
 
-/// Appends the layer's presets, each after its own, and then the layer.
-void add_with_presets(std::vector<OptionSet>& layers, const OptionSet& layer, const Json& presets) {
+/// Appends the set's presets, each after its own, and then the set.
+void add_with_presets(std::vector<OptionSet>& sets, const OptionSet& set, const Json& presets) {
     // Presets that name each other would go on for ever.
-    constexpr std::size_t most_layers = 256;
-    const std::size_t slot = layers.size();
-    layers.push_back(layer);
-    const Json named = require_object(*layer.options, layer.place).value("preset", Json::array());
+    constexpr std::size_t most_sets = 256;
+    const std::size_t slot = sets.size();
+    sets.push_back(set);
+    const Json named = require_object(*set.options, set.place).value("preset", Json::array());
     for (const Json& name : named.is_array() ? named : Json::array({named})) {
         if (!name.is_string() || !presets.contains(name.get<std::string>())) {
             std::vector<std::string> names;
             for (const auto& preset : presets.items()) {
                 names.push_back(preset.key());
             }
-            fail("{}.preset: there is no preset {}. The recipe has {}", layer.place, name.dump(),
+            fail("{}.preset: there is no preset {}. The recipe has {}", set.place, name.dump(),
                  names.empty() ? "none" : nearest_names(name.dump(), names));
         }
-        if (layers.size() > most_layers) {
-            fail("{}.preset: the presets include each other. Remove one", layer.place);
+        if (sets.size() > most_sets) {
+            fail("{}.preset: the presets include each other. Remove one", set.place);
         }
         const auto key = name.get<std::string>();
-        add_with_presets(layers, {"presets." + key, &presets.at(key)}, presets);
+        add_with_presets(sets, {"presets." + key, &presets.at(key)}, presets);
     }
-    const auto own = layers.begin() + static_cast<std::ptrdiff_t>(slot);
-    std::rotate(own, own + 1, layers.end());
+    const auto own = sets.begin() + static_cast<std::ptrdiff_t>(slot);
+    std::rotate(own, own + 1, sets.end());
 }
 
-const KindRow& kind_of(const std::vector<OptionSet>& layers) {
-    const auto layer = std::find_if(layers.rbegin(), layers.rend(), [](const OptionSet& each) {
+const KindRow& kind_of(const std::vector<OptionSet>& sets) {
+    const auto set = std::find_if(sets.rbegin(), sets.rend(), [](const OptionSet& each) {
         return each.options->contains("kind");
     });
-    if (layer == layers.rend()) {
-        fail(R"({}: there is no kind. Add "kind": "trail" or "rope")", layers.back().place);
+    if (set == sets.rend()) {
+        fail(R"({}: there is no kind. Add "kind": "trail" or "rope")", sets.back().place);
     }
-    const Json& name = layer->options->at("kind");
+    const Json& name = set->options->at("kind");
     for (const KindRow& kind : all_kinds()) {
         if (name.is_string() && lower_case(trim(name.get<std::string>())) == kind.name) {
             return kind;
         }
     }
-    fail("{}.kind: {} is not one of {}", layer->place, name.dump(), join(names_of(all_kinds())));
+    fail("{}.kind: {} is not one of {}", set->place, name.dump(), join(names_of(all_kinds())));
 }
 
 /// A recipe that was written on Windows must also run elsewhere.
@@ -118,20 +118,20 @@ Json expand_globs(Recipe& recipe, const Json& patterns) {
     return files;
 }
 
-/// Reads the options that win among `layers`. Defaults and presets may hold options of other
+/// Reads the options that win among `sets`. Defaults and presets may hold options of other
 /// kinds, which are passed over. The input is left to the caller, as `inputs`.
-Override read_layers(Recipe& recipe, const KindRow& kind, const std::vector<OptionSet>& layers,
-                     Json& inputs) {
-    check_keys(layers.back(), keys_of({&kind, 1}));
+Override read_sets(Recipe& recipe, const KindRow& kind, const std::vector<OptionSet>& sets,
+                   Json& inputs) {
+    check_keys(sets.back(), keys_of({&kind, 1}));
     Override read{.values = {{kind.kind}}};
     for (const Option& option : kind.options) {
-        const auto layer = std::find_if(layers.rbegin(), layers.rend(), [&](const OptionSet& each) {
+        const auto set = std::find_if(sets.rbegin(), sets.rend(), [&](const OptionSet& each) {
             return each.options->contains(option.name);
         });
-        if (layer == layers.rend()) {
+        if (set == sets.rend()) {
             continue;
         }
-        const Json& value = layer->options->at(option.name);
+        const Json& value = set->options->at(option.name);
         read.options.push_back(&option);
         if (option.recorded != Option::Recorded::never || option.varies != Option::Varies::never) {
             read.text += Json{option.name, value}.dump();
@@ -139,7 +139,7 @@ Override read_layers(Recipe& recipe, const KindRow& kind, const std::vector<Opti
         if (value.is_null()) {
             continue;
         }
-        within(layer->place + "." + option.name, [&] {
+        within(set->place + "." + option.name, [&] {
             if (option.role == Option::Role::input) {
                 inputs = expand_globs(recipe, value);
             } else if (option.role == Option::Role::globs) {
@@ -164,18 +164,18 @@ Override read_layers(Recipe& recipe, const KindRow& kind, const std::vector<Opti
 
 Override read_override(Recipe& recipe, const KindRow& kind, const OptionSet& entry,
                        const Json& presets) {
-    std::vector<OptionSet> layers;
-    add_with_presets(layers, entry, presets);
+    std::vector<OptionSet> sets;
+    add_with_presets(sets, entry, presets);
     Json inputs;
-    Override change = read_layers(recipe, kind, layers, inputs);
+    Override change = read_sets(recipe, kind, sets, inputs);
     const auto refuse = [&](bool fixed, std::string_view key) {
         if (fixed) {
             fail("{}: '{}' cannot change for one clip. Add another bake", entry.place, key);
         }
     };
-    for (const OptionSet& layer : layers) {
-        refuse(layer.options->contains("kind"), "kind");
-        refuse(layer.options->contains("overrides"), "overrides");
+    for (const OptionSet& set : sets) {
+        refuse(set.options->contains("kind"), "kind");
+        refuse(set.options->contains("overrides"), "overrides");
     }
     for (const Option* option : change.options) {
         refuse(option->varies == Option::Varies::never, option->name);
@@ -184,16 +184,16 @@ Override read_override(Recipe& recipe, const KindRow& kind, const OptionSet& ent
     return change;
 }
 
-void add_bake(Recipe& recipe, std::vector<OptionSet> layers, const OptionSet& entry,
+void add_bake(Recipe& recipe, std::vector<OptionSet> sets, const OptionSet& entry,
               const Json& presets) {
-    add_with_presets(layers, entry, presets);
-    const KindRow& kind = kind_of(layers);
+    add_with_presets(sets, entry, presets);
+    const KindRow& kind = kind_of(sets);
     Json inputs;
-    const Override own = read_layers(recipe, kind, layers, inputs);
+    const Override own = read_sets(recipe, kind, sets, inputs);
     RecipeBake bake{.place = entry.place, .draft = own.values, .text = kind.name + own.text};
-    for (const OptionSet& layer : layers) {
-        const std::string place = layer.place + ".overrides";
-        const Json overrides = layer.options->value("overrides", Json::object());
+    for (const OptionSet& set : sets) {
+        const std::string place = set.place + ".overrides";
+        const Json overrides = set.options->value("overrides", Json::object());
         for (const auto& item : require_object(overrides, place).items()) {
             bake.overrides.push_back(
                 read_override(recipe, kind, {place + "." + item.key(), &item.value()}, presets));

@@ -36,8 +36,7 @@ constexpr int recipe_version = 1;
 /// Reads and checks a recipe, and expands its globs over files. Errors give the place in the file.
 Recipe load_recipe(const Path& path);
 
-/// Puts the recipe's name, and the line of the place that it names, in front of any Error of
-/// `work`.
+/// Runs `work`, and puts the recipe's name and the line at fault in front of any Error it throws.
 void within_recipe(const Recipe& recipe, const std::function<void()>& work);
 
 void apply_override(Draft& draft, const Override& change);

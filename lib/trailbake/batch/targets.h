@@ -14,8 +14,7 @@ struct Target {
     std::string place;
 };
 
-/// A file that a failed bake was to embed its effect in. Without that effect it must not be
-/// written.
+/// A file that must not be written, because a bake that was to embed an effect in it has failed.
 struct Spoiled {
     std::string identity; ///< As path_identity gives it. A glob, where a name in it is unknown.
     std::string place;

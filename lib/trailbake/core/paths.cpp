@@ -28,7 +28,7 @@ Path follow_links(Path at, const Path& steps, int& links_left) {
 } // namespace
 
 Path real_path(const Path& path) {
-    int links_left = 40;
+    int links_left = 40; // As many as Linux follows.
     std::error_code ignored;
     const Path full = std::filesystem::absolute(path.empty() ? "." : path, ignored);
     const Path followed = follow_links(full.root_path(), full.relative_path(), links_left);

@@ -9,7 +9,7 @@
 namespace trailbake {
 namespace {
 
-/// Commas come late, because beside the separators before them they are decimal marks.
+/// In the order of trial. In a file with tabs, semicolons or bars, a comma is a decimal mark.
 constexpr std::string_view table_separators = "\t;|, ";
 
 /// Enough of a file to hold its title, its header and some data.
@@ -23,8 +23,8 @@ std::string plain_cell(std::string_view cell) {
     if (plain.size() > longest) {
         return plain.substr(0, longest) + "...";
     }
-    replace_all(plain, "\xE2\x88\x92", "-");
-    replace_all(plain, "\xC2\xA0", " ");
+    replace_all(plain, "\xE2\x88\x92", "-"); // U+2212, the minus sign.
+    replace_all(plain, "\xC2\xA0", " ");     // U+00A0, the no-break space.
     return std::string(trim(plain));
 }
 

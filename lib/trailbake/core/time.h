@@ -19,12 +19,10 @@ struct Span {
 /// A step at time t is wholly before t + step_margin and wholly after t - step_margin.
 constexpr double step_margin = 1e-5;
 
-/// Seconds. A time typed as 0.1 is stored as a float just above it, and must still have come at
-/// 0.1.
+/// Seconds. A key at 0.1 is stored as a float just above that, and must still apply at 0.1.
 constexpr double float_time_slack = 1e-6;
 
-/// The whole number of frames at `rate` that reaches `time`. A time that is past a frame by less
-/// than a thousandth of one counts as on it.
+/// `time * rate`, rounded up. A time within a thousandth of a frame after one counts as on it.
 double frames_to_reach(double time, double rate);
 
 /// Both ends of `span`, and each multiple of 1 / rate between them. Throws past the sample limit.

@@ -69,7 +69,8 @@ void refine(std::vector<Probe<Value>>& probes, const Probe<Value>& from, const P
     }
     const Probe<Value> early{from.time + quarter, at(from.time + quarter)};
     const Probe<Value> late{to.time - quarter, at(to.time - quarter)};
-    // The halves are tested too, to find a corner or a step that no break announced.
+    // The halves are tested too, to find a corner or a step that no break announced. On a smooth
+    // path a half has a quarter of the whole's error, so 0.3 refines no further there.
     const double half_tolerance = tolerance * 0.3;
     if (error(from.value, to.value, 0.5, middle.value) > tolerance ||
         error(from.value, middle.value, 0.5, early.value) > half_tolerance ||
@@ -194,9 +195,8 @@ auto fit_keys(std::span<const Break> breaks, const At& at, double tolerance,
 /// A tolerance this many times the user's leaves only the keys that are required.
 constexpr double loosest_factor = 1e6;
 
-/// Bisects for the smallest tolerance, to within the ratio `close_enough`, at which
-/// `fit(tolerance)` has at most `most` items. Returns that fit, or the one at `loose_enough` if
-/// even it has more.
+/// The `fit(tolerance)` of at most `most` items with the smallest tolerance, found by bisection to
+/// the ratio `close_enough`. If even the fit at `loose_enough` has more, it returns that.
 template <class Fit>
 auto tightest_fit(std::size_t most, double too_tight, double loose_enough, double close_enough,
                   const Fit& fit) {

@@ -94,7 +94,7 @@ Vec3 rolled_toward(const Station& station, const Vec3& direction, double allowan
 
 void face_toward(std::span<Station> stations, const Vec3& hint, const Vec3& direction,
                  double twist_length) {
-    constexpr double twist = 0.5;
+    constexpr double twist = 0.5; // Radians for each `twist_length`.
     stations[0].normal = perpendicular(stations[0].tangent, hint);
     stations[0].normal = rolled_toward(stations[0], direction, twist);
     for (std::size_t index = 1; index < stations.size(); ++index) {
@@ -134,7 +134,7 @@ Vec3 plane_normal(std::span<const Vec3> points) {
     // A spread under a thousandth of the length, whose square this is, counts as a straight line.
     constexpr double straight = 1e-6;
     const Mat3 inverse = (scatter / scatter.trace() + Mat3::Identity() * straight).inverse();
-    const Vec3 preference(0.81, 0.9, 1);
+    const Vec3 preference(0.81, 0.9, 1); // Breaks ties toward Z, and then Y.
     Eigen::Index axis = 0;
     inverse.diagonal().cwiseProduct(preference).maxCoeff(&axis);
     return (inverse * (inverse * inverse.col(axis))).normalized();

@@ -3,6 +3,8 @@
 namespace trailbake {
 namespace {
 
+// The bare numbers in this file only shape the picture. Changing one changes the bytes of bakes.
+
 constexpr int rows_of_pixels = 128;
 
 /// From 0 to 1, for a cell of a lattice that repeats every `period` cells along x.

@@ -15,18 +15,18 @@ int wrapped_texel(double texel, int size, Wrap wrap) {
 
 } // namespace
 
-Color texture_color(const Surface& look, const Vec2& uv) {
-    if (!look.texture) {
+Color texture_color(const Surface& surface, const Vec2& uv) {
+    if (!surface.texture) {
         return Color::Ones();
     }
-    const Image& image = *look.texture;
+    const Image& image = *surface.texture;
     const Vec2 place(uv.x() * image.width - 0.5, uv.y() * image.height - 0.5);
     const Vec2 corner(std::floor(place.x()), std::floor(place.y()));
     const Vec2 fraction = place - corner;
-    const int left = wrapped_texel(corner.x(), image.width, look.wraps[0]);
-    const int right = wrapped_texel(corner.x() + 1, image.width, look.wraps[0]);
+    const int left = wrapped_texel(corner.x(), image.width, surface.wraps[0]);
+    const int right = wrapped_texel(corner.x() + 1, image.width, surface.wraps[0]);
     const auto along_row = [&](double row) -> Color {
-        const int y = wrapped_texel(row, image.height, look.wraps[1]);
+        const int y = wrapped_texel(row, image.height, surface.wraps[1]);
         return pixel_at(image, left, y) * (1 - fraction.x()) +
                pixel_at(image, right, y) * fraction.x();
     };

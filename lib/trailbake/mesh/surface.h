@@ -32,6 +32,6 @@ inline AlphaMode alpha_mode_of(bool blended, bool masked, bool additive) {
 }
 
 /// The texture's colour at `uv`, filtered bilinearly; white without a texture.
-Color texture_color(const Surface& look, const Vec2& uv);
+Color texture_color(const Surface& surface, const Vec2& uv);
 
 } // namespace trailbake

@@ -93,10 +93,11 @@ std::vector<int> choose_carrier(const Rig& rig, int bone, int space,
     while (kept.size() > 2) {
         std::vector<double> gains;
         for (std::size_t at = 1; at + 1 < kept.size(); ++at) {
-            gains.push_back(error(kept[at - 1], kept[at + 1]) -
-                            std::max(error(kept[at - 1], kept[at]), error(kept[at], kept[at + 1])));
-            gains.back() =
-                std::max(gains.back(), least_gain); // Rounding must not decide among these.
+            const double gain =
+                error(kept[at - 1], kept[at + 1]) -
+                std::max(error(kept[at - 1], kept[at]), error(kept[at], kept[at + 1]));
+            // Gains too small to matter are made equal, so that rounding cannot choose among them.
+            gains.push_back(std::max(gain, least_gain));
         }
         const auto least = std::min_element(gains.begin(), gains.end());
         if (*least > least_gain && kept.size() - 1 <= most) {

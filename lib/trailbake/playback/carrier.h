@@ -5,9 +5,9 @@
 
 namespace trailbake {
 
-// A fast bone cannot be keyed on frames in world space: between two frames it leaves the straight
-// way by centimetres. But it is keyed on frames itself, as a chain. So a carrier copies that chain,
-// and an engine does to the copy just what it does to the character.
+// A fast bone cannot be keyed on frames in world space: between two frames its arc leaves the
+// straight line by centimetres. The character makes that arc from keys on frames because it is a
+// chain of joints. A carrier is a copy of that chain, so an engine moves it along the same arc.
 //
 // The inverse of a slerp is the slerp of the inverses, so a chain can also be undone exactly. Below
 // the undoing joints, an effect that hangs from the bone is keyed in world space.

@@ -42,6 +42,7 @@ void add_teleports(std::vector<Span>& cuts, const BladeMotion& blade) {
         const Span span{times[key], times[key + 1]};
         double speed = slower_end(poses[key], poses[key + 1]) / span.length();
         if (speed > teleport_speed) {
+            // Measured again over the middle half, which a step at either end does not reach.
             const Blade early = blade.at(mix(span.from, span.to, 0.25));
             const Blade late = blade.at(mix(span.from, span.to, 0.75));
             speed =

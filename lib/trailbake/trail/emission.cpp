@@ -10,15 +10,20 @@ namespace {
 /// Seconds over which an embedded trail's tail catches up with the blade, to end with its clip.
 constexpr double retract_seconds = 0.1;
 
-// In pitches. A row mixes four joints, so three on each side of a crossing must be points, or a
-// streak would span it. A stroke's end needs two at full width beyond it to keep its shape. Keys
-// on frames spread every change over a frame, which adds to both.
+// The layout of the gap between two strokes, in pitches. Keys on frames spread each change over a
+// frame, so place_gaps adds frames to these.
+
+/// A joint moves from one stroke's end to the next one's start within this much of the border.
 constexpr double crossing = 0.25;
+/// A row mixes four joints, so the three on each side of a crossing must be shrunk to points.
+/// Otherwise a visible band would join the two strokes.
 constexpr double points_beside_crossing = 3 + crossing;
+/// A stroke's end needs two at full width beyond it to keep its shape, and one more to shrink in.
 constexpr double shrunk_beyond_stroke = 3;
 
 constexpr double forever = 1e9;
 
+/// `lifetime` until `from`, and then falling evenly to 0 at `to`.
 Curve retracting(const Curve& lifetime, double from, double to) {
     Curve curve;
     for (std::size_t key = 0; key < lifetime.keys.size() && lifetime.keys[key] < from; ++key) {
@@ -30,7 +35,7 @@ Curve retracting(const Curve& lifetime, double from, double to) {
     return curve;
 }
 
-/// The time at which the oldest row last shows `birth`.
+/// A time by which `birth` has left the strip's tail.
 double last_showing(const Curve& lifetime, double birth) {
     double longest = value_at(lifetime, birth);
     for (std::size_t key = 0; key < lifetime.keys.size(); ++key) {
@@ -49,6 +54,7 @@ double largest_scale(const Motion& motion) {
     return scale;
 }
 
+/// Fills `shown` and `borders`. A stroke that reaches an end of the births never shrinks there.
 void place_gaps(Emission& emission) {
     const Span domain = birth_domain(emission.blade->motion, emission.options->timing);
     const double beyond = shrunk_beyond_stroke * emission.pitch + 2 * emission.frame;
@@ -67,7 +73,8 @@ void place_gaps(Emission& emission) {
     }
 }
 
-/// Toward a stroke's ends the neighbours are taken nearer, or the spline would overshoot and fold.
+/// The B-spline control point for `birth`, among points `spacing` seconds apart. Toward a stroke's
+/// ends its neighbours are taken nearer, or the spline would overshoot and fold.
 TRAILBAKE_HOT Blade control_blade(const BladePath& path, double birth, double spacing) {
     Blade blade = value_at(path, birth);
     spacing = std::min({spacing, birth - path.front().time, path.back().time - birth});
@@ -80,6 +87,7 @@ TRAILBAKE_HOT Blade control_blade(const BladePath& path, double birth, double sp
             spline_control(before.tip, blade.tip, after.tip), blade.side};
 }
 
+/// The control point on the drawn path, eased back to the true path near the head.
 Blade stroke_blade(const Stroke& stroke, double birth, double age, double spacing) {
     Blade drawn = control_blade(drawn_path(stroke), birth, spacing);
     if (stroke.styled.empty() || age >= styled_from_age) {
@@ -119,6 +127,7 @@ Emission make_emission(const BladeMotion& blade, std::vector<Stroke> strokes,
         // Unreal skips an animation whose length is not a whole number of frames.
         emission.duration = frames_to_reach(std::max(emission.duration, end), rate) / rate;
     } else if (!blade.motion.loop && end > emission.duration) {
+        // An embedded trail cannot outlast its clip, so it retracts, over at least one frame.
         emission.accurate_until =
             std::max(frames_to_reach(emission.duration - retract_seconds, rate) / rate, 0.0);
         emission.accurate_until -=
@@ -246,8 +255,8 @@ std::optional<Affine> to_key_space(const Emission& emission, double time) {
     }
     const Affine bone = emission.blade->motion.at(time).front();
     // Under a bone that shrinks further, keys would have to grow without bound.
-    constexpr double vanished = 0.1;
-    constexpr double flattened = 1e-4;
+    constexpr double vanished = 0.1;   // On all axes, as a share of the bone's largest scale.
+    constexpr double flattened = 1e-4; // On any one axis.
     const Vec3 scale = axis_lengths(bone) / emission.key_scale;
     if (scale.maxCoeff() < vanished || scale.minCoeff() < flattened) {
         return std::nullopt;

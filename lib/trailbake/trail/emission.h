@@ -7,8 +7,8 @@
 namespace trailbake {
 
 // A moving trail is one strip whose rows have fixed ages. At time t, the row of age a shows the
-// blade as it was at the row's birth, t - a * lifetime(t). So the strip is a frame, one lifetime
-// long, that slides over the births:
+// blade as it was at the row's birth, t - a * lifetime(t). Age runs from 0 at the head to 1
+// at the tail, and births are seconds. So the strip slides over the births, one lifetime long:
 //
 //   births    ----------|=== stroke 0 ===|-------------+-------------|=== stroke 1 ===|----->
 //   row shows   its start     the blade      its end   |  its start       the blade
@@ -29,7 +29,7 @@ struct Emission {
     std::vector<Span> shown;     ///< For each stroke, the births at which a row has any width.
     std::vector<double> borders; ///< The births at which rows cross from one stroke to the next.
     Curve lifetime;              ///< Linear; falls to 0 at the end of an embedded clip.
-    double pitch = 0;            ///< The most seconds of birth between two joints.
+    double pitch = 0;            ///< The most seconds between two joints' births.
     double frame = 0;            ///< Seconds between keys, if they lie on frames.
     double duration = 0;         ///< Of the animation.
     double accurate_until = 0;   ///< After this the tail retracts, and errors do not count.
@@ -60,12 +60,11 @@ double shown_time(const Emission& emission, double birth);
 double shrinking_at(const Emission& emission, double birth);
 double fade_at(const Emission& emission, double birth);
 
-/// Whether a row, and the joints within `reach` of it, are clear of the shrinking between strokes.
-/// Rows within `reach` outside a stroke count too: they may have left its ends.
+/// Whether a row's errors count: it is born within `reach` seconds of its stroke, and no joint born
+/// within `reach` of it is shrinking.
 bool is_drawn(const Emission& emission, double birth, double reach);
 
-/// The row of this birth that shows `blade`: with its stroke's streak, and at a share of its width,
-/// but never at none.
+/// `blade` with the streak of this birth's stroke, narrowed to `width`: at least hidden_scale.
 Blade row_blade(const Emission& emission, Blade blade, double birth, double width);
 
 /// The first row at full width, which is on the true blade whatever the style.

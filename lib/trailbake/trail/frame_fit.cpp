@@ -14,7 +14,8 @@ namespace {
 using Vec6 = Eigen::Matrix<double, 6, 1>;
 using Mat6 = Eigen::Matrix<double, 6, 6>;
 
-/// A multiple of the joints that one frame usually has, so that the path's corners are among them.
+/// Each frame is compared with the path at the ends of this many even pieces, its "marks". It is a
+/// multiple of the joints that one frame usually has, so that the path's corners are among them.
 constexpr int marks_per_frame = 8;
 constexpr int fit_steps = 4;
 
@@ -172,6 +173,7 @@ TRAILBAKE_HOT double mean_square_miss(std::span<const Probe<Transform>> keys,
     return sum / count;
 }
 
+/// The keys after one damped Gauss-Newton step.
 TRAILBAKE_HOT JointKeys stepped(JointKeys keys, const Stretch& stretch, double usual,
                                 double damping) {
     std::vector<KeyEquations> equations(keys.size());
@@ -215,16 +217,19 @@ TRAILBAKE_HOT JointKeys stepped(JointKeys keys, const Stretch& stretch, double u
 
 void fit_stretch(std::span<Probe<Transform>> keys, const Stretch& stretch) {
     double damping = 1e-3; // Keeps the roll near the bone's own, where it is free.
+    // A step favours the larger misses, so it may raise the mean a little and still be kept.
+    constexpr double allowed_rise = 1.1;
+    constexpr double damping_after_failure = 30;
     double cost = mean_square_miss(keys, stretch.frames);
     for (int step = 0; step < fit_steps; ++step) {
         const JointKeys trial =
             stepped({keys.begin(), keys.end()}, stretch, std::sqrt(cost), damping);
         if (const double trial_cost = mean_square_miss(trial, stretch.frames);
-            trial_cost < cost * 1.1) {
+            trial_cost < cost * allowed_rise) {
             std::ranges::copy(trial, keys.begin());
             cost = trial_cost;
         } else {
-            damping *= 30;
+            damping *= damping_after_failure;
         }
     }
 }
@@ -255,6 +260,7 @@ JointKeys fit_on_frames(std::span<const double> times, const JointPath& path, do
         aims[frame] = aims_within({times[frame], times[frame + 1]}, path);
         if (mean_square_miss(std::span(keys).subspan(frame), {&aims[frame], 1}) >
             tolerance * tolerance) {
+            // This frame and both its neighbours, so that both its keys are free to move.
             std::fill_n(fitted.begin() + static_cast<std::ptrdiff_t>(frame), 3, true);
         }
     }

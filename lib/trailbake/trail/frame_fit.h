@@ -5,9 +5,8 @@
 
 namespace trailbake {
 
-/// A joint stands this many blade lengths behind the base of the blade that it carries, toward the
-/// arm. Between two keys it moves straight and turns steadily, and from there that is nearest to a
-/// swing.
+/// A joint stands this many blade lengths behind the base of its blade, toward the arm. Between two
+/// keys it moves straight and turns steadily, and the lever bends the blade's path into an arc.
 constexpr double joint_lever = 0.3;
 
 /// The joint whose +Y has this blade from joint_lever to joint_lever + 1.

@@ -10,9 +10,9 @@
 namespace trailbake {
 namespace {
 
-/// Looks at the whole body in each lifetime. The error repeats each time a joint passes a corner of
-/// the path, so a count that shares no factor with the joints' meets every phase of it.
-constexpr double looks_per_lifetime = 7.326;
+/// How often the whole strip is checked in one lifetime. The error repeats each time a joint passes
+/// a corner of the path, so a count that shares no factor with the joints' meets every phase of it.
+constexpr double checks_per_lifetime = 7.326;
 
 /// The worst places of the path are then followed from the head to the tail.
 constexpr std::size_t places_followed = 3;
@@ -41,9 +41,8 @@ struct Histogram {
 struct LineWalker {
     std::size_t at = 0;
 
-    /// `to_segment(index)` is the distance to a segment, of which `first` to `last` may be used. A
-    /// walk can stop short, so a distance that would be a new `record` is searched for in all of
-    /// them.
+    /// `to_segment(index)` is the distance to one of the segments `first` to `last`. A walk can
+    /// stop at a local minimum, so all of them are searched before a distance beats `record`.
     template <class ToSegment>
     double nearest(std::size_t first, std::size_t last, double record,
                    const ToSegment& to_segment) {
@@ -149,8 +148,8 @@ bool is_fading(const Survey& survey, double birth) {
                     fade_at(survey.emission, birth + survey.reach)) < 1;
 }
 
-/// From each row, and from halfway between rows, to the true path. In a fade, an edge that sweeps
-/// inward follows no path of the blade, so there the line that it narrows to is measured.
+/// From each row, and from halfway between rows, to the true path. Where a fade narrows the strip
+/// its edges follow no point of the blade, so the pivot's line is measured instead.
 TRAILBAKE_HOT void measure_drawn(Survey& survey, const Glimpse& glimpse, bool counts) {
     const Emission& emission = survey.emission;
     const double pivot = pivot_of(*emission.options);
@@ -176,7 +175,7 @@ TRAILBAKE_HOT void measure_drawn(Survey& survey, const Glimpse& glimpse, bool co
             --first;
         }
         const bool fading = is_fading(survey, birth);
-        // A first look at the whole strip finds the bad places from half as many points.
+        // On frames, the first pass finds the bad places from the halfway points alone.
         constexpr std::array parts{0.5, 1.0};
         for (const double part : std::span(parts).first(counts && emission.frame > 0 ? 1 : 2)) {
             double miss = 0;
@@ -249,8 +248,9 @@ TRAILBAKE_HOT void measure_truth(Survey& survey, const Glimpse& glimpse, Span bi
     }
 }
 
-/// Measures both ways the part of the strip that was born within `births`.
-void look_at_body(Survey& survey, double time, Span births, bool counts) {
+/// Measures the rows born within `births` against the true path, and the path against them. With
+/// `counts`, the misses also go into the percentile.
+void measure_body(Survey& survey, double time, Span births, bool counts) {
     const Emission& emission = survey.emission;
     const double lifetime = value_at(emission.lifetime, time);
     if (time < 0 || time > std::min(emission.duration, emission.accurate_until) || lifetime <= 0 ||
@@ -264,26 +264,28 @@ void look_at_body(Survey& survey, double time, Span births, bool counts) {
     glimpse.first_row = std::min(first, glimpse.last_row - 1);
     glimpse.points = played(survey, time, glimpse.first_row, glimpse.last_row);
     measure_drawn(survey, glimpse, counts);
-    // Between frames the faded end is a little early or late on the path, which is no distance from
-    // it.
+    // Between frames the tail is a little early or late along the path, which is not an error.
     const double oldest = time - lifetime + std::max(emission.frame, emission.pitch) / 2;
     measure_truth(survey, glimpse, {std::max(births.from, oldest), std::min(births.to, time)});
 }
 
-/// Follows one place of the path. It is watched most closely just behind the head, where each
-/// moment is different.
+/// Measures one place of the path as it ages: closely while it is just behind the head, where the
+/// error changes fastest, and then at times spread over the lifetime.
 void follow_place(Survey& survey, double birth) {
     const Emission& emission = survey.emission;
     const Span births{birth - survey.reach / 2, birth + survey.reach / 2};
     const double lifetime = largest_value(emission.lifetime);
     const double step = std::max(emission.frame, 2 * emission.pitch);
-    for (int look = 0; look < 20; ++look) {
-        look_at_body(survey, births.from + look * survey.reach / 10, births, false);
+    constexpr int checks_per_reach = 10;
+    for (int check = 0; check < 2 * checks_per_reach; ++check) {
+        measure_body(survey, births.from + check * survey.reach / checks_per_reach, births, false);
     }
-    for (int look = 1; look <= 16; ++look) {
-        look_at_body(survey,
-                     births.to + (lifetime - step) * look / 17 + step * (look * 7 % 16) / 16,
-                     births, false);
+    // The stride shares no factor with the count, so each check has its own phase within a step.
+    constexpr int checks = 16;
+    constexpr int stride = 7;
+    for (int check = 1; check <= checks; ++check) {
+        const double aged = births.to + (lifetime - step) * check / (checks + 1);
+        measure_body(survey, aged + step * (check * stride % checks) / checks, births, false);
     }
 }
 
@@ -302,7 +304,7 @@ Measured measure_head(const Survey& survey) {
     const Emission& emission = survey.emission;
     const double pivot = pivot_of(*emission.options);
     Measured worst;
-    const auto look = [&](double time, const Blade& truth) {
+    const auto check = [&](double time, const Blade& truth) {
         if (time < 0 || time > emission.duration || !is_drawn(emission, time, emission.frame) ||
             shown_time(emission, time) != time) {
             return;
@@ -334,14 +336,14 @@ Measured measure_head(const Survey& survey) {
     }
     sort_times(keys);
     for (const double time : between_keys(keys)) {
-        look(time, emission.blade->at(time));
+        check(time, emission.blade->at(time));
     }
     // A head that is exact between all its keys has nothing more to show.
     constexpr double exact = 1e-5;
     for (const Stroke& stroke : emission.strokes) {
         for (const Probe<Blade>& point : stroke.truth) {
             if (worst.distance > exact || point.mark != Mark::smooth) {
-                look(point.time, point.value);
+                check(point.time, point.value);
             }
         }
     }
@@ -363,16 +365,16 @@ TrailErrors measure_still(const std::vector<Section>& sections, const std::vecto
             continue;
         }
         const std::array ends{stored(from.blade), stored(to.blade)};
-        const auto look = [&](double time, const Blade& truth) {
+        const auto check = [&](double time, const Blade& truth) {
             const double fraction = (time - from.time) / (to.time - from.time);
             keep_worst(errors.edge, distance(mix(ends[0], ends[1], fraction), truth), time);
         };
         const double middle = (from.time + to.time) / 2;
-        look(middle, blade.at(middle));
+        check(middle, blade.at(middle));
         const BladePath& truth = strokes[from.strip].truth;
         for (std::size_t at = probe_before(truth, from.time) + 1;
              at < truth.size() && truth[at].time <= to.time; ++at) {
-            look(truth[at].time, truth[at].value);
+            check(truth[at].time, truth[at].value);
         }
     }
     return errors;
@@ -382,14 +384,14 @@ TrailErrors measure_moving(const Baked& strip, const Animation& animation,
                            const Emission& emission) {
     Survey survey = make_survey(strip, animation, emission);
     const double lifetime = largest_value(emission.lifetime);
-    // A very short lifetime needs no more looks than this in a second.
+    // Hz. This bounds the work for a very short lifetime. A prime falls in step with no frame rate.
     constexpr double highest_rate = 241;
-    for (const double time :
-         time_grid({0, emission.duration}, std::min(looks_per_lifetime / lifetime, highest_rate))) {
-        look_at_body(survey, time, {time - lifetime, time}, true);
+    for (const double time : time_grid({0, emission.duration},
+                                       std::min(checks_per_lifetime / lifetime, highest_rate))) {
+        measure_body(survey, time, {time - lifetime, time}, true);
     }
     for (const double time : between_keys(animation.frame_times)) {
-        look_at_body(survey, time, {time - lifetime, time}, false);
+        measure_body(survey, time, {time - lifetime, time}, false);
     }
     std::vector<std::pair<double, long>> places;
     for (const auto& place : survey.by_birth) {
@@ -401,10 +403,11 @@ TrailErrors measure_moving(const Baked& strip, const Animation& animation,
             follow_place(survey, static_cast<double>(place.second) * survey.reach);
         }
     }
+    // Last, fine steps in time on each side of the worst miss so far.
     const Measured around = survey.worst;
     const Span births{survey.worst_birth - emission.pitch, survey.worst_birth + emission.pitch};
-    for (int look = -4; look <= 4; ++look) {
-        look_at_body(survey, around.time + look * survey.reach / 50, births, false);
+    for (int check = -4; check <= 4; ++check) {
+        measure_body(survey, around.time + check * survey.reach / 50, births, false);
     }
     return {measure_head(survey), survey.worst,
             std::min(survey.histogram.percentile_99(), survey.worst.distance)};

@@ -8,15 +8,14 @@ namespace {
 
 struct StripRow {
     Blade blade{Vec3::Zero(), Vec3::Zero(), Vec3::Zero()}; ///< In the space of the keys.
-    /// False while it shrinks between strokes. No budget could follow that, and nobody sees it.
+    /// Whether its error counts. Between strokes it shrinks unseen, too fast for any budget.
     bool counts = true;
 };
 
 /// The rows of the strip, from the head.
 using StripPose = std::vector<StripRow>;
 
-/// In tolerances. The body may stray about as far as a skin's does, and a gap at the blade shows
-/// sooner.
+/// How far each may stray, in tolerances. A gap at the blade shows sooner than an error behind it.
 constexpr double head_slack = 0.5;
 constexpr double body_slack = 10;
 
@@ -60,8 +59,8 @@ struct StripError {
     }
 };
 
-/// While a gap between strokes is in the strip, frames must be so close that no row can be seen on
-/// one side of it in one frame and be on the other side in the next.
+/// Required frames while a gap between strokes is in the strip. They are so close that a row is a
+/// point in both frames between which it crosses the gap.
 std::vector<double> gap_frames(const Emission& emission) {
 
     constexpr double pitches_around = 4;
@@ -79,8 +78,8 @@ std::vector<double> gap_frames(const Emission& emission) {
     return frames;
 }
 
-/// The times that frames are chosen from. Every row has corners of its own, and following them all
-/// is no use, so these are the head's corners and an even grid.
+/// The times that frames are chosen from: the head's corners, and an even grid over the strokes.
+/// `probe` is no use here, since it would close in on a corner again for each row that passes it.
 std::vector<Break> candidate_times(const Emission& emission, std::size_t budget) {
     // The first and last rows get a frame at each end of a stroke, which keeps the length true.
     std::vector<double> ends = shrinking_births(emission);
@@ -95,7 +94,9 @@ std::vector<Break> candidate_times(const Emission& emission, std::size_t budget)
     const Span whole{0, emission.duration};
     const double grid_size = candidates_per_frame * static_cast<double>(budget);
     std::vector<double> corners = corner_births(emission);
-    corners.resize(static_cast<double>(corners.size()) > grid_size ? 0 : corners.size());
+    if (static_cast<double>(corners.size()) > grid_size) {
+        corners.clear();
+    }
     std::vector<Break> breaks = make_breaks(whole, std::move(corners), std::move(required));
     std::vector<Span> live;
     for (const Stroke& stroke : emission.strokes) {

@@ -14,13 +14,11 @@ constexpr double rows_per_span = 4;
 constexpr double useful_joint_rate = 120;
 constexpr double fewest_useful_spans = 12;
 
-/// The inverse bind matrices flatten the mesh's arc by this factor, so that it leaves no trace in
-/// play.
+/// The inverse bind matrices scale the mesh's spread by this, to hide it. See moving_strip.
 constexpr double bind_flattening = 2e-5;
 
-/// The spline is clamped at the head, so that the first row follows that alone. Its first two
-/// points take the place of a uniform spline's, which they give as 6 head - 6 near + next and (3
-/// near - next) / 2.
+/// The spline is clamped, so that the first row follows the head alone. If its first points are H,
+/// A and B, it is the uniform spline whose first points are 6H - 6A + B, (3A - B) / 2 and B.
 Influence row_influence(const TrailSkin& skin, double age) {
     const double position =
         std::min(age * skin.spans, static_cast<double>(skin.body_joints() - 2) - 1e-9);
@@ -54,7 +52,8 @@ double default_spans(double lifetime, std::optional<double> key_rate, double mos
     }
     const double frames = lifetime * *key_rate;
     const double aligned = std::floor(std::min(wanted + frames / 2, most) / frames) * frames;
-    return aligned > 0.8 * wanted ? aligned : std::floor(wanted);
+    constexpr double least_share = 0.8; // Of the wanted spans. Sharing keys is worth no more loss.
+    return aligned > least_share * wanted ? aligned : std::floor(wanted);
 }
 
 std::vector<CarriedClip> carried_clips(std::span<const Drawing> drawings,
@@ -101,12 +100,12 @@ TrailSkin plan_skin(const Rig& rig, int space, std::span<const Drawing> drawings
         const TrailSetup& setup = drawing.setup;
         lifetime = std::max(lifetime, largest_value(setup.timing.lifetime));
         reach = std::max(reach, reach_of(drawing.blade));
-        skin.has_shaped_mesh = skin.has_shaped_mesh && setup.look.width == first.look.width &&
-                               pivot_of(setup) == pivot_of(first);
+        skin.has_tapered_mesh = skin.has_tapered_mesh && setup.look.width == first.look.width &&
+                                pivot_of(setup) == pivot_of(first);
         skin.has_widths = skin.has_widths ||
                           drawing.strokes.front().fade_in + drawing.strokes.front().fade_out > 0;
     }
-    skin.has_widths = skin.has_widths || !skin.has_shaped_mesh;
+    skin.has_widths = skin.has_widths || !skin.has_tapered_mesh;
     const int bone = first.bones.front();
     if (skin.embedded) {
         skin.unit = rest_scale(rig, bone).cwiseInverse();
@@ -137,15 +136,15 @@ TrailSkin plan_skin(const Rig& rig, int space, std::span<const Drawing> drawings
 
 Baked skinned_strip(const TrailSkin& skin, const Emission& first, const Motion& carrier,
                     std::optional<int> max_triangles) {
-    TrailSetup shape = *first.options;
-    shape.look.width = skin.has_shaped_mesh ? shape.look.width : constant_curve(1);
+    TrailSetup setup = *first.options;
+    setup.look.width = skin.has_tapered_mesh ? setup.look.width : constant_curve(1);
     // A cross has its second strip along X, which therefore cannot be flattened.
-    const bool is_cross = shape.blade.profile == TrailProfile::cross;
+    const bool is_cross = setup.blade.profile == TrailProfile::cross;
     // Few joints bend more in each span, and so need more rows in it.
     const double useful_rows = std::max(skin.spans * rows_per_span, 64.0);
     const std::size_t rows =
-        affordable_rows(shape, static_cast<std::size_t>(std::lround(useful_rows)), max_triangles);
-    Baked baked{Playback::skinned, moving_strip(shape, rows, !is_cross)};
+        affordable_rows(setup, static_cast<std::size_t>(std::lround(useful_rows)), max_triangles);
+    Baked baked{Playback::skinned, moving_strip(setup, rows, !is_cross)};
     for (const Vec2& uv : baked.mesh.uvs) {
         baked.mesh.influences.push_back(row_influence(skin, uv.x()));
     }
@@ -164,11 +163,11 @@ Baked skinned_strip(const TrailSkin& skin, const Emission& first, const Motion& 
     const int world = static_cast<int>(baked.joints.size()) - 1;
     add_chain(baked, links);
     const Vec3 flattening =
-        shape.has_streak ? Vec3::Ones() : Vec3(is_cross ? 1 : bind_flattening, 1, bind_flattening);
-    // A streak needs all three axes, so its rows' spread is undone by binding each joint beside its
-    // own.
+        setup.has_streak ? Vec3::Ones() : Vec3(is_cross ? 1 : bind_flattening, 1, bind_flattening);
+    // A streak needs all three axes, so none is flattened. Instead each joint is bound at its own
+    // row's place along Z, which undoes the spread.
     const auto bind = [&](double along, double age) {
-        return to_matrix({.translation = Vec3(0, along, shape.has_streak ? age : 0),
+        return to_matrix({.translation = Vec3(0, along, setup.has_streak ? age : 0),
                           .scale = flattening.cwiseInverse()});
     };
     Transform hidden = to_lever_joint(row_blade(first, first.blade->at(time), time, 0));

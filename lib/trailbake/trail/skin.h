@@ -23,7 +23,7 @@ struct TrailSkin {
     /// Whether each body joint has a child that narrows its row. A joint that shrank itself would
     /// lose its lever, and cut across the arcs.
     bool has_widths = false;
-    bool has_shaped_mesh = true; ///< Whether the width over age is in the mesh, and not in those.
+    bool has_tapered_mesh = true; ///< Whether the mesh, and not those children, holds the taper.
     double pivot = 1; ///< Where on the blade those children rest, so that only their scale moves.
     Vec3 unit = Vec3::Ones(); ///< Of the hider: takes the weapon bone's own units to metres.
 

@@ -13,6 +13,9 @@ constexpr double embedded_head_tolerance = 5e-5;
 /// On frames, the body may stray this many tolerances before it is worth fitting.
 constexpr double fitted_beyond = 2;
 
+/// The same for the head, whose gap from the blade shows sooner.
+constexpr double head_fitted_beyond = 0.25;
+
 /// What every track of one clip is keyed from.
 struct SkinFit {
     const TrailSkin& skin;
@@ -63,9 +66,10 @@ std::vector<Break> breaks_of(const SkinFit& fit, double age) {
 }
 
 JointKeys own_keys(const SkinFit& fit, double age, const JointPath& path, double tolerance) {
-    return fit.frames.empty() ? adaptive_keys(breaks_of(fit, age), path, tolerance)
-                              : fit_on_frames(fit.frames, path,
-                                              tolerance * (path.is_timed ? 0.25 : fitted_beyond));
+    return fit.frames.empty()
+               ? adaptive_keys(breaks_of(fit, age), path, tolerance)
+               : fit_on_frames(fit.frames, path,
+                               tolerance * (path.is_timed ? head_fitted_beyond : fitted_beyond));
 }
 
 bool has_sides(const Emission& emission) {
@@ -132,7 +136,7 @@ void add_head_track(SkinFit& fit) {
     const TrailSkin& skin = fit.skin;
     const bool on_bone = skin.embedded && !skin.carrier.empty();
     const auto local = skin.embedded ? blade_on_bone(fit) : nullptr;
-    const double shape = skin.has_shaped_mesh ? 1 : value_at(emission.options->look.width, 0);
+    const double taper = skin.has_tapered_mesh ? 1 : value_at(emission.options->look.width, 0);
     const auto at = [&](double time) {
         Blade blade = head_blade(emission, time);
         if (on_bone || (skin.embedded && shown_time(emission, time) == time)) {
@@ -144,7 +148,7 @@ void add_head_track(SkinFit& fit) {
                 played_chain(fit.animation, 0, skin.head(), time).inverse(Eigen::Isometry), blade);
         }
         return row_blade(emission, blade, time,
-                         shape * shrinking_at(emission, time) * fade_at(emission, time));
+                         taper * shrinking_at(emission, time) * fade_at(emission, time));
     };
     // A fade or a cut narrows the head in its own plane, which must not draw a key off the blade.
     const auto width = [&](double time) {
@@ -296,8 +300,8 @@ void add_width_tracks(SkinFit& fit) {
     const Vec3 at_rest = Vec3::UnitY() * (joint_lever + fit.skin.pivot);
     for (std::size_t body = 0; body < fit.skin.body_joints(); ++body) {
         const double age = fit.skin.joint_age(body);
-        const double shape =
-            fit.skin.has_shaped_mesh ? 1 : value_at(emission.options->look.width, age);
+        const double taper =
+            fit.skin.has_tapered_mesh ? 1 : value_at(emission.options->look.width, age);
         std::vector<double> times = fit.frames;
         for (const Break& corner :
              fit.frames.empty() ? breaks_of(fit, age) : std::vector<Break>()) {
@@ -306,7 +310,7 @@ void add_width_tracks(SkinFit& fit) {
         JointKeys keys;
         for (const double time : times) {
             const double width =
-                std::max(shape * fade_at(emission, time - age * value_at(emission.lifetime, time)),
+                std::max(taper * fade_at(emission, time - age * value_at(emission.lifetime, time)),
                          hidden_scale);
             keys.push_back({time,
                             {.translation = pivot + (at_rest - pivot) * width,
@@ -333,8 +337,7 @@ Animation animate_skinned_strip(const TrailSkin& skin, const Emission& emission,
     }
     add_chain_tracks(fit, carrier);
     add_head_track(fit);
-    // Under a bone that grows, keys must shrink as its inverse, and frames are too far apart for
-    // that.
+    // Keys must cancel a change in the bone's scale, and frames are too far apart to do so.
     if (skin.embedded && changes_size(emission.blade->motion)) {
         fit.frames.clear();
         fit.animation.rate = 0;

@@ -25,8 +25,8 @@ std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) 
         if (!is_crescent) {
             times.push_back(end + seconds);
         } else if (stroke.styled.empty()) { // A style has just the rows that the user counted.
-            times.insert(times.end(),
-                         {end + seconds / 3, end + seconds}); // At the pivot, and at the far side.
+            // Where crescent_opacities reaches 1: at the pivot, and then at the far side.
+            times.insert(times.end(), {end + seconds / 3, end + seconds});
         }
     };
     add_fade(stroke.window.from, stroke.fade_in, !options.timing.fade_in);

@@ -7,7 +7,7 @@
 
 // A strike is a burst in which the arm drives the blade, rather than the body carrying it. So the
 // blade's speed is measured against the hips, and must stand out from what the legs are doing.
-// What is then left of wind-ups and recoveries is told by the stronger burst that they adjoin.
+// A wind-up or a recovery that passes both tests is known by the stronger burst next to it.
 
 namespace trailbake {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 /// drives the hand. So effort is the speed of the hand, with just enough of the tip's for a flick.
 constexpr double tip_share = 0.15;
 
-/// Reaches a second, over the stir of the body. A brisk gesture stays under it.
+/// Body::reach lengths a second, above the body's own stir. A brisk gesture stays under it.
 constexpr double least_effort = 3;
 
 /// The cosine of the lean, 55 degrees, past which a body is falling, rolling or swimming.
@@ -31,7 +31,7 @@ constexpr double hardest_wind_up = 0.5; ///< Of its violence.
 constexpr double hardest_recovery = 0.25;
 constexpr double longest_errand = 2; ///< Of its path. What goes further is a blow of its own.
 
-/// Seconds at its peak speed. A hit that a fade has weakened is still over sooner.
+/// Seconds: a recovery's path over its peak speed. A shorter burst is a hit, even a weak one.
 constexpr double quickest_recovery = 0.1;
 
 constexpr double opening = 0.05; ///< Seconds: the first frame or two of a clip.
@@ -47,8 +47,8 @@ struct Interval {
 struct Burst {
     std::span<const Interval> intervals;
     double peak = 0;
-    double violence =
-        0; ///< The peak times the most that effort rises from one interval to the next.
+    /// The peak times the most that effort rises from one interval to the next.
+    double violence = 0;
 
     Span span() const { return {intervals.front().span.from, intervals.back().span.to}; }
 };
@@ -76,8 +76,7 @@ int carrier_of(const Rig& rig, const Clip& clip, int bone) {
     return carrier;
 }
 
-/// Adds the first frame of each unbroken stretch if it is a jump, as when capture opens on a
-/// T-pose.
+/// Cuts the first frame of the clip, or after a cut, if it is a jump, as from an opening T-pose.
 std::vector<Span> with_false_starts(const BladeMotion& blade, std::vector<Span> cuts) {
     constexpr double jump_ratio = 8; // Over the next frame.
     const double frame = 1 / blade.motion.frame_rate;
@@ -96,15 +95,20 @@ std::vector<Span> with_false_starts(const BladeMotion& blade, std::vector<Span> 
 
 /// On the clip's own frames, but near 30 Hz: faster capture would add only its noise.
 std::vector<double> strike_grid(const Clip& clip) {
-    const double rate = clip.frame_rate < 20 ? clip.frame_rate * std::ceil(20 / clip.frame_rate)
-                                             : clip.frame_rate / std::round(clip.frame_rate / 30);
+    constexpr double least_rate = 20;
+    constexpr double usual_rate = 30;
+    const double own = clip.frame_rate;
+    const double rate =
+        own < least_rate ? own * std::ceil(least_rate / own) : own / std::round(own / usual_rate);
     return time_grid({0, clip.duration}, rate);
 }
 
 std::vector<Interval> measure_effort(const Rig& rig, const Clip& clip, const BladeMotion& blade,
                                      const Body& body, const std::vector<Span>& cuts) {
     std::vector<int> joints = body.feet;
-    joints.insert(joints.end(), body.hips == no_node ? 0 : 1, body.hips);
+    if (body.hips != no_node) {
+        joints.push_back(body.hips);
+    }
     const Motion motion = make_motion(rig, clip, joints);
     const Vec3 up = body.feet.empty() ? Vec3::Zero()
                                       : Vec3(rest_matrix(rig, body.hips).linear().inverse().col(1));
@@ -254,8 +258,9 @@ std::vector<Span> find_strikes(const Rig& rig, const Clip& clip, const TrailSetu
     const BladeMotion blade = make_blade_motion(rig, clip, setup, no_node);
     std::optional<Body> body = find_body(rig, blade.bone);
     if (!body) {
-        body = {
-            carrier_of(rig, clip, blade.bone), {}, std::clamp(length_of(blade.at(0)), 0.5, 1.0)};
+        // With no arm to measure, the blade stands in for one of 0.5 to 1 m.
+        const double reach = std::clamp(length_of(blade.at(0)), 0.5, 1.0);
+        body = {carrier_of(rig, clip, blade.bone), {}, reach};
     }
     const std::vector<Interval> intervals =
         measure_effort(rig, clip, blade, *body, with_false_starts(blade, cuts));

@@ -5,8 +5,7 @@
 namespace trailbake {
 namespace {
 
-/// Units from the axis to a fin's edge. The more they are, the less the mesh's ripples show in
-/// play.
+/// Mesh units from the axis to a fin's edge. With more, the mesh's ripples show less in play.
 constexpr double fin_units = 2;
 /// Along X and Z. None is along Z alone, where it would have no area in the mesh.
 constexpr std::array<std::array<double, 2>, 3> fin_directions{
@@ -20,7 +19,7 @@ const Curve& streak_taper() {
 }
 
 double streak_of(const Stroke& stroke, const TrailSetup& options) {
-    constexpr double folded = 4e-6;
+    constexpr double folded = 4e-6; // Too thin to see, but not 0, which would mean no streak.
     return options.has_streak ? (stroke.is_thrust ? streak_reach : folded) / fin_units : 0;
 }
 
@@ -82,7 +81,8 @@ Mesh moving_strip(const TrailSetup& options, std::size_t rows, bool ripples) {
         Ring& ring = sweep.rings.emplace_back();
         ring.u = static_cast<double>(row) / static_cast<double>(rows);
         constexpr double ripple = 0.02;
-        const double bow = options.has_streak ? 0 : ring.u * ring.u / 2; // No bind can undo that.
+        // A streak's bind matrices flatten no axis, so they could not hide a bow.
+        const double bow = options.has_streak ? 0 : ring.u * ring.u / 2;
         const double arc = ripples ? bow + (row % 2 == 0 ? 0 : ripple) : 0;
         for (const Vec3& place : strip_places(options, ring.u)) {
             ring.points.push_back(narrow(place + Vec3(arc, 0, ring.u)));

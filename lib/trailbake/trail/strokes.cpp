@@ -68,7 +68,7 @@ BladePath sections_of(const Stroke& stroke, double tolerance) {
 }
 
 void set_fades(Stroke& stroke, const Timing& timing) {
-    // A slash has a long horn behind it, and a short one in front. Seconds.
+    // A crescent's horn is longer behind than in front. The limits are in seconds.
     const double length = timing.has_windows() ? stroke.window.length() : 0;
     stroke.fade_in = timing.fade_in.value_or(std::min(0.45 * length, 0.12));
     stroke.fade_out = timing.fade_out.value_or(std::min(0.3 * length, 0.06));

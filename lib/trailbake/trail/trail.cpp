@@ -273,7 +273,7 @@ void bake_morphed(Trail& trail, const TrailRequest& request, std::span<const Dra
     for (std::size_t index = 0; index < drawings.size(); ++index) {
         const Drawing& drawing = drawings[index];
         within(fmt::format("clip '{}'", drawing.clip->name), [&] {
-            // A frame and a row together stay within a pitch.
+            // A morph has no joints, so its pitch is set to two rows.
             const Emission emission =
                 make_emission(drawing.blade, drawing.strokes, drawing.setup,
                               {static_cast<double>(rows) / 2, std::nullopt, playback.embed});

@@ -93,8 +93,7 @@ Reader<std::variant<First, Second>> either(const Reader<First>& first, const Rea
             }};
 }
 
-/// For a type with a `mode` and a `rate`: "file", the word `other`, or a rate in Hz such as
-/// `usual`.
+/// For a type with a `mode` and a `rate`: "file", the word `other`, or Hz such as `usual`.
 template <class Rate>
 Reader<Rate> rate_or_word(Range range, int usual, const char* other, typename Rate::Mode other_mode,
                           std::string placeholder) {
