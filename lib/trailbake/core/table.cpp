@@ -9,17 +9,11 @@
 namespace trailbake {
 namespace {
 
-/// Commas come late, because beside the separators before them they are decimal marks.
+/// In the order of trial. In a file with tabs, semicolons or bars, a comma is a decimal mark.
 constexpr std::string_view table_separators = "\t;|, ";
 
 /// Enough of a file to hold its title, its header and some data.
 constexpr std::size_t separator_sample_bytes = 1 << 16;
-
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at)) {
-        text.replace(at, from.size(), to);
-    }
-}
 
 /// Without a comment after it, and with typographic minus signs and spaces made plain.
 std::string plain_cell(std::string_view cell) {
@@ -29,8 +23,8 @@ std::string plain_cell(std::string_view cell) {
     if (plain.size() > longest) {
         return plain.substr(0, longest) + "...";
     }
-    replace_all(plain, "\xE2\x88\x92", "-");
-    replace_all(plain, "\xC2\xA0", " ");
+    replace_all(plain, "\xE2\x88\x92", "-"); // U+2212, the minus sign.
+    replace_all(plain, "\xC2\xA0", " ");     // U+00A0, the no-break space.
     return std::string(trim(plain));
 }
 

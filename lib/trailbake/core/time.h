@@ -19,6 +19,12 @@ struct Span {
 /// A step at time t is wholly before t + step_margin and wholly after t - step_margin.
 constexpr double step_margin = 1e-5;
 
+/// Seconds. A key at 0.1 is stored as a float just above that, and must still apply at 0.1.
+constexpr double float_time_slack = 1e-6;
+
+/// `time * rate`, rounded up. A time within a thousandth of a frame after one counts as on it.
+double frames_to_reach(double time, double rate);
+
 /// Both ends of `span`, and each multiple of 1 / rate between them. Throws past the sample limit.
 std::vector<double> time_grid(Span span, double rate);
 

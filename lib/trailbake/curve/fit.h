@@ -69,7 +69,8 @@ void refine(std::vector<Probe<Value>>& probes, const Probe<Value>& from, const P
     }
     const Probe<Value> early{from.time + quarter, at(from.time + quarter)};
     const Probe<Value> late{to.time - quarter, at(to.time - quarter)};
-    // The halves are tested too, to find a corner or a step that no break announced.
+    // The halves are tested too, to find a corner or a step that no break announced. On a smooth
+    // path a half has a quarter of the whole's error, so 0.3 refines no further there.
     const double half_tolerance = tolerance * 0.3;
     if (error(from.value, to.value, 0.5, middle.value) > tolerance ||
         error(from.value, middle.value, 0.5, early.value) > half_tolerance ||
@@ -189,6 +190,27 @@ template <class At, class ErrorOf = LinearError>
 auto fit_keys(std::span<const Break> breaks, const At& at, double tolerance,
               const ErrorOf& error = {}, double longest_interval = longest_probe_interval) {
     return choose_keys(probe(breaks, at, tolerance, error, longest_interval), tolerance, error);
+}
+
+/// A tolerance this many times the user's leaves only the keys that are required.
+constexpr double loosest_factor = 1e6;
+
+/// The `fit(tolerance)` of at most `most` items with the smallest tolerance, found by bisection to
+/// the ratio `close_enough`. If even the fit at `loose_enough` has more, it returns that.
+template <class Fit>
+auto tightest_fit(std::size_t most, double too_tight, double loose_enough, double close_enough,
+                  const Fit& fit) {
+    auto best = fit(loose_enough);
+    while (best.size() <= most && loose_enough > too_tight * close_enough) {
+        const double middle = std::sqrt(too_tight * loose_enough);
+        if (auto trial = fit(middle); trial.size() > most) {
+            too_tight = middle;
+        } else {
+            loose_enough = middle;
+            best = std::move(trial);
+        }
+    }
+    return best;
 }
 
 /// The index of the last probe at or before `time`, or 0.

@@ -25,8 +25,8 @@ std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) 
         if (!is_crescent) {
             times.push_back(end + seconds);
         } else if (stroke.styled.empty()) { // A style has just the rows that the user counted.
-            times.insert(times.end(),
-                         {end + seconds / 3, end + seconds}); // At the pivot, and at the far side.
+            // Where crescent_opacities reaches 1: at the pivot, and then at the far side.
+            times.insert(times.end(), {end + seconds / 3, end + seconds});
         }
     };
     add_fade(stroke.window.from, stroke.fade_in, !options.timing.fade_in);
@@ -134,22 +134,14 @@ std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const Tr
     if (sections.size() <= most) {
         return sections;
     }
-    double too_tight = tolerance / 2;
-    double loose_enough = tolerance * 1e6;
-    sections = sections_within(strokes, options, loose_enough, true);
+    constexpr double close_enough = 1.02;
+    sections =
+        tightest_fit(most, tolerance / 2, tolerance * loosest_factor, close_enough,
+                     [&](double trial) { return sections_within(strokes, options, trial, true); });
     if (sections.size() > most) {
         fail("--max-triangles: the windows, fades and keys of the look alone take {} rows. Allow "
              "more",
              sections.size());
-    }
-    constexpr double close_enough = 1.02;
-    while (loose_enough > too_tight * close_enough) {
-        const double middle = std::sqrt(too_tight * loose_enough);
-        std::vector<Section> trial = sections_within(strokes, options, middle, true);
-        (trial.size() > most ? too_tight : loose_enough) = middle;
-        if (trial.size() <= most) {
-            sections = std::move(trial);
-        }
     }
     return sections;
 }
