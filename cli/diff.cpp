@@ -25,6 +25,32 @@ struct DiffFlags {
     bool json = false;
 };
 
+/// Replaces an earlier report with its pictures, and nothing else.
+void save_report(const std::vector<std::pair<Path, Bytes>>& files) {
+    const Path& report = files.back().first;
+    const auto holds_work = [](const Path& path) {
+        std::error_code missing;
+        return std::filesystem::file_size(path, missing) > 0 && !missing;
+    };
+    const std::optional<std::vector<Path>> earlier =
+        holds_work(report) ? report_pictures(report, read_file(report)) : std::vector<Path>();
+    for (const auto& file : files) {
+        if (holds_work(file.first) &&
+            (!earlier || (file.first != report && std::ranges::count(*earlier, file.first) == 0))) {
+            fail("--report: {} is there already, and is no part of a report. Give another name, or "
+                 "delete it",
+                 to_text(file.first));
+        }
+    }
+    for (const Path& picture : earlier.value_or(std::vector<Path>())) {
+        std::error_code missing;
+        std::filesystem::remove(picture, missing);
+    }
+    for (const auto& file : files) {
+        save_file(file.first, file.second);
+    }
+}
+
 Status diff(const DiffFlags& flags) {
     DiffOptions options{.notes = flags.notes};
     if (flags.tolerance) {
@@ -38,11 +64,8 @@ Status diff(const DiffFlags& flags) {
     const std::array compared{to_path(flags.first), to_path(flags.second)};
     const Comparison comparison = compare_paths(compared[0], compared[1], options);
     if (flags.report) {
-        for (const auto& [path, bytes] :
-             diff_report(comparison, compared[0], compared[1], to_path(*flags.report), options)) {
-            refuse_to_replace(path, compared);
-            save_file(path, bytes);
-        }
+        save_report(
+            diff_report(comparison, compared[0], compared[1], to_path(*flags.report), options));
     }
     for (const std::string& warning : comparison.warnings) {
         say("note: " + warning);

@@ -2,10 +2,12 @@
 #include "save.h"
 
 #include "trailbake/bake/kinds.h"
+#include "trailbake/bake/metadata.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/resolve.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/gltf/draco.h"
+#include "trailbake/review/baked_clips.h"
 #include "trailbake/review/film.h"
 #include "trailbake/review/page.h"
 #include "trailbake/review/picture/encode.h"
@@ -71,6 +73,9 @@ PreviewOptions read_preview_options(const PreviewFlags& flags, const PlayedFile&
         options.background =
             within("--background", [&] { return value::color().read(*flags.background); });
     }
+    if (options.background && options.background->w() < 1) {
+        fail("--background: a preview is opaque. Leave out the alpha");
+    }
     if (flags.speed) {
         options.speed = within("--speed", [&] {
             return value::number({0.01, 100}).read(*flags.speed);
@@ -111,11 +116,33 @@ Bytes draw_preview(PlayedFile file, const PreviewFlags& flags, const std::string
     if (format == ".gif") {
         const Film film = make_film(file, options);
         note_clips_left_out(film.clips_left_out);
+        say(fmt::format("{}: {}, {}x{}{}", flags.output, format_size(film.gif.size()), film.size[0],
+                        film.size[1],
+                        film.speed > 0 ? fmt::format(", at --speed {:.2g}", film.speed) : ""));
         return film.gif;
     }
     const Sheet sheet = contact_sheet(file, options);
     note_clips_left_out(sheet.clips_left_out);
     return encode_picture(sheet.image);
+}
+
+/// The bake's other files, of which its metadata has only the names.
+void check_named_files(const PlayedFile& file, const PreviewFlags& flags, const Path& output) {
+    const std::vector<BakedClip> baked = baked_clips(*file.metadata);
+    const auto names = [&](const char* option, const auto& matches) {
+        return std::ranges::any_of(baked, [&](const BakedClip& clip) {
+            return matches(clip.effect->value(Json::json_pointer("/options") / option, Json()));
+        });
+    };
+    if (std::error_code missing;
+        std::filesystem::exists(output, missing) &&
+        names("texture", [&](const Json& name) { return name == to_text(output.filename()); })) {
+        fail("{}: the output would replace the bake's texture. Give it another name", flags.output);
+    }
+    if (!flags.stage.at("input").empty() && flags.stage.at("weapon").empty() &&
+        names("weapon", std::mem_fn(&Json::is_string))) {
+        say("note: the bake had a --weapon. Give it here too to see it");
+    }
 }
 
 Status preview(const PreviewFlags& flags) {
@@ -130,6 +157,7 @@ Status preview(const PreviewFlags& flags) {
     for (const std::string& warning : file.warnings) {
         say(fmt::format("note: {}: {}", flags.input, warning));
     }
+    check_named_files(file, flags, output);
     refuse_to_replace(output, std::array{input});
     refuse_to_replace(output, file.scene.side_files);
     save_file(output, draw_preview(std::move(file), flags, format));
@@ -143,6 +171,7 @@ Command add_preview(CLI::App& app) {
         "preview", "Show a baked file as an animation, a contact sheet or a web page");
     const auto flags = std::make_shared<PreviewFlags>();
     command->add_option("FILE", flags->input, "A baked .glb, .gltf, .fbx or .json file")
+        ->type_name("")
         ->required();
     command
         ->add_option("-o,--output", flags->output,
@@ -171,6 +200,7 @@ Command add_preview(CLI::App& app) {
         ->add_option("--character", flags->stage["input"],
                      "Show the bake's input too, or its bones if it has no mesh")
         ->type_name("FILE")
+        ->expected(1)
         ->allow_extra_args(false);
     for (const char* name : stage_flags) {
         borrow_option(*command, flags->stage, name, "As in the bake");

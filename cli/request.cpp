@@ -39,11 +39,15 @@ CLI::Option* declare(CLI::App& command, const Option& option) {
 }
 
 /// Hides all but the usual options and the first example, and cuts each description to a sentence.
-void ask_for_short_help(CLI::App& command, const KindRow& row, const std::vector<CLI::Option*>& declared) {
+void ask_for_short_help(CLI::App& command, const KindRow& row,
+                        const std::vector<CLI::Option*>& declared) {
     for (std::size_t index = 0; index < declared.size(); ++index) {
         const Option& option = row.options[index];
-        const bool is_usual = option.role == Option::Role::input || std::ranges::count(row.usual, option.name) > 0;
-        declared[index]->group(is_usual ? "Options" : "")->description(option.help.substr(0, option.help.find(". ")));
+        const bool is_usual =
+            option.role == Option::Role::input || std::ranges::count(row.usual, option.name) > 0;
+        declared[index]
+            ->group(is_usual ? "Options" : "")
+            ->description(option.help.substr(0, option.help.find(". ")));
     }
     command.get_option("--print-recipe")->group("");
     const std::string examples = row.examples;
@@ -51,10 +55,21 @@ void ask_for_short_help(CLI::App& command, const KindRow& row, const std::vector
     throw CLI::CallForHelp();
 }
 
+bool looks_like_flag(const std::string& word) {
+    return word == "-o" || word.starts_with("--");
+}
+
 Request gather(const CLI::App& command, Kind kind, const std::vector<CLI::Option*>& declared) {
     for (const std::string& word : command.remaining()) {
         if (word.starts_with("--")) {
             find_option(kind, word.substr(2, word.find('=') - 2));
+        }
+        for (const CLI::Option* option : declared) {
+            if (const auto taken = std::ranges::find_if(option->results(), looks_like_flag);
+                taken != option->results().end()) {
+                fail("{} has no value, and took '{}' for one. Give it one", option->get_name(),
+                     *taken);
+            }
         }
         fail("'{}' belongs to no option. Quote a glob or a name with spaces, and write a vector "
              "with no spaces",
@@ -147,8 +162,10 @@ Command add_request(CLI::App& app, Kind kind) {
         declared.push_back(declare(*command, option));
     }
     command->set_help_flag("--help", "Print all the options");
-    command->add_flag_callback("-h", [command, &row, declared] { ask_for_short_help(*command, row, declared); }, "Print the options that most people need");
-const CLI::Option* as_recipe =
+    command->add_flag_callback(
+        "-h", [command, &row, declared] { ask_for_short_help(*command, row, declared); },
+        "Print the options that most people need");
+    const CLI::Option* as_recipe =
         command->add_flag("--print-recipe")
             ->description("Print this command as a recipe for 'bake', and do not run it");
     return {command, [=] {

@@ -32,9 +32,12 @@ std::vector<std::string> with_globs_expanded(const std::vector<std::string>& wor
 
 void borrow_option(CLI::App& command, Settings& settings, const char* name, const char* group) {
     const Option& option = find_option(Kind::trail, name);
-    command.add_option("--" + option.name, settings[name], option.help)
+    command
+        .add_option("--" + option.name, settings[name],
+                    option.help.substr(0, option.help.find(". ")))
         ->type_name(option.placeholder)
         ->group(group)
+        ->expected(1, option.repeatable ? -1 : 1)
         ->allow_extra_args(option.words == 0);
 }
 

@@ -75,6 +75,10 @@ test('negative numbers are values, not flags', () => {
   assert.deepEqual(JSON.parse(fs.readFileSync(output)).metadata.options.base, [-0.5, 0, 0]);
 });
 
+test('a forgotten value is named', () => {
+  assert.match(attempt([...trail({}), '--glow', '-o', 'a.glb']).stderr, /--glow has no value/);
+});
+
 test('-h fits a screen, and --help has every option', () => {
   for (const command of ['trail', 'rope', 'sample']) {
     const [short, long] = ['-h', '--help'].map((flag) => run([command, flag]).stdout);

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { attempt, hero, run, schemaFindings, scratch } from './support.mjs';
+import { attempt, hero, run, schemaFindings, scratch, testdata } from './support.mjs';
 
 const folder = scratch();
 
@@ -177,6 +177,18 @@ test('a report has a picture for each changed clip, and keeps names as text', ()
   assert.doesNotMatch(text, /same\.glb|[^\\]<img|[^\\]\[a/);
   run(['diff', before, before, '--report', report]);
   assert.match(fs.readFileSync(report, 'utf8'), /are the same/);
+  assert.deepEqual(fs.readdirSync(path.dirname(report)), [path.basename(report)]);
+  fs.writeFileSync(report, 'My notes');
+  assert.match(attempt(['diff', before, after, '--report', report]).stderr, /is there already/);
+  assert.equal(fs.readFileSync(report, 'utf8'), 'My notes');
+});
+
+test('a preview does not replace the texture of its bake', () => {
+  const texture = path.join(folder, 'flame.png');
+  fs.cpSync(testdata('road.png'), texture);
+  const result = attempt(['preview', bakeSlash('flame.glb', '0,1,0', '--texture', texture), '-o', texture]);
+  assert.match(result.stderr, /would replace/);
+  assert.deepEqual(fs.readFileSync(texture), fs.readFileSync(testdata('road.png')));
 });
 
 test('bad input exits 2, names the cause, and writes nothing', () => {

@@ -66,6 +66,14 @@ TEST_CASE("Each look shows on a dark and a light ground, wears away, and is its 
     }
 }
 
+TEST_CASE("One colour of the user's keeps a look's shading", "[trail]") {
+    const Image image = texture_of("--look fire --color #0f0");
+    const Color fresh = pixel_at(image, 2, 80);
+    const Color spent = pixel_at(image, image.width * 2 / 3, 80);
+    CHECK((fresh.y() > fresh.x() + 0.2 && fresh.x() == fresh.z()));
+    CHECK(spent.y() < fresh.y() - 0.2);
+}
+
 TEST_CASE("A look that tiles has no seam", "[trail]") {
     for (const Look& look : all_looks()) {
         const Image image = paint_look(look, {.tiles = true, .cores = 1});

@@ -80,7 +80,7 @@ TEST_CASE("A thrust gets a streak that shows from every side, and a cut beside i
         }
         const Box streak = visible_box(result, 1);
         CHECK(std::abs(streak.max().y() - 2) < 0.02);
-        CHECK(std::max(streak.sizes().x(), streak.sizes().z()) < 0.61);
+        CHECK(std::max(streak.sizes().x(), streak.sizes().z()) < 0.69);
         CHECK(area_from(result, 0.4, Vec3::UnitY()) < 1e-3);
         CHECK(visible_box(result, 0.4).sizes().z() < 1e-3);
     }
@@ -89,6 +89,28 @@ TEST_CASE("A thrust gets a streak that shows from every side, and a cut beside i
     CHECK(area_from(still, 0, Vec3::UnitX()) > 0.15);
     const Result cut = bake_trail_of(slash_then_stab(), "--bone hand --height 1 --window 0.2:0.4");
     CHECK(cut.effect().mesh.uvs.size() == 5 * column_at(cut, 1).size() + 3);
+}
+
+TEST_CASE("With no window, a streak opens only while the blade drives forward", "[trail]") {
+    // Back slowly, forward fast, and back slowly.
+    const Json rig = hand_rig(
+        {{1, "translation", {0, 0.5, 0.7, 1.5}, {0, 0, 0, 0, -0.3, 0, 0, 0.9, 0, 0, 0, 0}}});
+    const Result result = bake_trail_of(rig, "--bone hand --height 1");
+    CHECK(area_from(result, 0.4, Vec3::UnitX()) < 1e-3);
+    CHECK(area_from(result, 0.7, Vec3::UnitX()) > 0.15);
+    CHECK(area_from(result, 1.2, Vec3::UnitX()) < 1e-3);
+}
+
+TEST_CASE("A long crescent keeps its detail, and says that it takes more joints", "[trail]") {
+    const auto bake = [](const char* flags) {
+        return bake_one(Kind::trail, testdata("hero.glb"),
+                        fmt::format("--clip Slash --blade Sword --window 0.3:0.6 --lifetime 1 {}",
+                                    flags))
+            .output;
+    };
+    const Output crescent = bake("");
+    CHECK(crescent.error < 1.2 * bake("--fade-in 0 --fade-out 0").error);
+    CHECK(mentions(crescent.notes.back(), "phones may allow only 75"));
 }
 
 TEST_CASE("Each window has a strike with the tip's peak", "[trail]") {

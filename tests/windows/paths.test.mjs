@@ -55,7 +55,7 @@ test('a recipe and an event file with CRLF and backslashes bake once, from any f
   assert.match(succeed(wine, [at('道具/trailbake.exe'), 'bake', 'effects.json'], { cwd }).stderr, /1 baked/);
   assert.deepEqual((await checkBaked(at('Baked/Héro 🗡.glb'))).windows, [[0.3, 0.6]]);
   assert.match(run(['bake', windowsPath(at('effects.json')), '--prune']).stderr, /0 baked, 1 unchanged/);
-  fs.writeFileSync(at('effects.json'), JSON.stringify({ version: 1, bakes: [{ ...bakes[0], output: 'BAKED/{input}.GLB' }] }));
+  fs.writeFileSync(at('effects.json'), JSON.stringify({ version: 1, bakes: [{ ...bakes[0], output: 'BAKED/HÉRO 🗡.GLB' }] }));
   run(['bake', 'EFFECTS.JSON', '--prune'], { cwd });
   assert.equal(fs.readdirSync(at('Baked')).length, 1, 'a change of case prunes no live output');
 });
@@ -68,7 +68,7 @@ test('data on standard output has no CR', () => {
 test('printed flags can be pasted into cmd', async () => {
   const { cwd, at } = project();
   run(['trail', hero, '--clip', 'Pose', '--clip', 'Run', '--blade', 'Sword', '--embed', '-o', 'named.gltf'], { cwd });
-  fs.writeFileSync(at('named.gltf'), fs.readFileSync(at('named.gltf'), 'utf8').replace('"weapon.r"', '"right hand (socket) & co"'));
+  fs.writeFileSync(at('named.gltf'), fs.readFileSync(at('named.gltf'), 'utf8').replaceAll('"weapon.r"', '"right hand (socket) & co"'));
   const [, flags] = run(['trail', 'named.gltf', ...slash, '-o', 'found.glb'], { cwd }).stderr.match(/^Sword: (.*)$/m);
   fs.writeFileSync(at('bake.bat'), `"${windowsPath(process.env.TRAILBAKE_EXE)}" trail named.gltf --clip S* ${flags} -o {clip}.glb\r\n`);
   succeed(wine, ['cmd', '/c', 'bake.bat'], { cwd });

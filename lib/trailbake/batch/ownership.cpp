@@ -7,9 +7,10 @@
 namespace trailbake {
 namespace {
 
-/// Models name their maker. Our JSON and CSV are known by their first keys.
+/// Our glTF and FBX have our metadata. Our JSON and CSV are known by their first keys.
 bool looks_baked(Bytes bytes) {
-    if (bytes.find("trailbake") != Bytes::npos) {
+    if (bytes.find("\"trailbake\":") != Bytes::npos ||
+        bytes.find("trailbake_metadata") != Bytes::npos) {
         return true;
     }
     bytes.resize(std::min<std::size_t>(bytes.size(), 100)); // Enough for those keys.
@@ -40,6 +41,29 @@ std::set<std::string> files_in_use(const Batch& batch, const Ledgers& others) {
         }
     }
     return in_use;
+}
+
+/// Windows and macOS take "É" and "é" for one name, by rules that only the file system knows.
+void keep_other_spellings(Batch& batch) {
+    if (batch.stale.empty()) {
+        return;
+    }
+    std::error_code missing;
+    std::multimap<std::uintmax_t, Path> by_size;
+    for (const BatchItem& item : batch.items) {
+        if (item.state != BatchItem::State::empty) {
+            by_size.emplace(std::filesystem::file_size(item.path, missing), item.path);
+        }
+    }
+    for (const Path& file : batch.files_read) {
+        by_size.emplace(std::filesystem::file_size(file, missing), file);
+    }
+    std::erase_if(batch.stale, [&](const Path& path) {
+        const auto alike = by_size.equal_range(std::filesystem::file_size(path, missing));
+        return std::any_of(alike.first, alike.second, [&](const auto& live) {
+            return std::filesystem::equivalent(path, live.second, missing);
+        });
+    });
 }
 
 } // namespace
@@ -78,6 +102,7 @@ void find_stale(const Recipe& recipe, const BatchOptions& options, Batch& batch)
             batch.stale.push_back(path);
         }
     }
+    keep_other_spellings(batch);
 }
 
 void claim_outputs(const Recipe& recipe, Batch& batch) {

@@ -35,6 +35,11 @@ Color color_at(const Gradient& gradient, double key) {
     return from + (gradient.colors[position.next] - from) * position.fraction;
 }
 
+bool is_graded(const Gradient& gradient) {
+    const std::vector<Color>& colors = gradient.colors;
+    return std::adjacent_find(colors.begin(), colors.end(), std::not_equal_to()) != colors.end();
+}
+
 Vec4 to_linear(const Color& color) {
     const auto decode = [](double value) {
         return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);

@@ -35,6 +35,9 @@ struct Gradient {
 
 Color color_at(const Gradient& gradient, double key);
 
+/// Whether it has more than one colour.
+bool is_graded(const Gradient& gradient);
+
 /// glTF's vertex colours and factors are linear; its textures are sRGB.
 Vec4 to_linear(const Color& color);
 

@@ -21,6 +21,8 @@ struct Look {
     Color edge = Color::Ones();
     double edge_width = 0.06; ///< In depth, at the blade. It narrows with age.
 
+    double lip =
+        0.6; ///< How much deeper the colour is outside it, which frames it against the sky.
     double cooling = 1; ///< How far it takes on the other colours as it ages.
 
     Vec2 grain;            ///< Cells of noise along and across. The first is a whole number.

@@ -128,8 +128,8 @@ Color over(const Color& top, const Color& below) {
 
 Color look_pixel(const Look& look, const Canvas& canvas, const Spot& spot) {
     const Grain grain = grain_at(look, canvas, spot);
-    // The hot edge lies a little inside the strip, so that a darker lip frames it against the sky.
-    const double inset = canvas.cores > 0 ? 0 : 0.045;
+    const double inset = canvas.cores > 0 ? 0 : 0.06;
+    const double lip = canvas.cores > 0 ? 0 : 1 - smoothstep(spot.depth / inset);
     const double half_width =
         look.edge_width * (1 - 0.6 * spot.wear) * (canvas.cores > 0 ? 1.6 : 0.5);
     const double from_edge = std::abs(spot.depth - inset) / half_width;
@@ -145,7 +145,7 @@ Color look_pixel(const Look& look, const Canvas& canvas, const Spot& spot) {
     const double body = value_at(look.body, spot.depth) *
                         (1 - look.streaks * grain.value * (0.4 + 0.6 * smoothstep(2 * spent)));
     // A pale colour turns grey where it is thin, so there it takes the deeper ones.
-    const double coolness = spent + 0.3 * (grain.value - 0.5) + 0.55 * (1 - body);
+    const double coolness = spent + 0.3 * (grain.value - 0.5) + 0.55 * (1 - body) + look.lip * lip;
     Color color = color_at(look.colors, mix(spot.age, coolness, look.mottle));
     color.w() *= canvas.masked ? 1 : body;
     heat = std::max(heat, 0.7 * grain.crack);
@@ -166,6 +166,21 @@ Color look_pixel(const Look& look, const Canvas& canvas, const Spot& spot) {
     return color;
 }
 
+/// One colour with the shading of a look's own: as pale where they are pale, and darker as they
+/// are.
+Gradient shaded_like(Gradient own, const Color& color) {
+    const auto lightness = [](const Color& each) {
+        return each.head<3>().dot(Vec3(0.3, 0.6, 0.1));
+    };
+    const double fresh = lightness(own.colors.front());
+    for (Color& key : own.colors) {
+        const double shade = std::min(0.25 + 0.75 * lightness(key) / fresh, 1.0);
+        key << mix(Vec3::Ones(), Vec3(color.head<3>()), 1 - key.head<3>().minCoeff()) * shade,
+            color.w();
+    }
+    return own;
+}
+
 /// The look with the user's colours. Its edge is a paler first colour.
 Look recolored(Look look, const Canvas& canvas) {
     if (const Gradient& colors = canvas.colors; !colors.keys.empty()) {
@@ -173,7 +188,7 @@ Look recolored(Look look, const Canvas& canvas) {
         look.edge = first;
         look.edge.head<3>() =
             mix(Vec3(first.head<3>()), Vec3::Constant(first.head<3>().maxCoeff()), 0.7);
-        look.colors = colors;
+        look.colors = canvas.by_age || is_graded(colors) ? colors : shaded_like(look.colors, first);
         look.mottle = canvas.by_age ? 0 : look.mottle;
     }
     return look;

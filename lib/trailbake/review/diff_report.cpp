@@ -33,6 +33,17 @@ std::string markdown_link(std::string_view name) {
     return link;
 }
 
+constexpr std::string_view report_title = "# Changes from ";
+
+/// They count from 1.
+Path picture_path(const Path& report, std::size_t number) {
+    return report.parent_path() / to_path(fmt::format("{}-{}.png", to_text(report.stem()), number));
+}
+
+std::string picture_line(const Path& picture) {
+    return fmt::format("![Before and after]({})", markdown_link(to_text(picture.filename())));
+}
+
 /// One side of a changed file; empty if it is missing or has nothing to draw.
 std::optional<PlayedFile> load_side(const Path& compared, const std::string& name) {
     const Path path = std::filesystem::is_directory(compared) ? compared / to_path(name) : compared;
@@ -112,7 +123,7 @@ std::vector<std::pair<Path, Bytes>> diff_report(const Comparison& comparison, co
     }
     std::vector<std::pair<Path, Bytes>> files;
     std::string text =
-        fmt::format("# Changes from {} to {}\n\n{}\n", markdown_text(to_text(first)),
+        fmt::format("{}{} to {}\n\n{}\n", report_title, markdown_text(to_text(first)),
                     markdown_text(to_text(second)), verdict_text(comparison, options));
     for (const auto& [name, clips] : by_file_and_clip) {
         const Sides sides{load_side(first, name), load_side(second, name)};
@@ -122,18 +133,30 @@ std::vector<std::pair<Path, Bytes>> diff_report(const Comparison& comparison, co
             for (const Change* change : changes) {
                 text += fmt::format("- {}\n", markdown_text(change_text(*change)));
             }
-            if (sides[0] || sides[1]) {
-                const std::string picture =
-                    fmt::format("{}-{}.png", to_text(report.stem()), files.size() + 1);
-                files.emplace_back(
-                    report.parent_path() / to_path(picture),
-                    encode_picture(before_and_after(sides, clip, time_of_largest(changes))));
-                text += fmt::format("\n![Before and after]({})\n", markdown_link(picture));
+            // What differs in all of a file shows in its clips' pictures, if it has any.
+            if ((sides[0] || sides[1]) && (!clip.empty() || clips.size() == 1)) {
+                const Path picture = picture_path(report, files.size() + 1);
+                files.emplace_back(picture, encode_picture(before_and_after(
+                                                sides, clip, time_of_largest(changes))));
+                text += fmt::format("\n{}\n", picture_line(picture));
             }
         }
     }
     files.emplace_back(report, text);
     return files;
+}
+
+std::optional<std::vector<Path>> report_pictures(const Path& report, std::string_view text) {
+    if (!text.starts_with(report_title)) {
+        return std::nullopt;
+    }
+    std::vector<Path> pictures;
+    for (std::size_t at = 0;
+         (at = text.find(picture_line(picture_path(report, pictures.size() + 1)), at)) !=
+         text.npos;) {
+        pictures.push_back(picture_path(report, pictures.size() + 1));
+    }
+    return pictures;
 }
 
 } // namespace trailbake

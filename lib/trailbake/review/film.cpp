@@ -14,6 +14,7 @@ namespace trailbake {
 namespace {
 
 constexpr int frame_centiseconds = 4;
+constexpr double frame_seconds = frame_centiseconds / 100.0;
 /// Unless a speed is given, a film plays faster to stay within `usual_frames`.
 constexpr double usual_frames = 125;
 constexpr double most_frames = 500;
@@ -65,28 +66,22 @@ void add_frames(std::vector<Image>& frames, const PlayedFile& file, const Take& 
     });
 }
 
-std::vector<Take> plan_takes(const PlayedFile& file, const std::vector<std::size_t>& clips,
-                             const PreviewOptions& options) {
-    double seconds = 0;
+/// Against real time; 0 with no clip.
+double choose_speed(const PlayedFile& file, const std::vector<std::size_t>& clips,
+                    std::optional<double> given) {
+    if (clips.empty() && given) {
+        fail("--speed has no effect: the file has no animation. Leave it out");
+    }
+    double frames = 0; // In real time.
     for (const std::size_t clip : clips) {
-        seconds += file.scene.clips[clip].duration;
+        frames += file.scene.clips[clip].duration / frame_seconds;
+    }
+    if (given && frames / *given > most_frames) {
+        fail("--speed {:g} is past the limit of {} frames. Give at least {:g}, or fewer clips",
+             *given, most_frames, std::ceil(100 * frames / most_frames) / 100);
     }
     constexpr double usual_speed = 0.5; // A slash would otherwise be over in five frames.
-    constexpr double frame_seconds = frame_centiseconds / 100.0;
- const double step = options.speed ? *options.speed * frame_seconds : std::max(usual_speed * frame_seconds, seconds / usual_frames);
- if (options.speed && (clips.empty() || seconds / step > most_frames)) {
- fail("--speed {:g}: {}", *options.speed,
-             clips.empty()
-                 ? "the file has no animation. Leave it out"
-                 : fmt::format(
-                       "that is past the limit of {} frames. Choose fewer clips, or a higher speed",
-                       most_frames));
-    }
-    std::vector<Take> takes;
-    for (std::size_t index = 0; index < std::max<std::size_t>(clips.size(), 1); ++index) {
-        takes.push_back(plan_take(file, clips.empty() ? ClipIndex() : clips[index], step, options));
-    }
-    return takes;
+    return clips.empty() ? 0 : given.value_or(std::max(usual_speed, frames / usual_frames));
 }
 
 } // namespace
@@ -111,13 +106,19 @@ Film make_film(const PlayedFile& file, const PreviewOptions& given) {
         film.clips_left_out = clips.size() - most_unasked_clips;
         clips.resize(most_unasked_clips);
     }
-    const std::vector<Take> takes = plan_takes(file, clips, options);
+    film.speed = choose_speed(file, clips, options.speed);
+    std::vector<Take> takes;
+    for (std::size_t index = 0; index < std::max<std::size_t>(clips.size(), 1); ++index) {
+        takes.push_back(plan_take(file, clips.empty() ? ClipIndex() : clips[index],
+                                  film.speed * frame_seconds, options));
+    }
     constexpr double most_bytes = 2e6;
     while (true) {
         std::vector<Image> frames;
         for (const Take& take : takes) {
             add_frames(frames, file, take, options, size);
         }
+        film.size = size;
         film.gif = encode_gif(frames, frame_centiseconds);
         const double excess = static_cast<double>(film.gif.size()) / most_bytes;
         if (given.size || excess <= 1 || size[1] == smallest_side) {

@@ -7,6 +7,8 @@ namespace trailbake {
 
 struct Film {
     Bytes gif;
+    std::array<int, 2> size{};
+    double speed = 0;               ///< Against real time; 0 if nothing moves.
     std::size_t clips_left_out = 0; ///< For want of room.
 };
 

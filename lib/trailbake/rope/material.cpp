@@ -23,11 +23,6 @@ bool colors_vertices(const RopeOptions& options) {
 
 } // namespace
 
-bool is_graded(const Gradient& gradient) {
-    const std::vector<Color>& colors = gradient.colors;
-    return std::adjacent_find(colors.begin(), colors.end(), std::not_equal_to()) != colors.end();
-}
-
 Material rope_material(const RopeOptions& options, const MaterialOptions& chosen) {
     const bool tube = options.profile == RopeProfile::tube;
     Material material{.lit = !options.unlit,
@@ -38,7 +33,7 @@ Material rope_material(const RopeOptions& options, const MaterialOptions& chosen
                       .glow = chosen.glow.value_or(0)};
     bool is_clear = std::ranges::any_of(options.gradient.colors,
                                         [](const Color& color) { return color.w() < 1; });
-    if (!chosen.look.empty()) {
+    if (!chosen.look.empty() && options.texture.empty()) {
         // Colours that change along the rope are in its vertices, and tint a white texture.
         const Gradient colors =
             is_graded(options.gradient) ? Gradient{{0}, {Color::Ones()}} : options.gradient;

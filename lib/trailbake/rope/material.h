@@ -5,9 +5,6 @@
 
 namespace trailbake::rope {
 
-/// Whether it has more than one colour.
-bool is_graded(const Gradient& gradient);
-
 /// Paints the look, or reads the user's texture, which is embedded as it is.
 Material rope_material(const RopeOptions& options, const MaterialOptions& chosen);
 

@@ -169,7 +169,8 @@ bool is_drawn(const Emission& emission, double birth, double reach) {
 }
 
 Blade row_blade(const Emission& emission, Blade blade, double birth, double width) {
-    blade.streak = streak_of(emission.strokes[stroke_index(emission, birth)], *emission.options);
+    blade.streak =
+        streak_of(emission.strokes[stroke_index(emission, birth)], *emission.options, birth);
     return width == 1 ? blade
                       : narrowed(blade, std::max(width, hidden_scale), pivot_of(*emission.options));
 }
@@ -203,6 +204,7 @@ std::vector<double> corner_births(const Emission& emission) {
                 }
             }
         }
+        std::ranges::copy(streak_corners(stroke), std::back_inserter(births));
         births.insert(births.end(),
                       {stroke.window.from + stroke.fade_in, stroke.window.to - stroke.fade_out});
     }

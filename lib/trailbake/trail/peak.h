@@ -17,8 +17,8 @@ struct Strike {
     Span window;
     Peak peak;
     double length = 0; ///< Of the tip's path.
-    /// Whether the tip moves mostly the way that the blade points.
-    bool is_thrust = false;
+    /// If the tip moves mostly the way that the blade points: the time for which it drives forward.
+    std::optional<Span> thrust;
 };
 
 /// From the true path of those `strokes` that lie in the window.

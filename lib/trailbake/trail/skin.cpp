@@ -121,7 +121,12 @@ TrailSkin plan_skin(const Rig& rig, int space, std::span<const Drawing> drawings
     skin.carrier =
         choose_carrier(rig, bone, space, carried_clips(drawings, playback), reach, most_links);
     const int spare = joints - 2 - static_cast<int>(skin.head()); // Less the root and the head.
-    const int most_spans = spare / (skin.has_widths ? 2 : 1) - 2;
+    int most_spans = spare / (skin.has_widths ? 2 : 1) - 2;
+    // Half the spans serve a usual lifetime. A long one keeps its detail, and takes more joints.
+    if (!playback.joints && most == usual_joints) {
+        most_spans = std::clamp(static_cast<int>(lifetime * useful_joint_rate / 2), most_spans,
+                                std::max(spare - 2, most_spans));
+    }
     if (most_spans < 1) {
         fail("--joints: {} are too few for a trail that narrows over time. Give at least 10",
              joints);

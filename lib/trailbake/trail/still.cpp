@@ -17,10 +17,10 @@ std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) 
         add(fade_of(options.look).keys);
         add(options.look.gradient.keys);
     }
-    if (stroke.is_thrust) {
+    if (!stroke.thrusts.empty()) {
         add(streak_taper().keys);
     }
-    std::vector<double> times;
+    std::vector<double> times = streak_corners(stroke);
     const auto add_fade = [&](double end, double seconds, bool is_crescent) {
         if (!is_crescent) {
             times.push_back(end + seconds);
@@ -87,8 +87,7 @@ void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& o
         } else if (options.look.uv == TrailUv::stretch && distances.back() > 0) {
             ring.u = 1 - distances[index] / distances.back();
         }
-        const bool opens = age > 0.5;
-        if (section.alpha < 1 && !(opens ? options.timing.fade_in : options.timing.fade_out)) {
+        if (section.alpha < 1 && section.is_crescent) {
             ring.opacities = crescent_opacities(sweep.columns, options, section.alpha);
         } else {
             ring.color.w() *= section.alpha;
@@ -113,8 +112,10 @@ std::vector<Section> sections_within(const std::vector<Stroke>& strokes, const T
         }
         add_rows(rows, stroke, look_times(stroke, options), options.timing.min_distance);
         for (Probe<Blade>& row : rows) {
-            row.value.streak = stroke.is_thrust ? streak_of(stroke, options) : 0;
-            sections.push_back({row.time, row.value, fade_at(stroke, row.time), strip});
+            row.value.streak = streak_of(stroke, options, row.time);
+            const bool opens = row.time < stroke.window.from + stroke.fade_in;
+            sections.push_back({row.time, row.value, fade_at(stroke, row.time), strip,
+                                !(opens ? options.timing.fade_in : options.timing.fade_out)});
         }
     }
     return sections;

@@ -9,8 +9,9 @@ namespace trailbake {
 struct Section {
     double time = 0;
     Blade blade;
-    double alpha = 1;      ///< The window's fade.
-    std::size_t strip = 0; ///< Sections of one strip are joined.
+    double alpha = 1;         ///< The window's fade.
+    std::size_t strip = 0;    ///< Sections of one strip are joined.
+    bool is_crescent = false; ///< Whether that fade is the default one, which starts at one side.
 };
 
 /// The rows of the whole sweep: those that the path needs, and those where the look has a key.

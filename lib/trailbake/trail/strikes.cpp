@@ -146,7 +146,10 @@ std::vector<Interval> measure_effort(const Rig& rig, const Clip& clip, const Bla
             mix(speed(last_edge.base, edge.base), speed(last_edge.tip, edge.tip), tip_share);
         interval.stir = std::abs(carried.y()) / span.length();
         for (std::size_t foot = 0; foot < body.feet.size(); ++foot) {
-            interval.stir += speed(last_pose[foot].translation(), pose[foot].translation()) /
+            // A planted foot is no stir, however fast the hips lunge over it.
+            const Vec3 from = last_pose[foot].translation();
+            const Vec3 to = pose[foot].translation();
+            interval.stir += std::min(speed(from, to), distance(from, to) / span.length()) /
                              static_cast<double>(body.feet.size());
         }
         if (!body.feet.empty()) {

@@ -18,9 +18,27 @@ const Curve& streak_taper() {
     return taper;
 }
 
-double streak_of(const Stroke& stroke, const TrailSetup& options) {
+double streak_of(const Stroke& stroke, const TrailSetup& options, double birth) {
+    if (!options.has_streak) {
+        return 0;
+    }
     constexpr double folded = 4e-6; // Too thin to see, but not 0, which would mean no streak.
-    return options.has_streak ? (stroke.is_thrust ? streak_reach : folded) / fin_units : 0;
+    birth = std::clamp(birth, stroke.span.from, stroke.span.to);
+    const auto thrust =
+        std::ranges::lower_bound(stroke.thrusts, birth - streak_ramp, {}, &Span::to);
+    const double outside = thrust == stroke.thrusts.end()
+                               ? streak_ramp
+                               : std::max(thrust->from - birth, birth - thrust->to);
+    return mix(streak_reach, folded, saturate(outside / streak_ramp)) / fin_units;
+}
+
+std::vector<double> streak_corners(const Stroke& stroke) {
+    std::vector<double> births;
+    for (const Span& thrust : stroke.thrusts) {
+        births.insert(births.end(),
+                      {thrust.from - streak_ramp, thrust.from, thrust.to, thrust.to + streak_ramp});
+    }
+    return births;
 }
 
 std::vector<Column> strip_columns(const TrailSetup& options) {
@@ -31,9 +49,9 @@ std::vector<Column> strip_columns(const TrailSetup& options) {
             columns.push_back({static_cast<double>(column) / options.look.columns, column > 0});
         }
     }
-    constexpr double hot_edge = 0.96; // The texture's, which lies on the axis.
+    constexpr double hot_edge = 0.94; // The texture's, which lies on the axis.
     for (std::size_t fin = 0; options.has_streak && fin < fin_directions.size(); ++fin) {
-        columns.insert(columns.end(), {{0.2, false}, {hot_edge}});
+        columns.insert(columns.end(), {{0.4, false}, {hot_edge}});
     }
     return columns;
 }

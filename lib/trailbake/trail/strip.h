@@ -9,13 +9,19 @@ namespace trailbake {
 // ride on the same rows as the ribbon, and fold flat during every other stroke.
 
 /// From the axis to a fin's edge, as a share of the blade's length.
-constexpr double streak_reach = 0.3;
+constexpr double streak_reach = 0.34;
 
 /// A fin's width over age, as a share of its widest: a sharp nose, and a long tail.
 const Curve& streak_taper();
 
-/// The `streak` of a stroke's blades.
-double streak_of(const Stroke& stroke, const TrailSetup& options);
+/// Seconds over which a streak opens and folds, on each side of a thrust.
+constexpr double streak_ramp = 0.03;
+
+/// The `streak` of a stroke's blade at this birth.
+double streak_of(const Stroke& stroke, const TrailSetup& options, double birth);
+
+/// The births at which that starts or stops changing.
+std::vector<double> streak_corners(const Stroke& stroke);
 
 /// The columns of a ribbon, and then those of a cross's second ribbon or of a streak's fins.
 std::vector<Column> strip_columns(const TrailSetup& options);

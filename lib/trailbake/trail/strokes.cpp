@@ -5,22 +5,6 @@
 namespace trailbake {
 namespace {
 
-std::vector<Span> in_every_cycle(const std::vector<Span>& spans, const Motion& motion,
-                                 Span domain) {
-    if (!motion.loop) {
-        return spans;
-    }
-    // One cycle more on each side, so that a window's true ends are known.
-    const Span reach{domain.from - 2 * motion.duration, domain.to + motion.duration};
-    std::vector<Span> repeated;
-    for (const double start : repeat_times(std::array{0.0}, motion.duration, reach)) {
-        for (const Span& span : spans) {
-            repeated.push_back({start + span.from, start + span.to});
-        }
-    }
-    return merge_spans(std::move(repeated));
-}
-
 std::vector<Stroke> cut_windows(const std::vector<Span>& windows, const std::vector<Span>& cuts,
                                 Span domain) {
     std::vector<Stroke> strokes;
@@ -46,6 +30,22 @@ std::vector<Stroke> cut_windows(const std::vector<Span>& windows, const std::vec
 }
 
 } // namespace
+
+std::vector<Span> in_every_cycle(const std::vector<Span>& spans, const Motion& motion,
+                                 Span domain) {
+    if (!motion.loop) {
+        return spans;
+    }
+    // One cycle more on each side, so that a window's true ends are known.
+    const Span reach{domain.from - 2 * motion.duration, domain.to + motion.duration};
+    std::vector<Span> repeated;
+    for (const double start : repeat_times(std::array{0.0}, motion.duration, reach)) {
+        for (const Span& span : spans) {
+            repeated.push_back({start + span.from, start + span.to});
+        }
+    }
+    return merge_spans(std::move(repeated));
+}
 
 std::vector<Stroke> make_strokes(const BladeMotion& blade, const std::vector<Span>& windows,
                                  const std::vector<Span>& cuts, Span domain,

@@ -18,12 +18,15 @@ struct Stroke {
     BladePath styled_sections; ///< The rows that the style asks for.
     double fade_in = 0;        ///< Seconds.
     double fade_out = 0;
-    bool is_thrust = false;
+    std::vector<Span> thrusts; ///< The births at which its streak is open. Sorted.
 };
 
 inline const BladePath& drawn_path(const Stroke& stroke) {
     return stroke.styled.empty() ? stroke.truth : stroke.styled;
 }
+
+/// `spans` of the clip, and in a loop those of the other cycles near `domain`.
+std::vector<Span> in_every_cycle(const std::vector<Span>& spans, const Motion& motion, Span domain);
 
 /// The windows less the cuts, within `domain`. A loop repeats both in every cycle, and joins
 /// windows that meet at its seam.

@@ -75,30 +75,6 @@ void note_cuts(Trail& trail, const TrailReport& report, const Timing& timing) {
     }
 }
 
-/// Describes each window, and gives its strokes their fades and streaks.
-void shape_strokes(TrailReport& report, std::vector<Stroke>& strokes, const TrailSetup& options) {
-    for (const Span& window : report.windows) {
-        Strike& strike = report.strikes.emplace_back(describe_strike(window, strokes));
-        strike.is_thrust = strike.is_thrust && options.timing.has_windows() && !options.blade.width;
-        report.length += strike.length;
-        report.peak_speed = std::max(report.peak_speed, strike.peak.speed);
-    }
-    const double period = report.clip->duration;
-    for (Stroke& stroke : strokes) {
-        set_fades(stroke, options.timing);
-        const double middle = mix(stroke.span.from, stroke.span.to, 0.5);
-        const double time = middle - period * std::floor(middle / period); // In a loop's own cycle.
-        const auto strike = std::ranges::partition_point(
-            report.strikes, [&](const Strike& passed) { return passed.window.to < time; });
-        stroke.is_thrust = strike != report.strikes.end() && strike->is_thrust &&
-                           options.blade.profile == TrailProfile::ribbon;
-    }
-}
-
-bool has_thrust(const std::vector<Stroke>& strokes) {
-    return std::ranges::any_of(strokes, &Stroke::is_thrust);
-}
-
 /// False for a blade that stands still, or only slides along its own length.
 bool sweeps_area(const std::vector<Stroke>& strokes) {
     constexpr double least_area = 1e-6; // Square metres.
@@ -116,6 +92,50 @@ bool sweeps_area(const std::vector<Stroke>& strokes) {
     return false;
 }
 
+/// With no window, a jump can carry a blade along its own length too. So the thrust must then be
+/// one that --window auto would find, or all that the blade does.
+bool is_meant_thrust(const Strike& strike, const TrailReport& report, const Rig& rig,
+                     const TrailSetup& options, const std::vector<Stroke>& strokes) {
+    const auto holds_peak = [&](const Span& found) { return found.contains(strike.peak.time); };
+    return !options.blade.width &&
+           (options.timing.has_windows() || !sweeps_area(strokes) ||
+            std::ranges::any_of(find_strikes(rig, *report.clip, options, report.cuts), holds_peak));
+}
+
+void add_strikes(TrailReport& report, const Rig& rig, const TrailSetup& options,
+                 const std::vector<Stroke>& strokes) {
+    for (const Span& window : report.windows) {
+        Strike& strike = report.strikes.emplace_back(describe_strike(window, strokes));
+        if (strike.thrust && !is_meant_thrust(strike, report, rig, options, strokes)) {
+            strike.thrust.reset();
+        }
+        report.length += strike.length;
+        report.peak_speed = std::max(report.peak_speed, strike.peak.speed);
+    }
+}
+
+/// Gives each stroke its fades, and the thrusts that fall in it. A cross needs no streak.
+void shape_strokes(std::vector<Stroke>& strokes, const TrailReport& report, const Motion& motion,
+                   const TrailSetup& options) {
+    std::vector<Span> thrusts;
+    for (const Strike& strike : report.strikes) {
+        if (strike.thrust && options.blade.profile == TrailProfile::ribbon) {
+            thrusts.push_back(*strike.thrust);
+        }
+    }
+    thrusts = in_every_cycle(thrusts, motion, {strokes.front().span.from, strokes.back().span.to});
+    for (Stroke& stroke : strokes) {
+        set_fades(stroke, options.timing);
+        stroke.thrusts.assign(std::ranges::upper_bound(thrusts, stroke.span.from, {}, &Span::to),
+                              std::ranges::lower_bound(thrusts, stroke.span.to, {}, &Span::from));
+    }
+}
+
+bool has_thrust(const std::vector<Stroke>& strokes) {
+    return std::ranges::any_of(strokes,
+                               [](const Stroke& stroke) { return !stroke.thrusts.empty(); });
+}
+
 /// Holds every row of every stroke that is at least as wide as the blade.
 Box swept_box(const std::vector<Stroke>& strokes, const TrailSetup& options) {
     const double width = std::max(largest_value(options.look.width), 1.0);
@@ -127,7 +147,7 @@ Box swept_box(const std::vector<Stroke>& strokes, const TrailSetup& options) {
                 const Vec3 middle = mix(blade.base, blade.tip, 0.5);
                 box.extend(blade.base).extend(blade.tip);
                 box.extend(middle + blade.side).extend(middle - blade.side);
-                if (stroke.is_thrust) {
+                if (!stroke.thrusts.empty()) {
                     const Vec3 fins = Vec3::Constant(length_of(blade) * streak_reach);
                     box.extend(blade.tip + fins).extend(blade.tip - fins);
                 }
@@ -150,8 +170,8 @@ void check_size(const TrailRequest& request, const TrailSetup& options, const Cl
     if (playback.form == Playback::still && !playback.max_triangles) {
         check_vertex_count(samples * static_cast<double>(strip_columns(options).size()));
     } else if (samples > limits::styled_samples) {
-        fail("{:.0f} samples are past the limit of {} for a moving trail. Use a lower --rate",
-             samples, limits::styled_samples);
+        fail("{:.0f} samples are past the limit of {}. Use a lower --rate", samples,
+             limits::styled_samples);
     }
     if (playback.form == Playback::morph) {
         check_frame_count(static_cast<std::size_t>(seconds * limits::least_target_rate),
@@ -194,7 +214,8 @@ std::optional<Drawing> draw_clip(Trail& trail, const TrailRequest& request,
     if (strokes.empty()) {
         fail("cuts cover all of the window. Use another --window, or --no-cuts");
     }
-    shape_strokes(report, strokes, options);
+    add_strikes(report, request.rig, options, strokes);
+    shape_strokes(strokes, report, blade.motion, options);
     note_cuts(trail, report, timing);
     if (options.blade.profile == TrailProfile::ribbon && !has_thrust(strokes) &&
         !sweeps_area(strokes)) {
@@ -366,6 +387,13 @@ Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
         bake_skinned(trail, request, drawings, usual_joints);
         if (find_failure(trail, request, drawings) != nullptr) {
             bake_skinned(trail, request, drawings, portable_joints);
+        }
+        if (const auto joints = std::ssize(trail.baked.joints) + 1;
+            !playback.joints && joints > usual_joints) {
+            trail.notes.push_back(
+                fmt::format("the skin takes {} joints, and phones may allow only {}. For fewer, "
+                            "give --joints, a shorter --lifetime, or --fade-in 0 --fade-out 0",
+                            joints, usual_joints));
         }
     }
     if (const TrailReport* failure = find_failure(trail, request, drawings)) {

@@ -6,7 +6,6 @@
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/rope/material.h"
 #include "trailbake/rope/points.h"
 
 namespace trailbake {
@@ -309,14 +308,14 @@ void check_rope_shape(const RopeOptions& rope, const Given& given) {
 void finish_rope_look(Job& job, const Given& given) {
     RopeOptions& rope = job.rope;
     finish_colors(job, given, rope.gradient);
-    for (const char* name : {"texture", "end", "link"}) {
+    for (const char* name : {"end", "link"}) {
         given.one_of({"look", name});
     }
     if (given.has("look")) {
         rope.unlit = true;
-        rope.uv = given.has("uv") ? rope.uv : RopeUv::repeat;
+        rope.uv = given.has("uv") || given.has("texture") ? rope.uv : RopeUv::repeat;
     }
-    finish_glow(job, rope::is_graded(rope.gradient)          ? "colours that change along the rope"
+    finish_glow(job, is_graded(rope.gradient)                ? "colours that change along the rope"
                      : given.has("end") || given.has("link") ? "--end or --link"
                                                              : "");
 }
@@ -398,10 +397,10 @@ Product bake_ropes(const Performance& performance) {
 }
 
 constexpr const char* rope_examples = R"(Examples:
+  trailbake rope hero.glb --clip Spin --from weapon.r --length 1.2 --profile tube -o whip.glb
   trailbake rope --points track.csv --closed --width 0.4 --texture road.png --uv repeat -o track.glb
   trailbake rope --points '0,0 4,1' --noise 0.3 --width 3cm --unlit -o bolt.glb
   trailbake rope --from 0,2,0 --to 3,2,0 --length 3.5 --profile tube -o cable.glb
-  trailbake rope hero.glb --clip Spin --from weapon.r --length 1.2 --profile tube -o whip.glb
   trailbake rope hero.glb --clip Run --chain sash.1 sash.5 --width 10cm --embed -o hero-sash.glb
 
 On a rope, --spline joins the points or bones, and --rate puts a key on each of its frames.)";

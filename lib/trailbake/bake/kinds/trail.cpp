@@ -6,7 +6,6 @@
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/output_names.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/mesh/looks.h"
 #include "trailbake/trail/material.h"
 
 namespace trailbake {
@@ -16,7 +15,8 @@ constexpr double longest_lifetime = 600;
 
 Option weapon_option() {
     Option weapon = option("weapon", JOB_FIELD(trail.blade.weapon.file), value::file(),
-                           "A weapon's own file, which hangs from --bone. It is glTF, FBX or Collada, and {weapon} in the output stands for its name");
+                           "A weapon's own file, which hangs from --bone. It is glTF, FBX or "
+                           "Collada, and {weapon} in the output stands for its name");
     weapon.role = Option::Role::weapon;
     return weapon;
 }
@@ -50,7 +50,8 @@ std::vector<Option> blade_options() {
                    "The blade ends on this bone; --tip is then an offset from it")
                 .by_clip(),
             option("blade", JOB_FIELD(trail.blade.mesh), value::text("NAME"),
-                   "The weapon's mesh, which gives the bone, base and tip. A node will do, or a bone with faces weighted to it")
+                   "The weapon's mesh, which gives the bone, base and tip. A node will do, or a "
+                   "bone with faces weighted to it")
                 .by_clip()
                 .unrecorded(),
             weapon_option(),
@@ -117,8 +118,9 @@ std::vector<Option> timing_options() {
             .always_recorded(),
         // The metadata has the windows themselves.
         option("window", JOB_FIELD(trail.timing.windows), window_reader(),
-               "Draw only in this span; 'auto' finds each strike. @A:@B is from each A to the next B, and @A each span of an event")
-.unrecorded(),
+               "Draw only in this span; 'auto' finds each strike. @A:@B is from each A to the next "
+               "B, and @A each span of an event")
+            .unrecorded(),
         option("fade-in", JOB_FIELD(trail.timing.fade_in), time,
                "Each window takes this long to come in. By default it opens as a crescent"),
         option("fade-out", JOB_FIELD(trail.timing.fade_out), time,
@@ -222,8 +224,6 @@ void check_look(const Job& job, const Given& given) {
         (given.has("fade-in") || given.has("fade-out") || given.has("window"));
     given.only_if(fades_narrow || given.has("width-curve"), {"pivot"},
                   "unless the strip narrows. Add --width-curve");
-    given.only_if(!given.has("texture") || find_look(job.material.look).glow > 0, {"look"},
-                  "beside a --texture, which takes its place");
 }
 
 void finish_trail(Job& job, const Given& given) {
@@ -283,7 +283,7 @@ Json strikes_json(const std::vector<Strike>& strikes) {
     for (const Strike& strike : strikes) {
         json.push_back({{"from", strike.window.from},
                         {"to", strike.window.to},
-                        {"thrust", strike.is_thrust},
+                        {"thrust", strike.thrust.has_value()},
                         {"peak",
                          {{"time", strike.peak.time},
                           {"speed", strike.peak.speed},

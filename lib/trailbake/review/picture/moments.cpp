@@ -78,7 +78,12 @@ Survey survey_clip(const PlayedFile& file, std::size_t clip) {
     for (std::size_t index = 0; index < survey.areas.size(); ++index) {
         const double time = mix(survey.times[index], survey.times[index + 1], 0.5);
         for (std::size_t part = 0; part < parts.size(); ++part) {
-            survey.areas[index] += inked_area(*parts[part], players[part].at(time));
+            // A static trail shows throughout, but its character is worth seeing only as it draws.
+            const std::vector<double>& births = parts[part]->mesh.births;
+            if (births.empty() ||
+                Span{std::ranges::min(births), std::ranges::max(births)}.contains(time)) {
+                survey.areas[index] += inked_area(*parts[part], players[part].at(time));
+            }
         }
     }
     return survey;

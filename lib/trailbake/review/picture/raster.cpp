@@ -222,8 +222,10 @@ Image render(const Moment& moment, const Camera& camera, int width, int height,
         drawing_order(moment, camera, Vec2(width, height) / 2);
     Target target{width, height};
     std::vector<Rgb> means(static_cast<std::size_t>(width) * height, Rgb::Zero());
-    const bool glows = std::ranges::any_of(triangles, [](const ScreenTriangle& triangle) { return triangle.posed->part->surface.glow > 1; });
-for (const std::array<int, 2>& subpixel : subpixels) {
+    const bool glows = std::ranges::any_of(triangles, [](const ScreenTriangle& triangle) {
+        return triangle.posed->part->surface.glow > 1;
+    });
+    for (const std::array<int, 2>& subpixel : subpixels) {
         target.sample = Vec2(subpixel[0] + 0.5, subpixel[1] + 0.5) / subpixels.size();
         clear_target(target, options.background);
         target.light.assign(glows && &subpixel == &subpixels.back() ? means.size() : 0,
