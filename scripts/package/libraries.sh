@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Builds static libraries from Debian 12's packages into $prefix, for the compiler that the CMake
 # options in $toolchain name. It works in $work, and keeps each package's licence in $work/licences.
+# shellcheck disable=SC2154 # archive.sh and its callers set those three.
 
 # Runs apt-get on the source packages of this machine's own Debian mirror, and changes no setting
 # of the machine.

@@ -54,8 +54,9 @@ export const cases = [
   {
     name: 'glowing thrust',
     commands: [['trail', hero, '--clip', 'Run', '--bone', 'hips', '--height', '1', '--up', '0,0,1', '--window', '0.1:0.5',
-      '--lifetime', '0.2', '--glow', '2', '--name', 'streak', '--embed']],
+      '--lifetime', '0.3', '--glow', '2', '--name', 'streak', '--embed']],
     moments: [['', 0], ['Run', 0.4123, 'streak'], ['Walk', 0.5]],
+    kind: 'streak',
     onlyWide: true,
     fromRest: true,
   },

@@ -78,7 +78,7 @@ async function makePlan(item) {
       add('gone', wideView([{ points, faces: [] }, ...all]), embedded);
       continue;
     }
-    add(effects[shows].kind, wideView([mesh]), [mesh]);
+    add(item.kind ?? effects[shows].kind, wideView([mesh]), [mesh]);
     if (!item.onlyWide) add('close', closeView(mesh, brightPoint(mesh)), [mesh]);
     if (metadata.effects) add('character', wideView([mesh, ...all]), all);
   }

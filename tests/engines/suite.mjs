@@ -24,6 +24,8 @@ const pixelChecks = {
     assertFills(expected, picture, 0.3);
     assertFades(expected, picture);
   },
+  // Its fins overlap in a picture, so its fade cannot be read there.
+  streak: (expected, picture) => assertFills(expected, picture, 0.3),
   rope: (expected, picture) => assertFills(expected, picture, 0.9),
   character: (expected, picture) => assertFills(expected, picture, 0.5),
   close({ label, shows }, _, { pixels }) {
@@ -72,7 +74,7 @@ function farthestFromSurface(corners, mesh) {
  */
 export function testEngine(engine, play, { tolerance, reorders = false, simplifies = false, items = cases, skip = false }) {
   const distance = (played, { kind, shows, decoded, meshes }) => {
-    if (simplifies) return kind === 'trail' || kind === 'rope' ? farthestFromSurface(played, meshes[0]) : 0;
+    if (simplifies) return ['trail', 'streak', 'rope'].includes(kind) ? farthestFromSurface(played, meshes[0]) : 0;
     return (reorders ? farthestInAnyOrder : farthest)(played, decoded[shows][0]);
   };
   test(engine, { skip }, async (context) => {

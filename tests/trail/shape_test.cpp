@@ -80,7 +80,7 @@ TEST_CASE("A thrust gets a streak that shows from every side, and a cut beside i
         }
         const Box streak = visible_box(result, 1);
         CHECK(std::abs(streak.max().y() - 2) < 0.02);
-        CHECK(std::max(streak.sizes().x(), streak.sizes().z()) < 0.69);
+        CHECK(std::max(streak.sizes().x(), streak.sizes().z()) < 0.9);
         CHECK(area_from(result, 0.4, Vec3::UnitY()) < 1e-3);
         CHECK(visible_box(result, 0.4).sizes().z() < 1e-3);
     }

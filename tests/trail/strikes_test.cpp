@@ -120,8 +120,9 @@ TEST_CASE("Only the attacks of real characters have strikes", "[.][assets]") {
         const Scene scene = load_scene({asset(character.first)});
         for (const Clip& clip : scene.clips) {
             // These may swing the arm as hard as an attack does, with no weapon meant to be in it.
-            const std::array gestures{"Block_Attack", "Cheer",         "Spellcast",
-                                      "Throw",        "Unarmed_Melee", "Use_Item"};
+            // The jab is with the other hand.
+            const std::array gestures{"Block_Attack",  "Cheer",    "Spellcast", "Throw",
+                                      "Unarmed_Melee", "Use_Item", "Punch_Jab"};
             if (std::any_of(gestures.begin(), gestures.end(),
                             [&](const char* gesture) { return clip.name.starts_with(gesture); })) {
                 continue;
@@ -132,6 +133,12 @@ TEST_CASE("Only the attacks of real characters have strikes", "[.][assets]") {
                                                          : std::vector<double>()));
         }
     }
+}
+
+TEST_CASE("A punch is a strike though the hips lunge with it", "[.][assets]") {
+    CHECK(windows_hold(strikes_of(load_scene({asset("knight.glb")}), "Unarmed_Melee_Attack_Punch_A",
+                                  "--bone hand.r --width 0.2"),
+                       {0.4}));
 }
 
 } // namespace trailbake::test

@@ -113,7 +113,7 @@ TEST_CASE("A trail that is all fade is still measured", "[trail]") {
 }
 
 TEST_CASE("A blade that sweeps nothing gets a note", "[trail]") {
-    CHECK(mentions(bake_trail_of(sliding_rig(1), "--bone hand --tip 1,0,0").output.notes.at(0),
+    CHECK(mentions(bake_trail_of(sliding_rig(1), "--bone hand --tip -1,0,0").output.notes.at(0),
                    "no area"));
     CHECK(bake_trail_of(sliding_rig(1), "--bone hand --tip 0,1,0").output.notes.empty());
 }

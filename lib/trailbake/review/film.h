@@ -13,7 +13,7 @@ struct Film {
 };
 
 /// A looping GIF of the clips in turn, or of a turn around a file that does not move. Without a
-/// size in the options, it is as large as 2 MB allow.
-Film make_film(const PlayedFile& file, const PreviewOptions& options);
+/// size given, it is as large as 2 MB allow.
+Film make_film(const PlayedFile& file, const PreviewOptions& given);
 
 } // namespace trailbake

@@ -11,6 +11,12 @@ constexpr double fin_units = 2;
 constexpr std::array<std::array<double, 2>, 3> fin_directions{
     {{1, 0}, {-0.5, 0.866}, {-0.5, -0.866}}};
 
+/// A streak's width from the start of its thrust to the end.
+const Curve& dart() {
+    static const Curve width{{0, 0.15, 0.45, 0.8, 1}, {0, 0.6, 1, 0.9, 0}};
+    return width;
+}
+
 } // namespace
 
 const Curve& streak_taper() {
@@ -24,19 +30,25 @@ double streak_of(const Stroke& stroke, const TrailSetup& options, double birth) 
     }
     constexpr double folded = 4e-6; // Too thin to see, but not 0, which would mean no streak.
     birth = std::clamp(birth, stroke.span.from, stroke.span.to);
-    const auto thrust =
-        std::ranges::lower_bound(stroke.thrusts, birth - streak_ramp, {}, &Span::to);
-    const double outside = thrust == stroke.thrusts.end()
-                               ? streak_ramp
-                               : std::max(thrust->from - birth, birth - thrust->to);
-    return mix(streak_reach, folded, saturate(outside / streak_ramp)) / fin_units;
+    const auto thrust = std::ranges::lower_bound(stroke.thrusts, birth, {}, &Span::to);
+    if (thrust == stroke.thrusts.end() || birth < thrust->from) {
+        return folded / fin_units;
+    }
+    // A short thrust of a long blade would otherwise be a ball.
+    constexpr double slenderness = 2.3; // Its length over its radius, at least.
+    const Blade first = value_at(stroke.truth, thrust->from);
+    const double length = distance(first.tip, value_at(stroke.truth, thrust->to).tip);
+    const double reach = std::min(streak_reach, length / (slenderness * length_of(first)));
+    return std::max(reach * value_at(dart(), (birth - thrust->from) / thrust->length()), folded) /
+           fin_units;
 }
 
 std::vector<double> streak_corners(const Stroke& stroke) {
     std::vector<double> births;
     for (const Span& thrust : stroke.thrusts) {
-        births.insert(births.end(),
-                      {thrust.from - streak_ramp, thrust.from, thrust.to, thrust.to + streak_ramp});
+        for (const double share : dart().keys) {
+            births.push_back(mix(thrust.from, thrust.to, share));
+        }
     }
     return births;
 }

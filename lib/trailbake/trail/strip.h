@@ -8,14 +8,11 @@ namespace trailbake {
 // A thrust sweeps no area, so its effect has a streak too: three fins around the tip's path. They
 // ride on the same rows as the ribbon, and fold flat during every other stroke.
 
-/// From the axis to a fin's edge, as a share of the blade's length.
-constexpr double streak_reach = 0.34;
+/// The most from the axis to a fin's edge, as a share of the blade's length.
+constexpr double streak_reach = 0.45;
 
 /// A fin's width over age, as a share of its widest: a sharp nose, and a long tail.
 const Curve& streak_taper();
-
-/// Seconds over which a streak opens and folds, on each side of a thrust.
-constexpr double streak_ramp = 0.03;
 
 /// The `streak` of a stroke's blade at this birth.
 double streak_of(const Stroke& stroke, const TrailSetup& options, double birth);
