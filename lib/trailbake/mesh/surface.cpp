@@ -1,5 +1,7 @@
 #include "trailbake/mesh/surface.h"
 
+#include "trailbake/core/hot.h"
+
 namespace trailbake {
 namespace {
 
@@ -15,7 +17,7 @@ int wrapped_texel(double texel, int size, Wrap wrap) {
 
 } // namespace
 
-Color texture_color(const Surface& surface, const Vec2& uv) {
+TRAILBAKE_HOT Color texture_color(const Surface& surface, const Vec2& uv) {
     if (!surface.texture) {
         return Color::Ones();
     }
@@ -27,10 +29,15 @@ Color texture_color(const Surface& surface, const Vec2& uv) {
     const int right = wrapped_texel(corner.x() + 1, image.width, surface.wraps[0]);
     const auto along_row = [&](double row) -> Color {
         const int y = wrapped_texel(row, image.height, surface.wraps[1]);
-        return pixel_at(image, left, y) * (1 - fraction.x()) +
-               pixel_at(image, right, y) * fraction.x();
+        const auto bytes_at = [&](int x) {
+            const std::uint8_t* texel =
+                &image.rgba[4 * (static_cast<std::size_t>(y) * image.width + x)];
+            return Color(texel[0], texel[1], texel[2], texel[3]);
+        };
+        return bytes_at(left) * (1 - fraction.x()) + bytes_at(right) * fraction.x();
     };
-    return along_row(corner.y()) * (1 - fraction.y()) + along_row(corner.y() + 1) * fraction.y();
+    return (along_row(corner.y()) * (1 - fraction.y()) + along_row(corner.y() + 1) * fraction.y()) /
+           255;
 }
 
 } // namespace trailbake

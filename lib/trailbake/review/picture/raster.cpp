@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "trailbake/core/hot.h"
 #include "trailbake/review/picture/halo.h"
 
 namespace trailbake {
@@ -138,7 +139,7 @@ int first_pixel(double edge, double sample, int size) {
     return static_cast<int>(std::clamp(std::ceil(edge - sample), 0.0, static_cast<double>(size)));
 }
 
-void fill_triangle(Target& target, const ScreenTriangle& triangle) {
+TRAILBAKE_HOT void fill_triangle(Target& target, const ScreenTriangle& triangle) {
     const Vec3& origin = triangle.points[0];
     const Vec3 side = triangle.points[1] - origin;
     const Vec3 other = triangle.points[2] - origin;
