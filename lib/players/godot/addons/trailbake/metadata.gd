@@ -9,8 +9,9 @@ func _import_post(state: GLTFState, root: Node) -> Error:
 	if extras is Dictionary and extras.has("trailbake"):
 		root.set_meta("trailbake", extras.trailbake)
 	var materials := state.get_materials()
-	for index in materials.size():
-		var marks: Variant = state.json.materials[index].get("extras")
+	var sources: Array = state.json.get("materials", [])  # An FBX has none.
+	for index in sources.size():
+		var marks: Variant = sources[index].get("extras")
 		if marks is Dictionary and marks.has("trailbake_additive"):
 			materials[index].blend_mode = BaseMaterial3D.BLEND_MODE_ADD
 	return OK
