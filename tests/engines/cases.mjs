@@ -27,6 +27,13 @@ export const cases = [
   { name: 'skinned', commands: [slash], moments: swing },
   { name: 'morph', commands: [[...slash, '--playback', 'morph']], moments: swing },
   { name: 'static', commands: [[...slash, '--playback', 'static']], moments: [['', 0, 'trail']] },
+  {
+    // Its width peaks on one key, with the same speed on both sides.
+    name: 'a crescent of two frames',
+    commands: [['trail', hero, '--clip', 'Slash', '--blade', 'Sword', '--window', '12f:14f', '--lifetime', '0.2', '--embed']],
+    moments: [['', 0], ['Slash', 0.4661, 'trail'], ['Walk', 0.5]],
+    kind: 'streak',
+  },
   { name: 'blended', commands: [jog], moments: [...jogging, ['Jog', 3.25]] },
   {
     name: 'two effects embedded',

@@ -10,7 +10,7 @@ const options = { tolerance: 0.005, reorders: true };
 const edge = { most: 0.02, worst: 0.04 };
 
 // The editor's key optimiser bends steady motion, such as the hero's run, in the character too.
-const steady = named('two effects embedded');
+const steady = named('two effects embedded', 'glowing thrust');
 testEngine('Godot', inGodot(), { ...options, tolerance: 0.01, items: cases.filter((item) => !steady.includes(item)) });
 testEngine('Godot without its optimiser', inGodot({ keepsKeys: true }), { ...options, items: steady });
 testChangesOfClip('Godot, changes of clip', inGodot());

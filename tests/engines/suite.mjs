@@ -24,7 +24,7 @@ const pixelChecks = {
     assertFills(expected, picture, 0.3);
     assertFades(expected, picture);
   },
-  // Its fins overlap in a picture, so its fade cannot be read there.
+  // Fins overlap in a picture, and a short crescent has no tail, so their fade cannot be read.
   streak: (expected, picture) => assertFills(expected, picture, 0.3),
   rope: (expected, picture) => assertFills(expected, picture, 0.9),
   character: (expected, picture) => assertFills(expected, picture, 0.5),

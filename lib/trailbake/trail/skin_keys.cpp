@@ -1,6 +1,7 @@
 #include "trailbake/playback/decode.h"
 #include "trailbake/trail/frame_fit.h"
 #include "trailbake/trail/skin.h"
+#include "trailbake/trail/uneven_keys.h"
 
 #include <map>
 
@@ -65,11 +66,18 @@ std::vector<Break> breaks_of(const SkinFit& fit, double age) {
                        times_showing(emission, fit.shrinking, age));
 }
 
+/// The head must stay on the blade, and a loop's keys must close, so those are moved the least.
+JointKeys keys_on_frames(const SkinFit& fit, std::span<const double> times, const JointPath& path,
+                         double tolerance) {
+    return with_uneven_steps(
+        fit_on_frames(times, path,
+                      tolerance * (path.is_timed ? head_fitted_beyond : fitted_beyond)),
+        path.is_timed || fit.emission.blade->motion.loop ? Nudge::slight : Nudge::of_a_step);
+}
+
 JointKeys own_keys(const SkinFit& fit, double age, const JointPath& path, double tolerance) {
-    return fit.frames.empty()
-               ? adaptive_keys(breaks_of(fit, age), path, tolerance)
-               : fit_on_frames(fit.frames, path,
-                               tolerance * (path.is_timed ? head_fitted_beyond : fitted_beyond));
+    return fit.frames.empty() ? adaptive_keys(breaks_of(fit, age), path, tolerance)
+                              : keys_on_frames(fit, fit.frames, path, tolerance);
 }
 
 bool has_sides(const Emission& emission) {
@@ -217,7 +225,7 @@ void add_delayed_tracks(SkinFit& fit, const std::vector<double>& delays) {
              frame < frames + margin; ++frame) {
             births.push_back(frame * emission.frame - delay);
         }
-        return fit_on_frames(births, path, fitted_beyond * fit.tolerance);
+        return keys_on_frames(fit, births, path, fit.tolerance);
     };
     std::map<long, std::pair<JointKeys, std::size_t>> by_phase;
     for (const double delay : delays) {
@@ -316,7 +324,9 @@ void add_width_tracks(SkinFit& fit) {
                             {.translation = pivot + (at_rest - pivot) * width,
                              .scale = Vec3::Constant(width)}});
         }
-        add_track(fit.animation, without_holds(keys));
+        add_track(
+            fit.animation,
+            without_holds(fit.frames.empty() ? keys : with_uneven_steps(keys, Nudge::slight)));
     }
 }
 
