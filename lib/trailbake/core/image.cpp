@@ -9,21 +9,13 @@
 #include <memory>
 
 namespace trailbake {
-namespace {
-
-std::size_t pixel_offset(const Image& image, int x, int y) {
-    return (static_cast<std::size_t>(y) * image.width + x) * 4;
-}
-
-} // namespace
 
 Image blank_image(int width, int height) {
     return {width, height, std::vector<std::uint8_t>(static_cast<std::size_t>(width) * height * 4)};
 }
 
 Color pixel_at(const Image& image, int x, int y) {
-    const std::uint8_t* pixel = &image.rgba[pixel_offset(image, x, y)];
-    return Color(pixel[0], pixel[1], pixel[2], pixel[3]) / 255;
+    return pixel_bytes(image, x, y) / 255;
 }
 
 void set_pixel(Image& image, int x, int y, const Color& color) {
@@ -70,12 +62,14 @@ Image decode_image(std::string_view bytes) {
     return image;
 }
 
+void append_bytes(void* bytes, void* data, int size) {
+    static_cast<Bytes*>(bytes)->append(static_cast<const char*>(data), size);
+}
+
 Bytes encode_png(const Image& image) {
     Bytes bytes;
-    const auto append = [](void* output, void* data, int size) {
-        static_cast<Bytes*>(output)->append(static_cast<const char*>(data), size);
-    };
-    stbi_write_png_to_func(append, &bytes, image.width, image.height, 4, image.rgba.data(), 0);
+    stbi_write_png_to_func(append_bytes, &bytes, image.width, image.height, 4, image.rgba.data(),
+                           0);
     return bytes;
 }
 

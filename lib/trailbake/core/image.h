@@ -16,6 +16,17 @@ struct Image {
 };
 
 Image blank_image(int width, int height);
+/// The index of a pixel's first byte.
+inline std::size_t pixel_offset(const Image& image, int x, int y) {
+    return (static_cast<std::size_t>(y) * image.width + x) * 4;
+}
+
+/// From 0 to 255, where pixel_at gives 0 to 1.
+inline Color pixel_bytes(const Image& image, int x, int y) {
+    const std::uint8_t* pixel = &image.rgba[pixel_offset(image, x, y)];
+    return Eigen::Map<const Eigen::Matrix<std::uint8_t, 4, 1>>(pixel).cast<double>();
+}
+
 Color pixel_at(const Image& image, int x, int y);
 void set_pixel(Image& image, int x, int y, const Color& color);
 
@@ -25,5 +36,8 @@ std::string image_type(std::string_view bytes);
 /// Throws unless `bytes` is a whole PNG or JPEG within the size limit.
 Image decode_image(std::string_view bytes);
 Bytes encode_png(const Image& image);
+
+/// The callback through which stb's writers add to a `Bytes`.
+void append_bytes(void* bytes, void* data, int size);
 
 } // namespace trailbake

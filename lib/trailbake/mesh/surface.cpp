@@ -29,12 +29,8 @@ TRAILBAKE_HOT Color texture_color(const Surface& surface, const Vec2& uv) {
     const int right = wrapped_texel(corner.x() + 1, image.width, surface.wraps[0]);
     const auto along_row = [&](double row) -> Color {
         const int y = wrapped_texel(row, image.height, surface.wraps[1]);
-        const auto bytes_at = [&](int x) {
-            const std::uint8_t* texel =
-                &image.rgba[4 * (static_cast<std::size_t>(y) * image.width + x)];
-            return Color(texel[0], texel[1], texel[2], texel[3]);
-        };
-        return bytes_at(left) * (1 - fraction.x()) + bytes_at(right) * fraction.x();
+        return pixel_bytes(image, left, y) * (1 - fraction.x()) +
+               pixel_bytes(image, right, y) * fraction.x();
     };
     return (along_row(corner.y()) * (1 - fraction.y()) + along_row(corner.y() + 1) * fraction.y()) /
            255;

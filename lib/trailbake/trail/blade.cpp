@@ -58,9 +58,8 @@ TRAILBAKE_HOT Blade world_blade(const std::vector<Affine>& bones, const Blade& l
 } // namespace
 
 Vec3 point_on(const Blade& blade, const Vec3& place) {
-    return blade.streak > 0
-               ? to_matrix(to_joint(blade)) * place
-               : Vec3(mix(blade.base, blade.tip, place.y()) + blade.side * (2 * place.x()));
+    return blade.streak > 0 ? to_matrix(to_joint(blade)) * place
+                            : point_in_plane(blade, place.head<2>());
 }
 
 Blade narrowed(const Blade& blade, double width, double pivot) {

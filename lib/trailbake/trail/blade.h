@@ -32,7 +32,12 @@ inline double length_of(const Blade& blade) {
     return distance(blade.base, blade.tip);
 }
 
-/// A point of a blade whose base is (0, 0, 0) and whose tip is (0, 1, 0); x runs along its side.
+/// A point of a blade whose base is (0, 0) and whose tip is (0, 1); x runs along its side.
+inline Vec3 point_in_plane(const Blade& blade, const Vec2& place) {
+    return mix(blade.base, blade.tip, place.y()) + blade.side * (2 * place.x());
+}
+
+/// The same for a vertex of the mesh, which in a streak's fins also has a z.
 Vec3 point_on(const Blade& blade, const Vec3& place);
 
 inline Blade transformed(const Affine& matrix, const Blade& blade) {

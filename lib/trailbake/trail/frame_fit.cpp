@@ -59,9 +59,8 @@ double turning_back(const FramePath& places) {
 TRAILBAKE_HOT void add_aims(FrameAims& aims, const std::array<Blade, marks_per_frame + 1>& blades,
                             const Vec2& point, bool is_timed) {
     FramePath places;
-    std::ranges::transform(blades, places.begin(), [&](const Blade& blade) -> Vec3 {
-        return mix(blade.base, blade.tip, point.y()) + blade.side * (2 * point.x());
-    });
+    std::ranges::transform(blades, places.begin(),
+                           [&](const Blade& blade) { return point_in_plane(blade, point); });
     const std::vector<double> lengths = arc_lengths(places);
     const bool by_length = !is_timed && lengths.back() > slow_step;
     const double slack = is_timed ? 0 : 1 - turning_back(places);

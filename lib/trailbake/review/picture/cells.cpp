@@ -42,8 +42,8 @@ Image blank_sheet(int width, int height) {
 void paste(Image& sheet, const Image& cell, int left, int top) {
     const std::size_t row_bytes = static_cast<std::size_t>(cell.width) * 4;
     for (int row = 0; row < cell.height; ++row) {
-        const std::size_t first = static_cast<std::size_t>(top + row) * sheet.width + left;
-        std::copy_n(&cell.rgba[row * row_bytes], row_bytes, &sheet.rgba[first * 4]);
+        std::copy_n(&cell.rgba[row * row_bytes], row_bytes,
+                    &sheet.rgba[pixel_offset(sheet, left, top + row)]);
     }
 }
 

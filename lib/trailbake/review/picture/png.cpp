@@ -29,10 +29,8 @@ Bytes encode_picture(const Image& image) {
     // Each row as its difference from the one above. Trying all five filters gains little.
     [[maybe_unused]] static const int filter = stbi_write_force_png_filter = 2;
     Bytes bytes;
-    const auto append = [](void* output, void* data, int size) {
-        static_cast<Bytes*>(output)->append(static_cast<const char*>(data), size);
-    };
-    stbi_write_png_to_func(append, &bytes, image.width, image.height, 4, image.rgba.data(), 0);
+    stbi_write_png_to_func(append_bytes, &bytes, image.width, image.height, 4, image.rgba.data(),
+                           0);
     return bytes;
 }
 
