@@ -1,5 +1,5 @@
 # A module includes only the modules before it.
-set(modules core curve anim mesh import playback trail rope write bake batch review)
+set(modules core curve anim mesh import playback skin trail rope write bake batch review)
 list(TRANSFORM modules PREPEND trailbake/)
 
 add_library(trailbake STATIC)

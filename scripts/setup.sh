@@ -42,6 +42,24 @@ install_node_packages() {
     cp scripts/node/package-lock.json node_modules/.installed-lock.json
 }
 
+# GODOT can name a Godot 4 program. Otherwise Godot comes from Debian testing, in a root of 1 GB at
+# GODOT_ROOT, which takes sudo to make and to enter. DEBIAN_MIRROR replaces debootstrap's mirror.
+install_godot() {
+    [[ -n ${GODOT:-} ]] && return
+    export GODOT_ROOT=${GODOT_ROOT:-${XDG_CACHE_HOME:-$HOME/.cache}/trailbake/godot-root}
+    [[ -x $GODOT_ROOT/usr/bin/godot ]] && return
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    install_packages debootstrap
+    mkdir -p "$(dirname "$GODOT_ROOT")"
+    [[ -x $GODOT_ROOT/usr/bin/apt-get ]] ||
+        "${as_root[@]}" debootstrap --variant=minbase forky "$GODOT_ROOT" "${DEBIAN_MIRROR:-}" \
+            /usr/share/debootstrap/scripts/sid
+    "${as_root[@]}" chroot "$GODOT_ROOT" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends godot libgl1 libgl1-mesa-dri libxcursor1 \
+        libxi6 libxinerama1 libxkbcommon0 libxrandr2 xauth xvfb
+}
+
 # configure FOLDER [CMake options]. A folder that is already configured keeps its generator.
 configure() {
     local folder=$1 generator=(-G Ninja)

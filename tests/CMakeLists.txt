@@ -1,6 +1,6 @@
 find_package(Catch2 REQUIRED)
 
-set(tags core curve anim import mesh trail rope write bake review)
+set(tags core curve anim import mesh skin trail rope write bake review)
 set(kept "${PROJECT_BINARY_DIR}/kept")
 
 add_executable(trailbake_tests)

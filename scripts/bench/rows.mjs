@@ -159,7 +159,7 @@ export function makeRows(setting) {
     ]),
     againstScript('All clips, skinned', trail('*', 'skinned'), 1),
     againstScript('All clips, skinned, as FBX', toFbx()),
-    againstScript('Melee clips, embedded', embedding()),
+    againstScript('Melee clips, embedded', embedding(), 0.5),
     againstScript('A sheet of those', preview(melee, 'sheet.png'), 2),
     againstScript('A GIF of those', preview(melee, 'film.gif')),
     // Another limit on triangles changes the metadata alone, so all is played and nothing differs.

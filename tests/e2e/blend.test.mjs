@@ -97,15 +97,18 @@ for (const [name, flags] of Object.entries({ blend: jog, sequence: chain, 'maske
 
 for (const [name, flags] of Object.entries({ blend: jog, sequence: chain, 'masked blend': masked, 'mix of every kind': layered })) {
   test(`an embedded ${name} moves the character with its trail in three.js`, async () => {
-    const file = path.join(folder, 'embedded.glb');
-    const { clip } = (await bake(['trail', hero, ...flags, ...sword, '--embed'], file)).effects.trail;
-    const player = await loadInThree(file);
-    assert.equal(player.animations.length, 6);
-    const tipOf = (matrix) => new Vector3(0, 1.1, 0).applyMatrix4(matrix);
-    for (const { bone, time, matrix } of sample(hero, [...flags, ...words('--bone weapon.r foot.l --rate 23')]).samples) {
-      player.pose([clip, time]);
-      const off = tipOf(matrixInThree(player, bone)).distanceTo(tipOf(new Matrix4().fromArray(matrix)));
-      assert.ok(off < 0.001, `${bone} is ${off} off at ${time} s`);
+    // By default the new clip is keyed on its frames, as an engine would key it.
+    for (const [keys, rate] of [[[], 30], [['--key-rate', 'adaptive'], 23]]) {
+      const file = path.join(folder, 'embedded.glb');
+      const { clip } = (await bake(['trail', hero, ...flags, ...sword, '--embed', ...keys], file)).effects.trail;
+      const player = await loadInThree(file);
+      assert.equal(player.animations.length, 6);
+      const tipOf = (matrix) => new Vector3(0, 1.1, 0).applyMatrix4(matrix);
+      for (const { bone, time, matrix } of sample(hero, [...flags, ...words(`--bone weapon.r foot.l --rate ${rate}`)]).samples) {
+        player.pose([clip, time]);
+        const off = tipOf(matrixInThree(player, bone)).distanceTo(tipOf(new Matrix4().fromArray(matrix)));
+        assert.ok(off < 0.001, `${bone} is ${off} off at ${time} s`);
+      }
     }
   });
 }

@@ -42,15 +42,19 @@ async function openInSdk(file, rate) {
     node.userData.trailbake = userProperty(node.userData, 'trailbake');
   });
   const take = (clip) => player.animations.find(({ name }) => name === clip || name.endsWith(`|${clip}`)).name;
-  return { ...player, json: readGltf(converted), play: (clip, time) => player.pose(...(clip ? [[take(clip), time]] : [])) };
+  const vertices = (effect) => player.vertices(effect, { bounds: false });
+  return { ...player, vertices, json: readGltf(converted), play: (clip, time) => player.pose(...(clip ? [[take(clip), time]] : [])) };
 }
+
+/** The last three vertices of a moving effect only hold its bounds. */
+const drawn = (numbers) => numbers.slice(0, -9);
 
 async function assertSdkAgrees(file, clip, { effect = 'trail', rate = 30, moments = times } = {}) {
   const sdk = await openInSdk(file, rate);
   const ours = decode(file, clip, moments)[effect];
   moments.forEach((time, index) => {
     sdk.play(clip, time);
-    const gap = apart(sdk.vertices(effect), ours[index]);
+    const gap = apart(sdk.vertices(effect), sdk.json.skins ? drawn(ours[index]) : ours[index]);
     assert.ok(gap < 2e-4, `${file} is ${gap} m off at ${time} s`);
   });
   return sdk;
@@ -76,7 +80,7 @@ for (const [name, { words, clip, rate = 30 }] of Object.entries(ownFiles)) {
   test(`the SDK plays a ${name} as its glTF plays`, async () => {
     const [fbx, glb] = ['fbx', 'glb'].map((extension) => at(`${name}.${extension}`));
     const metadata = await bake(words, fbx);
-    assert.deepEqual(metadata.error, (await bake(words, glb)).error);
+    assert.ok(Math.abs(metadata.error.distance - (await bake(words, glb)).error.distance) < 1e-4);
     const effect = words[0];
     await assertSdkAgrees(fbx, clip, { effect, rate });
     const frames = [4, 12, 13, 20].map((frame) => frame / 30);
@@ -145,7 +149,7 @@ test('embedding a name again replaces it, and other names stay', async () => {
   run(['rope', once, ...whip, '--embed', '-o', at('both.fbx')]);
   await assertSdkAgrees(at('both.fbx'), 'Spin', { effect: 'rope' });
   assert.deepEqual(decode(at('both.fbx'), 'Slash', times).trail, decode(once, 'Slash', times).trail);
-  assert.ok(sizeOf(decode(at('both.fbx'), 'Slash', [0.4]).rope[0]) < 1e-3);
+  assert.ok(sizeOf(drawn(decode(at('both.fbx'), 'Slash', [0.4]).rope[0])) < 1e-3);
 });
 
 test('a blend, a sequence and a borrowed clip become takes in which the bone is where it was baked', async () => {

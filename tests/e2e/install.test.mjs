@@ -2,17 +2,11 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { pathToFileURL } from 'node:url';
-import { buildFolder, hero, needs, root, run, scratch, spawn, succeed } from './support.mjs';
+import { assertConsumerBakes, assertExpected, folder, slash } from './consumer.mjs';
+import { buildFolder, hero, needs, spawn, succeed } from './support.mjs';
 
-const folder = scratch();
 const prefix = path.join(folder, 'prefix');
-const slash = (output) => ['trail', hero, '--clip', 'Slash', '--blade', 'Sword', '-o', output];
-const expected = path.join(folder, 'expected.glb');
-run(slash(expected));
 succeed('cmake', ['--install', buildFolder, '--prefix', prefix]);
-
-const assertExpected = (file) => assert.ok(fs.readFileSync(file).equals(fs.readFileSync(expected)));
 
 function assertInstalled(top) {
   const output = path.join(top, 'slash.glb');
@@ -20,14 +14,6 @@ function assertInstalled(top) {
   assertExpected(output);
   assert.ok(fs.existsSync(path.join(top, 'share/trailbake/schemas/recipe.schema.json')));
   assert.ok(fs.existsSync(path.join(top, 'share/trailbake/players/three/trailbake.mjs')));
-}
-
-function assertConsumerBakes(name, options) {
-  const build = path.join(folder, name);
-  succeed('cmake', ['-S', path.join(root, 'tests/consumer'), '-B', build, '-G', 'Ninja', ...options]);
-  succeed('cmake', ['--build', build, '--target', 'consumer', '--parallel', '2']);
-  succeed(path.join(build, 'consumer'), [hero, path.join(build, 'slash.glb')]);
-  assertExpected(path.join(build, 'slash.glb'));
 }
 
 test('cmake --install gives a working program and its schemas', () => assertInstalled(prefix));
@@ -50,20 +36,6 @@ test('the Debian package does too, and names what it needs', needs(!noDebian, 'n
 
 test('an outside project bakes through find_package', () => {
   assertConsumerBakes('found', [`-DCMAKE_PREFIX_PATH=${prefix}`]);
-});
-
-// With no build type the library is not optimised, so this also compares Debug with Release.
-test('an outside project bakes the same bytes through FetchContent', () => {
-  const repository = path.join(folder, 'repository');
-  for (const name of ['CMakeLists.txt', 'cli', 'lib', 'scripts']) {
-    fs.cpSync(path.join(root, name), path.join(repository, name), { recursive: true });
-  }
-  const git = (...words) =>
-    succeed('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', ...words], { cwd: repository });
-  git('init', '--initial-branch=main');
-  git('add', '.');
-  git('commit', '--no-gpg-sign', '-m', 'Copy the working tree');
-  assertConsumerBakes('fetched', [`-DTRAILBAKE_GIT=${pathToFileURL(repository)}`]);
 });
 
 for (const generator of ['Ninja', 'Unix Makefiles']) {

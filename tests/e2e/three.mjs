@@ -28,12 +28,13 @@ export async function loadInThree(file) {
       scene.updateMatrixWorld(true);
     },
 
-    /** An effect's deformed vertices in world space, as x, y, z, x, y, z. */
-    vertices(effect) {
+    /** An effect's deformed vertices in world space, as x, y, z, x, y, z. Those on a skin's root are its `bounds`. */
+    vertices(effect, { bounds = true } = {}) {
       const numbers = [];
       scene.traverse((mesh) => {
         if (!mesh.isMesh || mesh.userData.trailbake !== effect) return;
         for (let index = 0; index < mesh.geometry.attributes.position.count; index += 1) {
+          if (!bounds && mesh.skeleton?.bones[mesh.geometry.attributes.skinIndex.getX(index)].name === `${effect}_root`) continue;
           numbers.push(...mesh.getVertexPosition(index, new Vector3()).applyMatrix4(mesh.matrixWorld));
         }
       });

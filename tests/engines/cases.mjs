@@ -83,3 +83,9 @@ export const named = (...names) => cases.filter(({ name }) => names.includes(nam
 /** These are baked from the FBX hero into FBX, and a glTF twin gives their triangles and UVs. */
 export const fbxCases = named('skinned', 'static', 'blended', 'two effects embedded', 'glowing thrust', 'rope', 'rope embedded')
   .map((item) => ({ ...item, fbx: true }));
+
+/**
+ * For an engine that bends the character's own motion, with or without an effect in the file. An
+ * embedded effect must then be where it belongs on its bone, wherever the engine has put that.
+ */
+export const onTheirBones = (items) => items.map((item) => ({ ...item, onItsBone: true }));

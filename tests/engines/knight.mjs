@@ -9,8 +9,6 @@ import { inGroups, side } from './view.mjs';
 const knight = asset('knight.glb');
 const lifetime = 0.25;
 const rate = 480;
-/** An embedded trail retracts in this last part of its clip. */
-const retraction = 0.1;
 
 const [piece, nearest] = [new Line3(), new Vector3()];
 
@@ -56,7 +54,7 @@ export function testKnight(engine, play, limits) {
       const { clips, options } = top.effects?.trail ?? top;
       // Every 7th step falls at another place between two frames.
       const shots = clips.flatMap(({ clip, duration, windows: [[from, to] = [0, 0]] }) =>
-        Array.from({ length: Math.floor(Math.min(to, duration - retraction) * rate) }, (_, step) => step)
+        Array.from({ length: Math.floor(Math.min(to, duration) * rate) }, (_, step) => step)
           .filter((step) => step % 7 === 0 && step > from * rate).map((step) => ({ clip, time: step / rate, step, from })));
       return { form, options, job: { file, side, effects: ['trail'], shots, fromRest: true } };
     });

@@ -1,6 +1,6 @@
 // Bakes a case, and turns its moments into shots for an engine, each with what it should show.
 import path from 'node:path';
-import { Vector3 } from 'three';
+import { Matrix4, Vector3 } from 'three';
 import { decode, hero, readGltf, run, scratch, testdata } from '../e2e/support.mjs';
 import { loadInThree } from '../e2e/three.mjs';
 import { previous } from './cases.mjs';
@@ -34,7 +34,7 @@ function poseMeshes(player, decoded, clip, time) {
     }
     const points = inGroups(decoded[effect][0], 3).map((point) => new Vector3(...point));
     const uvs = inGroups(attributes.uv.array, 2);
-    // The last triangle of a moving effect only sets its bounds. FBX has none.
+    // The last triangle of a moving effect only sets its bounds.
     const moves = mesh.isSkinnedMesh || mesh.morphTargetInfluences;
     meshes.push(moves
       ? { effect, points: points.slice(0, uvs.length - 3), faces: faces.slice(0, -1), uvs: uvs.slice(0, -3) }
@@ -59,13 +59,19 @@ async function makePlan(item) {
   const player = await loadInThree(gltf);
   const metadata = readGltf(gltf).asset.extras.trailbake;
   const effects = metadata.effects ?? { [metadata.name]: metadata };
+  const rootOf = (effect) => player.scene.getObjectByName(`${effect}_root`)?.matrixWorld.clone();
+  player.pose();
+  const rests = Object.fromEntries(Object.keys(effects).map((effect) => [effect, rootOf(effect)]));
+  /** How the bone that an embedded effect hangs from has moved since the rest pose. */
+  const carrier = (effect) => item.onItsBone && metadata.effects && effect
+    && { bone: `${effect}_root`, moved: new Matrix4().multiplyMatrices(rootOf(effect), rests[effect].clone().invert()).elements };
   const shots = [];
   const expected = [];
   for (const [clip, time, shows] of item.moments) {
     const decoded = decode(file, clip, [time]);
     const all = poseMeshes(player, decoded, clip, time);
     const add = (kind, view, meshes) => {
-      shots.push({ clip, time, view, character: kind === 'character' });
+      shots.push({ clip, time, view, character: kind === 'character', carrier: carrier(shows) });
       const label = `${kind}, ${clip || 'no clip'} at ${time} s`;
       expected.push({ kind, label, view, meshes, decoded, shows });
     };

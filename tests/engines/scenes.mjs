@@ -81,11 +81,11 @@ function lookChecks(white) {
   const check = (name, jobs, verify) =>
     ({ name, jobs, verify: (...results) => verify(...results.map(([shot]) => brightness(shot))) });
   const difference = (left, right) => sum(left.map((value, at) => Math.abs(value - right[at]))) / sum(left);
-  // With square ends: a static crescent fades where a skinned one narrows.
+  // With square ends, and by age: a static crescent fades where a skinned one narrows and stretches.
   const strike = ['--window', '0.3:0.6', '--fade-in', '0', '--fade-out', '0'];
   const grey = sweep('--color', '#606060', '--opacity', '1');
   const tiled = sweep('--uv', 'repeat', '--texture', path.join(path.dirname(hero), 'road.png'), '--opacity', '1');
-  const skinned = { file: slash(strike), side, effects: ['trail'], steps: [{ ...attack, view }] };
+  const skinned = { file: slash([...strike, '--uv', 'age']), side, effects: ['trail'], steps: [{ ...attack, view }] };
   const ground = { ground: '#a0a0a0' };
   return [
     check('it looks like the skinned trail', [skinned, look(sweep(...strike))],

@@ -15,7 +15,8 @@ function assertFades({ label, view, meshes: [{ points, uvs }] }, picture) {
   const levels = (fromU, toU) => project(view, points)
     .filter((_, index) => uvs[index][0] > fromU && uvs[index][0] <= toU && uvs[index][1] === 0.75)
     .map(({ x, y }) => picture[Math.floor(y) * side + Math.floor(x)]);
-  const [head, tail] = [mean(levels(0.03, 0.25)), Math.max(...levels(0.9, 1))];
+  // The point of a crescent is under a pixel wide, where a mipmap gives it the whole texture's mean.
+  const [head, tail] = [mean(levels(0.03, 0.25)), mean(levels(0.9, 1))];
   assert.ok(head > 80 && tail < head / 5, `${label}: the head is ${head} and the tail ${tail}`);
 }
 
@@ -27,7 +28,7 @@ const pixelChecks = {
   // Fins overlap in a picture, and a short crescent has no tail, so their fade cannot be read.
   streak: (expected, picture) => assertFills(expected, picture, 0.3),
   rope: (expected, picture) => assertFills(expected, picture, 0.9),
-  character: (expected, picture) => assertFills(expected, picture, 0.5),
+  character: (expected, picture, { drift }) => assertFills(expected, picture, 0.5, drift),
   close({ label, shows }, _, { pixels }) {
     const [red, , blue] = Buffer.from(pixels, 'base64').subarray(4 * ((side / 2) * side + side / 2));
     assert.ok(Math.max(red, blue) > 40, `${label}: the mesh was culled`);
@@ -67,6 +68,8 @@ function farthestFromSurface(corners, mesh) {
   }, Infinity)));
 }
 
+const isSkinnedTrail = ({ commands: [words] }) => words[0] === 'trail' && !words.includes('--playback');
+
 /**
  * Declares an engine's tests. `tolerance` is how far, in metres, its vertices may be from our
  * decoder's. An engine that `reorders` vertices, or drops unused ones, is compared without order.
@@ -92,6 +95,10 @@ export function testEngine(engine, play, { tolerance, reorders = false, simplifi
         });
         subtest.diagnostic(`${engine}, ${name}: within ${worst}`);
       });
+      if (isSkinnedTrail(items[index]) && 'levels' in results[index][0]) {
+        await context.test(`${name}: the engine makes no level of detail, which would have holes`, () =>
+          assert.equal(results[index][0].levels, 0));
+      }
       await context.test(`${name}: the pixels show the effect, and only when they should`, () => {
         results[index].forEach((result, shot) =>
           pixelChecks[expected[shot].kind](expected[shot], brightness(result), result));

@@ -21,6 +21,7 @@ inline void exercise_fbx_copy(Scene scene) {
     baked.mesh.positions = {Vec3::Zero(), Vec3::UnitX(), Vec3::UnitY()};
     baked.mesh.influences.resize(3);
     baked.mesh.indices = {0, 1, 2};
+    baked.culling = {Vec3::Zero(), Vec3::Ones()};
     baked.joints.resize(1);
     baked.parent = static_cast<int>(scene.rig.nodes.size()) - 1;
     std::vector<const Clip*> played;

@@ -58,7 +58,8 @@ inline std::string points_text(const std::vector<Vec3>& points, int axes = 3) {
 inline std::vector<Vec3> played(const Rope& rope, double time, std::size_t animation = 0) {
     std::vector<std::uint32_t> vertices(rope.baked.mesh.positions.size());
     std::iota(vertices.begin(), vertices.end(), 0);
-    return decode_vertices(rope.baked, rope.baked.animations.at(animation), time, vertices);
+    return make_decoder(rope.baked, rope.baked.animations.at(animation),
+                        vertices)(time, Affine::Identity());
 }
 
 /// The middle of each row of a played ribbon.

@@ -5,6 +5,44 @@
 #include "trailbake/anim/resample.h"
 
 namespace trailbake::test {
+namespace {
+
+Player player_of(const Result& result, std::string_view clip) {
+    const std::vector<Clip>& clips = result.file.scene.clips;
+    return make_player(result.file, result.effect(),
+                       clip.empty() ? 0 : &find_clip(clips, clip) - clips.data());
+}
+
+/// The column with this v of each ribbon, from head to tail.
+std::vector<std::vector<Vec3>> edges_at(const Result& result, const std::vector<Vec3>& points,
+                                        double v = 1) {
+    std::vector<std::vector<Vec3>> edges;
+    double place = HUGE_VAL;
+    for (const std::size_t vertex : column_at(result, v)) {
+        if (const double next = result.effect().mesh.uvs[vertex].x();
+            std::exchange(place, next) > next) {
+            edges.emplace_back();
+        }
+        edges.back().push_back(points[vertex]);
+    }
+    return edges;
+}
+
+/// The distance to a line, and the index of the nearest segment.
+std::pair<double, std::size_t> nearest_on(std::span<const Vec3> line, const Vec3& point) {
+    std::pair<double, std::size_t> nearest{HUGE_VAL, 0};
+    for (std::size_t at = 0; at + 1 < line.size(); ++at) {
+        nearest = std::min(nearest, {distance_to_segment(point, line[at], line[at + 1]), at});
+    }
+    return nearest;
+}
+
+EdgeErrors summed_up(double head, std::vector<double> misses) {
+    std::ranges::sort(misses);
+    return {head, misses.back(), misses[misses.size() * 99 / 100]};
+}
+
+} // namespace
 
 Json hand_rig(const std::vector<TestChannel>& channels) {
     return make_gltf(R"([{"name": "root", "children": [1]}, {"name": "hand"}])", {{"a", channels}});
@@ -58,11 +96,7 @@ EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& 
     for (int step = 0; step <= played.to * path_rate + 2; ++step) {
         path.push_back(tip(std::clamp(step / path_rate, window.from, window.to)));
     }
-    const std::vector<Clip>& clips = result.file.scene.clips;
-    const Primitive& part = result.effect();
-    const Player player =
-        make_player(result.file, part, clip.empty() ? 0 : &find_clip(clips, clip) - clips.data());
-    const std::vector<std::size_t> column = column_at(result, 1);
+    const Player player = player_of(result, clip);
     // The nearest point is sought within this share of the lifetime, so that a loop hides nothing.
     constexpr double sought = 0.15;
     const auto to_line = [](const Vec3& point, const std::vector<Vec3>& line, double middle,
@@ -75,16 +109,13 @@ EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& 
         }
         return miss;
     };
-    EdgeErrors errors;
+    double head = 0;
     std::vector<double> misses;
     for (const double time : time_grid(played, 173)) {
-        const std::vector<Vec3> points = played_positions(part, player.at(time));
-        std::vector<Vec3> edge(column.size());
-        std::transform(column.begin(), column.end(), edge.begin(),
-                       [&](std::size_t vertex) { return points[vertex]; });
+        const std::vector<Vec3> edge =
+            edges_at(result, played_positions(result.effect(), player.at(time))).front();
         const auto rows = static_cast<double>(edge.size() - 1);
-        errors.head =
-            std::max(errors.head, window.contains(time) ? distance(edge.front(), tip(time)) : 0);
+        head = std::max(head, window.contains(time) ? distance(edge.front(), tip(time)) : 0);
         for (std::size_t half = 0; half + 1 < 2 * edge.size(); ++half) {
             const double age = static_cast<double>(half) / 2 / rows;
             const double birth = time - age * lifetime;
@@ -102,10 +133,67 @@ EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& 
             }
         }
     }
-    std::sort(misses.begin(), misses.end());
-    errors.worst = misses.back();
-    errors.percentile_99 = misses[misses.size() * 99 / 100];
-    return errors;
+    return summed_up(head, std::move(misses));
+}
+
+EdgeErrors crescent_errors(const Result& result, const std::function<Vec3(double)>& tip,
+                           std::string_view clip, double lifetime) {
+    const Json& times = effect_metadata(result).at("windows").at(0);
+    const Span window{times[0].get<double>(), times[1].get<double>()};
+    const Player player = player_of(result, clip);
+    const double end =
+        std::min(window.to + lifetime, effect_metadata(result).at("duration").get<double>());
+    double head = 0;
+    std::vector<double> misses;
+    for (const double time : time_grid({window.from, end}, 173)) {
+        const std::vector<Vec3> points = played_positions(result.effect(), player.at(time));
+        if (visible_area(result.effect().mesh, points) == 0) {
+            continue;
+        }
+        const std::vector<Vec3> edge = edges_at(result, points).front();
+        const double youngest = std::min(time, window.to);
+        constexpr double frame = 1.0 / 30;
+        std::vector<Vec3> path{tip(std::max(window.from, youngest - lifetime - frame))};
+        for (const double birth :
+             time_grid({std::max(window.from, youngest - lifetime - frame), youngest}, 960)) {
+            path.push_back(tip(birth));
+        }
+        head = std::max(head, time <= window.to ? distance(edge.front(), tip(time)) : 0);
+        for (const Vec3& point : edge) {
+            misses.push_back(nearest_on(path, point).first);
+        }
+        for (const Vec3& point :
+             std::span(path).subspan(nearest_on(path, edge.back()).second + 1)) {
+            misses.push_back(nearest_on(edge, point).first);
+        }
+    }
+    return summed_up(head, std::move(misses));
+}
+
+double worst_fold(const Result& result, std::string_view clip, Span span) {
+    const Player player = player_of(result, clip);
+    double worst = 0;
+    for (const double time : time_grid(span, 211)) {
+        const std::vector<Vec3> points = played_positions(result.effect(), player.at(time));
+        const std::vector<std::vector<Vec3>> edges = edges_at(result, points, 1);
+        const std::vector<std::vector<Vec3>> bases = edges_at(result, points, 0);
+        for (std::size_t lane = 0; lane < edges.size(); ++lane) {
+            const std::vector<Vec3>& edge = edges[lane];
+            const bool shows = distance(edge[edge.size() / 2], bases[lane][edge.size() / 2]) > 1e-5;
+            Vec3 way = Vec3::Zero();
+            for (std::size_t row = edge.size() - 1; shows && row > 0; --row) {
+                const Vec3 step = edge[row - 1] - edge[row];
+                worst = std::max(worst, -step.dot(way));
+                way = step.norm() > 0.01 ? step.normalized() : way;
+            }
+        }
+    }
+    return worst;
+}
+
+double reported_error(const Result& result, std::string_view part) {
+    const Json& error = effect_metadata(result).at("error");
+    return (part.empty() ? error : error.at(std::string(part))).at("distance").get<double>();
 }
 
 Result resampled(Result result, double rate) {

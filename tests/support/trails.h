@@ -34,6 +34,17 @@ struct EdgeErrors {
 EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& tip, Span played,
                        std::string_view clip = "", double lifetime = 0.25, Span window = {0, 1e9});
 
+/// The same for a trail that is stretched over its window, whose rows have no fixed age. The path
+/// must be covered from where the edge's tail lies.
+EdgeErrors crescent_errors(const Result& result, const std::function<Vec3(double)>& tip,
+                           std::string_view clip = "", double lifetime = 0.25);
+
+/// The most by which a row lies behind the next older one, against the way that the edge runs.
+double worst_fold(const Result& result, std::string_view clip, Span span);
+
+/// The worst error that the file reports: of the `part` "head" or "edge", or of both.
+double reported_error(const Result& result, std::string_view part = "");
+
 /// The file as an engine has it that keys every node anew at this rate.
 Result resampled(Result result, double rate);
 

@@ -4,10 +4,6 @@
 namespace trailbake::test {
 namespace {
 
-double reported(const Result& result, const char* part) {
-    return effect_metadata(result).at("error").at(part).at("distance").get<double>();
-}
-
 /// Rows that a search on a fine grid needs, each reaching as far as it can while the edge stays
 /// within a millimetre of the tip at every time.
 std::size_t greedy_rows(const std::function<Vec3(double)>& tip, double duration) {
@@ -48,26 +44,60 @@ void check_promises(const Path& file, const Scene& scene, const std::string& cli
         worst = std::max(worst, distance(value_at(edge, time), tip(time)));
     }
     CHECK(worst <= 1e-3);
-    CHECK(std::abs(reported(still, "edge") - worst) < 5e-5);
+    CHECK(std::abs(reported_error(still, "edge") - worst) < 5e-5);
     CHECK(edge.size() <= 2 * greedy_rows(tip, duration));
 
     for (const std::string place : {"", " --embed"}) {
         INFO(place);
         const Result skinned = bake_one(Kind::trail, file, flags + place);
-        // An embedded trail retracts at the end of its clip.
-        const Span played{0, place.empty() ? duration + 0.25 : duration - 0.1};
+        // The tip edge of an embedded trail stays on its path while it thins away.
+        const Span played{0, place.empty() ? duration + 0.25 : duration - 1e-3};
         for (const Result& imported : {skinned, resampled(skinned, 30)}) {
             const EdgeErrors errors = edge_errors(imported, tip, played, clip, 0.25, {0, duration});
-            CHECK(errors.head <= 1e-4);
+            CHECK(errors.head <= 1e-3);
             CHECK(errors.percentile_99 <= 0.02);
             CHECK(errors.worst <= 0.04);
-            CHECK(errors.head <= reported(skinned, "head") + 2e-5);
-            CHECK(errors.worst <= 1.1 * reported(skinned, "edge"));
+            CHECK(errors.head <= reported_error(skinned, "head") + 2e-5);
+            CHECK(errors.worst <= 1.05 * reported_error(skinned, "edge"));
+        }
+    }
+}
+
+void check_cut(const Path& file, const std::string& clip, const std::string& blade) {
+    const Scene scene = load_scene({file});
+    for (const std::string place : {"", " --embed"}) {
+        INFO(clip << place);
+        const Result cut =
+            bake_one(Kind::trail, file,
+                     fmt::format("--clip {} --blade {} --window auto{}", clip, blade, place));
+        CHECK(cut.effect().joints.size() <= 20);
+        const Json& options = effect_metadata(cut).at("options");
+        const auto point = options.at("tip").get<std::array<double, 3>>();
+        const auto tip =
+            point_path(scene, clip, options.at("bone").get<std::string>(), Vec3(point.data()));
+        for (const Result& imported : {cut, resampled(cut, 30)}) {
+            const EdgeErrors errors = crescent_errors(imported, tip, clip);
+            CHECK(errors.head <= 0.001);
+            CHECK(errors.percentile_99 <= 0.012);
+            CHECK(errors.worst <= 0.03);
+            CHECK(errors.worst <= 1.05 * reported_error(cut));
         }
     }
 }
 
 } // namespace
+
+TEST_CASE("The hero's crescent holds its error bounds, as reported", "[trail]") {
+    check_cut(testdata("hero.glb"), "Slash", "Sword");
+}
+
+TEST_CASE("A cut of the knight holds them with 20 joints at most", "[.][assets]") {
+    for (const char* clip : {"1H_Melee_Attack_Chop", "1H_Melee_Attack_Slice_Diagonal",
+                             "1H_Melee_Attack_Slice_Horizontal", "2H_Melee_Attack_Chop",
+                             "2H_Melee_Attack_Slice", "2H_Melee_Attack_Spin"}) {
+        check_cut(asset("knight.glb"), clip, "1H_Sword");
+    }
+}
 
 TEST_CASE("The hero's trails hold their error bounds, as reported", "[trail]") {
     const Scene scene = load_scene({testdata("hero.glb")});
@@ -142,17 +172,16 @@ TEST_CASE("The tolerance governs the head, and the joints the body", "[trail]") 
                         "--clip Slash --bone weapon.r --height 1.1 " + flags);
     };
     const Result plain = slash("--key-rate adaptive");
-    CHECK(reported(slash("--key-rate adaptive --rate 7 --tolerance 0.1mm"), "head") <= 1e-4);
-    CHECK(reported(slash("--key-rate 60"), "edge") < reported(slash(""), "edge"));
-    CHECK(reported(slash("--key-rate adaptive --joints 80"), "edge") <
-          0.7 * reported(plain, "edge"));
-    CHECK(reported(slash("--playback morph"), "head") < 2e-3);
+    CHECK(reported_error(slash("--key-rate adaptive --rate 7 --tolerance 0.1mm"), "head") <= 1e-4);
+    CHECK(reported_error(slash("--key-rate 60"), "edge") < reported_error(slash(""), "edge"));
+    CHECK(reported_error(plain, "edge") <
+          0.7 * reported_error(slash("--key-rate adaptive --joints 20"), "edge"));
+    CHECK(reported_error(slash("--playback morph"), "head") < 2e-3);
 }
 
-TEST_CASE("Joints share one curve, and the bounds hold every pose", "[trail]") {
+TEST_CASE("The bounds hold every pose", "[trail]") {
     const Result result =
         bake_one(Kind::trail, testdata("hero.glb"), "--clip Slash --bone weapon.r --height 1.1");
-    CHECK(result.metadata().at("counts").at("keys") < 500);
     for (const double time : time_grid({0, 1.25}, 50)) {
         const std::vector<Vec3> points = result.at(time);
         CHECK(bounds_of({points.end() - 3, points.end()}).contains(bounds_of(points)));

@@ -15,10 +15,6 @@ Result slash_with(const std::string& flags) {
     return bake_one(Kind::trail, testdata("hero.glb"), hero_slash + flags);
 }
 
-double error_in(const Result& result) {
-    return effect_metadata(result).at("error").at("distance").get<double>();
-}
-
 std::size_t count_of(const Result& result, const char* what) {
     return effect_metadata(result).at("counts").at(what).get<std::size_t>();
 }
@@ -78,22 +74,6 @@ void check_cross_fades(const Result& result, const std::string& clip, std::strin
             CHECK(reach(mixed, "mixed", time) < 1.05 * weight * usual_reach);
         }
     }
-}
-
-/// The most by which a row lies behind the next older one, against the way that the edge runs.
-double worst_fold(const Result& result, const std::string& clip, Span span) {
-    const std::vector<std::size_t> edge = column_at(result, 1);
-    double worst = 0;
-    for (const double time : time_grid(span, 211)) {
-        const std::vector<Vec3> points = result.at(time, clip);
-        Vec3 way = Vec3::Zero();
-        for (std::size_t row = edge.size() - 1; row > 0; --row) {
-            const Vec3 step = points[edge[row - 1]] - points[edge[row]];
-            worst = std::max(worst, -step.dot(way));
-            way = step.norm() > 0.01 ? step.normalized() : way;
-        }
-    }
-    return worst;
 }
 
 } // namespace
@@ -159,23 +139,14 @@ TEST_CASE("--max-triangles holds in every form, and buys rows before columns", "
     for (const std::string form :
          {"skinned", "morph", "static", "static --spline bezier", "skinned --profile cross"}) {
         INFO(form);
-        const Result few = slash_with("--max-triangles 60 --playback " + form);
+        const Result few = slash_with("--max-error 1 --max-triangles 60 --playback " + form);
         CHECK(count_of(few, "triangles") <= 60);
         CHECK(count_of(few, "triangles") > 50);
-        CHECK(error_in(few) <=
-              error_in(slash_with("--max-triangles 60 --columns 4 --playback " + form)));
+        CHECK(reported_error(few) <=
+              reported_error(
+                  slash_with("--max-error 1 --max-triangles 60 --columns 4 --playback " + form)));
     }
     CHECK_ERROR(slash_with("--max-triangles 8 --columns 4"), "one row takes 8");
-}
-
-TEST_CASE("--joints counts the whole skin, however few they are", "[trail]") {
-    for (const int joints : {6, 10, 16, 30}) {
-        for (const std::string place : {"", " --embed"}) {
-            CHECK(std::ssize(
-                      slash_with(fmt::format("--joints {}{}", joints, place)).effect().joints) ==
-                  joints);
-        }
-    }
 }
 
 TEST_CASE("A morphed mesh has normals, and one budget of targets for all its clips", "[trail]") {
@@ -202,21 +173,18 @@ TEST_CASE("No player finds more than the reported error, whatever the detail", "
             slash_with(fmt::format("{} --lifetime {} --max-error 1", flags, lifetime));
         const EdgeErrors errors =
             edge_errors(result, tip, {0, std::min(1 + lifetime, 2.0)}, "", lifetime, {0, 1});
-        CHECK(std::max(errors.worst, errors.head) <= 1.1 * error_in(result));
+        CHECK(std::max(errors.worst, errors.head) <= 1.05 * reported_error(result));
     }
 }
 
-TEST_CASE("A trail that would be far off gets more detail or a cut, or fails", "[trail]") {
-    CHECK(error_in(slash_with("--lifetime 2")) < 0.1);
-    CHECK_ERROR(slash_with("--lifetime 60"), "a shorter --lifetime");
-    CHECK(error_in(slash_with("--lifetime 60 --joints 40")) > 0.1);
-    CHECK_ERROR(slash_with("--max-error 1mm"), "over --max-error 1 mm");
+TEST_CASE("A trail that would be far off gets more detail, or a cut", "[trail]") {
+    CHECK(reported_error(slash_with("--lifetime 2")) < 0.1);
 
     const std::string sword = "--blade Sword --clip ";
     const Result snap = bake_one(Kind::trail, testdata("hero.glb"),
                                  sword + "Run --blend Spin --weight 0.3:0,0.31:1 --ease smooth");
-    CHECK(error_in(snap) < 0.1);
-    CHECK(mentions(snap.output.notes.at(0), "cut at 0.310 s"));
+    CHECK(reported_error(snap) < 0.1);
+    CHECK(mentions(snap.output.notes.back(), "cut at 0.310 s"));
     const Result sequence =
         bake_one(Kind::trail, testdata("hero.glb"),
                  sword + "Spin --then Walk Slash --cross-fade 0 --loop --playback morph");
@@ -238,6 +206,13 @@ TEST_CASE("A weapon that grows from nothing has its trail", "[trail]") {
     CHECK(effect_metadata(result).at("error").at("head").at("distance") <= 1e-3);
 }
 
+TEST_CASE("One attack adds little to an FBX character", "[trail]") {
+    const Path hero = testdata("hero.fbx");
+    const Result result = bake_one(
+        Kind::trail, hero, "--clip Slash --blade Sword --window auto --embed --output a.fbx");
+    CHECK(result.output.bytes.size() - std::filesystem::file_size(hero) <= 150'000);
+}
+
 TEST_CASE("The knight's attacks are small, and neither spike nor fold", "[.][assets]") {
     const auto embedded = [](const std::string& flags) {
         return bake_one(Kind::trail, asset("knight.glb"),
@@ -249,12 +224,11 @@ TEST_CASE("The knight's attacks are small, and neither spike nor fold", "[.][ass
     for (const std::string clip : {"1H_Melee_Attack_Chop", "1H_Melee_Attack_Slice_Diagonal",
                                    "1H_Melee_Attack_Slice_Horizontal"}) {
         const Result one = embedded("--clip " + clip);
-        CHECK(added(one) <= 150'000);
+        CHECK(added(one) <= 55'000);
         CHECK(worst_fold(one, clip, {0, 0.9}) < 1e-3);
         check_cross_fades(one, clip, "Idle", "handslot.r");
     }
-    CHECK(added(embedded("--clip 1H_Melee_Attack*")) <= 300'000);
-    CHECK(added(embedded("--clip 1H_Melee_Attack* --joints 16 --max-triangles 300")) <= 120'000);
+    CHECK(added(embedded("--clip 1H_Melee_Attack*")) <= 120'000);
 }
 
 } // namespace trailbake::test

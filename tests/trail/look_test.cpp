@@ -169,7 +169,8 @@ TEST_CASE("A moving trail tapers toward its tip, and has area in its bind pose",
         bake_trail_of(sliding_rig(4), "--bone hand --height 1 --width-curve 0:1,1:0 --columns 2");
     CHECK(std::abs(visible_area_at(result, 0.5) - 0.5) < 2e-3);
     CHECK(std::abs(result.at(0.5)[column_at(result, 0).back()].y() - 1) < 2e-3);
-    CHECK(result.metadata().at("counts").at("triangles") == 120 * 2 * 2 + 1);
+    CHECK(result.metadata().at("counts").at("triangles") ==
+          (column_at(result, 1).size() - 1) * 2 * 2 + 1);
 }
 
 } // namespace trailbake::test

@@ -44,7 +44,7 @@ TEST_CASE("A window opens and closes as a crescent, with its tip on the path", "
         const Result crescent = bake_trail_of(sliding_rig(5), flags);
         CHECK(width_near(crescent, 0.42, 1.03) < 0.3);
         CHECK(width_near(crescent, 0.42, 1.55) > 0.9);
-        CHECK(width_near(crescent, 0.42, 1.98) < 0.3);
+        CHECK(width_near(crescent, 0.47, 1.99) < 0.3);
         const std::vector<Vec3> points = crescent.at(0.42);
         for (const std::size_t tip : column_at(crescent, 1)) {
             REQUIRE(std::abs(points[tip].y() - 1) < 1e-3);
@@ -101,16 +101,15 @@ TEST_CASE("With no window, a streak opens only while the blade drives forward", 
     CHECK(area_from(result, 1.2, Vec3::UnitX()) < 1e-3);
 }
 
-TEST_CASE("A long crescent keeps its detail, and says that it takes more joints", "[trail]") {
-    const auto bake = [](const char* flags) {
-        return bake_one(Kind::trail, testdata("hero.glb"),
-                        fmt::format("--clip Slash --blade Sword --window 0.3:0.6 --lifetime 1 {}",
-                                    flags))
-            .output;
+TEST_CASE("A long crescent takes no more joints, and a long trail says that it does", "[trail]") {
+    const auto bake = [](const std::string& flags) {
+        return bake_one(Kind::trail, testdata("hero.glb"), "--clip Slash --blade Sword " + flags);
     };
-    const Output crescent = bake("");
-    CHECK(crescent.error < 1.2 * bake("--fade-in 0 --fade-out 0").error);
-    CHECK(mentions(crescent.notes.back(), "phones may allow only 75"));
+    const Result crescent = bake("--window 0.3:0.6 --lifetime 1");
+    CHECK(crescent.effect().joints.size() <= 32);
+    CHECK(crescent.output.error < 0.06);
+    CHECK(mentions(bake("--time-scale 2 --cycles 8 --lifetime 2").output.notes.at(0),
+                   "phones may allow only 75"));
 }
 
 TEST_CASE("Each window has a strike with the tip's peak", "[trail]") {

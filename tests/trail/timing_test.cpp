@@ -82,10 +82,10 @@ TEST_CASE("A moving trail draws only in its windows", "[trail]") {
         INFO(flags);
         const Result result = bake_trail_of(
             sliding_rig(4),
-            "--bone hand --height 1 --window 0.1:0.2 --window 0.4:0.5 --fade-in 0 --fade-out 0 " +
+            "--bone hand --height 1 --window 0.1:0.2 --window 0.3:0.5 --fade-in 0 --fade-out 0 " +
                 flags);
         CHECK(visible_area_at(result, 0.05) == 0);
-        CHECK(std::abs(visible_area_at(result, 0.42) - (0.12 + 0.08)) < 0.02);
+        CHECK(std::abs(visible_area_at(result, 0.3333) - (0.4 + 0.1333)) < 0.02);
         CHECK(std::abs(visible_box(result, 0.6).max().x() - 2) < 5e-3);
         CHECK(visible_area_at(result, 0.85) == 0);
     }
@@ -107,9 +107,7 @@ TEST_CASE("Fades narrow a moving trail, and lower a static one's alpha", "[trail
 TEST_CASE("A trail that is all fade is still measured", "[trail]") {
     const Result result = bake_trail_of(
         turning_rig(720, 1), "--bone hand --base 0,1,0 --height 1 --fade-in 5 --joints 12");
-    for (const char* part : {"head", "edge"}) {
-        CHECK(result.metadata().at("error").at(part).at("distance") > 1e-4);
-    }
+    CHECK(reported_error(result, "edge") > 1e-3);
 }
 
 TEST_CASE("A blade that sweeps nothing gets a note", "[trail]") {

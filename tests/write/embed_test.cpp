@@ -142,8 +142,8 @@ TEST_CASE("An embedded trail hides with a weapon that is scaled away", "[write]"
     const Json rig = hand_rig({{1, "translation", {0, 1}, {0, 0, 0, 2, 0, 0}},
                                {1, "scale", {0.4, 0.5}, {1, 1, 1, 0, 0, 0}}});
     const Result result = bake_trail_of(rig, "--bone hand --height 1 --embed");
-    CHECK(std::abs(visible_box(result, 0.45).min().x() - 0.4) < 5e-3);
-    CHECK(visible_area_at(result, 0.55) == 0);
+    CHECK(std::abs(visible_box(result, 0.35).min().x() - 0.2) < 5e-3);
+    CHECK(visible_area_at(result, 0.45) == 0);
     CHECK(result.metadata().at("effects").at("trail").at("error").at("distance") < 0.02);
 }
 

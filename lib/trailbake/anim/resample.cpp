@@ -29,6 +29,24 @@ Track resample_track(const Track& source, double duration, double rate) {
     return track;
 }
 
+/// The frames of a loop's other cycles: those of the first, with the travel that the cycle adds.
+Track keyed_cycles(Track keyed, const Track& exact, double duration) {
+    keyed.at = [first = keyed.at, at = exact.at, duration](double time) {
+        if (time >= 0 && time <= duration) {
+            return first(time);
+        }
+        const double phase = time - std::floor(time / duration) * duration;
+        const Transform here = at(time);
+        const Transform there = at(phase);
+        Transform pose = first(phase);
+        const Quat turn = here.rotation * there.rotation.conjugate();
+        pose.translation = here.translation + turn * (pose.translation - there.translation);
+        pose.rotation = turn * pose.rotation;
+        return pose;
+    };
+    return keyed;
+}
+
 } // namespace
 
 Clip resample(const Clip& clip, double rate) {
@@ -40,6 +58,19 @@ Clip resample(const Clip& clip, double rate) {
         const std::optional<Track> source = clip.track(node);
         return source ? resample_track(*source, clip.duration, rate) : source;
     };
+    return keyed;
+}
+
+Clip key_on_frames(const Clip& clip, double rate) {
+    Clip keyed = resample(clip, rate);
+    keyed.frame_rate = rate;
+    if (clip.loop && clip.duration > 0) {
+        keyed.track = [clip, first = keyed.track](int node) -> std::optional<Track> {
+            const std::optional<Track> exact = clip.track(node);
+            return exact ? std::optional(keyed_cycles(*first(node), *exact, clip.duration))
+                         : std::nullopt;
+        };
+    }
     return keyed;
 }
 

@@ -1,7 +1,9 @@
 #include "trailbake/bake/pipeline.h"
 
 #include "trailbake/anim/motion.h"
+#include "trailbake/anim/resample.h"
 #include "trailbake/bake/draft.h"
+#include "trailbake/bake/gate.h"
 #include "trailbake/bake/metadata.h"
 #include "trailbake/bake/plan.h"
 #include "trailbake/bake/unmarked_clips.h"
@@ -15,6 +17,45 @@ ClipOrigin origin_of(const Job& job, const Clip& chosen, const BlendReport& blen
                 const Clip& same = *std::ranges::find(scene.clips, name, &Clip::name);
                 return prepare_clip(scene.rig, same, resolve(job, scene, same).edits).clip;
             }};
+}
+
+/// An edit can turn the motion between two frames, where keys on frames cannot follow. So a new
+/// clip of a copy is keyed first, and so is a trim or a mix that a trail's own skin is to follow,
+/// and any clip if that skin's format holds nothing between frames.
+std::optional<double> keying_rate(const Job& job, const Scene& scene, const Clip& clip) {
+    const PlaybackOptions& playback = job.playback;
+    if (playback.embed && effect_format(job.output).new_clip_rate != nullptr) {
+        const double rate = effect_format(job.output).new_clip_rate(scene, playback.key_rate);
+        return clip.animation ? std::nullopt : std::optional(rate);
+    }
+    const bool is_followed =
+        job.kind == Kind::trail && playback.form == Playback::skinned &&
+        (job.motion.range || job.motion.blend.mixes() ||
+         (effect_format(job.output).keys_on_frames && playback.key_rate == KeyRate()));
+    return (playback.embed ? !clip.animation : is_followed)
+               ? playback.key_rate.in_clip(clip.frame_rate)
+               : std::nullopt;
+}
+
+/// A trail in its own file may be played beside a character that has the motion as it was.
+void note_keying(std::vector<std::string>& notes, const Rig& rig, int bone, const Clip& exact,
+                 const Clip& keyed) {
+    const std::array motions{make_motion(rig, exact, {bone}), make_motion(rig, keyed, {bone})};
+    double worst = 0;
+    for (const double time : time_grid({0, exact.duration}, 2 * keyed.frame_rate)) {
+        const Affine miss(motions[0].at(time)[0].matrix() - motions[1].at(time)[0].matrix());
+        worst =
+            std::max(worst, miss.translation().norm() +
+                                axis_lengths(miss).cwiseQuotient(rest_scale(rig, bone)).maxCoeff());
+    }
+    constexpr double visible = 0.05; // Metres, at a metre from the bone.
+    if (worst > visible) {
+        notes.push_back(fmt::format(
+            "{}: the trail follows this motion as keyed on its frames, which is up to {:.0f} cm "
+            "from "
+            "the edit between them. To follow the edit itself, give --key-rate adaptive",
+            keyed.name, worst * 100));
+    }
 }
 
 void add_clip(Performance& performance, const Job& job, const Scene& scene, const Clip& chosen) {
@@ -33,8 +74,13 @@ void add_clip(Performance& performance, const Job& job, const Scene& scene, cons
     } else if (job.playback.embed && !clip.animation) {
         clip.name = effect_format(job.output).free_clip_name(scene, clip);
     }
-    if (job.playback.embed && effect_format(job.output).as_copied != nullptr) {
-        clip = effect_format(job.output).as_copied(scene, clip, job.playback.key_rate);
+    std::optional<Clip>& unkeyed = performance.unkeyed.emplace_back();
+    if (const std::optional<double> rate = keying_rate(job, scene, clip)) {
+        Clip keyed = key_on_frames(clip, *rate);
+        if (!job.playback.embed) {
+            note_keying(performance.notes, scene.rig, own.trail.bones.front(), clip, keyed);
+        }
+        unkeyed = std::exchange(clip, std::move(keyed));
     }
     performance.clips.push_back(std::move(clip));
     performance.origins.push_back(origin_of(job, chosen, prepared.blend));
@@ -57,19 +103,14 @@ Performance perform(const Task& task, const Scene& scene) {
 
 Output write_product(Effect effect, const Path& path, const Performance& performance,
                      const Scene& scene) {
-    Output output{.path = path, .notes = effect.notes};
+    Output output{.path = path, .notes = performance.notes};
+    output.notes.insert(output.notes.end(), effect.notes.begin(), effect.notes.end());
     if (effect.reports.empty()) {
         return output;
     }
     const Job& job = performance.common.job;
     const Report& worst = worst_report(effect);
     output.error = to_micrometres(worst.error.distance);
-    if (output.error > job.playback.max_error.value_or(output.error)) {
-        fail("{}the error is {:.2f} mm at {:.3f} s, over --max-error {:g} mm. Allow more detail, "
-             "or raise that",
-             worst.clip != nullptr ? fmt::format("clip '{}': ", worst.clip->name) : "",
-             output.error * 1000, worst.error.time, *job.playback.max_error * 1000);
-    }
     const OutputFormat& format = effect_format(path);
     const auto is_between_frames = [](const Animation& animation) { return animation.rate == 0; };
     if (format.keys_on_frames && std::ranges::any_of(effect.baked.animations, is_between_frames)) {
@@ -129,11 +170,21 @@ Output write_product(const Samples& samples, const Path& path, const Performance
 
 Output bake_task(const Task& task, const Scene& scene) {
     const Performance performance = perform(task, scene);
+    Product product = task.shared->baker(performance);
+    if (const Effect* effect = std::get_if<Effect>(&product)) {
+        check_gate(*effect, performance.common.job, effect_format(task.output),
+                   [&](const auto& change) {
+                       SharedWork shared = *task.shared;
+                       Task again = task;
+                       change(shared.job);
+                       std::ranges::for_each(again.clip_jobs, change);
+                       again.shared = std::make_shared<const SharedWork>(std::move(shared));
+                       return std::get<Effect>(again.shared->baker(perform(again, scene)));
+                   });
+    }
     return std::visit(
-        [&](auto product) {
-            return write_product(std::move(product), task.output, performance, scene);
-        },
-        task.shared->baker(performance));
+        [&](auto& made) { return write_product(std::move(made), task.output, performance, scene); },
+        product);
 }
 
 std::vector<Output> bake_draft(Draft draft) {

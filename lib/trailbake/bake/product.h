@@ -13,8 +13,10 @@ struct Performance {
     Resolved common;           ///< For the first clip, without a recipe's overrides.
     std::vector<Resolved> own; ///< One for each of `clips`, as `blends` has.
     std::vector<Clip> clips;
+    std::vector<std::optional<Clip>> unkeyed; ///< Each as it was, if it had to be keyed on frames.
     std::vector<BlendReport> blends;
     std::vector<ClipOrigin> origins;
+    std::vector<std::string> notes;
 };
 
 struct ErrorPart {
@@ -30,6 +32,9 @@ struct Report {
     Measured error;             ///< The worst distance.
     std::vector<ErrorPart> parts;
     Json figures; ///< What else the kind has to say in the metadata. Nothing reads it.
+    /// The part of `error` that is not the departure of a style which the user asked for.
+    std::optional<Measured> unstyled;
+    double gate = HUGE_VAL; ///< Metres of that past which a bake fails, without --max-error.
 };
 
 /// A trail or a rope, in the terms that the formats and the metadata take.

@@ -98,10 +98,4 @@ Vec3 slope_at(const Spline& spline, double parameter) {
            ((*span)[3] - (*span)[2]) * (3 * fraction * fraction);
 }
 
-Vec4 bspline_weights(double fraction) {
-    const auto outer = [](double part) { return part * part * part / 6; };
-    const auto inner = [](double part) { return (4 + part * part * (3 * part - 6)) / 6; };
-    return {outer(1 - fraction), inner(fraction), inner(1 - fraction), outer(fraction)};
-}
-
 } // namespace trailbake

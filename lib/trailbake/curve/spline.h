@@ -26,7 +26,4 @@ Vec3 point_at(const Spline& spline, double parameter);
 /// The derivative by the parameter. It can be zero.
 Vec3 slope_at(const Spline& spline, double parameter);
 
-/// The weights of a uniform cubic B-spline's four control points, `fraction` through a span.
-Vec4 bspline_weights(double fraction);
-
 } // namespace trailbake

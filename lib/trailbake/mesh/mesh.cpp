@@ -66,6 +66,24 @@ Mesh build_mesh(const Sweep& sweep) {
     return mesh;
 }
 
+void append_mesh(Mesh& mesh, const Mesh& added) {
+    check_vertex_count(static_cast<double>(mesh.positions.size() + added.positions.size()));
+    const auto first = static_cast<std::uint32_t>(mesh.positions.size());
+    const auto extend = [](auto& items, const auto& more) {
+        items.insert(items.end(), more.begin(), more.end());
+    };
+    if (!added.colors.empty()) {
+        mesh.colors.resize(first, Vec4::Ones());
+    }
+    extend(mesh.positions, added.positions);
+    extend(mesh.uvs, added.uvs);
+    extend(mesh.normals, added.normals);
+    extend(mesh.tangents, added.tangents);
+    extend(mesh.colors, added.colors);
+    std::ranges::transform(added.indices, std::back_inserter(mesh.indices),
+                           [first](std::uint32_t index) { return first + index; });
+}
+
 Box bounds_of(const std::vector<Vec3>& points) {
     Box box;
     for (const Vec3& point : points) {

@@ -29,6 +29,9 @@ struct Mesh {
 /// (next ring) x (next column), and one with no area is left out.
 Mesh build_mesh(const Sweep& sweep);
 
+/// Adds `added`. If that has colours, a mesh with none turns white.
+void append_mesh(Mesh& mesh, const Mesh& added);
+
 /// Throws past the limit on output vertices. Call it before taking the memory.
 void check_vertex_count(double count);
 

@@ -10,15 +10,24 @@ namespace trailbake {
 /// A uniform scale of this leaves no pixel in any engine. 1e-3 leaves some, and 0 breaks Godot.
 constexpr double hidden_scale = 1e-5;
 
+/// Weights that are all whole multiples of one over this are stored in two bytes.
+constexpr double weight_steps = 65535;
+
 struct Joint {
     Affine bind = Affine::Identity(); ///< Where it stands in the mesh's own space.
     Transform rest;                   ///< Shown when no animation plays.
     int parent = no_node;             ///< An earlier joint, or else the root.
+    std::string name = {};            ///< What it does. A file puts the effect's name before it.
 };
 
+/// In a file. A joint with no name has its number.
+inline std::string joint_name(const std::string& effect, const Joint& joint, std::size_t index) {
+    return effect + "_" +
+           (!joint.name.empty() ? joint.name : (index < 10 ? "0" : "") + std::to_string(index));
+}
+
 /// LINEAR keys of one joint, which hold before the first and after the last: `times`, with as many
-/// of its animation's keys from `first_key` on. Joints that follow one curve with a delay share
-/// those keys.
+/// of its animation's keys from `first_key` on.
 struct JointTrack {
     std::vector<double> times;
     std::size_t first_key = 0;

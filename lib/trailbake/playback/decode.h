@@ -2,14 +2,21 @@
 
 #include "trailbake/playback/baked.h"
 
+#include <functional>
 #include <span>
 
 namespace trailbake {
 
-/// Where the given vertices are at `time`, by glTF's own arithmetic, in the space of
-/// `baked.parent`.
-std::vector<Vec3> decode_vertices(const Baked& baked, const Animation& animation, double time,
-                                  std::span<const std::uint32_t> vertices);
+/// Gives some vertices at a time, by glTF's own arithmetic. `parent` is the matrix of
+/// `baked.parent` then.
+using Decoder = std::function<std::vector<Vec3>(double time, const Affine& parent)>;
+
+/// The decoder refers to its arguments.
+Decoder make_decoder(const Baked& baked, const Animation& animation,
+                     std::span<const std::uint32_t> vertices);
+
+/// One joint's matrix at `time`, in the space of the root.
+Affine played_matrix(const Baked& baked, const Animation& animation, int joint, double time);
 
 /// One joint's transform at `time`, in its parent's space.
 Transform decode_joint(const Animation& animation, std::size_t joint, double time);

@@ -2,8 +2,6 @@
 
 #include <optional>
 
-#include <optional>
-
 namespace trailbake {
 
 enum class Playback { skinned, still, morph }; // `still` is "static" to users.

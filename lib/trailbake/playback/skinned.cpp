@@ -27,6 +27,14 @@ struct JointError {
     }
 };
 
+JointError error_at(std::span<const Vec3> points) {
+    JointError error{points};
+    for (const Vec3& point : points) {
+        error.reach = std::max(error.reach, point.norm());
+    }
+    return error;
+}
+
 Transform narrow_key(const Transform& key) {
     const auto round = [](double value) -> double { return narrow(value); };
     return {key.translation.unaryExpr(round), Quat(key.rotation.coeffs().unaryExpr(round)),
@@ -37,17 +45,17 @@ Transform narrow_key(const Transform& key) {
 
 JointKeys fit_joint(std::span<const Break> breaks, const std::function<Transform(double)>& at,
                     std::span<const Vec3> points, double tolerance) {
-    JointError error{points};
-    for (const Vec3& point : points) {
-        error.reach = std::max(error.reach, point.norm());
-    }
-    JointKeys keys = fit_keys(breaks, at, tolerance, error);
+    JointKeys keys = fit_keys(breaks, at, tolerance, error_at(points));
     // Not every engine takes the shorter way between two keys by itself.
     for (std::size_t index = 1; index < keys.size(); ++index) {
         Quat& rotation = keys[index].value.rotation;
         rotation = on_side_of(keys[index - 1].value.rotation, rotation);
     }
     return keys;
+}
+
+JointKeys thin_joint(const JointKeys& keys, std::span<const Vec3> points, double tolerance) {
+    return choose_keys(keys, tolerance, error_at(points));
 }
 
 JointKeys without_holds(const JointKeys& keys) {
@@ -78,34 +86,11 @@ JointKeys without_holds(const JointKeys& keys) {
     return kept;
 }
 
-std::size_t add_shared_keys(Animation& animation, const JointKeys& keys) {
-    const std::size_t first_key = animation.keys.size();
-    for (const Probe<Transform>& key : keys) {
-        animation.keys.push_back(narrow_key(key.value));
-    }
-    return first_key;
-}
-
 void add_track(Animation& animation, const JointKeys& keys) {
-    JointTrack& track = animation.tracks.emplace_back();
-    track.first_key = add_shared_keys(animation, keys);
+    JointTrack& track = animation.tracks.emplace_back(JointTrack{{}, animation.keys.size()});
     for (const Probe<Transform>& key : keys) {
         track.times.push_back(narrow(key.time));
-    }
-}
-
-void add_delayed_track(Animation& animation, const JointKeys& keys, std::size_t first_key,
-                       double delay) {
-    constexpr double rounding = 1e-6;
-    const std::size_t first = probe_before(keys, rounding - delay);
-    JointTrack& track = animation.tracks.emplace_back(JointTrack{{}, first_key + first});
-    for (std::size_t index = first; index < keys.size(); ++index) {
-        const double time = keys[index].time + delay;
-        const bool ends = time > animation.duration - rounding;
-        track.times.push_back(narrow(ends ? animation.duration : time < rounding ? 0 : time));
-        if (ends) {
-            break;
-        }
+        animation.keys.push_back(narrow_key(key.value));
     }
 }
 

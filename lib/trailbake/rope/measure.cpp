@@ -15,12 +15,10 @@ using Line = std::vector<Vec3>;
 
 /// The places at which the true rope is known: on every row and knot, and between them.
 struct Gauge {
-    const Baked& baked;
-    const Animation& animation;
+    Decoder decode; ///< Of every vertex.
     const Rows& rows;
     const Strand& strand;
     double rest_length = 0;
-    std::vector<std::uint32_t> vertices;
     std::vector<double> parameters;
     std::vector<KeyPosition> places; ///< Of each parameter among the rows.
     std::vector<double> radii;
@@ -122,10 +120,7 @@ double piece_distance(const Gauge& gauge, const Pose& pose, const Line& played) 
 /// Adds one moment to `result`, and returns its distance, or `floor` if that is more.
 double measure_at(Measurement& result, const Gauge& gauge, double time, double floor) {
     const Rows& rows = gauge.rows;
-    const Line played =
-        transformed(gauge.strand.placement(time),
-                    Pose{decode_vertices(gauge.baked, gauge.animation, time, gauge.vertices)})
-            .points;
+    const Line played = gauge.decode(time, gauge.strand.placement(time));
     result.bounds.extend(bounds_of(played));
     if (shown_size(gauge.strand, time) < 1) {
         return floor;
@@ -203,9 +198,9 @@ Measurement measure_rope(const Baked& baked, const Animation& animation, const R
     // A peak between two times is sought wherever one has this share of the worst so far.
     constexpr double near_worst = 0.7;
     constexpr int closer_looks = 3; // On each side.
-    Gauge gauge{baked, animation, rows, strand, rest_length};
-    gauge.vertices.resize(rows.mesh.positions.size());
-    std::iota(gauge.vertices.begin(), gauge.vertices.end(), 0);
+    std::vector<std::uint32_t> vertices(rows.mesh.positions.size());
+    std::iota(vertices.begin(), vertices.end(), 0);
+    Gauge gauge{make_decoder(baked, animation, vertices), rows, strand, rest_length};
     add_places(gauge);
 
     Measurement result;

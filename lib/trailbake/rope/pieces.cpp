@@ -137,23 +137,4 @@ Mesh transformed(const Affine& matrix, Mesh mesh) {
     return mesh;
 }
 
-void append_mesh(Mesh& mesh, const Mesh& added) {
-    if (added.positions.empty()) {
-        return;
-    }
-    check_vertex_count(static_cast<double>(mesh.positions.size() + added.positions.size()));
-    const auto first = static_cast<std::uint32_t>(mesh.positions.size());
-    const auto extend = [](auto& items, const auto& more) {
-        items.insert(items.end(), more.begin(), more.end());
-    };
-    mesh.colors.resize(first, Vec4::Ones());
-    extend(mesh.positions, added.positions);
-    extend(mesh.uvs, added.uvs);
-    extend(mesh.normals, added.normals);
-    extend(mesh.tangents, added.tangents);
-    extend(mesh.colors, added.colors);
-    std::ranges::transform(added.indices, std::back_inserter(mesh.indices),
-                           [first](std::uint32_t index) { return first + index; });
-}
-
 } // namespace trailbake::rope

@@ -19,7 +19,4 @@ Pieces read_pieces(const RopeOptions& options);
 /// Its normals and tangents too. A mirror keeps the triangles' fronts.
 Mesh transformed(const Affine& matrix, Mesh mesh);
 
-/// Adds `added`, which has colours, to a mesh that may have none.
-void append_mesh(Mesh& mesh, const Mesh& added);
-
 } // namespace trailbake::rope

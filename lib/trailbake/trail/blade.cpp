@@ -7,9 +7,6 @@
 namespace trailbake {
 namespace {
 
-/// A ribbon's side, as a share of its length: too short to count in any error.
-constexpr double ribbon_side = 1e-5;
-
 /// Metres. Nothing shorter can be seen.
 constexpr double shortest_blade = 1e-5;
 
@@ -50,32 +47,27 @@ TRAILBAKE_HOT Blade world_blade(const std::vector<Affine>& bones, const Blade& l
         blade.tip = blade.base + up * length;
         blade.side = up.unitOrthogonal();
     }
-    const double share = options.profile == TrailProfile::cross ? 0.5 : ribbon_side;
-    blade.side = blade.side.normalized() * (length * share);
+    blade.side = blade.side.normalized() * (length * side_share(options));
     return blade;
 }
 
 } // namespace
 
 Vec3 point_on(const Blade& blade, const Vec3& place) {
-    return blade.streak > 0 ? to_matrix(to_joint(blade)) * place
-                            : point_in_plane(blade, place.head<2>());
+    if (blade.streak == 0) {
+        return point_in_plane(blade, place.head<2>());
+    }
+    const double length = length_of(blade);
+    return to_matrix({blade.base,
+                      rotation_from_axes(blade.tip - blade.base, blade.side.normalized()),
+                      Vec3(length * blade.streak, length, length * blade.streak)}) *
+           place;
 }
 
 Blade narrowed(const Blade& blade, double width, double pivot) {
     const Vec3 point = mix(blade.base, blade.tip, pivot);
     return {mix(point, blade.base, width), mix(point, blade.tip, width), blade.side * width,
             blade.streak};
-}
-
-TRAILBAKE_HOT Transform to_joint(const Blade& blade) {
-    const Vec3 along = blade.tip - blade.base;
-    // A scale of 0 has no inverse, which some engines take.
-    constexpr double least_scale = 1e-9;
-    const double length = std::max(along.norm(), least_scale);
-    const double across = blade.streak > 0 ? length * blade.streak : length;
-    return {
-        blade.base, rotation_from_axes(along, blade.side.normalized()), {across, length, across}};
 }
 
 BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const TrailSetup& setup,

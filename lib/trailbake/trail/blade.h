@@ -15,6 +15,11 @@ struct Blade {
     double streak = 0;
 };
 
+/// The length of `side` as a share of the blade's. A ribbon's is too short to count in any error.
+inline double side_share(const BladeOptions& options) {
+    return options.profile == TrailProfile::cross ? 0.5 : 1e-5;
+}
+
 inline Blade mix(const Blade& from, const Blade& to, double fraction) {
     return {mix(from.base, to.base, fraction), mix(from.tip, to.tip, fraction),
             mix(from.side, to.side, fraction), mix(from.streak, to.streak, fraction)};
@@ -40,15 +45,8 @@ inline Vec3 point_in_plane(const Blade& blade, const Vec2& place) {
 /// The same for a vertex of the mesh, which in a streak's fins also has a z.
 Vec3 point_on(const Blade& blade, const Vec3& place);
 
-inline Blade transformed(const Affine& matrix, const Blade& blade) {
-    return {matrix * blade.base, matrix * blade.tip, matrix.linear() * blade.side, blade.streak};
-}
-
 /// Shrinks a blade to `width` of its size, about the point `pivot` of the way to its tip.
 Blade narrowed(const Blade& blade, double width, double pivot);
-
-/// The joint that carries a blade of length 1 on its +Y to this one.
-Transform to_joint(const Blade& blade);
 
 /// A blade over one clip.
 struct BladeMotion {

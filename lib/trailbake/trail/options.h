@@ -61,7 +61,7 @@ struct LookOptions {
     std::optional<double> pivot;     ///< Where the strip narrows to: 0 the base, 1 the tip.
     std::optional<double> soft_edge; ///< The share of the width that fades at each edge.
     int columns = 4; ///< Quads across. With one, a texture kinks wherever the strip tapers.
-    TrailUv uv = TrailUv::age;
+    std::optional<TrailUv> uv; ///< By default by age, but stretched over a moving trail's windows.
     std::optional<double> tile_length;
     Path texture;
 };

@@ -34,4 +34,9 @@ inline double pivot_of(const TrailSetup& options) {
     return options.look.pivot.value_or(options.blade.width ? 0.5 : 1.0);
 }
 
+/// Whether each row of a moving trail has a fixed age.
+inline bool lies_by_age(const TrailSetup& setup) {
+    return setup.look.uv ? setup.look.uv == TrailUv::age : !setup.timing.has_windows();
+}
+
 } // namespace trailbake

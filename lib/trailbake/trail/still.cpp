@@ -92,7 +92,7 @@ void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& o
         } else {
             ring.color.w() *= section.alpha;
         }
-        for (const Vec3& place : strip_places(options, age)) {
+        for (const Vec3& place : strip_places(options, age, value_at(options.look.width, age))) {
             ring.points.push_back(point_on(section.blade, place));
         }
         sweep.rings.push_back(std::move(ring));
@@ -164,6 +164,35 @@ Mesh still_mesh(const std::vector<Section>& sections, const TrailSetup& options,
         first = end;
     }
     return build_mesh(sweep);
+}
+
+Measured measure_still(const std::vector<Section>& sections,
+                       const std::function<const BladePath&(std::size_t stroke)>& path,
+                       const std::function<Blade(std::size_t stroke, double birth)>& truth) {
+    const auto stored = [](const Blade& exact) {
+        return Blade{narrow(exact.base), narrow(exact.tip), exact.side};
+    };
+    Measured worst;
+    for (std::size_t index = 1; index < sections.size(); ++index) {
+        const Section& from = sections[index - 1];
+        const Section& to = sections[index];
+        if (from.strip != to.strip) {
+            continue;
+        }
+        const std::array ends{stored(from.blade), stored(to.blade)};
+        const auto check = [&](double time, const Blade& blade) {
+            const double fraction = (time - from.time) / (to.time - from.time);
+            keep_worst(worst, distance(mix(ends[0], ends[1], fraction), blade), time);
+        };
+        const double middle = (from.time + to.time) / 2;
+        check(middle, truth(from.strip, middle));
+        const BladePath& points = path(from.strip);
+        for (std::size_t at = probe_before(points, from.time) + 1;
+             at < points.size() && points[at].time <= to.time; ++at) {
+            check(points[at].time, points[at].value);
+        }
+    }
+    return worst;
 }
 
 } // namespace trailbake

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/mesh/mesh.h"
+#include "trailbake/playback/baked.h"
 #include "trailbake/trail/strokes.h"
 
 namespace trailbake {
@@ -22,5 +22,11 @@ std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const Tr
 /// Each strip ages from 1 at its first section to 0 at its last. `aspect` is the texture's, and
 /// sets the default length of a tile.
 Mesh still_mesh(const std::vector<Section>& sections, const TrailSetup& options, double aspect);
+
+/// The worst distance of the edges, between rows too, from `truth(stroke, birth)`. It is checked at
+/// each of the times of `path(stroke)`, and half way between rows.
+Measured measure_still(const std::vector<Section>& sections,
+                       const std::function<const BladePath&(std::size_t stroke)>& path,
+                       const std::function<Blade(std::size_t stroke, double birth)>& truth);
 
 } // namespace trailbake

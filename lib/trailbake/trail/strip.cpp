@@ -24,23 +24,26 @@ const Curve& streak_taper() {
     return taper;
 }
 
+double streak_girth(double share, double length) {
+    constexpr double folded = 4e-6; // Too thin to see, but not 0, which would mean no streak.
+    // A short thrust of a long blade would otherwise be a ball.
+    constexpr double slenderness = 2.3; // Its length over its radius, at least.
+    const double reach = std::min(streak_reach, length / slenderness);
+    return std::max(reach * value_at(dart(), share), folded) / fin_units;
+}
+
 double streak_of(const Stroke& stroke, const TrailSetup& options, double birth) {
     if (!options.has_streak) {
         return 0;
     }
-    constexpr double folded = 4e-6; // Too thin to see, but not 0, which would mean no streak.
-    birth = std::clamp(birth, stroke.span.from, stroke.span.to);
     const auto thrust = std::ranges::lower_bound(stroke.thrusts, birth, {}, &Span::to);
-    if (thrust == stroke.thrusts.end() || birth < thrust->from) {
-        return folded / fin_units;
+    if (thrust == stroke.thrusts.end()) {
+        return streak_girth(0, 0);
     }
-    // A short thrust of a long blade would otherwise be a ball.
-    constexpr double slenderness = 2.3; // Its length over its radius, at least.
     const Blade first = value_at(stroke.truth, thrust->from);
-    const double length = distance(first.tip, value_at(stroke.truth, thrust->to).tip);
-    const double reach = std::min(streak_reach, length / (slenderness * length_of(first)));
-    return std::max(reach * value_at(dart(), (birth - thrust->from) / thrust->length()), folded) /
-           fin_units;
+    return streak_girth((birth - thrust->from) / thrust->length(),
+                        distance(first.tip, value_at(stroke.truth, thrust->to).tip) /
+                            length_of(first));
 }
 
 std::vector<double> streak_corners(const Stroke& stroke) {
@@ -68,7 +71,7 @@ std::vector<Column> strip_columns(const TrailSetup& options) {
     return columns;
 }
 
-std::vector<Vec3> strip_places(const TrailSetup& options, double age) {
+std::vector<Vec3> strip_places(const TrailSetup& options, double age, double width) {
     const int columns = options.look.columns;
     std::vector<Vec3> places;
     for (int column = 0; column <= columns; ++column) {
@@ -85,17 +88,17 @@ std::vector<Vec3> strip_places(const TrailSetup& options, double age) {
         places.emplace_back(fin_directions[fin][0] * reach, 1, fin_directions[fin][1] * reach);
         places.emplace_back(Vec3::UnitY());
     }
-    const double width = std::max(value_at(options.look.width, age), least_width);
     const Vec3 pivot(0, pivot_of(options), 0);
     for (Vec3& place : places) {
-        place = pivot + (place - pivot) * width;
+        place = pivot + (place - pivot) * std::max(width, least_width);
     }
     return places;
 }
 
 std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
-                            std::optional<int> max_triangles) {
-    const auto in_row = 2 * std::ranges::count(strip_columns(options), true, &Column::joined);
+                            std::optional<int> max_triangles, std::size_t lanes) {
+    const std::size_t in_row =
+        2 * lanes * std::ranges::count(strip_columns(options), true, &Column::joined);
     const std::size_t rows = max_triangles ? (*max_triangles - 1) / in_row : wanted;
     if (rows == 0) {
         fail("--max-triangles: one row takes {} triangles, and the bounds one. Allow more, or give "
@@ -105,20 +108,46 @@ std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
     return std::min(rows, wanted);
 }
 
-Mesh moving_strip(const TrailSetup& options, std::size_t rows, bool ripples) {
+// Rows spread along Z, since some importers drop triangles with no area. They also form a rippled
+// arc along X, from which a simplifier can take no row. Each joint is bound at its own row, which
+// undoes the spread, and an axis that the strip does not use is flattened.
+StripMesh moving_strip(const TrailSetup& options, std::size_t rows,
+                       const std::function<RowLook(double place)>& look) {
+    const bool is_cross = options.blade.profile == TrailProfile::cross;
+    // The pivot of a strip across its travel is off its Y. A streak's girth flattens it in play.
+    const bool has_lever = options.blade.width.has_value();
+    const bool uses_z = has_lever || options.has_streak;
+    const bool uses_x = uses_z || is_cross;
+    const double spread = has_lever ? 0.2 : 1;
+    const double bow = uses_x ? 0 : 0.5;
+    const double ripple = is_cross ? 0 : has_lever ? 0.003 : 0.02;
+
     Sweep sweep{strip_columns(options)};
-    for (std::size_t row = 0; row <= rows; ++row) {
-        Ring& ring = sweep.rings.emplace_back();
-        ring.u = static_cast<double>(row) / static_cast<double>(rows);
-        constexpr double ripple = 0.02;
-        // A streak's bind matrices flatten no axis, so they could not hide a bow.
-        const double bow = options.has_streak ? 0 : ring.u * ring.u / 2;
-        const double arc = ripples ? bow + (row % 2 == 0 ? 0 : ripple) : 0;
-        for (const Vec3& place : strip_places(options, ring.u)) {
-            ring.points.push_back(narrow(place + Vec3(arc, 0, ring.u)));
+    StripMesh strip{.columns = sweep.columns.size()};
+    for (const double place : even_places(rows + 1)) {
+        const Vec3 shift(bow * place * place + (sweep.rings.size() % 2 == 0 ? 0 : ripple), 0,
+                         spread * place);
+        const RowLook row = look(place);
+        Ring& ring = sweep.rings.emplace_back(Ring{.u = row.u});
+        for (const Vec3& offset : strip_places(options, place, row.width)) {
+            strip.offsets.push_back(offset);
+            ring.points.push_back(narrow(offset + shift));
         }
     }
-    return build_mesh(sweep);
+    strip.mesh = build_mesh(sweep);
+    strip.to_offset = [=](double place) {
+        constexpr double flat = 2e-5;
+        const Vec3 scale(uses_x ? 1 : flat, 1, uses_z ? 1 : flat);
+        return to_matrix({.translation = Vec3(0, 0, -spread * place * scale.z()), .scale = scale});
+    };
+    // The eye follows the edge that a strip narrows to.
+    const auto across = static_cast<std::size_t>(options.look.columns);
+    strip.rails = pivot_of(options) < 0.5 ? std::vector<std::size_t>{0, across}
+                                          : std::vector<std::size_t>{across, 0};
+    if (is_cross) {
+        strip.rails.insert(strip.rails.end(), {across + 1, 2 * across + 1});
+    }
+    return strip;
 }
 
 } // namespace trailbake

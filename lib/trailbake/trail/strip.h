@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/mesh/mesh.h"
+#include "trailbake/skin/strip.h"
 #include "trailbake/trail/strokes.h"
 
 namespace trailbake {
@@ -14,6 +14,10 @@ constexpr double streak_reach = 0.45;
 /// A fin's width over age, as a share of its widest: a sharp nose, and a long tail.
 const Curve& streak_taper();
 
+/// The `streak` of a blade that is `share` of the way along a thrust of `length` blades. Outside
+/// the thrust the fins are folded.
+double streak_girth(double share, double length);
+
 /// The `streak` of a stroke's blade at this birth.
 double streak_of(const Stroke& stroke, const TrailSetup& options, double birth);
 
@@ -23,16 +27,21 @@ std::vector<double> streak_corners(const Stroke& stroke);
 /// The columns of a ribbon, and then those of a cross's second ribbon or of a streak's fins.
 std::vector<Column> strip_columns(const TrailSetup& options);
 
-/// Where each column of a row of this age lies, in the terms of point_on.
-std::vector<Vec3> strip_places(const TrailSetup& options, double age);
+/// Where each column of a row of this age and width lies, in the terms of point_on.
+std::vector<Vec3> strip_places(const TrailSetup& options, double age, double width);
 
-/// As many of `wanted` rows after the first as `max_triangles` allows. Throws if that is none.
+/// As many of `wanted` rows after the first as `max_triangles` allows in each of so many lanes.
+/// Throws if that is none.
 std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
-                            std::optional<int> max_triangles);
+                            std::optional<int> max_triangles, std::size_t lanes = 1);
 
-/// The mesh of a moving trail: `rows` + 1 rows, evenly from age 0 to age 1, on a blade of length 1
-/// along +Y. They spread along +Z, since some importers drop triangles with no area. With `ripples`
-/// they also form a rippled arc along +X, from which a simplifier can take no row.
-Mesh moving_strip(const TrailSetup& options, std::size_t rows, bool ripples);
+struct RowLook {
+    double u = 0;
+    double width = 1; ///< As a share of the blade.
+};
+
+/// The mesh of a moving trail, with `rows` rows after the first.
+StripMesh moving_strip(const TrailSetup& options, std::size_t rows,
+                       const std::function<RowLook(double place)>& look);
 
 } // namespace trailbake

@@ -29,6 +29,10 @@ std::vector<Stroke> cut_windows(const std::vector<Span>& windows, const std::vec
     return strokes;
 }
 
+double fade_ramp(double inside, double fade) {
+    return fade > 0 ? saturate(inside / fade) : 1;
+}
+
 } // namespace
 
 std::vector<Span> in_every_cycle(const std::vector<Span>& spans, const Motion& motion,
@@ -75,11 +79,13 @@ void set_fades(Stroke& stroke, const Timing& timing) {
 }
 
 double fade_at(const Stroke& stroke, double time) {
-    const auto ramp = [](double inside, double fade) {
-        return fade > 0 ? saturate(inside / fade) : 1;
-    };
-    return std::min(ramp(time - stroke.window.from, stroke.fade_in),
-                    ramp(stroke.window.to - time, stroke.fade_out));
+    return std::min(fade_ramp(time - stroke.window.from, stroke.fade_in),
+                    fade_ramp(stroke.window.to - time, stroke.fade_out));
+}
+
+double given_fade_at(const Stroke& stroke, const Timing& timing, double time) {
+    return std::min(fade_ramp(time - stroke.window.from, timing.fade_in.value_or(0)),
+                    fade_ramp(stroke.window.to - time, timing.fade_out.value_or(0)));
 }
 
 } // namespace trailbake

@@ -43,4 +43,7 @@ void set_fades(Stroke& stroke, const Timing& timing);
 /// 0 at a window's ends, rising to 1 over the fades.
 double fade_at(const Stroke& stroke, double time);
 
+/// The same with only the fades that the user gave. A moving trail makes its own crescent.
+double given_fade_at(const Stroke& stroke, const Timing& timing, double time);
+
 } // namespace trailbake

@@ -5,12 +5,8 @@
 #include "trailbake/core/text.h"
 #include "trailbake/playback/morph.h"
 #include "trailbake/trail/cuts.h"
-#include "trailbake/trail/morph_strip.h"
-#include "trailbake/trail/skin.h"
 #include "trailbake/trail/strikes.h"
 #include "trailbake/trail/strip.h"
-
-#include <numeric>
 
 namespace trailbake {
 namespace {
@@ -42,16 +38,40 @@ std::vector<Span> choose_windows(Trail& trail, const BladeMotion& blade, const T
     return strikes.empty() ? strikes : given_windows({.windows = strikes}, blade.motion.duration);
 }
 
-/// Keys on frames cannot start or stop the head between them.
-std::vector<Span> on_frames(std::vector<Span> windows, double rate, double duration) {
+/// Keys on frames cannot start or stop the head between them. The clip's end is a key if it loops,
+/// or is the character's own.
+std::vector<Span> on_frames(std::vector<Span> windows, double rate, double duration,
+                            bool ends_on_key) {
+    const double frames = frames_to_reach(duration, rate);
+    const bool is_whole = frames / rate < duration + step_margin;
+    const double last = ends_on_key || is_whole || frames == 1 ? frames : frames - 1;
     for (Span& window : windows) {
-        const double first =
-            std::min(std::round(window.from * rate), frames_to_reach(duration, rate) - 1);
-        const double end = std::max(std::round(window.to * rate), first + 1) / rate;
-        window = {first / rate,
-                  window.to < duration && end < duration - step_margin ? end : duration};
+        const double first = std::min(std::round(window.from * rate), last - 1);
+        const double end =
+            window.to < duration ? std::clamp(std::round(window.to * rate), first + 1, last) : last;
+        window = {first / rate, end == frames ? duration : end / rate};
     }
     return merge_spans(std::move(windows));
+}
+
+/// The cuts, grown to whole frames. A step that is on a frame stays as it is.
+std::vector<Span> cuts_on_frames(std::vector<Span> cuts, double rate) {
+    for (Span& cut : cuts) {
+        cut = {std::min(cut.from, std::floor((cut.from + 2 * step_margin) * rate) / rate),
+               std::max(cut.to, std::ceil((cut.to - 2 * step_margin) * rate) / rate)};
+    }
+    return cuts;
+}
+
+/// A cut with no length only breaks the strip, so the nearest frame will do for it.
+Timing with_breaks_on_frames(Timing timing, double rate, double duration) {
+    for (Span& cut : timing.cuts) {
+        if (const double frame = std::round(cut.from * rate) / rate;
+            cut.length() == 0 && frame < duration) {
+            cut = {frame, frame};
+        }
+    }
+    return timing;
 }
 
 /// Names the jumps that break a window, unless the user asked for them.
@@ -136,25 +156,14 @@ bool has_thrust(const std::vector<Stroke>& strokes) {
                                [](const Stroke& stroke) { return !stroke.thrusts.empty(); });
 }
 
-/// Holds every row of every stroke that is at least as wide as the blade.
-Box swept_box(const std::vector<Stroke>& strokes, const TrailSetup& options) {
-    const double width = std::max(largest_value(options.look.width), 1.0);
-    Box box;
+double longest_blade(const std::vector<Stroke>& strokes) {
+    double longest = 0;
     for (const Stroke& stroke : strokes) {
-        for (const BladePath* path : {&stroke.truth, &stroke.styled}) {
-            for (const Probe<Blade>& point : *path) {
-                const Blade blade = narrowed(point.value, width, pivot_of(options));
-                const Vec3 middle = mix(blade.base, blade.tip, 0.5);
-                box.extend(blade.base).extend(blade.tip);
-                box.extend(middle + blade.side).extend(middle - blade.side);
-                if (!stroke.thrusts.empty()) {
-                    const Vec3 fins = Vec3::Constant(length_of(blade) * streak_reach);
-                    box.extend(blade.tip + fins).extend(blade.tip - fins);
-                }
-            }
+        for (const Probe<Blade>& point : stroke.truth) {
+            longest = std::max(longest, length_of(point.value));
         }
     }
-    return box;
+    return longest;
 }
 
 /// Refuses what is past a limit, before any time is spent on it.
@@ -178,7 +187,7 @@ void check_size(const TrailRequest& request, const TrailSetup& options, const Cl
                           playback.max_targets.value_or(portable_targets));
     }
     const double keys = clip.duration * playback.key_rate.in_clip(clip.frame_rate).value_or(0) *
-                        playback.joints.value_or(usual_joints);
+                        playback.joints.value_or(portable_joints);
     if (playback.form == Playback::skinned && keys > limits::keys) {
         fail("{:.0f} keys are past the limit of {}. Use --range, a lower --key-rate or fewer "
              "--joints",
@@ -188,7 +197,8 @@ void check_size(const TrailRequest& request, const TrailSetup& options, const Cl
 
 /// Adds the clip's report, and returns its strokes; or nothing if it has no window.
 std::optional<Drawing> draw_clip(Trail& trail, const TrailRequest& request,
-                                 const TrailSetup& options, const Clip& clip) {
+                                 const TrailSetup& options, const Clip& clip,
+                                 const std::optional<Clip>& unkeyed) {
     const Timing& timing = options.timing;
     const bool still = request.playback.form == Playback::still;
     if (clip.loop && !still &&
@@ -197,20 +207,31 @@ std::optional<Drawing> draw_clip(Trail& trail, const TrailRequest& request,
              clip.duration);
     }
     const BladeMotion blade = make_blade_motion(request.rig, clip, options, request.space);
+    const PlaybackOptions& playback = request.playback;
+    const std::optional<double> key_rate = key_rate_of(playback, clip);
     TrailReport report{
-        .clip = &clip, .duration = clip.duration, .cuts = find_cuts(blade, timing, !still)};
+        .clip = &clip,
+        .duration = clip.duration,
+        .cuts = find_cuts(
+            unkeyed ? make_blade_motion(request.rig, *unkeyed, options, request.space) : blade,
+            key_rate ? with_breaks_on_frames(timing, *key_rate, clip.duration) : timing, !still)};
     report.windows = choose_windows(trail, blade, report, request.rig, options);
     if (report.windows.empty()) {
         return std::nullopt;
     }
-    const std::optional<double> key_rate = request.playback.key_rate.in_clip(clip.frame_rate);
-    if (key_rate && request.playback.form == Playback::skinned) {
-        report.windows = on_frames(report.windows, *key_rate, clip.duration);
+    std::vector<Span> gaps = report.cuts;
+    if (key_rate) {
+        report.windows =
+            on_frames(report.windows, *key_rate, clip.duration, playback.embed || clip.loop);
+        gaps = cuts_on_frames(gaps, *key_rate);
     }
     check_size(request, options, clip, report.windows);
+    const std::vector<Span> absences =
+        playback.embed ? find_absences(blade, clip, playback) : std::vector<Span>();
+    gaps.insert(gaps.end(), absences.begin(), absences.end());
     const Span domain = still ? Span{0, clip.duration} : birth_domain(blade.motion, timing);
-    std::vector<Stroke> strokes = make_strokes(blade, report.windows, report.cuts, domain,
-                                               request.smooth, timing.min_distance);
+    std::vector<Stroke> strokes = make_strokes(blade, report.windows, merge_spans(std::move(gaps)),
+                                               domain, request.smooth, timing.min_distance);
     if (strokes.empty()) {
         fail("cuts cover all of the window. Use another --window, or --no-cuts");
     }
@@ -221,8 +242,9 @@ std::optional<Drawing> draw_clip(Trail& trail, const TrailRequest& request,
         !sweeps_area(strokes)) {
         trail.notes.push_back(clip.name + ": the blade sweeps no area, so nothing shows");
     }
+    const double size = report.size = longest_blade(strokes);
     trail.reports.push_back(std::move(report));
-    return Drawing{&clip, options, blade, std::move(strokes)};
+    return Drawing{&clip, options, blade, std::move(strokes), absences, size};
 }
 
 void bake_still(Trail& trail, const TrailRequest& request, const Drawing& drawing) {
@@ -234,110 +256,50 @@ void bake_still(Trail& trail, const TrailRequest& request, const Drawing& drawin
         mesh.indices = {0, 1, 2}; // glTF has no empty mesh.
     }
     trail.baked.bounds = bounds_of(mesh.positions);
-    trail.reports.front().errors = measure_still(trail.sections, drawing.strokes, drawing.blade);
-}
-
-/// Names and measures the last animation.
-void finish_animation(Trail& trail, const Emission& emission) {
-    Baked& baked = trail.baked;
-    TrailReport& report = trail.reports[baked.animations.size() - 1];
-    baked.animations.back().name = report.clip->name;
-    report.duration = emission.duration;
-    report.errors = measure_moving(baked, baked.animations.back(), emission);
-
-    // The played strip strays from the path, most of all where a stroke ends at speed.
-    constexpr double least_margin = 0.05;
-    const Vec3 margin = Vec3::Constant(2 * report.errors.edge.distance + least_margin);
-    const Box box = swept_box(emission.strokes, *emission.options);
-    baked.bounds.extend(Box(box.min() - margin, box.max() + margin));
-}
-
-void bake_skinned(Trail& trail, const TrailRequest& request, std::span<const Drawing> drawings,
-                  int most_joints) {
-    const PlaybackOptions& playback = request.playback;
-    const TrailSkin skin = plan_skin(request.rig, request.space, drawings, playback, most_joints);
-    for (const Drawing& drawing : drawings) {
-        const Clip& clip = *drawing.clip;
-        within(fmt::format("clip '{}'", clip.name), [&] {
-            const Emission emission = make_emission(
-                drawing.blade, drawing.strokes, drawing.setup,
-                {skin.spans, playback.key_rate.in_clip(clip.frame_rate), playback.embed});
-            const Motion carrier = make_motion(request.rig, clip, skin.carrier, request.space);
-            if (&drawing == drawings.data()) {
-                trail.baked = skinned_strip(skin, emission, carrier, playback.max_triangles);
-            }
-            trail.baked.animations.push_back(
-                animate_skinned_strip(skin, emission, carrier, request.smooth.tolerance));
-            finish_animation(trail, emission);
-        });
+    const std::vector<Stroke>& strokes = drawing.strokes;
+    TrailReport& report = trail.reports.front();
+    report.edge = measure_still(
+        trail.sections, [&](std::size_t stroke) -> auto& { return strokes[stroke].truth; },
+        [&](std::size_t, double birth) { return drawing.blade.at(birth); });
+    report.unstyled = report.edge;
+    // To draw across a jump is a style too.
+    if (!strokes.front().styled.empty() || drawing.setup.timing.no_cuts) {
+        const auto asked = [&](std::size_t stroke) -> auto& {
+            return strokes[stroke].styled.empty() ? strokes[stroke].truth
+                                                  : strokes[stroke].styled_sections;
+        };
+        report.unstyled =
+            measure_still(trail.sections, asked, [&](std::size_t stroke, double birth) {
+                return value_at(asked(stroke), birth);
+            });
     }
 }
 
-/// Clips share the targets by how much their paths bend, which is what their probes count.
-void bake_morphed(Trail& trail, const TrailRequest& request, std::span<const Drawing> drawings) {
-    const PlaybackOptions& playback = request.playback;
-    double lifetime = 0;
-    std::vector<double> needs;
-    for (const Drawing& drawing : drawings) {
-        lifetime = std::max(lifetime, largest_value(drawing.setup.timing.lifetime));
-        double probes = 0;
-        for (const Stroke& stroke : drawing.strokes) {
-            probes += static_cast<double>(stroke.truth.size());
-        }
-        needs.push_back(std::sqrt(probes));
-    }
-    const std::size_t rows = affordable_rows(drawings.front().setup, useful_morph_rows(lifetime),
-                                             playback.max_triangles);
-    const std::size_t budget = playback.max_targets.value_or(portable_targets);
-    check_vertex_count(
-        static_cast<double>(budget * (rows + 1) * strip_columns(drawings.front().setup).size()));
+void add_moving(Trail& trail, const TrailRequest& request, std::span<const Drawing> drawings) {
+    MovingTrail moving = bake_moving(request, drawings);
+    Baked& baked = trail.baked = std::move(moving.baked);
     for (std::size_t index = 0; index < drawings.size(); ++index) {
-        const Drawing& drawing = drawings[index];
-        within(fmt::format("clip '{}'", drawing.clip->name), [&] {
-            // A morph has no joints, so its pitch is set to two rows.
-            const Emission emission =
-                make_emission(drawing.blade, drawing.strokes, drawing.setup,
-                              {static_cast<double>(rows) / 2, std::nullopt, playback.embed});
-            if (index == 0) {
-                trail.baked = morph_strip(emission, rows);
-            }
-            const auto left = static_cast<double>(budget - trail.baked.targets.size());
-            const double share =
-                needs[index] / std::accumulate(needs.begin() + static_cast<std::ptrdiff_t>(index),
-                                               needs.end(), 0.0);
-            animate_morph_strip(trail.baked, emission, request.smooth.tolerance,
-                                static_cast<std::size_t>(left * share));
-            finish_animation(trail, emission);
-        });
+        const StripErrors& errors = moving.errors[index];
+        TrailReport& report = trail.reports[index];
+        report.duration = baked.animations[index].duration;
+        report.edge = errors.edge;
+        report.edge_p99 = errors.edge_p99;
+        report.head = errors.head;
+        report.unstyled = moving.unstyled[index];
+        // For a streak's fins, and for what lies between the moments that were measured.
+        const double margin =
+            drawings[index].size * (has_thrust(drawings[index].strokes) ? streak_reach : 0.05) +
+            errors.edge.distance + 0.01;
+        baked.bounds.extend(
+            Box(errors.bounds.min().array() - margin, errors.bounds.max().array() + margin));
     }
-}
-
-/// Whether the user has traded accuracy for size or for style, or has set a limit of their own.
-bool error_is_chosen(const TrailRequest& request, const Timing& timing) {
-    const PlaybackOptions& playback = request.playback;
-    return playback.joints || playback.max_targets || playback.max_triangles ||
-           playback.max_error || playback.key_rate.mode == KeyRate::Mode::rate ||
-           sample_rate(request.smooth) || request.smooth.tolerance > SmoothOptions().tolerance ||
-           timing.min_distance > 0 || timing.no_cuts;
-}
-
-/// The first clip whose trail is plainly not where its blade was; or null.
-const TrailReport* find_failure(const Trail& trail, const TrailRequest& request,
-                                std::span<const Drawing> drawings) {
-    constexpr double share_of_blade = 0.1;
-    constexpr double least_failure = 0.1; // Metres.
-    for (std::size_t index = 0; index < drawings.size(); ++index) {
-        double length = 0;
-        for (const Probe<Blade>& point : drawings[index].strokes.front().truth) {
-            length = std::max(length, length_of(point.value));
-        }
-        if (!error_is_chosen(request, drawings[index].setup.timing) &&
-            worst_of(trail.reports[index].errors).distance >
-                std::max(length * share_of_blade, least_failure)) {
-            return &trail.reports[index];
-        }
+    if (const std::size_t joints = baked.joints.size() + 1;
+        !request.playback.joints && joints > portable_joints) {
+        trail.notes.push_back(
+            fmt::format("the skin takes {} joints, and phones may allow only {}. For fewer, give "
+                        "--joints or a shorter --lifetime",
+                        joints, portable_joints));
     }
-    return nullptr;
 }
 
 /// The bounds, in the space of the mesh.
@@ -356,7 +318,7 @@ Box culling_box(const Baked& baked, const TrailRequest& request) {
 } // namespace
 
 Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
-                 std::span<const TrailSetup> setups) {
+                 std::span<const std::optional<Clip>> unkeyed, std::span<const TrailSetup> setups) {
     Trail trail;
     std::vector<Drawing> drawings;
     for (std::size_t index = 0; index < clips.size(); ++index) {
@@ -366,7 +328,7 @@ Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
                      clips.front().name);
             }
             if (std::optional<Drawing> drawing =
-                    draw_clip(trail, request, setups[index], clips[index])) {
+                    draw_clip(trail, request, setups[index], clips[index], unkeyed[index])) {
                 drawings.push_back(std::move(*drawing));
             }
         });
@@ -381,30 +343,8 @@ Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
     const PlaybackOptions& playback = request.playback;
     if (playback.form == Playback::still) {
         bake_still(trail, request, drawings.front());
-    } else if (playback.form == Playback::morph) {
-        bake_morphed(trail, request, drawings);
     } else {
-        bake_skinned(trail, request, drawings, usual_joints);
-        if (find_failure(trail, request, drawings) != nullptr) {
-            bake_skinned(trail, request, drawings, portable_joints);
-        }
-        if (const auto joints = std::ssize(trail.baked.joints) + 1;
-            !playback.joints && joints > usual_joints) {
-            trail.notes.push_back(
-                fmt::format("the skin takes {} joints, and phones may allow only {}. For fewer, "
-                            "give --joints, a shorter --lifetime, or --fade-in 0 --fade-out 0",
-                            joints, usual_joints));
-        }
-    }
-    if (const TrailReport* failure = find_failure(trail, request, drawings)) {
-        const Measured worst = worst_of(failure->errors);
-        fail("clip '{}': the trail would be {:.0f} mm off at {:.3f} s. Try {}, a shorter "
-             "--lifetime, a --cut there, or --playback static. --max-error accepts a larger error",
-             failure->clip->name, worst.distance * 1000, worst.time,
-             playback.form == Playback::morph
-                 ? "more --max-targets, {clip} in the output's name"
-                 : fmt::format("--key-rate {:g} or adaptive, more --joints",
-                               2 * failure->clip->frame_rate));
+        add_moving(trail, request, drawings);
     }
     Baked& baked = trail.baked;
     baked.material = request.material;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "trailbake/trail/measure.h"
+#include "trailbake/trail/moving.h"
 #include "trailbake/trail/peak.h"
+#include "trailbake/trail/still.h"
 
 namespace trailbake {
 
@@ -13,8 +14,13 @@ struct TrailReport {
     std::vector<Span> cuts;
     double length = 0; ///< Of the tip's true path within the windows.
     double peak_speed = 0;
+    double size = 0;             ///< The blade's greatest length.
     std::vector<Strike> strikes; ///< One for each window.
-    TrailErrors errors;
+    /// Of a static trail's edges, from the blade at their birth time; or as in StripErrors.
+    Measured edge;
+    std::optional<double> edge_p99;
+    std::optional<Measured> head;
+    Measured unstyled; ///< The worst error that is not a style's own.
 };
 
 struct Trail {
@@ -24,18 +30,11 @@ struct Trail {
     std::vector<std::string> notes;   ///< For the user: clips left out, and windows found.
 };
 
-struct TrailRequest {
-    const Rig& rig;
-    int space = no_node;
-    const SmoothOptions& smooth;
-    const PlaybackOptions& playback;
-    const Material& material;
-};
-
 /// One mesh with an animation for each clip; a static trail takes one clip. Each clip has its
-/// setup, and those differ only in timing and shape. Throws if the result is plainly off the blade.
+/// setup, and those differ only in timing and shape.
+/// Keys on frames smear a jump, so jumps are sought in `unkeyed`, where a clip has one.
 /// With no report, nothing was drawn and `baked` is empty.
 Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
-                 std::span<const TrailSetup> setups);
+                 std::span<const std::optional<Clip>> unkeyed, std::span<const TrailSetup> setups);
 
 } // namespace trailbake

@@ -58,8 +58,8 @@ struct OutputFormat {
     bool (*can_copy)(const Scene&) = nullptr;
     /// A name for a new clip of the copy, which none of the character's own has.
     std::string (*free_clip_name)(const Scene&, const Clip&) = nullptr;
-    /// The clip as the copy will play it, if that is not exact. Throws for keys that it would lose.
-    Clip (*as_copied)(const Scene&, const Clip&, const KeyRate&) = nullptr;
+    /// The rate at which a copy must key a new clip. Throws if the user asked for another.
+    double (*new_clip_rate)(const Scene&, const KeyRate&) = nullptr;
     Bytes (*write_samples)(const Samples&) = nullptr;
 
     bool holds(Playback form) const { return std::ranges::count(forms, form) > 0; }

@@ -126,9 +126,9 @@ std::array<std::size_t, 2> add_scale_key(GltfDocument& document, double scale) {
 
 void set_transform(GltfJson& node, const Transform& transform) {
     node.erase("matrix");
-    node["translation"] = to_floats(std::vector{transform.translation});
-    node["rotation"] = to_floats(std::vector{Vec4(transform.rotation.coeffs())});
-    node["scale"] = to_floats(std::vector{transform.scale});
+    node["translation"] = to_gltf_json(to_json(transform.translation));
+    node["rotation"] = to_gltf_json(to_json(Vec4(transform.rotation.coeffs())));
+    node["scale"] = to_gltf_json(to_json(transform.scale));
 }
 
 } // namespace trailbake

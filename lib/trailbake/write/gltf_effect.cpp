@@ -1,43 +1,16 @@
 #include "trailbake/write/gltf_effect.h"
 
 #include "trailbake/core/files.h"
+#include "trailbake/write/bounds.h"
 #include "trailbake/write/gltf_animation.h"
 #include "trailbake/write/gltf_mesh.h"
 
 namespace trailbake {
 namespace {
 
-template <class Value>
-void extend_attribute(std::vector<Value>& attribute, const Value& value) {
-    if (!attribute.empty()) {
-        attribute.insert(attribute.end(), 3, value);
-    }
-}
-
-/// Ends the mesh with a triangle of no area that spans `culling` and never moves. three.js and
-/// Babylon.js cull a deformed mesh by its first bounds, and would drop it in close-up. Two corners
-/// are the same: three in a row light pixels, and Godot makes a level of detail of them alone.
-void add_bounds_triangle(Baked& baked) {
-    const Box& box = baked.culling;
-    Mesh& mesh = baked.mesh;
-    const auto first = static_cast<std::uint32_t>(mesh.positions.size());
-    mesh.indices.insert(mesh.indices.end(), {first, first + 1, first + 2});
-    mesh.positions.insert(mesh.positions.end(), {box.min(), box.min(), box.max()});
-    // u = 1 is a trail's faded end, so that a wireframe does not show the diagonal either.
-    extend_attribute<Vec2>(mesh.uvs, Vec2(1, 0));
-    extend_attribute<Vec3>(mesh.normals, Vec3::UnitZ());
-    extend_attribute<Vec4>(mesh.tangents, Vec4(1, 0, 0, 1));
-    extend_attribute<Vec4>(mesh.colors, Vec4::Zero());
-    extend_attribute(mesh.influences, {{static_cast<std::uint16_t>(baked.joints.size())}});
-    for (MorphTarget& target : baked.targets) {
-        extend_attribute<Vec3>(target.positions, Vec3::Zero());
-        extend_attribute<Vec3>(target.normals, Vec3::Zero());
-    }
-}
-
-GltfJson effect_node(const std::string& effect, const std::string& suffix) {
+GltfJson effect_node(const std::string& effect, const std::string& name) {
     GltfJson node;
-    node["name"] = effect + suffix;
+    node["name"] = name;
     node["extras"][extras_key] = effect;
     return node;
 }
@@ -65,11 +38,11 @@ std::vector<std::size_t> add_skin(GltfDocument& document, const Baked& baked,
                                   const std::string& name, const Placement& placement,
                                   GltfJson& mesh_node) {
     const std::size_t root =
-        add_node(document, effect_node(name, "_root"), placement.parent, placement);
+        add_node(document, effect_node(name, name + "_root"), placement.parent, placement);
     std::vector<std::size_t> joints;
     Floats inverse_binds;
     for (const Joint& joint : baked.joints) {
-        GltfJson node = effect_node(name, fmt::format("_{:02}", joints.size()));
+        GltfJson node = effect_node(name, joint_name(name, joint, joints.size()));
         set_transform(node, joint.rest);
         const bool hides = baked.hider ? baked.hider == joints.size() : joint.parent == no_node;
         if (!document.owner.empty() && hides) {
@@ -112,17 +85,8 @@ void add_morph_keys(GltfDocument& document, const Baked& baked, std::size_t node
 
 void add_effect(GltfDocument& document, Baked baked, const std::string& name,
                 const Placement& placement, std::span<const std::size_t> animations) {
-    if (baked.playback == Playback::skinned && placement.parent) {
-        // The root turns and moves with its bone, in whatever pose an engine takes the bounds.
-        const Vec3 centre = placement.parent_rest.translation();
-        const double reach =
-            baked.culling.exteriorDistance(centre) + baked.culling.diagonal().norm();
-        baked.culling = {centre - Vec3::Constant(reach), centre + Vec3::Constant(reach)};
-    }
-    if (!baked.animations.empty()) {
-        add_bounds_triangle(baked);
-    }
-    GltfJson node = effect_node(name, "");
+    add_bounds_triangle(baked, placement.parent ? &placement.parent_rest : nullptr);
+    GltfJson node = effect_node(name, name);
     node["mesh"] = add_mesh(document, baked, name);
     if (baked.playback != Playback::skinned) {
         const std::size_t index = add_node(document, std::move(node), placement.parent, placement);

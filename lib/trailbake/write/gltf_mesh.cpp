@@ -73,8 +73,9 @@ std::size_t add_integers(GltfDocument& document, const std::vector<Integer>& num
                          std::size_t width, ViewTarget target) {
     const std::size_t view = add_view(document, bytes_of(numbers), target);
     GltfJson accessor = float_accessor(view, 0, numbers.size() / width, width);
-    accessor["componentType"] = sizeof(Integer) == 2 ? TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT
-                                                     : TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
+    accessor["componentType"] = sizeof(Integer) == 1   ? TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE
+                                : sizeof(Integer) == 2 ? TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT
+                                                       : TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
     return add_object(document, "accessors", std::move(accessor));
 }
 
@@ -98,17 +99,39 @@ void add_attribute(GltfDocument& document, GltfJson& attributes, const char* nam
     }
 }
 
+/// In as few bytes as hold them exactly.
+void add_influences(GltfDocument& document, GltfJson& attributes,
+                    const std::vector<Influence>& influences) {
+    std::vector<std::uint16_t> joints;
+    std::vector<Vec4> weights;
+    std::vector<std::uint16_t> steps;
+    bool are_steps = true;
+    for (const Influence& influence : influences) {
+        joints.insert(joints.end(), influence.joints.begin(), influence.joints.end());
+        for (const double weight : weights.emplace_back(influence.weights)) {
+            steps.push_back(static_cast<std::uint16_t>(std::lround(weight * weight_steps)));
+            are_steps = are_steps && steps.back() / weight_steps == weight;
+        }
+    }
+    if (are_steps) {
+        const std::size_t accessor = add_integers(document, steps, 4, ViewTarget::vertices);
+        document.json["accessors"][accessor]["normalized"] = true;
+        attributes["WEIGHTS_0"] = accessor;
+    } else {
+        add_attribute(document, attributes, "WEIGHTS_0", weights);
+    }
+    attributes["JOINTS_0"] =
+        std::ranges::max(joints) <= UINT8_MAX
+            ? add_integers(document, std::vector<std::uint8_t>(joints.begin(), joints.end()), 4,
+                           ViewTarget::vertices)
+            : add_integers(document, joints, 4, ViewTarget::vertices);
+}
+
 GltfJson add_attributes(GltfDocument& document, const Mesh& mesh) {
     std::vector<Vec2> births;
     births.reserve(mesh.births.size());
     for (const double birth : mesh.births) {
         births.emplace_back(birth, 0);
-    }
-    std::vector<std::uint16_t> joints;
-    std::vector<Vec4> weights;
-    for (const Influence& influence : mesh.influences) {
-        joints.insert(joints.end(), influence.joints.begin(), influence.joints.end());
-        weights.push_back(influence.weights);
     }
     GltfJson attributes;
     add_attribute(document, attributes, "POSITION", mesh.positions);
@@ -117,9 +140,8 @@ GltfJson add_attributes(GltfDocument& document, const Mesh& mesh) {
     add_attribute(document, attributes, "TEXCOORD_0", mesh.uvs);
     add_attribute(document, attributes, "TEXCOORD_1", births);
     add_attribute(document, attributes, "COLOR_0", mesh.colors);
-    add_attribute(document, attributes, "WEIGHTS_0", weights);
-    if (!joints.empty()) {
-        attributes["JOINTS_0"] = add_integers(document, joints, 4, ViewTarget::vertices);
+    if (!mesh.influences.empty()) {
+        add_influences(document, attributes, mesh.influences);
     }
     return attributes;
 }

@@ -73,6 +73,7 @@ func shoot(names: Array, view: Variant, character := false) -> Dictionary:
 		if mesh.name in names:
 			result.vertices[mesh.name] = Vertices.in_world(mesh)
 			var uvs: PackedVector2Array = mesh.mesh.surface_get_arrays(0)[Mesh.ARRAY_TEX_UV]
+			result.levels = result.get("levels", 0) + mesh.mesh._surfaces[0].get("lods", []).size() / 2
 			result.uvs = Array(uvs.to_byte_array().to_float32_array())
 	if view:
 		var camera := viewport.get_camera_3d()
@@ -100,8 +101,32 @@ func play_shots(job: Dictionary) -> Array:
 			player.seek(shot.time, true)
 		# A pose reaches the skeleton's meshes and attachments at the end of the frame.
 		await process_frame
+		var drift := 0.0
+		if shot.get("carrier"):
+			drift = put_bone_back(shot.carrier)
+			await process_frame
 		results.append(shoot(job.effects, shot.get("view"), shot.get("character", false)))
+		results[-1].drift = drift
+		model.transform = Transform3D()
 	return results
+
+
+## Moves the whole model so that one bone is where the file has it. Gives the most that this moves
+## any bone by, in metres.
+func put_bone_back(carrier: Dictionary) -> float:
+	var skeleton: Skeleton3D = model.find_children("*", "Skeleton3D")[0]
+	var bone := skeleton.find_bone(carrier.bone)
+	var above := skeleton.global_transform
+	var pose := above * skeleton.get_bone_global_pose(bone)
+	var rest := above * skeleton.get_bone_global_rest(bone)
+	var columns := [0, 4, 8, 12].map(func(at): return vector(carrier.moved.slice(at)))
+	var moved := Transform3D(columns[0], columns[1], columns[2], columns[3])
+	model.transform = moved * rest * pose.affine_inverse()
+	var drift := 0.0
+	for other in skeleton.get_bone_count():
+		var point := above * skeleton.get_bone_global_pose(other).origin
+		drift = maxf(drift, point.distance_to(model.transform * point))
+	return drift
 
 
 ## A state machine with a state for each clip, in place of the player.

@@ -165,7 +165,8 @@ std::vector<Option> look_options() {
         option("texture", JOB_FIELD(trail.look.texture), value::file(),
                "A PNG or JPEG. Its left edge is at the blade, and its top at the base"),
         option("uv", JOB_FIELD(trail.look.uv), mappings,
-               "Lay the texture by age, or on a static trail stretched or tiled by distance"),
+               "Lay the texture by age, stretched from head to tail, or on a static trail tiled. "
+               "By default a moving trail stretches it over each window"),
         option("tile-length", JOB_FIELD(trail.look.tile_length), value::length({1e-4, 1e6}),
                "The length of one tile. By default it keeps the texture's proportions")};
 }
@@ -211,9 +212,9 @@ void check_look(const Job& job, const Given& given) {
     const LookOptions& look = job.trail.look;
 
     given.only_if(look.uv == TrailUv::repeat, {"tile-length"}, "without --uv repeat");
-    if (look.uv != TrailUv::age && job.playback.form != Playback::still) {
-        fail("--uv by distance needs --playback static, or JSON output: the UVs of a skinned or "
-             "morphed trail are fixed, and follow its age");
+    if (look.uv == TrailUv::repeat && job.playback.form != Playback::still) {
+        fail("--uv repeat needs --playback static, or JSON output: the UVs of a skinned or morphed "
+             "trail are fixed");
     }
     if (largest_value(look.width) == 0 || (look.opacity && largest_value(*look.opacity) == 0)) {
         fail("--{} is 0 throughout, so nothing would show. Try 0:1,1:0",
@@ -256,14 +257,6 @@ void finish_trail(Job& job, const Given& given) {
     finish_glow(job, look.uv == TrailUv::repeat && !look.gradient.keys.empty()
                          ? "colours of your own on --uv repeat"
                          : "");
-    // A crescent takes a second joint for each, which a small skin needs more for its path.
-    constexpr int joints_for_crescents = 48;
-    if (TimingOptions& timing = job.trail.timing;
-        !windows.empty() &&
-        job.playback.joints.value_or(joints_for_crescents) < joints_for_crescents) {
-        timing.fade_in = timing.fade_in.value_or(0);
-        timing.fade_out = timing.fade_out.value_or(0);
-    }
     check_smoothing(job, given, sample_rate(job.smooth).has_value());
     if (job.smooth.rate) {
         job.smooth.spline = spline_kind(job.smooth);
@@ -294,12 +287,15 @@ Json strikes_json(const std::vector<Strike>& strikes) {
 }
 
 Report trail_report(const TrailReport& trail) {
-    const TrailErrors& errors = trail.errors;
-    Report report{trail.clip, worst_of(errors), {{"edge", errors.edge, false, errors.edge_p99}}};
-    if (errors.head) {
-
-        report.parts.insert(report.parts.begin(), {"head", *errors.head});
+    Report report{trail.clip, trail.edge, {{"edge", trail.edge, false, trail.edge_p99}}};
+    if (trail.head) {
+        keep_worst(report.error, trail.head->distance, trail.head->time);
+        report.parts.insert(report.parts.begin(), {"head", *trail.head});
     }
+    report.unstyled = trail.unstyled;
+    // The young rows of a styled trail bend sharply from the style back to the blade.
+    report.gate =
+        default_gate(trail.size) + std::max(report.error.distance - trail.unstyled.distance, 0.0);
     report.figures = {{"duration", trail.duration},     {"windows", spans_json(trail.windows)},
                       {"cuts", spans_json(trail.cuts)}, {"length", trail.length},
                       {"peak_speed", trail.peak_speed}, {"strikes", strikes_json(trail.strikes)}};
@@ -316,7 +312,7 @@ Baker prepare_trails(const Job& job) {
         }
         Trail trail = bake_trail(
             {performance.rig, common.space, common.job.smooth, common.job.playback, material},
-            performance.clips, setups);
+            performance.clips, performance.unkeyed, setups);
         Effect effect{
             std::move(trail.baked), std::move(trail.sections), {}, std::move(trail.notes)};
         std::ranges::transform(trail.reports, std::back_inserter(effect.reports), trail_report);

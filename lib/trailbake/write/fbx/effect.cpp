@@ -39,13 +39,18 @@ Id add_model(Builder& file, std::string_view subtype, const std::string& name,
     return model;
 }
 
-Transform in_file(const Bone& bone, const Transform& pose) {
-    const auto keep_size = [](double size) {
-        constexpr double least = 1e-7; // Readers cannot tell the rotation of a flatter matrix.
-        return std::copysign(std::max(std::abs(size), least), size);
-    };
-    return {pose.translation / bone.parent_stretch, pose.rotation,
-            (pose.scale.cwiseProduct(bone.stretch) / bone.parent_stretch).unaryExpr(keep_size)};
+/// Readers cannot tell the rotation of a key with a smaller scale.
+constexpr double least_size = 1e-7;
+
+Transform in_file(const Bone& bone, const Transform& pose, double least = least_size) {
+    Vec3 scale = pose.scale.cwiseProduct(bone.stretch) / bone.parent_stretch;
+    for (int axis = 0; axis < 3; ++axis) {
+        // An axis that the bind pose flattens shows nothing, and one size for it saves a curve.
+        const bool is_flat = bone.stretch[axis] < 1e-4 * bone.stretch.y();
+        scale[axis] = is_flat ? least_size
+                              : std::copysign(std::max(std::abs(scale[axis]), least), scale[axis]);
+    }
+    return {pose.translation / bone.parent_stretch, pose.rotation, scale};
 }
 
 /// Blender and Unreal want a bind pose in which no joint is scaled against its parent. So each
@@ -63,7 +68,7 @@ std::vector<Bone> plan_bones(const Baked& baked, const Site& site) {
     const double root_size = axis_lengths(root.node.matrix).y();
     const double size = root_size > 0 ? root_size : 1;
     std::vector<bool> has_children(baked.joints.size());
-    std::vector<bool> has_weights(baked.joints.size());
+    std::vector<bool> has_weights(baked.joints.size() + 1);
     for (const Joint& joint : baked.joints) {
         if (joint.parent != no_node) {
             has_children[joint.parent] = true;
@@ -82,10 +87,15 @@ std::vector<Bone> plan_bones(const Baked& baked, const Site& site) {
         const Affine bind = site.to_file * joint.bind;
         const Vec3 exact = size * axis_lengths(bind).cwiseInverse();
         Bone& bone = bones[index];
-        bone.stretch = has_children[index] ? Vec3::Constant(exact.y()) : exact;
+        // Godot drops small numbers, so no move is keyed in larger units than the file's own.
+        const double even = has_weights[index]
+                                ? exact.y()
+                                : std::min(exact.y(), 1 / axis_lengths(site.to_file).y());
+        bone.stretch = has_children[index] ? Vec3::Constant(even) : exact;
         bone.parent_stretch = (joint.parent == no_node ? root : bones[joint.parent]).stretch.y();
         bone.node.matrix = Affine(bind).scale(has_weights[index] ? bone.stretch : exact);
-        bone.rest = in_file(bone, joint.rest);
+        bone.rest =
+            in_file(bone, joint.rest, std::clamp(joint.rest.scale.minCoeff(), 1e-10, least_size));
     }
     bones.push_back(root);
     return bones;
@@ -115,7 +125,7 @@ Bones add_bones(Builder& file, const EffectFile& effect, const Site& site) {
              site.parents.empty() ? 0 : site.parents.back().model);
     for (std::size_t index = 0; index < root; ++index) {
         const int parent = joints[index].parent;
-        add_bone(bones.joints[index], fmt::format("{}_{:02}", effect.name, index),
+        add_bone(bones.joints[index], joint_name(effect.name, joints[index], index),
                  bones.joints[parent == no_node ? root : parent].node.model);
     }
     bones.hider = {hider.node.model, shrunk};
@@ -136,7 +146,8 @@ Affine rounded_bind(const Affine& matrix) {
     Affine rounded = matrix;
     rounded.matrix() =
         matrix.matrix().unaryExpr([](double number) -> double { return narrow(number); });
-    // A weapon may be hidden at rest by a scale of 0, and the root, which no vertex uses, with it.
+    // A weapon may be hidden at rest by a scale of 0, and the root, which moves nothing that shows,
+    // with it.
     return rounded.linear().determinant() != 0 ? rounded : Affine::Identity();
 }
 
@@ -200,17 +211,19 @@ void add_bind_pose(Builder& file, const std::string& effect, const Site& site, c
     add_object(file, {"Pose", "Pose", "BindPose"}, bind_pose_name(effect), std::move(records));
 }
 
-/// A part is keyed in every take or in none, so that no take inherits it from the one before.
+/// An axis is keyed in every take or in none, so that no take inherits it from the one before.
 void add_joint_keys(Builder& file, const Baked& baked, const Bones& bones, std::size_t joint,
                     const std::vector<Timeline>& timelines, bool hides) {
     const bool is_root = joint == baked.joints.size();
     if (is_root && !hides) {
         return;
     }
+    const AxisSet no_axes = AxisSet::Constant(false);
+    const AxisSet all_axes = AxisSet::Constant(true);
     const Bone& bone = bones.joints[joint];
     const Transform& rest = bone.rest;
     const NodeKeys resting = to_node_keys(plain_node(), {rest});
-    std::array keyed{false, false, hides};
+    std::array axes{no_axes, no_axes, hides ? all_axes : no_axes};
     std::vector<std::vector<double>> times;
     std::vector<NodeKeys> takes;
     for (const Animation& animation : baked.animations) {
@@ -222,17 +235,18 @@ void add_joint_keys(Builder& file, const Baked& baked, const Bones& bones, std::
         }
         const NodeKeys& keys = takes.emplace_back(to_node_keys(plain_node(), poses));
         for (std::size_t part = 0; part < keys.size(); ++part) {
-            const auto moves = [&](const Vec3& value) {
-                return narrow(value) != narrow(resting[part].front());
-            };
-            keyed[part] = keyed[part] || std::ranges::any_of(keys[part], moves);
+            constexpr double noise = 5e-6; // Of floats, after a chain of joints.
+            const Vec3& held = resting[part].front();
+            for (const Vec3& value : keys[part]) {
+                axes[part] = axes[part] || (value - held).array().abs() > noise * held.norm();
+            }
         }
     }
     for (std::size_t take = 0; take < takes.size(); ++take) {
-        for (std::size_t part = 0; part < keyed.size(); ++part) {
-            if (keyed[part]) {
+        for (std::size_t part = 0; part < axes.size(); ++part) {
+            if (axes[part].any()) {
                 add_curves(file, timelines[take], bones.joints[joint].node.model,
-                           keyed_components[part], times[take], takes[take][part]);
+                           keyed_components[part], times[take], takes[take][part], axes[part]);
             }
         }
     }

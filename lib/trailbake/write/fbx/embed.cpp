@@ -1,5 +1,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/frame_rate.h"
+#include "trailbake/write/bounds.h"
 #include "trailbake/write/fbx/copy.h"
 #include "trailbake/write/fbx/effect.h"
 #include "trailbake/write/fbx/format.h"
@@ -165,8 +166,11 @@ Written embed_in_copy(EffectFile&& effect, const Host& host) {
             hide(file, timelines.back(), other.second);
         }
     }
-    const std::optional<Hider> hider =
-        add_effect(file, effect, find_site(host.scene, effect.baked.parent, leaving), timelines);
+    const Site site = find_site(host.scene, effect.baked.parent, leaving);
+    const Affine carrier =
+        site.to_file.inverse() * (site.parents.empty() ? site.to_file : site.parents.back().matrix);
+    add_bounds_triangle(effect.baked, site.parents.empty() ? nullptr : &carrier);
+    const std::optional<Hider> hider = add_effect(file, effect, site, timelines);
     for (std::size_t index = 0; hider && index < takes.size(); ++index) {
         // Importers skip a take with no curves, and a key of ours would bring it to life.
         if (!played.contains(index) && !leaving.contains(takes[index].stack) &&

@@ -9,7 +9,7 @@ Bytes write_effect(EffectFile&& effect);
 Written embed_in_copy(EffectFile&& effect, const Host& host);
 std::string free_take_name(const Scene& character, const Clip& clip);
 
-/// A new take holds only the frames of the character's rate, so an effect must follow those.
-Clip as_take(const Scene& character, const Clip& clip, const KeyRate& key_rate);
+/// The character's frame rate. Throws if the user asked for keys on another.
+double take_rate(const Scene& character, const KeyRate& key_rate);
 
 } // namespace trailbake::fbx

@@ -124,7 +124,8 @@ NodeKeys to_node_keys(const NodeProperties& node, const std::vector<Transform>& 
 }
 
 void add_curves(Builder& file, const Timeline& timeline, Id model, Component part,
-                const std::vector<double>& times, const std::vector<Vec3>& values) {
+                const std::vector<double>& times, const std::vector<Vec3>& values,
+                const AxisSet& keyed) {
     constexpr std::array axes{"d|X", "d|Y", "d|Z"};
     const Vec3& first = values.front();
     const Id node = add_object(
@@ -138,6 +139,9 @@ void add_curves(Builder& file, const Timeline& timeline, Id model, Component par
     std::ranges::transform(times, ticks.begin(),
                            [&](double time) { return timeline.start + ticks_of(file, time); });
     for (int axis = 0; axis < 3; ++axis) {
+        if (!keyed[axis]) {
+            continue;
+        }
         std::vector<float> numbers(values.size());
         std::ranges::transform(values, numbers.begin(),
                                [&](const Vec3& value) { return narrow(value[axis]); });

@@ -34,8 +34,12 @@ NodeProperties plain_node();
 /// Each key's angles are those nearest to the key before.
 NodeKeys to_node_keys(const NodeProperties& node, const std::vector<Transform>& poses);
 
-/// Linear curves for X, Y and Z. Keys within a stretch that holds are left out.
+using AxisSet = Eigen::Array<bool, 3, 1>;
+
+/// Linear curves for X, Y and Z; an axis that is not `keyed` holds its first value. Keys within a
+/// stretch that holds are left out.
 void add_curves(Builder& file, const Timeline& timeline, Id model, Component part,
-                const std::vector<double>& times, const std::vector<Vec3>& values);
+                const std::vector<double>& times, const std::vector<Vec3>& values,
+                const AxisSet& keyed = AxisSet::Constant(true));
 
 } // namespace trailbake::fbx

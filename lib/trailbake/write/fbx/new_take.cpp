@@ -1,6 +1,5 @@
 #include "trailbake/write/fbx/new_take.h"
 
-#include "trailbake/anim/resample.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/frame_rate.h"
 #include "trailbake/write/fbx/format.h"
@@ -23,24 +22,6 @@ std::string hash_of(const NewTake& take) {
         }
     }
     return content_hash(bytes);
-}
-
-/// The frames of a loop's other cycles: those of the first, with the travel that the cycle adds.
-Track keyed_cycles(Track keyed, const Track& exact, double duration) {
-    keyed.at = [first = keyed.at, at = exact.at, duration](double time) {
-        if (time >= 0 && time <= duration) {
-            return first(time);
-        }
-        const double phase = time - std::floor(time / duration) * duration;
-        const Transform here = at(time);
-        const Transform there = at(phase);
-        Transform pose = first(phase);
-        const Quat turn = here.rotation * there.rotation.conjugate();
-        pose.translation = here.translation + turn * (pose.translation - there.translation);
-        pose.rotation = turn * pose.rotation;
-        return pose;
-    };
-    return keyed;
 }
 
 } // namespace
@@ -67,7 +48,7 @@ std::string free_take_name(const Scene& character, const Clip& clip) {
     return taken ? clip.name + "_edited" : clip.name;
 }
 
-Clip as_take(const Scene& character, const Clip& clip, const KeyRate& key_rate) {
+double take_rate(const Scene& character, const KeyRate& key_rate) {
     const double rate = read_frame_rate(*character.fbx);
     if (const double wanted = key_rate.in_clip(rate).value_or(rate);
         std::abs(wanted - rate) > 1e-9) {
@@ -75,19 +56,7 @@ Clip as_take(const Scene& character, const Clip& clip, const KeyRate& key_rate) 
              "between those. Export it at {:g}, or leave out --key-rate or --embed",
              wanted, rate, wanted);
     }
-    if (clip.animation) {
-        return clip;
-    }
-    Clip take = resample(clip, rate);
-    take.frame_rate = rate;
-    if (clip.loop && clip.duration > 0) {
-        take.track = [clip, keyed = take.track](int node) -> std::optional<Track> {
-            const std::optional<Track> exact = clip.track(node);
-            return exact ? std::optional(keyed_cycles(*keyed(node), *exact, clip.duration))
-                         : std::nullopt;
-        };
-    }
-    return take;
+    return rate;
 }
 
 NewTake make_take(const Scene& character, const Clip& clip) {

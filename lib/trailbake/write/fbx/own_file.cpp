@@ -1,3 +1,4 @@
+#include "trailbake/write/bounds.h"
 #include "trailbake/write/fbx/effect.h"
 #include "trailbake/write/fbx/format.h"
 
@@ -34,6 +35,7 @@ Bytes write_effect(EffectFile&& effect) {
     for (const Animation& animation : effect.baked.animations) {
         timelines.push_back(add_take(file, animation.name, animation.duration));
     }
+    add_bounds_triangle(effect.baked);
     add_effect(file, effect, {Affine(Eigen::Scaling(centimetres_per_metre))}, timelines);
     return finish_file(std::move(file));
 }

@@ -3,6 +3,14 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 
+#include <cstdlib>
+#include <memory>
+
+// stb's header defines this and does not declare it. Its bytes, unlike zlib's, are alike
+// everywhere.
+extern "C" unsigned char* stbi_zlib_compress(unsigned char* data, int size, int* packed_size,
+                                             int quality);
+
 namespace trailbake::fbx {
 namespace {
 
@@ -58,6 +66,25 @@ void write_footer(std::string& bytes, const Tree& tree) {
 }
 
 } // namespace
+
+/// The arrays of meshes and skins are deflated. Those of curves, which are many and short, and any
+/// of a megabyte, are not worth the time.
+void add_array(Element& record, char tag, std::size_t count, std::string bytes) {
+    const bool deflates =
+        (tag == 'i' || tag == 'd') && bytes.size() >= 128 && bytes.size() < (1U << 20U);
+    if (deflates) {
+        int size = 0;
+        const std::unique_ptr<unsigned char, decltype(&std::free)> packed(
+            stbi_zlib_compress(reinterpret_cast<unsigned char*>(bytes.data()),
+                               static_cast<int>(bytes.size()), &size, 5),
+            std::free);
+        bytes.assign(packed.get(), packed.get() + size);
+    }
+    add_tagged(record, tag, static_cast<std::uint32_t>(count));
+    append_little_endian(record.values, std::uint32_t{deflates ? 1U : 0U});
+    append_little_endian(record.values, static_cast<std::uint32_t>(bytes.size()));
+    record.values += bytes;
+}
 
 void add_value(Element& record, char letter) {
     add_tagged(record, 'C', letter);

@@ -46,16 +46,16 @@ void add_tagged(Element& record, char tag, Number number) {
     append_little_endian(record.values, number);
 }
 
-/// Never deflated, since the bytes would then depend on the build of zlib.
+/// `bytes` hold `count` numbers of the type that `tag` names.
+void add_array(Element& record, char tag, std::size_t count, std::string bytes);
+
 template <class Number>
 void add_array(Element& record, char tag, const std::vector<Number>& numbers) {
-    add_tagged(record, tag, static_cast<std::uint32_t>(numbers.size()));
-    append_little_endian(record.values, std::uint32_t{0});
-    append_little_endian(record.values,
-                         static_cast<std::uint32_t>(numbers.size() * sizeof(Number)));
+    std::string bytes;
     for (const Number number : numbers) {
-        append_little_endian(record.values, number);
+        append_little_endian(bytes, number);
     }
+    add_array(record, tag, numbers.size(), std::move(bytes));
 }
 
 // Readers insist on each value's type, which is here that of the argument.

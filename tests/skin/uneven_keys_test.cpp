@@ -1,13 +1,14 @@
-#include "support/trails.h"
-#include "trailbake/trail/uneven_keys.h"
+#include "support/test.h"
+#include "trailbake/skin/uneven_keys.h"
 
 namespace trailbake::test {
 namespace {
 
-JointKeys keys_of(const std::function<Transform(double frame)>& at) {
-    JointKeys keys;
+std::vector<Transform> keys_of(const std::function<Transform(double frame)>& at) {
+    std::vector<Transform> keys;
+    keys.reserve(12);
     for (int frame = 0; frame < 12; ++frame) {
-        keys.push_back({frame / 30.0, at(frame)});
+        keys.push_back(at(frame));
     }
     return keys;
 }
@@ -20,13 +21,14 @@ Transform circling(double frame) {
 
 } // namespace
 
-TEST_CASE("Steps that bend at a steady speed are made to differ by over 1%", "[trail]") {
-    const JointKeys even = keys_of(circling);
-    const JointKeys keys = with_uneven_steps(even, Nudge::of_a_step);
+TEST_CASE("Steps that bend at a steady speed are made to differ by over 1%", "[skin]") {
+    const std::vector<Transform> even = keys_of(circling);
+    std::vector<Transform> keys = even;
+    make_steps_uneven(keys);
     for (std::size_t index = 1; index + 2 < keys.size(); ++index) {
-        const Transform& before = keys[index - 1].value;
-        const Transform& key = keys[index].value;
-        const Transform& after = keys[index + 1].value;
+        const Transform& before = keys[index - 1];
+        const Transform& key = keys[index];
+        const Transform& after = keys[index + 1];
         const auto share = [](double one, double other) {
             return std::min(one, other) / std::max(one, other);
         };
@@ -35,24 +37,25 @@ TEST_CASE("Steps that bend at a steady speed are made to differ by over 1%", "[t
         CHECK(share(before.rotation.angularDistance(key.rotation),
                     key.rotation.angularDistance(after.rotation)) < 0.99);
         CHECK(std::abs(key.translation.norm() - 2) < 1e-3);
-        CHECK(key.rotation.angularDistance(even[index].value.rotation) < 0.015);
+        CHECK(key.rotation.angularDistance(even[index].rotation) < 0.015);
     }
-    CHECK(keys.back().value.translation == even.back().value.translation);
+    CHECK(keys.back().translation == even.back().translation);
 }
 
-TEST_CASE("A slight nudge saves a peak of one key, and a straight run is left alone", "[trail]") {
-    const JointKeys even = keys_of([](double frame) {
+TEST_CASE("A peak of one key is saved, and a straight run is left alone", "[skin]") {
+    const std::vector<Transform> even = keys_of([](double frame) {
         return Transform{.translation = Vec3(frame, 0, 0),
                          .scale = Vec3::Constant(frame == 5 ? 1 : 0)};
     });
-    const JointKeys keys = with_uneven_steps(even, Nudge::slight);
+    std::vector<Transform> keys = even;
+    make_steps_uneven(keys);
     const auto speed = [&](std::size_t from) {
-        return 30 * distance(keys[from].value.scale, keys[from + 1].value.scale);
+        return 30 * distance(keys[from].scale, keys[from + 1].scale);
     };
     CHECK(std::abs(speed(4) - speed(5)) > 0.002);
     for (std::size_t index = 0; index < keys.size(); ++index) {
-        CHECK(keys[index].value.translation == even[index].value.translation);
-        CHECK(distance(keys[index].value.scale, even[index].value.scale) < 1.1e-4);
+        CHECK(keys[index].translation == even[index].translation);
+        CHECK(distance(keys[index].scale, even[index].scale) < 1.1e-4);
     }
 }
 

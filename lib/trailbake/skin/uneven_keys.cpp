@@ -1,4 +1,4 @@
-#include "trailbake/trail/uneven_keys.h"
+#include "trailbake/skin/uneven_keys.h"
 
 namespace trailbake {
 namespace {
@@ -26,34 +26,26 @@ Vector uneven(const Vector& before, const Vector& key, const Vector& after, bool
 
 } // namespace
 
-JointKeys with_uneven_steps(JointKeys keys, Nudge nudge) {
-    const bool by_share = nudge == Nudge::of_a_step;
+void make_steps_uneven(std::span<Transform> keys) {
     for (std::size_t index = 1; index + 2 < keys.size(); ++index) {
-        const Transform& before = keys[index - 1].value;
-        const Transform& key = keys[index].value;
-        Transform& after = keys[index + 1].value;
-        if (distance(key.translation, mix(before.translation, after.translation, 0.5)) >
-            unnoticed_loss) {
-            const double cosine = (key.translation - before.translation)
-                                      .normalized()
-                                      .dot((after.translation - key.translation).normalized());
-            if (by_share || cosine < 0) {
-                after.translation = uneven(before.translation, key.translation, after.translation,
-                                           cosine > same_direction);
+        const Transform& before = keys[index - 1];
+        const Transform& key = keys[index];
+        Transform& after = keys[index + 1];
+        for (Vec3 Transform::*part : {&Transform::translation, &Transform::scale}) {
+            if (distance(key.*part, mix(before.*part, after.*part, 0.5)) > unnoticed_loss) {
+                const double cosine = (key.*part - before.*part)
+                                          .normalized()
+                                          .dot((after.*part - key.*part).normalized());
+                after.*part = uneven(before.*part, key.*part, after.*part, cosine > same_direction);
             }
-        }
-        if (distance(key.scale, mix(before.scale, after.scale, 0.5)) > unnoticed_loss) {
-            after.scale = uneven(before.scale, key.scale, after.scale, false);
         }
         // A small difference between quaternions is half the angle between them.
         const Vec4 from = on_side_of(key.rotation, before.rotation).coeffs();
         const Vec4 to = on_side_of(key.rotation, after.rotation).coeffs();
-        if (by_share &&
-            2 * ((from + to).normalized() - key.rotation.coeffs()).norm() > unnoticed_loss) {
+        if (2 * ((from + to).normalized() - key.rotation.coeffs()).norm() > unnoticed_loss) {
             after.rotation = Quat(uneven(from, key.rotation.coeffs(), to, true).normalized());
         }
     }
-    return keys;
 }
 
 } // namespace trailbake

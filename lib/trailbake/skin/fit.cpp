@@ -1,0 +1,351 @@
+#include "trailbake/skin/fit.h"
+
+#include "trailbake/core/hot.h"
+#include "trailbake/skin/minimise.h"
+#include "trailbake/skin/rail_cost.h"
+
+namespace trailbake {
+namespace {
+
+/// The fit looks at each key, and evenly between it and the next.
+constexpr int moments_in_interval = 3;
+
+/// A key of a deformer while it is fitted. It turns about the middle of the rails, and not about
+/// its pivot, so that a turn and a move do different things.
+struct Pose {
+    Vec3 centre;
+    Quat rotation;
+    double scale = 0;
+};
+
+/// For each key, each deformer.
+using Poses = std::vector<Pose>;
+
+/// A step has a move, a turn and a growth for each pose.
+constexpr Eigen::Index freedoms = 7;
+
+template <class Vector>
+auto part_for(Vector& step, std::size_t pose) {
+    return step.template segment<freedoms>(freedoms * static_cast<Eigen::Index>(pose));
+}
+
+/// The truth at one time, in the space of the body's keys.
+struct Moment {
+    std::size_t key = 0;
+    double fraction = 0; ///< Of the way to the next key.
+    Affine head_parent;
+    RailTargets targets;
+};
+
+/// What is the same all through a strip.
+struct StripFit {
+    const FitRequest& request;
+    RailSamples samples;
+    double centre = 0;  ///< Of the rails, on Y.
+    double inertia = 0; ///< Their mean squared distance from it.
+    double goal = 0;    ///< A squared miss that is not worth mending.
+    NormalEquations free;
+    NormalEquations tied; ///< With the head held.
+
+    /// From the centre to a deformer's pivot, in its frame.
+    Vec3 lever(std::size_t deformer) const {
+        return pivot_of(request.set, deformer) - Vec3::UnitY() * centre;
+    }
+};
+
+StripFit make_fit(const FitRequest& request) {
+    StripFit fit{request,
+                 sample_rails(request.mesh, request.deformers, request.is_thorough ? 4 : 2)};
+    const std::span rails = std::span(fit.samples.offsets).first(fit.samples.rails);
+    const auto count = static_cast<double>(rails.size());
+    for (const Vec2& rail : rails) {
+        fit.centre += rail.y() / count;
+    }
+    // Between keys a turn also acts a little through the pivot.
+    fit.inertia = 0.03 + 0.01 * fit.lever(1).squaredNorm();
+    for (const Vec2& rail : rails) {
+        fit.inertia += (rail - Vec2(0, fit.centre)).squaredNorm() / count;
+    }
+    constexpr double tolerances = 5;
+    fit.goal = (tolerances * request.tolerance) * (tolerances * request.tolerance);
+    fit.free = factor_rows(fit.samples.rows, request.deformers, 0);
+    fit.tied = factor_rows(fit.samples.rows, request.deformers, 1);
+    return fit;
+}
+
+TRAILBAKE_HOT Moment make_moment(const StripFit& fit, std::size_t key, double fraction) {
+    const FitRequest& request = fit.request;
+    const double time =
+        mix(request.times[key], request.times[fraction > 0 ? key + 1 : key], fraction);
+    const Parents parents = request.parents(time);
+    const Affine to_body = parents.body.inverse();
+    std::vector<Frame> frames = request.strip.frames(time, fit.samples.places);
+    for (Frame& frame : frames) {
+        frame = transformed(to_body, frame);
+    }
+    return {key, fraction, to_body * parents.head, rail_targets(fit.samples, frames)};
+}
+
+/// Where a pose's joint stands.
+Vec3 pivot_point(const StripFit& fit, const Pose& pose, std::size_t deformer) {
+    return pose.centre + pose.rotation * fit.lever(deformer) * pose.scale;
+}
+
+/// A deformer between two keys.
+struct Blend {
+    Vec2 weights; ///< Of the keys' rotations.
+    Quat rotation;
+    double scale = 0;
+    Frame axes; ///< At a scale of 1, from the pivot.
+};
+
+Blend blend(const Pose& early, const Pose& late, double fraction, const Vec3& pivot) {
+    // The first terms of the series that `slerp` sums.
+    const double cosine = early.rotation.dot(late.rotation);
+    const auto weight = [gap = std::abs(cosine) - 1](double part) {
+        return part *
+               (1 + (part * part - 1) * (1.0 / 3) * gap * (1 + (part * part - 4) * 0.1 * gap));
+    };
+    const Vec2 weights(weight(1 - fraction), std::copysign(weight(fraction), cosine));
+    const Quat rotation(early.rotation.coeffs() * weights[0] + late.rotation.coeffs() * weights[1]);
+    const Mat3 axes = rotation.toRotationMatrix();
+    return {weights,
+            rotation,
+            mix(early.scale, late.scale, fraction),
+            {axes * -pivot, axes.col(1), axes.col(0)}};
+}
+
+/// The keys from `first` to `last`, with the moments between them, as `minimise` takes a problem.
+/// Its two ends are held, unless they are one key.
+struct Stretch {
+    const StripFit& fit;
+    std::span<const Moment> moments;
+    std::size_t first = 0;
+    std::size_t last = 0;
+    double severe = HUGE_VAL; ///< As for rail_cost.
+
+    struct Value {
+        double cost = 0;
+        Eigen::VectorXd gradient;
+        bool is_good_enough = false;
+        std::vector<double> worst; ///< The largest squared miss of each moment.
+    };
+
+    Value evaluate(const Poses& poses) const;
+    Poses moved(Poses poses, const Eigen::VectorXd& step) const;
+    Eigen::VectorXd precondition(Eigen::VectorXd slope) const;
+
+    std::span<Pose> part_of(Poses& all) const {
+        const std::size_t count = fit.request.deformers;
+        return std::span(all).subspan(first * count, (last + 1 - first) * count);
+    }
+};
+
+TRAILBAKE_HOT Stretch::Value Stretch::evaluate(const Poses& poses) const {
+    const std::size_t count = fit.request.deformers;
+    Value value{.gradient = Eigen::VectorXd::Zero(freedoms * std::ssize(poses))};
+    value.worst.reserve(moments.size());
+    std::vector<Vec3> pivots(poses.size());
+    for (std::size_t index = 0; index < poses.size(); ++index) {
+        pivots[index] = pivot_point(fit, poses[index], index % count);
+    }
+    std::vector<Blend> blends(count);
+    std::vector<Frame> frames(count);
+    std::vector<Frame> slopes(count);
+    for (const Moment& moment : moments) {
+        const std::size_t early = (moment.key - first) * count;
+        const std::size_t late = moment.fraction > 0 ? early + count : early;
+        for (std::size_t joint = 0; joint < count; ++joint) {
+            const Blend& now = blends[joint] =
+                blend(poses[early + joint], poses[late + joint], moment.fraction,
+                      pivot_of(fit.request.set, joint));
+            const Vec3 pivot = mix(pivots[early + joint], pivots[late + joint], moment.fraction);
+            frames[joint] = {pivot + now.axes.origin * now.scale, now.axes.up * now.scale,
+                             now.axes.side * now.scale};
+            slopes[joint] = {};
+        }
+        frames[0] = transformed(moment.head_parent, frames[0]);
+        const RailCost cost = rail_cost(fit.samples, moment.targets, frames, severe, slopes);
+        value.cost += cost.sum;
+        value.worst.push_back(cost.worst);
+        slopes[0] = transformed(Affine(moment.head_parent.linear().transpose()), slopes[0]);
+
+        // Back through the blend to both keys, as slopes by their pivots, turns and scales.
+        for (std::size_t joint = 0; joint < count; ++joint) {
+            const Blend& now = blends[joint];
+            const Frame& slope = slopes[joint];
+            const Frame& axes = now.axes;
+            const Vec3 torque = (axes.origin.cross(slope.origin) + axes.up.cross(slope.up) +
+                                 axes.side.cross(slope.side)) *
+                                now.scale;
+            const double growth =
+                axes.origin.dot(slope.origin) + axes.up.dot(slope.up) + axes.side.dot(slope.side);
+            const auto add = [&](std::size_t index, double share, double weight) {
+                const Quat away = poses[index].rotation * now.rotation.conjugate();
+                auto sum = part_for(value.gradient, index);
+                sum.head<3>() += slope.origin * share;
+                sum.segment<3>(3) += (torque * away.w() + away.vec().cross(torque)) * weight;
+                sum[6] += growth * share;
+            };
+            add(early + joint, 1 - moment.fraction, now.weights[0]);
+            if (late != early) {
+                add(late + joint, moment.fraction, now.weights[1]);
+            }
+        }
+    }
+    // A pose that turns or grows about its centre also moves its pivot.
+    for (std::size_t index = 0; index < poses.size(); ++index) {
+        auto sum = part_for(value.gradient, index);
+        const Vec3 lever = poses[index].rotation * fit.lever(index % count);
+        sum.segment<3>(3) += lever.cross(sum.head<3>()) * poses[index].scale;
+        sum[6] += lever.dot(sum.head<3>());
+    }
+    value.is_good_enough = std::ranges::max(value.worst) <= fit.goal;
+    return value;
+}
+
+TRAILBAKE_HOT Poses Stretch::moved(Poses poses, const Eigen::VectorXd& step) const {
+    const double first_rail = fit.samples.offsets.front().y() - fit.centre;
+    for (std::size_t index = 0; index < poses.size(); ++index) {
+        const auto part = part_for(step, index);
+        Pose& pose = poses[index];
+        pose.centre += part.head<3>();
+        pose.rotation =
+            (Quat(1, part[3] / 2, part[4] / 2, part[5] / 2) * pose.rotation).normalized();
+        const double wanted = pose.scale + part[6];
+        // A joint cannot shrink past nothing. Then the other rails give way, and not the first.
+        pose.scale = std::max(wanted, std::min(pose.scale, hidden_scale));
+        if (pose.scale > wanted) {
+            pose.centre -= pose.rotation * Vec3::UnitY() * ((pose.scale - wanted) * first_rail);
+        }
+    }
+    return poses;
+}
+
+// Solves as if no row could slide and nothing lay between the keys. Each key is then a plain
+// least-squares spline.
+TRAILBAKE_HOT Eigen::VectorXd Stretch::precondition(Eigen::VectorXd slope) const {
+    const FitRequest& request = fit.request;
+    const auto count = static_cast<Eigen::Index>(request.deformers);
+    const double weight = 2.0 * moments_in_interval * static_cast<double>(fit.samples.rails);
+    for (std::size_t key = first; key <= last; ++key) {
+        Eigen::Map<Eigen::Matrix<double, freedoms, Eigen::Dynamic>> columns(
+            slope.data() + static_cast<Eigen::Index>(key - first) * count * freedoms, freedoms,
+            count);
+        if (first < last && (key == first || key == last)) {
+            columns.setZero();
+            continue;
+        }
+        solve(request.times[key] <= request.strip.tied_until ? fit.tied : fit.free, columns);
+        columns.topRows<3>() *= 1 / weight;
+        columns.middleRows<3>(3) *= 1 / (weight * fit.inertia * request.size * request.size);
+        columns.row(6) *= 1 / (weight * fit.inertia);
+    }
+    return slope;
+}
+
+/// Least squares first, and then with the worst misses counting more.
+void fit_stretch(Poses& all, Stretch stretch) {
+    constexpr int steps = 12;
+    const std::span<Pose> part = stretch.part_of(all);
+    Poses poses(part.begin(), part.end());
+    Stretch::Value value = minimise(stretch, poses, steps);
+    // One round more is enough, unless the miss is still plain to see.
+    constexpr int most_rounds = 5;
+    const double plain = stretch.fit.request.size / 50;
+    for (int round = 0; round < most_rounds && !value.is_good_enough; ++round) {
+        const double worst = std::ranges::max(value.worst);
+        if (round > 0 && worst < plain * plain) {
+            break;
+        }
+        stretch.severe = worst / (round > 0 ? 20 : 6);
+        value = minimise(stretch, poses, steps);
+    }
+    std::ranges::copy(poses, part.begin());
+}
+
+/// Fits each run of the keys from `first` to `last` that is not near enough already.
+void fit_runs(Poses& all, const StripFit& fit, std::size_t first, std::size_t last) {
+    const std::span<const double> times = fit.request.times;
+    std::vector<Moment> moments;
+    for (std::size_t key = first; key < last; ++key) {
+        const bool is_step = times[key + 1] - times[key] < 2 * step_margin;
+        for (int part = 0; part < (is_step ? 1 : moments_in_interval); ++part) {
+            moments.push_back(make_moment(fit, key, 1.0 * part / moments_in_interval));
+        }
+    }
+    const Stretch whole{fit, moments, first, last};
+    const std::span<Pose> part = whole.part_of(all);
+    const std::vector<double> worst = whole.evaluate({part.begin(), part.end()}).worst;
+    std::vector<std::pair<std::size_t, std::size_t>> runs;
+    for (std::size_t index = 0; index < moments.size(); ++index) {
+        if (const std::size_t key = moments[index].key; worst[index] > fit.goal) {
+            // Both keys of the interval must be free.
+            const std::size_t from = std::max(key, first + 1) - 1;
+            if (runs.empty() || runs.back().second <= from) {
+                runs.emplace_back(from, from);
+            }
+            runs.back().second = std::min(key + 2, last);
+        }
+    }
+    for (const auto& run : runs) {
+        fit_stretch(all, {fit,
+                          {std::ranges::lower_bound(moments, run.first, {}, &Moment::key),
+                           std::ranges::lower_bound(moments, run.second, {}, &Moment::key)},
+                          run.first,
+                          run.second});
+    }
+}
+
+} // namespace
+
+std::vector<std::vector<Transform>> fit_deformers(const FitRequest& request) {
+    const StripFit fit = make_fit(request);
+    const std::size_t count = request.deformers;
+    std::vector<double> places(count);
+    for (std::size_t joint = 0; joint < count; ++joint) {
+        places[joint] = deformer_place(joint, count);
+    }
+    // The first guess is each deformer on the truth. That rounds corners, but cannot fold.
+    Poses poses;
+    std::vector<double> girths;
+    for (const double time : request.times) {
+        const Parents parents = request.parents(time);
+        const std::array to_parent{parents.head.inverse(), parents.body.inverse()};
+        for (const Frame& frame : request.strip.frames(time, places)) {
+            const Transform joint = to_joint(
+                transformed(to_parent[poses.size() % count == 0 ? 0 : 1], frame), fit.centre);
+            poses.push_back({joint.translation, joint.rotation, joint.scale.y()});
+            girths.push_back(frame.girth);
+        }
+        // A flat head shows no roll, and with none its Y turns by the shortest way.
+        if (const std::size_t head = poses.size() - count;
+            head > 0 && time <= request.strip.tied_until && !fit.samples.has_sides &&
+            girths[head] == 1) {
+            const Quat& before = poses[head - count].rotation;
+            poses[head].rotation =
+                (rotation_between(before * Vec3::UnitY(), poses[head].rotation * Vec3::UnitY()) *
+                 before)
+                    .normalized();
+        }
+    }
+    const std::size_t last = request.times.size() - 1;
+    for (const std::size_t end : {std::size_t{0}, last}) {
+        fit_stretch(poses, {fit, std::array{make_moment(fit, end, 0)}, end, end});
+    }
+    // A long strip is taken in parts that overlap, so that memory does not grow with it.
+    constexpr std::size_t part = 48;
+    constexpr std::size_t overlap = 3;
+    for (std::size_t first = 0; first == 0 || first + overlap < last; first += part - overlap) {
+        fit_runs(poses, fit, first, std::min(first + part, last));
+    }
+    std::vector<std::vector<Transform>> keys(count);
+    for (std::size_t index = 0; index < poses.size(); ++index) {
+        const Pose& pose = poses[index];
+        keys[index % count].push_back({pivot_point(fit, pose, index % count), pose.rotation,
+                                       Vec3(girths[index], 1, girths[index]) * pose.scale});
+    }
+    return keys;
+}
+
+} // namespace trailbake

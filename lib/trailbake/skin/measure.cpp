@@ -1,0 +1,225 @@
+#include "trailbake/skin/measure.h"
+
+#include "trailbake/core/hot.h"
+#include "trailbake/playback/decode.h"
+
+#include <bit>
+#include <utility>
+
+namespace trailbake {
+namespace {
+
+/// The seconds spent at each distance, by its leading bits, so that memory does not grow with time.
+struct Histogram {
+    static constexpr unsigned dropped_bits = 17;
+    std::vector<float> counts = std::vector<float>(1U << (31 - dropped_bits));
+    double total = 0;
+    float weight = 0; ///< Of each distance that is added.
+
+    void add(double distance) {
+        counts[std::bit_cast<std::uint32_t>(static_cast<float>(distance)) >> dropped_bits] +=
+            weight;
+        total += weight;
+    }
+
+    double percentile_99() const {
+        auto bucket = static_cast<std::uint32_t>(counts.size());
+        for (double above = 0; bucket > 0 && above <= total / 100;) {
+            above += counts[--bucket];
+        }
+        return std::bit_cast<float>((bucket + 1) << dropped_bits);
+    }
+};
+
+/// Finds the nearest segment of a line to one point after another, where those run along it.
+struct LineWalker {
+    std::size_t segments = 0;
+    std::size_t at = 0;
+    double last = 0; ///< The distance of the point before.
+
+    /// `line(index)` is a point of the line. A walk can stop at a local minimum, so all segments
+    /// are searched before a distance leaps, or passes `record`.
+    template <class Line>
+    double distance_to(const Vec3& point, const Line& line, double record) {
+        Vec3 from = line(at);
+        Vec3 to = line(at + 1);
+        while (at + 1 < segments && (point - to).dot(to - from) >= 0) {
+            from = std::exchange(to, line(++at + 1));
+        }
+        while (at > 0 && (point - from).dot(to - from) < 0) {
+            to = std::exchange(from, line(--at));
+        }
+        double nearest = distance_to_segment(point, from, to);
+        constexpr double leap = 0.002; // Metres.
+        if (nearest > std::min(record, 2 * last + leap)) {
+            to = line(0);
+            for (std::size_t index = 0; index < segments; ++index) {
+                from = std::exchange(to, line(index + 1));
+                if (const double trial = distance_to_segment(point, from, to); trial < nearest) {
+                    nearest = trial;
+                    at = index;
+                }
+            }
+        }
+        return last = nearest;
+    }
+};
+
+/// One strip under measurement.
+struct Inspection {
+    const StripMesh& mesh;
+    const Strip& strip;
+    std::function<std::vector<Vec3>(double time)> played; ///< For each rail, each row.
+    StripErrors& errors;
+};
+
+/// The head's error and the edge's at one time. With a histogram, it gets each vertex's miss.
+TRAILBAKE_HOT Vec2 measure_moment(const Inspection& inspection, double time, Histogram* histogram) {
+    const StripMesh& mesh = inspection.mesh;
+    StripErrors& errors = inspection.errors;
+    const std::size_t rows = mesh.rows();
+    const std::vector<Vec3> points = inspection.played(time);
+    const Outline outline = inspection.strip.outline(time);
+    const std::vector<Frame>& truth = outline.frames;
+    Vec2 worst = Vec2::Zero();
+    const auto record = [&] { return std::max(worst[1], errors.edge.distance); };
+    for (std::size_t index = 0; index < mesh.rails.size(); ++index) {
+        const std::size_t rail = mesh.rails[index];
+        const std::span drawn = std::span(points).subspan(index * rows, rows);
+        if (time <= inspection.strip.tied_until) {
+            worst[0] = std::max(worst[0],
+                                distance(drawn[0], point_in(truth[0], mesh.rail_offset(0, rail))));
+        }
+        LineWalker there{truth.size() - 1};
+        for (std::size_t row = 0; row < rows; ++row) {
+            const Vec2 offset = mesh.rail_offset(row, rail);
+            const double miss = there.distance_to(
+                drawn[row], [&](std::size_t at) { return point_in(truth[at], offset); }, record());
+            worst[1] = std::max(worst[1], miss);
+            if (histogram != nullptr) {
+                histogram->add(miss);
+            }
+        }
+        // This way finds what the rail cuts short between its rows.
+        LineWalker back{rows - 1};
+        for (const Frame& frame : std::span(truth).first(outline.covered)) {
+            const auto from_truth = [&](std::size_t row) -> Vec3 {
+                return drawn[row] - point_in(frame, mesh.rail_offset(row, rail));
+            };
+            worst[1] = std::max(worst[1], back.distance_to(Vec3::Zero(), from_truth, record()));
+        }
+    }
+    for (const Vec3& point : points) {
+        errors.bounds.extend(point);
+    }
+    keep_worst(errors.head, worst[0], time);
+    keep_worst(errors.edge, worst[1], time);
+    return worst;
+}
+
+/// Each of `keys`, and at least three times in each interval that is not a step. A corner that the
+/// head leaves runs through the rows at the head's speed, so a fast interval gets more.
+std::vector<double> measuring_times(const Strip& strip, double size, std::span<const double> keys) {
+    const auto head_at = [&](double time) { return strip.frames(time, std::array{0.0}).front(); };
+    std::vector<double> times{keys.front()};
+    Frame early = head_at(keys.front());
+    for (std::size_t key = 1; key < keys.size(); ++key) {
+        const Frame late = head_at(keys[key]);
+        const double travel = distance(early.origin, late.origin) + distance(early.up, late.up);
+        const int parts =
+            static_cast<int>(std::clamp(10 * travel / std::max(size, 0.5), 4.0, 24.0));
+        for (int part = 1; part < parts && keys[key] - keys[key - 1] > 2 * step_margin; ++part) {
+            times.push_back(mix(keys[key - 1], keys[key], 1.0 * part / parts));
+        }
+        times.push_back(keys[key]);
+        early = late;
+    }
+    return times;
+}
+
+/// Closes in on the peak of one error beside each time at which it is near its worst.
+void refine_peaks(const Inspection& inspection, std::span<const double> times,
+                  std::span<const Vec2> found, int error) {
+    constexpr double near_worst = 0.7;
+    constexpr double exact = 1e-5; // Metres.
+    constexpr int halvings = 3;
+    constexpr std::size_t most_peaks = 12;
+    std::vector<std::size_t> peaks;
+    for (std::size_t index = 0; index < times.size(); ++index) {
+        if (found[index][error] >=
+            std::max({found[index > 0 ? index - 1 : 0][error],
+                      found[std::min(index + 1, times.size() - 1)][error], exact})) {
+            peaks.push_back(index);
+        }
+    }
+    std::ranges::stable_sort(peaks, std::greater(),
+                             [&](std::size_t index) { return found[index][error]; });
+    const Measured& worst = error == 0 ? inspection.errors.head : inspection.errors.edge;
+    for (const std::size_t index : std::span(peaks).first(std::min(peaks.size(), most_peaks))) {
+        Measured peak{found[index][error], times[index]};
+        Span around{times[index > 0 ? index - 1 : 0], times[std::min(index + 1, times.size() - 1)]};
+        for (int halving = 0; halving < halvings && peak.distance > near_worst * worst.distance;
+             ++halving) {
+            const Vec2 reach((peak.time - around.from) / 2, (around.to - peak.time) / 2);
+            for (const double time : {peak.time - reach[0], peak.time + reach[1]}) {
+                if (std::abs(time - times[index]) > step_margin) {
+                    keep_worst(peak, measure_moment(inspection, time, nullptr)[error], time);
+                }
+            }
+            around = {std::max(around.from, peak.time - reach[0]),
+                      std::min(around.to, peak.time + reach[1])};
+        }
+    }
+}
+
+} // namespace
+
+StripErrors measure_strips(const StripSet& set, const StripMesh& mesh, const Baked& baked,
+                           const Animation& animation, const StripClip& clip) {
+    const Motion bone = make_motion(set.rig, *clip.clip, {set.bone}, set.space);
+    StripErrors errors;
+    Histogram histogram;
+    for (const Strip& strip : clip.strips) {
+        std::vector<std::uint32_t> vertices;
+        for (const std::size_t rail : mesh.rails) {
+            for (std::size_t row = 0; row < mesh.rows(); ++row) {
+                vertices.push_back(static_cast<std::uint32_t>(
+                    (strip.lane * mesh.rows() + row) * mesh.columns + rail));
+            }
+        }
+        const auto played = [&, decode = make_decoder(baked, animation, vertices)](double time) {
+            return decode(time, set.embedded ? bone.at(time).front() : Affine::Identity());
+        };
+        const Inspection inspection{mesh, strip, played, errors};
+        std::vector<double> keys =
+            baked.playback == Playback::morph ? animation.frame_times : clip.keys;
+        const Span shown{clip.keys[clip.key_at(strip.shown.from)],
+                         clip.keys[clip.key_at(strip.shown.to)]};
+        if (baked.playback == Playback::morph) {
+            std::ranges::copy(time_grid(shown, clip.clip->frame_rate), std::back_inserter(keys));
+            sort_times(keys);
+        }
+        std::vector<double> times = measuring_times(
+            strip, clip.size,
+            times_within(keys, {shown.from - float_time_slack, shown.to + float_time_slack}));
+        // Within a step the bone is neither here nor there.
+        std::erase_if(times, [&](double time) {
+            return !times_within(bone.steps, {time - 2 * step_margin, time + 2 * step_margin})
+                        .empty();
+        });
+        std::vector<Vec2> found;
+        found.reserve(times.size());
+        for (std::size_t index = 0; index < times.size(); ++index) {
+            histogram.weight =
+                static_cast<float>(times[std::min(index + 1, times.size() - 1)] - times[index]);
+            found.push_back(measure_moment(inspection, times[index], &histogram));
+        }
+        for (const int error : {0, 1}) {
+            refine_peaks(inspection, times, found, error);
+        }
+    }
+    errors.edge_p99 = std::min(histogram.percentile_99(), errors.edge.distance);
+    return errors;
+}
+
+} // namespace trailbake

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "trailbake/skin/spline_weights.h"
+#include "trailbake/skin/strip.h"
+
+// What the fit minimises at one moment: how far the rails that some deformers draw are from the
+// truth. A row that is early or late along a rail costs little, since that does not show, and the
+// fit spends this freedom on the shape. A joint that falls behind its neighbour folds the strip,
+// and costs much.
+
+namespace trailbake {
+
+/// The places at which rails are compared.
+struct RailSamples {
+    std::vector<double> places;
+    std::vector<RowWeights> rows;         ///< One for each place.
+    std::vector<std::size_t> of_deformer; ///< The index of the place nearest to each.
+    std::size_t rails = 0;
+    std::vector<Vec2> offsets; ///< For each place, each rail.
+    bool has_sides = false;    ///< Whether any is off the Y axis.
+};
+
+RailSamples sample_rails(const StripMesh& mesh, std::size_t deformers, std::size_t in_a_span);
+
+/// The truth at each sample.
+struct RailTargets {
+    // For each place, each rail:
+    std::vector<Vec3> points;
+    std::vector<Vec3> tangents; ///< Shorter at a corner or an end, where a row cannot slide unseen.
+
+    std::vector<Vec3> ways; ///< Of the first rail, from each deformer to the next.
+};
+
+RailTargets rail_targets(const RailSamples& samples, std::span<const Frame> frames);
+
+struct RailCost {
+    double sum = 0;
+    double worst = 0; ///< The largest squared miss.
+};
+
+/// Adds the cost's slope by each axis of each deformer to `slopes`. A squared miss as large as
+/// `severe` costs double, so that a fit leans on its worst places.
+RailCost rail_cost(const RailSamples& samples, const RailTargets& targets,
+                   std::span<const Frame> deformers, double severe, std::span<Frame> slopes);
+
+} // namespace trailbake

@@ -1,0 +1,175 @@
+#include "trailbake/skin/to_morph.h"
+
+#include "trailbake/playback/morph.h"
+
+#include <numeric>
+
+namespace trailbake {
+namespace {
+
+/// For each lane, each row: in metres, in the space of the keys.
+using RowFrames = std::vector<Frame>;
+
+/// A miss, scaled so that the tolerance is what it may be. The body may stray ten times as far. A
+/// gap at the bone shows sooner, but where targets run short the head must not take them all.
+double felt_miss(double miss, bool is_head, double tolerance) {
+    return is_head ? std::min(2 * miss, 0.3 * miss + 2 * tolerance) : miss / 10;
+}
+
+/// The times that frames are chosen from, of which some are required. `probe` is no use here, since
+/// it would close in on a corner again for each row that passes it.
+std::vector<Break> candidate_times(const StripClip& clip, const Motion& bone, std::size_t budget) {
+    constexpr double candidates_per_frame = 6;
+    const double most = candidates_per_frame * static_cast<double>(budget);
+    const Span whole{0, clip.keys.back()};
+    std::vector<double> required;
+    std::vector<Span> live;
+    for (const Strip& strip : clip.strips) {
+        const std::size_t first = clip.key_at(strip.shown.from);
+        required.insert(required.end(), {clip.keys[first > 0 ? first - 1 : 0], strip.shown.from,
+                                         strip.tied_until, strip.shown.to});
+        live.push_back({clip.keys[first], clip.keys[clip.key_at(strip.shown.to)]});
+    }
+    for (const double step : bone.steps) {
+        required.insert(required.end(), {step - step_margin, step, step + step_margin});
+    }
+    live = merge_spans(std::move(live));
+    double seconds = 0;
+    for (const Span& span : live) {
+        seconds += span.length();
+    }
+    std::vector<double> corners =
+        static_cast<double>(bone.corners.size()) < most ? bone.corners : std::vector<double>();
+    std::vector<Break> candidates;
+    for (const Break& next : make_breaks(whole, std::move(corners), std::move(required))) {
+        const Span gap{candidates.empty() ? 0 : candidates.back().time, next.time};
+        const bool shows = std::ranges::any_of(
+            live, [&](const Span& span) { return span.contains(mix(gap.from, gap.to, 0.5)); });
+        const double pieces = shows ? std::ceil(gap.length() * most / seconds) : 1;
+        for (int piece = 1; piece < pieces; ++piece) {
+            candidates.push_back({mix(gap.from, gap.to, piece / pieces), Mark::smooth});
+        }
+        candidates.push_back(next);
+    }
+    return candidates;
+}
+
+/// A lane with no strip is a point.
+RowFrames frames_at(const StripSet& set, const StripClip& clip, const Motion& bone,
+                    std::span<const double> places, double time) {
+    RowFrames rows(set.lanes * places.size());
+    for (const Strip& strip : clip.strips) {
+        if (Span{strip.shown.from - 1e-9, strip.shown.to + 1e-9}.contains(time)) {
+            const Affine to_keys =
+                set.embedded ? bone.at(time).front().inverse() : Affine::Identity();
+            std::ranges::transform(strip.frames(time, places),
+                                   rows.begin() +
+                                       static_cast<std::ptrdiff_t>(strip.lane * places.size()),
+                                   [&](const Frame& frame) { return transformed(to_keys, frame); });
+        }
+    }
+    return rows;
+}
+
+void add_animation(Baked& baked, const StripSet& set, const StripMesh& mesh, const StripClip& clip,
+                   std::size_t budget, double tolerance) {
+    const Motion bone = make_motion(set.rig, *clip.clip, {set.bone}, set.space);
+    const std::vector<Break> times = candidate_times(clip, bone, budget);
+    check_frame_count(
+        static_cast<std::size_t>(std::ranges::count(times, Mark::required, &Break::mark)), budget);
+    const std::vector<double> places = even_places(mesh.rows());
+    std::vector<Probe<RowFrames>> candidates;
+    candidates.reserve(times.size());
+    for (const Break& candidate : times) {
+        candidates.push_back(
+            {candidate.time, frames_at(set, clip, bone, places, candidate.time), candidate.mark});
+    }
+    const double unit = set.embedded ? rest_scale(set.rig, set.bone).maxCoeff() : 1;
+    const auto error = [&](const RowFrames& from, const RowFrames& to, double fraction,
+                           const RowFrames& actual) {
+        double worst = 0;
+        for (const std::size_t rail : mesh.rails) {
+            const Vec2 offset = mesh.rail_offset(0, rail);
+            for (std::size_t row = 0; row < actual.size(); ++row) {
+                const double miss =
+                    distance(mix(point_in(from[row], offset), point_in(to[row], offset), fraction),
+                             point_in(actual[row], offset));
+                const bool shows = !actual[row].up.isZero(0);
+                worst = std::max(
+                    worst, shows ? felt_miss(miss, row % places.size() == 0, tolerance / unit) : 0);
+            }
+        }
+        return worst;
+    };
+    baked.animations.push_back({.name = clip.clip->name, .duration = clip.keys.back()});
+    for (const auto& frame : choose_frames(candidates, tolerance / unit, budget, error)) {
+        std::vector<Vec3> positions;
+        for (std::size_t row = 0; row < frame.value.size(); ++row) {
+            const Affine matrix = to_matrix(to_joint(frame.value[row], 0));
+            for (const Vec3& offset :
+                 std::span(mesh.offsets)
+                     .subspan(row % places.size() * mesh.columns, mesh.columns)) {
+                positions.emplace_back(matrix * offset);
+            }
+        }
+        add_frame(baked, frame.time, positions);
+    }
+}
+
+/// The mesh beside the first strip, so that its targets are small offsets. No frame shows it.
+Mesh base_mesh(const StripSet& set, const StripMesh& strip_mesh) {
+    const StripClip& clip = set.clips.front();
+    const Motion bone = make_motion(set.rig, *clip.clip, {set.bone}, set.space);
+    const double time = std::max(clip.strips.front().shown.from, 0.0);
+    Transform joint = to_joint(frames_at(set, clip, bone, std::array{0.0}, time)[0], 0);
+    joint.scale.setConstant(clip.size /
+                            (set.embedded ? rest_scale(set.rig, set.bone).maxCoeff() : 1));
+    Mesh mesh = mesh_of_lanes(strip_mesh.mesh, set.lanes);
+    for (Vec3& position : mesh.positions) {
+        position = narrow(to_matrix(joint) * position);
+    }
+    // Nothing lights it, but Bevy gives a mesh without normals new vertices and not new targets.
+    mesh.normals.assign(mesh.positions.size(), joint.rotation * Vec3::UnitX());
+    return mesh;
+}
+
+/// Frames that hold a tolerance go as the square root of how far a path bends.
+double need_for_frames(const StripClip& clip) {
+    double path = clip.size;
+    for (const Strip& strip : clip.strips) {
+        std::optional<Vec3> before;
+        for (const double time : times_within(clip.keys, {strip.shown.from, strip.tied_until})) {
+            const Vec3 head = point_in(strip.frames(time, std::array{0.0})[0], Vec2::UnitY());
+            path += distance(before.value_or(head), head);
+            before = head;
+        }
+    }
+    return std::sqrt(path / clip.size * static_cast<double>(clip.strips.size()));
+}
+
+} // namespace
+
+Encoded to_morph(const StripSet& set, std::size_t spans, std::size_t targets, double tolerance) {
+    Encoded encoded{.mesh = set.mesh(spans)};
+    check_vertex_count(static_cast<double>(targets * set.lanes * encoded.mesh.offsets.size()));
+    Baked& baked = encoded.baked;
+    baked = {Playback::morph, base_mesh(set, encoded.mesh)};
+    std::vector<double> needs(set.clips.size());
+    std::ranges::transform(set.clips, needs.begin(), need_for_frames);
+    for (std::size_t index = 0; index < set.clips.size(); ++index) {
+        const StripClip& clip = set.clips[index];
+        const double share =
+            needs[index] /
+            std::accumulate(needs.begin() + static_cast<std::ptrdiff_t>(index), needs.end(), 0.0);
+        within(fmt::format("clip '{}'", clip.clip->name), [&] {
+            const auto left = static_cast<double>(targets - baked.targets.size());
+            add_animation(baked, set, encoded.mesh, clip, static_cast<std::size_t>(left * share),
+                          tolerance);
+        });
+        encoded.errors.push_back(
+            measure_strips(set, encoded.mesh, baked, baked.animations.back(), clip));
+    }
+    return encoded;
+}
+
+} // namespace trailbake

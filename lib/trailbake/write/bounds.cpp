@@ -1,0 +1,42 @@
+#include "trailbake/write/bounds.h"
+
+namespace trailbake {
+namespace {
+
+template <class Value>
+void extend_attribute(std::vector<Value>& attribute, const Value& value) {
+    if (!attribute.empty()) {
+        attribute.insert(attribute.end(), 3, value);
+    }
+}
+
+} // namespace
+
+void add_bounds_triangle(Baked& baked, const Affine* carrier) {
+    if (baked.animations.empty()) {
+        return;
+    }
+    Box box = baked.culling;
+    if (baked.playback == Playback::skinned && carrier != nullptr) {
+        // The root turns and moves with its bone, in whatever pose an engine takes the bounds.
+        const Vec3 centre = carrier->translation();
+        const double reach = box.exteriorDistance(centre) + box.diagonal().norm();
+        box = {centre - Vec3::Constant(reach), centre + Vec3::Constant(reach)};
+    }
+    Mesh& mesh = baked.mesh;
+    const auto first = static_cast<std::uint32_t>(mesh.positions.size());
+    mesh.indices.insert(mesh.indices.end(), {first, first + 1, first + 2});
+    mesh.positions.insert(mesh.positions.end(), {box.min(), box.min(), box.max()});
+    // u = 1 is a trail's faded end, so that a wireframe does not show the diagonal either.
+    extend_attribute<Vec2>(mesh.uvs, Vec2(1, 0));
+    extend_attribute<Vec3>(mesh.normals, Vec3::UnitZ());
+    extend_attribute<Vec4>(mesh.tangents, Vec4(1, 0, 0, 1));
+    extend_attribute<Vec4>(mesh.colors, Vec4::Zero());
+    extend_attribute(mesh.influences, {{static_cast<std::uint16_t>(baked.joints.size())}});
+    for (MorphTarget& target : baked.targets) {
+        extend_attribute<Vec3>(target.positions, Vec3::Zero());
+        extend_attribute<Vec3>(target.normals, Vec3::Zero());
+    }
+}
+
+} // namespace trailbake

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "trailbake/playback/baked.h"
+
+namespace trailbake {
+
+/// Ends a moving mesh with a triangle of no area that spans `culling`, on the root joint. three.js
+/// and Babylon.js cull a deformed mesh by its first bounds, and would drop it in close-up. Godot
+/// sizes its levels of detail by the rest pose, in which an effect may be hidden.
+/// Two corners are the same: three in a row light pixels, and Godot makes a level of them alone.
+/// `carrier` is the rest pose, in the space of the mesh, of the node that the root hangs from.
+void add_bounds_triangle(Baked& baked, const Affine* carrier = nullptr);
+
+} // namespace trailbake

@@ -1,0 +1,55 @@
+#include "support/trails.h"
+
+#include <regex>
+
+namespace trailbake::test {
+namespace {
+
+Result gated(const std::string& flags) {
+    return bake_one(Kind::trail, testdata("hero.glb"), "--blade Sword " + flags);
+}
+
+} // namespace
+
+TEST_CASE("The gate names every clip that is past it, and only --max-error moves it", "[bake]") {
+    const std::string coarse = "--clip Slash Spin Pose --key-rate 4";
+    for (const char* more : {"", " --joints 100", " --max-triangles 5000", " --embed"}) {
+        INFO(more);
+        const std::string message = error_of([&] { gated(coarse + more); });
+        CHECK(mentions(message, "clip 'Slash'"));
+        CHECK(mentions(message, "clip 'Spin'"));
+        CHECK_FALSE(mentions(message, "clip 'Pose'"));
+
+        std::smatch offer;
+        REQUIRE(std::regex_search(message, offer, std::regex("--max-error \\d+mm")));
+        CHECK(gated(coarse + more + " " + offer.str()).output.error > 0.1);
+    }
+}
+
+TEST_CASE("The gate offers only a remedy that works", "[bake]") {
+    CHECK_ERROR(gated("--clip Slash --joints 6 --max-error 10cm"),
+                "To mend it, leave out --joints.");
+    CHECK_ERROR(gated("--clip Slash --max-error 15mm"), "give --key-rate 120");
+    CHECK(gated("--clip Slash --max-error 15mm --key-rate 120").output.error <= 0.015);
+    CHECK_FALSE(
+        mentions(error_of([] { gated("--clip Slash --max-error 0.001mm"); }), "To mend it"));
+    CHECK_FALSE(
+        mentions(error_of([] {
+                     bake_one(Kind::trail, testdata("hero.fbx"),
+                              "--clip Slash --blade Sword --embed --max-error 7mm --output a.fbx");
+                 }),
+                 "--key-rate"));
+}
+
+TEST_CASE("--max-error never changes the mesh", "[bake]") {
+    const std::string flags = "--clip Slash --time-scale 2 --cycles 3 --lifetime 1";
+    const Result plain = gated(flags);
+    CHECK(gated(flags + " --max-error 90mm").at(0.8) == plain.at(0.8));
+    CHECK(gated(flags + " --max-error 5").at(0.8) == plain.at(0.8));
+}
+
+TEST_CASE("A spline's own departure is reported, and does not count against the gate", "[bake]") {
+    CHECK(reported_error(gated("--clip Slash --spline bspline --rate 5")) > 0.25);
+}
+
+} // namespace trailbake::test
