@@ -90,8 +90,9 @@ for (const [name, flags] of Object.entries({ blend: jog, sequence: chain, 'maske
     const { error, cuts } = await skinned('--key-rate', 'adaptive');
     assert.ok(error.head.distance <= 0.001 && error.edge.distance < 0.015, JSON.stringify(error));
     assert.deepEqual(cuts, []);
-    // A changing weight bends the bones' motion within a frame, which keys on frames cannot repeat.
-    assert.ok((await skinned()).error.distance < 0.03);
+    // On frames, the bounds are those of any clip.
+    const onFrames = (await skinned()).error;
+    assert.ok(onFrames.head.distance <= 0.001 && onFrames.edge.distance < 0.04, JSON.stringify(onFrames));
   });
 }
 
@@ -100,11 +101,13 @@ for (const [name, flags] of Object.entries({ blend: jog, sequence: chain, 'maske
     // By default the new clip is keyed on its frames, as an engine would key it.
     for (const [keys, rate] of [[[], 30], [['--key-rate', 'adaptive'], 23]]) {
       const file = path.join(folder, 'embedded.glb');
-      const { clip } = (await bake(['trail', hero, ...flags, ...sword, '--embed', ...keys], file)).effects.trail;
+      const { clip, cuts } = (await bake(['trail', hero, ...flags, ...sword, '--embed', ...keys], file)).effects.trail;
       const player = await loadInThree(file);
       assert.equal(player.animations.length, 6);
       const tipOf = (matrix) => new Vector3(0, 1.1, 0).applyMatrix4(matrix);
       for (const { bone, time, matrix } of sample(hero, [...flags, ...words(`--bone weapon.r foot.l --rate ${rate}`)]).samples) {
+        // At the very moment of a jump, a float cannot tell its two sides apart.
+        if (cuts.some(([from]) => Math.abs(from - time) < 1e-4)) continue;
         player.pose([clip, time]);
         const off = tipOf(matrixInThree(player, bone)).distanceTo(tipOf(new Matrix4().fromArray(matrix)));
         assert.ok(off < 0.001, `${bone} is ${off} off at ${time} s`);

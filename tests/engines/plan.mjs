@@ -70,10 +70,11 @@ async function makePlan(item) {
   for (const [clip, time, shows] of item.moments) {
     const decoded = decode(file, clip, [time]);
     const all = poseMeshes(player, decoded, clip, time);
+    const crescent = effects[shows]?.options.window && effects[shows].playback !== 'static';
     const add = (kind, view, meshes) => {
       shots.push({ clip, time, view, character: kind === 'character', carrier: carrier(shows) });
       const label = `${kind}, ${clip || 'no clip'} at ${time} s`;
-      expected.push({ kind, label, view, meshes, decoded, shows });
+      expected.push({ kind, label, view, meshes, decoded, shows, crescent });
     };
     const mesh = shows && all.find((other) => other.effect === shows);
     if (!mesh) {

@@ -11,13 +11,13 @@ import { assertFills, countLit, mean, writeSheet } from './pixels.mjs';
 import { plan } from './plan.mjs';
 import { brightness, inGroups, project, side, triangleOf } from './view.mjs';
 
-function assertFades({ label, view, meshes: [{ points, uvs }] }, picture) {
+function assertFades({ label, view, crescent, meshes: [{ points, uvs }] }, picture) {
   const levels = (fromU, toU) => project(view, points)
     .filter((_, index) => uvs[index][0] > fromU && uvs[index][0] <= toU && uvs[index][1] === 0.75)
     .map(({ x, y }) => picture[Math.floor(y) * side + Math.floor(x)]);
-  // The point of a crescent is under a pixel wide, where a mipmap gives it the whole texture's mean.
-  const [head, tail] = [mean(levels(0.03, 0.25)), mean(levels(0.9, 1))];
-  assert.ok(head > 80 && tail < head / 5, `${label}: the head is ${head} and the tail ${tail}`);
+  // A crescent's point is a few pixels wide here, so a mipmap lends it some of the younger texture.
+  const [head, tail] = [mean(levels(0.03, 0.25)), crescent ? mean(levels(0.9, 1)) : Math.max(...levels(0.9, 1))];
+  assert.ok(head > 80 && tail < head / (crescent ? 4 : 5), `${label}: the head is ${head} and the tail ${tail}`);
 }
 
 const pixelChecks = {

@@ -28,8 +28,8 @@ constexpr std::array<Rung, 11> ladder{{{12},
                                        {24, 0.125},
                                        {32, 1},
                                        {48, 0.25},
-                                       {portable_joints, 0.25},
-                                       {128, 0.25},
+                                       {portable_joints, 0.4},
+                                       {128, 0.4},
                                        {256, 1}}};
 
 /// Whether a clip is so near the truth that a skin may have fewer than the usual joints.

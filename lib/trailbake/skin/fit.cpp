@@ -56,6 +56,10 @@ struct StripFit {
 StripFit make_fit(const FitRequest& request) {
     StripFit fit{request,
                  sample_rails(request.mesh, request.deformers, request.is_thorough ? 4 : 2)};
+    // A spline overshoots where a pile of rows meets rows at full speed, as it does beside a cut.
+    if (request.set.lanes > 1) {
+        fit.samples.pile_stiffness = 8;
+    }
     const std::span rails = std::span(fit.samples.offsets).first(fit.samples.rails);
     const auto count = static_cast<double>(rails.size());
     for (const Vec2& rail : rails) {
@@ -66,7 +70,7 @@ StripFit make_fit(const FitRequest& request) {
     for (const Vec2& rail : rails) {
         fit.inertia += (rail - Vec2(0, fit.centre)).squaredNorm() / count;
     }
-    constexpr double tolerances = 5;
+    constexpr double tolerances = 9;
     fit.goal = (tolerances * request.tolerance) * (tolerances * request.tolerance);
     fit.free = factor_rows(fit.samples.rows, request.deformers, 0);
     fit.tied = factor_rows(fit.samples.rows, request.deformers, 1);

@@ -10,7 +10,7 @@ namespace {
 // The cost of a squared metre, where one across the first rail has 1.
 constexpr double other_rail_cost = 0.7;
 constexpr double sliding_cost = 0.02;
-constexpr double tail_sliding_cost = 0.25; ///< The tail's place is the strip's length.
+constexpr double tail_sliding_cost = 0.12; ///< The tail's place is the strip's length.
 constexpr double folding_cost = 2;
 
 template <bool Sides>
@@ -122,8 +122,8 @@ TRAILBAKE_HOT RailTargets rail_targets(const RailSamples& samples, std::span<con
                                          point_in(frames[samples.of_deformer[joint - 1]], rail)));
     }
     // Deformers that are piled up at an end may not pass each other either.
-    const auto inherit = [](const Vec3& known, const Vec3& own) {
-        return own.squaredNorm() < 0.5 ? known : own;
+    const auto inherit = [&](const Vec3& known, const Vec3& own) -> Vec3 {
+        return own.squaredNorm() < 0.5 ? known.normalized() * samples.pile_stiffness : own;
     };
     std::vector<Vec3>& ways = targets.ways;
     std::partial_sum(ways.begin(), ways.end(), ways.begin(), inherit);

@@ -18,6 +18,7 @@ struct RailSamples {
     std::size_t rails = 0;
     std::vector<Vec2> offsets; ///< For each place, each rail.
     bool has_sides = false;    ///< Whether any is off the Y axis.
+    double pile_stiffness = 1; ///< Multiplies a fold among rows that should be in one place.
 };
 
 RailSamples sample_rails(const StripMesh& mesh, std::size_t deformers, std::size_t in_a_span);

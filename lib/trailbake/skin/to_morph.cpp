@@ -26,8 +26,10 @@ std::vector<Break> candidate_times(const StripClip& clip, const Motion& bone, st
     std::vector<Span> live;
     for (const Strip& strip : clip.strips) {
         const std::size_t first = clip.key_at(strip.shown.from);
-        required.insert(required.end(), {clip.keys[first > 0 ? first - 1 : 0], strip.shown.from,
-                                         strip.tied_until, strip.shown.to});
+        required.insert(required.end(),
+                        {clip.keys[first > 0 ? first - 1 : 0], strip.shown.from, strip.tied_until,
+                         strip.shown.to,
+                         clip.keys[std::max<std::size_t>(clip.key_at(strip.shown.to), 1) - 1]});
         live.push_back({clip.keys[first], clip.keys[clip.key_at(strip.shown.to)]});
     }
     for (const double step : bone.steps) {

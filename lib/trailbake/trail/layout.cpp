@@ -188,7 +188,8 @@ Moment moment_at(const Layout& layout, double time, Span alongs) {
     return moment;
 }
 
-double row_width(const Layout& layout, const Moment& moment, double place, double birth) {
+double row_width(const Layout& layout, const Moment& moment, double place, double along,
+                 double birth) {
     const TrailSetup& setup = layout.style.setup;
     const double share = past_wear(place, moment.worn);
     double width = moment.size * mix(1, horn(share / head_horn), moment.closing);
@@ -200,8 +201,14 @@ double row_width(const Layout& layout, const Moment& moment, double place, doubl
         const std::span<const double> keys = layout.style.keys;
         const KeyPosition key = locate(keys, birth);
         const Stroke& stroke = *layout.showing.stroke;
-        width *= mix(given_fade_at(stroke, setup.timing, keys[key.index]),
-                     given_fade_at(stroke, setup.timing, keys[key.next]), key.fraction);
+        double fade = mix(given_fade_at(stroke, setup.timing, keys[key.index]),
+                          given_fade_at(stroke, setup.timing, keys[key.next]), key.fraction);
+        // Nor can a few joints draw a taper that is much shorter than the stroke.
+        if (setup.timing.fade_in > 0.0 && stroke.span.from < stroke.window.from + step_margin &&
+            !layout.by_age && along < moment.alongs.to) {
+            fade = std::min(fade, horn(along / (tail_horn * moment.alongs.to)));
+        }
+        width *= fade;
     }
     return std::max(width, hidden_scale / 20);
 }
@@ -249,7 +256,7 @@ TRAILBAKE_HOT std::vector<Frame> frames_of(const Layout& layout, const Moment& m
             blade = mix(blade, mix(path.styled[at], path.styled[at + 1], fraction),
                         smoothstep(places[row] / styled_from));
         }
-        const double width = row_width(layout, moment, places[row], birth);
+        const double width = row_width(layout, moment, places[row], along, birth);
         const Vec3 up = blade.tip - blade.base;
         frames.push_back({blade.base + up * (pivot * (1 - width)), up * width,
                           blade.side * (side * width), row_girth(layout, moment, along, birth)});
@@ -325,11 +332,12 @@ Strip lay_out(const Showing& showing, const StripStyle& style) {
     const double frame = 1 / style.blade.motion.frame_rate;
     const bool goes_early = showing.gone < showing.faded;
     // An embedded lane moves while another shows, so it cannot wait on the blade at full width.
-    layout.full = {
-        showing.crowded && style.embedded ? key_after(style.keys, showing.drawn.from, frame)
-                                          : showing.drawn.from,
-        std::max(key_after(style.keys, showing.gone, goes_early ? -thinning_seconds : -frame),
-                 showing.drawn.from)};
+    layout.full = {showing.crowded && style.embedded
+                       ? key_after(style.keys, showing.drawn.from, frame)
+                       : showing.drawn.from,
+                   std::max(key_after(style.keys, showing.gone,
+                                      goes_early ? -thinning_seconds : -4 * step_margin),
+                            showing.drawn.from)};
     layout.closed_by = key_after(style.keys, showing.drawn.to,
                                  std::min(closing_seconds, (showing.faded - showing.drawn.to) / 2));
     const auto shared = std::make_shared<const Layout>(std::move(layout));

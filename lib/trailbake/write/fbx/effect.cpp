@@ -88,7 +88,7 @@ std::vector<Bone> plan_bones(const Baked& baked, const Site& site) {
         const Vec3 exact = size * axis_lengths(bind).cwiseInverse();
         Bone& bone = bones[index];
         // Godot drops small numbers, so no move is keyed in larger units than the file's own.
-        const double even = has_weights[index]
+        const double even = has_weights[index] || index == baked.hider
                                 ? exact.y()
                                 : std::min(exact.y(), 1 / axis_lengths(site.to_file).y());
         bone.stretch = has_children[index] ? Vec3::Constant(even) : exact;
