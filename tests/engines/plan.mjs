@@ -70,7 +70,7 @@ async function makePlan(item) {
   for (const [clip, time, shows] of item.moments) {
     const decoded = decode(file, clip, [time]);
     const all = poseMeshes(player, decoded, clip, time);
-    const crescent = effects[shows]?.options.window && effects[shows].playback !== 'static';
+    const crescent = item.commands[0].includes('--window') && effects[shows]?.playback !== 'static';
     const add = (kind, view, meshes) => {
       shots.push({ clip, time, view, character: kind === 'character', carrier: carrier(shows) });
       const label = `${kind}, ${clip || 'no clip'} at ${time} s`;
