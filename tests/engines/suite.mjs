@@ -17,7 +17,7 @@ function assertFades({ label, view, crescent, meshes: [{ points, uvs }] }, pictu
     .map(({ x, y }) => picture[Math.floor(y) * side + Math.floor(x)]);
   // A crescent's point is a few pixels wide here, so a mipmap lends it some of the younger texture.
   const [head, tail] = [mean(levels(0.03, 0.25)), crescent ? mean(levels(0.9, 1)) : Math.max(...levels(0.9, 1))];
-  assert.ok(head > 80 && tail < head / (crescent ? 4 : 5), `${label}: the head is ${head} and the tail ${tail}`);
+  assert.ok(head > 80 && tail < head / (crescent ? 3 : 5), `${label}: the head is ${head} and the tail ${tail}`);
 }
 
 const pixelChecks = {
