@@ -3,6 +3,7 @@
 #include "save.h"
 #include "spool.h"
 
+#include "trailbake/bake/ours.h"
 #include "trailbake/batch/depfile.h"
 #include "trailbake/batch/ownership.h"
 #include "trailbake/batch/schema.h"
@@ -83,13 +84,7 @@ std::string depfile_text(const Batch& batch, const Recipe& recipe, const BakeFla
 
 /// A slip in a build script must not cost the file that it names.
 void require_kind(std::string_view flag, const Path& path, bool (*is_kind)(std::string_view)) {
-    std::error_code missing;
-    if (path.empty() || !std::filesystem::exists(real_path(path), missing) ||
-        std::filesystem::file_size(real_path(path), missing) == 0) {
-        return;
-    }
-    if (!std::filesystem::is_regular_file(real_path(path), missing) ||
-        !is_kind(read_file(real_path(path)))) {
+    if (!path.empty() && !may_replace(real_path(path), is_kind)) {
         fail("--{0}: {1} is there already, and is not a {0} of trailbake's. Give another name, or "
              "delete it",
              flag, to_text(path));
@@ -137,6 +132,11 @@ void write_everything(Batch& batch, const Recipe& recipe, const BakeFlags& flags
                       const Path& state) {
     check_side_outputs(batch, {state, to_path(flags.depfile), to_path(flags.stamp)});
     const std::string depfile = flags.depfile.empty() ? "" : depfile_text(batch, recipe, flags);
+    std::set<Path> folders{real_path(state).parent_path()};
+    for (const BatchItem& item : batch.items) {
+        folders.insert(real_path(item.path).parent_path());
+    }
+    std::ranges::for_each(folders, clear_temporaries);
     write_items(batch);
     claim_outputs(recipe, batch);
     if (!all_failures(batch).empty()) {
@@ -189,6 +189,12 @@ Status bake_recipe(const BakeFlags& flags) {
         Batch batch = run_batch(recipe, options);
         if (!flags.report.check) {
             write_everything(batch, recipe, flags, state);
+        }
+        for (BatchItem& item : batch.items) {
+            // A file differs from none at all.
+            if (flags.report.check && item.state == State::empty && holds_effect(item.path)) {
+                item.state = State::baked;
+            }
         }
         return tell_user(batch, flags.report);
     });

@@ -2,6 +2,7 @@
 #include "save.h"
 
 #include "trailbake/bake/options/values.h"
+#include "trailbake/bake/ours.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/review/diff_report.h"
 
@@ -28,26 +29,27 @@ struct DiffFlags {
 /// Replaces an earlier report with its pictures, and nothing else.
 void save_report(const std::vector<std::pair<Path, Bytes>>& files) {
     const Path& report = files.back().first;
-    const auto holds_work = [](const Path& path) {
-        std::error_code missing;
-        return std::filesystem::file_size(path, missing) > 0 && !missing;
+    std::vector<Path> earlier;
+    const auto is_report = [&](const Bytes& text) {
+        const std::optional<std::vector<Path>> pictures = report_pictures(report, text);
+        earlier = pictures.value_or(earlier);
+        return pictures.has_value();
     };
-    const std::optional<std::vector<Path>> earlier =
-        holds_work(report) ? report_pictures(report, read_file(report)) : std::vector<Path>();
+    constexpr const char* remedy = "Give --report another name, or delete the file";
+    refuse_foreign_file(report, is_report, remedy);
     for (const auto& file : files) {
-        if (holds_work(file.first) &&
-            (!earlier || (file.first != report && std::ranges::count(*earlier, file.first) == 0))) {
-            fail("--report: {} is there already, and is no part of a report. Give another name, or "
-                 "delete it",
-                 to_text(file.first));
+        if (std::erase(earlier, file.first) == 0 && file.first != report) {
+            refuse_foreign_file(
+                file.first, [](const Bytes&) { return false; }, remedy);
         }
-    }
-    for (const Path& picture : earlier.value_or(std::vector<Path>())) {
-        std::error_code missing;
-        std::filesystem::remove(picture, missing);
+        check_writable(file.first);
     }
     for (const auto& file : files) {
         save_file(file.first, file.second);
+    }
+    for (const Path& picture : earlier) {
+        std::error_code missing;
+        std::filesystem::remove(picture, missing);
     }
 }
 

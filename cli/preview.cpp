@@ -4,6 +4,7 @@
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/metadata.h"
 #include "trailbake/bake/options/values.h"
+#include "trailbake/bake/ours.h"
 #include "trailbake/bake/resolve.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/gltf/draco.h"
@@ -126,21 +127,12 @@ Bytes draw_preview(PlayedFile file, const PreviewFlags& flags, const std::string
     return encode_picture(sheet.image);
 }
 
-/// The bake's other files, of which its metadata has only the names.
-void check_named_files(const PlayedFile& file, const PreviewFlags& flags, const Path& output) {
-    const std::vector<BakedClip> baked = baked_clips(*file.metadata);
-    const auto names = [&](const char* option, const auto& matches) {
-        return std::ranges::any_of(baked, [&](const BakedClip& clip) {
-            return matches(clip.effect->value(Json::json_pointer("/options") / option, Json()));
-        });
+void note_missing_weapon(const PlayedFile& file, const PreviewFlags& flags) {
+    const auto has_weapon = [](const BakedClip& clip) {
+        return clip.effect->value(Json::json_pointer("/options/weapon"), Json()).is_string();
     };
-    if (std::error_code missing;
-        std::filesystem::exists(output, missing) &&
-        names("texture", [&](const Json& name) { return name == to_text(output.filename()); })) {
-        fail("{}: the output would replace the bake's texture. Give it another name", flags.output);
-    }
     if (!flags.stage.at("input").empty() && flags.stage.at("weapon").empty() &&
-        names("weapon", std::mem_fn(&Json::is_string))) {
+        std::ranges::any_of(baked_clips(*file.metadata), has_weapon)) {
         say("note: the bake had a --weapon. Give it here too to see it");
     }
 }
@@ -157,9 +149,15 @@ Status preview(const PreviewFlags& flags) {
     for (const std::string& warning : file.warnings) {
         say(fmt::format("note: {}: {}", flags.input, warning));
     }
-    check_named_files(file, flags, output);
+    note_missing_weapon(file, flags);
     refuse_to_replace(output, std::array{input});
     refuse_to_replace(output, file.scene.side_files);
+    // Any other picture may be a texture that the bake read, which its file does not tell.
+    if (format == ".png") {
+        refuse_foreign_file(
+            output, [](const Bytes& bytes) { return encode_picture(decode_image(bytes)) == bytes; },
+            "Give another name, or delete the file");
+    }
     save_file(output, draw_preview(std::move(file), flags, format));
     return Status::done;
 }

@@ -4,6 +4,7 @@
 #include "save.h"
 
 #include "trailbake/bake/draft.h"
+#include "trailbake/bake/ours.h"
 #include "trailbake/bake/plan.h"
 #include "trailbake/batch/recipe.h"
 #include "trailbake/core/fail.h"
@@ -93,6 +94,19 @@ struct TaskResult {
     bool failed = false;
 };
 
+/// A name with a field in it may land on any file. A command has no state, so it takes a character
+/// for its own copy if that has the effect which it embeds.
+void refuse_untyped(const Job& job, const Output& output) {
+    const auto is_ours = [&](const Bytes& bytes) {
+        return is_bare_output(bytes, output.path) ||
+               (job.playback.embed && effects_in(bytes, output.path).contains(job.name));
+    };
+    if (output.path != job.output) {
+        refuse_foreign_file(output.path, is_ours,
+                            "Give another output, or type its whole name to replace it");
+    }
+}
+
 TaskResult bake_and_save(const Task& task, const Scene& scene, const std::vector<Path>& inputs) {
     try {
         const Output output = run_task(task, scene);
@@ -102,6 +116,7 @@ TaskResult bake_and_save(const Task& task, const Scene& scene, const std::vector
         } else if (result.written) {
             refuse_to_replace(output.path, output.files_read);
             refuse_to_replace(output.path, inputs);
+            refuse_untyped(task.shared->job, output);
             save_file(output.path, output.bytes);
             result.lines.push_back(to_text(output.path) + ": " + output.summary);
         }

@@ -4,6 +4,7 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
+#include "trailbake/core/text.h"
 
 #include <cerrno>
 #include <fstream>
@@ -26,6 +27,25 @@ bool write_plainly(const Path& path, std::string_view bytes) {
     return stream.good();
 }
 
+std::error_code replace_file(const Path& target, const fs::file_status& existing,
+                             std::string_view bytes) {
+    thread_local std::mt19937_64 random(std::random_device{}());
+    const Path temporary = target.parent_path() / fmt::format(".trailbake-{:016x}.tmp", random());
+    std::error_code problem;
+    if (!write_then_name(temporary, bytes) && !write_plainly(temporary, bytes)) {
+        problem.assign(errno != 0 ? errno : EIO, std::generic_category());
+    } else {
+        if (fs::exists(existing)) {
+            fs::permissions(temporary, existing.permissions(), problem);
+        }
+        fs::rename(temporary, target, problem);
+    }
+    if (std::error_code ignored; problem) {
+        fs::remove(temporary, ignored);
+    }
+    return problem;
+}
+
 } // namespace
 
 void refuse_to_replace(const Path& output, std::span<const Path> inputs) {
@@ -38,10 +58,9 @@ void refuse_to_replace(const Path& output, std::span<const Path> inputs) {
     }
 }
 
-void save_file(const Path& path, std::string_view bytes) {
-    std::error_code problem;
-    const Path target = real_path(path);
-    const fs::file_status existing = fs::status(target, problem);
+void check_writable(const Path& path) {
+    std::error_code missing;
+    const fs::file_status existing = fs::status(real_path(path), missing);
     if (fs::exists(existing) && !fs::is_regular_file(existing)) {
         cannot_write(path, "it is a folder or a device");
     }
@@ -50,6 +69,13 @@ void save_file(const Path& path, std::string_view bytes) {
         (existing.permissions() & fs::perms::owner_write) == fs::perms::none) {
         cannot_write(path, "it is read-only");
     }
+}
+
+void save_file(const Path& path, std::string_view bytes) {
+    check_writable(path);
+    std::error_code problem;
+    const Path target = real_path(path);
+    const fs::file_status existing = fs::status(target, problem);
     fs::create_directories(target.parent_path(), problem);
     if (problem) {
         cannot_write(path, problem.message());
@@ -58,20 +84,25 @@ void save_file(const Path& path, std::string_view bytes) {
     if (!fs::exists(existing) && write_then_name(target, bytes)) {
         return;
     }
-    thread_local std::mt19937_64 random(std::random_device{}());
-    const Path temporary = target.parent_path() / fmt::format(".trailbake-{:016x}.tmp", random());
-    if (!write_then_name(temporary, bytes) && !write_plainly(temporary, bytes)) {
-        problem.assign(errno != 0 ? errno : EIO, std::generic_category());
-    } else {
-        if (fs::exists(existing)) {
-            fs::permissions(temporary, existing.permissions(), problem);
+    // A run that clears this folder may take the temporary file away.
+    constexpr int most_attempts = 5;
+    for (int attempt = 0; attempt < most_attempts; ++attempt) {
+        if ((problem = replace_file(target, existing, bytes)) !=
+            std::errc::no_such_file_or_directory) {
+            break;
         }
-        fs::rename(temporary, target, problem);
     }
     if (problem) {
-        std::error_code ignored;
-        fs::remove(temporary, ignored);
         cannot_write(path, problem.message());
+    }
+}
+
+void clear_temporaries(const Path& folder) {
+    std::error_code problem;
+    for (const auto& entry : fs::directory_iterator(folder, problem)) {
+        if (matches_glob(".trailbake-????????????????.tmp", to_text(entry.path().filename()))) {
+            fs::remove(entry.path(), problem);
+        }
     }
 }
 

@@ -9,6 +9,12 @@ namespace trailbake::cli {
 /// Throws if `output` is one of `inputs`, under any of its names.
 void refuse_to_replace(const Path& output, std::span<const Path> inputs);
 
+/// Throws if `save_file` would refuse what is there.
+void check_writable(const Path& path);
+
+/// Deletes what runs that were killed in `save_file` left in a folder.
+void clear_temporaries(const Path& folder);
+
 /// Creates missing folders. The file appears whole or not at all: on any failure an existing one
 /// stays as it was.
 void save_file(const Path& path, std::string_view bytes);

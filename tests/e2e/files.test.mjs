@@ -270,3 +270,91 @@ for (const seed of [1, 2, 3]) {
     assert.ok(pruned > 0);
   });
 }
+
+const rig = ['rig.gltf', '--clip', 'a', '--bone', 'hand', '--height', '1'];
+
+/** Files that only look like ours, by the name that each gets. */
+function lookalikes(work) {
+  run(['trail', ...rig, '--embed', '--name', 'theirs', '-o', 'character.glb'], { cwd: work.cwd });
+  fs.cpSync(testdata('hero.fbx'), work.at('character.fbx'));
+  fs.writeFileSync(work.at('package.json'), '{"scripts": {"trailbake": "trailbake bake r.json"}}');
+  fs.writeFileSync(work.at('notes.csv'), 'clip,bone,time,note\na,hand,0,too slow\n');
+  return ['character.glb', 'character.fbx', 'package.json', 'notes.csv'];
+}
+
+test('a recipe, and a name that was not typed, replace only what is ours', () => {
+  const work = project();
+  for (const name of lookalikes(work)) {
+    const { name: stem, ext } = path.parse(name);
+    const before = work.read(name);
+    const isSample = ext === '.csv';
+    work.write([{ output: name, ...isSample ? { kind: 'sample', height: undefined } : {} }]);
+    assert.match(work.attempt('r.json').stderr, /is there already.*--force/, name);
+    const words = isSample ? ['sample', ...rig.slice(0, -2)] : ['trail', ...rig];
+    fs.cpSync(work.at('rig.gltf'), work.at(`out/${stem}.gltf`));
+    const untyped = (...more) => attempt([...words.with(1, `out/${stem}.gltf`), ...more, '-o', `{input}${ext}`], { cwd: work.cwd });
+    assert.match(untyped().stderr, /is there already/, name);
+    if (ext === '.glb') assert.match(untyped('--embed').stderr, /is there already/);
+    assert.equal(work.read(name), before);
+
+    run([...words, '-o', name], { cwd: work.cwd });
+    assert.equal(untyped('--range', '0:0.5').status, 0, name);
+    work.bake('r.json');
+  }
+});
+
+test('a copy is replaced while it is as the recipe left it, and not once it is edited', () => {
+  const work = project();
+  for (const height of [1, 2]) {
+    work.write([{ embed: true, height, output: 'out/a.gltf' }]);
+    work.bake('r.json');
+    run(['trail', ...rig.with(-1, String(height)), '--embed', '-o', '{input}-fx.glb'], { cwd: work.cwd });
+  }
+  fs.appendFileSync(work.at('out/a.gltf'), ' ');
+  assert.match(work.attempt('r.json').stderr, /is there already/);
+});
+
+test("a glob leaves out the recipe's own outputs, and a run clears what a killed one left", () => {
+  const work = project();
+  work.write([{ input: '*.gltf', embed: true, output: '{input}-fx.gltf' }, { input: '*.gltf', output: '{input}-{clip}.gltf' }]);
+  work.bake('r.json');
+  const first = fs.readdirSync(work.cwd);
+  fs.writeFileSync(work.at('.trailbake-0123456789abcdef.tmp'), 'half');
+  assert.match(work.bake('r.json').stderr, /0 baked, 2 unchanged/);
+  assert.deepEqual(fs.readdirSync(work.cwd), first);
+});
+
+test('--check fails for a file whose clip has lost its strike', () => {
+  const work = project();
+  const slash = { input: testdata('hero.glb'), bone: 'weapon.r', window: 'auto', output: 'out/a.glb' };
+  work.write([{ ...slash, clip: 'Slash' }]);
+  work.bake('r.json');
+  work.write([{ ...slash, clip: 'Run' }]);
+  assert.equal(work.attempt('r.json', '--check').status, 1);
+  work.bake('r.json', '--prune');
+  assert.equal(work.attempt('r.json', '--check').status, 0);
+});
+
+test('a report and a preview replace only their own, and a refusal loses nothing', () => {
+  const work = project();
+  const inside = (...words) => attempt(words, { cwd: work.cwd });
+  for (const height of ['1', '2']) run(['trail', ...rig.with(-1, height), '-o', `${height}.glb`], { cwd: work.cwd });
+  const report = (second = '2.glb') => inside('diff', '1.glb', second, '--report', 'out/CHANGES.md').status;
+  const all = () => work.outputs().map((name) => work.read(`out/${name}`));
+  fs.writeFileSync(work.at('out/CHANGES.md'), '# Changes from 1.0\n\nBy hand.\n');
+  assert.equal(report(), 2);
+  fs.rmSync(work.at('out/CHANGES.md'));
+  assert.deepEqual([report(), report()], [1, 1]);
+  const written = all();
+  fs.chmodSync(work.at('out/CHANGES.md'), 0o444);
+  assert.equal(report('1.glb'), 2);
+  assert.deepEqual(all(), written);
+  fs.chmodSync(work.at('out/CHANGES.md'), 0o644);
+  assert.deepEqual([report('1.glb'), work.outputs()], [0, ['CHANGES.md']]);
+  fs.appendFileSync(work.at('out/CHANGES.md'), 'Approved.\n');
+  assert.equal(report(), 2);
+
+  fs.cpSync(testdata('hemp.png'), work.at('texture.png'));
+  assert.match(inside('preview', '1.glb', '-o', 'texture.png').stderr, /is there already/);
+  for (const file of ['1.glb', '2.glb']) assert.equal(inside('preview', file, '--size', '200x100', '-o', 'sheet.png').status, 0);
+});

@@ -187,7 +187,7 @@ test('a preview does not replace the texture of its bake', () => {
   const texture = path.join(folder, 'flame.png');
   fs.cpSync(testdata('road.png'), texture);
   const result = attempt(['preview', bakeSlash('flame.glb', '0,1,0', '--texture', texture), '-o', texture]);
-  assert.match(result.stderr, /would replace/);
+  assert.match(result.stderr, /is there already/);
   assert.deepEqual(fs.readFileSync(texture), fs.readFileSync(testdata('road.png')));
 });
 

@@ -124,7 +124,7 @@ BatchItem bake_item(Run& run, const Target& target, const Scene& scene) {
             item.record.hash = content_hash(output.bytes);
             const bool same = file_hash(path) == item.record.hash;
             if (!same && !run.options.force) {
-                refuse_foreign_file(run.recipe, run.options.ledger, path);
+                refuse_foreign_output(run.recipe, run.options, path);
             }
             item.state = same ? BatchItem::State::unchanged : BatchItem::State::baked;
             item.bytes = same ? nullptr : run.options.stash(output.bytes);

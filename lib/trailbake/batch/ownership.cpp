@@ -1,25 +1,12 @@
 #include "trailbake/batch/ownership.h"
 
+#include "trailbake/bake/ours.h"
 #include "trailbake/batch/keys.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 
 namespace trailbake {
 namespace {
-
-/// Our glTF and FBX have our metadata. Our JSON and CSV are known by their first keys.
-bool looks_baked(Bytes bytes) {
-    if (bytes.find("\"trailbake\":") != Bytes::npos ||
-        bytes.find("trailbake_metadata") != Bytes::npos) {
-        return true;
-    }
-    bytes.resize(std::min<std::size_t>(bytes.size(), 100)); // Enough for those keys.
-    std::erase_if(bytes, [](unsigned char letter) {
-        return letter <= ' ' || (letter >= '0' && letter <= '9');
-    });
-    return bytes.starts_with(R"({"metadata":{"version":,"kind":)") ||
-           bytes.starts_with(R"({"version":,"samples":[)") || bytes.starts_with("clip,bone,time,");
-}
 
 std::set<std::string> files_in_use(const Batch& batch, const Ledgers& others) {
     std::set<std::string> in_use;
@@ -68,16 +55,21 @@ void keep_other_spellings(Batch& batch) {
 
 } // namespace
 
-void refuse_foreign_file(const Recipe& recipe, const Ledger& ledger, const Path& output) {
-    const bool made_last_time = ledger.outputs.contains(ledger_name(recipe, output)) &&
-                                ledger.made.contains(real_name(recipe.path, output));
-    // An empty file or a Git LFS pointer holds no one's work.
-    if (made_last_time || file_hash(output) == "absent" || looks_baked(read_file(output))) {
-        return;
-    }
-    fail("{} is there already, and trailbake did not make it. Give the bake another output, or "
-         "replace the file with --force",
-         to_text(output));
+void refuse_foreign_output(const Recipe& recipe, const BatchOptions& options, const Path& output) {
+    const auto is_ours = [&](const Bytes& bytes) {
+        const auto has_made = [&, hash = content_hash(bytes)](const Path& maker,
+                                                              const Ledger& ledger) {
+            const auto made = ledger.made.find(real_name(maker, output));
+            return made != ledger.made.end() && made->second == hash;
+        };
+        return has_made(recipe.path, options.ledger) ||
+               std::ranges::any_of(
+                   options.others,
+                   [&](const auto& other) { return has_made(other.first, other.second); }) ||
+               is_bare_output(bytes, output);
+    };
+    refuse_foreign_file(output, is_ours,
+                        "Give the bake another output, or replace the file with --force");
 }
 
 void find_stale(const Recipe& recipe, const BatchOptions& options, Batch& batch) {

@@ -6,9 +6,9 @@
 
 namespace trailbake {
 
-/// Throws if there is a file at `output` that the recipe did not make, and that is not a bake
-/// either. A fresh checkout has its goldens, and no state to say whose they are.
-void refuse_foreign_file(const Recipe& recipe, const Ledger& ledger, const Path& output);
+/// Throws if the file at `output` is neither what the state recorded nor a bare effect. A fresh
+/// checkout has its goldens, and no state to say whose they are.
+void refuse_foreign_output(const Recipe& recipe, const BatchOptions& options, const Path& output);
 
 /// Carries the files that earlier runs made into the batch's ledger, and lists the stale ones.
 void find_stale(const Recipe& recipe, const BatchOptions& options, Batch& batch);

@@ -1,6 +1,8 @@
 #include "trailbake/batch/recipe.h"
 
 #include "trailbake/bake/options/values.h"
+#include "trailbake/bake/ours.h"
+#include "trailbake/bake/output_names.h"
 #include "trailbake/batch/glob.h"
 #include "trailbake/batch/lines.h"
 #include "trailbake/core/fail.h"
@@ -105,6 +107,7 @@ Json expand_globs(Recipe& recipe, const Json& patterns) {
         std::error_code missing;
         if (is_glob(word) && !std::filesystem::exists(paths.front(), missing)) {
             paths = expand_glob(folder, with_plain_slashes(word), recipe.folders);
+            recipe.globbed.insert(paths.begin(), paths.end());
         }
         if (paths.empty()) {
             fail("'{}' matches no file. Paths start from the recipe's folder", word);
@@ -219,6 +222,35 @@ void add_bake(Recipe& recipe, std::vector<OptionSet> sets, const OptionSet& entr
     }
 }
 
+/// A glob such as `*.glb` also finds what the recipe made of other inputs last time.
+void drop_own_outputs(Recipe& recipe) {
+    // Each output as a glob, with its input, by its text up to any {clip}.
+    std::multimap<std::string, std::pair<std::string, Path>, std::less<>> makers;
+    for (const RecipeBake& bake : recipe.bakes) {
+        Job job = bake.job;
+        std::string output = to_text(job.output);
+        replace_all(output, "{clip}", "*");
+        job.output = to_path(output);
+        const std::string glob = path_identity(output_path(job, ""));
+        makers.emplace(glob.substr(0, glob.find('*')), std::pair(glob, job.import.input));
+    }
+    std::erase_if(recipe.bakes, [&](const RecipeBake& bake) {
+        const Path& input = bake.job.import.input;
+        const std::string identity = path_identity(input);
+        const auto makes = [&](const auto& maker) {
+            return maker.second.second != input && matches_glob(maker.second.first, identity);
+        };
+        for (std::size_t size = 0; recipe.globbed.contains(input) && size <= identity.size();
+             ++size) {
+            const auto alike = makers.equal_range(std::string_view(identity).substr(0, size));
+            if (std::any_of(alike.first, alike.second, makes)) {
+                return holds_effect(input);
+            }
+        }
+        return false;
+    });
+}
+
 void read_recipe(Recipe& recipe, const Json& json) {
     check_keys({"the top level", &json}, {"version", "bakes", "defaults", "presets", "$schema"});
     if (json.value("version", Json()) != recipe_version) {
@@ -242,6 +274,7 @@ void read_recipe(Recipe& recipe, const Json& json) {
     for (std::size_t index = 0; index < bakes.size(); ++index) {
         add_bake(recipe, common, {fmt::format("bakes[{}]", index), &bakes[index]}, presets);
     }
+    drop_own_outputs(recipe);
 }
 
 Json number_or_text(std::string_view word) {

@@ -28,6 +28,7 @@ struct Recipe {
     Path path;
     Bytes text;
     std::vector<RecipeBake> bakes;
+    std::set<Path> globbed; ///< The files that globs found.
     std::set<Path> folders; ///< Those that globs looked in.
 };
 

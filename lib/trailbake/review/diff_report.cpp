@@ -33,7 +33,11 @@ std::string markdown_link(std::string_view name) {
     return link;
 }
 
-constexpr std::string_view report_title = "# Changes from ";
+/// The last line of a report. Git may change its line ends, which is no edit.
+std::string seal_of(std::string text) {
+    std::erase(text, '\r');
+    return fmt::format("<!-- trailbake {} -->", content_hash(text));
+}
 
 /// They count from 1.
 Path picture_path(const Path& report, std::size_t number) {
@@ -123,7 +127,7 @@ std::vector<std::pair<Path, Bytes>> diff_report(const Comparison& comparison, co
     }
     std::vector<std::pair<Path, Bytes>> files;
     std::string text =
-        fmt::format("{}{} to {}\n\n{}\n", report_title, markdown_text(to_text(first)),
+        fmt::format("# Changes from {} to {}\n\n{}\n", markdown_text(to_text(first)),
                     markdown_text(to_text(second)), verdict_text(comparison, options));
     for (const auto& [name, clips] : by_file_and_clip) {
         const Sides sides{load_side(first, name), load_side(second, name)};
@@ -142,12 +146,14 @@ std::vector<std::pair<Path, Bytes>> diff_report(const Comparison& comparison, co
             }
         }
     }
-    files.emplace_back(report, text);
+    text += '\n';
+    files.emplace_back(report, text + seal_of(text) + '\n');
     return files;
 }
 
 std::optional<std::vector<Path>> report_pictures(const Path& report, std::string_view text) {
-    if (!text.starts_with(report_title)) {
+    const std::string_view sealed = text.substr(0, text.find_last_not_of("\r\n") + 1);
+    if (!sealed.ends_with(seal_of(std::string(sealed.substr(0, sealed.rfind('\n') + 1))))) {
         return std::nullopt;
     }
     std::vector<Path> pictures;

@@ -10,7 +10,7 @@ std::vector<std::pair<Path, Bytes>> diff_report(const Comparison& comparison, co
                                                 const Path& second, const Path& report,
                                                 const DiffOptions& options);
 
-/// The pictures of the report at this path, by its `text`; empty if that is not one of ours.
+/// The pictures of the report at this path, by its `text`; empty unless that is as we wrote it.
 std::optional<std::vector<Path>> report_pictures(const Path& report, std::string_view text);
 
 } // namespace trailbake

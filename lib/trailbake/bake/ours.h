@@ -1,0 +1,31 @@
+#pragma once
+
+#include "trailbake/core/files.h"
+
+#include <functional>
+#include <set>
+
+// The one rule of ownership: unless the user typed its name, a file is replaced only if it holds
+// no one's work, or is provably ours.
+
+namespace trailbake {
+
+/// Whether a file that is already there may be replaced. It may throw an Error for "no".
+using IsOurs = std::function<bool(const Bytes&)>;
+
+/// True too if there is no file, an empty one, or a Git LFS pointer.
+bool may_replace(const Path& path, const IsOurs& is_ours);
+
+/// Throws unless it may be replaced. `remedy` ends the message.
+void refuse_foreign_file(const Path& path, const IsOurs& is_ours, std::string_view remedy);
+
+/// Whether a file parses as an effect or as samples, and holds nothing else.
+bool is_bare_output(const Bytes& bytes, const Path& path);
+
+/// The names of the effects in a character's file, or in a bare one. None for any other file.
+std::set<std::string> effects_in(const Bytes& bytes, const Path& path);
+
+/// Whether there is a file here that has an effect, or stands for one that is not checked out.
+bool holds_effect(const Path& path);
+
+} // namespace trailbake
