@@ -134,7 +134,8 @@ void write_everything(Batch& batch, const Recipe& recipe, const BakeFlags& flags
     const std::string depfile = flags.depfile.empty() ? "" : depfile_text(batch, recipe, flags);
     std::set<Path> folders{real_path(state).parent_path()};
     for (const BatchItem& item : batch.items) {
-        folders.insert(real_path(item.path).parent_path());
+        folders.insert(
+            (item.state == State::baked ? real_path(item.path) : "." / item.path).parent_path());
     }
     std::ranges::for_each(folders, clear_temporaries);
     write_items(batch);
