@@ -128,12 +128,12 @@ Trial try_against(const Trials& trials, std::size_t joints, const Trial& best, d
 Encoded best_within(const Trials& trials, std::size_t joints) {
     constexpr double clearly_worse = 1.15;
     Trial best = try_skin(trials, joints);
-    for (auto rung = ladder.rbegin(); rung != ladder.rend(); ++rung) {
-        const std::size_t deformers = trials.deformers_in(rung->joints);
+    for (std::size_t rung = ladder.size(); rung-- > 0;) {
+        const std::size_t deformers = trials.deformers_in(ladder[rung].joints);
         if (deformers >= trials.deformers_in(joints) || deformers < fewest_deformers) {
             continue;
         }
-        Trial smaller = try_against(trials, rung->joints, best, clearly_worse);
+        Trial smaller = try_against(trials, ladder[rung].joints, best, clearly_worse);
         if (!smaller.encoded) {
             break;
         }
