@@ -15,8 +15,9 @@ target_compile_definitions(trailbake_tests PRIVATE
 target_sources(trailbake_tests PRIVATE main.cpp)
 
 # One CTest test for each tag. Every test case carries exactly one of them.
+# Sanitizers take a dozen times as long, so they leave out the cases that are also [slow].
 foreach(tag IN LISTS tags)
-  add_test(NAME ${tag} COMMAND trailbake_tests "[${tag}]")
+  add_test(NAME ${tag} COMMAND trailbake_tests "[${tag}]$<$<BOOL:${TRAILBAKE_SANITIZE}>:~[slow]>")
 endforeach()
 
 # Cases tagged [assets] read real files that are not part of the project.

@@ -11,7 +11,8 @@ Result gated(const std::string& flags) {
 
 } // namespace
 
-TEST_CASE("The gate names every clip that is past it, and only --max-error moves it", "[bake]") {
+TEST_CASE("The gate names every clip that is past it, and only --max-error moves it",
+          "[bake][slow]") {
     const std::string coarse = "--clip Slash Spin Pose --key-rate 4";
     for (const char* more : {"", " --joints 100", " --max-triangles 5000", " --embed"}) {
         INFO(more);
@@ -41,7 +42,7 @@ TEST_CASE("The gate offers only a remedy that works", "[bake]") {
                  "--key-rate"));
 }
 
-TEST_CASE("--max-error never changes the mesh", "[bake]") {
+TEST_CASE("--max-error never changes the mesh", "[bake][slow]") {
     const std::string flags = "--clip Slash --time-scale 2 --cycles 3 --lifetime 1";
     const Result plain = gated(flags);
     CHECK(gated(flags + " --max-error 90mm").at(0.8) == plain.at(0.8));

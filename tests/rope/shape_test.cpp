@@ -487,7 +487,7 @@ TEST_CASE("on harsh paths no triangle is flipped, and every capped tube is close
     }
 }
 
-TEST_CASE("on harsh paths that move a tube stays closed, whole and unflipped", "[rope]") {
+TEST_CASE("on harsh paths that move a tube stays closed, whole and unflipped", "[rope][slow]") {
     Dice dice{std::mt19937(5)};
     for (int trial = 0; trial < 40; ++trial) {
         RopeJob job = random_rope(dice, trial % 4 == 0 ? 2 : 3);

@@ -156,7 +156,7 @@ TEST_CASE("A morphed mesh has normals, and one budget of targets for all its cli
     CHECK(result.effect().mesh.normals.size() == result.effect().mesh.positions.size());
 }
 
-TEST_CASE("No player finds more than the reported error, whatever the detail", "[trail]") {
+TEST_CASE("No player finds more than the reported error, whatever the detail", "[trail][slow]") {
     const auto tip =
         point_path(load_scene({testdata("hero.glb")}), "Slash", "weapon.r", {0, 1.1, 0});
     for (const auto& [flags, lifetime] : {std::pair("--playback morph", 2.0),

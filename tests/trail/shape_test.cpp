@@ -101,7 +101,8 @@ TEST_CASE("With no window, a streak opens only while the blade drives forward", 
     CHECK(area_from(result, 1.2, Vec3::UnitX()) < 1e-3);
 }
 
-TEST_CASE("A long crescent takes no more joints, and a long trail says that it does", "[trail]") {
+TEST_CASE("A long crescent takes no more joints, and a long trail says that it does",
+          "[trail][slow]") {
     const auto bake = [](const std::string& flags) {
         return bake_one(Kind::trail, testdata("hero.glb"), "--clip Slash --blade Sword " + flags);
     };
