@@ -14,7 +14,7 @@ function worldVertices({ mesh, node, skinInstance, morphInstance }) {
     target.deltaPositions.forEach((delta, at) => { positions[at] += weight * delta; });
   });
   const joints = stream(mesh, pc.SEMANTIC_BLENDINDICES);
-  const { normalize } = mesh.vertexBuffer.format.elements.find(({ name }) => name === pc.SEMANTIC_BLENDWEIGHT);
+  const normalize = mesh.vertexBuffer.format.elements.find(({ name }) => name === pc.SEMANTIC_BLENDWEIGHT)?.normalize;
   const weights = stream(mesh, pc.SEMANTIC_BLENDWEIGHT).map((weight) => (normalize ? weight / 65535 : weight));
   const skinned = (point, vertex) => [0, 1, 2, 3].map((slot) => 4 * vertex + slot).reduce(
     (sum, at) => sum.addScaled(skinInstance.matrices[joints[at]].transformPoint(point), weights[at]),
