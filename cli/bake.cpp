@@ -40,7 +40,7 @@ void write_items(Batch& batch) {
             }
         } catch (const Error& error) {
             item.state = State::failed;
-            item.record.summary = error.what();
+            item.record.summary = item.place + ": " + error.what();
         }
     });
 }
@@ -84,7 +84,7 @@ std::string depfile_text(const Batch& batch, const Recipe& recipe, const BakeFla
 
 /// A slip in a build script must not cost the file that it names.
 void require_kind(std::string_view flag, const Path& path, bool (*is_kind)(std::string_view)) {
-    if (!path.empty() && !may_replace(real_path(path), is_kind)) {
+    if (!path.empty() && !may_replace(path, is_kind)) {
         fail("--{0}: {1} is there already, and is not a {0} of trailbake's. Give another name, or "
              "delete it",
              flag, to_text(path));
@@ -167,7 +167,8 @@ Status bake_recipe(const BakeFlags& flags) {
     const Path state = flags.state.empty() ? ledger_path(recipe.path) : to_path(flags.state);
     Spool spool;
     // A check replaces nothing, so to it any file that is in the way only differs.
-    BatchOptions options{.force = flags.force || flags.report.check,
+    BatchOptions options{.check = flags.report.check,
+                         .force = flags.force || flags.report.check,
                          .progress = make_progress(flags.report)};
     options.stash = [&](const Bytes& bytes) {
         return flags.report.check ? nullptr : spool.keep(bytes);
@@ -190,12 +191,6 @@ Status bake_recipe(const BakeFlags& flags) {
         Batch batch = run_batch(recipe, options);
         if (!flags.report.check) {
             write_everything(batch, recipe, flags, state);
-        }
-        for (BatchItem& item : batch.items) {
-            // A file differs from none at all.
-            if (flags.report.check && item.state == State::empty && holds_effect(item.path)) {
-                item.state = State::baked;
-            }
         }
         return tell_user(batch, flags.report);
     });

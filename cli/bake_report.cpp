@@ -18,6 +18,8 @@ const char* state_name(const BatchItem& item, bool check) {
     return names[static_cast<std::size_t>(item.state)];
 }
 
+} // namespace
+
 std::string json_report(const Batch& batch, bool check) {
     Json report{
         {"outputs", Json::array()}, {"failures", all_failures(batch)}, {"stale", Json::array()}};
@@ -25,6 +27,8 @@ std::string json_report(const Batch& batch, bool check) {
         report["outputs"].push_back({{"path", to_text(item.path)},
                                      {"state", state_name(item, check)},
                                      {"error", item.record.error},
+                                     {"bytes", item.record.bytes},
+                                     {"counts", item.record.counts},
                                      {"summary", item.record.summary}});
     }
     for (const Path& path : batch.stale) {
@@ -32,8 +36,6 @@ std::string json_report(const Batch& batch, bool check) {
     }
     return format_json(report);
 }
-
-} // namespace
 
 decltype(BatchOptions::progress) make_progress(const ReportFlags& flags) {
     return [quiet = flags.quiet, terminal = messages_go_to_terminal(),
@@ -57,7 +59,7 @@ std::vector<std::string> all_failures(const Batch& batch) {
     std::vector<std::string> failures = batch.failures;
     for (const BatchItem& item : batch.items) {
         if (item.state == BatchItem::State::failed) {
-            failures.push_back(item.place + ": " + item.record.summary);
+            failures.push_back(item.record.summary);
         }
     }
     return failures;

@@ -17,6 +17,9 @@ decltype(BatchOptions::progress) make_progress(const ReportFlags& flags);
 
 std::vector<std::string> all_failures(const Batch& batch);
 
+/// As --json prints it.
+std::string json_report(const Batch& batch, bool check);
+
 /// Prints what came of a batch, with its failures last.
 Status tell_user(const Batch& batch, const ReportFlags& flags);
 

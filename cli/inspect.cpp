@@ -1,10 +1,11 @@
 #include "command.h"
 
 #include "trailbake/bake/draft.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/import/bound_mesh.h"
 #include "trailbake/import/import.h"
+#include "trailbake/import/parts.h"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -20,16 +21,17 @@ struct InspectFlags {
 
 /// Each mesh's box at rest in world metres, by its node. A mesh that cannot be read must not hide
 /// the clips and bones, so it gives a note.
-std::map<int, Box> mesh_boxes(Scene& scene) {
+std::map<int, Box> mesh_boxes(const Scene& scene) {
     std::map<int, Box> boxes;
     try {
-        for (const BoundMesh& mesh : read_bound_meshes(scene, nodes_with_meshes(scene.rig))) {
+        for (const Primitive& mesh :
+             read_parts(scene, nodes_with_meshes(scene.rig), Detail::shape)) {
             for (const Vec3& point : rest_points(scene.rig, mesh)) {
                 boxes[mesh.node].extend(point);
             }
         }
     } catch (const Error& error) {
-        scene.notes.push_back(fmt::format("the meshes have no sizes: {}", error.what()));
+        note("the meshes have no sizes: {}", error.what());
     }
     std::erase_if(
         boxes, [](const auto& entry) { return !(entry.second.sizes().norm() < limits::metres); });
@@ -135,10 +137,13 @@ std::string inspect_text(const Scene& scene, const std::map<int, Box>& boxes) {
 Status inspect(const InspectFlags& flags) {
     Settings settings = given_settings(flags.settings);
     settings["input"] = {flags.input};
-    Scene scene = load_scene(read_request({Kind::sample, settings}).job.import);
-    const std::map<int, Box> boxes = mesh_boxes(scene);
-    print_data(flags.json ? inspect_json(scene, boxes) : inspect_text(scene, boxes));
-    std::ranges::for_each(scene.notes, say);
+    Context context;
+    in_context(context, [&] {
+        const Scene scene = load_scene(read_request({Kind::sample, settings}).job.import);
+        const std::map<int, Box> boxes = mesh_boxes(scene);
+        print_data(flags.json ? inspect_json(scene, boxes) : inspect_text(scene, boxes));
+    });
+    std::ranges::for_each(context.notes, say);
     return Status::done;
 }
 

@@ -6,12 +6,14 @@
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/ours.h"
 #include "trailbake/bake/resolve.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/gltf/draco.h"
 #include "trailbake/review/baked_clips.h"
 #include "trailbake/review/film.h"
 #include "trailbake/review/page.h"
 #include "trailbake/review/picture/encode.h"
+#include "trailbake/review/picture/moments.h"
 #include "trailbake/review/sheet.h"
 #include "trailbake/review/stage.h"
 
@@ -39,9 +41,11 @@ struct PreviewFlags {
     bool wireframe = false;
 };
 
-std::vector<double> read_preview_times(std::string_view text, const PlayedFile& file) {
-    const std::vector<Clip>& clips = file.scene.clips;
-    const Clip clip = clips.empty() ? Clip() : clips.front();
+/// Frames and events are those of the first clip that is shown.
+std::vector<double> read_preview_times(std::string_view text, const PlayedFile& file,
+                                       const PreviewOptions& options) {
+    const std::vector<std::size_t> shown = clips_to_show(file, options);
+    const Clip clip = shown.empty() ? Clip() : file.scene.clips[shown.front()];
     std::vector<double> times;
     for (const std::string_view word : split(text, ',')) {
         times.push_back(in_seconds(value::time({0, limits::seconds}).read(word), clip));
@@ -62,7 +66,8 @@ std::array<int, 2> read_picture_size(const std::string& text) {
 PreviewOptions read_preview_options(const PreviewFlags& flags, const PlayedFile& file) {
     PreviewOptions options{flags.clips};
     if (flags.times) {
-        options.times = within("--at", [&] { return read_preview_times(*flags.times, file); });
+        options.times =
+            within("--at", [&] { return read_preview_times(*flags.times, file, options); });
     }
     if (flags.size) {
         options.size = within("--size", [&] { return read_picture_size(*flags.size); });
@@ -93,7 +98,8 @@ void note_clips_left_out(std::size_t count) {
     }
 }
 
-Bytes draw_preview(PlayedFile file, const PreviewFlags& flags, const std::string& format) {
+Bytes draw_preview(PlayedFile file, const PreviewFlags& flags, const std::string& format,
+                   std::vector<std::string> notes) {
     const PreviewOptions options = read_preview_options(flags, file);
     const std::vector<bool> is_hidden =
         within("--hide", [&] { return matching_parts(file, flags.hide); });
@@ -109,9 +115,9 @@ Bytes draw_preview(PlayedFile file, const PreviewFlags& flags, const std::string
     if (format == ".html") {
         if (file.scene.gltf && file.scene.gltf->uses(draco_extension)) {
             say("note: " +
-                file.warnings.emplace_back("the page leaves out Draco meshes, which a .png shows"));
+                notes.emplace_back("the page leaves out Draco meshes, which a .png shows"));
         }
-        return preview_page(file, options, hidden);
+        return preview_page(file, options, hidden, notes);
     }
     file.parts = std::move(shown);
     if (format == ".gif") {
@@ -145,20 +151,20 @@ Status preview(const PreviewFlags& flags) {
         fail("--output: '{}' is not a format of preview. End it with .gif, .png or .html",
              flags.output);
     }
-    PlayedFile file = stage_file(load_played_file(input), given_settings(flags.stage));
-    for (const std::string& warning : file.warnings) {
+    PlayedFile file;
+    Context context;
+    in_context(context,
+               [&] { file = stage_file(load_played_file(input), given_settings(flags.stage)); });
+    for (const std::string& warning : context.notes) {
         say(fmt::format("note: {}: {}", flags.input, warning));
     }
     note_missing_weapon(file, flags);
-    refuse_to_replace(output, std::array{input});
-    refuse_to_replace(output, file.scene.side_files);
+    refuse_to_replace(output, std::vector(context.files.begin(), context.files.end()));
     // Any other picture may be a texture that the bake read, which its file does not tell.
     if (format == ".png") {
-        refuse_foreign_file(
-            output, [](const Bytes& bytes) { return encode_picture(decode_image(bytes)) == bytes; },
-            "Give another name, or delete the file");
+        refuse_foreign_file(output, is_our_picture, "Give another name, or delete the file");
     }
-    save_file(output, draw_preview(std::move(file), flags, format));
+    save_file(output, draw_preview(std::move(file), flags, format, context.notes));
     return Status::done;
 }
 

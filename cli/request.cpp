@@ -1,12 +1,12 @@
 // `sample`, `trail` and `rope`: flags become a Request, and its outputs become files.
 
-#include "command.h"
+#include "bake_report.h"
 #include "save.h"
 
 #include "trailbake/bake/draft.h"
 #include "trailbake/bake/ours.h"
 #include "trailbake/bake/plan.h"
-#include "trailbake/batch/recipe.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 
 #include <CLI/CLI.hpp>
@@ -88,12 +88,6 @@ Request gather(const CLI::App& command, Kind kind, const std::vector<CLI::Option
     return request;
 }
 
-struct TaskResult {
-    std::vector<std::string> lines;
-    bool written = false;
-    bool failed = false;
-};
-
 /// A name with a field in it may land on any file. A command has no state, so it takes a character
 /// for its own copy if that has the effect which it embeds.
 void refuse_untyped(const Job& job, const Output& output) {
@@ -107,63 +101,69 @@ void refuse_untyped(const Job& job, const Output& output) {
     }
 }
 
-TaskResult bake_and_save(const Task& task, const Scene& scene, const std::vector<Path>& inputs) {
+BatchItem bake_and_save(const Task& task, const Scene& scene, const Context& shared) {
+    BatchItem item{task.output, BatchItem::State::empty};
     try {
-        const Output output = run_task(task, scene);
-        TaskResult result{output.notes, !output.bytes.empty()};
+        Output output = run_tasks({&task, 1}, scene);
+        item.notes = output.notes;
+        describe_output(item.record, output);
         if (output.path.empty()) {
             print_data(output.bytes);
-        } else if (result.written) {
+        } else if (!output.bytes.empty()) {
+            std::ranges::copy(shared.files, std::back_inserter(output.files_read));
             refuse_to_replace(output.path, output.files_read);
-            refuse_to_replace(output.path, inputs);
             refuse_untyped(task.shared->job, output);
             save_file(output.path, output.bytes);
-            result.lines.push_back(to_text(output.path) + ": " + output.summary);
+            item.notes.push_back(to_text(output.path) + ": " + output.summary);
         }
-        return result;
+        item.state = output.bytes.empty() ? item.state : BatchItem::State::baked;
     } catch (const Error& error) {
-        return {{std::string("error: ") + error.what()}, false, true};
+        item = {task.output, BatchItem::State::failed, {.summary = error.what()}};
+        item.notes = {"error: " + item.record.summary};
     }
+    return item;
 }
 
-Status run_job(const Job& job) {
+void run_job(Batch& batch, const Job& job) {
     // The process ends next, and freeing a large document piece by piece would only delay that.
-    static const Scene* loaded = nullptr;
-    loaded = new Scene(load_input(job.import));
-    const Scene& scene = *loaded;
-    const Plan plan = make_plan(job, scene);
-    for (const std::string& note : plan.notes) {
-        say(note);
-    }
-    std::vector<Path> inputs = files_named(job);
-    inputs.insert(inputs.end(), scene.side_files.begin(), scene.side_files.end());
-
-    std::vector<TaskResult> results(plan.tasks.size());
-    const auto work = [&](std::size_t index) {
-        results[index] = bake_and_save(plan.tasks[index], scene, inputs);
-    };
-    if (results.size() == 1) {
-        work(0);
-    } else {
-        tbb::parallel_for(std::size_t{0}, results.size(), work);
-    }
-
-    bool written = false;
-    bool failed = false;
+    static const Scene* scene = nullptr;
+    std::vector<Task> tasks;
+    Context shared;
+    in_context(shared, [&] {
+        scene = new Scene(load_input(job.import));
+        tasks = make_plan(job, *scene);
+    });
+    std::ranges::for_each(shared.notes, say);
+    batch.items.resize(tasks.size());
+    tbb::parallel_for(std::size_t{0}, tasks.size(), [&](std::size_t index) {
+        batch.items[index] = bake_and_save(tasks[index], *scene, shared);
+    });
     std::set<std::string> said;
-    for (const TaskResult& result : results) {
-        for (const std::string& line : result.lines) {
+    for (const BatchItem& item : batch.items) {
+        for (const std::string& line : item.notes) {
             if (said.insert(line).second) {
                 say(line);
             }
         }
-        written = written || result.written;
-        failed = failed || result.failed;
     }
-    if (!written && !failed) {
+    if (std::ranges::count(batch.items, BatchItem::State::empty, &BatchItem::state) ==
+        std::ssize(tasks)) {
         fail("no clip has a strike, so nothing was written. Give a --window FROM:TO");
     }
-    return failed ? Status::failed : Status::done;
+}
+
+Status run_request(const Request& request, bool json) {
+    Batch batch;
+    try {
+        run_job(batch, finish_job(read_request(
+                           {request.kind, given_settings(request.settings, request.kind)})));
+    } catch (const Error& error) {
+        say("error: " + batch.failures.emplace_back(error.what()));
+    }
+    if (json) {
+        print_data(json_report(batch, false));
+    }
+    return all_failures(batch).empty() ? Status::done : Status::failed;
 }
 
 } // namespace
@@ -180,14 +180,18 @@ Command add_request(CLI::App& app, Kind kind) {
     command->add_flag_callback(
         "-h", [command, &row, declared] { ask_for_short_help(*command, row, declared); },
         "Print the options that most people need");
-    const CLI::Option* as_recipe =
+    CLI::Option* as_recipe =
         command->add_flag("--print-recipe")
             ->description("Print this command as a recipe for 'bake', and do not run it");
+    const CLI::Option* json =
+        row.makes_mesh ? command->add_flag("--json")
+                             ->description("Print a report of each output, as 'bake' does")
+                             ->excludes(as_recipe)
+                       : nullptr;
     return {command, [=] {
                 const Request request = gather(*command, kind, declared);
                 if (as_recipe->count() == 0) {
-                    return run_job(
-                        finish_job(read_request({kind, given_settings(request.settings, kind)})));
+                    return run_request(request, json != nullptr && json->count() > 0);
                 }
                 print_data(print_recipe(request));
                 return Status::done;

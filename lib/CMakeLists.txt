@@ -21,7 +21,7 @@ target_compile_definitions(trailbake PUBLIC EIGEN_DONT_VECTORIZE)
 target_link_libraries(trailbake
   PUBLIC Eigen3::Eigen
   PRIVATE packaged::tinygltf packaged::stb packaged::xxhash assimp::assimp draco::draco
-          FastFloat::fast_float fmt::fmt GIF::GIF meshoptimizer::meshoptimizer
+          FastFloat::fast_float fmt::fmt GIF::GIF ICU::i18n ICU::uc ICU::data meshoptimizer::meshoptimizer
           nlohmann_json::nlohmann_json pugixml::pugixml TBB::tbb ZLIB::ZLIB)
 # Its target gained a namespace in 0.8.
 target_link_libraries(trailbake PRIVATE

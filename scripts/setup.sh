@@ -2,8 +2,9 @@
 # Functions that the other scripts share. Source it from the repository's root.
 
 build_packages=(g++ cmake ninja-build fonts-dejavu-core libassimp-dev libcli11-dev libdraco-dev
-    libeigen3-dev libfast-float-dev libfmt-dev libgif-dev libmeshoptimizer-dev libpugixml-dev
-    libstb-dev libtbb-dev libtinygltf-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev)
+    libeigen3-dev libfast-float-dev libfmt-dev libgif-dev libicu-dev libmeshoptimizer-dev
+    libpugixml-dev libstb-dev libtbb-dev libtinygltf-dev libxxhash-dev libyaml-cpp-dev
+    nlohmann-json3-dev zlib1g-dev)
 
 # Installs those of the given Debian packages that are missing.
 install_packages() {

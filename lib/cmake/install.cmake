@@ -29,7 +29,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only a project that links the library needs these.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libassimp-dev, libdraco-dev, libeigen3-dev, \
-libfast-float-dev, libfmt-dev, libgif-dev, libpugixml-dev, libyaml-cpp-dev, \
+libfast-float-dev, libfmt-dev, libgif-dev, libicu-dev, libpugixml-dev, libyaml-cpp-dev, \
 libmeshoptimizer-dev, libstb-dev, libtbb-dev, libtinygltf-dev, libxxhash-dev, \
 nlohmann-json3-dev, zlib1g-dev")
 set(CPACK_STRIP_FILES ON)

@@ -81,12 +81,43 @@ restore_minizip() {
     [[ -f $folder/crypt.c ]] || touch "$folder/crypt.c"
 }
 
+# ICU has no CMake build either, and 30 MB of data. Only its detector and converters are built.
+describe_icu() {
+    unpack icu
+    local source=$work/sources/icu
+    (
+        cd "$source"
+        cp source/data/in/icudt*l.dat data.dat
+        icupkg -l data.dat | grep -vE '^cnvalias\.icu$|\.cnv$' >unused.txt
+        icupkg --ignore-deps -r unused.txt data.dat "$(basename source/data/in/icudt*l.dat)"
+        genccode -f data -e "$(basename icudt*l.dat l.dat)" icudt*l.dat
+    )
+    cat >"$source/CMakeLists.txt" <<'CMAKE'
+cmake_minimum_required(VERSION 3.22)
+project(icu C CXX)
+file(GLOB common source/common/*.cpp)
+file(GLOB detector source/i18n/cs*.cpp source/i18n/inputext.cpp source/i18n/ucsdet.cpp source/i18n/ucln_in.cpp)
+add_compile_definitions(U_STATIC_IMPLEMENTATION U_COMMON_IMPLEMENTATION U_I18N_IMPLEMENTATION)
+include_directories(source/common source/i18n)
+add_library(icuuc ${common})
+add_library(icui18n ${detector})
+add_library(icudata data.c)
+install(TARGETS icuuc icui18n icudata)
+install(DIRECTORY source/common/unicode source/i18n/unicode TYPE INCLUDE)
+install(CODE [[file(READ "${CMAKE_INSTALL_PREFIX}/include/unicode/uconfig.h" text)
+  file(WRITE "${CMAKE_INSTALL_PREFIX}/include/unicode/uconfig.h" "#define U_STATIC_IMPLEMENTATION 1\n${text}")]])
+CMAKE
+}
+
 build_libraries() {
     mkdir -p "$prefix"
     copy_headers libcli11-dev libeigen3-dev libfast-float-dev libstb-dev libtinygltf-dev \
         libutfcpp-dev libxxhash-dev nlohmann-json3-dev
     describe_giflib
     build_library giflib
+    install_packages icu-devtools
+    describe_icu
+    build_library icu
     build_library fmtlib -DFMT_TEST=OFF -DFMT_DOC=OFF
     build_library meshoptimizer
     build_library pugixml
@@ -97,7 +128,7 @@ build_libraries() {
     restore_minizip
     # Assimp holds an older pugixml, whose names must not meet ours.
     build_library assimp -DASSIMP_BUILD_ALL_IMPORTERS_BY_DEFAULT=OFF -DASSIMP_NO_EXPORT=ON \
-        -DASSIMP_BUILD_FBX_IMPORTER=ON -DASSIMP_BUILD_COLLADA_IMPORTER=ON -DASSIMP_BUILD_TESTS=OFF \
+        -DASSIMP_BUILD_{COLLADA,OBJ,PLY,STL}_IMPORTER=ON -DASSIMP_BUILD_TESTS=OFF \
         -DASSIMP_BUILD_ASSIMP_TOOLS=OFF -DASSIMP_BUILD_ZLIB=OFF -DASSIMP_BUILD_MINIZIP=ON \
         -DASSIMP_WARNINGS_AS_ERRORS=OFF -DASSIMP_INSTALL_PDB=OFF \
         -DCMAKE_CXX_FLAGS="-O1 -DNDEBUG -w -Dpugi=assimp_pugi -I$prefix/include -I$prefix/include/utf8cpp"

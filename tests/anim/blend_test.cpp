@@ -274,10 +274,11 @@ TEST_CASE("the weight can follow speed, between given or measured speeds", "[ani
             ->weights[1];
     };
     CHECK(weight_at(0) == 0);
-    CHECK(weight_at(1) == 0.5);
+    // Strides of 1 and 2 m in 1 and 0.5 s: at this weight they make 2.5 m/s.
+    CHECK(std::abs(weight_at(1) - 2.0 / 3) < 1e-12);
     CHECK(weight_at(2) == 1);
     blend.clip_speeds = {0, 10};
-    CHECK(weight_at(1) == 0.25);
+    CHECK(std::abs(weight_at(1) - 0.4) < 1e-12);
     blend.clip_speeds = {};
     blend.clip = "still";
     CHECK_ERROR(blended(scene, {.blend = blend}, "still"), "--clip-speeds");

@@ -2,6 +2,14 @@
 #include "trailbake/anim/curve_file.h"
 
 namespace trailbake::test {
+namespace {
+
+Curve curve_in(std::string_view text, const Quantity& quantity) {
+    const Scratch scratch;
+    return read_curve_file(scratch.write("curve.txt", text), quantity);
+}
+
+} // namespace
 
 TEST_CASE("a weight file gives the same curve in each of its forms", "[anim]") {
     const Scratch scratch;
@@ -16,22 +24,23 @@ TEST_CASE("a weight file gives the same curve in each of its forms", "[anim]") {
         CHECK(curve.keys == std::vector{0.5, 1.5});
         CHECK(curve.values == std::vector{0.0, 0.25});
     }
-    CHECK(parse_curve_json(R"({"ease": "step", "keys": [[0, 1]]})", weight_quantity).easing ==
+    CHECK(curve_in(R"({"ease": "step", "keys": [[0, 1]]})", weight_quantity).easing ==
           Easing::step);
+    CHECK(curve_in("time,speed (km/h)\n1,36\n", speed_quantity).values == std::vector{10.0});
 }
 
 TEST_CASE("an error in a curve file points at the key", "[anim]") {
-    CHECK_ERROR(parse_curve_table("t,w\n0,0\n1,1.5\n", weight_quantity), "line 3: the weight 1.5");
-    CHECK_ERROR(parse_curve_table("1,0\n1,1\n", weight_quantity), "line 2: the time 1 follows 1");
-    CHECK_ERROR(parse_curve_table("frame,weight\n1,0\n", weight_quantity), "'time', in seconds");
-    CHECK_ERROR(parse_curve_table("time,speed\n1,0\n", weight_quantity), "one 'weight'");
-    CHECK_ERROR(parse_curve_table("time,speed (km/h)\n1,0\n", speed_quantity), "in m/s");
-    CHECK_ERROR(parse_curve_table("0,5,1\n", weight_quantity), "line 1: there are 3 numbers");
-    CHECK_ERROR(parse_curve_json("[[1, 0], [0, 1]]", weight_quantity), "key 2: the time 0");
-    CHECK_ERROR(parse_curve_json("[[1, -1]]", weight_quantity), "key 1: the weight -1");
-    CHECK_ERROR(parse_curve_json("[1, 0]", weight_quantity), "key 1: write a key as");
-    CHECK_ERROR(parse_curve_json(R"({"key": []})", weight_quantity), "not a field");
-    CHECK_ERROR(parse_curve_json("[]", weight_quantity), "no keys");
+    CHECK_ERROR(curve_in("t,w\n0,0\n1,1.5\n", weight_quantity), "line 3: the weight 1.5");
+    CHECK_ERROR(curve_in("1,0\n1,1\n", weight_quantity), "line 2: the time 1 follows 1");
+    CHECK_ERROR(curve_in("frame,weight\n1,0\n", weight_quantity), "'time', in seconds");
+    CHECK_ERROR(curve_in("time,speed\n1,0\n", weight_quantity), "A key has time, weight");
+    CHECK_ERROR(curve_in("time,speed (knots)\n1,0\n", speed_quantity), "in m/s");
+    CHECK_ERROR(curve_in("0,5,1\n", weight_quantity), "line 1: there are 3 cells");
+    CHECK_ERROR(curve_in("[[1, 0], [0, 1]]", weight_quantity), "key 2: the time 0");
+    CHECK_ERROR(curve_in("[[1, -1]]", weight_quantity), "key 1: the weight -1");
+    CHECK_ERROR(curve_in("[1, 0]", weight_quantity), "key 1: its weight is missing");
+    CHECK_ERROR(curve_in(R"({"key": []})", weight_quantity), "not a field");
+    CHECK_ERROR(curve_in("[]", weight_quantity), "no list of keys");
 }
 
 } // namespace trailbake::test

@@ -133,11 +133,9 @@ TEST_CASE("Clip names become safe file names, and may not collide", "[bake]") {
         }
         const Scene scene = read_gltf(make_gltf(R"([{"name": "hand"}])", clips));
         std::vector<std::string> paths;
-        for (const Task& task :
-             make_plan(
+        for (const Task& task : make_plan(
                  finish_job(read_request(trail_request("--clip * --output {input}/{clip}/a.glb"))),
-                 scene)
-                 .tasks) {
+                 scene)) {
             paths.push_back(to_text(task.output));
         }
         return paths;

@@ -81,3 +81,37 @@ test('a strip of a given width lies across every leg of a path', () => {
     });
   }
 });
+
+test('a clip has the rate that its keys lie on, also if their times are rounded', () => {
+  const rates = (name) => inspect(testdata(`cases/${name}.gltf`)).clips.map((clip) => clip.frame_rate);
+  near(['ntsc', 'r5994', 'rate'].map(rates), [29.97, 23.976, 59.94, 60], 0.001);
+  for (const [rate, decimals] of [[24, 2], [25, 2], [30, 3], [50, 2], [100, 2], [120, 3]]) {
+    const times = Array.from({ length: 40 }, (_, frame) => Number((frame / rate).toFixed(decimals)));
+    const file = write('a.gltf', makeGltf([{ name: 'a' }], [{ name: 'a', node: 0, times, values: times.flatMap((time) => [time, 0, 0]) }]));
+    near(inspect(file).clips[0].frame_rate, rate);
+  }
+});
+
+test('--mirror pairs bones by the rest pose where their names say nothing, or is refused', () => {
+  const rig = (reach) => write('rig.gltf', makeGltf([
+    { name: '腰', children: [1, 4] },
+    ...[['左', 0.3], ['右', reach]].flatMap(([side, x], at) => [
+      { name: `${side}肩`, translation: [x, 1, 0], children: [3 * at + 2] },
+      { name: `${side}腕`, translation: [x, 0, 0], children: [3 * at + 3] },
+      { name: `${side}手`, translation: [x, 0, 0] },
+    ]),
+  ], [{ name: 'a', node: 2, times: [0, 1], values: [0.3, 0, 0, 0.3, 0.5, 0.2] }]));
+  near(sampled([rig(-0.3), '--mirror', '--bone', '右手', '--at', '1']), [[1, -0.9, 1.5, 0.2]]);
+  refused(['sample', rig(0.1), '--mirror', '--bone', '右手'], /which bones are left and right/);
+  const words = ['trail', testdata('hero.glb'), '--clip', 'Slash', '--blade', 'Sword', '--mirror', '-o', path.join(scratch(), 'a.glb')];
+  assert.match(run(words).stderr, /put the blade on --bone hand\.l/);
+});
+
+test('a blend by --speed travels at that speed', () => {
+  const cycle = (name, seconds, speed) => ({ name, node: 0, times: [0, seconds], values: [0, 0, 0, 0, 0, seconds * speed] });
+  const file = write('rig.gltf', makeGltf([{ name: 'root' }], [cycle('walk', 1.5, 1), cycle('run', 0.5, 5)]));
+  const blend = (speed) => [file, '--clip', 'walk', '--blend', 'run', '--speed', speed, '--duration', '10', '--bone', 'root', '--at', '10'];
+  near(sampled(blend('3')), [[10, 0, 0, 30]], 0.001);
+  near(sampled(blend('0:1,10:5')), [[10, 0, 0, 30]], 0.01);
+  assert.match(run(['sample', ...blend('6')]).stderr, /outside the 1\.00 m\/s/);
+});

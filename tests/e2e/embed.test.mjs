@@ -130,7 +130,7 @@ test('morph weights and pointers are trimmed, retimed, repeated and mixed as bon
     [['--blend', 'b', '--weight', '0.25'], 0.2, 0.75 * 0.2 + 0.25 * 0.8, 0.75 * 0.2 + 0.25 * 0.2],
     [['--blend', 'b', '--weight', '1', '--mask', 'hand'], 0.3, 0.3, 0.3],
     [['--blend', 'b', '--weight', '1', '--mask', 'face'], 0.3, 0.7, 0.3],
-    [['--then', 'b'], 0.85, fade(0.85, 0.85, 0.95), fade(0.85, 0.85, 0.2)],
+    [['--then', 'b'], 5 / 6, fade(5 / 6, 5 / 6, 1.8 - 5 / 6), fade(5 / 6, 5 / 6, 0.2)],
     [['--then', 'b'], 1.5, 0.3, 0.2],
   ];
   for (const [flags, time, weight, glow] of edits) {

@@ -37,6 +37,26 @@ test('a window goes on through the seam of a loop, and into a range that starts 
   near(windows('--clip', 'Combo', '--window', '@On:@Off', '--range', '0.3:1.2'), [[0, 0.2], [0.7, 0.9]]);
 });
 
+test('events are paired in each source clip, and the spans are then edited', () => {
+  const marked = (...flags) => baked([
+    'trail', testdata('hero.glb'), '--clip', 'Slash', '--blade', 'Sword', '--events', testdata('cases/marks.csv'),
+    '--window', '@On:@Off', ...flags, '-o', path.join(scratch(), 'out.glb'),
+  ]).windows;
+  near(marked('--then', 'Spin@0.3:0.8'), [[0.3, 0.6], [0.8, 1.2]]);
+  near(marked('--range', '0:0.5', '--then', 'Walk'), [[0.3, 0.5]]);
+  near(marked('--range', '0:0.5', '--cycles', '2'), [[0.3, 0.5], [0.8, 1]]);
+  near(marked('--reverse'), [[0.4, 0.7]]);
+  near(windows('--clip', 'Late', '--window', '@On:@Off', '--cycles', '2'), [[1.5, 2.3], [3.5, 4]]);
+});
+
+test("an event's name keeps its letters in Windows-1252 and UTF-16, and its time takes any unit", () => {
+  const text = 'clip\tname\ttime (min)\r\nWalk\tIt’s 5€\t0.025\r\n';
+  const windows1252 = Buffer.from(text.replace('’', '\x92').replace('€', '\x80'), 'latin1');
+  for (const content of [text, windows1252, Buffer.from(`\ufeff${text}`, 'utf16le')]) {
+    assert.deepEqual(inspect(rig, '--events', write('events.txt', content)).clips[2].events, [{ name: 'It’s 5€', time: 1.5 }]);
+  }
+});
+
 test('a range names events of the source, and output times name them after the edits', () => {
   const hand = [rig, '--clip', 'Combo', '--bone', 'hand'];
   near(sampled([...hand, '--at', '@On']), [[0.2, 0.2, 0, 0], [1, 1, 0, 0]]);
@@ -136,7 +156,7 @@ test('a damaged or mismatched .meta is refused with its name and line', () => {
   for (const [from, to, cause] of [
     ['takeName: Take', 'takeName: Other', /line 9: .*no take 'Other'/], ['lastFrame: 120', 'lastFrame: 900', /line 11: /],
     ['firstFrame: 90', 'firstFrame: x', /line 10: /], ['time: .75', 'time: 23', /line 23: /], ['curves: []', 'curves: [', /line \d+: /],
-    ['ModelImporter', 'TextureImporter', /line 1: /],
+    ['ModelImporter', 'TextureImporter', /line 1: /], [/events:[^]*/, 'events: [&e {time: 0.5}, *e, *e]', /alias/],
   ]) {
     assert.match(refused(['inspect', slice, '--meta', write('slice.fbx.meta', meta.replace(from, to))], /slice\.fbx\.meta: /), cause);
   }

@@ -171,7 +171,7 @@ test('a blend, a sequence and a borrowed clip become takes in which the bone is 
   assert.ok(same(at('blend.fbx'), embed(at('blend.fbx'), 'blend again.fbx', ...blend)));
   assert.ok(same(at('blend.fbx'), embed(at('sequence.fbx'), 'blend instead.fbx', ...blend)));
   const clash = attempt(['trail', at('sequence.fbx'), ...blend, '--name', 'second', '--embed', '-o', at('clash.fbx')]);
-  assert.match(clash.stderr, /another effect is embedded in the take 'New'/);
+  assert.match(clash.stderr, /another effect is embedded in the clip 'New'/);
 });
 
 /** An arm of 50 cm along +X, 1 m above the floor, that turns a quarter about the file's +Z, which is up. */

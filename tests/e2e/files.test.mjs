@@ -358,3 +358,41 @@ test('a report and a preview replace only their own, and a refusal loses nothing
   assert.match(inside('preview', '1.glb', '-o', 'texture.png').stderr, /is there already/);
   for (const file of ['1.glb', '2.glb']) assert.equal(inside('preview', file, '--size', '200x100', '-o', 'sheet.png').status, 0);
 });
+
+for (const seed of [1, 2]) {
+  test(`commands, recipes, previews and reports replace no one's work (seed ${seed})`, () => {
+    const { next, pick } = seeded(seed * 104729);
+    const work = project();
+    const { cwd } = work;
+    const flags = ['trail', 'rig.gltf', '--bone', 'hand', '--height'];
+    for (const height of ['1', '2']) run([...flags, height, '-o', `${height}.glb`], { cwd });
+    const writers = {
+      'a.glb': [
+        () => attempt([...flags, `${1 + next()}`, '-o', `${pick(['out', 'alias'])}/{clip}.glb`], { cwd }),
+        () => {
+          work.write([{ height: 1 + next(), output: pick(spellings(work, 'a.glb')) }]);
+          return work.attempt('r.json');
+        },
+      ],
+      'a.png': [() => attempt(['preview', pick(['1.glb', '2.glb']), '--size', '128x64', '-o', pick(spellings(work, 'a.png'))], { cwd })],
+      'a.md': [() => attempt(['diff', '1.glb', pick(['1.glb', '2.glb']), '--report', pick(spellings(work, 'a.md'))], { cwd })],
+    };
+    const works = { 'a.glb': testdata('sabre.glb'), 'a.png': testdata('road.png'), 'a.md': testdata('track.csv') };
+    const foreign = new Set();
+    const statuses = new Set();
+    for (let step = 0; step < 40; step += 1) {
+      const name = pick(Object.keys(writers));
+      const file = work.at(`out/${name}`);
+      pick([
+        () => foreign.add(name) && fs.copyFileSync(works[name], file),
+        () => foreign.delete(name) && fs.rmSync(file),
+        () => null,
+      ])();
+      const result = pick(writers[name])();
+      assert.equal(result.status === 2, foreign.has(name), `step ${step}, ${name}: ${result.stderr}`);
+      statuses.add(result.status === 2);
+      for (const kept of foreign) assert.deepEqual(fs.readFileSync(work.at(`out/${kept}`)), fs.readFileSync(works[kept]));
+    }
+    assert.equal(statuses.size, 2);
+  });
+}

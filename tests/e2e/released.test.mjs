@@ -28,11 +28,19 @@ for (const release of fs.readdirSync(testdata('released'))) {
     for (const name of meshes) await checkBaked(path.join(cwd, 'baked', name));
   });
 
+  if (names.includes('embedded.fbx')) test(`an effect joins a clip that ${release} added, if it has the same motion`, () => {
+    for (const [name, edit] of [['embedded.glb', ['--then', 'Spin', '--clip-name', 'Combo']], ['embedded.fbx', ['--time-scale', '0.5', '--clip-name', 'Slow']]]) {
+      const words = ['trail', path.join(stored, 'baked', name), '--clip', 'Slash', '--blade', 'Sword', ...edit, '--name', 'more', '--embed'];
+      assert.doesNotMatch(run([...words, '-o', path.join(scratch(), name)]).stderr, /new clip/);
+    }
+  });
+
   test(`an effect that ${release} embedded is replaced, or kept beside a new one`, async () => {
-    for (const [name, effects] of [['trail', ['trail']], ['other', ['other', 'trail']]]) {
+    const earlier = Object.keys((await checkBaked(path.join(stored, 'baked/embedded.glb'))).effects);
+    for (const name of ['trail', 'other']) {
       const output = path.join(scratch(), 'again.glb');
       run(['trail', path.join(stored, 'baked/embedded.glb'), '--clip', 'Spin', '--blade', 'Sword', '--embed', '--name', name, '-o', output]);
-      assert.deepEqual(Object.keys((await checkBaked(output)).effects).sort(), effects);
+      assert.deepEqual(Object.keys((await checkBaked(output)).effects).sort(), [...new Set([...earlier, name])].sort());
     }
   });
 }

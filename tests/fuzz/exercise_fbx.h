@@ -4,7 +4,7 @@
 #include "trailbake/import/fbx/document.h"
 #include "trailbake/import/format.h"
 #include "trailbake/review/played.h"
-#include "trailbake/write/fbx/format.h"
+#include "trailbake/write/embedding.h"
 
 #include <nlohmann/json.hpp>
 
@@ -24,17 +24,16 @@ inline void exercise_fbx_copy(Scene scene) {
     baked.culling = {Vec3::Zero(), Vec3::Ones()};
     baked.joints.resize(1);
     baked.parent = static_cast<int>(scene.rig.nodes.size()) - 1;
-    std::vector<const Clip*> played;
+    std::vector<HostClip> played;
     for (Clip& clip : clips) {
         clip.duration = std::min(clip.duration, moment);
         baked.animations.push_back({clip.name, clip.duration, {Transform()}, {JointTrack{{0}}}});
-        played.push_back(&clip);
+        played.push_back({clip});
     }
-    const std::string name = "trail";
-    const Json metadata = Json::object();
     for (int round = 0; round < 2; ++round) {
-        scene.fbx = fbx::read_document(
-            fbx::embed_in_copy({baked, {}, name, metadata}, {scene, played}).bytes);
+        const Bytes copy =
+            embed_in_fbx(plan_embedding({{baked, {}, "trail", Json::object(), played}}, scene));
+        scene.fbx = fbx::read_document(copy);
     }
 }
 

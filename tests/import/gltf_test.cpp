@@ -126,7 +126,7 @@ TEST_CASE("A buffer's URI keeps its plus signs and loses its escapes", "[import]
     document["images"] = {{{"uri", "missing.png"}}};
     const Scene scene = load_scene({scratch.write("rig.gltf", "\xEF\xBB\xBF" + document.dump())});
     CHECK(hand_point(scene, 0.5).x() == 3);
-    CHECK(scene.side_files.size() == 1);
+    CHECK(context_of([&] { load_scene({scene.path}); }).files.size() == 2);
 }
 
 TEST_CASE("The small real glTF cases give their listed results", "[.][assets]") {

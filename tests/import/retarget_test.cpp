@@ -74,10 +74,10 @@ Scene with_clips(const FbxText& clips, const Arm& rig = {.socket = true}) {
 TEST_CASE("A clip in its own file equals the single file", "[import]") {
     const Scene single = Arm{.socket = true, .keyed = true}.file().read();
     const auto gap = [&](const Arm& clips) {
-        Scene scene = with_clips(clips.file());
+        Scene scene;
+        CHECK(context_of([&] { scene = with_clips(clips.file()); }).files.size() == 2);
         scene.clips = {Clip(*select_clips(scene.clips, {}).front())};
         CHECK(scene.clips[0].name == "big slash");
-        CHECK(scene.side_files.size() == 1);
         return motion_gap(scene, single, "Take 001", "Socket");
     };
     CHECK(gap({"mixamorig1:", false, true}) < 1e-9);

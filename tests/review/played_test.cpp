@@ -114,9 +114,8 @@ TEST_CASE("a missing texture is a warning", "[review]") {
     document["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"] = 0;
     document["textures"][0]["source"] = 0;
     document["images"][0]["uri"] = "absent.png";
-    const PlayedFile file = play_document(document);
-    CHECK(file.parts.size() == 1);
-    CHECK(mentions(file.warnings.at(0), "absent.png"));
+    const Context read = context_of([&] { CHECK(play_document(document).parts.size() == 1); });
+    CHECK(mentions(read.notes.at(0), "absent.png"));
 }
 
 TEST_CASE("an index out of range is refused by name", "[review]") {

@@ -89,7 +89,8 @@ RopeJob whip_on(const std::string& bone) {
 TEST_CASE("a hanging rope is a catenary", "[rope]") {
     for (const Vec3& hang :
          {Vec3(2, 0, 3), Vec3(1, 0.7, 1.5), Vec3(0.3, 0, 2), Vec3(40, -3, 40.5)}) {
-        const Rope rope = rope_hung("0,0", points_text({hang}, 2), hang.z()).bake();
+        const RopeJob job = rope_hung("0,0", points_text({hang}, 2), hang.z());
+        const Rope rope = job.bake();
         const std::vector<Vec3> exact = catenary(hang.x(), hang.y(), hang.z());
         double worst = 0;
         for (const Vec3& point : rope.outline.centre) {
@@ -98,7 +99,7 @@ TEST_CASE("a hanging rope is a catenary", "[rope]") {
         INFO(hang.transpose());
         CHECK(worst < 0.0012 * hang.z());
         CHECK(rope.baked.playback == Playback::still);
-        CHECK(rope.notes.empty());
+        CHECK(context_of([&] { job.bake(); }).notes.empty());
     }
 }
 
@@ -109,7 +110,7 @@ TEST_CASE("ends too far apart pull the rope straight, and the stretch is reporte
         const Rope rope = job.bake();
         CHECK(bounds_of(rope.outline.centre).sizes().y() < 1e-9);
         CHECK(std::abs(rope.reports[0].errors.length.distance - 0.5) < 1e-6);
-        CHECK(mentions(rope.notes.at(0), "50.0%"));
+        CHECK(mentions(context_of([&] { job.bake(); }).notes.at(0), "50.0%"));
     }
 }
 
@@ -391,7 +392,7 @@ TEST_CASE("a grapple that is wound in stays in the hand between frames", "[rope]
                                     {"ground", {"0"}},
                                     {"profile", {"tube"}}})};
     const Rope rope = job.bake(scene.rig, {&clip, 1});
-    CHECK(rope.notes.empty());
+    CHECK(context_of([&] { job.bake(scene.rig, {&clip, 1}); }).notes.empty());
     for (const double time : time_grid({0, 0.66}, 131)) {
         const std::vector<Vec3> vertices = played(rope, time);
         CHECK(std::abs(distance(vertices.front(), vertices.back()) - 0.03) < 1e-3);

@@ -38,14 +38,14 @@ TEST_CASE("every layout of the same points reads the same", "[rope]") {
 
 TEST_CASE("bad points are named with their place", "[rope]") {
     CHECK_ERROR(read_inline_points("0,0 1,0,0"),
-                "point 2: this point has 3 numbers and the first has 2");
+                "point 2: this point has xyz and the first has xy");
     CHECK_ERROR(read_inline_points("0,0,1,0"), "Put a space between points");
     CHECK_ERROR(read_inline_points("0,0 1e30,0"), "past the limit");
     CHECK_ERROR(read_points_file("missing.csv"), "missing.csv");
-    CHECK_ERROR(points_in("a.json", "[[0,0],[1,null]]"), "a.json: point 2: null is not a number");
-    CHECK_ERROR(points_in("a.json", "[0,0,1,0]"), "0 is not a point");
+    CHECK_ERROR(points_in("a.json", "[[0,0],[1,null]]"), "a.json: point 2: this is not a point");
+    CHECK_ERROR(points_in("a.json", "[0,0,1,0]"), "point 1: this is not a point");
     CHECK_ERROR(points_in("a.json", R"({"path": []})"), "no list of points");
-    CHECK_ERROR(points_in("a.csv", "1,2,3,4\n5,6,7,8\n"), "Name two or three of them");
+    CHECK_ERROR(points_in("a.csv", "1,2,3,4\n5,6,7,8\n"), "name those in a header");
     CHECK_ERROR(
         points_in("a.json", R"([{"time":0,"points":[[0,0],[1,0]]},{"time":1,"points":[[0,0]]}])"),
         "frame 2: it has 1 points");

@@ -6,6 +6,7 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/files.h"
 #include "trailbake/core/math.h"
@@ -37,6 +38,13 @@ struct Scratch {
 
 /// The message of the Error that `work` throws; empty if it throws none.
 std::string error_of(const std::function<void()>& work);
+
+/// What `work` reads and notes.
+inline Context context_of(const std::function<void()>& work) {
+    Context context;
+    in_context(context, work);
+    return context;
+}
 
 inline bool mentions(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;

@@ -1,5 +1,6 @@
 #include "support/trails.h"
 #include "trailbake/anim/names.h"
+#include "trailbake/curve/fit.h"
 
 namespace trailbake::test {
 namespace {

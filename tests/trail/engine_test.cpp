@@ -179,6 +179,7 @@ TEST_CASE("No player finds more than the reported error, whatever the detail", "
 
 TEST_CASE("A trail that would be far off gets more detail, or a cut", "[trail]") {
     CHECK(reported_error(slash_with("--lifetime 2")) < 0.1);
+    CHECK_ERROR(slash_with("--lifetime 60"), "a shorter --lifetime");
 
     const std::string sword = "--blade Sword --clip ";
     const Result snap = bake_one(Kind::trail, testdata("hero.glb"),

@@ -13,8 +13,7 @@ namespace {
 std::vector<Span> strikes_of(const Scene& scene, std::string_view clip, std::string_view flags) {
     Job job = read_request(make_request(Kind::trail, "", flags)).job;
     if (!job.trail.blade.mesh.empty()) {
-        std::vector<Path> files_read;
-        resolve_blade(job.trail.blade, scene, files_read);
+        resolve_blade(job.trail.blade, scene);
     }
     const Clip& chosen = find_clip(scene.clips, clip);
     const Resolved resolved = resolve(job, scene, chosen);

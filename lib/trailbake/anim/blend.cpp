@@ -1,6 +1,7 @@
 #include "trailbake/anim/blend.h"
 
 #include "trailbake/anim/align.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 
@@ -37,6 +38,13 @@ Curve weight_from_speed(const Rig& rig, const Clip& first, const Clip& second,
              first.name, second.name, from);
     }
     Curve curve = *options.blend.speed;
+    const auto asked = std::ranges::minmax(curve.values);
+    const double slack = least_difference;
+    if (asked.min < std::min(from, to) - slack || asked.max > std::max(from, to) + slack) {
+        note("--speed goes outside the {:.2f} m/s of '{}' and the {:.2f} m/s of '{}', where the "
+             "nearer clip plays alone",
+             from, first.name, to, second.name);
+    }
     for (double& value : curve.values) {
         value = (value - from) / (to - from);
     }
@@ -47,7 +55,17 @@ Weights blend_weights(const Rig& rig, const Clip& first, const Clip& second, con
     const Mixing& blend = options.blend;
     Curve curve = blend.weight ? *blend.weight : weight_from_speed(rig, first, second, options);
     curve.easing = blend.ease.value_or(curve.easing);
-    return curve_weights(curve);
+    Weights weights = curve_weights(curve);
+    if (blend.speed && blend.sync == Sync::phase && first.duration * second.duration > 0) {
+        // In step, a cycle mixes strides and periods, and the slower clip's speed counts for
+        // longer.
+        weights.at = [at = weights.at, ratio = first.duration / second.duration](double time) {
+            const Shares shares = at(time);
+            const double share = shares[1] * ratio / (shares[1] * ratio + shares[0]);
+            return Shares{{1 - share, share}};
+        };
+    }
+    return weights;
 }
 
 /// A mask on a lower bone replaces one above it.
@@ -60,6 +78,9 @@ std::vector<double> mask_factors(const Rig& rig, const std::map<int, double>& ma
         const int parent = rig.nodes[node].parent;
         const double inherited = parent == no_node ? 0 : factors[parent];
         factors[node] = masks.contains(node) ? masks.at(node) : inherited;
+    }
+    for (const Property& property : rig.properties) {
+        factors.push_back(property.node == no_node ? 0 : factors[property.node]);
     }
     return factors;
 }

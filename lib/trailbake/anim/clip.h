@@ -35,20 +35,28 @@ struct Clip {
     std::vector<std::string> aliases; ///< Other names that select it, such as its file's stem.
     double duration = 0;              ///< 0 is a pose.
     double frame_rate = 30;
-    /// The index of the glTF animation that this clip is, unchanged. Empty for any other.
+    /// The number of the animation or take that plays this motion, from `start` on.
     std::optional<int> animation;
     /// Whether engines key this format on its frames when they import it, as they do FBX.
     bool resampled_by_engines = false;
     /// Whether tracks also answer before 0 and after `duration`, with the neighbouring cycles.
     /// Their corners and steps cover only 0 to `duration`.
     bool loop = false;
-    /// The track of a node of the rig; empty if the clip leaves it at rest. Throws for bad keys.
+    /// The track of a node or Property of the rig; empty if the clip leaves it at rest. Throws for
+    /// bad keys.
     std::function<std::optional<Track>(int node)> track;
     double start = 0;            ///< Where its time 0 lies on the timeline of its file.
     bool marked_as_loop = false; ///< Whether its author set it to loop, as Unity's Loop Time does.
-    bool borrowed = false;       ///< Whether it came from another file than the rig.
-    std::vector<Event> events;   ///< Sorted by time. They follow every edit.
+    bool borrowed = false;       ///< Whether it is a clip of another file than the rig, unedited.
+    bool mirrored_on_import = false; ///< By a .meta, so that no take holds this motion.
+    std::vector<Event> events;       ///< Sorted by time. They follow every edit.
 };
+
+/// No file holds the clip's motion any more.
+inline void mark_as_edited(Clip& clip) {
+    clip.animation.reset();
+    clip.borrowed = false;
+}
 
 /// A pose in which every node is at rest.
 Clip rest_clip(std::string name = "");

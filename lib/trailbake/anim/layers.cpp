@@ -35,11 +35,11 @@ Weights with_layer_ends(const Layers& layers) {
 
 Weights masked(Weights weights, double factor) {
     weights.at = [at = std::move(weights.at), factor](double time) {
-        std::vector<double> shares = at(time);
-        for (double& share : shares) {
+        Shares shares = at(time);
+        for (double& share : shares.values) {
             share *= factor;
         }
-        shares.front() += 1 - factor;
+        shares.values.front() += 1 - factor;
         return shares;
     };
     return weights;
@@ -55,9 +55,9 @@ struct RootPath {
     Vec3 start; ///< Of the node. A turn that outweighs its layer is about this.
 
     Transform move_after(std::size_t knot, double time) const {
-        const std::vector<double> shares = weights.at(mix(times[knot], time, 0.5));
+        const Shares shares = weights.at(mix(times[knot], time, 0.5));
         Travel travel;
-        for (std::size_t index = 0; index < shares.size(); ++index) {
+        for (std::size_t index = shares.first; index < shares.end(); ++index) {
             const Layer& layer = layers->layers[index];
             if (!layer.roots.contains(node)) {
                 continue;
@@ -116,9 +116,7 @@ std::optional<Track> mixed_track(const std::shared_ptr<const Layers>& layers, in
         return std::nullopt;
     }
     const std::vector<double>& mask = layers->mask;
-    const Weights weights = mask.empty()
-                                ? layers->weights
-                                : masked(layers->weights, node < std::ssize(mask) ? mask[node] : 0);
+    const Weights weights = mask.empty() ? layers->weights : masked(layers->weights, mask[node]);
     const Track track = mix_tracks(std::move(tracks), weights, layers->duration, rotation_blend);
     return travels ? with_root_motion(track, layers, node, weights) : track;
 }
@@ -187,8 +185,10 @@ BlendReport report_layers(const Layers& layers) {
     const double rate = layers.layers.front().clip.frame_rate;
     for (const double time : weight_knots(with_layer_ends(layers), layers.duration, rate, 1)) {
         BlendReport::Key& key = report.keys.emplace_back();
-        key = {time, layers.weights.at(time)};
+        key.time = time;
+        const Shares shares = layers.weights.at(time);
         for (const Layer& layer : layers.layers) {
+            key.weights.push_back(shares[key.weights.size()]);
             key.phases.push_back(phase_of(layer, time));
         }
     }
@@ -203,12 +203,14 @@ BlendReport report_layers(const Layers& opening, const Layers& sequence) {
     all.weights.corners.insert(all.weights.corners.end(), corners.begin(), corners.end());
     sort_times(all.weights.corners);
     all.weights.at = [&](double time) {
-        const std::vector<double> outer = sequence.weights.at(time);
-        std::vector<double> shares = opening.weights.at(time);
-        for (double& share : shares) {
-            share *= outer.front();
+        const Shares outer = sequence.weights.at(time);
+        Shares shares = opening.weights.at(time);
+        for (double& share : shares.values) {
+            share *= outer[0];
         }
-        shares.insert(shares.end(), outer.begin() + 1, outer.end());
+        for (std::size_t clip = 1; clip < outer.end(); ++clip) {
+            shares.values.push_back(outer[clip]);
+        }
         return shares;
     };
     return report_layers(all);

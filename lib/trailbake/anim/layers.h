@@ -25,7 +25,7 @@ struct Layers {
     std::vector<Layer> layers;
     Weights weights;
     double duration = 0;
-    /// For each node, a factor on the weights of all layers but the first, which takes what they
+    /// For each track, a factor on the weights of all layers but the first, which takes what they
     /// give up. Empty for none.
     std::vector<double> mask;
     /// Whether each layer's turn and rise count in full, whatever its weight. In a sequence they

@@ -1,5 +1,6 @@
 #include "trailbake/anim/mirror.h"
 
+#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 #include <array>
@@ -30,9 +31,72 @@ std::string unnumbered(const std::string& name) {
     return last != std::string::npos && name[last] == '_' ? name.substr(0, last) : name;
 }
 
+/// A node with all below it, at rest.
+struct Branch {
+    Vec3 sum = Vec3::Zero(); ///< Of the nodes' places.
+    int count = 0;
+    std::vector<int> children;
+};
+
+/// Pairs the branches of the trunk that no name has paired, and their children in turn, where one
+/// is the other's image along `axis`. Returns whether any two look like limbs, paired or not.
+bool pair_by_rest_pose(const Rig& rig, std::vector<int>& partners, int axis) {
+    const std::vector<Affine> rest = rest_pose(rig);
+    std::vector<Branch> branches(rest.size());
+    for (auto node = static_cast<int>(rest.size()); node-- > 0;) {
+        Branch& own = branches[node];
+        own.sum += rest[node].translation();
+        ++own.count;
+        if (const int parent = rig.nodes[node].parent;
+            parent != no_node && !rig.nodes[node].has_mesh) {
+            branches[parent].sum += own.sum;
+            branches[parent].count += own.count;
+            branches[parent].children.push_back(node);
+        }
+    }
+    const auto offset = [&](int node) -> Vec3 {
+        return branches[node].sum / branches[node].count -
+               rest[rig.nodes[node].parent].translation();
+    };
+    bool has_limbs = false;
+    std::vector<bool> by_pose(rest.size());
+    for (int node = 0; node < std::ssize(rest); ++node) {
+        const int parent = rig.nodes[node].parent;
+        const int across = parent == no_node ? no_node : partners[parent];
+        const auto is_free = [&](int other) {
+            return by_pose[parent] ? !by_pose[other] : partners[other] == other;
+        };
+        if (across == no_node || (across != parent && !by_pose[parent]) || !is_free(node)) {
+            continue;
+        }
+        Vec3 image = offset(node);
+        image[axis] *= -1;
+        // A limb reaches out to its side. Below one, the nearest will do.
+        constexpr double most_asymmetry = 0.5;
+        double least =
+            across == parent ? most_asymmetry * std::abs(image[axis]) - 1e-6 : image.norm() + 1e-6;
+        int partner = no_node;
+        for (const int other : branches[across].children) {
+            const bool is_limb = other != node && is_free(other);
+            has_limbs = has_limbs || (is_limb && branches[node].count > 2 &&
+                                      branches[other].count == branches[node].count);
+            if (is_limb && distance(offset(other), image) < least) {
+                least = distance(offset(other), image);
+                partner = other;
+            }
+        }
+        partners[node] = by_pose[parent] ? no_node : partners[node];
+        if (partner != no_node) {
+            partners[partners[node] = partner] = node;
+            by_pose[node] = by_pose[partner] = true;
+        }
+    }
+    return has_limbs;
+}
+
 /// For each node, the one whose motion it takes: a child of its parent's partner with the opposite
 /// name, or else with the same name. So the spine is its own partner. no_node if there is none.
-std::vector<int> find_partners(const Rig& rig) {
+std::vector<int> partners_by_name(const Rig& rig) {
     const auto count = static_cast<int>(rig.nodes.size());
     std::multimap<std::pair<int, std::string>, int> by_name;
     for (int node = 0; node < count; ++node) {
@@ -70,6 +134,12 @@ std::vector<int> find_partners(const Rig& rig) {
         }
     }
     return partners;
+}
+
+bool has_pair(const std::vector<int>& partners) {
+    int node = 0;
+    return std::ranges::any_of(
+        partners, [&](int partner) { return partner != node++ && partner != no_node; });
 }
 
 Vec3 signs_of(const Vec3& scale) {
@@ -170,6 +240,17 @@ std::optional<Track> reflected_track(const Clip& clip, const Reflection& reflect
 
 } // namespace
 
+std::vector<int> find_partners(const Rig& rig) {
+    std::vector<int> partners = partners_by_name(rig);
+    pair_by_rest_pose(rig, partners, 0);
+    // The character may face along X at rest.
+    if (!has_pair(partners) && pair_by_rest_pose(rig, partners, 2) && !has_pair(partners)) {
+        fail("--mirror: neither the names nor the rest pose show which bones are left and right. "
+             "Export the character in a T-pose, or with names such as hand.l and hand.r");
+    }
+    return partners;
+}
+
 Clip mirror_clip(const Rig& rig, const Clip& clip) {
     const std::vector<int> partners = find_partners(rig);
     const std::vector<Mat3> flips = find_flips(rig, partners);
@@ -181,7 +262,7 @@ Clip mirror_clip(const Rig& rig, const Clip& clip) {
         }
     }
     Clip mirrored = clip;
-    mirrored.animation.reset();
+    mark_as_edited(mirrored);
     mirrored.track = [clip, reflections](int node) {
         const auto found = reflections->find(node);
         return found == reflections->end() ? clip.track(node)

@@ -77,7 +77,7 @@ void cross_if_far(TrackMixer& mixer, const std::vector<std::size_t>& weighted, d
     if (least < far_apart) {
         // Half way through, the flipped tracks count for nothing, so the heaviest must stay.
         Crossing crossing{{mixer.last_near, time}, std::vector<bool>(mixer.tracks.size())};
-        const std::vector<double> shares = mixer.weights.at(mix(mixer.last_near, time, 0.5));
+        const Shares shares = mixer.weights.at(mix(mixer.last_near, time, 0.5));
         const Quat leader = latest(*std::ranges::max_element(
             weighted, {}, [&](std::size_t track) { return shares[track]; }));
         for (const std::size_t track : weighted) {
@@ -95,12 +95,12 @@ void cross_if_far(TrackMixer& mixer, const std::vector<std::size_t>& weighted, d
 void follow_sides(TrackMixer& mixer, Span piece, double previous) {
     const double inset = std::min(step_margin, piece.length() / 2);
     const double time = piece.from + inset;
-    const std::vector<double> early = mixer.weights.at(time);
-    const std::vector<double> late = mixer.weights.at(piece.to - inset);
+    const Shares early = mixer.weights.at(time);
+    const Shares late = mixer.weights.at(piece.to - inset);
     std::vector<std::size_t> weighted;
     std::vector<std::size_t> joining;
     std::optional<std::size_t> heaviest;
-    for (std::size_t index = 0; index < early.size(); ++index) {
+    for (std::size_t index = early.first; index < late.end(); ++index) {
         if (early[index] == 0 && late[index] == 0) {
             continue;
         }
@@ -127,11 +127,11 @@ void follow_sides(TrackMixer& mixer, Span piece, double previous) {
 
 /// `flipped` is empty, or tells which tracks take the other side.
 Transform mixed_pose(const TrackMixer& mixer, double time, const std::vector<bool>& flipped) {
-    const std::vector<double> shares = mixer.weights.at(time);
+    const Shares shares = mixer.weights.at(time);
     Transform pose;
     Vec4 sum = Vec4::Zero();
     double total = 0;
-    for (std::size_t index = 0; index < shares.size(); ++index) {
+    for (std::size_t index = shares.first; index < shares.end(); ++index) {
         const double share = shares[index];
         const Sides& sides = mixer.sides[index];
         if (share == 0) {

@@ -41,7 +41,11 @@ std::vector<Affine> evaluate(const Evaluator& evaluator, double time) {
 } // namespace
 
 Transform rest_of(const Rig& rig, int node) {
-    return node < std::ssize(rig.nodes) ? rig.nodes[node].rest : Transform{};
+    if (node < std::ssize(rig.nodes)) {
+        return rig.nodes[node].rest;
+    }
+    const std::size_t property = node - rig.nodes.size();
+    return {property < rig.properties.size() ? rig.properties[property].rest : Vec3::Zero()};
 }
 
 Track track_or_rest(const Rig& rig, const Clip& clip, int node) {

@@ -28,7 +28,7 @@ Motion make_motion(const Rig& rig, const Clip& clip, const std::vector<int>& bon
 /// The corners or steps of `motion` within `span`, which in a loop may reach other cycles.
 std::vector<double> motion_times(const Motion& motion, const std::vector<double>& times, Span span);
 
-/// A node's rest transform. Tracks past the rig's nodes carry other values, and rest at identity.
+/// The rest of a node or of a Property. Any other track rests at identity.
 Transform rest_of(const Rig& rig, int node);
 
 /// The track of a node, at rest if the clip does not key it.

@@ -74,7 +74,7 @@ Clip repeat_clip(const Clip& clip, const Roots& roots, double cycles, bool loop)
     repeated.duration = clip.duration * cycles;
     repeated.loop = loop;
     if (cycles != 1) {
-        repeated.animation.reset();
+        mark_as_edited(repeated);
     }
     const Repetition repetition{clip.duration, cycles, loop};
     repeated.events = repeat_events(clip.events, repetition);

@@ -1,5 +1,6 @@
 #include "trailbake/anim/resample.h"
 
+#include "trailbake/anim/retime.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/time.h"
@@ -51,9 +52,6 @@ Track keyed_cycles(Track keyed, const Track& exact, double duration) {
 
 Clip resample(const Clip& clip, double rate) {
     Clip keyed = clip;
-    if (!clip.resampled_by_engines || rate != clip.frame_rate) {
-        keyed.animation.reset();
-    }
     keyed.track = [clip, rate](int node) {
         const std::optional<Track> source = clip.track(node);
         return source ? resample_track(*source, clip.duration, rate) : source;
@@ -72,6 +70,31 @@ Clip key_on_frames(const Clip& clip, double rate) {
         };
     }
     return keyed;
+}
+
+Clip on_whole_frames(const Clip& clip, double rate) {
+    const double frames = clip.loop ? std::max(std::round(clip.duration * rate), 1.0)
+                                    : frames_to_reach(clip.duration, rate);
+    if (clip.duration == 0 || std::abs(frames / rate - clip.duration) < step_margin) {
+        return clip;
+    }
+    const Span whole{0, clip.duration};
+    const Clock clock = steady_clock(0, clip.loop ? clip.duration * rate / frames : 1);
+    Clip fitted = clip;
+    fitted.duration = frames / rate;
+    fitted.events = retime_events(clip.events, clock, whole);
+    fitted.track = [=](int node) {
+        std::optional<Track> track = clip.track(node);
+        if (track) {
+            const auto endless = [=, at = track->at](double time) {
+                return at(clock.clip_time(time));
+            };
+            track = retime_track(*track, clock, whole);
+            track->at = clip.loop ? endless : track->at;
+        }
+        return track;
+    };
+    return fitted;
 }
 
 } // namespace trailbake

@@ -5,11 +5,15 @@
 namespace trailbake {
 
 /// Keys the clip at `rate` and joins the keys by lerp and slerp, as engines do on import.
-/// A step stays a step.
+/// A step stays a step, and the clip stays the one that the engine plays.
 Clip resample(const Clip& clip, double rate);
 
 /// The same for an edited clip, whose frames those then are. A loop still travels on in its other
 /// cycles.
 Clip key_on_frames(const Clip& clip, double rate);
+
+/// Lasting a whole number of frames. A loop is stretched to the nearest, and any other clip holds
+/// its last pose up to the next.
+Clip on_whole_frames(const Clip& clip, double rate);
 
 } // namespace trailbake

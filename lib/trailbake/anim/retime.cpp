@@ -28,7 +28,7 @@ std::vector<double> output_times(const std::vector<double>& times, const Clock& 
 
 Clip retime_clip(const Clip& clip, Span played, double speed) {
     Clip retimed = clip;
-    retimed.animation.reset();
+    mark_as_edited(retimed);
     retimed.duration = played.length() / speed;
     retimed.frame_rate = clip.frame_rate * speed;
     const Clock clock = steady_clock(-played.from / speed, speed);
@@ -97,7 +97,7 @@ Clip scale_time(const Clip& clip, double speed) {
 
 Clip reverse_clip(const Clip& clip) {
     Clip reversed = clip;
-    reversed.animation.reset();
+    mark_as_edited(reversed);
     reversed.events.assign(clip.events.rbegin(), clip.events.rend());
     for (Event& event : reversed.events) {
         const double end = clip.duration - event.time;

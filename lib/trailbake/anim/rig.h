@@ -23,12 +23,22 @@ struct Node {
     Inherit inherit = Inherit::matrix;
     int number = 0; ///< Its place in the file, which users write as "#3". In glTF, the node index.
     bool has_mesh = false;
+    bool of_effect = false; ///< Whether an earlier bake added it.
+};
+
+/// What clips animate besides the transforms of nodes: a morph weight, a light's colour, or an FBX
+/// user property. Its track comes after those of the nodes, and has its value as the translation.
+struct Property {
+    std::string name;   ///< The same in another file of the character; or else empty.
+    int node = no_node; ///< A mask on this bone takes it in.
+    Vec3 rest = Vec3::Zero();
 };
 
 struct Rig {
     std::vector<Node> nodes; ///< Parents come first.
     /// From the file's units and axes to metres, +Y up, right-handed. Applies above the top nodes.
     Affine to_world = Affine::Identity();
+    std::vector<Property> properties;
 };
 
 /// Takes nodes in file order, with `parent` as an index into that order. Numbers them so, and

@@ -197,7 +197,7 @@ Roots find_roots(const Rig& rig, const Clip& clip, std::optional<int> root, Root
 
 Clip in_place(const Clip& clip, const Roots& roots) {
     Clip placed = clip;
-    placed.animation.reset();
+    mark_as_edited(placed);
     placed.track = [clip, roots](int node) {
         std::optional<Track> track = clip.track(node);
         if (track && roots.contains(node)) {
@@ -224,7 +224,7 @@ Clip start_with(const Rig& rig, const Clip& clip, const Clip& other, int node, c
     }
     track.at = [at = std::move(track.at), move](double time) { return carried(move, at(time)); };
     Clip moved = clip;
-    moved.animation.reset();
+    mark_as_edited(moved);
     moved.track = [others = clip.track, node, track](int wanted) {
         return wanted == node ? track : others(wanted);
     };
@@ -233,7 +233,7 @@ Clip start_with(const Rig& rig, const Clip& clip, const Clip& other, int node, c
 
 Clip add_travel(const Rig& rig, const Clip& clip, const Vec3& velocity) {
     Clip moving = clip;
-    moving.animation.reset();
+    mark_as_edited(moving);
     moving.track = [clip, tops = animated_tops(rig, clip),
                     local = Vec3(rig.to_world.linear().inverse() * velocity)](int node) {
         std::optional<Track> track = clip.track(node);

@@ -94,10 +94,10 @@ Clip close_seam(const Rig& rig, const Clip& clip, const Roots& roots) {
         std::async(std::launch::deferred, seam_is_small, rig, clip, roots);
     const Span closing{clip.duration - closing_frames / clip.frame_rate, clip.duration};
     Clip closed = clip;
-    closed.track = [clip, roots, is_small, closing, count = std::ssize(rig.nodes)](int node) {
+    closed.track = [clip, roots, is_small, closing](int node) {
         std::optional<Track> track = clip.track(node);
         // For a track that is keyed in steps, the seam is one more.
-        if (track && node < count && track->steps.empty()) {
+        if (track && track->steps.empty()) {
             const Transform target = seam_target(*track, roots, node);
             if (!same_pose(track->at(clip.duration), target) && is_small.get()) {
                 track = closed_track(std::move(*track), target, closing);

@@ -4,6 +4,7 @@
 #include "trailbake/core/limits.h"
 
 #include <numeric>
+#include <utility>
 
 namespace trailbake {
 namespace {
@@ -70,18 +71,19 @@ double fade_progress(double time, double end, double length, Easing easing) {
 }
 
 /// Each clip has the lesser of its two fades, and then all are scaled to sum to 1.
-std::vector<double> turn_shares(const std::vector<Turn>& turns, double time, Easing easing) {
-    std::vector<double> shares(turns.size());
-    double entered = 1;
-    for (std::size_t index = 0; index < turns.size(); ++index) {
-        const Turn& turn = turns[index];
+Shares turn_shares(const std::vector<Turn>& turns, double time, Easing easing) {
+    const auto playing = std::ranges::partition_point(
+        turns.begin(), turns.end() - 1, [&](const Turn& turn) { return turn.span.to < time; });
+    Shares shares{{}, static_cast<std::size_t>(playing - turns.begin())};
+    for (double entered = 1;
+         shares.end() < turns.size() && (entered > 0 || turns[shares.end()].span.from <= time);) {
+        const Turn& turn = turns[shares.end()];
         const double left =
             turn.fade_out ? fade_progress(time, turn.span.to, *turn.fade_out, easing) : 0;
-        shares[index] = std::min(entered, 1 - left);
-        entered = left;
+        shares.values.push_back(std::min(std::exchange(entered, left), 1 - left));
     }
-    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-    for (double& share : shares) {
+    const double total = std::accumulate(shares.values.begin(), shares.values.end(), 0.0);
+    for (double& share : shares.values) {
         share /= total;
     }
     return shares;

@@ -10,11 +10,11 @@ namespace {
 double weight_change(const Weights& weights, Span span) {
     // Just inside, because a step on an end belongs to the neighbour.
     const double inset = std::min(step_margin, span.length() / 4);
-    const std::vector<double> early = weights.at(span.from + inset);
-    const std::vector<double> middle = weights.at(mix(span.from, span.to, 0.5));
-    const std::vector<double> late = weights.at(span.to - inset);
+    const Shares early = weights.at(span.from + inset);
+    const Shares middle = weights.at(mix(span.from, span.to, 0.5));
+    const Shares late = weights.at(span.to - inset);
     double change = 0;
-    for (std::size_t index = 0; index < middle.size(); ++index) {
+    for (std::size_t index = early.first; index < late.end(); ++index) {
         change = std::max(change, std::abs(middle[index] - early[index]) +
                                       std::abs(late[index] - middle[index]));
     }
@@ -28,8 +28,8 @@ struct PhaseTable {
     std::vector<double> phases;
 
     double period_at(double time) const {
-        const std::vector<double> shares = weights.at(time);
-        return std::inner_product(shares.begin(), shares.end(), periods.begin(), 0.0);
+        const Shares shares = weights.at(time);
+        return std::inner_product(shares.values.begin(), shares.values.end(), periods.begin(), 0.0);
     }
 
     /// Two-point Gauss-Legendre quadrature from a knot. It reads neither end, where a step may be.
@@ -72,7 +72,7 @@ Weights curve_weights(const Curve& curve) {
     }
     weights.at = [shared = std::make_shared<const Curve>(curve)](double time) {
         const double share = saturate(value_at(*shared, time));
-        return std::vector{1 - share, share};
+        return Shares{{1 - share, share}};
     };
     return weights;
 }

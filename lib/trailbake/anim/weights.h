@@ -5,9 +5,20 @@
 
 namespace trailbake {
 
+/// The shares of a run of clips, which sum to 1. The others, most of a long sequence, have none.
+struct Shares {
+    std::vector<double> values;
+    std::size_t first = 0;
+
+    std::size_t end() const { return first + values.size(); }
+    double operator[](std::size_t clip) const {
+        return clip >= first && clip < end() ? values[clip - first] : 0;
+    }
+};
+
 /// The shares of some clips over output time.
 struct Weights {
-    std::function<std::vector<double>(double time)> at; ///< One for each clip. They sum to 1.
+    std::function<Shares(double time)> at;
     /// Sorted, from 0. Between two of them each share changes smoothly; after the last it holds.
     std::vector<double> corners;
     std::vector<double> steps; ///< The corners at which a share jumps.

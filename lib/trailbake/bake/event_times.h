@@ -15,22 +15,24 @@ struct MissingEvent : Error {
     std::string name;
 };
 
+/// Gives the events that a clip of a file is to carry through the edits.
+using MarkClip = std::function<std::vector<Event>(const Clip&)>;
+
 /// The clip whose events an option's times count from.
 struct EventSource {
     const Clip& chosen; ///< As its file has it.
-    /// That clip as it is played, after the edits that come before the option. It is made only if
-    /// an event is asked for. Without it, the option counts in the chosen clip's own time.
-    std::function<const Clip&()> played = nullptr;
-    std::optional<Span> range = std::nullopt; ///< The part of the chosen clip that is played.
-    bool reversed = false;                    ///< Whether that is played backward.
+    /// That clip as it is played, after the edits that come before the option. Without this, the
+    /// option counts in the chosen clip's own time.
+    std::function<Clip(const MarkClip&)> played = nullptr;
 };
 
 /// Each time at which an event happens or starts. Throws MissingEvent if there is none.
 std::vector<double> event_times(const EventSource& source, const std::string& name);
 
 /// Each span from `from` to the next `to`, where at least one is an event and the other may be in
-/// seconds. With one event at both ends, that event's own spans; a moment is a span of no length.
-/// Throws MissingEvent if there is none.
+/// seconds. Two events are paired in each clip of a file, and those spans are then edited. With one
+/// event at both ends, that event's own spans; a moment is a span of no length. Throws MissingEvent
+/// if there is none.
 std::vector<Span> event_spans(const EventSource& source, const Time& from, const Time& to);
 
 } // namespace trailbake

@@ -22,8 +22,8 @@ struct Remedy {
 };
 
 /// From the cheapest for the user to the dearest. Each includes those before it.
-std::vector<Remedy> possible_remedies(const Effect& effect, const Job& job,
-                                      const OutputFormat& format) {
+std::vector<Remedy> possible_remedies(const Effect& effect, const Performance& performance) {
+    const Job& job = performance.common.job;
     const PlaybackOptions& playback = job.playback;
     std::vector<std::string> limits;
     for (const auto& limit : {std::pair("--joints", playback.joints.has_value()),
@@ -46,12 +46,13 @@ std::vector<Remedy> possible_remedies(const Effect& effect, const Job& job,
     if (!limits.empty()) {
         remedies.push_back({lifted, lift_limits});
     }
-    const Clip* clip = worst_report(effect).clip;
-    const bool has_own_rate = !(playback.embed && format.keys_on_frames);
-    if (clip != nullptr && effect.baked.playback == Playback::skinned && has_own_rate &&
+    const std::optional<std::size_t> clip = worst_report(effect).clip;
+    const bool has_own_rate = !(playback.embed && effect_format(job.output).keys_on_frames);
+    if (clip && effect.baked.playback == Playback::skinned && has_own_rate &&
         playback.key_rate.mode != KeyRate::Mode::adaptive) {
         constexpr double highest_rate = 1000;
-        const double rate = std::min(std::round(4 * clip->frame_rate), highest_rate);
+        const double rate =
+            std::min(std::round(4 * performance.clips[*clip].clip.frame_rate), highest_rate);
         remedies.push_back({fmt::format("{}{}give --key-rate {:g} and import at that rate", lifted,
                                         lifted.empty() ? "" : ", ", rate),
                             [=](Job& changed) {
@@ -73,8 +74,8 @@ bool mends(const Remedy& remedy, const Job& job, const BakeAgain& bake_again) {
 
 } // namespace
 
-void check_gate(const Effect& effect, const Job& job, const OutputFormat& format,
-                const BakeAgain& bake_again) {
+void check_gate(const Effect& effect, const Performance& performance, const BakeAgain& bake_again) {
+    const Job& job = performance.common.job;
     std::vector<std::string> failures;
     double worst = 0;
     for (const Report& report : effect.reports) {
@@ -83,7 +84,8 @@ void check_gate(const Effect& effect, const Job& job, const OutputFormat& format
         if (!passes(report, job)) {
             failures.push_back(fmt::format(
                 "{}the error is {:.2f} mm at {:.3f} s, over {} {:g} mm",
-                report.clip != nullptr ? fmt::format("clip '{}': ", report.clip->name) : "",
+                report.clip ? fmt::format("clip '{}': ", performance.clips[*report.clip].clip.name)
+                            : "",
                 error.distance * 1000, error.time,
                 job.playback.max_error ? "--max-error" : "the limit of",
                 job.playback.max_error ? *job.playback.max_error * 1000
@@ -93,7 +95,7 @@ void check_gate(const Effect& effect, const Job& job, const OutputFormat& format
     if (failures.empty()) {
         return;
     }
-    const std::vector<Remedy> remedies = possible_remedies(effect, job, format);
+    const std::vector<Remedy> remedies = possible_remedies(effect, performance);
     const auto remedy = std::ranges::find_if(
         remedies, [&](const Remedy& each) { return mends(each, job, bake_again); });
     fail("{}. {}To accept it, give --max-error {:.0f}mm", join(failures, "; "),

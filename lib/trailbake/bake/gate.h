@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/bake/product.h"
+#include "trailbake/bake/kinds.h"
 
 namespace trailbake {
 
@@ -9,7 +9,6 @@ using BakeAgain = std::function<Effect(const std::function<void(Job&)>& change)>
 
 /// Throws if any clip is further off than --max-error, or without that than its own gate. The
 /// message names each such clip, and offers a change of options only if that was seen to pass.
-void check_gate(const Effect& effect, const Job& job, const OutputFormat& format,
-                const BakeAgain& bake_again);
+void check_gate(const Effect& effect, const Performance& performance, const BakeAgain& bake_again);
 
 } // namespace trailbake

@@ -17,9 +17,13 @@ const std::vector<KindRow>& all_kinds() {
 
 std::vector<Option> with_common_options(OptionGroups groups) {
     groups.emplace(groups.begin(), "Files", file_options());
-    groups.insert(groups.end(), {{"Motion", motion_options()},
-                                 {"Blending", blend_options()},
-                                 {"Accuracy and smoothing", smoothing_options()}});
+    for (auto group : {std::pair("Motion", motion_options()), {"Blending", blend_options()}}) {
+        for (Option& option : group.second) {
+            option.poses = true;
+        }
+        groups.push_back(std::move(group));
+    }
+    groups.emplace_back("Accuracy and smoothing", smoothing_options());
     std::vector<Option> options;
     for (auto& group : groups) {
         for (Option& option : group.second) {

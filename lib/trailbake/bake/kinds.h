@@ -1,12 +1,13 @@
 #pragma once
 
 #include "trailbake/bake/options/option.h"
-#include "trailbake/bake/product.h"
+#include "trailbake/bake/performance.h"
+#include "trailbake/write/formats.h"
 
 namespace trailbake {
 
 /// Bakes the motion of one file. Several threads may call it at once.
-using Baker = std::function<Product(const Performance&)>;
+using Baker = std::function<Effect(const Performance&)>;
 
 /// All that differs between `trail`, `rope` and `sample`. Each is one file of kinds/.
 struct KindRow {

@@ -9,8 +9,9 @@ namespace {
 
 using Counts = std::vector<std::pair<const char*, std::size_t>>;
 
-Counts counts_of(const Effect& effect, const OutputFormat& format) {
+Counts counts_of(const Effect& effect, const Performance& performance) {
     const Baked& baked = effect.baked;
+    const OutputFormat& format = effect_format(performance.common.job.output);
     const std::size_t bounds = format.has_bounds_triangle && !baked.animations.empty() ? 1 : 0;
     Counts counts{{"vertices", baked.mesh.positions.size() + 3 * bounds},
                   {"triangles", baked.mesh.indices.size() / 3 + bounds}};
@@ -42,20 +43,19 @@ Json error_json(const Report& report) {
 }
 
 Json report_json(const Report& report, const Performance& performance, const Json& common_options) {
-    Json json = report.clip != nullptr ? Json{{"clip", report.clip->name}} : Json::object();
+    const Performed* played = report.clip ? &performance.clips[*report.clip] : nullptr;
+    Json json = played != nullptr ? Json{{"clip", played->clip.name}} : Json::object();
     json.update(report.figures);
     json["error"] = error_json(report);
-    if (report.clip != nullptr) {
-        const auto index = static_cast<std::size_t>(report.clip - performance.clips.data());
-        if (const std::string& source = performance.origins[index].clips.front();
-            source != report.clip->name) {
-            json["source_clip"] = source;
+    if (played != nullptr) {
+        if (played->sources.front() != played->clip.name) {
+            json["source_clip"] = played->sources.front();
         }
-        if (Json own = recorded_options(performance.own[index].job); own != common_options) {
+        if (Json own = recorded_options(played->options.job); own != common_options) {
             json["options"] = std::move(own);
         }
-        if (!performance.blends[index].clips.empty()) {
-            json["blend"] = blend_json(performance.blends[index]);
+        if (!played->blend.clips.empty()) {
+            json["blend"] = blend_json(played->blend);
         }
     }
     return json;
@@ -69,24 +69,13 @@ std::string measured_text(const Measured& measured, bool is_share = false) {
 
 } // namespace
 
-double to_micrometres(double distance) {
-    constexpr double noise = 0.01;
-    return std::ceil(std::max(0.0, distance * 1e6 - noise)) / 1e6;
-}
-
-Json measured_json(const Measured& measured, bool is_share) {
-    const double rounded = to_micrometres(measured.distance);
-    return {{is_share ? "share" : "distance", rounded}, {"time", rounded > 0 ? measured.time : 0}};
-}
-
 const Report& worst_report(const Effect& effect) {
     return *std::ranges::max_element(effect.reports, {}, [](const Report& report) {
         return to_micrometres(report.error.distance);
     });
 }
 
-Json make_metadata(const Effect& effect, const Performance& performance,
-                   const OutputFormat& format) {
+Json make_metadata(const Effect& effect, const Performance& performance) {
     constexpr std::array forms{"skinned", "static", "morph"};
     const Job& job = performance.common.job;
     const Baked& baked = effect.baked;
@@ -96,7 +85,7 @@ Json make_metadata(const Effect& effect, const Performance& performance,
                   {"name", job.name},
                   {"playback", forms[static_cast<std::size_t>(baked.playback)]},
                   {"options", options}};
-    for (const auto& count : counts_of(effect, format)) {
+    for (const auto& count : counts_of(effect, performance)) {
         metadata["counts"][count.first] = count.second;
     }
     metadata["bounds"] = {{"min", to_json(baked.bounds.min())},
@@ -105,7 +94,7 @@ Json make_metadata(const Effect& effect, const Performance& performance,
         metadata.update(report_json(effect.reports.front(), performance, options));
     } else {
         metadata["error"] = error_json(worst_report(effect));
-        metadata["error"]["clip"] = worst_report(effect).clip->name;
+        metadata["error"]["clip"] = performance.clips[*worst_report(effect).clip].clip.name;
         for (const Report& report : effect.reports) {
             metadata["clips"].push_back(report_json(report, performance, options));
         }
@@ -120,13 +109,13 @@ std::string format_size(std::size_t bytes) {
                             : fmt::format("{:.1f} MB", kilobytes / 1000);
 }
 
-std::string summarise(const Effect& effect, const OutputFormat& format) {
+std::string summarise(const Effect& effect, const Performance& performance) {
     const bool several = effect.reports.size() > 1;
     std::vector<std::string> sizes;
     if (several) {
         sizes.push_back(fmt::format("{} clips", effect.reports.size()));
     }
-    for (const auto& count : counts_of(effect, format)) {
+    for (const auto& count : counts_of(effect, performance)) {
         sizes.push_back(fmt::format("{} {}", count.second, count.first));
     }
     const Report& worst = worst_report(effect);
@@ -138,7 +127,7 @@ std::string summarise(const Effect& effect, const OutputFormat& format) {
     }
     return fmt::format("{}; worst error {} at {:.3f} s{}{}", join(sizes),
                        measured_text(worst.error), worst.error.time,
-                       several ? " of " + worst.clip->name : "",
+                       several ? " of " + performance.clips[*worst.clip].clip.name : "",
                        errors.size() > 1 ? " (" + join(errors) + ")" : "");
 }
 

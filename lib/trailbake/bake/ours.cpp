@@ -1,6 +1,7 @@
 #include "trailbake/bake/ours.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/core/paths.h"
 #include "trailbake/import/gltf/file.h"
 #include "trailbake/write/document.h"
 #include "trailbake/write/fbx/removal.h"
@@ -10,8 +11,6 @@
 
 namespace trailbake {
 namespace {
-
-constexpr std::string_view lfs_pointer = "version https://git-lfs";
 
 struct Contents {
     bool is_bare = false;
@@ -72,7 +71,8 @@ Contents contents_of(const Bytes& bytes, const Path& path) {
 
 } // namespace
 
-bool may_replace(const Path& path, const IsOurs& is_ours) {
+bool may_replace(const Path& given, const IsOurs& is_ours) {
+    const Path path = real_path(given); // Saving goes there, also through a folder that is missing.
     std::error_code missing;
     if (!std::filesystem::exists(path, missing) || std::filesystem::file_size(path, missing) == 0) {
         return true;

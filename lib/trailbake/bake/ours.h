@@ -14,7 +14,7 @@ namespace trailbake {
 using IsOurs = std::function<bool(const Bytes&)>;
 
 /// True too if there is no file, an empty one, or a Git LFS pointer.
-bool may_replace(const Path& path, const IsOurs& is_ours);
+bool may_replace(const Path& given, const IsOurs& is_ours);
 
 /// Throws unless it may be replaced. `remedy` ends the message.
 void refuse_foreign_file(const Path& path, const IsOurs& is_ours, std::string_view remedy);

@@ -81,6 +81,13 @@ bool writes_each_clip(const Job& job) {
     return to_text(job.output).find(clip_field) != std::string::npos;
 }
 
+Job with_any(Job job, std::string_view field) {
+    std::string text = to_text(job.output);
+    replace_all(text, field, "*");
+    job.output = to_path(text);
+    return job;
+}
+
 Path output_path(const Job& job, const std::string& clip) {
     constexpr std::size_t longest_file_name = 255; // Bytes, on all common file systems.
     constexpr std::size_t shortened_clip_name = 100;

@@ -24,7 +24,9 @@ struct Output {
     std::string summary; ///< Size, counts and measured error, on one line.
     double error = 0;    ///< The worst measured, in metres.
     std::vector<std::string> notes;
-    std::vector<Path> files_read; ///< Besides the scene's, and those that the options name.
+    std::vector<Path> files_read;
+    std::map<std::string, std::size_t>
+        counts; ///< Vertices, joints and the like, of all its effects.
 };
 
 /// Checks, loads and bakes: the whole library in one call. Throws an Error for bad

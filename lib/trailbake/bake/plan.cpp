@@ -2,6 +2,7 @@
 
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/output_names.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/import.h"
 
@@ -23,8 +24,7 @@ const Clip& unnamed_first_clip(const std::vector<Clip>& clips, const BlendOption
     return *others.front();
 }
 
-std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
-                                       std::vector<std::string>& notes) {
+std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene) {
     if (job.clips.empty() && job.motion.blend.mixes() && scene.clips.size() > 1) {
         return {&unnamed_first_clip(scene.clips, job.motion.blend)};
     }
@@ -38,7 +38,7 @@ std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
     const std::string first = clips.front()->name;
     std::erase_if(clips, [&](const Clip* clip) {
         if (clip->duration == 0) {
-            notes.push_back(clip->name + ": skipped, since it is a pose with no length");
+            note("{}: skipped, since it is a pose with no length", clip->name);
         }
         return clip->duration == 0;
     });
@@ -48,7 +48,7 @@ std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene,
     return clips;
 }
 
-void check_plan(const Plan& plan, const Job& job, const Scene& scene) {
+void check_plan(const std::vector<Task>& tasks, const Job& job, const Scene& scene) {
     if (job.playback.embed && !effect_format(job.output).can_copy(scene)) {
         fail("--embed writes a copy of the character, so {} output needs a character in that "
              "format, and this is {}. "
@@ -56,56 +56,49 @@ void check_plan(const Plan& plan, const Job& job, const Scene& scene) {
              "the effect's own file beside it",
              effect_format(job.output).name, scene.format);
     }
-    const std::size_t clips = plan.tasks.front().clips.size();
+    const std::size_t clips = tasks.front().casting.clips.size();
     if (clips > 1 && kind_row(job.kind).makes_mesh &&
         (!effect_format(job.output).has_several_clips || job.playback.form == Playback::still)) {
         fail("static and JSON output hold one clip, and {} are chosen. Put {{clip}} in the "
              "output's name",
              clips);
     }
-    if (!job.clip_name.empty() && clips * plan.tasks.size() > 1) {
+    if (!job.clip_name.empty() && clips * tasks.size() > 1) {
         fail("--clip-name names one clip, and several are chosen. Bake them one at a time");
     }
     std::map<std::string, const Task*> outputs;
-    for (const Task& task : plan.tasks) {
+    for (const Task& task : tasks) {
         const auto entry = outputs.emplace(lower_case(to_text(task.output)), &task);
         if (!entry.second) {
             fail("the clips '{}' and '{}' would both be written to {}. Bake them one at a time",
-                 entry.first->second->clips.front()->name, task.clips.front()->name,
+                 entry.first->second->casting.clips.front()->name, task.casting.clips.front()->name,
                  to_text(task.output));
         }
     }
 }
 
-Plan plan_files(Job job, const Scene& scene) {
-    Plan plan;
+std::vector<Task> plan_files(Job job, const Scene& scene) {
+    std::vector<Task> tasks;
     const KindRow& kind = kind_row(job.kind);
     const bool no_clip =
         kind.poses == KindRow::Poses::alone && scene.clips.empty() && job.clips.empty();
-    const auto clips = no_clip ? std::vector<const Clip*>() : clips_to_bake(job, scene, plan.notes);
-    plan.notes.insert(plan.notes.end(), scene.notes.begin(), scene.notes.end());
-    std::vector<Path> files_read;
+    const auto clips = no_clip ? std::vector<const Clip*>() : clips_to_bake(job, scene);
     if (BladeOptions& blade = job.trail.blade; !blade.mesh.empty() || !blade.weapon.file.empty()) {
         const std::string name = blade.mesh.empty() ? to_text(blade.weapon.file) : blade.mesh;
-        plan.notes.push_back(name + ": " + resolve_blade(blade, scene, files_read));
+        note("{}: {}", name, resolve_blade(blade, scene));
     }
-    const auto shared =
-        std::make_shared<const SharedWork>(SharedWork{job, kind.prepare(job), files_read});
+    const auto shared = std::make_shared<const SharedWork>(SharedWork{job, kind.prepare(job)});
     if (no_clip || !writes_each_clip(job)) {
-        plan.tasks.push_back({shared, clips, output_path(job, job.name)});
+        tasks.push_back({shared, {clips, {}, job.clips}, output_path(job, job.name)});
     } else {
         for (const Clip* clip : clips) {
-            plan.tasks.push_back(
-                {shared,
-                 {clip},
-                 output_path(job, job.clip_name.empty() ? clip->name : job.clip_name)});
+            tasks.push_back({shared,
+                             {{clip}, {}, job.clips},
+                             output_path(job, job.clip_name.empty() ? clip->name : job.clip_name)});
         }
     }
-    for (Task& task : plan.tasks) {
-        task.chosen_by = job.clips;
-    }
-    check_plan(plan, job, scene);
-    return plan;
+    check_plan(tasks, job, scene);
+    return tasks;
 }
 
 } // namespace
@@ -114,7 +107,7 @@ Scene load_input(const ImportOptions& options) {
     return options.input.empty() ? Scene() : load_scene(options);
 }
 
-Plan make_plan(const Job& job, const Scene& scene) {
+std::vector<Task> make_plan(const Job& job, const Scene& scene) {
     return within_input(scene, [&] { return plan_files(job, scene); });
 }
 

@@ -9,22 +9,16 @@ namespace trailbake {
 struct SharedWork {
     Job job; ///< With the blade found.
     Baker baker;
-    std::vector<Path> files_read; ///< To find the blade, besides those that the options name.
 };
 
-/// One file to make.
+/// One effect to make.
 struct Task {
     std::shared_ptr<const SharedWork> shared;
-    std::vector<const Clip*> clips; ///< Of the scene.
-    Path output;                    ///< Empty for standard output.
-    /// Where a recipe times the clips of one file differently: a job for each clip.
-    std::vector<Job> clip_jobs;
-    std::vector<std::string> chosen_by; ///< The names and globs that the user gave for the clips.
-};
-
-struct Plan {
-    std::vector<Task> tasks;
-    std::vector<std::string> notes; ///< For the user: clips skipped, and choices made.
+    Casting casting;
+    Path output; ///< Empty for standard output.
+    // In a recipe:
+    std::string place; ///< Of its entry.
+    std::string label; ///< Tells it from the other effects in the log; empty if it is plain.
 };
 
 /// The input, or an empty scene for a job that has none.
@@ -37,9 +31,10 @@ auto within_input(const Scene& scene, const Work& work) {
 }
 
 /// The files that a finished job makes from its loaded input. Throws if two would have one name.
-Plan make_plan(const Job& job, const Scene& scene);
+std::vector<Task> make_plan(const Job& job, const Scene& scene);
 
-/// Makes one file. Tasks of one scene can run at the same time.
-Output run_task(const Task& task, const Scene& scene);
+/// Makes one file: of one task, or of several that embed their effects in one copy of the
+/// character. Calls for one scene can run at the same time.
+Output run_tasks(std::span<const Task> tasks, const Scene& scene);
 
 } // namespace trailbake

@@ -5,6 +5,7 @@
 #include "trailbake/bake/draft.h"
 #include "trailbake/bake/event_times.h"
 #include "trailbake/bake/options/values.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/blade.h"
@@ -13,6 +14,7 @@
 
 #include <fmt/ranges.h>
 
+#include <list>
 #include <numbers>
 #include <utility>
 
@@ -26,24 +28,18 @@ bool names_event(const TimeSpan& span) {
 /// Turns times into seconds where they stand, and returns them as plain numbers. In a list of
 /// times or spans an event stands for each time that it happens, and elsewhere it must be the one.
 struct Settler {
-    const Clip& clip;
-    // As in EventSource.
-    std::function<const Clip&()> played = nullptr;
-    std::optional<Span> range = std::nullopt;
-    bool reversed = false;
-
-    EventSource source() const { return {clip, played, range, reversed}; }
+    EventSource source;
 
     std::vector<double> each(const Time& time) const {
-        return time.unit == Time::Unit::event ? event_times(source(), time.event)
-                                              : std::vector{in_seconds(time, clip)};
+        return time.unit == Time::Unit::event ? event_times(source, time.event)
+                                              : std::vector{in_seconds(time, source.chosen)};
     }
 
     std::vector<Span> each(TimeSpan span) const {
         for (Time* end : {&span.from, &span.to}) {
-            *end = end->unit == Time::Unit::event ? *end : in_seconds(*end, clip);
+            *end = end->unit == Time::Unit::event ? *end : in_seconds(*end, source.chosen);
         }
-        return names_event(span) ? event_spans(source(), span.from, span.to)
+        return names_event(span) ? event_spans(source, span.from, span.to)
                                  : std::vector<Span>{{span.from.value, span.to.value}};
     }
 
@@ -119,13 +115,27 @@ struct Settler {
     }
 };
 
-/// For options in output time: its events are where `edits` put them. It refers to its arguments.
+/// For options in output time: its events are where `edits` put them. It refers to the first two.
 Settler after_edits(const Rig& rig, const Clip& clip, const Edits& edits) {
-    const auto made = std::make_shared<std::optional<Clip>>();
-    const auto played = [&rig, &clip, edits, made]() -> const Clip& {
-        return *made ? **made : made->emplace(prepare_clip(rig, clip, edits).clip);
+    const auto played = [&rig, &clip, edits](const MarkClip& mark) {
+        Edits marked = edits;
+        std::list<Clip> copies;
+        const auto copy = [&](const Clip& source) {
+            copies.emplace_back(source).events = mark(source);
+            return &copies.back();
+        };
+        std::vector excerpts{&marked.blend.second, &marked.blend.added};
+        std::ranges::transform(marked.blend.then, std::back_inserter(excerpts),
+                               [](Excerpt& next) { return &next; });
+        for (Excerpt* excerpt : excerpts) {
+            excerpt->clip = excerpt->clip != nullptr ? copy(*excerpt->clip) : nullptr;
+        }
+        Clip result;
+        Context unheard; // The bake makes the same notes.
+        in_context(unheard, [&] { result = prepare_clip(rig, *copy(clip), marked).clip; });
+        return result;
     };
-    return {clip, played, edits.range, edits.reverse};
+    return {{clip, played}};
 }
 
 int named_node(const Rig& rig, std::string_view flag, std::string_view name) {
@@ -151,7 +161,7 @@ Excerpt resolve_excerpt(std::string_view flag, std::string_view text, const Scen
         Excerpt excerpt{&find_clip(scene.clips, parts.first)};
         if (!parts.second.empty()) {
             TimeSpan range = value::span().read(std::string(parts.second));
-            excerpt.range = Settler{*excerpt.clip}(range);
+            excerpt.range = Settler{{*excerpt.clip}}(range);
         }
         return excerpt;
     });
@@ -187,7 +197,7 @@ Mixing resolve_blend(BlendOptions& blend, const Scene& scene, const Settler& set
             fail("--blend-range: '{}' has a range already. Give only one", blend.clip);
         }
         if (blend.range) {
-            mixing.second.range = Settler{*mixing.second.clip}(blend.range);
+            mixing.second.range = Settler{{*mixing.second.clip}}(blend.range);
         }
     }
     if (!blend.add.empty()) {
@@ -222,7 +232,8 @@ Edits resolve_motion(MotionOptions& motion, const Scene& scene, const Settler& s
         edits.root = motion.root == "none" ? no_node : named_node(scene.rig, "--root", motion.root);
     }
     // A mix is not there to ask until its own times are known, so they follow the first clip.
-    edits.blend = resolve_blend(motion.blend, scene, after_edits(scene.rig, settle.clip, edits));
+    edits.blend =
+        resolve_blend(motion.blend, scene, after_edits(scene.rig, settle.source.chosen, edits));
     return edits;
 }
 
@@ -336,13 +347,11 @@ rope::Rigging resolve_rope(RopeOptions& options, const Rig& rig, const Settler& 
     return rigging;
 }
 
-FoundBlade resolve_weapon(const BladeOptions& blade, const Rig& rig,
-                          std::vector<Path>& files_read) {
+FoundBlade resolve_weapon(const BladeOptions& blade, const Rig& rig) {
     const int bone = named_node(rig, "--bone", blade.bone);
     return within("--weapon", [&] {
         const Path& path = blade.weapon.file;
         const Scene weapon = read_scene(read_file(path), path);
-        files_read.insert(files_read.end(), weapon.side_files.begin(), weapon.side_files.end());
         FoundBlade found = within(to_text(path), [&] {
             return find_weapon_blade(weapon, blade.mesh, socket_matrix(blade.weapon));
         });
@@ -363,7 +372,7 @@ Affine socket_matrix(const WeaponOptions& weapon) {
 double in_seconds(const Time& time, const Clip& clip) {
     if (time.unit == Time::Unit::event) {
         Time settled = time;
-        return Settler{clip}(settled);
+        return Settler{{clip}}(settled);
     }
     return time.unit == Time::Unit::frames ? time.value / clip.frame_rate : time.value;
 }
@@ -374,7 +383,7 @@ Resolved resolve(const Job& given, const Scene& scene, const Clip& clip) {
     // A clip that its author set to loop does so when it is played whole and alone.
     job.motion.loop = job.motion.loop || (clip.marked_as_loop && clip.duration > 0 &&
                                           !job.motion.range && !job.motion.blend.mixes());
-    resolved.edits = resolve_motion(job.motion, scene, Settler{clip});
+    resolved.edits = resolve_motion(job.motion, scene, Settler{{clip}});
     const Settler settle = after_edits(scene.rig, clip, resolved.edits);
     resolved.space = job.space == "world" ? no_node : named_node(scene.rig, "--space", job.space);
     resolved.trail = resolve_trail(job.trail, scene.rig, settle);
@@ -390,10 +399,10 @@ Resolved resolve(const Job& given, const Scene& scene, const Clip& clip) {
     return resolved;
 }
 
-std::string resolve_blade(BladeOptions& blade, const Scene& scene, std::vector<Path>& files_read) {
+std::string resolve_blade(BladeOptions& blade, const Scene& scene) {
     const FoundBlade found = blade.weapon.file.empty()
                                  ? within("--blade", [&] { return find_blade(scene, blade.mesh); })
-                                 : resolve_weapon(blade, scene.rig, files_read);
+                                 : resolve_weapon(blade, scene.rig);
     blade.bone = node_address(scene.rig, found.bone);
     if (!pastes_safely(blade.bone)) {
         blade.bone = fmt::format("#{}", scene.rig.nodes[found.bone].number);

@@ -24,8 +24,8 @@ struct Resolved {
 Resolved resolve(const Job& given, const Scene& scene, const Clip& clip);
 
 /// Puts the bone, base and tip in place of a job's --blade or --weapon, which no clip changes and
-/// which take a while to measure. Returns them as flags. A weapon's buffers join `files_read`.
-std::string resolve_blade(BladeOptions& blade, const Scene& scene, std::vector<Path>& files_read);
+/// which take a while to measure. Returns them as flags.
+std::string resolve_blade(BladeOptions& blade, const Scene& scene);
 
 /// From the world of a weapon's file to its bone, in true metres.
 Affine socket_matrix(const WeaponOptions& weapon);

@@ -1,7 +1,9 @@
 #include "trailbake/batch/batch.h"
 
+#include "trailbake/bake/ours.h"
 #include "trailbake/batch/keys.h"
 #include "trailbake/batch/ownership.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
@@ -21,8 +23,8 @@ struct Input {
     bool loaded = true; ///< Or known from the ledger: either way, its clips are known.
     std::set<std::string> patterns;
     std::vector<BatchItem> items;
-    std::vector<std::string> notes;
-    std::vector<std::string> failures;
+    Context context; ///< Of its loading and planning.
+    std::vector<Error> failures;
     std::vector<Spoiled> spoiled;
 };
 
@@ -99,39 +101,42 @@ bool take_from_ledger(Run& run, Input& input) {
     return true;
 }
 
-void note_files(Run& run, OutputRecord& record, const std::vector<Path>& files) {
+template <class Paths>
+void note_files(Run& run, OutputRecord& record, const Paths& files) {
     for (const Path& file : files) {
         record.files[ledger_name(run.recipe, file)] = run.hashes.of(plain_path(file));
     }
 }
 
-BatchItem bake_item(Run& run, const Target& target, const Scene& scene) {
+BatchItem bake_item(Run& run, const Target& target, const Scene& scene, const Context& loading) {
     const Path& path = target.tasks.front().output;
     const std::string key = target_key(run.options.program, run.recipe, target);
     if (std::optional<BatchItem> item = unchanged_item(run, ledger_name(run.recipe, path), key)) {
         return std::move(*item);
     }
     BatchItem item{path, BatchItem::State::empty, {key}};
-    note_files(run, item.record, scene.side_files);
+    note_files(run, item.record, loading.files);
     note_files(run, item.record, target.files);
     try {
-        Output output = run_target(target, scene);
+        Output output = run_tasks(target.tasks, scene);
         note_files(run, item.record, output.files_read);
         item.notes = std::move(output.notes);
-        item.record.summary = std::move(output.summary);
-        item.record.error = output.error;
-        if (!output.bytes.empty()) {
+        describe_output(item.record, output);
+        if (output.bytes.empty() && run.options.check && holds_effect(path)) {
+            item.state = BatchItem::State::baked;
+        } else if (!output.bytes.empty()) {
             item.record.hash = content_hash(output.bytes);
             const bool same = file_hash(path) == item.record.hash;
             if (!same && !run.options.force) {
-                refuse_foreign_output(run.recipe, run.options, path);
+                within_value(target.tasks.front().place,
+                             [&] { refuse_foreign_output(run.recipe, run.options, path); });
             }
             item.state = same ? BatchItem::State::unchanged : BatchItem::State::baked;
             item.bytes = same ? nullptr : run.options.stash(output.bytes);
         }
     } catch (const Error& error) {
         item.state = BatchItem::State::failed;
-        item.record.summary = error.what();
+        item.record.summary = describe_failure(run.recipe, error);
     }
     return item;
 }
@@ -146,10 +151,11 @@ double bake_input(Run& run, Input& input) {
     }
     Scene scene;
     try {
-        scene = load_input(input.import);
+        within_value(input.bakes.front()->place,
+                     [&] { in_context(input.context, [&] { scene = load_input(input.import); }); });
     } catch (const Error& error) {
         input.loaded = false;
-        input.failures.emplace_back(error.what());
+        input.failures.push_back(error);
         for (const RecipeBake* bake : input.bakes) {
             std::ranges::copy(spoiled_outputs(*bake, nullptr), std::back_inserter(input.spoiled));
         }
@@ -159,7 +165,7 @@ double bake_input(Run& run, Input& input) {
         input.patterns.merge(clip_patterns(*bake, &scene));
     }
     InputPlan plan = plan_targets(input.bakes, scene);
-    input.notes = std::move(plan.notes);
+    std::ranges::move(plan.notes, std::back_inserter(input.context.notes));
     input.failures = std::move(plan.failures);
     input.spoiled = std::move(plan.spoiled);
     input.items.resize(plan.targets.size());
@@ -167,8 +173,8 @@ double bake_input(Run& run, Input& input) {
     // Isolation keeps a waiting thread from loading another input on top of this one.
     tbb::this_task_arena::isolate([&] {
         tbb::parallel_for(std::size_t{0}, plan.targets.size(), [&](std::size_t index) {
-            input.items[index] = bake_item(run, plan.targets[index], scene);
-            input.items[index].place = plan.targets[index].place;
+            input.items[index] = bake_item(run, plan.targets[index], scene, input.context);
+            input.items[index].place = plan.targets[index].tasks.front().place;
             advance(run, share);
         });
     });
@@ -193,8 +199,9 @@ void check_patterns(const Recipe& recipe, const std::vector<Input>& inputs) {
         }
     }
     if (!unmatched.empty()) {
-        fail("{} matches no clip of any input. 'trailbake inspect' lists the names",
-             *unmatched.begin());
+        const std::string& pattern = *unmatched.begin();
+        throw Error(pattern + " matches no clip of any input. 'trailbake inspect' lists the names",
+                    pattern.substr(0, pattern.find(':')));
     }
 }
 
@@ -216,8 +223,8 @@ void hold_back_spoiled(std::vector<Input>& inputs) {
             if (found != spoiled.end()) {
                 item.state = BatchItem::State::failed;
                 item.record.summary =
-                    fmt::format("{} is not written, since it would lack the effect of {}",
-                                to_text(item.path), found->place);
+                    fmt::format("{}: {} is not written, since it would lack the effect of {}",
+                                item.place, to_text(item.path), found->place);
             }
         }
     }
@@ -234,13 +241,17 @@ void check_outputs(const Batch& batch) {
     for (const BatchItem& item : batch.items) {
         const auto entry = taken.emplace(path_identity(item.path), &item);
         if (!entry.second && entry.first->second == nullptr) {
-            fail("{} would replace {}, which the recipe reads. Give it another output", place(item),
-                 to_text(item.path));
+            throw Error(
+                fmt::format("{} would replace {}, which the recipe reads. Give it another output",
+                            place(item), to_text(item.path)),
+                item.place);
         }
         if (!entry.second) {
-            fail("{} and {} both write {}. Put {{input}} or {{clip}} in the output, or give each "
-                 "its own",
-                 place(*entry.first->second), place(item), to_text(item.path));
+            throw Error(fmt::format("{} and {} both write {}. Put {{input}} or {{clip}} in the "
+                                    "output, or give each "
+                                    "its own",
+                                    place(*entry.first->second), place(item), to_text(item.path)),
+                        place(*entry.first->second));
         }
     }
 }
@@ -271,11 +282,20 @@ void gather(Run& run, Batch& batch, Input& input) {
     if (input.failures.empty()) {
         batch.ledger.inputs[input.key] = std::move(record);
     }
-    batch.notes.insert(batch.notes.end(), input.notes.begin(), input.notes.end());
-    batch.failures.insert(batch.failures.end(), input.failures.begin(), input.failures.end());
+    std::ranges::copy(input.context.notes, std::back_inserter(batch.notes));
+    for (const Error& error : input.failures) {
+        batch.failures.push_back(describe_failure(run.recipe, error));
+    }
 }
 
 } // namespace
+
+void describe_output(OutputRecord& record, const Output& output) {
+    record.summary = output.summary;
+    record.error = output.error;
+    record.bytes = output.bytes.size();
+    record.counts = output.counts;
+}
 
 Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
     std::vector<Input> inputs = group_by_input(recipe);

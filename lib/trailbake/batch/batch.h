@@ -24,6 +24,7 @@ struct BatchItem {
 struct BatchOptions {
     Ledger ledger;       ///< Of the last run. With an empty one, everything is baked.
     Ledgers others;      ///< Of recipes that share the state. Their files are never stale.
+    bool check = false;  ///< An output that should be gone counts as baked.
     bool force = false;  ///< Bake everything, and replace even a file that is not a bake.
     std::string program; ///< Changes whenever the code does.
     /// Keeps a file's bytes until the whole recipe is known to be sound, and gives them back.
@@ -42,6 +43,9 @@ struct Batch {
     std::set<Path> files_read;
     Ledger ledger; ///< True once the baked items are written, and claim_outputs is called.
 };
+
+/// What the record of an output says of it, besides its key and files.
+void describe_output(OutputRecord& record, const Output& output);
 
 /// Bakes whatever has changed, on the threads of the current TBB arena, and writes nothing.
 /// Throws if a glob matches no clip, if two bakes have one output, or if an output is an input.

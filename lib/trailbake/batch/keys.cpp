@@ -47,12 +47,12 @@ std::string input_key(const std::string& program, const Recipe& recipe,
 
 std::string target_key(const std::string& program, const Recipe& recipe, const Target& target) {
     std::vector<std::string> parts{program, target.text};
-    for (const Path& file : target.files) {
-        parts.push_back(ledger_name(recipe, file));
-    }
     for (const Task& task : target.tasks) {
         parts.emplace_back();
-        for (const Clip* clip : task.clips) {
+        for (const Path& file : files_named(task.shared->job)) {
+            parts.push_back(ledger_name(recipe, file));
+        }
+        for (const Clip* clip : task.casting.clips) {
             parts.push_back(clip->name);
         }
     }

@@ -7,7 +7,9 @@
 
 namespace trailbake {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputRecord, key, files, hash, summary, error)
+// Earlier releases stored no sizes.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OutputRecord, key, files, hash, summary, error,
+                                                bytes, counts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputRecord, outputs, patterns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, inputs, outputs, made)
 

@@ -21,6 +21,8 @@ struct OutputRecord {
     std::string hash; ///< Empty if the bake draws nothing, and has no file.
     std::string summary;
     double error = 0;
+    std::size_t bytes = 0;
+    std::map<std::string, std::size_t> counts;
 };
 
 /// What planning one input found, which saves loading it.

@@ -4,7 +4,6 @@
 #include "trailbake/bake/ours.h"
 #include "trailbake/bake/output_names.h"
 #include "trailbake/batch/glob.h"
-#include "trailbake/batch/lines.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
@@ -25,7 +24,7 @@ constexpr std::array structure_keys{"kind", "preset", "overrides"};
 
 const Json& require_object(const Json& value, const std::string& place) {
     if (!value.is_object()) {
-        fail("{}: {:.60} has the wrong type. Give an object in braces", place, value.dump());
+        fail_at(place, "{:.60} has the wrong type. Give an object in braces", value.dump());
     }
     return value;
 }
@@ -33,8 +32,10 @@ const Json& require_object(const Json& value, const std::string& place) {
 void check_keys(const OptionSet& set, const std::vector<std::string>& known) {
     for (const auto& item : require_object(*set.options, set.place).items()) {
         if (std::find(known.begin(), known.end(), item.key()) == known.end()) {
-            fail("{}: unknown key '{}'. The nearest is {}", set.place, item.key(),
-                 nearest_names(item.key(), known, 1));
+            throw Error(fmt::format("{}: unknown key '{}'. The nearest is {}",
+                                    set.place.empty() ? "the top level" : set.place, item.key(),
+                                    nearest_names(item.key(), known, 1)),
+                        member_place(set.place, item.key()));
         }
     }
 }
@@ -60,11 +61,11 @@ void add_with_presets(std::vector<OptionSet>& sets, const OptionSet& set, const 
             for (const auto& preset : presets.items()) {
                 names.push_back(preset.key());
             }
-            fail("{}.preset: there is no preset {}. The recipe has {}", set.place, name.dump(),
-                 names.empty() ? "none" : nearest_names(name.dump(), names));
+            fail_at(set.place + ".preset", "there is no preset {}. The recipe has {}", name.dump(),
+                    names.empty() ? "none" : nearest_names(name.dump(), names));
         }
         if (sets.size() > most_sets) {
-            fail("{}.preset: the presets include each other. Remove one", set.place);
+            fail_at(set.place + ".preset", "the presets include each other. Remove one");
         }
         const auto key = name.get<std::string>();
         add_with_presets(sets, {"presets." + key, &presets.at(key)}, presets);
@@ -78,7 +79,7 @@ const KindRow& kind_of(const std::vector<OptionSet>& sets) {
         return each.options->contains("kind");
     });
     if (set == sets.rend()) {
-        fail(R"({}: there is no kind. Add "kind": "trail" or "rope")", sets.back().place);
+        fail_at(sets.back().place, R"(there is no kind. Add "kind": "trail" or "rope")");
     }
     const Json& name = set->options->at("kind");
     for (const KindRow& kind : all_kinds()) {
@@ -86,7 +87,7 @@ const KindRow& kind_of(const std::vector<OptionSet>& sets) {
             return kind;
         }
     }
-    fail("{}.kind: {} is not one of {}", set->place, name.dump(), join(names_of(all_kinds())));
+    fail_at(set->place + ".kind", "{} is not one of {}", name.dump(), join(names_of(all_kinds())));
 }
 
 /// A recipe that was written on Windows must also run elsewhere.
@@ -142,7 +143,7 @@ Override read_sets(Recipe& recipe, const KindRow& kind, const std::vector<Option
         if (value.is_null()) {
             continue;
         }
-        within(set->place + "." + option.name, [&] {
+        within_value(set->place + "." + option.name, [&] {
             if (option.role == Option::Role::input) {
                 inputs = expand_globs(recipe, value);
             } else if (option.role == Option::Role::globs) {
@@ -173,7 +174,7 @@ Override read_override(Recipe& recipe, const KindRow& kind, const OptionSet& ent
     Override change = read_sets(recipe, kind, sets, inputs);
     const auto refuse = [&](bool fixed, std::string_view key) {
         if (fixed) {
-            fail("{}: '{}' cannot change for one clip. Add another bake", entry.place, key);
+            fail_at(entry.place, "'{}' cannot change for one clip. Add another bake", key);
         }
     };
     for (const OptionSet& set : sets) {
@@ -204,21 +205,21 @@ void add_bake(Recipe& recipe, std::vector<OptionSet> sets, const OptionSet& entr
         }
     }
     if (bake.draft.job.output.empty()) {
-        fail(R"({}: there is no output. Add one like "output": "baked/{{input}}/{{clip}}.glb")",
-             entry.place);
+        fail_at(entry.place,
+                R"(there is no output. Add one like "output": "baked/{{input}}/{{clip}}.glb")");
     }
     for (const Json& input : inputs.empty() ? Json::array({nullptr}) : inputs) {
         set_option(bake.draft, find_option(kind.kind, "input"), input);
         for (const Path& weapon : own.weapons.empty() ? std::vector<Path>(1) : own.weapons) {
             bake.draft.job.trail.blade.weapon.file = weapon;
-            bake.job = within(entry.place, [&] { return finish_job(bake.draft); });
+            bake.job = within_value(entry.place, [&] { return finish_job(bake.draft); });
             recipe.bakes.push_back(bake);
         }
     }
     for (const Override& change : bake.overrides) {
         Draft changed = bake.draft;
         apply_override(changed, change);
-        within(entry.place + ".overrides." + change.clips, [&] { finish_job(changed); });
+        within_value(entry.place + ".overrides." + change.clips, [&] { finish_job(changed); });
     }
 }
 
@@ -227,12 +228,8 @@ void drop_own_outputs(Recipe& recipe) {
     // Each output as a glob, with its input, by its text up to any {clip}.
     std::multimap<std::string, std::pair<std::string, Path>, std::less<>> makers;
     for (const RecipeBake& bake : recipe.bakes) {
-        Job job = bake.job;
-        std::string output = to_text(job.output);
-        replace_all(output, "{clip}", "*");
-        job.output = to_path(output);
-        const std::string glob = path_identity(output_path(job, ""));
-        makers.emplace(glob.substr(0, glob.find('*')), std::pair(glob, job.import.input));
+        const std::string glob = path_identity(output_path(with_any(bake.job, "{clip}"), ""));
+        makers.emplace(glob.substr(0, glob.find('*')), std::pair(glob, bake.job.import.input));
     }
     std::erase_if(recipe.bakes, [&](const RecipeBake& bake) {
         const Path& input = bake.job.import.input;
@@ -252,10 +249,11 @@ void drop_own_outputs(Recipe& recipe) {
 }
 
 void read_recipe(Recipe& recipe, const Json& json) {
-    check_keys({"the top level", &json}, {"version", "bakes", "defaults", "presets", "$schema"});
+    require_object(json, "the top level");
+    check_keys({"", &json}, {"version", "bakes", "defaults", "presets", "$schema"});
     if (json.value("version", Json()) != recipe_version) {
-        fail(R"(version: this trailbake reads "version": {}, and the recipe has {})",
-             recipe_version, json.contains("version") ? json.at("version").dump() : "none");
+        fail_at("version", R"(this trailbake reads "version": {}, and the recipe has {})",
+                recipe_version, json.contains("version") ? json.at("version").dump() : "none");
     }
     const std::vector<std::string> any_key = keys_of(all_kinds());
     const Json presets = json.value("presets", Json::object());
@@ -268,7 +266,7 @@ void read_recipe(Recipe& recipe, const Json& json) {
     add_with_presets(common, {"defaults", &defaults}, presets);
 
     if (!json.contains("bakes") || !json.at("bakes").is_array() || json.at("bakes").empty()) {
-        fail("bakes: give a list of one bake or more");
+        fail_at("bakes", "give a list of one bake or more");
     }
     const Json& bakes = json.at("bakes");
     for (std::size_t index = 0; index < bakes.size(); ++index) {
@@ -302,20 +300,18 @@ Json natural_value(const Option& option, const std::string& word) {
 } // namespace
 
 Recipe load_recipe(const Path& path) {
-    Recipe recipe{.path = plain_path(path), .text = read_file(path)};
+    Recipe recipe{.path = plain_path(path), .text = read_text_file(path)};
     const Json json = within(to_text(recipe.path), [&] { return parse_json(recipe.text); });
     within_recipe(recipe, [&] { read_recipe(recipe, json); });
     return recipe;
 }
 
 void within_recipe(const Recipe& recipe, const std::function<void()>& work) {
-    try {
-        work();
-    } catch (const Error& error) {
-        const std::optional<std::size_t> line = line_of_fault(recipe.text, error.what());
-        fail("{}: {}{}", to_text(recipe.path), line ? fmt::format("line {}: ", *line) : "",
-             error.what());
-    }
+    within(to_text(recipe.path), [&] { within_json(recipe.text, work); });
+}
+
+std::string describe_failure(const Recipe& recipe, const Error& error) {
+    return fmt::format("{}: {}", to_text(recipe.path), with_json_line(recipe.text, error));
 }
 
 void apply_override(Draft& draft, const Override& change) {

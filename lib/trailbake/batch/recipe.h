@@ -40,6 +40,9 @@ Recipe load_recipe(const Path& path);
 /// Runs `work`, and puts the recipe's name and the line at fault in front of any Error it throws.
 void within_recipe(const Recipe& recipe, const std::function<void()>& work);
 
+/// The same for an error that is only reported.
+std::string describe_failure(const Recipe& recipe, const Error& error);
+
 void apply_override(Draft& draft, const Override& change);
 
 /// A recipe that makes the same files as the request, if it is saved in the current folder.

@@ -2,11 +2,10 @@
 
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/output_names.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/fbx/document.h"
-#include "trailbake/import/gltf/file.h"
 
 namespace trailbake {
 namespace {
@@ -26,7 +25,7 @@ Job job_for(const RecipeBake& bake, const Clip& clip, std::string& text) {
 /// The clips of one file share a mesh and a material, so not every option can differ among them.
 void override_in_shared_file(Target& target, const RecipeBake& bake, const Scene& scene) {
     Task& task = target.tasks.front();
-    for (const Clip* clip : task.clips) {
+    for (const Clip* clip : task.casting.clips) {
         Job own = job_for(bake, *clip, target.text);
         for (const Option& option : kind_row(own.kind).options) {
             if (option.varies != Option::Varies::by_clip && !option.same(own, bake.job)) {
@@ -35,7 +34,6 @@ void override_in_shared_file(Target& target, const RecipeBake& bake, const Scene
                      option.name, clip->name);
             }
         }
-        std::ranges::copy(files_named(own), std::back_inserter(target.files));
         BladeOptions& blade = own.trail.blade;
         if (!blade.mesh.empty() || !blade.weapon.file.empty()) {
             if (blade.mesh == bake.job.trail.blade.mesh &&
@@ -44,31 +42,51 @@ void override_in_shared_file(Target& target, const RecipeBake& bake, const Scene
                 std::tie(blade.bone, blade.base, blade.tip) =
                     std::tie(found.bone, found.base, found.tip);
             } else {
-                resolve_blade(blade, scene, target.files);
+                resolve_blade(blade, scene);
             }
         }
-        task.clip_jobs.push_back(std::move(own));
+        task.casting.clip_jobs.push_back(std::move(own));
     }
 }
 
-void add_targets(InputPlan& plan, const RecipeBake& bake, const Scene& scene) {
-    const Plan common = make_plan(bake.job, scene);
-    plan.notes.insert(plan.notes.end(), common.notes.begin(), common.notes.end());
-    std::vector<Target> targets;
-    for (const Task& task : common.tasks) {
-        Target& target =
-            targets.emplace_back(Target{{task}, bake.text, files_named(bake.job), bake.place});
-        if (task.clips.size() != 1) {
-            override_in_shared_file(target, bake, scene);
-        } else if (Job own = job_for(bake, *task.clips.front(), target.text);
-                   target.text != bake.text) {
-            own.clips = {task.clips.front()->name};
-            target.tasks = make_plan(own, scene).tasks;
-            target.tasks.front().chosen_by = task.chosen_by;
-            target.files = files_named(own);
-        }
+/// The effect's name, unless it is only its kind's, and its weapon.
+std::string label_of(const Job& job) {
+    const Path& weapon = job.trail.blade.weapon.file;
+    if (!weapon.empty()) {
+        return fmt::format("{} of {}", job.name, to_text(weapon.filename()));
     }
-    plan.targets.insert(plan.targets.end(), targets.begin(), targets.end());
+    return job.name == kind_row(job.kind).name ? "" : job.name;
+}
+
+std::vector<Target> plan_bake(const RecipeBake& bake, const Scene& scene) {
+    std::vector<Target> targets;
+    for (const Task& task : make_plan(bake.job, scene)) {
+        Target& target = targets.emplace_back(Target{{task}, bake.text});
+        if (task.casting.clips.size() != 1) {
+            override_in_shared_file(target, bake, scene);
+        } else if (Job own = job_for(bake, *task.casting.clips.front(), target.text);
+                   target.text != bake.text) {
+            own.clips = {task.casting.clips.front()->name};
+            target.tasks = make_plan(own, scene);
+            target.tasks.front().casting.chosen_by = task.casting.chosen_by;
+        }
+        target.tasks.front().place = bake.place;
+        target.tasks.front().label = label_of(target.tasks.front().shared->job);
+    }
+    return targets;
+}
+
+void add_targets(InputPlan& plan, const RecipeBake& bake, const Scene& scene) {
+    const std::string label = label_of(bake.job);
+    std::vector<Target> targets;
+    Context context;
+    within_value(bake.place, [&] {
+        within(label, [&] { in_context(context, [&] { targets = plan_bake(bake, scene); }); });
+    });
+    for (Target& target : targets) {
+        plan.targets.emplace_back(std::move(target)).files = context.files;
+    }
+    plan.notes.insert(plan.notes.end(), context.notes.begin(), context.notes.end());
 }
 
 bool can_share_file(const Target& first, const Target& second) {
@@ -92,16 +110,12 @@ std::vector<Target> join_embedded(std::vector<Target> targets) {
         Target& first = joined_targets[entry.first->second];
         first.tasks.push_back(target.tasks.front());
         first.text += target.text;
-        first.files.insert(first.files.end(), target.files.begin(), target.files.end());
+        first.files.merge(target.files);
+        for (Task& task : first.tasks) {
+            task.label = task.label.empty() ? task.shared->job.name : task.label;
+        }
     }
     return joined_targets;
-}
-
-/// The path with a `*` for each `field`.
-Path with_any(const Path& path, std::string_view field) {
-    std::string text = to_text(path);
-    replace_all(text, field, "*");
-    return to_path(text);
 }
 
 /// Empty if the bake's choice of clips is itself at fault.
@@ -121,10 +135,10 @@ std::vector<Spoiled> spoiled_outputs(const RecipeBake& bake, const Scene* scene)
     std::vector<Spoiled> spoiled;
     const auto add = [&](Job job, const std::string& clip) {
         if (std::error_code missing; !std::filesystem::exists(job.import.input, missing)) {
-            job.output = with_any(job.output, "{input}");
+            job = with_any(job, "{input}");
         }
         if (clip.empty()) {
-            job.output = with_any(job.output, "{clip}");
+            job = with_any(job, "{clip}");
         }
         if (job.playback.embed) {
             spoiled.push_back({path_identity(output_path(job, clip)), bake.place});
@@ -154,36 +168,12 @@ InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene&
         try {
             add_targets(plan, *bake, scene);
         } catch (const Error& error) {
-            plan.failures.push_back(bake->place + ": " + error.what());
+            plan.failures.push_back(error);
             std::ranges::copy(spoiled_outputs(*bake, &scene), std::back_inserter(plan.spoiled));
         }
     }
     plan.targets = join_embedded(std::move(plan.targets));
     return plan;
-}
-
-Output run_target(const Target& target, const Scene& scene) {
-    Output output = run_task(target.tasks.front(), scene);
-    for (const Task& task : std::span(target.tasks).subspan(1)) {
-        Scene copy = scene;
-        if (!output.bytes.empty() && scene.fbx) {
-            copy.fbx = fbx::read_document(output.bytes);
-        } else if (!output.bytes.empty()) {
-            GltfFile earlier = read_gltf_file(output.bytes, scene.path);
-            earlier.origin = scene.gltf;
-            copy.gltf = std::make_shared<const GltfFile>(std::move(earlier));
-        }
-        Output next = run_task(task, copy);
-        output.notes.insert(output.notes.end(), next.notes.begin(), next.notes.end());
-        output.files_read.insert(output.files_read.end(), next.files_read.begin(),
-                                 next.files_read.end());
-        if (!next.bytes.empty()) {
-            output.bytes = std::move(next.bytes);
-            output.summary += (output.summary.empty() ? "" : "; then ") + next.summary;
-            output.error = std::max(output.error, next.error);
-        }
-    }
-    return output;
 }
 
 std::set<std::string> clip_patterns(const RecipeBake& bake, const Scene* scene) {

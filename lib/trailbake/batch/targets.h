@@ -9,9 +9,8 @@ namespace trailbake {
 struct Target {
     /// Several only for effects of different names that are embedded in one copy of a character.
     std::vector<Task> tasks;
-    std::string text;        ///< Of the bakes and overrides that shaped it.
-    std::vector<Path> files; ///< Those that their options name.
-    std::string place;
+    std::string text;     ///< Of the bakes and overrides that shaped it.
+    std::set<Path> files; ///< Those that were read to plan it.
 };
 
 /// A file that must not be written, because a bake that was to embed an effect in it has failed.
@@ -23,7 +22,7 @@ struct Spoiled {
 struct InputPlan {
     std::vector<Target> targets;
     std::vector<std::string> notes;
-    std::vector<std::string> failures; ///< Of bakes that could not be planned.
+    std::vector<Error> failures; ///< Of bakes that could not be planned.
     std::vector<Spoiled> spoiled;
 };
 
@@ -33,10 +32,8 @@ InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene&
 /// For a bake that cannot be planned. `scene` is null if its input cannot be loaded.
 std::vector<Spoiled> spoiled_outputs(const RecipeBake& bake, const Scene* scene);
 
-Output run_target(const Target& target, const Scene& scene);
-
-/// A bake's globs over clips and the names in its overrides, each with its place in the recipe.
-/// With a scene, only those that select a clip of it.
+/// A bake's globs over clips and the names in its overrides, each with its place in the recipe, as
+/// "bakes[0].clip: 'A*'". With a scene, only those that select a clip of it.
 std::set<std::string> clip_patterns(const RecipeBake& bake, const Scene* scene = nullptr);
 
 } // namespace trailbake

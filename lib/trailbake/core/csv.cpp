@@ -88,13 +88,6 @@ std::vector<CsvRow> split_csv(std::string_view text, char separator) {
     return rows;
 }
 
-void check_is_utf8_text(std::string_view text) {
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-        text.find('\0') != std::string_view::npos) {
-        fail("line 1: this is UTF-16 or not text. Save it as UTF-8");
-    }
-}
-
 bool is_spreadsheet_error(std::string_view cell) {
     constexpr std::array errors{"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?", "#NULL!"};
     return std::any_of(errors.begin(), errors.end(),

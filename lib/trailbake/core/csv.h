@@ -16,9 +16,6 @@ struct CsvRow {
 /// is a space, a run of them counts as one. Throws for a quote that is never closed.
 std::vector<CsvRow> split_csv(std::string_view text, char separator);
 
-/// Throws for UTF-16, which spreadsheets offer as "Unicode text", and for a binary file.
-void check_is_utf8_text(std::string_view text);
-
 /// Whether a cell starts with what a spreadsheet shows for a failed formula, such as #N/A.
 bool is_spreadsheet_error(std::string_view cell);
 

@@ -23,8 +23,28 @@ decltype(auto) within(std::string_view place, Work&& work) {
         if (place.empty()) {
             throw;
         }
-        fail("{}: {}", place, error.what());
+        throw Error(fmt::format("{}: {}", place, error.what()), error.place);
     }
+}
+
+/// The same for a place in a JSON file, which the Error also carries, unless it has one already.
+template <class Work>
+decltype(auto) within_value(const std::string& place, Work&& work) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        if (place.empty()) {
+            throw;
+        }
+        throw Error(fmt::format("{}: {}", place, error.what()),
+                    error.place.empty() ? place : error.place);
+    }
+}
+
+template <class... Arguments>
+[[noreturn]] void fail_at(const std::string& place, fmt::format_string<Arguments...> format,
+                          Arguments&&... arguments) {
+    throw Error(place + ": " + fmt::format(format, std::forward<Arguments>(arguments)...), place);
 }
 
 } // namespace trailbake

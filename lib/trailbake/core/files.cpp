@@ -1,5 +1,6 @@
 #include "trailbake/core/files.h"
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
@@ -24,6 +25,7 @@ std::string extension_of(const Path& path) {
 }
 
 Bytes read_file(const Path& path) {
+    depend_on(path);
     const std::string name = to_text(path);
     std::error_code problem;
     const std::uintmax_t size = std::filesystem::file_size(path, problem);
@@ -42,10 +44,19 @@ Bytes read_file(const Path& path) {
     if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
         fail("{}: cannot read the file. Check its permissions", name);
     }
-    if (bytes.starts_with("version https://git-lfs")) {
+    if (bytes.starts_with(lfs_pointer)) {
         fail("{}: this is a Git LFS pointer, not the file itself. Run 'git lfs pull'", name);
     }
     return bytes;
+}
+
+std::string read_text_file(const Path& path) {
+    const Bytes bytes = read_file(path);
+    std::string text = within(to_text(path), [&] { return to_utf8(bytes); });
+    if (text.find('\0') != std::string::npos) {
+        fail("{}: this is not text. Save it as CSV or JSON", to_text(path));
+    }
+    return text;
 }
 
 std::string content_hash(std::string_view bytes) {

@@ -19,8 +19,14 @@ std::string to_text(const Path& path);
 std::string extension_of(const Path& path);
 
 /// Throws, naming the file, if it is missing, not a regular file, past the size limit, empty,
-/// or a Git LFS pointer.
+/// or a Git LFS pointer. The current Context depends on it either way.
 Bytes read_file(const Path& path);
+
+/// The same for a file that users type or save, as UTF-8.
+std::string read_text_file(const Path& path);
+
+/// How a file begins that Git LFS has not checked out.
+constexpr std::string_view lfs_pointer = "version https://git-lfs";
 
 /// 128 bits as hexadecimal. It detects change, and is no defence against forgery.
 std::string content_hash(std::string_view bytes);

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include <set>
+#include <sstream>
 #include <tuple>
 
 namespace trailbake {
@@ -75,15 +76,64 @@ Json parse_json(std::string_view text) {
         }
         return event != Json::parse_event_t::object_end && event != Json::parse_event_t::array_end;
     };
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-        fail("the text is UTF-16. Save it as UTF-8");
-    }
     try {
         std::ignore = Json::parse(text, check, true, true);
         return Json::parse(text, nullptr, true, true);
     } catch (const Json::exception& error) {
         const std::string_view message = error.what();
         fail("not valid JSON: {}", message.substr(message.find(']') + 2));
+    }
+}
+
+std::string member_place(const std::string& object, const std::string& key) {
+    return object.empty() ? key : fmt::format("{}.{}", object, key);
+}
+
+std::string item_place(const std::string& list, std::size_t index) {
+    return fmt::format("{}[{}]", list, index);
+}
+
+std::string with_json_line(const std::string& text, const Error& error) {
+    using Step = Json::parse_event_t;
+    struct Open {
+        std::string place;
+        std::optional<std::size_t> items; ///< Of a list: those passed.
+    };
+    std::istringstream stream(text);
+    std::vector<Open> open(1);
+    std::string place;
+    std::streamoff position = 0;
+    const auto follow = [&](int, Step step, const Json& value) {
+        if (step == Step::object_end || step == Step::array_end) {
+            open.pop_back();
+            return false;
+        }
+        if (Open& holder = open.back(); step == Step::key) {
+            place = member_place(holder.place, value.get<std::string>());
+        } else if (holder.items) {
+            place = item_place(holder.place, (*holder.items)++);
+        }
+        if (position == 0 && !place.empty() && place == error.place) {
+            position = stream.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in);
+        }
+        if (step == Step::object_start || step == Step::array_start) {
+            open.push_back({place, step == Step::array_start ? std::optional(0) : std::nullopt});
+        }
+        return true;
+    };
+    std::ignore = Json::parse(stream, follow, false, true);
+    return position == 0
+               ? error.what()
+               : fmt::format("line {}: {}",
+                             1 + std::count(text.begin(), text.begin() + position - 1, '\n'),
+                             error.what());
+}
+
+void within_json(const std::string& text, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        throw Error(with_json_line(text, error));
     }
 }
 

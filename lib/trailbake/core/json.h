@@ -1,9 +1,11 @@
 #pragma once
 
+#include "trailbake/core/error.h"
 #include "trailbake/core/math.h"
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -12,9 +14,19 @@ namespace trailbake {
 /// Our own JSON, which keeps its keys in order.
 using Json = nlohmann::ordered_json;
 
-/// A file that users type: comments and a byte order mark are allowed, a repeated key is not.
+/// A file that users type: comments are allowed, a repeated key is not.
 /// Throws with the line and column of a fault.
 Json parse_json(std::string_view text);
+
+/// Places in a document, as Error has them.
+std::string member_place(const std::string& object, const std::string& key);
+std::string item_place(const std::string& list, std::size_t index);
+
+/// The error's message, after the line of its place in `text` if it has one there.
+std::string with_json_line(const std::string& text, const Error& error);
+
+/// Runs `work` on the document `text`, and gives any Error that it throws its line.
+void within_json(const std::string& text, const std::function<void()>& work);
 
 /// The items of a list, the pieces of a text between separators, or else the value alone.
 std::vector<Json> json_pieces(const Json& value, char separator);

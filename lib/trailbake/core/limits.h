@@ -15,6 +15,7 @@ constexpr std::size_t vertices = 8'000'000;     ///< In one output, morph target
 constexpr std::size_t keys = 16'000'000;        ///< Frames times joints, in one clip of a skin.
 constexpr std::size_t styled_samples = 500'000; ///< On the grid of --rate, in a moving trail.
 constexpr double least_target_rate = 4; ///< Morph targets for each second in which a trail draws.
+constexpr double skinned_lifetime = 5;  ///< Seconds, unless --joints is given.
 constexpr double seconds = 7200;        ///< One clip, after repeats and retiming.
 constexpr double take_seconds = 1e9;    ///< A time in a take, of which only a part need be baked.
 constexpr double metres = 1e9;          ///< Any coordinate.

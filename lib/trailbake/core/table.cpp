@@ -3,282 +3,378 @@
 #include "trailbake/core/csv.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/core/units.h"
 
-#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include <numeric>
+#include <set>
 
 namespace trailbake {
 namespace {
 
-/// In the order of trial. In a file with tabs, semicolons or bars, a comma is a decimal mark.
-constexpr std::string_view table_separators = "\t;|, ";
+using Texts = std::vector<std::string>;
 
-/// Enough of a file to hold its title, its header and some data.
-constexpr std::size_t separator_sample_bytes = 1 << 16;
+/// Where a file has one of the layout's columns.
+struct Found {
+    std::optional<std::size_t> index;
+    Unit unit;
+};
 
-/// Without a comment after it, and with typographic minus signs and spaces made plain.
-std::string plain_cell(std::string_view cell) {
-    // Longer than any number, and short enough to quote in a message.
-    constexpr std::size_t longest = 80;
-    std::string plain(cell.substr(0, cell.find(" #")));
-    if (plain.size() > longest) {
-        return plain.substr(0, longest) + "...";
-    }
-    replace_all(plain, "\xE2\x88\x92", "-"); // U+2212, the minus sign.
-    replace_all(plain, "\xC2\xA0", " ");     // U+00A0, the no-break space.
-    return std::string(trim(plain));
-}
-
-std::optional<double> cell_number(std::string_view cell) {
-    std::string plain = plain_cell(cell);
-    const bool percent = plain.ends_with('%');
-    plain.resize(plain.size() - (percent ? 1 : 0));
-    replace_all(plain, ",", ".");
-    const std::optional<double> number = to_number(plain);
-    return number && percent ? *number / 100 : number;
-}
-
-/// True also of "1.5 m" and "NaN", which must be refused and not passed over as text.
+/// True also of "1.5 parsecs" and "NaN", which must be refused and not passed over as text.
 bool is_meant_as_number(std::string_view cell) {
-    const std::string plain = lower_case(plain_cell(cell));
-    const std::size_t first = std::min(plain.find_first_not_of("+-.,('"), plain.size());
-    const std::string_view rest = std::string_view(plain).substr(first);
+    const std::string rest = lower_case(
+        cell.substr(std::min(cell.find_first_not_of("+-.,('\xE2\x88\x92"), cell.size())));
     return rest.find_first_of("0123456789") == 0 || rest == "nan" || rest == "inf" ||
            is_spreadsheet_error(cell);
 }
 
-template <class Test>
-std::size_t count_cells(const CsvRow& row, const Test& test) {
-    return static_cast<std::size_t>(std::count_if(row.cells.begin(), row.cells.end(), test));
+std::ptrdiff_t count_values(const CsvRow& row, const TableLayout& layout) {
+    return std::ranges::count_if(row.cells, layout.is_value ? layout.is_value : is_meant_as_number);
 }
 
-std::size_t filled_cells(const CsvRow& row) {
-    return count_cells(row, [](std::string_view cell) { return !cell.empty(); });
+std::ptrdiff_t count_filled(const CsvRow& row) {
+    return std::ssize(row.cells) - std::ranges::count(row.cells, "");
 }
 
-bool is_data_row(const CsvRow& row) {
-    const auto is_number = [](std::string_view cell) { return cell_number(cell).has_value(); };
-    return !row.comment && count_cells(row, is_number) >= 2;
+bool holds_text(const TableLayout& layout) {
+    return layout.columns.front().measure == Measure::text;
 }
 
-bool is_header_row(const CsvRow& row) {
-    return filled_cells(row) >= 2 && count_cells(row, is_meant_as_number) == 0;
+/// 2 for a title that is just the column's name, 1 for one that has a word of it, and else 0.
+int likeness(std::string_view title, const TableColumn& column) {
+    const std::string words = title_words(title.substr(0, title.find_first_of("([")));
+    const auto has = [&](std::string_view word) {
+        return words.find(fmt::format(" {} ", word)) != std::string::npos;
+    };
+    return trim(words) == column.words.front() ? 2 : std::ranges::any_of(column.words, has);
 }
 
-/// A header and not a sentence with commas in it.
-bool is_row_of_words(const CsvRow& row) {
-    const auto is_phrase = [](std::string_view cell) { return cell.find(' ') != cell.npos; };
-    return is_header_row(row) && count_cells(row, is_phrase) == 0;
-}
-
-/// The one that Excel's "sep=" line names, or else the first that gives a row of numbers.
-char find_separator(std::string_view text) {
-    const std::string_view start = text.substr(text.starts_with('"') ? 1 : 0, 5);
-    if (start.size() == 5 && lower_case(start).starts_with("sep=")) {
-        return start.back();
-    }
-    // The sample must not end inside a quote.
-    std::string sample(text.substr(0, separator_sample_bytes));
-    const bool cut = sample.size() < text.size();
-    if (cut && std::count(sample.begin(), sample.end(), '"') % 2 != 0) {
-        sample.resize(sample.rfind('"'));
-    }
-    for (const char separator : table_separators) {
-        const std::vector<CsvRow> rows = split_csv(sample, separator);
-        if (std::any_of(rows.begin(), rows.end(), is_data_row)) {
-            return separator;
+/// For each title, the column that it names. "End time" is an end, and "clip name" a clip.
+std::vector<const TableColumn*> titled_columns(const Texts& titles, const TableLayout& layout) {
+    std::vector<const TableColumn*> named(titles.size());
+    for (std::size_t index = 0; index < titles.size(); ++index) {
+        for (const TableColumn& column : layout.columns) {
+            if (likeness(titles[index], column) > 0 &&
+                (named[index] == nullptr || column.measure != Measure::text)) {
+                named[index] = &column;
+            }
         }
     }
-    return ',';
+    return named;
 }
 
-/// Removes the title, the header and the comments from `rows`, and returns the header.
-std::optional<CsvRow> take_header(std::vector<CsvRow>& rows, char separator) {
-    const auto data = std::find_if(rows.begin(), rows.end(), is_data_row);
-    if (data == rows.end()) {
-        const std::size_t line = rows.empty() ? 1 : rows.back().line;
-        fail("line {}: no row up to here has two numbers. Write plain numbers with commas, "
-             "semicolons or tabs between them",
-             line);
+std::optional<std::size_t> find_titled(const Texts& titles,
+                                       const std::vector<const TableColumn*>& named,
+                                       const TableColumn& column) {
+    for (const int wanted : {2, 1}) {
+        std::vector<std::size_t> alike;
+        for (std::size_t index = 0; index < titles.size(); ++index) {
+            if (named[index] == &column && likeness(titles[index], column) == wanted) {
+                alike.push_back(index);
+            }
+        }
+        if (alike.size() > 1) {
+            fail("the columns '{}' and '{}' could both be the {}. Rename or remove one",
+                 titles[alike[0]], titles[alike[1]], column.words.front());
+        }
+        if (!alike.empty()) {
+            return alike.front();
+        }
     }
-    auto header = rows.end();
-    for (auto row = rows.begin(); row != data; ++row) {
-        if (row->comment || !is_header_row(*row)) {
+    return std::nullopt;
+}
+
+/// By their titles, and then by their order among the `spare` columns of the file.
+std::vector<Found> find_columns(const Texts& titles, std::vector<std::size_t> spare,
+                                const TableLayout& layout) {
+    const std::vector<const TableColumn*> named = titled_columns(titles, layout);
+    std::vector<Found> found;
+    std::vector<std::size_t> untitled;
+    Texts names;
+    std::size_t needed = 0; // Of the spare columns.
+    for (const TableColumn& column : layout.columns) {
+        found.push_back({find_titled(titles, named, column), {column.measure}});
+        if (column.need != Need::titled) {
+            names.emplace_back(column.words.front());
+            untitled.insert(untitled.end(), found.back().index ? 0 : 1, found.size() - 1);
+            needed =
+                !found.back().index && column.need == Need::required ? untitled.size() : needed;
+        }
+    }
+    std::erase_if(spare, [&](std::size_t index) {
+        const TableColumn counter{{"id", "index", "n", "no", "point", "time", "t"}};
+        return index < titles.size() && (named[index] != nullptr || titles[index].empty() ||
+                                         titles[index] == "#" || likeness(titles[index], counter));
+    });
+    if (needed > 0 || names.size() - untitled.size() < 2) {
+        if (spare.size() > untitled.size() || (spare.size() < needed && !titles.empty())) {
+            fail("{}. A {} has {}: name those in a header",
+                 titles.empty() ? fmt::format("there are {} cells", spare.size())
+                                : "the columns are " + join(titles),
+                 layout.row_name, join(names));
+        }
+        for (std::size_t place = 0; place < spare.size(); ++place) {
+            found[untitled[place]].index = spare[place];
+        }
+    }
+    // In "time (ms), end" and "x (cm), y", the second has the unit of the first.
+    std::optional<Unit> stated;
+    for (std::size_t place = 0; place < found.size(); ++place) {
+        const TableColumn& column = layout.columns[place];
+        const std::size_t index = found[place].index.value_or(titles.size());
+        if (index < titles.size() && column.measure != Measure::text) {
+            const std::optional<Unit> own = unit_in_title(titles[index], column.measure);
+            const bool inherits =
+                stated && stated->measure == column.measure && likeness(titles[index], column) == 2;
+            found[place].unit = own.value_or(inherits ? *stated : found[place].unit);
+            stated = own ? own : stated;
+        }
+    }
+    return found;
+}
+
+/// Whether "1,234" or "1.234" could be a whole number with its thousands marked.
+bool could_mark_thousands(std::string_view cell) {
+    cell = cell.substr(cell.starts_with('-') ? 1 : 0);
+    const std::size_t mark = cell.find_first_of(",.");
+    return mark >= 1 && mark <= 3 && !cell.starts_with('0') &&
+           std::min(cell.find_first_not_of("0123456789", mark + 1), cell.size()) == mark + 4;
+}
+
+std::vector<Cell> read_cells(const Texts& texts, const std::vector<Found>& found,
+                             const TableLayout& layout) {
+    std::vector<Cell> cells;
+    for (const TableColumn& column : layout.columns) {
+        const Found& place = found[cells.size()];
+        Cell& cell = cells.emplace_back();
+        cell.text = place.index && *place.index < texts.size() ? texts[*place.index] : "";
+        if (cell.text.empty() && column.need == Need::required) {
+            fail("its {} is missing. Fill in the cell, or remove the row", column.words.front());
+        }
+        if (cell.text.empty() || column.measure == Measure::text) {
             continue;
         }
-        if (header != rows.end() && header->line + 1 == row->line && is_row_of_words(*header) &&
-            filled_cells(*header) == filled_cells(*row)) {
-            fail("line {}: this and the line above could both be the header. Remove one",
-                 row->line);
+        std::string plain = cell.text.substr(0, cell.text.find(" #"));
+        replace_all(plain, "\xE2\x88\x92", "-"); // U+2212, the minus sign.
+        replace_all(plain, "\xC2\xA0", " ");     // U+00A0, the no-break space.
+        std::ranges::replace(plain, ',', '.');
+        const std::optional<Cell> read = read_quantity(plain, place.unit);
+        if (!read) {
+            fail("'{:.60}' is not a {}. Write it like 0.25", cell.text,
+                 column.measure == Measure::time ? "time" : "number");
         }
-        header = row;
+        cell = *read;
     }
-    // NumPy writes its header as a comment.
-    if (header == rows.end() && data != rows.begin() && separator != ' ' &&
-        is_row_of_words(data[-1]) && filled_cells(data[-1]) == filled_cells(*data)) {
+    return cells;
+}
+
+/// By the separator that gives the most rows of data. Of equals the first wins: a comma may be a
+/// decimal mark, and a bar or a space may be part of a name.
+char find_separator(std::string_view text, const TableLayout& layout) {
+    // Enough to hold a title, a header and some data. It must not end inside a quote.
+    std::string_view sample = text.substr(0, std::size_t{1} << 16U);
+    if (sample.size() < text.size() && std::ranges::count(sample, '"') % 2 != 0) {
+        sample = sample.substr(0, sample.rfind('"'));
+    }
+    std::pair<std::ptrdiff_t, char> best{0, ','};
+    for (const char separator : std::string_view("\t;,| ")) {
+        const auto rows = std::ranges::count_if(split_csv(sample, separator), [&](const auto& row) {
+            return count_filled(row) >= 2 &&
+                   count_values(row, layout) >= (holds_text(layout) ? 1 : 2);
+        });
+        const bool may_be_in_names = separator == '|' || separator == ' ';
+        best = rows > best.first * (may_be_in_names ? 2 : 1) ? std::pair(rows, separator) : best;
+    }
+    return best.second;
+}
+
+/// Leaves only the rows of data, and returns the header; one with no cells if there is none.
+CsvRow take_header(std::vector<CsvRow>& rows, const TableLayout& layout) {
+    const auto is_words = [&](const CsvRow& row) {
+        return count_filled(row) >= 2 && count_values(row, layout) == 0;
+    };
+    const auto is_titles = [&](const CsvRow& row) {
+        const auto named =
+            is_words(row) ? titled_columns(row.cells, layout) : std::vector<const TableColumn*>();
+        return std::ssize(named) - std::ranges::count(named, nullptr) >= 2;
+    };
+    // A comment may be the header, as NumPy writes it.
+    std::erase_if(rows, [&](const CsvRow& row) {
+        return row.comment && (&row == &rows.back() || (&row)[1].comment || !is_titles(row) ||
+                               count_filled(row) != count_filled((&row)[1]));
+    });
+    // A title has one cell, or words. Above a header it may have a number, as "fps,30" has.
+    auto header = std::ranges::find_if(rows, is_titles);
+    const auto data = std::find_if(rows.begin(), header, [&](const CsvRow& row) {
+        const std::ptrdiff_t values = count_values(row, layout);
+        return values > 0 && count_filled(row) + values >= (header == rows.end() ? 3 : 4);
+    });
+    if (header != rows.end() && data != header) {
+        fail("line {}: this looks like data, but the header is below it, on line {}. Move the "
+             "header to the top",
+             data->line, header->line);
+    }
+    if (header == rows.end() && data != rows.begin() && is_words(data[-1]) && data != rows.end() &&
+        count_filled(data[-1]) + 1 >= count_filled(*data)) {
         header = data - 1;
     }
-
-    std::optional<CsvRow> names = header == rows.end() ? std::nullopt : std::optional(*header);
-    const std::size_t first_data_line = data->line;
-    std::erase_if(rows, [&](const CsvRow& row) {
-        const bool is_title =
-            names ? row.line <= names->line
-                  : row.line < first_data_line && count_cells(row, is_meant_as_number) == 0;
-        return row.comment || is_title;
-    });
-    return names;
+    const CsvRow titles = header != rows.end() ? *header : CsvRow();
+    rows.erase(rows.begin(), header != rows.end() ? header + 1 : data);
+    std::erase_if(rows,
+                  [&](const CsvRow& row) { return row.comment || row.cells == titles.cells; });
+    if (rows.empty()) {
+        fail("line 1: there are no rows of data. Add a {}", layout.row_name);
+    }
+    return titles;
 }
 
-/// The columns to read: all that hold anything, less those under a header that are mostly text.
-std::vector<std::size_t> number_columns(const std::vector<CsvRow>& rows,
-                                        const std::optional<CsvRow>& header) {
-    struct Count {
-        std::size_t numbers = 0;
-        std::size_t texts = 0;
-    };
-    std::vector<Count> counts;
+/// The columns that hold anything. Where only numbers are wanted, those that hold any.
+std::vector<std::size_t> filled_columns(const std::vector<CsvRow>& rows, const Texts& titles,
+                                        const TableLayout& layout) {
+    std::set<std::size_t> filled;
     for (const CsvRow& row : rows) {
-        counts.resize(std::max(counts.size(), row.cells.size()));
-        for (std::size_t column = 0; column < row.cells.size(); ++column) {
-            const std::string& cell = row.cells[column];
-            if (is_meant_as_number(cell)) {
-                ++counts[column].numbers;
-                if (header && column >= header->cells.size()) {
-                    fail("line {}: there are more cells than the header has names. If the numbers "
-                         "have decimal commas, put semicolons between them",
-                         row.line);
-                }
-            } else if (!cell.empty()) {
-                ++counts[column].texts;
+        for (std::size_t index = 0; index < row.cells.size(); ++index) {
+            const bool is_number = is_meant_as_number(row.cells[index]);
+            if (is_number && !titles.empty() && index >= titles.size()) {
+                fail("line {}: there are more cells than the header has names. If the numbers "
+                     "have decimal commas, put semicolons between them",
+                     row.line);
+            }
+            if (is_number || (holds_text(layout) && !row.cells[index].empty())) {
+                filled.insert(index);
             }
         }
     }
-    std::vector<std::size_t> columns;
-    for (std::size_t column = 0; column < counts.size(); ++column) {
-        const Count& count = counts[column];
-        if (count.numbers + count.texts > 0 && (!header || count.numbers >= count.texts)) {
-            columns.push_back(column);
-        }
-    }
-    return columns;
+    return {filled.begin(), filled.end()};
 }
 
-/// Whether "1,234" could be a whole number with its thousands marked.
-bool could_mark_thousands(std::string_view cell) {
-    cell.remove_prefix(cell.starts_with('-') ? 1 : 0);
-    const std::size_t comma = cell.find(',');
-    return comma >= 1 && comma <= 3 && cell.size() == comma + 4 && !cell.starts_with('0');
-}
-
-/// A comma is a decimal mark only if no number has a point, and something shows that it is one.
-void check_decimal_marks(const std::vector<CsvRow>& rows, const std::vector<std::size_t>& columns,
+/// A mark that could be one of thousands is a decimal mark only if nothing speaks against it.
+void check_decimal_marks(const std::vector<CsvRow>& rows, const std::vector<Found>& found,
                          char separator) {
-    std::size_t comma_line = 0;
-    std::string with_comma;
-    std::string with_point;
-    bool certain = separator == ';';
+    struct Mark {
+        bool certain = false;
+        const CsvRow* doubtful = nullptr;
+        std::string cell;
+    };
+    Mark comma{separator == ';'};
+    Mark point;
+    bool has_comma = false;
     for (const CsvRow& row : rows) {
-        for (const std::size_t column : columns) {
-            const std::string cell = plain_cell(row.cells[column]);
-            if (cell.find(',') != std::string::npos) {
-                certain = certain || !could_mark_thousands(cell);
-                comma_line = row.line;
-                with_comma = cell;
-            } else if (cell.find('.') != std::string::npos) {
-                with_point = cell;
+        for (const Found& place : found) {
+            const bool is_number = place.unit.measure != Measure::text &&
+                                   place.index.value_or(row.cells.size()) < row.cells.size();
+            const std::string cell = is_number ? row.cells[*place.index] : "";
+            if (const std::size_t at = cell.find_first_of(",."); at != cell.npos) {
+                Mark& mark = cell[at] == ',' ? comma : point;
+                has_comma = has_comma || cell[at] == ',';
+                mark = could_mark_thousands(cell) ? Mark{mark.certain, &row, cell}
+                                                  : Mark{true, mark.doubtful, mark.cell};
             }
         }
-        if (!with_comma.empty() && !with_point.empty()) {
-            fail("line {}: '{}' and '{}' have different decimal marks. Use one kind, and no "
-                 "thousands separator",
-                 row.line, with_comma, with_point);
-        }
     }
-    if (!with_comma.empty() && !certain) {
-        fail("line {}: the comma in '{}' could mark decimals or thousands. Use a decimal point, "
-             "and no thousands separator",
-             comma_line, with_comma);
+    point.certain = point.certain || (!has_comma && separator != ';');
+    for (const Mark* mark : {&comma, &point}) {
+        if (mark->doubtful != nullptr && !mark->certain) {
+            fail("line {}: the mark in '{}' could be one of decimals or thousands. Write numbers "
+                 "like 1234.5, with commas or tabs between them",
+                 mark->doubtful->line, mark->cell);
+        }
     }
 }
 
-NumberRow read_numbers(const CsvRow& row, const std::vector<std::size_t>& columns) {
-    NumberRow numbers{row.line};
-    numbers.values.reserve(columns.size());
-    for (const std::size_t column : columns) {
-        if (column >= row.cells.size() || row.cells[column].empty()) {
-            fail("line {}: column {} is empty, but other rows fill it. Give every row the same "
-                 "columns",
-                 row.line, column + 1);
+void read_csv_table(std::string_view text, const TableLayout& layout, const TakeRow& take) {
+    const char separator = find_separator(text, layout);
+    std::vector<CsvRow> rows = split_csv(text, separator);
+    for (CsvRow& row : rows) {
+        // "#3" is how a clip or a bone is named by its number, and no comment.
+        std::string& first = row.cells.front();
+        if (row.comment && holds_text(layout) && to_number(first)) {
+            first.insert(0, "#");
+            row.comment = false;
         }
-        const std::optional<double> number = cell_number(row.cells[column]);
-        if (!number) {
-            fail("line {}: '{}' in column {} is not a number. Write a plain number, or start the "
-                 "line with # to skip it",
-                 row.line, plain_cell(row.cells[column]), column + 1);
-        }
-        numbers.values.push_back(*number);
     }
-    return numbers;
+    const CsvRow header = take_header(rows, layout);
+    const std::vector<std::size_t> filled = filled_columns(rows, header.cells, layout);
+    const std::vector<Found> found =
+        within(fmt::format("line {}", header.cells.empty() ? rows.front().line : header.line),
+               [&] { return find_columns(header.cells, filled, layout); });
+    check_decimal_marks(rows, found, separator);
+    for (const CsvRow& row : rows) {
+        within(fmt::format("line {}", row.line),
+               [&] { take(read_cells(row.cells, found, layout)); });
+    }
+}
+
+/// `list` is the place of the rows in their document.
+void read_json_list(const Json& rows, const std::string& list, const TableLayout& layout,
+                    const TakeRow& take) {
+    if (rows.empty() || !rows.is_structured()) {
+        fail("there is no list of {0}s. Write one like [[...], [...]]", layout.row_name);
+    }
+    Texts known_titles;
+    std::vector<std::size_t> spare;
+    std::vector<Found> found;
+    const auto read_row = [&](const Json& row) {
+        Texts titles;
+        Texts cells;
+        const Json members = row.is_object() ? row : Json(json_pieces(row, ','));
+        for (const auto& member : members.items()) {
+            const Json& value = member.value();
+            titles.insert(titles.end(), row.is_object() ? 1 : 0, member.key());
+            cells.emplace_back(value.is_string() ? trim(value.get_ref<const std::string&>())
+                               : value.is_null() ? ""
+                                                 : value.dump());
+        }
+        if (found.empty() || titles != known_titles || cells.size() != spare.size()) {
+            spare.resize(cells.size());
+            std::iota(spare.begin(), spare.end(), 0);
+            found = find_columns(known_titles = titles, spare, layout);
+        }
+        take(read_cells(cells, found, layout));
+    };
+    std::size_t count = 0;
+    for (const auto& item : rows.items()) {
+        try {
+            read_row(rows.is_object() ? Json::array({item.key(), item.value()}) : item.value());
+            ++count;
+        } catch (const Error& error) {
+            throw Error(fmt::format("{} {}: {}", layout.row_name, count + 1, error.what()),
+                        rows.is_object() ? member_place(list, item.key())
+                                         : item_place(list, count));
+        }
+    }
 }
 
 } // namespace
 
-std::optional<std::size_t> find_column(const std::vector<std::string>& names,
-                                       std::initializer_list<std::string_view> words) {
-    std::vector<std::size_t> exact;
-    std::vector<std::size_t> loose;
-    for (std::size_t index = 0; index < names.size(); ++index) {
-        const std::string title = names[index].substr(0, names[index].find_first_of("(["));
-        std::string letters = title;
-        std::replace_if(
-            letters.begin(), letters.end(),
-            [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
-        const std::vector<std::string_view> parts = split(letters, ' ');
-        const auto word =
-            std::find_first_of(parts.begin(), parts.end(), words.begin(), words.end());
-        if (word != parts.end()) {
-            (trim(title) == *word ? exact : loose).push_back(index);
-        }
-    }
-    const std::vector<std::size_t>& found = exact.empty() ? loose : exact;
-    if (found.size() > 1) {
-        fail("the columns '{}' and '{}' could both be {}. Rename or remove one", names[found[0]],
-             names[found[1]], *words.begin());
-    }
-    return found.empty() ? std::nullopt : std::optional(found[0]);
+bool looks_like_json(std::string_view text) {
+    text = trim(text);
+    const bool commented = text.starts_with("//") || text.starts_with("/*");
+    return text.starts_with('{') || text.starts_with('[') ||
+           (commented && (text.ends_with('}') || text.ends_with(']')));
 }
 
-std::string column_unit(std::string_view name) {
-    const std::size_t bracket = name.find_first_of("([");
-    const std::size_t mark = bracket != name.npos ? bracket : name.find_last_of(" _");
-    const std::string_view rest = mark != name.npos ? name.substr(mark + 1) : "";
-    return std::string(trim(rest.substr(0, rest.find_first_of(")]"))));
-}
-
-NumberTable read_number_table(std::string_view text) {
-    check_is_utf8_text(text);
-    text = without_byte_order_mark(text);
-    const char separator = find_separator(text);
-    std::vector<CsvRow> rows = split_csv(text, separator);
-    const std::optional<CsvRow> header = take_header(rows, separator);
-    const std::vector<std::size_t> columns = number_columns(rows, header);
-    if (columns.size() < 2) {
-        fail("line {}: fewer than two columns hold numbers", rows.front().line);
+void read_table(const std::string& text, const TableLayout& layout, const TakeRow& take) {
+    if (!looks_like_json(text)) {
+        return read_csv_table(text, layout, take);
     }
-
-    NumberTable table;
-    table.rows.reserve(rows.size());
-    for (const CsvRow& row : rows) {
-        table.rows.push_back(read_numbers(row, columns));
-    }
-    check_decimal_marks(rows, columns, separator);
-    if (header) {
-        table.names.reserve(columns.size());
-        for (const std::size_t column : columns) {
-            table.names.push_back(lower_case(plain_cell(header->cells[column])));
+    const Json json = parse_json(text);
+    std::string list;
+    for (const auto& member : json.items()) {
+        if (json.is_object() && member.value().is_structured()) {
+            if (!list.empty()) {
+                fail("both '{}' and '{}' could hold the rows. Write one list", list, member.key());
+            }
+            list = member.key();
         }
     }
-    return table;
+    within_json(text,
+                [&] { read_json_list(list.empty() ? json : json.at(list), list, layout, take); });
+}
+
+void read_json_rows(const Json& rows, const TableLayout& layout, const TakeRow& take) {
+    within_json("", [&] { read_json_list(rows, "", layout, take); });
 }
 
 } // namespace trailbake

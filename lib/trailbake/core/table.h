@@ -1,35 +1,55 @@
 #pragma once
 
+#include "trailbake/core/json.h"
+
+#include <functional>
 #include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <span>
 
 namespace trailbake {
 
-struct NumberRow {
-    std::size_t line = 0;       ///< In the file, from 1.
-    std::vector<double> values; ///< One for each column.
+/// What a column holds. Numbers come out in metres and seconds.
+enum class Measure { text, number, length, time, speed };
+
+enum class Need {
+    required,
+    optional, ///< Without a title, it is still found by its place.
+    titled    ///< Optional, and found only by a title.
 };
 
-struct NumberTable {
-    /// In lower case, one for each column; none if there is no header. A name may be empty.
-    std::vector<std::string> names;
-    std::vector<NumberRow> rows; ///< At least one, all of one width.
+struct TableColumn {
+    /// A title that has one of these words names it. The first is its name in messages.
+    std::vector<std::string_view> words;
+    Measure measure = Measure::text;
+    Need need = Need::required;
 };
 
-/// The column that one of `words` names: "position x (mm)" is x. One that is named just so, but for
-/// its unit, wins over such as "normal x". Throws if two are as likely.
-std::optional<std::size_t> find_column(const std::vector<std::string>& names,
-                                       std::initializer_list<std::string_view> words);
+/// Without titles, a file has the columns in this order, less those that are `titled`.
+struct TableLayout {
+    std::string_view row_name; ///< For messages: "point".
+    std::vector<TableColumn> columns;
+    /// In a table with no numbers: whether a cell is data, and so no title.
+    std::function<bool(std::string_view)> is_value = nullptr;
+};
 
-/// What a column's name has in brackets, or else its last word if it has several.
-std::string column_unit(std::string_view name);
+struct Cell {
+    std::string text;             ///< Empty if the file leaves it out.
+    std::optional<double> number; ///< Of any other cell, unless its column holds text.
+    bool in_frames = false;       ///< A time that only a clip's rate turns into seconds.
+};
 
-/// Reads two or more columns of numbers from CSV as spreadsheets save it: with any usual
-/// separator, decimal commas, percentages, quotes, comments and a title. Empty rows and columns
-/// are left out, and so are columns of text under a header.
-/// Never drops a row of data: throws, naming the line, for whatever is unreadable or ambiguous.
-NumberTable read_number_table(std::string_view text);
+/// Gets a cell for each column of the layout.
+using TakeRow = std::function<void(std::span<const Cell>)>;
+
+/// Reads CSV as spreadsheets save it: with any usual separator, decimal commas, comments, a title
+/// and other columns. Or JSON: a list of rows, perhaps in an object, or an object of pairs.
+/// A unit may stand in a title or a cell. No row of data is ever dropped: what is unreadable or
+/// ambiguous is an error. Errors give the row's place, also those that `take` throws.
+void read_table(const std::string& text, const TableLayout& layout, const TakeRow& take);
+
+/// The same for a list of objects, of lists, or of texts with commas.
+void read_json_rows(const Json& rows, const TableLayout& layout, const TakeRow& take);
+
+bool looks_like_json(std::string_view text);
 
 } // namespace trailbake

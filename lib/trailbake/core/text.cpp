@@ -5,9 +5,9 @@
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 #include <numeric>
+#include <utility>
 
 namespace trailbake {
 namespace {
@@ -35,20 +35,6 @@ std::size_t unlikeness(std::string_view wanted, std::string_view name) {
 
 bool continues_character(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
-}
-
-/// `units` has each suffix with how many of it make a whole one, the longer suffixes first.
-std::optional<double>
-to_quantity(std::string_view text,
-            std::initializer_list<std::pair<std::string_view, double>> units) {
-    const std::string lower = lower_case(trim(text));
-    for (const auto& [suffix, per_whole] : units) {
-        if (lower.ends_with(suffix)) {
-            const auto number = to_number(lower.substr(0, lower.size() - suffix.size()));
-            return number ? std::optional(*number / per_whole) : std::nullopt;
-        }
-    }
-    return to_number(lower);
 }
 
 /// PowerShell takes U+2018 to U+201E for quotes.
@@ -160,14 +146,6 @@ std::optional<double> to_number(std::string_view text) {
     return value;
 }
 
-std::optional<double> to_metres(std::string_view text) {
-    return to_quantity(text, {{"mm", 1000}, {"cm", 100}, {"m", 1}});
-}
-
-std::optional<double> to_seconds(std::string_view text) {
-    return to_quantity(text, {{"ms", 1000}, {"s", 1}});
-}
-
 std::string format_number(double value) {
     return fmt::to_string(narrow(value));
 }
@@ -218,23 +196,6 @@ std::string nearest_names(std::string_view wanted, std::span<const std::string> 
         quoted.push_back(fmt::format("'{}'", names[ranked[rank].second]));
     }
     return join(quoted);
-}
-
-std::string as_utf8(std::string_view text) {
-    const nlohmann::json json = text;
-    using Handler = nlohmann::json::error_handler_t;
-    if (json.dump(-1, ' ', false, Handler::ignore) == json.dump(-1, ' ', false, Handler::replace)) {
-        return std::string(text);
-    }
-    std::string converted;
-    for (const char letter : text) {
-        const auto code = static_cast<unsigned char>(letter);
-        if (code >= 0x80) {
-            converted += static_cast<char>(0xC0U | (code >> 6U));
-        }
-        converted += code < 0x80 ? letter : static_cast<char>(code & 0xBFU);
-    }
-    return converted;
 }
 
 std::string to_base64(std::string_view bytes) {

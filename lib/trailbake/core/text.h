@@ -25,11 +25,6 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 /// Empty unless the whole text is one finite number. Ignores the locale.
 std::optional<double> to_number(std::string_view text);
 
-/// The same for a number that may end in a unit, in any letter case: in metres from m, cm or mm,
-/// and in seconds from s or ms.
-std::optional<double> to_metres(std::string_view text);
-std::optional<double> to_seconds(std::string_view text);
-
 /// The `name` of each item.
 template <class Items>
 std::vector<std::string> names_of(const Items& items) {
@@ -52,9 +47,9 @@ bool is_glob(std::string_view pattern);
 std::string nearest_names(std::string_view wanted, std::span<const std::string> names,
                           std::size_t count = 5);
 
-/// Old exporters write names in the system's code page. Text that is not UTF-8 is read as Latin-1,
-/// which keeps different names different and lets them into JSON.
-std::string as_utf8(std::string_view text);
+/// Text in whichever encoding ICU finds it to have, without a byte order mark. Spreadsheets, and
+/// old exporters, write the system's code page.
+std::string to_utf8(std::string_view bytes);
 
 /// "--name value", to be pasted. A POSIX shell always reads the value back as it is. cmd and
 /// PowerShell do so too unless it has a character that their double quotes do not protect.

@@ -4,6 +4,7 @@
 #include "trailbake/core/limits.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 
@@ -20,6 +21,17 @@ double time_noise(double time) {
 double frames_to_reach(double time, double rate) {
     constexpr double slack = 1e-3; // Of a frame.
     return std::ceil(time * rate - slack);
+}
+
+double standard_rate(double rate) {
+    constexpr double ntsc = 1000.0 / 1001;
+    constexpr std::array rates{24.0,  25.0,  30.0,      48.0,      50.0,     60.0,
+                               100.0, 120.0, 24 * ntsc, 30 * ntsc, 60 * ntsc};
+    const auto multiple = std::ranges::find_if(rates, [&](double standard) {
+        return std::abs(std::remainder(standard, rate)) < 1e-4 * standard && standard > rate / 2;
+    });
+    const auto next = std::ranges::find_if(rates, [&](double standard) { return standard > rate; });
+    return multiple != rates.end() ? *multiple : next != rates.end() ? *next : rate;
 }
 
 std::vector<double> time_grid(Span span, double rate) {

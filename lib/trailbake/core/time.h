@@ -25,6 +25,10 @@ constexpr double float_time_slack = 1e-6;
 /// `time * rate`, rounded up. A time within a thousandth of a frame after one counts as on it.
 double frames_to_reach(double time, double rate);
 
+/// A rate that every engine takes: the least multiple of `rate` that is one, or else the next above
+/// it. Above them all, `rate` itself.
+double standard_rate(double rate);
+
 /// Both ends of `span`, and each multiple of 1 / rate between them. Throws past the sample limit.
 std::vector<double> time_grid(Span span, double rate);
 

@@ -3,10 +3,14 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/bound_mesh.h"
+#include "trailbake/import/geometry.h"
+#include "trailbake/import/parts.h"
 
 namespace trailbake {
 namespace {
+
+/// A vertex with this much of its weight on one bone is rigid. Weights are often stored in a byte.
+constexpr double rigid_weight = 0.99;
 
 /// Exporters key every node, with this much noise on those that do not move.
 constexpr double key_noise = 1e-4;
@@ -66,35 +70,35 @@ int find_weapon_node(const Scene& scene, std::string_view name) {
 }
 
 /// The triangles whose corners all follow `node` more than all others together, in its space.
-RigidPart part_held_by(const BoundMesh& mesh, int node) {
-    RigidPart part{node};
-    const auto binding = [&](std::size_t vertex) -> const Binding& {
-        return mesh.bindings[mesh.holds[vertex].binding];
-    };
+RigidPart part_held_by(const Primitive& source, int node) {
     const auto is_held = [&](std::size_t vertex) {
         constexpr double over_half = 0.501; // Rounding must not decide between two even shares.
-        return binding(vertex).node == node && mesh.holds[vertex].share > over_half;
+        const Hold hold = heaviest_joint(source, vertex);
+        return source.joints[hold.joint] == node && hold.share > over_half;
     };
-    for (const auto& corners : mesh.triangles) {
+    RigidPart part{node};
+    for (std::size_t first = 0; first < source.mesh.indices.size(); first += 3) {
+        const auto corners = std::span(source.mesh.indices).subspan(first, 3);
         if (std::ranges::all_of(corners, is_held)) {
-            const std::size_t first = part.points.size();
-            part.triangles.push_back({first, first + 1, first + 2});
             for (const std::size_t vertex : corners) {
-                part.points.push_back(binding(vertex).to_node * mesh.points[vertex]);
+                part.points.push_back(source.inverse_binds[heaviest_joint(source, vertex).joint] *
+                                      source.mesh.positions[vertex]);
             }
         }
     }
     return part;
 }
 
-/// The one node that all of a mesh follows. The mesh must have a vertex.
-int only_holder(const BoundMesh& mesh) {
-    const int node = mesh.bindings[mesh.holds.front().binding].node;
-    if (std::ranges::any_of(mesh.holds, [&](const Hold& hold) {
-            return mesh.bindings[hold.binding].node != node || hold.share < rigid_weight;
-        })) {
-        fail("its mesh is not skinned wholly to one bone, so it is not a rigid weapon. Name the "
-             "weapon's own mesh or its bone, or give --bone, --base and --tip");
+/// The one node that all of a mesh follows. The mesh must have a triangle.
+int only_holder(const Primitive& part) {
+    const int node = part.joints[heaviest_joint(part, part.mesh.indices.front()).joint];
+    for (const std::size_t vertex : part.mesh.indices) {
+        const Hold hold = heaviest_joint(part, vertex);
+        if (part.joints[hold.joint] != node || hold.share < rigid_weight) {
+            fail(
+                "its mesh is not skinned wholly to one bone, so it is not a rigid weapon. Name the "
+                "weapon's own mesh or its bone, or give --bone, --base and --tip");
+        }
     }
     return node;
 }
@@ -143,18 +147,14 @@ void join_part(RigidPart& whole, const RigidPart& part, const Rig& rig) {
              node_address(rig, whole.node), node_address(rig, part.node));
     }
     whole.node = part.node;
-    const std::size_t first = whole.points.size();
     whole.points.insert(whole.points.end(), part.points.begin(), part.points.end());
-    for (const auto& corners : part.triangles) {
-        whole.triangles.push_back({first + corners[0], first + corners[1], first + corners[2]});
-    }
 }
 
 /// The meshes at `weapon` as one, in the space of the node that they all move with.
 RigidPart own_meshes(const Scene& scene, int weapon, const std::vector<int>& nodes) {
     RigidPart whole;
-    for (const BoundMesh& mesh : read_bound_meshes(scene, nodes)) {
-        if (mesh.triangles.empty()) {
+    for (const Primitive& mesh : read_parts(scene, nodes, Detail::shape)) {
+        if (mesh.mesh.indices.empty()) {
             continue;
         }
         RigidPart part = part_held_by(mesh, only_holder(mesh));
@@ -169,10 +169,10 @@ RigidPart own_meshes(const Scene& scene, int weapon, const std::vector<int>& nod
 /// What all the file's skins have on one bone.
 RigidPart weighted_faces(const Scene& scene, int bone) {
     RigidPart whole;
-    for (const BoundMesh& mesh : read_bound_meshes(scene, nodes_with_meshes(scene.rig))) {
+    for (const Primitive& mesh : read_parts(scene, nodes_with_meshes(scene.rig), Detail::shape)) {
         join_part(whole, part_held_by(mesh, bone), scene.rig);
     }
-    if (whole.triangles.empty()) {
+    if (whole.points.empty()) {
         fail_without_mesh(scene.rig, bone);
     }
     return whole;
@@ -212,11 +212,14 @@ FoundBlade find_weapon_blade(const Scene& weapon, std::string_view name, const A
         name.empty() ? nodes_with_meshes(rig) : meshes_at(rig, find_weapon_node(weapon, name));
     std::erase_if(nodes, [&](int node) { return is_collider_name(rig.nodes[node].name); });
     if (nodes.empty()) {
-        fail("there is no mesh to measure. Export the weapon's mesh as glTF, FBX or Collada");
+        fail("there is no mesh to measure. Export the weapon's mesh as glTF, FBX or OBJ");
     }
     RigidPart whole;
-    for (const BoundMesh& mesh : read_bound_meshes(weapon, nodes)) {
-        join_part(whole, {no_node, rest_points(rig, mesh), mesh.triangles}, rig);
+    for (const Primitive& part : read_parts(weapon, nodes, Detail::shape)) {
+        const std::vector<Vec3> points = rest_points(rig, part);
+        for (const std::size_t vertex : part.mesh.indices) {
+            whole.points.push_back(points[vertex]);
+        }
     }
     const BladeLine line = measure_blade(whole);
     return {no_node, in_tenths_of_millimetres(socket * line.base),

@@ -43,7 +43,7 @@ struct BvhWords {
         if (word.empty()) {
             fail("the file is cut short where {} should be. Copy it again", wanted);
         }
-        fail("it has '{}' where {} should be. Copy or export it again", as_utf8(word.substr(0, 20)),
+        fail("it has '{}' where {} should be. Copy or export it again", to_utf8(word.substr(0, 20)),
              wanted);
     }
 };
@@ -87,7 +87,7 @@ void read_joint(BvhWords& words, Bvh& bvh, int parent, bool is_end, std::size_t 
              limits::nesting, limits::nodes);
     }
     const auto number = static_cast<int>(bvh.nodes.size());
-    const std::string name = as_utf8(trim(words.take_until("{\r\n")));
+    const std::string name = to_utf8(trim(words.take_until("{\r\n")));
     Node& node =
         bvh.nodes.emplace_back(Node{is_end ? bvh.nodes[parent].name + "_end" : name, parent});
     bvh.channels.emplace_back();

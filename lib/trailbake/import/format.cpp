@@ -77,6 +77,9 @@ SceneReader* detect_format(std::string_view bytes, const Path& path) {
     if (named != known_formats.end() && named->read == content) {
         return content;
     }
+    if (content == nullptr && (extension == ".obj" || extension == ".ply" || extension == ".stl")) {
+        return read_mesh_scene;
+    }
     const bool only_json = content == read_gltf_scene && bytes.find("\"asset\"") == bytes.npos;
     if (found != known_formats.end() && !only_json) {
         fail("the content is {}, but the extension is '{}'. Rename the file to end in {}",

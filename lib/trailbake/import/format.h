@@ -11,6 +11,7 @@ SceneReader read_gltf_scene;    ///< glTF or GLB. Images are never opened.
 SceneReader read_fbx_scene;     ///< FBX 7. Curves are decoded, and checked, only on demand.
 SceneReader read_bvh_scene;     ///< As +Y up, with one clip.
 SceneReader read_collada_scene; ///< With LINEAR keys, as baked or sampled exports have.
+SceneReader read_mesh_scene;    ///< OBJ, PLY or STL, as metres with +Y up. It has no clip.
 
 /// The reader for the format that a file's content shows. Throws, with the cause, if it is not one
 /// that we read or not the one that the extension promises.

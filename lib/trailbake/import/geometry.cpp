@@ -42,10 +42,9 @@ Vec3 long_axis(const RigidPart& weapon) {
     double area = 0;
     Vec3 sum = Vec3::Zero();
     Mat3 moments = Mat3::Zero();
-    for (const auto& triangle : weapon.triangles) {
+    for (std::size_t first = 0; first < weapon.points.size(); first += 3) {
         Mat3 corners;
-        corners << weapon.points[triangle[0]], weapon.points[triangle[1]],
-            weapon.points[triangle[2]];
+        corners << weapon.points[first], weapon.points[first + 1], weapon.points[first + 2];
         const Vec3 side = corners.col(1) - corners.col(0);
         const double weight = side.cross(corners.col(2) - corners.col(0)).norm();
         const Vec3 total = corners.rowwise().sum();
@@ -104,11 +103,9 @@ Profile make_profile(const RigidPart& weapon, const Vec3& axis) {
     profile.low = bounds.min().y();
     profile.high = bounds.max().y();
     profile.sections.resize(section_count);
-    for (const auto& triangle : weapon.triangles) {
-        for (std::size_t corner = 0; corner < 3; ++corner) {
-            cut_edge(profile, profile.points[triangle[corner]],
-                     profile.points[triangle[(corner + 1) % 3]]);
-        }
+    for (std::size_t corner = 0; corner < profile.points.size(); ++corner) {
+        cut_edge(profile, profile.points[corner],
+                 profile.points[corner % 3 == 2 ? corner - 2 : corner + 1]);
     }
     profile.widths.reserve(section_count);
     for (const Slice& section : profile.sections) {

@@ -2,18 +2,14 @@
 
 #include "trailbake/anim/rig.h"
 
-#include <array>
 #include <vector>
 
 namespace trailbake {
 
-using Triangles = std::vector<std::array<std::size_t, 3>>;
-
 /// Triangles that move as one with a node of the rig.
 struct RigidPart {
-    int node = no_node; ///< The points are in its space.
-    std::vector<Vec3> points;
-    Triangles triangles;
+    int node = no_node;       ///< The points are in its space.
+    std::vector<Vec3> points; ///< Three for each triangle.
 };
 
 struct BladeLine {

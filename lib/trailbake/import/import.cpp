@@ -1,5 +1,6 @@
 #include "trailbake/import/import.h"
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/import/clip_names.h"
 #include "trailbake/import/events.h"
@@ -27,7 +28,7 @@ void apply_unit_scale(std::vector<Scene>& scenes, double metres_per_unit) {
 }
 
 /// Notes a skeleton whose size suggests a wrong unit, which is off by 40 times or more.
-void note_odd_size(Scene& scene) {
+void note_odd_size(const Scene& scene) {
     // Metres that characters span.
     constexpr double smallest = 0.05;
     constexpr double typical = 1.5;
@@ -46,10 +47,9 @@ void note_odd_size(Scene& scene) {
     const double size = bones < fewest_bones ? 0 : box.sizes().maxCoeff();
     if (size > largest || (size > 0 && size < smallest)) {
         const double factor = std::pow(10.0, std::round(std::log10(typical / size)));
-        scene.notes.push_back(fmt::format(
-            "the skeleton spans {:.3g} m, so its unit may be wrong. --unit-scale {:g} would make "
-            "that {:.3g} m",
-            size, scene.metres_per_unit * factor, size * factor));
+        note("the skeleton spans {:.3g} m, so its unit may be wrong. --unit-scale {:g} would make "
+             "that {:.3g} m",
+             size, scene.metres_per_unit * factor, size * factor);
     }
 }
 
@@ -70,12 +70,8 @@ void borrow_clips(Scene& scene, std::span<Scene> sources, const ImportOptions& o
             return retarget_clips(scene, source, source.states_unit || !unit_is_given,
                                   pairs[index]);
         });
-        scene.notes.insert(scene.notes.end(), source.notes.begin(), source.notes.end());
         clips.insert(clips.end(), moved.begin(), moved.end());
         stems.resize(clips.size(), to_text(source.path.stem()));
-        scene.side_files.push_back(source.path);
-        scene.side_files.insert(scene.side_files.end(), source.side_files.begin(),
-                                source.side_files.end());
     }
     add_borrowed_clips(scene.clips, std::move(clips), stems);
 }
@@ -86,11 +82,9 @@ Scene read_scene(Bytes bytes, const Path& path) {
     return within(to_text(path), [&] {
         const std::size_t size = bytes.size();
         Scene scene = detect_format(bytes, path)(std::move(bytes), path);
-        scene.bytes = size;
-        for (const Path& side_file : scene.side_files) {
-            scene.bytes += std::filesystem::file_size(side_file);
-        }
+        scene.bytes = size + (scene.gltf ? scene.gltf->side_bytes : 0);
         add_clip_aliases(scene);
+        scene.stored = scene.clips;
         return scene;
     });
 }

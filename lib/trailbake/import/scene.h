@@ -22,14 +22,13 @@ struct Scene {
     std::string up_axis = "+Y"; ///< The file's own; `rig.to_world` converts.
     Rig rig;
     std::vector<Clip> clips;
-    std::vector<Path> side_files;             ///< Every other file that was read.
+    std::vector<Clip> stored; ///< As the file has them, before a .meta or other files replace any.
     std::shared_ptr<const GltfFile> gltf;     ///< The document, if the file is glTF.
     std::shared_ptr<const fbx::Document> fbx; ///< The document, if the file is FBX.
     bool states_unit = true;                  ///< Otherwise the unit and the up axis are guesses.
     std::size_t bytes = 0;                    ///< Of the file, with its buffers.
     /// By a node's number, the name that its mesh has of its own.
     std::map<int, std::string> mesh_names;
-    std::vector<std::string> notes; ///< For the user: what looks wrong, and yet was read.
 };
 
 /// Replaces the scene's unit, in `rig.to_world` too.
@@ -38,7 +37,7 @@ void set_unit(Scene& scene, double metres_per_unit);
 /// The track with `translation` in place of its own, at all times.
 Track with_rest_translation(Track track, const Vec3& translation);
 
-/// For formats that state no frame rate: the first common one on which all these keys fall.
+/// For formats that state no frame rate: the common one that these keys lie on.
 double guess_frame_rate(const std::vector<double>& times);
 
 } // namespace trailbake

@@ -3,7 +3,6 @@
 #include "trailbake/anim/mirror.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/anim/retime.h"
-#include "trailbake/core/csv.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/clip_names.h"
@@ -12,6 +11,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <set>
+#include <utility>
 
 namespace trailbake {
 namespace {
@@ -27,7 +27,7 @@ YAML::Node yaml_member(const YAML::Node& owner, const char* key) {
 
 std::string yaml_text(const YAML::Node& owner, const char* key) {
     const YAML::Node value = yaml_member(owner, key);
-    return value.IsScalar() ? as_utf8(value.Scalar()) : "";
+    return value.IsScalar() ? value.Scalar() : "";
 }
 
 double yaml_number(const YAML::Node& owner, const char* key,
@@ -46,6 +46,15 @@ YAML::Node yaml_list(const YAML::Node& owner, const char* key) {
     const YAML::Node list = yaml_member(owner, key);
     if (!list.IsSequence() && !list.IsNull()) {
         fail("{}: {} is not a list. Let Unity save the file again", line_of(list), key);
+    }
+    // Aliases could make a small file stand for a vast one. Each has the place of its anchor.
+    int previous = owner.Mark().pos;
+    for (const YAML::Node& item : list) {
+        if (item.Mark().pos <= std::exchange(previous, item.Mark().pos)) {
+            fail(
+                "{}: {} uses a YAML alias, which Unity never writes. Let Unity save the file again",
+                line_of(owner), key);
+        }
     }
     return list;
 }
@@ -95,7 +104,9 @@ Clip read_slice(const Scene& scene, const YAML::Node& entry) {
     const Clip& take = find_take(scene, entry);
     const Span range = slice_range(take, entry);
     Clip clip = range.length() > 0 ? trim_clip(take, range) : pose_at(take, range.from);
+    clip.animation = take.animation;
     if (yaml_number(entry, "mirror", 0) != 0) {
+        clip.mirrored_on_import = true;
         clip = within(line_of(entry["mirror"]), [&] { return mirror_clip(scene.rig, clip); });
     }
     clip.name = yaml_text(entry, "name");
@@ -115,7 +126,6 @@ Clip read_slice(const Scene& scene, const YAML::Node& entry) {
 }
 
 void apply_meta(Scene& scene, const Bytes& text) {
-    check_is_utf8_text(text);
     const YAML::Node animations =
         yaml_member(yaml_member(YAML::Load(text), "ModelImporter"), "animations");
     if (!animations.IsMap() || !animations["clipAnimations"].IsDefined()) {
@@ -163,7 +173,7 @@ Scene* described_scene(std::span<Scene> scenes, const Path& meta) {
 void apply_unity_metas(std::span<Scene> scenes, const std::vector<Path>& metas) {
     std::set<const Scene*> described;
     for (const Path& meta : metas) {
-        const Bytes text = read_file(meta);
+        const std::string text = read_text_file(meta);
         Scene* scene = described_scene(scenes, meta);
         // A glob takes in the files of a recipe's other inputs too.
         std::error_code missing;
@@ -185,7 +195,7 @@ void apply_unity_metas(std::span<Scene> scenes, const std::vector<Path>& metas) 
                 apply_meta(*scene, text);
             } catch (const YAML::Exception& error) {
                 fail("line {}: not valid YAML: {}. Let Unity save the file again",
-                     std::max(error.mark.line, 0) + 1, as_utf8(error.msg));
+                     std::max(error.mark.line, 0) + 1, error.msg);
             }
         });
     }

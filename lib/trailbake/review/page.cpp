@@ -100,7 +100,7 @@ std::string json_for_html(const Json& value) {
 } // namespace
 
 Bytes preview_page(const PlayedFile& file, const PreviewOptions& options,
-                   const std::vector<std::string>& hidden) {
+                   const std::vector<std::string>& hidden, const std::vector<std::string>& notes) {
     Bytes page = page_template();
     if (page.empty()) {
         fail("the HTML preview is off in this build. Write a .png, or build again with Node.js and "
@@ -127,7 +127,7 @@ Bytes preview_page(const PlayedFile& file, const PreviewOptions& options,
                     {"speed", options.speed.value_or(1)},
                     {"background", options.background ? to_json(*options.background) : Json()},
                     {"hidden", hidden},
-                    {"notes", file.warnings},
+                    {"notes", notes},
                     {"metadata", format_json(*file.metadata)},
                     {"glb", to_base64(standalone_glb(file))}};
     constexpr std::string_view mark = "@DATA@";

@@ -10,6 +10,6 @@ namespace trailbake {
 /// The meshes that `hidden` names start switched off.
 /// Throws in a build that was made without Node.js.
 Bytes preview_page(const PlayedFile& file, const PreviewOptions& options,
-                   const std::vector<std::string>& hidden);
+                   const std::vector<std::string>& hidden, const std::vector<std::string>& notes);
 
 } // namespace trailbake

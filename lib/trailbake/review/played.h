@@ -26,7 +26,6 @@ struct PlayedFile {
     /// The sections of a JSON trail as a strip from base to tip, with time as u.
     std::optional<Primitive> sections;
     std::shared_ptr<const Json> metadata; ///< An object; empty if trailbake did not write the file.
-    std::vector<std::string> warnings;    ///< What could not be read, and is left out.
 };
 
 /// Reads any glTF, GLB or FBX file, or a JSON trail or rope. Errors name the file.

@@ -21,10 +21,7 @@ Job recorded_job(const BakedClip& baked, const Settings& flags) {
             ? none
             : baked.figures->value("options", baked.effect->value("options", none));
     for (const Option& option : kind_row(Kind::trail).options) {
-        const bool places = option.group == "Motion" || option.group == "Blending" ||
-                            option.name.ends_with("unit-scale") ||
-                            option.name.starts_with("weapon-") || option.name == "bone";
-        if (places && options.contains(option.name) && !draft.given.has(option.name)) {
+        if (option.poses && options.contains(option.name) && !draft.given.has(option.name)) {
             within("its metadata", [&] { set_option(draft, option, options.at(option.name)); });
         }
     }
@@ -79,9 +76,6 @@ int graft(PlayedFile& whole, const PlayedFile& model, int parent,
         }
         whole.parts.push_back(std::move(part));
     }
-    std::ranges::copy(model.warnings, std::back_inserter(whole.warnings));
-    std::ranges::copy(model.scene.side_files, std::back_inserter(whole.scene.side_files));
-    whole.scene.side_files.push_back(model.scene.path);
     return offset;
 }
 

@@ -2,9 +2,8 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/curve/frames.h"
-#include "trailbake/import/bound_mesh.h"
-#include "trailbake/import/gltf/meshes.h"
 #include "trailbake/import/import.h"
+#include "trailbake/import/parts.h"
 
 namespace trailbake::rope {
 namespace {
@@ -23,16 +22,26 @@ std::vector<Vec3> face_normals(const Mesh& mesh) {
     return normals;
 }
 
-/// An effect has one material, so a piece's own becomes the colours of its vertices.
+/// The vertices that a part uses. An effect has one material, so the part's becomes their colours.
 Mesh painted(const Primitive& primitive) {
     const Mesh& source = primitive.mesh;
-    Mesh mesh{.positions = source.positions,
-              .uvs = source.uvs,
-              .normals = source.normals.empty() ? face_normals(source) : source.normals,
-              .colors = source.colors,
-              .indices = source.indices};
-    mesh.uvs.resize(mesh.positions.size(), Vec2::Zero());
-    mesh.colors.resize(mesh.positions.size(), Vec4::Ones());
+    const std::vector<Vec3> normals =
+        source.normals.empty() ? face_normals(source) : source.normals;
+    std::map<std::uint32_t, std::uint32_t> numbers;
+    for (const std::uint32_t vertex : source.indices) {
+        numbers[vertex] = 0;
+    }
+    Mesh mesh;
+    for (auto& [vertex, number] : numbers) {
+        number = static_cast<std::uint32_t>(mesh.positions.size());
+        mesh.positions.push_back(source.positions[vertex]);
+        mesh.normals.push_back(normals[vertex]);
+        mesh.uvs.push_back(source.uvs.empty() ? Vec2::Zero() : source.uvs[vertex]);
+        mesh.colors.push_back(source.colors.empty() ? Vec4::Ones() : source.colors[vertex]);
+    }
+    for (const std::uint32_t vertex : source.indices) {
+        mesh.indices.push_back(numbers[vertex]);
+    }
     for (std::size_t vertex = 0; vertex < mesh.positions.size(); ++vertex) {
         mesh.normals[vertex] = unit_or(mesh.normals[vertex], Vec3::UnitY());
         const Vec3 tangent = mesh.normals[vertex].unitOrthogonal();
@@ -44,44 +53,20 @@ Mesh painted(const Primitive& primitive) {
     return mesh;
 }
 
-void add_placed(Mesh& whole, const Affine& place, const Primitive& primitive) {
-    if (place.linear().determinant() != 0) {
-        append_mesh(whole, transformed(place, painted(primitive)));
-    }
-}
-
-/// Of FBX and Collada only the triangles are read, so these are white.
-Mesh bare_meshes(const Scene& scene) {
-    Mesh whole;
-    for (const BoundMesh& bound : read_bound_meshes(scene, nodes_with_meshes(scene.rig))) {
-        const Binding& binding =
-            bound.bindings.at(bound.holds.empty() ? 0 : bound.holds[0].binding);
-        add_placed(whole, rest_matrix(scene.rig, binding.node) * binding.to_node,
-                   to_primitive(scene.rig, bound));
-    }
-    return whole;
-}
-
-Mesh gltf_meshes(const Scene& scene, std::vector<Path>& files_read) {
-    const GltfMeshes meshes = read_gltf_meshes(scene, nodes_with_meshes(scene.rig), true);
-    files_read.insert(files_read.end(), meshes.image_files.begin(), meshes.image_files.end());
-    if (!meshes.warnings.empty()) {
-        fail("{}: {}", to_text(scene.path), meshes.warnings.front());
-    }
-    Mesh whole;
-    for (const Primitive& primitive : meshes.primitives) {
-        add_placed(whole,
-                   rest_matrix(scene.rig, primitive.joints.at(0)) * primitive.inverse_binds.at(0),
-                   primitive);
-    }
-    return whole;
-}
-
 /// All the file's meshes as one, at rest and in metres.
-Mesh read_piece(const Path& path, std::vector<Path>& files_read) {
-    const Scene scene = load_scene({.input = path});
-    files_read.insert(files_read.end(), scene.side_files.begin(), scene.side_files.end());
-    Mesh whole = scene.gltf ? gltf_meshes(scene, files_read) : bare_meshes(scene);
+Mesh read_piece(const Path& path) {
+    const Scene scene = read_scene(read_file(path), path);
+    Mesh whole;
+    const std::vector<Primitive> parts = within(to_text(path), [&] {
+        return read_parts(scene, nodes_with_meshes(scene.rig), Detail::look);
+    });
+    for (const Primitive& part : parts) {
+        const std::size_t joint = part.mesh.positions.empty() ? 0 : heaviest_joint(part, 0).joint;
+        const Affine place = rest_matrix(scene.rig, part.joints[joint]) * part.inverse_binds[joint];
+        if (place.linear().determinant() != 0) {
+            append_mesh(whole, transformed(place, painted(part)));
+        }
+    }
     if (whole.indices.empty()) {
         fail("{} has no triangles. Name a file with a mesh", to_text(path));
     }
@@ -112,10 +97,10 @@ void fit_link(Pieces& pieces, std::optional<double> spacing) {
 Pieces read_pieces(const RopeOptions& options) {
     Pieces pieces;
     if (!options.end.empty()) {
-        pieces.end = within("--end", [&] { return read_piece(options.end, pieces.files_read); });
+        pieces.end = within("--end", [&] { return read_piece(options.end); });
     }
     if (!options.link.empty()) {
-        pieces.link = within("--link", [&] { return read_piece(options.link, pieces.files_read); });
+        pieces.link = within("--link", [&] { return read_piece(options.link); });
         fit_link(pieces, options.link_spacing);
     }
     return pieces;

@@ -11,7 +11,6 @@ struct Pieces {
     Mesh end;
     Mesh link; ///< It joins the origin to (0, link_spacing, 0).
     double link_spacing = 0;
-    std::vector<Path> files_read; ///< Besides the two that were named.
 };
 
 Pieces read_pieces(const RopeOptions& options);

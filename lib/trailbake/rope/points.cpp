@@ -3,8 +3,8 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/files.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
+#include "trailbake/core/units.h"
 
 #include <nlohmann/json.hpp>
 
@@ -13,21 +13,14 @@
 namespace trailbake {
 namespace {
 
-constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
+const TableLayout point_layout{"point",
+                               {{{"x", "px", "posx"}, Measure::length, Need::optional},
+                                {{"y", "py", "posy"}, Measure::length, Need::optional},
+                                {{"z", "pz", "posz"}, Measure::length, Need::optional},
+                                {{"width"}, Measure::length, Need::titled}}};
 
 /// Adds to the last frame.
-void add_point(PointFrames& result, std::span<const double> numbers) {
-    if (numbers.size() != 2 && numbers.size() != 3) {
-        fail("a point is x,y or x,y,z, and this has {} numbers", numbers.size());
-    }
-    const bool flat = numbers.size() == 2;
-    if (result.frames.front().empty()) {
-        result.flat = flat;
-    } else if (flat != result.flat) {
-        fail("this point has {} numbers and the first has {}. Give all points in 2D or all in 3D",
-             numbers.size(), result.flat ? 2 : 3);
-    }
-    const Vec3 point(numbers[0], numbers[1], flat ? 0 : numbers[2]);
+void add_point(PointFrames& result, const Vec3& point) {
     if (!(point.cwiseAbs().maxCoeff() <= limits::metres)) {
         fail("a coordinate is past the limit of {:g} m", limits::metres);
     }
@@ -70,35 +63,32 @@ const Json* member_of(const Json& object, std::string_view key) {
     return nullptr;
 }
 
-/// Spreadsheet converters put numbers in quotes.
-double json_number(const Json& value, decltype(to_number)* read_text = to_metres) {
-    const std::optional<double> number = value.is_number()   ? value.get<double>()
-                                         : value.is_string() ? read_text(value.get<std::string>())
-                                                             : std::nullopt;
-    if (!number) {
-        fail("{:.40} is not a number", format_json_line(value));
-    }
-    return *number;
-}
-
-std::vector<double> json_coordinates(const Json& point) {
-    std::vector<double> numbers;
-    if (point.is_array() || point.is_string()) {
-        for (const Json& number : json_pieces(point, ',')) {
-            numbers.push_back(json_number(number));
+/// Adds each row to the last frame. Of two coordinates each keeps its axis: x and z are a plan.
+TakeRow point_taker(PointFrames& result) {
+    return [&result, first = std::string()](std::span<const Cell> cells) mutable {
+        Vec3 point = Vec3::Zero();
+        std::string axes;
+        for (int axis = 0; axis < 3; ++axis) {
+            point[axis] = cells[axis].number.value_or(0);
+            axes.append(cells[axis].number ? 1 : 0, "xyz"[axis]);
         }
-        return numbers;
-    }
-    if (!member_of(point, "x") || !member_of(point, "y")) {
-        fail(R"({:.40} is not a point. Write [x, y], [x, y, z] or {{"x": 0, "y": 0}})",
-             format_json_line(point));
-    }
-    for (const std::string_view axis : axis_names) {
-        if (const Json* value = member_of(point, axis)) {
-            numbers.push_back(json_number(*value));
+        if (axes.size() < 2) {
+            fail("this is not a point. Write x,y or x,y,z");
         }
-    }
-    return numbers;
+        first = first.empty() ? axes : first;
+        if (axes != first) {
+            fail("this point has {} and the first has {}. Give all points the same", axes, first);
+        }
+        result.flat = axes == "xy" && (result.flat || result.frames.size() == 1);
+        const std::size_t index = result.frames.back().size();
+        add_point(result, point);
+        const std::optional<double> width = cells[3].number;
+        if (width && result.frames.size() == 1) {
+            add_width(result, *width);
+        } else if (width && (index >= result.widths.size() || result.widths[index] != width)) {
+            fail("its width differs from the first frame's. A point keeps one width");
+        }
+    };
 }
 
 void check_same_count(const PointFrames& result) {
@@ -114,94 +104,9 @@ void add_json_frame(PointFrames& result, double time, const Json* points) {
              R"("points": [[x, y], ...]}}, ...]}})");
     }
     add_point_frame(result, time);
-    for (const Json& point : *points) {
-        within(fmt::format("point {}", result.frames.back().size() + 1), [&] {
-            add_point(result, json_coordinates(point));
-            const Json* width = member_of(point, "width");
-            const std::size_t index = result.frames.back().size() - 1;
-            if (width != nullptr && result.frames.size() == 1) {
-                add_width(result, json_number(*width));
-            } else if (width != nullptr && (index >= result.widths.size() ||
-                                            result.widths[index] != json_number(*width))) {
-                fail("its width differs from the first frame's. A point keeps one width");
-            }
-        });
-    }
+    read_json_rows(*points, point_layout, point_taker(result));
     check_widths(result);
     check_same_count(result);
-}
-
-std::optional<std::size_t> axis_column(const NumberTable& table, std::string_view axis) {
-    return find_column(table.names, {axis, fmt::format("p{}", axis), fmt::format("pos{}", axis)});
-}
-
-/// Metres for one unit of a column, by its name.
-double column_metres(const NumberTable& table, std::size_t column) {
-    const std::string unit = table.names.empty() ? "" : column_unit(table.names[column]);
-    return unit == "mm" ? 0.001 : unit == "cm" ? 0.01 : 1;
-}
-
-/// The columns named for axes if there are at least two. Otherwise all but the width and any that
-/// count the rows or give their times.
-std::vector<std::size_t> coordinate_columns(const NumberTable& table,
-                                            std::optional<std::size_t> width) {
-    std::vector<std::size_t> columns;
-    for (const std::string_view axis : axis_names) {
-        if (const std::optional<std::size_t> column = axis_column(table, axis)) {
-            columns.push_back(*column);
-        }
-    }
-    if (columns.size() >= 2) {
-        return columns;
-    }
-    constexpr std::array counters{"", "#", "id", "index", "n", "no", "point", "time", "t"};
-    columns.clear();
-    for (std::size_t column = 0; column < table.rows[0].values.size(); ++column) {
-        if (table.names.empty() ||
-            (column != width &&
-             std::ranges::find(counters, table.names[column]) == counters.end())) {
-            columns.push_back(column);
-        }
-    }
-    if (columns.size() != 2 && columns.size() != 3) {
-        fail("there are {} columns of numbers. "
-             "Name two or three of them x, y and z in a header row",
-             table.rows[0].values.size());
-    }
-    return columns;
-}
-
-PointFrames read_table_points(std::string_view text) {
-    const NumberTable table = read_number_table(text);
-    const std::optional<std::size_t> width = find_column(table.names, {"width"});
-    const std::vector<std::size_t> columns = coordinate_columns(table, width);
-    std::vector<double> units(columns.size());
-    std::ranges::transform(columns, units.begin(),
-                           [&](std::size_t column) { return column_metres(table, column); });
-    const double width_unit = width ? column_metres(table, *width) : 1;
-    PointFrames result;
-    add_point_frame(result, 0);
-    std::vector<double> numbers(columns.size());
-    for (const NumberRow& row : table.rows) {
-        for (std::size_t axis = 0; axis < columns.size(); ++axis) {
-            numbers[axis] = row.values[columns[axis]] * units[axis];
-        }
-        within(fmt::format("line {}", row.line), [&] {
-            add_point(result, numbers);
-            if (width) {
-                add_width(result, row.values[*width] * width_unit);
-            }
-        });
-    }
-    // Of two columns, one named z keeps its axis: x and z are a plan, seen from above.
-    if (result.flat && axis_column(table, "z")) {
-        const bool has_x = axis_column(table, "x").has_value();
-        for (Vec3& point : result.frames[0]) {
-            point = has_x ? Vec3(point.x(), 0, point.y()) : Vec3(0, point.x(), point.y());
-        }
-        result.flat = false;
-    }
-    return result;
 }
 
 /// The text of each point. Spaces, semicolons and parentheses separate points, but a space beside a
@@ -266,10 +171,13 @@ PointFrames read_json_points(const Json& document) {
     for (const Json& frame : *frames) {
         within(fmt::format("frame {}", result.frames.size() + 1), [&] {
             const Json* time = member_of(frame, "time");
-            if (!time) {
+            const std::optional<double> seconds =
+                !time ? std::nullopt
+                      : to_seconds(time->is_string() ? time->get<std::string>() : time->dump());
+            if (!seconds) {
                 fail(R"(it has no "time", in seconds)");
             }
-            add_json_frame(result, json_number(*time, to_seconds), member_of(frame, "points"));
+            add_json_frame(result, *seconds, member_of(frame, "points"));
         });
     }
     return result;
@@ -279,19 +187,14 @@ PointFrames read_inline_points(std::string_view text) {
     if (trim(text).starts_with('[')) {
         return read_json_points(parse_json(text));
     }
-    PointFrames result;
-    add_point_frame(result, 0);
-    for (const std::string& piece : inline_pieces(text)) {
-        within(fmt::format("point {}", result.frames[0].size() + 1), [&] {
-            const std::optional<Vec3> point = to_point(piece);
-            if (!point) {
-                fail("'{:.40}' is not x,y or x,y,z. Put a space between points: \"0,0 1,0 1,1\"",
-                     piece);
-            }
-            add_point(result, {point->data(), split(piece, ',').size()});
-        });
+    const std::vector<std::string> pieces = inline_pieces(text);
+    for (const std::string& piece : pieces) {
+        if (!to_point(piece)) {
+            fail("'{:.40}' is not x,y or x,y,z. Put a space between points: \"0,0 1,0 1,1\"",
+                 piece);
+        }
     }
-    return result;
+    return read_json_points(pieces);
 }
 
 void check_points(const PointFrames& points) {
@@ -303,7 +206,7 @@ void check_points(const PointFrames& points) {
     for (std::size_t frame = 0; frame < points.frames.size(); ++frame) {
         add_point_frame(checked, points.times[frame]);
         for (const Vec3& point : points.frames[frame]) {
-            add_point(checked, {point.data(), 3});
+            add_point(checked, point);
         }
         check_same_count(checked);
     }
@@ -314,13 +217,16 @@ void check_points(const PointFrames& points) {
 }
 
 PointFrames read_points_file(const Path& path) {
-    const Bytes bytes = read_file(path);
-    const std::string extension = extension_of(path);
-    const std::string_view text = trim(without_byte_order_mark(bytes));
-    const bool json = extension == ".json" ||
-                      (extension != ".csv" && (text.starts_with('[') || text.starts_with('{')));
+    const std::string text = read_text_file(path);
     return within(to_text(path), [&] {
-        return json ? read_json_points(parse_json(bytes)) : read_table_points(bytes);
+        if (looks_like_json(text)) {
+            return read_json_points(parse_json(text));
+        }
+        PointFrames result;
+        add_point_frame(result, 0);
+        read_table(text, point_layout, point_taker(result));
+        check_widths(result);
+        return result;
     });
 }
 

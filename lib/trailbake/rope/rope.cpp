@@ -1,5 +1,6 @@
 #include "trailbake/rope/rope.h"
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/playback/morph.h"
 #include "trailbake/rope/cost.h"
@@ -115,9 +116,8 @@ Rope bake_rope(const RopeRequest& request, std::span<const Clip> clips) {
         result.reports[index].clip = &clips[index];
     }
     for (const rope::Strand& strand : lines.strands) {
-        result.notes.insert(result.notes.end(), strand.notes.begin(), strand.notes.end());
+        std::ranges::for_each(strand.notes, add_note);
     }
-    result.files_read = shape.pieces.files_read;
     Baked& baked = result.baked;
     baked.parent = lines.parent;
     baked.material = material;

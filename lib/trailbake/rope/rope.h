@@ -20,8 +20,6 @@ struct Rope {
     double rest_length = 0;          ///< What a hung rope was given, and otherwise `length`.
     double tile_length = 0;          ///< Metres for each 1 of u.
     std::vector<RopeReport> reports; ///< One for each animation, or one for a static rope.
-    std::vector<std::string> notes;  ///< For the user.
-    std::vector<Path> files_read;    ///< Besides those that the options name.
 };
 
 struct RopeRequest {

@@ -1,18 +1,9 @@
 #pragma once
 
-#include "trailbake/playback/baked.h"
+#include "trailbake/playback/effect.h"
 #include "trailbake/trail/strokes.h"
 
 namespace trailbake {
-
-/// The blade at one row of a static trail.
-struct Section {
-    double time = 0;
-    Blade blade;
-    double alpha = 1;         ///< The window's fade.
-    std::size_t strip = 0;    ///< Sections of one strip are joined.
-    bool is_crescent = false; ///< Whether that fade is the default one, which starts at one side.
-};
 
 /// The rows of the whole sweep: those that the path needs, and those where the look has a key.
 /// To stay within `max_triangles` it gives up as little of the tolerance as it must.

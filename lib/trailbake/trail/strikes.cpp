@@ -1,6 +1,7 @@
 #include "trailbake/trail/strikes.h"
 
 #include "trailbake/anim/body.h"
+#include "trailbake/anim/jumps.h"
 
 #include <numeric>
 #include <utility>
@@ -74,23 +75,6 @@ int carrier_of(const Rig& rig, const Clip& clip, int bone) {
         }
     }
     return carrier;
-}
-
-/// Cuts the first frame of the clip, or after a cut, if it is a jump, as from an opening T-pose.
-std::vector<Span> with_false_starts(const BladeMotion& blade, std::vector<Span> cuts) {
-    constexpr double jump_ratio = 8; // Over the next frame.
-    const double frame = 1 / blade.motion.frame_rate;
-    std::vector<double> starts(cuts.size() + 1);
-    std::transform(cuts.begin(), cuts.end(), starts.begin(),
-                   [](const Span& cut) { return cut.to; });
-    for (const double start : starts) {
-        const Blade second = blade.at(start + frame);
-        if (distance(blade.at(start), second) >
-            jump_ratio * distance(second, blade.at(start + 2 * frame))) {
-            cuts.push_back({start, start + frame - 2 * step_margin});
-        }
-    }
-    return merge_spans(std::move(cuts));
 }
 
 /// On the clip's own frames, but near 30 Hz: faster capture would add only its noise.

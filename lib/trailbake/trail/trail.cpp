@@ -1,15 +1,39 @@
 #include "trailbake/trail/trail.h"
 
+#include "trailbake/anim/jumps.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/playback/morph.h"
-#include "trailbake/trail/cuts.h"
+#include "trailbake/trail/peak.h"
+#include "trailbake/trail/still.h"
 #include "trailbake/trail/strikes.h"
 #include "trailbake/trail/strip.h"
 
 namespace trailbake {
 namespace {
+
+/// When one clip draws.
+struct Strikes {
+    const Clip* clip = nullptr;
+    std::vector<Span> cuts;
+    std::vector<Span> windows;
+    std::vector<Strike> each; ///< One for each window.
+};
+
+/// The spans in which nothing is drawn, sorted and apart: the user's cuts, and the blade's jumps.
+std::vector<Span> find_cuts(const BladeMotion& blade, const Timing& timing, bool moves) {
+    std::vector<Span> cuts = timing.no_cuts ? std::vector<Span>() : find_jumps(blade, moves);
+    for (const Span& cut : timing.cuts) {
+        if (cut.from >= blade.motion.duration) {
+            fail("--cut {:g} is past the end of the clip, at {:g} s", cut.from,
+                 blade.motion.duration);
+        }
+        cuts.push_back(cut.length() > 0 ? cut : around_step(blade, cut.from));
+    }
+    return merge_spans(std::move(cuts));
+}
 
 std::vector<Span> given_windows(const Timing& timing, double duration) {
     std::vector<Span> windows;
@@ -23,18 +47,18 @@ std::vector<Span> given_windows(const Timing& timing, double duration) {
     return windows.empty() ? std::vector<Span>{{0, duration}} : merge_spans(std::move(windows));
 }
 
-std::vector<Span> choose_windows(Trail& trail, const BladeMotion& blade, const TrailReport& report,
-                                 const Rig& rig, const TrailSetup& options) {
+std::vector<Span> choose_windows(const BladeMotion& blade, const Strikes& timed, const Rig& rig,
+                                 const TrailSetup& options) {
     const Timing& timing = options.timing;
     if (!timing.find_windows) {
         return given_windows(timing, blade.motion.duration);
     }
-    const std::vector<Span> strikes = find_strikes(rig, *report.clip, options, report.cuts);
-    std::string note = report.clip->name + ":";
+    const std::vector<Span> strikes = find_strikes(rig, *timed.clip, options, timed.cuts);
+    std::string text = timed.clip->name + ":";
     for (const Span& strike : strikes) {
-        note += fmt::format(" --window {}:{}", strike.from, strike.to);
+        text += fmt::format(" --window {}:{}", strike.from, strike.to);
     }
-    trail.notes.push_back(strikes.empty() ? note + " has no strike, so it gets no trail" : note);
+    add_note(strikes.empty() ? text + " has no strike, so it gets no trail" : text);
     return strikes.empty() ? strikes : given_windows({.windows = strikes}, blade.motion.duration);
 }
 
@@ -75,23 +99,21 @@ Timing with_breaks_on_frames(Timing timing, double rate, double duration) {
 }
 
 /// Names the jumps that break a window, unless the user asked for them.
-void note_cuts(Trail& trail, const TrailReport& report, const Timing& timing) {
+void note_cuts(const Strikes& timed, const Timing& timing) {
     std::vector<std::string> times;
-    for (const Span& cut : report.cuts) {
+    for (const Span& cut : timed.cuts) {
         const auto meets = [&](const Span& span) {
             return span.from <= cut.to && cut.from <= span.to;
         };
-        if (std::ranges::any_of(report.windows, meets) &&
-            std::ranges::none_of(timing.cuts, meets)) {
+        if (std::ranges::any_of(timed.windows, meets) && std::ranges::none_of(timing.cuts, meets)) {
             times.push_back(fmt::format("{:.3f} s", cut.to));
         }
     }
     constexpr std::size_t most_listed = 6;
     if (!times.empty()) {
-        trail.notes.push_back(
-            fmt::format("{}: the blade jumps, so the trail is cut at {}{}", report.clip->name,
-                        join(std::span(times).first(std::min(times.size(), most_listed))),
-                        times.size() > most_listed ? ", ..." : ""));
+        note("{}: the blade jumps, so the trail is cut at {}{}", timed.clip->name,
+             join(std::span(times).first(std::min(times.size(), most_listed))),
+             times.size() > most_listed ? ", ..." : "");
     }
 }
 
@@ -114,31 +136,29 @@ bool sweeps_area(const std::vector<Stroke>& strokes) {
 
 /// With no window, a jump can carry a blade along its own length too. So the thrust must then be
 /// one that --window auto would find, or all that the blade does.
-bool is_meant_thrust(const Strike& strike, const TrailReport& report, const Rig& rig,
+bool is_meant_thrust(const Strike& strike, const Strikes& timed, const Rig& rig,
                      const TrailSetup& options, const std::vector<Stroke>& strokes) {
     const auto holds_peak = [&](const Span& found) { return found.contains(strike.peak.time); };
     return !options.blade.width &&
            (options.timing.has_windows() || !sweeps_area(strokes) ||
-            std::ranges::any_of(find_strikes(rig, *report.clip, options, report.cuts), holds_peak));
+            std::ranges::any_of(find_strikes(rig, *timed.clip, options, timed.cuts), holds_peak));
 }
 
-void add_strikes(TrailReport& report, const Rig& rig, const TrailSetup& options,
+void add_strikes(Strikes& timed, const Rig& rig, const TrailSetup& options,
                  const std::vector<Stroke>& strokes) {
-    for (const Span& window : report.windows) {
-        Strike& strike = report.strikes.emplace_back(describe_strike(window, strokes));
-        if (strike.thrust && !is_meant_thrust(strike, report, rig, options, strokes)) {
+    for (const Span& window : timed.windows) {
+        Strike& strike = timed.each.emplace_back(describe_strike(window, strokes));
+        if (strike.thrust && !is_meant_thrust(strike, timed, rig, options, strokes)) {
             strike.thrust.reset();
         }
-        report.length += strike.length;
-        report.peak_speed = std::max(report.peak_speed, strike.peak.speed);
     }
 }
 
 /// Gives each stroke its fades, and the thrusts that fall in it. A cross needs no streak.
-void shape_strokes(std::vector<Stroke>& strokes, const TrailReport& report, const Motion& motion,
+void shape_strokes(std::vector<Stroke>& strokes, const Strikes& timed, const Motion& motion,
                    const TrailSetup& options) {
     std::vector<Span> thrusts;
-    for (const Strike& strike : report.strikes) {
+    for (const Strike& strike : timed.each) {
         if (strike.thrust && options.blade.profile == TrailProfile::ribbon) {
             thrusts.push_back(*strike.thrust);
         }
@@ -186,6 +206,12 @@ void check_size(const TrailRequest& request, const TrailSetup& options, const Cl
         check_frame_count(static_cast<std::size_t>(seconds * limits::least_target_rate),
                           playback.max_targets.value_or(portable_targets));
     }
+    if (playback.form == Playback::skinned && !playback.joints &&
+        largest_value(options.timing.lifetime) > limits::skinned_lifetime) {
+        fail("no skin follows a trail of over {:g} s closely. Give a shorter --lifetime, or "
+             "--playback static; or choose the number of --joints",
+             limits::skinned_lifetime);
+    }
     const double keys = clip.duration * playback.key_rate.in_clip(clip.frame_rate).value_or(0) *
                         playback.joints.value_or(portable_joints);
     if (playback.form == Playback::skinned && keys > limits::keys) {
@@ -195,10 +221,46 @@ void check_size(const TrailRequest& request, const TrailSetup& options, const Cl
     }
 }
 
-/// Adds the clip's report, and returns its strokes; or nothing if it has no window.
-std::optional<Drawing> draw_clip(Trail& trail, const TrailRequest& request,
-                                 const TrailSetup& options, const Clip& clip,
-                                 const std::optional<Clip>& unkeyed) {
+Json spans_json(const std::vector<Span>& spans) {
+    Json json = Json::array();
+    for (const Span& span : spans) {
+        json.push_back({span.from, span.to});
+    }
+    return json;
+}
+
+Json strikes_json(const std::vector<Strike>& strikes) {
+    Json json = Json::array();
+    for (const Strike& strike : strikes) {
+        json.push_back({{"from", strike.window.from},
+                        {"to", strike.window.to},
+                        {"thrust", strike.thrust.has_value()},
+                        {"peak",
+                         {{"time", strike.peak.time},
+                          {"speed", strike.peak.speed},
+                          {"position", to_json(strike.peak.position)},
+                          {"direction", to_json(strike.peak.direction)}}}});
+    }
+    return json;
+}
+
+Json clip_figures(const Strikes& strikes) {
+    double length = 0;
+    double peak_speed = 0;
+    for (const Strike& strike : strikes.each) {
+        length += strike.length;
+        peak_speed = std::max(peak_speed, strike.peak.speed);
+    }
+    return {{"duration", strikes.clip->duration}, {"windows", spans_json(strikes.windows)},
+            {"cuts", spans_json(strikes.cuts)},   {"length", length},
+            {"peak_speed", peak_speed},           {"strikes", strikes_json(strikes.each)}};
+}
+
+/// The clip's strokes, with its `figures` for the metadata; or nothing if it has no window.
+std::optional<Drawing> draw_clip(Json& figures, const TrailRequest& request,
+                                 const TrailClip& given) {
+    const TrailSetup& options = given.setup;
+    const Clip& clip = given.clip;
     const Timing& timing = options.timing;
     const bool still = request.playback.form == Playback::still;
     if (clip.loop && !still &&
@@ -209,45 +271,54 @@ std::optional<Drawing> draw_clip(Trail& trail, const TrailRequest& request,
     const BladeMotion blade = make_blade_motion(request.rig, clip, options, request.space);
     const PlaybackOptions& playback = request.playback;
     const std::optional<double> key_rate = key_rate_of(playback, clip);
-    TrailReport report{
+    Strikes timed{
         .clip = &clip,
-        .duration = clip.duration,
         .cuts = find_cuts(
-            unkeyed ? make_blade_motion(request.rig, *unkeyed, options, request.space) : blade,
+            given.unkeyed ? make_blade_motion(request.rig, *given.unkeyed, options, request.space)
+                          : blade,
             key_rate ? with_breaks_on_frames(timing, *key_rate, clip.duration) : timing, !still)};
-    report.windows = choose_windows(trail, blade, report, request.rig, options);
-    if (report.windows.empty()) {
+    timed.windows = choose_windows(blade, timed, request.rig, options);
+    if (timed.windows.empty()) {
         return std::nullopt;
     }
-    std::vector<Span> gaps = report.cuts;
+    std::vector<Span> gaps = timed.cuts;
     if (key_rate) {
-        report.windows =
-            on_frames(report.windows, *key_rate, clip.duration, playback.embed || clip.loop);
+        timed.windows =
+            on_frames(timed.windows, *key_rate, clip.duration, playback.embed || clip.loop);
         gaps = cuts_on_frames(gaps, *key_rate);
     }
-    check_size(request, options, clip, report.windows);
+    check_size(request, options, clip, timed.windows);
     const std::vector<Span> absences =
         playback.embed ? find_absences(blade, clip, playback) : std::vector<Span>();
     gaps.insert(gaps.end(), absences.begin(), absences.end());
     const Span domain = still ? Span{0, clip.duration} : birth_domain(blade.motion, timing);
-    std::vector<Stroke> strokes = make_strokes(blade, report.windows, merge_spans(std::move(gaps)),
+    std::vector<Stroke> strokes = make_strokes(blade, timed.windows, merge_spans(std::move(gaps)),
                                                domain, request.smooth, timing.min_distance);
     if (strokes.empty()) {
         fail("cuts cover all of the window. Use another --window, or --no-cuts");
     }
-    add_strikes(report, request.rig, options, strokes);
-    shape_strokes(strokes, report, blade.motion, options);
-    note_cuts(trail, report, timing);
+    add_strikes(timed, request.rig, options, strokes);
+    shape_strokes(strokes, timed, blade.motion, options);
+    note_cuts(timed, timing);
     if (options.blade.profile == TrailProfile::ribbon && !has_thrust(strokes) &&
         !sweeps_area(strokes)) {
-        trail.notes.push_back(clip.name + ": the blade sweeps no area, so nothing shows");
+        note("{}: the blade sweeps no area, so nothing shows", clip.name);
     }
-    const double size = report.size = longest_blade(strokes);
-    trail.reports.push_back(std::move(report));
+    figures = clip_figures(timed);
+    const double size = longest_blade(strokes);
     return Drawing{&clip, options, blade, std::move(strokes), absences, size};
 }
 
-void bake_still(Trail& trail, const TrailRequest& request, const Drawing& drawing) {
+/// `unstyled` is the worst error that is not a style's own.
+void set_errors(Report& report, const Drawing& drawing, const Measured& error,
+                const Measured& unstyled) {
+    report.error = error;
+    report.unstyled = unstyled;
+    // The young rows of a styled trail bend sharply from the style back to the blade.
+    report.gate = default_gate(drawing.size) + std::max(error.distance - unstyled.distance, 0.0);
+}
+
+void bake_still(Effect& trail, const TrailRequest& request, const Drawing& drawing) {
     trail.sections = place_sections(drawing.strokes, drawing.setup, request.smooth.tolerance,
                                     request.playback.max_triangles);
     Mesh& mesh = trail.baked.mesh;
@@ -257,35 +328,33 @@ void bake_still(Trail& trail, const TrailRequest& request, const Drawing& drawin
     }
     trail.baked.bounds = bounds_of(mesh.positions);
     const std::vector<Stroke>& strokes = drawing.strokes;
-    TrailReport& report = trail.reports.front();
-    report.edge = measure_still(
+    const Measured edge = measure_still(
         trail.sections, [&](std::size_t stroke) -> auto& { return strokes[stroke].truth; },
         [&](std::size_t, double birth) { return drawing.blade.at(birth); });
-    report.unstyled = report.edge;
+    Measured unstyled = edge;
     // To draw across a jump is a style too.
     if (!strokes.front().styled.empty() || drawing.setup.timing.no_cuts) {
         const auto asked = [&](std::size_t stroke) -> auto& {
             return strokes[stroke].styled.empty() ? strokes[stroke].truth
                                                   : strokes[stroke].styled_sections;
         };
-        report.unstyled =
-            measure_still(trail.sections, asked, [&](std::size_t stroke, double birth) {
-                return value_at(asked(stroke), birth);
-            });
+        unstyled = measure_still(trail.sections, asked, [&](std::size_t stroke, double birth) {
+            return value_at(asked(stroke), birth);
+        });
     }
+    trail.reports.front().parts = {{"edge", edge}};
+    set_errors(trail.reports.front(), drawing, edge, unstyled);
 }
 
-void add_moving(Trail& trail, const TrailRequest& request, std::span<const Drawing> drawings) {
+void add_moving(Effect& trail, const TrailRequest& request, std::span<const Drawing> drawings) {
     MovingTrail moving = bake_moving(request, drawings);
     Baked& baked = trail.baked = std::move(moving.baked);
     for (std::size_t index = 0; index < drawings.size(); ++index) {
         const StripErrors& errors = moving.errors[index];
-        TrailReport& report = trail.reports[index];
-        report.duration = baked.animations[index].duration;
-        report.edge = errors.edge;
-        report.edge_p99 = errors.edge_p99;
-        report.head = errors.head;
-        report.unstyled = moving.unstyled[index];
+        Report& report = trail.reports[index];
+        report.figures["duration"] = baked.animations[index].duration;
+        report.parts = {{"head", errors.head}, {"edge", errors.edge, false, errors.edge_p99}};
+        set_errors(report, drawings[index], errors.worst(), moving.unstyled[index]);
         // For a streak's fins, and for what lies between the moments that were measured.
         const double margin =
             drawings[index].size * (has_thrust(drawings[index].strokes) ? streak_reach : 0.05) +
@@ -295,10 +364,9 @@ void add_moving(Trail& trail, const TrailRequest& request, std::span<const Drawi
     }
     if (const std::size_t joints = baked.joints.size() + 1;
         !request.playback.joints && joints > portable_joints) {
-        trail.notes.push_back(
-            fmt::format("the skin takes {} joints, and phones may allow only {}. For fewer, give "
-                        "--joints or a shorter --lifetime",
-                        joints, portable_joints));
+        note("the skin takes {} joints, and phones may allow only {}. For fewer, give "
+             "--joints or a shorter --lifetime",
+             joints, portable_joints);
     }
 }
 
@@ -317,19 +385,19 @@ Box culling_box(const Baked& baked, const TrailRequest& request) {
 
 } // namespace
 
-Trail bake_trail(const TrailRequest& request, std::span<const Clip> clips,
-                 std::span<const std::optional<Clip>> unkeyed, std::span<const TrailSetup> setups) {
-    Trail trail;
+Effect bake_trail(const TrailRequest& request, std::span<const TrailClip> clips) {
+    Effect trail;
     std::vector<Drawing> drawings;
     for (std::size_t index = 0; index < clips.size(); ++index) {
-        within(fmt::format("clip '{}'", clips[index].name), [&] {
-            if (setups[index].bones.front() != setups.front().bones.front()) {
+        within(fmt::format("clip '{}'", clips[index].clip.name), [&] {
+            if (clips[index].setup.bones.front() != clips.front().setup.bones.front()) {
                 fail("its blade is on another bone than that of '{}'. Give it an effect of its own",
-                     clips.front().name);
+                     clips.front().clip.name);
             }
-            if (std::optional<Drawing> drawing =
-                    draw_clip(trail, request, setups[index], clips[index], unkeyed[index])) {
+            Report report{index};
+            if (std::optional<Drawing> drawing = draw_clip(report.figures, request, clips[index])) {
                 drawings.push_back(std::move(*drawing));
+                trail.reports.push_back(std::move(report));
             }
         });
     }

@@ -1,5 +1,6 @@
 #include "trailbake/write/character.h"
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/image.h"
 #include "trailbake/import/gltf/meshopt.h"
 #include "trailbake/import/gltf/references.h"
@@ -84,7 +85,7 @@ void join_buffers(GltfDocument& document, const GltfFile& file) {
 
 /// Only what is an image by its content is taken in, so that a URI cannot pull any other file of
 /// the machine into the output.
-void take_in_image(CharacterCopy& copy, GltfJson& image, const GltfFile& file) {
+void take_in_image(GltfDocument& copy, GltfJson& image, const GltfFile& file) {
     const auto uri = image.at("uri").get<std::string>();
     const bool inline_data = uri.starts_with("data:");
     const std::optional<Path> path = uri_path(file, uri);
@@ -94,26 +95,26 @@ void take_in_image(CharacterCopy& copy, GltfJson& image, const GltfFile& file) {
         bytes = decode_data_uri(uri);
     } else if (path) {
         bytes = std::filesystem::is_regular_file(*path, ignored) ? read_file(*path) : Bytes();
-        copy.image_files.push_back(*path);
+        depend_on(*path);
     }
     const std::string type = image_type(bytes);
     if (!type.empty()) {
         image.erase("uri");
         image["mimeType"] = type;
-        image["bufferView"] = add_view(copy.document, bytes);
+        image["bufferView"] = add_view(copy, bytes);
     } else if (!inline_data) {
-        copy.notes.push_back(fmt::format(
-            "the texture '{}' is missing or of an unknown type, so its URI stays as it is", uri));
+        note("the texture '{}' is missing or of an unknown type, so its URI stays as it is", uri);
     }
 }
 
 } // namespace
 
-CharacterCopy copy_character(const GltfFile& file) {
-    CharacterCopy copy{.document = {file.json}, .notes = file.notes};
-    join_buffers(copy.document, file);
+GltfDocument copy_character(const GltfFile& file) {
+    std::ranges::for_each(file.notes, add_note);
+    GltfDocument copy{file.json};
+    join_buffers(copy, file);
     for (std::size_t index = 0; index < gltf_array(file.json, "images").size(); ++index) {
-        GltfJson& image = copy.document.json["images"][index];
+        GltfJson& image = copy.json["images"][index];
         if (image.contains("uri")) {
             take_in_image(copy, image, file);
         }
@@ -121,12 +122,8 @@ CharacterCopy copy_character(const GltfFile& file) {
     return copy;
 }
 
-const GltfFile& source_of(const Scene& character) {
-    return character.gltf->origin ? *character.gltf->origin : *character.gltf;
-}
-
 Rig rig_in_copy(const Scene& character, const GltfJson& copy) {
-    const Renumbering numbers = numbers_in_copy(source_of(character).json, copy, "nodes");
+    const Renumbering numbers = numbers_in_copy(character.gltf->json, copy, "nodes");
     Rig rig = character.rig;
     for (Node& node : rig.nodes) {
         const std::optional<std::size_t> number = numbers[node.number];

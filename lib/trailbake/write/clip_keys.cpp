@@ -54,12 +54,13 @@ auto fit_tracks(std::span<const Track> tracks, const KeyTiming& timing, const At
 
 using Numbers = Eigen::VectorXd;
 
-std::vector<Probe<Numbers>> fit_property(const Property& property, const KeyTiming& timing) {
+std::vector<Probe<Numbers>> fit_property(std::span<const Track> lanes, bool is_switch,
+                                         const KeyTiming& timing) {
     const auto at = [&](double time) {
-        Numbers numbers(property.lanes.size());
-        std::ranges::transform(property.lanes, numbers.begin(), [&](const Track& lane) {
-            const double number = lane.at(time).scale.x();
-            return property.is_switch ? std::round(number) : number;
+        Numbers numbers(lanes.size());
+        std::ranges::transform(lanes, numbers.begin(), [&](const Track& lane) {
+            const double number = lane.at(time).translation.x();
+            return is_switch ? std::round(number) : number;
         });
         return numbers;
     };
@@ -68,24 +69,7 @@ std::vector<Probe<Numbers>> fit_property(const Property& property, const KeyTimi
         const double size = std::max(actual.cwiseAbs().maxCoeff(), 1.0);
         return (from + (to - from) * fraction - actual).cwiseAbs().maxCoeff() / size;
     };
-    return fit_tracks(property.lanes, timing, at, property_tolerance, error);
-}
-
-std::size_t add_property_values(GltfDocument& document, const Property& property,
-                                const Floats& values) {
-    constexpr int unsigned_byte = 5121;
-    const std::vector<std::uint8_t> switches(values.begin(),
-                                             property.is_switch ? values.end() : values.begin());
-    const std::size_t view =
-        add_view(document, property.is_switch ? bytes_of(switches) : bytes_of(values));
-    // Morph weights are scalars, however many a key has.
-    const std::size_t width = property.type == "SCALAR" ? 1 : property.lanes.size();
-    GltfJson accessor = float_accessor(view, 0, values.size() / width, width);
-    accessor["type"] = property.type;
-    if (property.is_switch) {
-        accessor["componentType"] = unsigned_byte;
-    }
-    return add_object(document, "accessors", std::move(accessor));
+    return fit_tracks(lanes, timing, at, property_tolerance, error);
 }
 
 } // namespace
@@ -113,20 +97,32 @@ std::vector<Probe<Transform>> fit_bone(const Rig& rig, int node, const Track& tr
     return keys;
 }
 
-void add_property_channel(GltfDocument& document, GltfJson& animation, const Property& property,
+void add_property_channel(GltfDocument& document, GltfJson& animation, const GltfJson& channel,
+                          const GltfJson& like, std::span<const Track> lanes,
                           const KeyTiming& timing) {
+    // glTF keys true and false as bytes that step.
+    constexpr int unsigned_byte = 5121;
+    const bool is_switch =
+        like.value("componentType", 0) == unsigned_byte && !like.value("normalized", false);
     Floats times;
     Floats values;
-    for (const Probe<Numbers>& key : fit_property(property, timing)) {
+    for (const Probe<Numbers>& key : fit_property(lanes, is_switch, timing)) {
         times.push_back(narrow(key.time));
         append_floats(values, key.value);
     }
     GltfJson sampler{{"input", add_floats(document, times, 1)}};
-    sampler["output"] = add_property_values(document, property, values);
-    if (property.is_switch) {
+    const std::vector<std::uint8_t> switches(values.begin(),
+                                             is_switch ? values.end() : values.begin());
+    const std::size_t view = add_view(document, is_switch ? bytes_of(switches) : bytes_of(values));
+    // Morph weights are scalars, however many a key has.
+    const std::size_t width = like.value("type", "SCALAR") == "SCALAR" ? 1 : lanes.size();
+    GltfJson accessor = float_accessor(view, 0, values.size() / width, width);
+    if (is_switch) {
+        accessor["componentType"] = unsigned_byte;
         sampler["interpolation"] = "STEP";
     }
-    animation["channels"].push_back(property.channel);
+    sampler["output"] = add_object(document, "accessors", std::move(accessor));
+    animation["channels"].push_back(channel);
     animation["channels"].back()["sampler"] = animation["samplers"].size();
     animation["samplers"].push_back(std::move(sampler));
 }

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "trailbake/anim/motion.h"
 #include "trailbake/curve/fit.h"
-#include "trailbake/write/properties.h"
+#include "trailbake/write/document.h"
 
 // The keys of a character's new clip. They lie on frames, which engines keep, and between two
 // frames only where those two do not hold the tolerance.
@@ -17,8 +18,10 @@ struct KeyTiming {
 std::vector<Probe<Transform>> fit_bone(const Rig& rig, int node, const Track& track,
                                        const KeyTiming& timing, double tolerance);
 
-/// Adds a channel for the property to an animation. Its target must be right for the document.
-void add_property_channel(GltfDocument& document, GltfJson& animation, const Property& property,
+/// Adds `channel`, for morph weights or a pointer, with a track for each of its numbers. `like` is
+/// an accessor of the source that holds such values.
+void add_property_channel(GltfDocument& document, GltfJson& animation, const GltfJson& channel,
+                          const GltfJson& like, std::span<const Track> lanes,
                           const KeyTiming& timing);
 
 } // namespace trailbake

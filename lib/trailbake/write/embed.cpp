@@ -1,4 +1,4 @@
-#include "trailbake/write/formats.h"
+#include "trailbake/write/embedding.h"
 
 #include "trailbake/write/character.h"
 #include "trailbake/write/extensions.h"
@@ -102,31 +102,59 @@ void add_metadata(GltfJson& asset, const std::string& name, const Json& metadata
     extras[extras_key]["effects"][name] = to_gltf_json(metadata);
 }
 
-void change_character(GltfDocument& document, EffectFile& effect, const Host& host) {
-    remove_owned(document, effect.name);
-    const Rig rig = rig_in_copy(host.scene, document.json);
-    std::vector<std::size_t> animations;
-    animations.reserve(host.clips.size());
-    for (std::size_t index = 0; index < host.clips.size(); ++index) {
-        const std::optional<int> own = host.clips[index]->animation;
-        animations.push_back(own ? *own : add_new_clip(document, host, index));
+void change_character(GltfDocument& document, Embedding& embedding) {
+    for (const EffectFile& effect : embedding.effects) {
+        remove_owned(document, effect.name);
     }
-    document.owner = effect.name;
-    const Placement placement = place_effect(document.json, rig, effect.baked.parent);
-    add_effect(document, std::move(effect.baked), effect.name, placement, animations);
-    obey_extensions(document, placement.parent);
-    hide_effects(document);
-    add_metadata(document.json["asset"], effect.name, effect.metadata);
+    const Rig rig = rig_in_copy(embedding.scene, document.json);
+    std::vector<std::size_t> added;
+    added.reserve(embedding.added.size());
+    for (const AddedClip& clip : embedding.added) {
+        added.push_back(add_new_clip(document, embedding.scene, rig, clip));
+    }
+    for (std::size_t index = 0; index < embedding.effects.size(); ++index) {
+        EffectFile& effect = embedding.effects[index];
+        std::vector<std::size_t> animations;
+        for (const ClipSlot& slot : embedding.slots[index]) {
+            animations.push_back(slot.is_added ? added[slot.index] : slot.index);
+        }
+        document.owner = effect.name;
+        const Placement placement = place_effect(document.json, rig, effect.baked.parent);
+        add_effect(document, std::move(effect.baked), effect.name, placement, animations);
+        obey_extensions(document, placement.parent);
+        hide_effects(document);
+        add_metadata(document.json["asset"], effect.name, effect.metadata);
+    }
 }
 
 } // namespace
 
-Written embed_effect(EffectFile&& effect, const Host& host, bool binary) {
+std::vector<StoredClip> stored_clips(const GltfFile& file) {
+    std::vector<StoredClip> clips;
+    const bool has_effects = file.json.contains(GltfJson::json_pointer("/asset/extras/trailbake"));
+    for (const GltfJson& animation : gltf_array(file.json, "animations")) {
+        const std::string owner = owner_of(animation);
+        StoredClip& clip =
+            clips.emplace_back(StoredClip{animation.value("name", ""), !owner.empty()});
+        for (std::size_t index = 0; has_effects && index < gltf_array(animation, "samplers").size();
+             ++index) {
+            // A hidden effect has only one key.
+            const GltfJson& times = file.json.at("accessors")
+                                        .at(gltf_size(animation.at("samplers").at(index), "input"));
+            if (owner_of(times) != owner && !owner_of(times).empty() &&
+                gltf_size(times, "count") > 1) {
+                clip.effects.insert(owner_of(times));
+            }
+        }
+    }
+    return clips;
+}
+
+Bytes embed_in_gltf(Embedding&& embedding, bool binary) {
     return reading_gltf([&] {
-        CharacterCopy copy = copy_character(*host.scene.gltf);
-        change_character(copy.document, effect, host);
-        return Written{serialise(std::move(copy.document), binary), std::move(copy.image_files),
-                       std::move(copy.notes)};
+        GltfDocument copy = copy_character(*embedding.scene.gltf);
+        change_character(copy, embedding);
+        return serialise(std::move(copy), binary);
     });
 }
 

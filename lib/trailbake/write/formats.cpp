@@ -2,8 +2,7 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/write/fbx/format.h"
-#include "trailbake/write/new_clip.h"
+#include "trailbake/write/embedding.h"
 
 namespace trailbake {
 namespace {
@@ -16,11 +15,8 @@ OutputFormat gltf_format(std::string_view extension) {
             .has_several_clips = true,
             .has_bounds_triangle = true,
             .write = [](EffectFile&& file) { return write_gltf(std::move(file), Binary); },
-            .embed = [](EffectFile&& file,
-                        const Host& host) { return embed_effect(std::move(file), host, Binary); },
-            .can_copy = [](const Scene& scene) { return scene.gltf != nullptr; },
-            .free_clip_name = [](const Scene& scene,
-                                 const Clip& clip) { return free_clip_name(*scene.gltf, clip); }};
+            .embed = [](Embedding&& plan) { return embed_in_gltf(std::move(plan), Binary); },
+            .can_copy = [](const Scene& scene) { return scene.gltf != nullptr; }};
 }
 
 /// A VRM is a GLB that holds a humanoid, so an effect alone cannot be one.
@@ -42,11 +38,9 @@ const std::vector<OutputFormat>& output_formats() {
          .has_several_clips = true,
          .has_bounds_triangle = true,
          .keys_on_frames = true,
-         .write = fbx::write_effect,
-         .embed = fbx::embed_in_copy,
-         .can_copy = [](const Scene& scene) { return scene.fbx != nullptr; },
-         .free_clip_name = fbx::free_take_name,
-         .new_clip_rate = fbx::take_rate},
+         .write = write_fbx,
+         .embed = embed_in_fbx,
+         .can_copy = [](const Scene& scene) { return scene.fbx != nullptr; }},
         {.extension = ".json",
          .name = "JSON",
          .forms = {Playback::still, Playback::morph},

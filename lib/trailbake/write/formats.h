@@ -1,45 +1,31 @@
 #pragma once
 
-#include "trailbake/core/json.h"
 #include "trailbake/import/scene.h"
-#include "trailbake/playback/baked.h"
-#include "trailbake/trail/still.h"
 #include "trailbake/write/samples.h"
 
+#include <set>
+
 namespace trailbake {
+
+/// The motion that one of an effect's animations was baked from.
+struct HostClip {
+    Clip clip;
+    std::vector<std::string> sources; ///< The chosen clip, then any that are mixed with it.
+    // For its keys, if a copy of the character has to add it:
+    double tolerance = 1e-3;
+    KeyRate key_rate;
+};
 
 /// A trail or a rope on its way into a file.
 struct EffectFile {
     Baked baked;
-    std::span<const Section> sections;
-    const std::string& name;
-    const Json& metadata;
-    double key_rate = 30; ///< Hz, for an animation that states none.
+    std::vector<Section> sections;
+    std::string name;
+    Json metadata;
+    std::vector<HostClip> clips; ///< One for each animation, unless there is no character.
 };
 
-/// How the motion of a bake came from the clips of its scene.
-struct ClipOrigin {
-    std::vector<std::string> clips; ///< The chosen one, then any that are mixed with it.
-    /// Makes the motion again, from a scene that has the same clips and perhaps more nodes.
-    std::function<Clip(const Scene&)> edit_again;
-};
-
-/// The character that an effect is embedded in.
-struct Host {
-    const Scene& scene;
-    /// For each of the effect's animations, the motion that it was baked from. One that is not
-    /// the character's own animation, unchanged, is written into the copy as a new clip.
-    std::span<const Clip* const> clips;
-    double tolerance = 0; ///< For a new clip's keys.
-    KeyRate key_rate;
-    std::span<const ClipOrigin* const> origins; ///< One for each of `clips`.
-};
-
-struct Written {
-    Bytes bytes;
-    std::vector<Path> files_read; ///< Missing ones too: the file changes when they appear.
-    std::vector<std::string> notes;
-};
+struct Embedding;
 
 /// One kind of output file. A function is null if it cannot hold that.
 struct OutputFormat {
@@ -51,15 +37,11 @@ struct OutputFormat {
     bool has_bounds_triangle = false;
     bool keys_on_frames = false; ///< Whether engines read only keys on the rate that it states.
     Bytes (*write)(EffectFile&&) = nullptr;
-    /// A copy of the character in which the effect plays with its clips and is hidden in all
-    /// others. An earlier effect of the same name is replaced.
-    Written (*embed)(EffectFile&&, const Host&) = nullptr;
+    /// A copy of the character in which each effect plays with its clips, and is hidden in all
+    /// others.
+    Bytes (*embed)(Embedding&&) = nullptr;
     /// Whether the input is a character that `embed` can copy.
     bool (*can_copy)(const Scene&) = nullptr;
-    /// A name for a new clip of the copy, which none of the character's own has.
-    std::string (*free_clip_name)(const Scene&, const Clip&) = nullptr;
-    /// The rate at which a copy must key a new clip. Throws if the user asked for another.
-    double (*new_clip_rate)(const Scene&, const KeyRate&) = nullptr;
     Bytes (*write_samples)(const Samples&) = nullptr;
 
     bool holds(Playback form) const { return std::ranges::count(forms, form) > 0; }
@@ -67,7 +49,9 @@ struct OutputFormat {
 
 // The writers, each in its own file. `binary` is GLB, and a .gltf is self-contained too.
 Bytes write_gltf(EffectFile&& effect, bool binary);
-Written embed_effect(EffectFile&& effect, const Host& host, bool binary);
+Bytes embed_in_gltf(Embedding&& embedding, bool binary);
+Bytes write_fbx(EffectFile&& effect);
+Bytes embed_in_fbx(Embedding&& embedding);
 Bytes write_json(EffectFile&& effect); ///< As schemas/baked.schema.json describes it.
 
 /// By the extension. Each throws, with those that would do, if no format of its kind has it.

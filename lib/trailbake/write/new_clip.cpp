@@ -1,9 +1,8 @@
 #include "trailbake/write/new_clip.h"
 
-#include "trailbake/core/files.h"
+#include "trailbake/import/gltf/properties.h"
 #include "trailbake/import/gltf/references.h"
 #include "trailbake/playback/skinned.h"
-#include "trailbake/write/character.h"
 #include "trailbake/write/clip_keys.h"
 #include "trailbake/write/gltf_animation.h"
 #include "trailbake/write/removal.h"
@@ -11,84 +10,15 @@
 namespace trailbake {
 namespace {
 
-constexpr const char* motion_key = "trailbake_motion";
-
-/// The owner of a new clip's keys. No effect can have this name.
-std::string new_clip_owner(const Clip& clip) {
-    return "clip/" + clip.name;
-}
-
-/// The rig's nodes that no effect added.
-std::vector<int> character_nodes(const Scene& character) {
-    const GltfJson& nodes = gltf_array(source_of(character).json, "nodes");
-    std::vector<int> own;
-    for (std::size_t index = 0; index < character.rig.nodes.size(); ++index) {
-        if (owner_of(nodes[character.rig.nodes[index].number]).empty()) {
-            own.push_back(static_cast<int>(index));
-        }
-    }
-    return own;
-}
-
-/// Tells one motion from another, whatever tolerance it is keyed at.
-std::string motion_hash(const Clip& clip, std::span<const int> nodes) {
-    constexpr int steps = 61; // Copies store the hash, so this must not change.
-    Floats numbers{narrow(clip.duration)};
-    for (const int node : nodes) {
-        const std::optional<Track> track = clip.track(node);
-        for (int step = 0; track && step <= steps; ++step) {
-            append_floats(numbers, to_matrix(track->at(clip.duration * step / steps)).matrix());
-        }
-    }
-    return content_hash(bytes_of(numbers));
-}
-
-/// Whether an effect's keys are in the animation. A hidden effect has only one key.
-bool plays_effect(const GltfJson& json, const GltfJson& animation, const std::string& own) {
-    const GltfJson& samplers = gltf_array(animation, "samplers");
-    return std::any_of(samplers.begin(), samplers.end(), [&](const GltfJson& sampler) {
-        const GltfJson& times = json.at("accessors").at(gltf_size(sampler, "input"));
-        return owner_of(times) != own && gltf_size(times, "count") > 1;
-    });
-}
-
-/// The animation of the clip's name that an earlier bake wrote, or a new one.
-std::size_t animation_for_new_clip(GltfDocument& document, const Clip& clip) {
-    const GltfJson& animations = gltf_array(document.json, "animations");
-    for (std::size_t index = 0; index < animations.size(); ++index) {
-        if (owner_of(animations[index]) == document.owner) {
-            return index;
-        }
-        if (animations[index].value("name", "") == clip.name) {
-            fail("the motion is not one of the character's own clips, so --embed adds it as a new "
-                 "one, but the name '{}' is taken. Give another with --clip-name",
-                 clip.name);
-        }
-    }
-    return add_object(document, "animations", {{"name", clip.name}});
-}
-
-/// Stores the motion's hash in the animation. Throws if another effect plays with a different one.
-void claim_motion(const GltfDocument& document, GltfJson& animation, const Clip& clip,
-                  std::span<const int> nodes) {
-    const std::string hash = motion_hash(clip, nodes);
-    if (animation["extras"][motion_key] != hash &&
-        plays_effect(document.json, animation, document.owner)) {
-        fail("another effect is embedded in the clip '{}', which holds a different motion. Give "
-             "this one its own --clip-name, or embed both again into the original character",
-             clip.name);
-    }
-    animation["extras"][motion_key] = hash;
-}
-
 /// Copies the extras of the source clips. Where two have the same key, the first wins.
-void inherit_extras(GltfJson& animation, const Scene& scene, const ClipOrigin& origin) {
-    for (const std::string& name : origin.clips) {
+void inherit_extras(GltfJson& animation, const Scene& scene,
+                    const std::vector<std::string>& sources) {
+    for (const std::string& name : sources) {
         const auto clip = std::ranges::find(scene.clips, name, &Clip::name);
         if (clip == scene.clips.end() || !clip->animation) {
             continue;
         }
-        const GltfJson& source = source_of(scene).json.at("animations").at(*clip->animation);
+        const GltfJson& source = scene.gltf->json.at("animations").at(*clip->animation);
         const GltfJson given = source.value("extras", GltfJson::object());
         const GltfJson extras = given.is_object() ? given : GltfJson{{"original", given}};
         for (const auto& member : extras.items()) {
@@ -128,15 +58,16 @@ std::vector<KeyedParts> animated_parts(const GltfJson& json) {
     return parts;
 }
 
-void add_bones(GltfDocument& document, GltfJson& animation, const Host& host, const Clip& clip,
+void add_bones(GltfDocument& document, GltfJson& animation, const Rig& rig, const HostClip& host,
                const KeyTiming& timing) {
-    const Rig rig = rig_in_copy(host.scene, document.json);
+    const Clip& clip = host.clip;
     const std::vector<KeyedParts> animated = animated_parts(document.json);
     Animation keys{.duration = clip.duration};
     std::vector<std::size_t> targets;
     std::vector<KeyedParts> keyed;
-    for (const int node : character_nodes(host.scene)) {
-        const std::optional<Track> track = clip.track(node);
+    for (int node = 0; node < std::ssize(rig.nodes); ++node) {
+        const std::optional<Track> track =
+            rig.nodes[node].of_effect ? std::nullopt : clip.track(node);
         if (!track) {
             continue;
         }
@@ -171,38 +102,51 @@ void retarget_channel(GltfJson& target, const GltfJson& source, const GltfJson& 
     }
 }
 
-} // namespace
-
-std::string free_clip_name(const GltfFile& character, const Clip& clip) {
-    const GltfJson& animations = gltf_array(character.json, "animations");
-    const bool taken =
-        std::any_of(animations.begin(), animations.end(), [&](const GltfJson& animation) {
-            return animation.value("name", "") == clip.name &&
-                   owner_of(animation) != new_clip_owner(clip);
-        });
-    return taken ? clip.name + "_edited" : clip.name;
+void add_properties(GltfDocument& document, GltfJson& animation, const Scene& character,
+                    const Clip& clip, const KeyTiming& timing) {
+    const Rig& rig = character.rig;
+    const GltfJson& source = character.gltf->json;
+    for (GltfProperty& property : find_gltf_properties(source)) {
+        const int node = property.count > 0 ? rig.properties[property.first].node : no_node;
+        const int first = static_cast<int>(rig.nodes.size()) + property.first;
+        if (property.count == 0 || (node != no_node && rig.nodes[node].of_effect) ||
+            !clip.track(first)) {
+            continue;
+        }
+        std::vector<Track> lanes;
+        lanes.reserve(property.count);
+        for (int lane = 0; lane < property.count; ++lane) {
+            lanes.push_back(track_or_rest(rig, clip, first + lane));
+        }
+        retarget_channel(property.channel["target"], source, document.json);
+        add_property_channel(document, animation, property.channel,
+                             property.samplers.empty()
+                                 ? GltfJson::object()
+                                 : source.at("accessors")
+                                       .at(gltf_size(*property.samplers.begin()->second, "output")),
+                             lanes, timing);
+    }
 }
 
-std::size_t add_new_clip(GltfDocument& document, const Host& host, std::size_t which) {
-    const Clip& clip = *host.clips[which];
-    const ClipOrigin& origin = *host.origins[which];
-    document.owner = new_clip_owner(clip);
+} // namespace
+
+std::size_t add_new_clip(GltfDocument& document, const Scene& character, const Rig& rig,
+                         const AddedClip& added) {
+    const Clip& clip = added.source.clip;
+    document.owner = "clip/" + clip.name; // No effect can have this name.
     remove_owned(document, document.owner);
-    const std::size_t index = animation_for_new_clip(document, clip);
+    const std::size_t index = added.replaces
+                                  ? *added.replaces
+                                  : add_object(document, "animations", {{"name", clip.name}});
     GltfJson& animation = document.json["animations"][index];
-    claim_motion(document, animation, clip, character_nodes(host.scene));
-    inherit_extras(animation, host.scene, origin);
+    inherit_extras(animation, character, added.source.sources);
     write_events(animation["extras"], clip);
 
-    const std::optional<double> rate = host.key_rate.in_clip(clip.frame_rate);
+    const std::optional<double> rate = added.source.key_rate.in_clip(clip.frame_rate);
     const KeyTiming timing{clip.duration,
                            rate ? time_grid({0, clip.duration}, *rate) : std::vector<double>()};
-    add_bones(document, animation, host, clip, timing);
-    const GltfFile& source = source_of(host.scene);
-    for (Property& property : edited_properties(host.scene, source, origin)) {
-        retarget_channel(property.channel["target"], source.json, document.json);
-        add_property_channel(document, animation, property, timing);
-    }
+    add_bones(document, animation, rig, added.source, timing);
+    add_properties(document, animation, character, clip, timing);
     return index;
 }
 

@@ -2,18 +2,12 @@
 
 #include "trailbake/anim/layers.h"
 #include "trailbake/core/files.h"
-#include "trailbake/core/json.h"
+#include "trailbake/playback/effect.h"
 
 namespace trailbake {
 
 /// Of baked files and of `sample` output. It rises only when a reader must change.
 constexpr int format_version = 1;
-
-struct BonePath {
-    std::string clip;
-    std::string bone;
-    std::vector<std::pair<double, Affine>> poses; ///< Each time, with the bone's matrix.
-};
 
 struct Samples {
     std::vector<BonePath> paths;

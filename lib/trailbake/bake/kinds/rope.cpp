@@ -6,6 +6,7 @@
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
+#include "trailbake/core/units.h"
 #include "trailbake/rope/points.h"
 
 namespace trailbake {
@@ -356,9 +357,9 @@ Json line_json(const std::vector<Vec3>& points) {
     return json;
 }
 
-Report rope_report(const RopeReport& rope, bool tied) {
+Report rope_report(const RopeReport& rope, bool tied, std::size_t index) {
     const RopeErrors& errors = rope.errors;
-    Report report{rope.clip, errors.vertex};
+    Report report{rope.clip != nullptr ? std::optional(index) : std::nullopt, errors.vertex};
     if (rope.duration > 0) {
         report.figures["duration"] = rope.duration;
         report.parts = {{"start", errors.start}, {"width", errors.width, true}};
@@ -370,22 +371,25 @@ Report rope_report(const RopeReport& rope, bool tied) {
     return report;
 }
 
-Product bake_ropes(const Performance& performance) {
+Effect bake_ropes(const Performance& performance) {
     const Resolved& common = performance.common;
     const Job& job = common.job;
     // Whether a rope moves is known only once its points or its clip are read.
     const Playback moving =
         effect_format(job.output).holds(Playback::skinned) ? Playback::skinned : Playback::morph;
-    std::vector<rope::Rigging> own(performance.own.size());
-    std::ranges::transform(performance.own, own.begin(), &Resolved::rigging);
+    std::vector<rope::Rigging> own;
+    std::vector<Clip> clips;
+    for (const Performed& played : performance.clips) {
+        own.push_back(played.options.rigging);
+        clips.push_back(played.clip);
+    }
     Rope rope = bake_rope({performance.rig, common.space, job.rope, common.rigging, job.smooth,
                            job.playback, job.material, moving, own},
-                          performance.clips);
-    Effect effect{.baked = std::move(rope.baked),
-                  .notes = std::move(rope.notes),
-                  .files_read = std::move(rope.files_read)};
+                          clips);
+    Effect effect{std::move(rope.baked)};
     for (const RopeReport& report : rope.reports) {
-        effect.reports.push_back(rope_report(report, job.rope.hang.to || !job.rope.chain.empty()));
+        effect.reports.push_back(rope_report(report, job.rope.hang.to || !job.rope.chain.empty(),
+                                             effect.reports.size()));
     }
     effect.figures = {{"length", rope.length},
                       {"rest_length", rope.rest_length},

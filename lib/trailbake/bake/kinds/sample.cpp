@@ -1,10 +1,10 @@
 // `sample`: its options, the rules between them, and its bake.
 
+#include "trailbake/anim/jumps.h"
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/trail/cuts.h"
 #include "trailbake/trail/strokes.h"
 
 namespace trailbake {
@@ -50,7 +50,8 @@ constexpr double typed_rounding = 1e-3;
 std::vector<Stroke> point_strokes(const BladeMotion& point, const SmoothOptions& smooth) {
     const Span whole{0, point.motion.duration};
     const double margin = point.motion.loop && smooth.spline ? 2 / *sample_rate(smooth) : 0;
-    return make_strokes(point, {whole}, find_cuts(point, {}), {-margin, whole.to + margin}, smooth);
+    return make_strokes(point, {whole}, find_jumps(point, false), {-margin, whole.to + margin},
+                        smooth);
 }
 
 std::vector<SamplePoint> given_points(const BladeMotion& point, const Resolved& own) {
@@ -102,12 +103,12 @@ std::vector<SamplePoint> choose_points(const BladeMotion& point, const Resolved&
     return points;
 }
 
-Product sample_bones(const Performance& performance) {
-    Samples samples{.blends = performance.blends};
+Effect sample_bones(const Performance& performance) {
+    Effect samples;
     std::size_t count = 0;
-    for (std::size_t index = 0; index < performance.clips.size(); ++index) {
-        const Clip& clip = performance.clips[index];
-        const Resolved& own = performance.own[index];
+    for (const Performed& played : performance.clips) {
+        const Clip& clip = played.clip;
+        const Resolved& own = played.options;
         for (std::size_t bone = 0; bone < own.sample_bones.size(); ++bone) {
             const BladeMotion point =
                 make_point_motion(performance.rig, clip, own.sample_bones[bone], own.space);

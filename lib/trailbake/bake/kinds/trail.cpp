@@ -15,8 +15,8 @@ constexpr double longest_lifetime = 600;
 
 Option weapon_option() {
     Option weapon = option("weapon", JOB_FIELD(trail.blade.weapon.file), value::file(),
-                           "A weapon's own file, which hangs from --bone. It is glTF, FBX or "
-                           "Collada, and {weapon} in the output stands for its name");
+                           "A weapon's own file, which hangs from --bone. "
+                           "{weapon} in the output stands for its name");
     weapon.role = Option::Role::weapon;
     return weapon;
 }
@@ -36,6 +36,7 @@ std::vector<Option> blade_options() {
         {{"ribbon", TrailProfile::ribbon}, {"cross", TrailProfile::cross}});
     return {option("bone", JOB_FIELD(trail.blade.bone), value::text("NAME"),
                    "The bone that holds the blade")
+                .posing()
                 .by_clip(),
             option("base", JOB_FIELD(trail.blade.base), value::vector(),
                    "Where the blade starts, along the bone's axes")
@@ -56,11 +57,14 @@ std::vector<Option> blade_options() {
                 .unrecorded(),
             weapon_option(),
             option("weapon-offset", JOB_FIELD(trail.blade.weapon.offset), value::vector(),
-                   "Where the weapon's origin lies, along the bone's axes"),
+                   "Where the weapon's origin lies, along the bone's axes")
+                .posing(),
             option("weapon-rotation", JOB_FIELD(trail.blade.weapon.rotation), degrees_reader(),
-                   "Turn the weapon by these degrees about the bone's X, then Y, then Z"),
+                   "Turn the weapon by these degrees about the bone's X, then Y, then Z")
+                .posing(),
             option("weapon-scale", JOB_FIELD(trail.blade.weapon.scale), value::number({1e-6, 1e6}),
-                   "Make the weapon this many times as large"),
+                   "Make the weapon this many times as large")
+                .posing(),
             option("width", JOB_FIELD(trail.blade.width), value::length({1e-4, 1e6}),
                    "A strip this wide, centred on the bone and lying across its travel")
                 .by_clip(),
@@ -263,60 +267,17 @@ void finish_trail(Job& job, const Given& given) {
     }
 }
 
-Json spans_json(const std::vector<Span>& spans) {
-    Json json = Json::array();
-    for (const Span& span : spans) {
-        json.push_back({span.from, span.to});
-    }
-    return json;
-}
-
-Json strikes_json(const std::vector<Strike>& strikes) {
-    Json json = Json::array();
-    for (const Strike& strike : strikes) {
-        json.push_back({{"from", strike.window.from},
-                        {"to", strike.window.to},
-                        {"thrust", strike.thrust.has_value()},
-                        {"peak",
-                         {{"time", strike.peak.time},
-                          {"speed", strike.peak.speed},
-                          {"position", to_json(strike.peak.position)},
-                          {"direction", to_json(strike.peak.direction)}}}});
-    }
-    return json;
-}
-
-Report trail_report(const TrailReport& trail) {
-    Report report{trail.clip, trail.edge, {{"edge", trail.edge, false, trail.edge_p99}}};
-    if (trail.head) {
-        keep_worst(report.error, trail.head->distance, trail.head->time);
-        report.parts.insert(report.parts.begin(), {"head", *trail.head});
-    }
-    report.unstyled = trail.unstyled;
-    // The young rows of a styled trail bend sharply from the style back to the blade.
-    report.gate =
-        default_gate(trail.size) + std::max(report.error.distance - trail.unstyled.distance, 0.0);
-    report.figures = {{"duration", trail.duration},     {"windows", spans_json(trail.windows)},
-                      {"cuts", spans_json(trail.cuts)}, {"length", trail.length},
-                      {"peak_speed", trail.peak_speed}, {"strikes", strikes_json(trail.strikes)}};
-    return report;
-}
-
 Baker prepare_trails(const Job& job) {
     return [material = trail_material(job.trail, job.material)](const Performance& performance) {
         const Resolved& common = performance.common;
-        std::vector<TrailSetup> setups;
-        setups.reserve(performance.own.size());
-        for (const Resolved& own : performance.own) {
-            setups.push_back(own.trail);
+        std::vector<TrailClip> clips;
+        clips.reserve(performance.clips.size());
+        for (const Performed& played : performance.clips) {
+            clips.push_back({played.clip, played.unkeyed, played.options.trail});
         }
-        Trail trail = bake_trail(
+        return bake_trail(
             {performance.rig, common.space, common.job.smooth, common.job.playback, material},
-            performance.clips, performance.unkeyed, setups);
-        Effect effect{
-            std::move(trail.baked), std::move(trail.sections), {}, std::move(trail.notes)};
-        std::ranges::transform(trail.reports, std::back_inserter(effect.reports), trail_report);
-        return effect;
+            clips);
     };
 }
 

@@ -17,7 +17,7 @@ bool names_curve_file(const Json& given) {
 
 Reader<CurveSource> curve_or_file(const Quantity& quantity) {
     return value::either(value::curve_over_time({-limits::seconds, limits::seconds},
-                                                value::number({quantity.least, quantity.most})),
+                                                value::number({0, quantity.most})),
                          value::file(), "CURVE|FILE", names_curve_file);
 }
 
@@ -68,7 +68,7 @@ std::vector<Option> blend_options() {
     const auto rotations = value::choice<RotationBlend>(
         {{"nlerp", RotationBlend::nlerp}, {"slerp", RotationBlend::slerp}});
     const auto syncs = value::choice<Sync>({{"phase", Sync::phase}, {"time", Sync::time}});
-    const Reader<double> speed = value::number({speed_quantity.least, speed_quantity.most});
+    const Reader<double> speed = value::number({0, speed_quantity.most});
     return {
         option("blend", JOB_FIELD(motion.blend.clip), value::text("CLIP"), "Mix in a second clip"),
         option("weight", JOB_FIELD(motion.blend.weight), curve_or_file(weight_quantity),

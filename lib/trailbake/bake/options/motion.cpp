@@ -23,9 +23,11 @@ std::vector<Option> file_options() {
                 .choosing(Role::globs),
             option("unit-scale", JOB_FIELD(import.unit_scale), value::length({1e-6, 1e6}),
                    "The length of one unit, for a file that states none or a wrong one")
+                .posing()
                 .varying(Option::Varies::never),
             option("clips-unit-scale", JOB_FIELD(import.clips_unit_scale),
                    value::length({1e-6, 1e6}), "The same for the files of --clips-from alone")
+                .posing()
                 .varying(Option::Varies::never),
             option("bone-map", JOB_FIELD(import.bone_map), value::file(),
                    "CSV or JSON: a bone's name in the clip file, then in the rig")

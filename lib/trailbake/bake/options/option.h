@@ -28,7 +28,8 @@ struct Option {
     std::vector<std::string> choices;
     std::string group; ///< A heading in the help.
     bool repeatable = false;
-    int words = 1; ///< After each use of the flag; 0 for any number.
+    bool poses = false; ///< Whether a preview needs it to pose the character or its weapon.
+    int words = 1;      ///< After each use of the flag; 0 for any number.
 
     enum class Role {
         plain,
@@ -56,6 +57,7 @@ struct Option {
 
     Option unrecorded() && { return recorded = Recorded::never, std::move(*this); }
     Option always_recorded() && { return recorded = Recorded::always, std::move(*this); }
+    Option posing() && { return poses = true, std::move(*this); }
     Option by_clip() && { return varies = Varies::by_clip, std::move(*this); }
     Option varying(Varies how) && { return varies = how, std::move(*this); }
 

@@ -1,6 +1,7 @@
 #include "trailbake/bake/options/values.h"
 
 #include "trailbake/core/limits.h"
+#include "trailbake/core/units.h"
 
 #include <charconv>
 

@@ -118,7 +118,7 @@ std::vector<double> collada_numbers(pugi::xml_node element) {
         const std::optional<double> number = to_number(word);
         if (!number || std::abs(*number) > limits::metres) {
             fail("a <{}> holds '{}', which is not a usable number. Export the file again",
-                 element.name(), as_utf8(word.substr(0, 20)));
+                 element.name(), to_utf8(word.substr(0, 20)));
         }
         if (numbers.size() == limits::array_bytes / sizeof(double)) {
             fail("an array is past the limit of {} MiB. Export a shorter take",

@@ -25,7 +25,7 @@ struct ColladaFile {
 using ChannelsByNode = std::map<pugi::xml_node, XmlElements>;
 
 std::string xml_attribute(pugi::xml_node element, const char* key) {
-    return as_utf8(element.attribute(key).value());
+    return to_utf8(element.attribute(key).value());
 }
 
 /// Also checks the depth, so that whatever recurses later is safe.

@@ -149,12 +149,12 @@ Record section_of(const Document& document, std::string_view name) {
 std::string name_of(const Object& object) {
     std::string_view stored = values_of(object.record).text(1);
     if (object.record.syntax.binary) {
-        return as_utf8(stored.substr(0, stored.find(std::string_view("\0\1", 2))));
+        return to_utf8(stored.substr(0, stored.find(std::string_view("\0\1", 2))));
     }
     if (const std::size_t split = stored.find("::"); split != std::string_view::npos) {
         stored.remove_prefix(split + 2);
     }
-    return as_utf8(plain_text(object.record, stored));
+    return to_utf8(plain_text(object.record, stored));
 }
 
 Properties properties_of(const Document& document, const Record& record) {

@@ -1,10 +1,12 @@
 #include "trailbake/import/format.h"
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/clip_names.h"
 #include "trailbake/import/fbx/constraints.h"
 #include "trailbake/import/fbx/frame_rate.h"
+#include "trailbake/import/fbx/marks.h"
 
 namespace trailbake::fbx {
 namespace {
@@ -14,6 +16,7 @@ struct Source {
     std::shared_ptr<const Document> document;
     std::vector<Constraint> constraints;
     std::vector<Take> takes;
+    std::vector<AnimatedProperty> properties;
     std::vector<std::size_t> models; ///< The object of each node, by its index in the rig.
 };
 
@@ -67,6 +70,7 @@ std::vector<Node> read_nodes(const Document& document) {
             const Properties properties = properties_of(document, model.record);
             node.rest = local_transform(read_placement(properties));
             node.inherit = read_inherit(properties);
+            node.of_effect = properties.own.contains(marks::effect);
         });
         for (const Link& link : links_to(document, models[number], "Geometry")) {
             node.has_mesh = node.has_mesh || document.objects[link.source].subtype == "Mesh";
@@ -105,18 +109,19 @@ std::map<int, std::string> fbx_mesh_names(const Document& document) {
 }
 
 /// Bad keys here, as on a bone that is not in use, must not stop a bake that does not need them.
-std::vector<Event> property_events(Scene& scene, const Take& take,
-                                   const std::vector<UserProperty>& properties) {
+std::vector<Event> property_events(const Source& source, const Take& take) {
     std::vector<Event> events;
-    for (const UserProperty& property : properties) {
-        const std::string name = as_utf8(property.name);
+    for (const AnimatedProperty& property : source.properties) {
+        if (!property.is_event) {
+            continue;
+        }
+        const std::string name = to_utf8(property.name);
         try {
-            for (const Span& span : spans_switched_on(*scene.fbx, take, property)) {
+            for (const Span& span : spans_switched_on(*source.document, take, property)) {
                 events.push_back({name, span.from, span.to});
             }
         } catch (const Error& error) {
-            scene.notes.push_back(fmt::format("{}: the property '{}' gives no events: {}",
-                                              take.name, name, error.what()));
+            note("{}: the property '{}' gives no events: {}", take.name, name, error.what());
         }
     }
     std::ranges::stable_sort(events, {}, &Event::time);
@@ -125,18 +130,39 @@ std::vector<Event> property_events(Scene& scene, const Take& take,
 
 std::vector<Clip> make_clips(Scene& scene, double frame_rate) {
     const Document& document = *scene.fbx;
-    auto source = std::make_shared<Source>(
-        Source{scene.fbx, read_constraints(document), read_takes(document)});
+    auto source =
+        std::make_shared<Source>(Source{scene.fbx, read_constraints(document), read_takes(document),
+                                        read_animated_properties(document)});
     drop_placeholders(source->takes);
     source->models.reserve(scene.rig.nodes.size());
     for (const Node& node : scene.rig.nodes) {
         source->models.push_back(document.models[node.number]);
     }
-    const std::vector<UserProperty> properties = read_user_properties(document);
+    // A blend shape serves a deformer, that a geometry, and that a node.
+    std::vector<std::size_t> served(document.objects.size());
+    for (const Link& link : document.links) {
+        served[link.source] = link.target;
+    }
+    for (const AnimatedProperty& property : source->properties) {
+        std::size_t owner = property.object;
+        for (int step = 0; step < 3 && document.objects[owner].record.name != "Model"; ++step) {
+            owner = served[owner];
+        }
+        const auto node = std::ranges::find(source->models, owner);
+        scene.rig.properties.push_back(
+            {fmt::format("{}/{}", name_of(document.objects[property.object]), property.name),
+             node != source->models.end() ? static_cast<int>(node - source->models.begin())
+                                          : no_node,
+             property.rest});
+    }
     std::vector<Clip> clips;
     clips.reserve(source->takes.size());
     for (const Take& take : source->takes) {
         const auto track = [source, played = &take](int node) {
+            if (node >= std::ssize(source->models)) {
+                return read_track(*source->document, *played,
+                                  source->properties[node - source->models.size()]);
+            }
             check_baked(*source->document, source->constraints, *played, source->models[node]);
             return read_track(*source->document, *played, source->models[node]);
         };
@@ -147,7 +173,7 @@ std::vector<Clip> make_clips(Scene& scene, double frame_rate) {
                          .resampled_by_engines = true,
                          .track = track,
                          .start = take.ticks.from / document.ticks_per_second,
-                         .events = property_events(scene, take, properties)});
+                         .events = property_events(*source, take)});
     }
     make_names_unique(clips);
     return clips;

@@ -31,18 +31,25 @@ bool has_curves(const Document& document, const Take& take, std::size_t model, C
 /// Decodes the curves of one model. Empty if the take does not touch it.
 std::optional<Track> read_track(const Document& document, const Take& take, std::size_t model);
 
-/// The curve nodes of one number that an animator added to a model.
-struct UserProperty {
+/// A property with curves, other than a node's place; or the weight of a blend shape.
+struct AnimatedProperty {
+    std::size_t object = 0;
     std::string_view name;
-    double rest = 0;
+    Vec3 rest = Vec3::Zero();
     std::vector<std::size_t> curve_nodes; ///< Of all takes.
+    bool is_vector = false;
+    bool is_event = false; ///< One number that an animator added to a model, and did not hide.
 };
 
-/// Those that have curves, and are not hidden.
-std::vector<UserProperty> read_user_properties(const Document& document);
+/// In the order of the rig's properties.
+std::vector<AnimatedProperty> read_animated_properties(const Document& document);
+
+/// Empty if the take does not touch it.
+std::optional<Track> read_track(const Document& document, const Take& take,
+                                const AnimatedProperty& property);
 
 /// Seconds from the take's start in which the property is above a half. None if it has no curve.
 std::vector<Span> spans_switched_on(const Document& document, const Take& take,
-                                    const UserProperty& property);
+                                    const AnimatedProperty& property);
 
 } // namespace trailbake::fbx

@@ -150,11 +150,34 @@ std::vector<double> to_clip_times(std::vector<double> ticks, const Animated& ani
     return ticks;
 }
 
-/// Plays a user property as the X of a translation, since layers combine both alike.
+std::optional<Track> track_of(Animated given) {
+    const auto animated = std::make_shared<const Animated>(std::move(given));
+    if (animated->drivers.empty()) {
+        return std::nullopt;
+    }
+    Breaks breaks = find_breaks(*animated);
+    Track track = still_track(transform_at(*animated, animated->ticks.from));
+    track.keys_translation =
+        std::any_of(animated->drivers.begin(), animated->drivers.end(), [&](const Driver& driver) {
+            return moves_origin(animated->rest, driver.part);
+        });
+    if (!breaks.corners.empty()) {
+        // Whole ticks, so that a time typed as 0.1 falls exactly on its key.
+        track.at = [animated](double time) {
+            return transform_at(*animated, animated->ticks.from +
+                                               std::round(time * animated->ticks_per_second));
+        };
+        track.corners = to_clip_times(std::move(breaks.corners), *animated);
+        track.steps = to_clip_times(std::move(breaks.jumps), *animated);
+    }
+    return track;
+}
+
+/// Plays a property as a translation, since layers combine both alike.
 Animated animate_property(const Document& document, const Take& take,
-                          const UserProperty& property) {
+                          const AnimatedProperty& property) {
     Animated animated{read_placement({}), {}, take.ticks, document.ticks_per_second};
-    animated.rest.parts[translation].x() = property.rest;
+    animated.rest.parts[translation] = property.rest;
     std::size_t keys = 0;
     for (const std::size_t node : property.curve_nodes) {
         if (take.curve_nodes.contains(node)) {
@@ -178,36 +201,45 @@ double switching_tick(const std::function<bool(double)>& is_on, double from, dou
 
 } // namespace
 
-std::vector<UserProperty> read_user_properties(const Document& document) {
-    constexpr std::size_t flags_value = 3;
-    std::vector<UserProperty> found;
-    for (const std::size_t model : document.models) {
-        std::map<std::string_view, std::vector<std::size_t>> by_name;
-        for (const Link& link : links_to(document, model, "AnimationCurveNode")) {
-            if (std::ranges::find(part_names, link.property) == part_names.end() &&
-                links_to(document, link.source, "AnimationCurve").size() == 1) {
-                by_name[link.property].push_back(link.source);
-            }
+std::vector<AnimatedProperty> read_animated_properties(const Document& document) {
+    std::map<std::pair<std::size_t, std::string_view>, std::vector<std::size_t>> curve_nodes;
+    for (const Link& link : document.links) {
+        const Object& source = document.objects[link.source];
+        if (source.subtype == "BlendShapeChannel") {
+            curve_nodes[{link.source, "DeformPercent"}];
+        } else if (source.record.name == "AnimationCurveNode" && !link.property.empty() &&
+                   document.objects[link.target].record.name != "AnimationLayer" &&
+                   std::ranges::find(part_names, link.property) == part_names.end() &&
+                   !links_to(document, link.source, "AnimationCurve").empty()) {
+            curve_nodes[{link.target, link.property}].push_back(link.source);
         }
-        const Properties properties =
-            by_name.empty() ? Properties() : properties_of(document, model);
-        for (const auto& entry : by_name) {
-            const auto own = properties.own.find(entry.first);
-            const Values values = own == properties.own.end() ? Values() : values_of(own->second);
-            const std::string_view flags = values.text(flags_value);
-            if (flags.find('U') != flags.npos && flags.find('H') == flags.npos) {
-                const bool has_number =
-                    values.items.size() > flags_value + 1 && values.text(flags_value + 1).empty();
-                found.push_back(
-                    {entry.first, has_number ? properties.real(entry.first) : 0, entry.second});
-            }
+    }
+    std::vector<AnimatedProperty> found;
+    for (const auto& entry : curve_nodes) {
+        AnimatedProperty& property = found.emplace_back(
+            AnimatedProperty{entry.first.first, entry.first.second, Vec3::Zero(), entry.second});
+        const Properties properties = properties_of(document, property.object);
+        const auto own = properties.own.find(property.name);
+        const Values values = own == properties.own.end() ? Values() : values_of(own->second);
+        constexpr std::size_t flags_value = 3;
+        const std::string_view flags = values.text(flags_value);
+        if (values.text(flags_value + 1).empty()) { // An enum has its names after its number.
+            property.is_vector = values.items.size() > flags_value + 3;
+            property.rest = property.is_vector ? properties.vector(property.name)
+                                               : Vec3(properties.real(property.name), 0, 0);
         }
+        property.is_vector =
+            property.is_vector ||
+            (!entry.second.empty() && properties_of(document, entry.second[0]).own.contains("d|Y"));
+        property.is_event = document.objects[property.object].record.name == "Model" &&
+                            !property.is_vector && flags.find('U') != flags.npos &&
+                            flags.find('H') == flags.npos;
     }
     return found;
 }
 
 std::vector<Span> spans_switched_on(const Document& document, const Take& take,
-                                    const UserProperty& property) {
+                                    const AnimatedProperty& property) {
     const Animated animated = animate_property(document, take, property);
     if (animated.drivers.empty()) {
         return {};
@@ -247,26 +279,13 @@ std::vector<Span> spans_switched_on(const Document& document, const Take& take,
 
 std::optional<Track> read_track(const Document& document, const Take& take, std::size_t model) {
     const NodeProperties rest = read_placement(properties_of(document, model));
-    const auto animated = std::make_shared<const Animated>(Animated{
-        rest, read_drivers(document, take, model, rest), take.ticks, document.ticks_per_second});
-    if (animated->drivers.empty()) {
-        return std::nullopt;
-    }
-    Breaks breaks = find_breaks(*animated);
-    Track track = still_track(transform_at(*animated, take.ticks.from));
-    track.keys_translation =
-        std::any_of(animated->drivers.begin(), animated->drivers.end(),
-                    [&](const Driver& driver) { return moves_origin(rest, driver.part); });
-    if (!breaks.corners.empty()) {
-        // Whole ticks, so that a time typed as 0.1 falls exactly on its key.
-        track.at = [animated](double time) {
-            return transform_at(*animated, animated->ticks.from +
-                                               std::round(time * animated->ticks_per_second));
-        };
-        track.corners = to_clip_times(std::move(breaks.corners), *animated);
-        track.steps = to_clip_times(std::move(breaks.jumps), *animated);
-    }
-    return track;
+    return track_of(
+        {rest, read_drivers(document, take, model, rest), take.ticks, document.ticks_per_second});
+}
+
+std::optional<Track> read_track(const Document& document, const Take& take,
+                                const AnimatedProperty& property) {
+    return track_of(animate_property(document, take, property));
 }
 
 } // namespace trailbake::fbx

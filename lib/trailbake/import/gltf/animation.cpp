@@ -3,6 +3,7 @@
 #include "trailbake/core/text.h"
 #include "trailbake/core/time.h"
 #include "trailbake/import/gltf/accessor.h"
+#include "trailbake/import/gltf/properties.h"
 #include "trailbake/import/scene.h"
 
 #include <map>
@@ -49,8 +50,9 @@ std::vector<double> read_key_times(const GltfFile& file, const GltfJson& sampler
     return std::move(times.numbers);
 }
 
-Channel read_channel(const GltfFile& file, const GltfJson* sampler, std::size_t width,
-                     double start) {
+/// Of the `width` numbers of each key, it takes those from `first` on that fit in a value.
+Channel read_channel(const GltfFile& file, const GltfJson* sampler, std::size_t width, double start,
+                     std::size_t first = 0) {
     if (sampler == nullptr) {
         return {};
     }
@@ -69,14 +71,15 @@ Channel read_channel(const GltfFile& file, const GltfJson* sampler, std::size_t 
     const Accessor values = read_accessor(file, *sampler, "output");
     const std::size_t expected =
         channel.times.size() * (channel.interpolation == Interpolation::cubic ? 3 : 1);
-    if (values.width != width || values.count != expected) {
+    if (values.numbers.size() != expected * width) {
         fail("a sampler has {} values of {} numbers where its keys need {} of {}. Export the file "
              "again",
              values.count, values.width, expected, width);
     }
-    channel.values.assign(values.count, Vec4::Zero());
-    for (std::size_t index = 0; index < values.count; ++index) {
-        std::copy_n(&values.numbers[index * width], width, channel.values[index].data());
+    channel.values.assign(expected, Vec4::Zero());
+    for (std::size_t index = 0; index < expected; ++index) {
+        std::copy_n(&values.numbers[index * width + first], std::min<std::size_t>(width - first, 4),
+                    channel.values[index].data());
     }
     return channel;
 }
@@ -123,6 +126,28 @@ Clip read_gltf_clip(const std::shared_ptr<const GltfFile>& file, const GltfJson&
     return clip;
 }
 
+/// Adds the tracks of the rig's properties to the clip of an animation.
+void add_property_tracks(Clip& clip, std::size_t animation, int nodes,
+                         const std::shared_ptr<const GltfFile>& file,
+                         const std::shared_ptr<const std::vector<GltfProperty>>& properties) {
+    clip.track = [=, own = clip.track, start = clip.start](int index) -> std::optional<Track> {
+        if (index < nodes) {
+            return own(index);
+        }
+        const GltfProperty& property =
+            std::ranges::upper_bound(*properties, index - nodes, {}, &GltfProperty::first)[-1];
+        if (!property.samplers.contains(animation)) {
+            return std::nullopt;
+        }
+        return keyed_track({}, reading_gltf([&] {
+                               return read_channel(*file, property.samplers.at(animation),
+                                                   property.count, start,
+                                                   index - nodes - property.first);
+                           }),
+                           {}, {});
+    };
+}
+
 /// Whether keys lie on most of the frames. A few could fit a rate by chance.
 bool shows_rate(const std::vector<double>& times) {
     constexpr double fewest_keys = 4;
@@ -134,7 +159,7 @@ bool shows_rate(const std::vector<double>& times) {
 
 } // namespace
 
-std::vector<Clip> read_gltf_clips(const std::shared_ptr<const GltfFile>& file, const Rig& rig) {
+std::vector<Clip> read_gltf_clips(const std::shared_ptr<const GltfFile>& file, Rig& rig) {
     const auto shared_rig = std::make_shared<const Rig>(rig);
     std::vector<Clip> clips;
     std::vector<std::vector<double>> densest;
@@ -148,7 +173,12 @@ std::vector<Clip> read_gltf_clips(const std::shared_ptr<const GltfFile>& file, c
     }
     const auto most =
         std::ranges::max_element(densest, {}, [](const auto& times) { return times.size(); });
+    const auto properties =
+        std::make_shared<const std::vector<GltfProperty>>(find_gltf_properties(file->json));
+    add_gltf_properties(rig, file->json, *properties);
     for (std::size_t index = 0; index < clips.size(); ++index) {
+        add_property_tracks(clips[index], index, static_cast<int>(rig.nodes.size()), file,
+                            properties);
         clips[index].frame_rate =
             guess_frame_rate(shows_rate(densest[index]) ? densest[index] : *most);
     }

@@ -9,7 +9,7 @@
 namespace trailbake {
 
 /// One clip for each animation, in order. Indices and key times are checked here, and key values
-/// when a track is asked for.
-std::vector<Clip> read_gltf_clips(const std::shared_ptr<const GltfFile>& file, const Rig& rig);
+/// when a track is asked for. Gives the rig its properties.
+std::vector<Clip> read_gltf_clips(const std::shared_ptr<const GltfFile>& file, Rig& rig);
 
 } // namespace trailbake

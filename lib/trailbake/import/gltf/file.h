@@ -28,10 +28,8 @@ struct GltfFile {
     /// The document's buffers in order, empty for a meshopt fallback; then each decoded view.
     std::vector<Bytes> buffers;
     std::vector<View> views;
-    std::vector<Path> side_files;
+    std::size_t side_bytes = 0;     ///< Of the buffers that are files of their own.
     std::vector<std::string> notes; ///< On its side files, for whoever publishes their content.
-    /// Of a copy that an effect was just embedded in: the file that the rig and clips are from.
-    std::shared_ptr<const GltfFile> origin;
 
     bool uses(std::string_view extension) const;
 };

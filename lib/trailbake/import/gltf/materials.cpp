@@ -1,5 +1,6 @@
 #include "trailbake/import/gltf/materials.h"
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/limits.h"
 
 #include <tiny_gltf.h>
@@ -11,8 +12,6 @@ namespace {
 struct ImageCache {
     const GltfFile& file;
     const tinygltf::Model& model;
-    std::vector<std::string>& warnings;
-    std::vector<Path>& side_files;
     std::map<std::size_t, std::shared_ptr<const Image>> images;
     std::size_t decoded_bytes = 0;
 };
@@ -30,13 +29,12 @@ Bytes image_bytes(ImageCache& cache, const GltfJson& image) {
     if (!path) {
         fail("'{}' is not a relative path. Put the image beside the file", uri);
     }
-    cache.side_files.push_back(*path);
     return read_file(*path);
 }
 
 std::shared_ptr<const Image> cached_image(ImageCache& cache, const tinygltf::Texture& texture) {
     if (texture.source < 0) {
-        cache.warnings.emplace_back("a texture is left out: it has no PNG or JPEG image");
+        note("a texture is left out: it has no PNG or JPEG image");
         return nullptr;
     }
     const GltfJson& images = gltf_array(cache.file.json, "images");
@@ -51,7 +49,7 @@ std::shared_ptr<const Image> cached_image(ImageCache& cache, const tinygltf::Tex
                 std::make_shared<const Image>(decode_image(image_bytes(cache, images[index])));
             cache.decoded_bytes += place->second->rgba.size();
         } catch (const Error& error) {
-            cache.warnings.push_back(fmt::format("image {} is left out: {}", index, error.what()));
+            note("image {} is left out: {}", index, error.what());
         }
     }
     return place->second;
@@ -147,10 +145,9 @@ GltfMaterial read_gltf_material(ImageCache& cache, const tinygltf::Material& mat
 
 } // namespace
 
-std::vector<GltfMaterial> read_gltf_materials(const GltfFile& file, const tinygltf::Model& model,
-                                              GltfMeshes& result) {
-    result.warnings.insert(result.warnings.end(), file.notes.begin(), file.notes.end());
-    ImageCache cache{file, model, result.warnings, result.image_files};
+std::vector<GltfMaterial> read_gltf_materials(const GltfFile& file, const tinygltf::Model& model) {
+    std::ranges::for_each(file.notes, add_note);
+    ImageCache cache{file, model};
     std::vector<GltfMaterial> materials;
     for (const tinygltf::Material& material : model.materials) {
         const std::size_t index = materials.size();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trailbake/import/gltf/file.h"
-#include "trailbake/import/gltf/meshes.h"
+#include "trailbake/mesh/surface.h"
 
 namespace tinygltf {
 class Model;
@@ -16,9 +16,8 @@ struct GltfMaterial {
     Eigen::Affine2d uv_transform = Eigen::Affine2d::Identity(); ///< KHR_texture_transform.
 };
 
-/// One for each material. A texture that cannot be read is left out, with a warning in `result`:
+/// One for each material. A texture that cannot be read is left out, with a note:
 /// the character's own textures are no reason to refuse its trail.
-std::vector<GltfMaterial> read_gltf_materials(const GltfFile& file, const tinygltf::Model& model,
-                                              GltfMeshes& result);
+std::vector<GltfMaterial> read_gltf_materials(const GltfFile& file, const tinygltf::Model& model);
 
 } // namespace trailbake

@@ -1,9 +1,9 @@
-#include "trailbake/import/gltf/meshes.h"
-
+#include "trailbake/core/context.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/draco.h"
 #include "trailbake/import/gltf/materials.h"
+#include "trailbake/import/parts.h"
 
 #include <tiny_gltf.h>
 
@@ -236,7 +236,7 @@ Primitive read_primitive(MeshSource& source, int number, const tinygltf::Primiti
     return part;
 }
 
-void read_node_meshes(GltfMeshes& result, MeshSource& source, int number) {
+void read_node_meshes(std::vector<Primitive>& parts, MeshSource& source, int number) {
     const tinygltf::Node& node = source.model.nodes[number];
     const tinygltf::Mesh& mesh = checked_item(source.model.meshes, node.mesh, "mesh");
     const GltfJson& listed = source.file.json.at("meshes").at(node.mesh).at("primitives");
@@ -247,41 +247,30 @@ void read_node_meshes(GltfMeshes& result, MeshSource& source, int number) {
         const tinygltf::Primitive& primitive = mesh.primitives[index];
         if (primitive.mode >= TINYGLTF_MODE_TRIANGLES &&
             primitive.attributes.contains("POSITION")) {
-            result.primitives.push_back(read_primitive(source, number, primitive, listed[index]));
-        } else {
-            result.warnings.push_back(
-                fmt::format("a mesh of '{}' is left out: it is points or lines", node.name));
+            parts.push_back(read_primitive(source, number, primitive, listed[index]));
+        } else if (source.materials) {
+            note("a mesh of '{}' is left out: it is points or lines", node.name);
         }
     }
 }
 
 } // namespace
 
-GltfMeshes read_gltf_meshes(const Scene& scene, const std::vector<int>& nodes,
-                            bool with_materials) {
+std::vector<Primitive> read_gltf_parts(const Scene& scene, const std::vector<int>& nodes,
+                                       Detail detail) {
     return reading_gltf([&] {
-        GltfMeshes result;
+        std::vector<Primitive> parts;
         MeshSource source{*scene.gltf, parse_model(scene.gltf->json), indices_by_number(scene.rig)};
-        if (with_materials) {
-            source.materials = read_gltf_materials(source.file, source.model, result);
+        if (detail == Detail::look) {
+            source.materials = read_gltf_materials(source.file, source.model);
         }
         for (const int node : nodes) {
             const int number = scene.rig.nodes[node].number;
             within(fmt::format("node {}", number),
-                   [&] { read_node_meshes(result, source, number); });
+                   [&] { read_node_meshes(parts, source, number); });
         }
-        return result;
+        return parts;
     });
-}
-
-MorphWeights sparse_weights(std::span<const double> weights) {
-    MorphWeights sparse;
-    for (std::size_t target = 0; target < weights.size(); ++target) {
-        if (weights[target] != 0) {
-            sparse.emplace_back(target, weights[target]);
-        }
-    }
-    return sparse;
 }
 
 } // namespace trailbake

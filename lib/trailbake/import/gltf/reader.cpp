@@ -39,6 +39,8 @@ Rig read_gltf_rig(const GltfJson& json) {
             nodes[index].name = sources[index].value("name", "");
             nodes[index].rest = rest_transform(sources[index]);
             nodes[index].has_mesh = sources[index].contains("mesh");
+            nodes[index].of_effect = sources[index].contains("extras") &&
+                                     sources[index].at("extras").contains("trailbake");
             for (const GltfJson& item : gltf_array(sources[index], "children")) {
                 Node& child = nodes[gltf_index({{"child", item}}, "child", nodes.size())];
                 if (child.parent != no_node) {
@@ -73,7 +75,6 @@ std::map<int, std::string> gltf_mesh_names(const GltfJson& json) {
 Scene read_gltf_scene(Bytes&& bytes, const Path& path) {
     Scene scene{path, "glTF 2.0"};
     scene.gltf = std::make_shared<const GltfFile>(read_gltf_file(bytes, path));
-    scene.side_files = scene.gltf->side_files;
     reading_gltf([&] {
         scene.rig = read_gltf_rig(scene.gltf->json);
         scene.mesh_names = gltf_mesh_names(scene.gltf->json);

@@ -140,8 +140,8 @@ Bytes read_buffer_file(GltfFile& file, const std::string& uri, std::size_t lengt
     const bool named_so = extension == ".bin" || extension == ".glbin" || extension == ".glbuf";
     if (named_so || (path && !is_hidden(real.lexically_proximate(real_path(file.folder))) &&
                      lies_within(real, file.folder))) {
-        file.side_files.push_back(*path);
         Bytes bytes = read_file(*path);
+        file.side_bytes += bytes.size();
         const bool is_text = bytes.find('\0') == Bytes::npos;
         if (named_so || (!is_text && bytes.size() < length + 4)) {
             return bytes;

@@ -2,10 +2,8 @@
 
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
+#include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
-#include "trailbake/core/text_table.h"
-
-#include <array>
 
 namespace trailbake {
 namespace {
@@ -17,41 +15,6 @@ bool names_bone(const Rig& rig, std::string_view name) {
     } catch (const Error&) {
         return false;
     }
-}
-
-constexpr std::array clip_titles{"clip*", "source*", "src*", "from*", "anim*", "old*"};
-constexpr std::array rig_titles{"rig*", "target*", "dest*", "to", "to *", "to_*", "char*", "new*"};
-
-bool is_title(std::string_view cell, std::span<const char* const> titles) {
-    const std::string lower = lower_case(cell);
-    // "RightHand" is not the title "rig".
-    return !lower.starts_with("right") && std::ranges::any_of(titles, [&](const char* title) {
-        return matches_glob(title, lower);
-    });
-}
-
-bool is_any_title(const std::string& cell) {
-    return is_title(cell, clip_titles) || is_title(cell, rig_titles) ||
-           is_title(cell, std::array{"*name*", "*bone*", "*joint*"});
-}
-
-/// The clip file's column and the rig's: by their titles, or else in that order.
-std::array<std::size_t, 2> bone_columns(const TextTable& table) {
-    const auto titled = [&](std::span<const char* const> titles) {
-        const auto found = std::ranges::find_if(
-            table.names, [&](const std::string& name) { return is_title(name, titles); });
-        return static_cast<std::size_t>(found - table.names.begin());
-    };
-    const std::array columns{titled(clip_titles), titled(rig_titles)};
-    if (std::max(columns[0], columns[1]) < table.names.size()) {
-        return columns;
-    }
-    std::size_t first = 0;
-    const auto is_empty = [&](const CsvRow& row) { return cell_at(row, first).empty(); };
-    while (first < table.rows.front().cells.size() && std::ranges::all_of(table.rows, is_empty)) {
-        ++first;
-    }
-    return {first, first + 1};
 }
 
 void add_bone_pair(BonePairs& pairs, int node, int other, const Rig& rig, const Rig& source) {
@@ -70,9 +33,6 @@ void add_bone_row(std::vector<BonePairs>& pairs, const std::string& from, const 
         return std::ranges::any_of(
             sources, [&](const Scene& source) { return names_bone(source.rig, name); });
     };
-    if (from.empty() || to.empty()) {
-        fail("a cell is missing. Give a bone's name in the clip file, then in the rig");
-    }
     if (!names_bone(rig, to) && names_bone(rig, from) && in_clips(to)) {
         fail("'{}' is in the rig and '{}' in the clip file. Put the clip file's name first", from,
              to);
@@ -94,30 +54,24 @@ void add_bone_row(std::vector<BonePairs>& pairs, const std::string& from, const 
 
 std::vector<BonePairs> read_bone_map(const Path& path, const Rig& rig,
                                      std::span<const Scene> sources) {
-    const auto is_bone = [&](const std::string& name) {
-        return names_bone(rig, name) || std::ranges::any_of(sources, [&](const Scene& source) {
-                   return names_bone(source.rig, name);
-               });
+    const auto is_bone = [&](std::string_view name) {
+        return !name.empty() &&
+               (names_bone(rig, name) || std::ranges::any_of(sources, [&](const Scene& source) {
+                    return names_bone(source.rig, name);
+                }));
     };
-    // A header names no bone, and comes before any row that does.
-    bool seen_bone = false;
-    const auto is_header = [&](const CsvRow& row) {
-        seen_bone = seen_bone || std::ranges::any_of(row.cells, is_bone);
-        return !seen_bone && std::ranges::count_if(row.cells, is_any_title) >= 2;
+    const TableLayout layout{
+        "pair",
+        {{{"clip", "source", "src", "from", "anim", "animation", "old"}},
+         {{"rig", "target", "dest", "destination", "to", "char", "character", "new"}}},
+        is_bone};
+    std::vector<BonePairs> pairs(sources.size());
+    const auto take = [&](std::span<const Cell> cells) {
+        add_bone_row(pairs, cells[0].text, cells[1].text, rig, sources);
     };
-    const Bytes text = read_file(path);
-    return within(to_text(path), [&] {
-        const TextTable table = read_text_table(text, 2, is_header);
-        const std::array<std::size_t, 2> columns = bone_columns(table);
-        std::vector<BonePairs> pairs(sources.size());
-        for (const CsvRow& row : table.rows) {
-            within(fmt::format("line {}", row.line), [&] {
-                add_bone_row(pairs, cell_at(row, columns[0]), cell_at(row, columns[1]), rig,
-                             sources);
-            });
-        }
-        return pairs;
-    });
+    const std::string text = read_text_file(path);
+    within(to_text(path), [&] { read_table(text, layout, take); });
+    return pairs;
 }
 
 } // namespace trailbake

@@ -183,6 +183,17 @@ Track through_world(const Retarget& retarget, const Clip& clip, int node, int ab
     return {at, std::move(motion.corners), std::move(motion.steps)};
 }
 
+std::optional<Track> property_track(const Retarget& retarget, const Clip& clip, int index) {
+    const Rig& other = retarget.other.rig;
+    const std::string& name =
+        retarget.own.rig.properties[index - retarget.own.rig.nodes.size()].name;
+    const auto found = std::ranges::find(other.properties, name, &Property::name);
+    return name.empty() || found == other.properties.end()
+               ? std::nullopt
+               : clip.track(
+                     static_cast<int>(other.nodes.size() + (found - other.properties.begin())));
+}
+
 std::optional<Track> retarget_track(const Retarget& retarget, const Clip& clip, int node) {
     if (const auto doubt = retarget.match.doubts.find(node); doubt != retarget.match.doubts.end()) {
         if (std::any_of(doubt->second.begin(), doubt->second.end(),
@@ -247,10 +258,13 @@ std::vector<Clip> retarget_clips(const Scene& scene, const Scene& source, bool f
     std::vector<Clip> clips = source.clips;
     for (Clip& clip : clips) {
         clip.track = [retarget, original = clip](int node) {
-            return within(to_text(retarget->other.path),
-                          [&] { return retarget_track(*retarget, original, node); });
+            return within(to_text(retarget->other.path), [&] {
+                return node < std::ssize(retarget->own.rig.nodes)
+                           ? retarget_track(*retarget, original, node)
+                           : property_track(*retarget, original, node);
+            });
         };
-        clip.animation.reset();
+        mark_as_edited(clip);
         clip.borrowed = true;
     }
     return clips;

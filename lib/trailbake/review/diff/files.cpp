@@ -137,11 +137,6 @@ void add_files(Comparison& total, const Both<const PlayedFile*>& files, const st
         total.notes.push_back({name, note.key, note.values});
     }
     judge(total, std::move(found), name, tolerance);
-    for (const PlayedFile* file : files) {
-        for (const std::string& warning : file->warnings) {
-            total.warnings.push_back(fmt::format("{}: {}", to_text(file->scene.path), warning));
-        }
-    }
 }
 
 } // namespace trailbake

@@ -1,3 +1,4 @@
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/review/diff/compare.h"
 #include "trailbake/review/read/sniff.h"
@@ -30,8 +31,15 @@ void add_paths(Comparison& total, const Path& first, const Path& second, const s
                                     read_bone_paths(bytes[1], second)};
         judge(total, compare_bone_paths(paths), name, tolerance);
     } else {
-        const Both<PlayedFile> files{read_played_file(bytes[0], first),
-                                     read_played_file(bytes[1], second)};
+        Both<PlayedFile> files;
+        for (const std::size_t side : {0, 1}) {
+            const Path& path = side == 0 ? first : second;
+            Context read;
+            in_context(read, [&] { files[side] = read_played_file(bytes[side], path); });
+            for (const std::string& text : read.notes) {
+                total.warnings.push_back(fmt::format("{}: {}", to_text(path), text));
+            }
+        }
         add_files(total, {&files.front(), &files.back()}, name, tolerance);
     }
 }

@@ -49,7 +49,7 @@ Bytes standalone_glb(const PlayedFile& file) {
         return rebuilt_glb(file);
     }
     return reading_gltf([&] {
-        GltfDocument document = copy_character(*file.scene.gltf).document;
+        GltfDocument document = copy_character(*file.scene.gltf);
         unpack_meshopt_views(document, *file.scene.gltf);
         drop_compressed(document.json);
         return serialise(std::move(document), true);

@@ -29,16 +29,21 @@ std::vector<Rgb> blurred_across(const std::vector<Rgb>& pixels, std::size_t widt
 
 } // namespace
 
-void add_halo(std::vector<Rgb>& colors, std::vector<Rgb> light, int width) {
-    const auto columns = static_cast<std::size_t>(width);
-    const std::size_t rows = colors.size() / columns;
+void add_halo(Image& picture, std::vector<Rgb> light, int step) {
+    const auto columns = static_cast<std::size_t>((picture.width + step - 1) / step);
+    const std::size_t rows = light.size() / columns;
     const std::size_t radius = 1 + std::min(columns, rows) / 45;
     // Two boxes each way make a tent, which is round enough.
     for (const std::size_t side : {columns, rows, columns, rows}) {
         light = blurred_across(light, side, radius);
     }
-    for (std::size_t pixel = 0; pixel < colors.size(); ++pixel) {
-        colors[pixel] += light[pixel].cwiseProduct(Rgb::Ones() - colors[pixel]);
+    for (int y = 0; y < picture.height; ++y) {
+        for (int x = 0; x < picture.width; ++x) {
+            std::uint8_t* bytes = &picture.rgba[pixel_offset(picture, x, y)];
+            const Rgb color = Rgb(bytes[0], bytes[1], bytes[2]) / 255;
+            store_rgb(bytes, color + light[y / step * columns + x / step].cwiseProduct(Rgb::Ones() -
+                                                                                       color));
+        }
     }
 }
 

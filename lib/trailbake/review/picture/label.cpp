@@ -19,7 +19,7 @@ struct Typeface {
 };
 
 std::u32string letters_of(std::string_view text) {
-    return to_path(as_utf8(text)).u32string();
+    return to_path(to_utf8(text)).u32string();
 }
 
 /// Clips of one file tend to differ at both ends of their names, so both ends stay.

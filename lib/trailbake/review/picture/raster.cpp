@@ -12,10 +12,12 @@ namespace {
 /// No two share a row or a column, so edges near either axis get four levels.
 constexpr std::array<std::array<int, 2>, 4> subpixels{{{0, 1}, {1, 3}, {2, 0}, {3, 2}}};
 
-/// One sample of each pixel.
-struct Target {
+/// One sample of each pixel in some rows of a picture.
+struct Band {
     int width = 0;
-    int height = 0;
+    int height = 0; ///< Of the whole picture.
+    int top = 0;
+    int bottom = 0;             ///< The first row below it.
     Vec2 sample = Vec2::Zero(); ///< Its place within the pixel.
     std::vector<Rgb> colors;
     std::vector<float> depths; ///< Larger is nearer.
@@ -110,7 +112,7 @@ Value weighted(const std::array<Value, 3>& values, const Vec3& weights) {
     return values[0] * weights[0] + values[1] * weights[1] + values[2] * weights[2];
 }
 
-void shade(Target& target, std::size_t pixel, const ScreenTriangle& triangle, const Vec3& weights) {
+void shade(Band& target, std::size_t pixel, const ScreenTriangle& triangle, const Vec3& weights) {
     const auto depth = static_cast<float>(weighted(triangle.points, weights).z());
     if (!(depth >= target.depths[pixel])) {
         return;
@@ -139,7 +141,7 @@ int first_pixel(double edge, double sample, int size) {
     return static_cast<int>(std::clamp(std::ceil(edge - sample), 0.0, static_cast<double>(size)));
 }
 
-TRAILBAKE_HOT void fill_triangle(Target& target, const ScreenTriangle& triangle) {
+TRAILBAKE_HOT void fill_triangle(Band& target, const ScreenTriangle& triangle) {
     const Vec3& origin = triangle.points[0];
     const Vec3 side = triangle.points[1] - origin;
     const Vec3 other = triangle.points[2] - origin;
@@ -150,9 +152,10 @@ TRAILBAKE_HOT void fill_triangle(Target& target, const ScreenTriangle& triangle)
     std::array<Vec3, 3> sorted = triangle.points;
     std::sort(sorted.begin(), sorted.end(),
               [](const Vec3& left, const Vec3& right) { return left.y() < right.y(); });
-    const int end_row = first_pixel(sorted[2].y(), target.sample.y(), target.height);
-    for (int row = first_pixel(sorted[0].y(), target.sample.y(), target.height); row < end_row;
-         ++row) {
+    const int end_row = first_pixel(sorted[2].y(), target.sample.y(), target.bottom);
+    for (int row =
+             std::max(first_pixel(sorted[0].y(), target.sample.y(), target.bottom), target.top);
+         row < end_row; ++row) {
         const double y = row + target.sample.y();
         const auto crossing = [&](const Vec3& top, const Vec3& bottom) {
             const double drop = bottom.y() - top.y();
@@ -168,13 +171,13 @@ TRAILBAKE_HOT void fill_triangle(Target& target, const ScreenTriangle& triangle)
             const double second =
                 saturate((offset.x() * other.y() - offset.y() * other.x()) / area);
             const double third = saturate((side.x() * offset.y() - side.y() * offset.x()) / area);
-            shade(target, static_cast<std::size_t>(row) * target.width + column, triangle,
-                  {1 - second - third, second, third});
+            shade(target, static_cast<std::size_t>(row - target.top) * target.width + column,
+                  triangle, {1 - second - third, second, third});
         }
     }
 }
 
-void draw_edge(Target& target, const Vec3& from, const Vec3& to) {
+void draw_edge(Band& target, const Vec3& from, const Vec3& to) {
     constexpr double lift = 2; // Pixels toward the viewer, to clear the edge's own surface.
     const Rgb wire(1.0F, 0.72F, 0.25F);
     const double length = (to - from).head<2>().cwiseAbs().maxCoeff();
@@ -183,8 +186,8 @@ void draw_edge(Target& target, const Vec3& from, const Vec3& to) {
         const Vec3 point = mix(from, to, static_cast<double>(step) / steps);
         const double x = std::round(point.x() - target.sample.x());
         const double y = std::round(point.y() - target.sample.y());
-        if (x >= 0 && x < target.width && y >= 0 && y < target.height) {
-            const auto pixel = static_cast<std::size_t>(y * target.width + x);
+        if (x >= 0 && x < target.width && y >= target.top && y < target.bottom) {
+            const auto pixel = static_cast<std::size_t>((y - target.top) * target.width + x);
             if (point.z() + lift >= target.depths[pixel]) {
                 target.colors[pixel] = wire;
             }
@@ -192,19 +195,19 @@ void draw_edge(Target& target, const Vec3& from, const Vec3& to) {
     }
 }
 
-void clear_target(Target& target, const std::optional<Color>& background) {
+void clear_target(Band& target, const std::optional<Color>& background) {
     const Rgb top =
         background ? Rgb(background->head<3>().cast<float>()) : Rgb(0.075F, 0.085F, 0.11F);
     const Rgb bottom = background ? top : Rgb(0.135F, 0.15F, 0.19F);
     target.colors.clear();
-    for (int row = 0; row < target.height; ++row) {
+    for (int row = target.top; row < target.bottom; ++row) {
         const float fraction = static_cast<float>(row) / static_cast<float>(target.height);
         target.colors.insert(target.colors.end(), target.width, top + (bottom - top) * fraction);
     }
     target.depths.assign(target.colors.size(), -std::numeric_limits<float>::infinity());
 }
 
-void draw_triangles(Target& target, const std::vector<ScreenTriangle>& triangles, bool wireframe) {
+void draw_triangles(Band& target, const std::vector<ScreenTriangle>& triangles, bool wireframe) {
     for (const ScreenTriangle& triangle : triangles) {
         fill_triangle(target, triangle);
     }
@@ -221,31 +224,40 @@ Image render(const Moment& moment, const Camera& camera, int width, int height,
              const PreviewOptions& options) {
     const std::vector<ScreenTriangle> triangles =
         drawing_order(moment, camera, Vec2(width, height) / 2);
-    Target target{width, height};
-    std::vector<Rgb> means(static_cast<std::size_t>(width) * height, Rgb::Zero());
     const bool glows = std::ranges::any_of(triangles, [](const ScreenTriangle& triangle) {
         return triangle.posed->part->surface.glow > 1;
     });
-    for (const std::array<int, 2>& subpixel : subpixels) {
-        target.sample = Vec2(subpixel[0] + 0.5, subpixel[1] + 0.5) / subpixels.size();
-        clear_target(target, options.background);
-        target.light.assign(glows && &subpixel == &subpixels.back() ? means.size() : 0,
-                            Rgb::Zero());
-        draw_triangles(target, triangles, options.wireframe);
+    Image image{width, height, std::vector<std::uint8_t>(std::size_t{4} * width * height, 255)};
+    // A band takes ten times the memory of its pixels. A halo is soft, and needs few of them.
+    constexpr int band_pixels = 1 << 21;
+    const int light_step = 1 + std::max(width, height) / 2048;
+    std::vector<Rgb> light;
+    for (Band band{width, height}; band.top < height; band.top = band.bottom) {
+        band.bottom = std::min(band.top + band_pixels / width, height);
+        std::vector<Rgb> means(static_cast<std::size_t>(width) * (band.bottom - band.top),
+                               Rgb::Zero());
+        for (const std::array<int, 2>& subpixel : subpixels) {
+            band.sample = Vec2(subpixel[0] + 0.5, subpixel[1] + 0.5) / subpixels.size();
+            clear_target(band, options.background);
+            band.light.assign(glows && &subpixel == &subpixels.back() ? means.size() : 0,
+                              Rgb::Zero());
+            draw_triangles(band, triangles, options.wireframe);
+            for (std::size_t pixel = 0; pixel < means.size(); ++pixel) {
+                means[pixel] += band.colors[pixel] * (1.0F / subpixels.size());
+            }
+        }
+        std::uint8_t* bytes = &image.rgba[pixel_offset(image, 0, band.top)];
         for (std::size_t pixel = 0; pixel < means.size(); ++pixel) {
-            means[pixel] += target.colors[pixel] * (1.0F / subpixels.size());
+            store_rgb(bytes + 4 * pixel, means[pixel]);
+        }
+        for (std::size_t pixel = 0; pixel < band.light.size(); ++pixel) {
+            if (pixel % width % light_step == 0 && (band.top + pixel / width) % light_step == 0) {
+                light.push_back(band.light[pixel]);
+            }
         }
     }
     if (glows) {
-        add_halo(means, std::move(target.light), width);
-    }
-    Image image{width, height, std::vector<std::uint8_t>(4 * means.size(), 255)};
-    for (std::size_t pixel = 0; pixel < means.size(); ++pixel) {
-        for (int channel = 0; channel < 3; ++channel) {
-            const auto halves =
-                static_cast<int>(std::clamp(means[pixel][channel], 0.0F, 1.0F) * 510);
-            image.rgba[4 * pixel + channel] = static_cast<std::uint8_t>((halves + 1) / 2);
-        }
+        add_halo(image, std::move(light), light_step);
     }
     return image;
 }

@@ -1,6 +1,6 @@
 #include "trailbake/core/time.h"
 #include "trailbake/import/gltf/accessor.h"
-#include "trailbake/import/gltf/meshes.h"
+#include "trailbake/import/parts.h"
 #include "trailbake/review/read/readers.h"
 
 namespace trailbake {
@@ -126,10 +126,7 @@ PlayedFile play_gltf(Scene scene) {
         std::vector<int> nodes = rig_indices;
         std::erase_if(
             nodes, [&](int node) { return !shown[node] || !file.scene.rig.nodes[node].has_mesh; });
-        GltfMeshes meshes = read_gltf_meshes(file.scene, nodes, true);
-        file.parts = std::move(meshes.primitives);
-        file.warnings = std::move(meshes.warnings);
-        std::ranges::copy(meshes.image_files, std::back_inserter(file.scene.side_files));
+        file.parts = read_parts(file.scene, nodes, Detail::look);
         read_morph_tracks(file, rig_indices);
         file.metadata = std::make_shared<const Json>(read_metadata(gltf.json));
     });

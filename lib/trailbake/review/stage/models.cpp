@@ -1,7 +1,7 @@
 #include "trailbake/review/stage/models.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/import/bound_mesh.h"
+#include "trailbake/import/parts.h"
 #include "trailbake/review/read/readers.h"
 
 #include <limits>
@@ -45,10 +45,7 @@ PlayedFile play_model(Scene scene) {
             return scene.gltf ? play_gltf(std::move(scene)) : play_fbx(std::move(scene));
         }
         PlayedFile file{std::move(scene)};
-        for (const BoundMesh& mesh :
-             read_bound_meshes(file.scene, nodes_with_meshes(file.scene.rig))) {
-            file.parts.emplace_back(to_primitive(file.scene.rig, mesh)).surface = clay;
-        }
+        file.parts = read_parts(file.scene, nodes_with_meshes(file.scene.rig), Detail::look);
         return file;
     });
 }

@@ -1,8 +1,8 @@
 #include "trailbake/write/fbx/effect.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/import/fbx/marks.h"
 #include "trailbake/playback/decode.h"
-#include "trailbake/write/fbx/marks.h"
 #include "trailbake/write/fbx/mesh.h"
 
 namespace trailbake::fbx {

@@ -40,7 +40,7 @@ Vec3 nearest_angles(const Quat& turn, const AxisOrder& order, const Vec3& previo
 }
 
 Id add_curve(Builder& file, const std::vector<std::int64_t>& ticks,
-             const std::vector<float>& values) {
+             const std::vector<float>& values, bool steps) {
     std::vector<std::int64_t> kept_ticks;
     std::vector<float> kept;
     for (std::size_t key = 0; key < values.size(); ++key) {
@@ -51,13 +51,14 @@ Id add_curve(Builder& file, const std::vector<std::int64_t>& ticks,
         }
     }
     constexpr std::int32_t linear = 0x104;
+    constexpr std::int32_t constant = 0x102;
     // Both tangent weights are a third, in ten-thousandths, packed into the bits of one float.
     const auto default_weights = std::bit_cast<float>(std::uint32_t{3333} << 16U | 3333U);
     return add_object(
         file, {"AnimationCurve", "AnimCurve", ""}, "",
         {element("Default", double{kept.front()}), element("KeyVer", 4008),
          element("KeyTime", kept_ticks), element("KeyValueFloat", kept),
-         element("KeyAttrFlags", std::vector{linear}),
+         element("KeyAttrFlags", std::vector{steps ? constant : linear}),
          element("KeyAttrDataFloat", std::vector<float>{0, 0, default_weights, 0}),
          element("KeyAttrRefCount", std::vector{static_cast<std::int32_t>(kept.size())})});
 }
@@ -126,26 +127,36 @@ NodeKeys to_node_keys(const NodeProperties& node, const std::vector<Transform>& 
 void add_curves(Builder& file, const Timeline& timeline, Id model, Component part,
                 const std::vector<double>& times, const std::vector<Vec3>& values,
                 const AxisSet& keyed) {
-    constexpr std::array axes{"d|X", "d|Y", "d|Z"};
-    const Vec3& first = values.front();
-    const Id node = add_object(
-        file, {"AnimationCurveNode", "AnimCurveNode", ""},
-        part == translation ? "T" : (part == rotation ? "R" : "S"),
-        {property_list({number_property(axes[0], first.x()), number_property(axes[1], first.y()),
-                        number_property(axes[2], first.z())})});
+    const char* name = part == translation ? "T" : (part == rotation ? "R" : "S");
+    add_curves(file, timeline, {model, part_names[part], name}, times, values, keyed);
+}
+
+void add_curves(Builder& file, const Timeline& timeline, const CurveTarget& target,
+                const std::vector<double>& times, const std::vector<Vec3>& values,
+                const AxisSet& keyed) {
+    const std::vector<std::string> axes = target.is_vector
+                                              ? std::vector<std::string>{"d|X", "d|Y", "d|Z"}
+                                              : std::vector{fmt::format("d|{}", target.property)};
+    std::vector<Element> firsts;
+    firsts.reserve(axes.size());
+    for (const std::string& axis : axes) {
+        firsts.push_back(number_property(axis, values.front()[std::ssize(firsts)]));
+    }
+    const Id node = add_object(file, {"AnimationCurveNode", "AnimCurveNode", ""}, target.name,
+                               {property_list(std::move(firsts))});
     connect(file, node, timeline.layer);
-    connect(file, node, model, part_names[part]);
+    connect(file, node, target.object, target.property);
     std::vector<std::int64_t> ticks(times.size());
     std::ranges::transform(times, ticks.begin(),
                            [&](double time) { return timeline.start + ticks_of(file, time); });
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = 0; axis < std::ssize(axes); ++axis) {
         if (!keyed[axis]) {
             continue;
         }
         std::vector<float> numbers(values.size());
         std::ranges::transform(values, numbers.begin(),
                                [&](const Vec3& value) { return narrow(value[axis]); });
-        connect(file, add_curve(file, ticks, numbers), node, axes[axis]);
+        connect(file, add_curve(file, ticks, numbers, target.steps), node, axes[axis]);
     }
 }
 

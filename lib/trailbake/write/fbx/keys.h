@@ -36,8 +36,20 @@ NodeKeys to_node_keys(const NodeProperties& node, const std::vector<Transform>& 
 
 using AxisSet = Eigen::Array<bool, 3, 1>;
 
+/// The property of an object that curves move.
+struct CurveTarget {
+    Id object = 0;
+    std::string_view property;
+    std::string_view name; ///< Of the curve node.
+    bool is_vector = true; ///< Otherwise it takes only X.
+    bool steps = false;    ///< Whether each key holds until the next.
+};
+
 /// Linear curves for X, Y and Z; an axis that is not `keyed` holds its first value. Keys within a
 /// stretch that holds are left out.
+void add_curves(Builder& file, const Timeline& timeline, const CurveTarget& target,
+                const std::vector<double>& times, const std::vector<Vec3>& values,
+                const AxisSet& keyed = AxisSet::Constant(true));
 void add_curves(Builder& file, const Timeline& timeline, Id model, Component part,
                 const std::vector<double>& times, const std::vector<Vec3>& values,
                 const AxisSet& keyed = AxisSet::Constant(true));

@@ -1,7 +1,7 @@
 #include "trailbake/write/fbx/mesh.h"
 
 #include "trailbake/core/image.h"
-#include "trailbake/write/fbx/marks.h"
+#include "trailbake/import/fbx/marks.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,5 @@
 #include "trailbake/write/bounds.h"
 #include "trailbake/write/fbx/effect.h"
-#include "trailbake/write/fbx/format.h"
 
 namespace trailbake::fbx {
 namespace {
@@ -10,11 +9,15 @@ namespace {
 double common_rate(const EffectFile& effect) {
     constexpr double high_rate = 600;
     std::vector<double> rates;
-    rates.reserve(effect.baked.animations.size());
-    for (const Animation& animation : effect.baked.animations) {
-        rates.push_back(animation.rate > 0 ? animation.rate : effect.key_rate);
+    for (const HostClip& host : effect.clips) {
+        rates.push_back(host.key_rate.in_clip(host.clip.frame_rate).value_or(30));
     }
-    const double fastest = rates.empty() ? effect.key_rate : std::ranges::max(rates);
+    rates.resize(std::max<std::size_t>({rates.size(), effect.baked.animations.size(), 1}), 30);
+    for (std::size_t index = 0; index < effect.baked.animations.size(); ++index) {
+        const double own = effect.baked.animations[index].rate;
+        rates[index] = own > 0 ? own : rates[index];
+    }
+    const double fastest = std::ranges::max(rates);
     for (int multiple = 1;; ++multiple) {
         const double common = fastest * multiple;
         const auto divides = [&](double rate) {
@@ -27,8 +30,10 @@ double common_rate(const EffectFile& effect) {
 }
 
 } // namespace
+} // namespace trailbake::fbx
 
-Bytes write_effect(EffectFile&& effect) {
+trailbake::Bytes trailbake::write_fbx(EffectFile&& effect) {
+    using namespace fbx;
     Builder file = empty_file(common_rate(effect));
     std::vector<Timeline> timelines;
     timelines.reserve(effect.baked.animations.size());
@@ -39,5 +44,3 @@ Bytes write_effect(EffectFile&& effect) {
     add_effect(file, effect, {Affine(Eigen::Scaling(centimetres_per_metre))}, timelines);
     return finish_file(std::move(file));
 }
-
-} // namespace trailbake::fbx

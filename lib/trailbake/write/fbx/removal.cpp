@@ -1,8 +1,8 @@
 #include "trailbake/write/fbx/removal.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/import/fbx/marks.h"
 #include "trailbake/write/fbx/effect.h"
-#include "trailbake/write/fbx/marks.h"
 
 namespace trailbake::fbx {
 namespace {

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "trailbake/anim/motion.h"
+
+namespace trailbake {
+
+/// The swept line at one moment.
+struct Blade {
+    Vec3 base;
+    Vec3 tip;
+    /// From the middle to the edge of a cross. A ribbon's is a hair long, and only fixes its roll.
+    Vec3 side;
+    /// In a mesh with a streak: the length of one unit across the blade, as a share of its own.
+    double streak = 0;
+};
+
+inline Blade mix(const Blade& from, const Blade& to, double fraction) {
+    return {mix(from.base, to.base, fraction), mix(from.tip, to.tip, fraction),
+            mix(from.side, to.side, fraction), mix(from.streak, to.streak, fraction)};
+}
+
+/// No point of one blade is farther than this from the same point of the other.
+inline double distance(const Blade& from, const Blade& to) {
+    const Vec3 base = to.base - from.base;
+    const Vec3 tip = to.tip - from.tip;
+    return std::max(std::sqrt(std::max(base.squaredNorm(), tip.squaredNorm())),
+                    (base + tip).norm() / 2 + distance(from.side, to.side));
+}
+
+inline double length_of(const Blade& blade) {
+    return distance(blade.base, blade.tip);
+}
+
+/// A blade over one clip.
+struct BladeMotion {
+    Motion motion; ///< Its first bone holds the blade.
+    int bone = no_node;
+    std::function<Blade(double time)> at;
+};
+
+} // namespace trailbake

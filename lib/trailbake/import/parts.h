@@ -1,0 +1,48 @@
+#pragma once
+
+#include "trailbake/import/primitive.h"
+#include "trailbake/import/scene.h"
+
+namespace trailbake {
+
+/// Only the `look` needs materials, and opens images.
+enum class Detail { shape, look };
+
+/// The meshes of these nodes of the rig, each of which has one. What cannot be read and is not
+/// needed, such as a missing texture, gets a note.
+using PartReader = std::vector<Primitive>(const Scene&, const std::vector<int>& nodes, Detail);
+PartReader read_parts;
+
+// Its readers.
+PartReader read_gltf_parts;
+PartReader read_fbx_parts;
+PartReader read_assimp_parts; ///< Collada, OBJ, PLY and STL.
+
+std::vector<int> nodes_with_meshes(const Rig& rig);
+
+/// A vertex's weights, each with a place among its part's joints.
+using VertexWeights = std::vector<std::pair<double, std::uint16_t>>;
+
+/// Scales each vertex's weights to a sum of 1. One that has none follows the first joint.
+void set_influences(Primitive& part, const std::function<VertexWeights(std::size_t)>& weights_of);
+
+/// The joint that has most of a vertex's weight, and its share of that weight.
+struct Hold {
+    std::size_t joint = 0;
+    double share = 1;
+};
+
+Hold heaviest_joint(const Primitive& part, std::size_t vertex);
+
+/// Where the vertices are at rest, in world metres. Each follows its heaviest joint alone.
+std::vector<Vec3> rest_points(const Rig& rig, const Primitive& part);
+
+/// The file that a model names, if it is in the model's folder: a model must not pull any other
+/// picture of the machine into what we write. Otherwise empty.
+Bytes read_beside(const Path& model, std::string name);
+
+/// The image that is `embedded`, or else is beside the model. With neither, a note and null.
+std::shared_ptr<const Image> load_texture(const Path& model, const std::string& name,
+                                          const Bytes& embedded);
+
+} // namespace trailbake
