@@ -72,6 +72,9 @@ function jobMakers({ program, assets, folder }) {
 
     embedding: () => job(...embed(path.join(out, 'embedded.glb'))),
 
+    whip: () => job(program, 'rope', glb, '--clip', '*', '--from', bone, '--length', '1.2', '--profile', 'tube',
+      '--ground', '0', '--embed', '-o', path.join(out, 'whip.glb')),
+
     /** Embeds the melee clips now, for a job to read. @type {(name: string, ...words: string[]) => string} */
     embedded(name, ...words) {
       const [command, ...rest] = embed(path.join(folder, name), ...words);
@@ -139,7 +142,7 @@ function jobMakers({ program, assets, folder }) {
  */
 export function makeRows(setting) {
   const { glb, clip, fbx, fbxFlags } = chooseSubject(setting.assets);
-  const { job, trail, three, blender, cycles, rope, batch, embedding, embedded, toFbx, preview } = jobMakers(setting);
+  const { job, trail, three, blender, cycles, rope, batch, embedding, embedded, toFbx, preview, whip } = jobMakers(setting);
   /** @type {(library: string, file: string) => Job} */
   const load = (library, file) => job(path.join(setting.loaders, `load_with_${library}`), file);
   /** @type {(name: string, ours: Job, others: Omit<Row, 'name' | 'ours'>[]) => Row[]} */
@@ -164,6 +167,7 @@ export function makeRows(setting) {
     againstScript('A GIF of those', preview(melee, 'film.gif')),
     // Another limit on triangles changes the metadata alone, so all is played and nothing differs.
     againstScript('A diff of those', job(setting.program, 'diff', melee, embedded('twin.glb', '--max-triangles', '99999'))),
+    againstScript('A whip in all clips, embedded', whip(), 4),
     ...rows('One clip, skinned', trail(clip, 'skinned'), [
       { against: 'tinygltf load', theirs: load('tinygltf', glb), time: 1.25 },
       { against: 'three.js script', theirs: three(clip) },

@@ -180,7 +180,7 @@ for (const [name, [flags, start, end]] of Object.entries(held)) {
   for (const embed of [[], ['--embed']]) {
     test(`the ${name} ${embed} is keyed on frames, stays tied and never folds`, async () => {
       const { file, player, rings, centres, metadata } = await rope([hero, '--clip', 'Slash', ...flags, ...tube, ...embed], openTube);
-      assert.ok(metadata.counts.joints <= (name === 'arm' ? 20 : 48));
+      assert.ok(metadata.counts.joints <= (name === 'arm' ? 24 : 32));
       assert.equal(readGltf(file).skins.at(-1).joints.length, metadata.counts.joints);
       for (const time of player.animations.find((clip) => clip.name === 'Slash').tracks.flatMap((track) => [...track.times])) {
         assert.ok(Math.abs(time * 30 - Math.round(time * 30)) < 1e-3);
@@ -248,7 +248,7 @@ test('the order of clips does not matter when one is a pose', async () => {
 });
 
 test('clips share the morph targets, which have normals even when unlit', async () => {
-  const { file } = await rope([hero, '--clip', 'S*', ...whip, '--playback', 'morph', '--unlit', '--max-targets', '20']);
+  const { file } = await rope([hero, '--clip', 'S*', ...whip, '--playback', 'morph', '--unlit', '--max-targets', '20', '--max-error', '1']);
   const [primitive] = readGltf(file).meshes[0].primitives;
   assert.ok(primitive.targets.length <= 20 && 'NORMAL' in primitive.attributes);
 });

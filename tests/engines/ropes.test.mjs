@@ -20,7 +20,13 @@ const grapple = ['Slash', '--from', 'hand.l', '--to', '1.5,2,1', '--length', '0:
 const lightning = ['Spin', '--from', 'hand.l', '--to', 'hand.r', '--length', '2', '--solver', 'ik',
   '--noise', '0.1', '--noise-rate', '15', '--window', '0.2:0.6', ...tube];
 
+/** With no character, the animation is called `rope`. */
+const alone = (name, ...words) => ({ name, onlyWide: true, commands: [['rope', ...words]], moments: [['rope', 0.7561, 'rope']] });
+const span = ['--from', '-1,1.5,0', '--to', '1,1.5,0', '--length', '2.2', ...tube];
+
 const items = [
+  alone('bridge', ...span, '--wind', '0,0,5', '--gust', '1', '--duration', '2', '--loop'),
+  alone('released', ...span, '--release', '0.3', '--duration', '1'),
   acting('grapple', ...grapple),
   acting('embedded grapple', ...grapple, '--embed'),
   acting('lightning', ...lightning),

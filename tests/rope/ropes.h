@@ -5,6 +5,7 @@
 
 #include "trailbake/bake/draft.h"
 #include "trailbake/playback/decode.h"
+#include "trailbake/rope/line/hung.h"
 #include "trailbake/rope/rope.h"
 
 #include <numeric>
@@ -20,6 +21,11 @@ struct RopeJob {
     Rope bake(const Rig& rig = {}, std::span<const Clip> clips = {}) const {
         return bake_rope({rig, space, options, rigging(rig), smooth, playback, MaterialOptions()},
                          clips);
+    }
+
+    /// The simulation itself, in the scene's first clip.
+    rope::Strand strand(const Scene& scene, const rope::Pieces& pieces = {}) const {
+        return rope::hung_strand({scene.rig, scene.clips[0], rigging(scene.rig), options, pieces});
     }
 
     rope::Rigging rigging(const Rig& rig) const {

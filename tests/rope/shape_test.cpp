@@ -76,7 +76,7 @@ int holes_in(const Rope& rope, double radius) {
 }
 
 double narrowest_of(const Rope& rope) {
-    const rope::Outline& outline = rope.outline;
+    const rope::Edges& outline = rope.outline;
     double narrowest = 1;
     for (std::size_t row = 0; row < outline.centre.size(); ++row) {
         narrowest = std::min(narrowest, distance(outline.left[row], outline.right[row]));
@@ -359,7 +359,7 @@ TEST_CASE("a ribbon lies in its plane, or stays level when it faces up", "[rope]
 
     RopeJob road = rope_through("0,0,0 2,1,0 2,2,2 0,3,2", 0.2);
     road.options.facing = Vec3::UnitY();
-    const rope::Outline outline = road.bake().outline;
+    const rope::Edges outline = road.bake().outline;
     for (std::size_t row = 0; row < outline.centre.size(); ++row) {
         CHECK(std::abs(outline.left[row].y() - outline.right[row].y()) < 1e-9);
     }
@@ -487,7 +487,8 @@ TEST_CASE("on harsh paths no triangle is flipped, and every capped tube is close
     }
 }
 
-TEST_CASE("on harsh paths that move a tube stays closed, whole and unflipped", "[rope][slow]") {
+TEST_CASE("on harsh paths that move a tube stays closed, and says how thin it gets",
+          "[rope][slow]") {
     Dice dice{std::mt19937(5)};
     for (int trial = 0; trial < 40; ++trial) {
         RopeJob job = random_rope(dice, trial % 4 == 0 ? 2 : 3);
@@ -510,6 +511,24 @@ TEST_CASE("on harsh paths that move a tube stays closed, whole and unflipped", "
             mesh.positions = played(rope, time);
             CHECK(open_edges(mesh) == 0);
             const TubeFaults faults = faults_of(mesh.positions, job.options);
+            CHECK(faults.thinning < rope.reports[0].errors.thinning.distance + 0.01);
+        }
+    }
+}
+
+TEST_CASE("a moving tube does not fold in a bend that is wider than it", "[rope]") {
+    for (const Playback form : {Playback::skinned, Playback::morph}) {
+        // A straight line that bends into a U, whose legs are three widths apart.
+        RopeJob job = rope_through("0,0 0.5,0 0.65,0.01 0.8,0 1.3,0", 0.1);
+        auto& points = std::get<PointFrames>(*job.options.points);
+        points.times = {0, 0.5};
+        points.frames.push_back(
+            {{0.5, 0.5, 0}, {0.5, 0, 0}, {0.65, -0.15, 0}, {0.8, 0, 0}, {0.8, 0.5, 0}});
+        job.options.profile = RopeProfile::tube;
+        job.playback.form = form;
+        const Rope rope = job.bake();
+        for (const double time : time_grid({0, 0.5}, 47)) {
+            const TubeFaults faults = faults_of(played(rope, time), job.options);
             CHECK(faults.flipped == 0);
             CHECK(faults.thinning < 0.12);
         }
@@ -532,8 +551,8 @@ TEST_CASE("a static rope's error bounds its distance from a circle, edges too", 
         for (const Vec3& point : circle) {
             worst = std::max(worst, distance_to_line(point * 1.4, rope.outline.right));
         }
-        CHECK(worst < 1.1 * rope.reports[0].errors.vertex.distance);
-        CHECK(worst > 0.5 * rope.reports[0].errors.vertex.distance);
+        CHECK(worst < 1.1 * rope.reports[0].errors.edge.distance);
+        CHECK(worst > 0.5 * rope.reports[0].errors.edge.distance);
     }
 }
 

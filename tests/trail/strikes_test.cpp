@@ -2,7 +2,7 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/resolve.h"
 #include "trailbake/core/text.h"
-#include "trailbake/trail/strikes.h"
+#include "trailbake/trail/strokes/strikes.h"
 
 #include <array>
 #include <map>

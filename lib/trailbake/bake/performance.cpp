@@ -22,7 +22,10 @@ std::optional<Clip> keyed_for_output(const Job& job, const Scene& scene, const C
         return keyed_for_copy(clip, scene, playback.key_rate);
     }
     const std::optional<double> rate = playback.key_rate.in_clip(clip.frame_rate);
-    if (!rate || job.kind != Kind::trail || playback.form != Playback::skinned) {
+    const bool is_skinned = job.kind != Kind::sample &&
+                            effect_format(job.output).holds(Playback::skinned) &&
+                            playback.form.value_or(Playback::skinned) == Playback::skinned;
+    if (!rate || !is_skinned || clip.duration == 0) {
         return std::nullopt;
     }
     if (effect_format(job.output).keys_on_frames && playback.key_rate == KeyRate()) {
@@ -84,7 +87,7 @@ Performed perform_clip(Resolved options, const Scene& scene, const Clip& chosen)
         clip.name = job.clip_name;
     }
     if (std::optional<Clip> keyed = keyed_for_output(job, scene, clip)) {
-        if (!job.playback.embed) {
+        if (!job.playback.embed && job.kind == Kind::trail) {
             note_keying(scene.rig, made.options.trail.bones.front(), clip, *keyed);
         }
         made.unkeyed = std::exchange(clip, std::move(*keyed));

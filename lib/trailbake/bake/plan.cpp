@@ -87,6 +87,9 @@ std::vector<Task> plan_files(Job job, const Scene& scene) {
         const std::string name = blade.mesh.empty() ? to_text(blade.weapon.file) : blade.mesh;
         note("{}: {}", name, resolve_blade(blade, scene));
     }
+    if (job.rope.hang.collides_with_body) {
+        note("body: {}", resolve_body(job.rope.hang, scene));
+    }
     const auto shared = std::make_shared<const SharedWork>(SharedWork{job, kind.prepare(job)});
     if (no_clip || !writes_each_clip(job)) {
         tasks.push_back({shared, {clips, {}, job.clips}, output_path(job, job.name)});

@@ -10,7 +10,8 @@
 #include "trailbake/core/text.h"
 #include "trailbake/import/blade.h"
 #include "trailbake/import/import.h"
-#include "trailbake/rope/points.h"
+#include "trailbake/rope/line/points.h"
+#include "trailbake/rope/physics/body.h"
 
 #include <fmt/ranges.h>
 
@@ -292,8 +293,14 @@ rope::Anchor resolve_place(const Place& place, const Vec3& offset, const Rig& ri
     if (const Vec3* point = std::get_if<Vec3>(&place)) {
         return {std::nullopt, *point + offset};
     }
-    bones.push_back(find_node(rig, std::get<std::string>(place)));
-    return {bones.size() - 1, offset.cwiseQuotient(rest_scale(rig, bones.back()))};
+    // BONE@X,Y,Z is a point along the bone's axes.
+    const auto& text = std::get<std::string>(place);
+    const std::size_t at = text.rfind('@');
+    const std::optional<Vec3> along =
+        at != text.npos ? to_point(text.substr(at + 1)) : std::nullopt;
+    bones.push_back(find_node(rig, along ? text.substr(0, at) : text));
+    return {bones.size() - 1,
+            (offset + along.value_or(Vec3::Zero())).cwiseQuotient(rest_scale(rig, bones.back()))};
 }
 
 rope::Obstacle resolve_collider(const Collider& collider, const Rig& rig, std::vector<int>& bones) {
@@ -317,12 +324,14 @@ rope::Rigging resolve_rope(RopeOptions& options, const Rig& rig, const Settler& 
     rope::Rigging rigging{.windows = settle(options.windows)};
     std::vector<int>& bones = rigging.bones;
     HangOptions& hang = options.hang;
+    rigging.release = settle(hang.release).value_or(HUGE_VAL);
+    rigging.settle = settle(hang.settle);
     const double* metres = std::get_if<double>(&hang.length);
     rigging.length = metres != nullptr ? constant_curve(*metres)
                                        : settle(std::get<TimeCurve<double>>(hang.length));
     if (!options.chain.empty()) {
         bones = within("--chain", [&] { return chain_bones(rig, options.chain); });
-        rigging.holder = rig.nodes[std::min(bones.front(), bones.back())].parent;
+        rigging.holder = bones.front();
         if (!hang.to_offset.isZero(0)) {
             rigging.to = {bones.size() - 1,
                           hang.to_offset.cwiseQuotient(rest_scale(rig, bones.back()))};
@@ -397,6 +406,24 @@ Resolved resolve(const Job& given, const Scene& scene, const Clip& clip) {
     }
     read_job(job); // Only now can frames be checked against limits, and against seconds.
     return resolved;
+}
+
+std::string resolve_body(HangOptions& hang, const Scene& scene) {
+    std::vector<int> holders;
+    for (const auto& [flag, end] : {std::pair("--from", hang.from), std::pair("--to", hang.to)}) {
+        const Place place = end.value_or(Vec3::Zero());
+        within(flag, [&] { resolve_place(place, Vec3::Zero(), scene.rig, holders); });
+    }
+    std::vector<std::string> flags;
+    for (const Collider& capsule :
+         within("--collide body", [&] { return rope::fit_body(scene, holders); })) {
+        hang.capsules.push_back(capsule);
+        flags.push_back(
+            format_flag("capsule", fmt::format("{}:{}:{}", place_text(capsule.ends[0][0]),
+                                               place_text(capsule.ends[0][1]), capsule.radius)));
+    }
+    hang.collides_with_body = false;
+    return fmt::format("{}", fmt::join(flags, " "));
 }
 
 std::string resolve_blade(BladeOptions& blade, const Scene& scene) {

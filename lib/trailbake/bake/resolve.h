@@ -27,6 +27,9 @@ Resolved resolve(const Job& given, const Scene& scene, const Clip& clip);
 /// which take a while to measure. Returns them as flags.
 std::string resolve_blade(BladeOptions& blade, const Scene& scene);
 
+/// The same for the capsules of --collide body.
+std::string resolve_body(HangOptions& hang, const Scene& scene);
+
 /// From the world of a weapon's file to its bone, in true metres.
 Affine socket_matrix(const WeaponOptions& weapon);
 

@@ -43,17 +43,6 @@ Transform narrow_key(const Transform& key) {
 
 } // namespace
 
-JointKeys fit_joint(std::span<const Break> breaks, const std::function<Transform(double)>& at,
-                    std::span<const Vec3> points, double tolerance) {
-    JointKeys keys = fit_keys(breaks, at, tolerance, error_at(points));
-    // Not every engine takes the shorter way between two keys by itself.
-    for (std::size_t index = 1; index < keys.size(); ++index) {
-        Quat& rotation = keys[index].value.rotation;
-        rotation = on_side_of(keys[index - 1].value.rotation, rotation);
-    }
-    return keys;
-}
-
 JointKeys thin_joint(const JointKeys& keys, std::span<const Vec3> points, double tolerance) {
     return choose_keys(keys, tolerance, error_at(points));
 }

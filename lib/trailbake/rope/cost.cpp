@@ -50,6 +50,7 @@ void check_cost(const RopeRequest& request, std::span<const Clip> clips) {
                  most < most_rope_targets ? "--max-targets, " : "");
         }
     }
+    constexpr int default_joints = 48;
     double keys = 0;
     for (const Clip& clip : clips) {
         keys += clip.duration * frame_rate_of(request, clip.frame_rate) *
@@ -60,16 +61,6 @@ void check_cost(const RopeRequest& request, std::span<const Clip> clips) {
              "--joints",
              keys, limits::samples);
     }
-}
-
-std::size_t most_pieces(const RopeRequest& request, std::size_t spans) {
-    const PlaybackOptions& playback = request.playback;
-    if (form_of(request) != Playback::skinned ||
-        playback.key_rate.mode == KeyRate::Mode::adaptive) {
-        return limits::samples;
-    }
-    const auto by_joints = 2 * static_cast<std::size_t>(playback.joints.value_or(default_joints));
-    return request.options.chain.empty() ? by_joints : std::max(by_joints, 4 * spans);
 }
 
 } // namespace trailbake::rope

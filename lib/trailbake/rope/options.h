@@ -65,6 +65,7 @@ struct HangOptions {
 
     Vec3 gravity{0, -9.81, 0};
     Vec3 wind = Vec3::Zero(); ///< Metres a second.
+    double gust = 0;          ///< The share by which the wind varies.
     double damping = 1;       ///< The rate at which the air slows the rope, in 1 / seconds.
     double stiffness = 0;     ///< The share of the length that can about hold itself out.
     /// In which a stiff rope leaves `from`, along the bone's axes. Without one it swivels.
@@ -73,14 +74,19 @@ struct HangOptions {
     std::optional<double> ground; ///< The height of a floor.
     std::vector<Collider> spheres;
     std::vector<Collider> capsules;
+    bool collides_with_body = false;
+
+    std::optional<Time> release; ///< When the `to` end lets go.
+    /// Over how long it comes to rest before a clip ends. By default, only if there are several.
+    std::optional<Time> settle;
 };
 
 /// Jags across the centre line, for lightning.
 struct NoiseOptions {
     double amplitude = 0;          ///< The farthest that a point moves, in metres.
     std::optional<double> spacing; ///< Between jags. By default, half the amplitude.
-    int seed = 0;
-    std::optional<double> rate; ///< Hz at which the jags are renewed. Without it they stay.
+    int seed = 0;                  ///< Of gusts too.
+    std::optional<double> rate;    ///< Hz at which the jags are renewed. Without it they stay.
 };
 
 struct RopeOptions {

@@ -27,9 +27,11 @@ struct Rigging {
     Anchor from;
     std::optional<Anchor> to; ///< Of a chain: the point past its last bone, if it has one.
     std::vector<Obstacle> colliders;
-    int holder = no_node; ///< What an embedded rope hangs from: its bone, or the chain's parent.
+    int holder = no_node; ///< What an embedded rope hangs from: its bone, or a chain's first.
     Curve length;         ///< Of a hung rope, in metres.
     std::vector<Span> windows;
+    double release = HUGE_VAL;
+    std::optional<double> settle;
 };
 
 } // namespace trailbake::rope

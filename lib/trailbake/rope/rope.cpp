@@ -4,12 +4,12 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/playback/morph.h"
 #include "trailbake/rope/cost.h"
-#include "trailbake/rope/flipbook.h"
-#include "trailbake/rope/lines.h"
-#include "trailbake/rope/material.h"
-#include "trailbake/rope/skin.h"
-#include "trailbake/rope/sources.h"
-#include "trailbake/rope/still.h"
+#include "trailbake/rope/line/hung.h"
+#include "trailbake/rope/line/lines.h"
+#include "trailbake/rope/mesh/material.h"
+#include "trailbake/rope/mesh/rows.h"
+#include "trailbake/rope/mesh/still.h"
+#include "trailbake/rope/moving.h"
 
 namespace trailbake {
 namespace rope {
@@ -22,20 +22,21 @@ void add_moving(Rope& rope, const RopeRequest& request, Shape shape, const Centr
     // Rows and joints are far apart on a thin rope, and must not twist much from one to the next.
     constexpr double twists = 2;
     shape.twist_length = rope.length / twists;
-    const std::vector<double> needs = survey_spans(shape, lines.strands);
-    const Rows rows = make_rows(shape, lines.bind, needs, most_pieces(request, needs.size()),
-                                request.playback.max_triangles);
-    rope.tile_length = tile_length(shape, rows.alongs.back());
-    Baked& baked = rope.baked;
-    baked = form_of(request) == Playback::morph
-                ? morph_rope(rows, lines, target_budget(request, lines.clips))
-                : skin_rope(rows, needs, lines, request);
-    for (std::size_t index = 0; index < lines.strands.size(); ++index) {
-        const Animation& animation = baked.animations[index];
-        const Measurement found =
-            measure_rope(baked, animation, rows, lines.strands[index], rope.rest_length);
-        rope.reports.push_back({.duration = animation.duration, .errors = found.errors});
-        baked.bounds.extend(found.bounds);
+    Encoded encoded = bake_moving(request, shape, lines, rope.rest_length);
+    rope.tile_length = tile_length(shape, make_ruler(shape, lines.bind, 0).alongs.back());
+    Baked& baked = rope.baked = std::move(encoded.baked);
+    // Rails do not reach around a tube, a link or a round cap.
+    const RopeOptions& options = shape.options;
+    const double margin = !options.link.empty()
+                              ? bounds_of(shape.pieces.link.positions).sizes().maxCoeff() / 2
+                          : options.cap == RopeCap::round || options.profile == RopeProfile::tube
+                              ? largest_radius(options)
+                              : 0;
+    for (std::size_t index = 0; index < encoded.errors.size(); ++index) {
+        const StripErrors& errors = encoded.errors[index];
+        rope.reports.push_back({.duration = baked.animations[index].duration, .errors = errors});
+        baked.bounds.extend(
+            Box(errors.bounds.min().array() - margin, errors.bounds.max().array() + margin));
     }
     const int space = request.playback.embed ? request.space : no_node;
     baked.culling = baked.targets.empty()
@@ -44,7 +45,8 @@ void add_moving(Rope& rope, const RopeRequest& request, Shape shape, const Centr
 }
 
 void add_still(Rope& rope, const RopeRequest& request, const Shape& shape, StillRope still,
-               const Strand& strand) {
+               const CentreLines& lines) {
+    const Strand& strand = lines.strands[0];
     const PlaybackOptions& playback = request.playback;
     const std::array<std::pair<const char*, bool>, 6> for_motion{
         {{"--rate", request.smooth.rate.has_value()},
@@ -64,12 +66,15 @@ void add_still(Rope& rope, const RopeRequest& request, const Shape& shape, Still
     }
     rope.tile_length = tile_length(shape, still.length);
     rope.baked.bounds = bounds_of(still.mesh.positions);
-    rope.baked.mesh = playback.embed
-                          ? transformed(inverse_at(strand.placement(0), 0), std::move(still.mesh))
-                          : std::move(still.mesh);
+    rope.baked.mesh = std::move(still.mesh);
+    if (const int bone = bone_of(request); playback.embed && bone != no_node) {
+        const Affine place =
+            make_motion(request.rig, lines.clips[0], {bone}, request.space).at(0)[0];
+        rope.baked.mesh = transformed(inverse_at(place, 0), std::move(rope.baked.mesh));
+    }
     const double rest = strand.rest_length ? value_at(*strand.rest_length, 0) : rope.length;
     rope.reports.push_back(
-        {.errors = {.vertex = {still.error}, .length = {std::abs(rope.length / rest - 1)}}});
+        {.errors = {.edge = {still.error}, .stretch = {std::abs(rope.length / rest - 1)}}});
 }
 
 Rope build_rope(const RopeRequest& request, const Shape& shape, const CentreLines& lines) {
@@ -87,11 +92,23 @@ Rope build_rope(const RopeRequest& request, const Shape& shape, const CentreLine
               .rest_length =
                   strand.rest_length ? largest_value(*strand.rest_length) : first.length};
     if (still) {
-        add_still(rope, request, shape, std::move(first), strand);
+        add_still(rope, request, shape, std::move(first), lines);
     } else {
         add_moving(rope, request, shape, lines);
     }
     return rope;
+}
+
+void note_strains(const std::vector<Strand>& strands) {
+    std::map<std::string, Strain> worst;
+    for (const Strand& strand : strands) {
+        for (const auto& [kind, strain] : strand.strains) {
+            worst[kind] = std::ranges::max(worst[kind], strain, {}, &Strain::amount);
+        }
+    }
+    for (const auto& entry : worst) {
+        add_note(entry.second.text);
+    }
 }
 
 } // namespace
@@ -105,7 +122,14 @@ Rope bake_rope(const RopeRequest& request, std::span<const Clip> clips) {
                       .smooth = request.smooth,
                       .texture_aspect = material.texture_aspect,
                       .pieces = rope::read_pieces(options)};
-    const rope::CentreLines lines = rope::make_centre_lines(request, options, clips);
+    // A chain bends only between its own links.
+    if (const double links = largest_value(request.rigging.length) / shape.pieces.link_spacing;
+        options.hang.from && options.hang.links == HangOptions().links && links >= 3.5 &&
+        links <= 256) {
+        options.hang.links = static_cast<int>(std::round(links));
+        shape.smooth.spline = SplineKind::none;
+    }
+    const rope::CentreLines lines = rope::make_centre_lines(request, options, shape.pieces, clips);
     shape.faces = lines.faces;
     if (options.noise.amplitude > 0) {
         shape.smooth.spline = SplineKind::none; // The jags already lie along the spline.
@@ -115,11 +139,9 @@ Rope bake_rope(const RopeRequest& request, std::span<const Clip> clips) {
     for (std::size_t index = 0; index < result.reports.size() && !clips.empty(); ++index) {
         result.reports[index].clip = &clips[index];
     }
-    for (const rope::Strand& strand : lines.strands) {
-        std::ranges::for_each(strand.notes, add_note);
-    }
+    rope::note_strains(lines.strands);
     Baked& baked = result.baked;
-    baked.parent = lines.parent;
+    baked.parent = request.playback.embed ? rope::bone_of(request) : no_node;
     baked.material = material;
     if (options.unlit) {
         baked.mesh.tangents.clear();

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "trailbake/playback/options.h"
-#include "trailbake/rope/measure.h"
+#include "trailbake/rope/mesh/profile.h"
 #include "trailbake/rope/rigging.h"
+#include "trailbake/skin/measure.h"
 
 namespace trailbake {
 
@@ -10,12 +11,12 @@ namespace trailbake {
 struct RopeReport {
     const Clip* clip = nullptr;
     double duration = 0; ///< 0 for a static rope.
-    RopeErrors errors;
+    StripErrors errors;
 };
 
 struct Rope {
     Baked baked;
-    rope::Outline outline;           ///< Of the first frame.
+    rope::Edges outline;             ///< Of the first frame.
     double length = 0;               ///< Of that centre line, in metres.
     double rest_length = 0;          ///< What a hung rope was given, and otherwise `length`.
     double tile_length = 0;          ///< Metres for each 1 of u.
@@ -32,6 +33,9 @@ struct RopeRequest {
     const MaterialOptions& material;
     Playback moving_form = Playback::skinned; ///< For a rope that moves, if `playback` has none.
     std::span<const rope::Rigging> own = {};  ///< For each clip, if their times are their own.
+    /// With no clip: of the rope's own.
+    std::optional<double> duration = {};
+    bool loop = false;
 };
 
 /// One mesh with an animation for each clip. With no clip the rig is at rest. A static rope is

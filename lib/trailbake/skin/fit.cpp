@@ -1,28 +1,19 @@
 #include "trailbake/skin/fit.h"
 
 #include "trailbake/core/hot.h"
+#include "trailbake/skin/chain.h"
 #include "trailbake/skin/minimise.h"
 #include "trailbake/skin/rail_cost.h"
 
 namespace trailbake {
 namespace {
 
-/// The fit looks at each key, and evenly between it and the next.
-constexpr int moments_in_interval = 3;
-
-/// A key of a deformer while it is fitted. It turns about the middle of the rails, and not about
-/// its pivot, so that a turn and a move do different things.
-struct Pose {
-    Vec3 centre;
-    Quat rotation;
-    double scale = 0;
-};
+/// A key turns about the middle of the rails, and not about its pivot, so that a turn and a move do
+/// different things.
+using Pose = FittedKey;
 
 /// For each key, each deformer.
 using Poses = std::vector<Pose>;
-
-/// A step has a move, a turn and a growth for each pose.
-constexpr Eigen::Index freedoms = 7;
 
 template <class Vector>
 auto part_for(Vector& step, std::size_t pose) {
@@ -34,6 +25,7 @@ struct Moment {
     std::size_t key = 0;
     double fraction = 0; ///< Of the way to the next key.
     Affine head_parent;
+    std::optional<Affine> tail_parent;
     RailTargets targets;
 };
 
@@ -41,11 +33,12 @@ struct Moment {
 struct StripFit {
     const FitRequest& request;
     RailSamples samples;
-    double centre = 0;  ///< Of the rails, on Y.
-    double inertia = 0; ///< Their mean squared distance from it.
-    double goal = 0;    ///< A squared miss that is not worth mending.
-    NormalEquations free;
-    NormalEquations tied; ///< With the head held.
+    double centre = 0;           ///< Of the rails, on Y.
+    double inertia = 0;          ///< Their mean squared distance from it.
+    double goal = 0;             ///< A squared miss that is not worth mending.
+    int moments_in_interval = 3; ///< It looks at each key, and evenly between it and the next.
+    std::size_t chain_end = 0;   ///< As in chain.h.
+    std::array<NormalEquations, 3> equations; ///< By how many of its ends are held.
 
     /// From the centre to a deformer's pivot, in its frame.
     Vec3 lever(std::size_t deformer) const {
@@ -54,26 +47,36 @@ struct StripFit {
 };
 
 StripFit make_fit(const FitRequest& request) {
-    StripFit fit{request,
-                 sample_rails(request.mesh, request.deformers, request.is_thorough ? 4 : 2)};
+    const std::optional<Rod>& rod = request.set.rod;
+    const std::size_t count = request.deformers;
+    const std::size_t in_a_span = request.is_thorough ? 4 : 2;
+    StripFit fit{request, rod ? sample_rod(*rod, request.size, count, in_a_span)
+                              : sample_rails(request.mesh, count, in_a_span)};
+    fit.goal = request.goal * request.goal;
+    const std::vector<RowWeights>& rows = fit.samples.rows;
+    fit.equations = {factor_rows(rows, 0, count), factor_rows(rows, 1, count),
+                     factor_rows(rows, 1, count - 1)};
+    if (rod) {
+        const Vec2 arms(fit.samples.arm / request.size, 0.7 / static_cast<double>(count));
+        fit.inertia = 2 * arms.squaredNorm();
+        fit.moments_in_interval *= request.is_thorough ? 2 : 1;
+        fit.chain_end = chain_end(*rod, count);
+        return fit;
+    }
     // A spline overshoots where a pile of rows meets rows at full speed, as it does beside a cut.
     if (request.set.lanes > 1) {
         fit.samples.pile_stiffness = 8;
     }
     const std::span rails = std::span(fit.samples.offsets).first(fit.samples.rails);
-    const auto count = static_cast<double>(rails.size());
     for (const Vec2& rail : rails) {
-        fit.centre += rail.y() / count;
+        fit.centre += rail.y() / static_cast<double>(rails.size());
     }
     // Between keys a turn also acts a little through the pivot.
     fit.inertia = 0.03 + 0.01 * fit.lever(1).squaredNorm();
     for (const Vec2& rail : rails) {
-        fit.inertia += (rail - Vec2(0, fit.centre)).squaredNorm() / count;
+        fit.inertia +=
+            (rail - Vec2(0, fit.centre)).squaredNorm() / static_cast<double>(rails.size());
     }
-    constexpr double tolerances = 9;
-    fit.goal = (tolerances * request.tolerance) * (tolerances * request.tolerance);
-    fit.free = factor_rows(fit.samples.rows, request.deformers, 0);
-    fit.tied = factor_rows(fit.samples.rows, request.deformers, 1);
     return fit;
 }
 
@@ -87,7 +90,9 @@ TRAILBAKE_HOT Moment make_moment(const StripFit& fit, std::size_t key, double fr
     for (Frame& frame : frames) {
         frame = transformed(to_body, frame);
     }
-    return {key, fraction, to_body * parents.head, rail_targets(fit.samples, frames)};
+    return {key, fraction, to_body * parents.head,
+            parents.tail ? std::optional(to_body * *parents.tail) : std::nullopt,
+            rail_targets(fit.samples, frames)};
 }
 
 /// Where a pose's joint stands.
@@ -145,8 +150,10 @@ struct Stretch {
     }
 };
 
-TRAILBAKE_HOT Stretch::Value Stretch::evaluate(const Poses& poses) const {
+TRAILBAKE_HOT Stretch::Value Stretch::evaluate(const Poses& given) const {
     const std::size_t count = fit.request.deformers;
+    const Poses chained = fit.chain_end > 0 ? to_chain(given, count, fit.chain_end) : Poses();
+    const Poses& poses = fit.chain_end > 0 ? chained : given;
     Value value{.gradient = Eigen::VectorXd::Zero(freedoms * std::ssize(poses))};
     value.worst.reserve(moments.size());
     std::vector<Vec3> pivots(poses.size());
@@ -156,6 +163,7 @@ TRAILBAKE_HOT Stretch::Value Stretch::evaluate(const Poses& poses) const {
     std::vector<Blend> blends(count);
     std::vector<Frame> frames(count);
     std::vector<Frame> slopes(count);
+    std::vector<Vec3> torques(count, Vec3::Zero()); // From the rest of a chain.
     for (const Moment& moment : moments) {
         const std::size_t early = (moment.key - first) * count;
         const std::size_t late = moment.fraction > 0 ? early + count : early;
@@ -169,10 +177,19 @@ TRAILBAKE_HOT Stretch::Value Stretch::evaluate(const Poses& poses) const {
             slopes[joint] = {};
         }
         frames[0] = transformed(moment.head_parent, frames[0]);
+        if (moment.tail_parent) {
+            frames.back() = transformed(*moment.tail_parent, frames.back());
+        }
+        pose_chain(std::span(frames).first(fit.chain_end));
         const RailCost cost = rail_cost(fit.samples, moment.targets, frames, severe, slopes);
         value.cost += cost.sum;
         value.worst.push_back(cost.worst);
         slopes[0] = transformed(Affine(moment.head_parent.linear().transpose()), slopes[0]);
+        if (moment.tail_parent) {
+            slopes.back() =
+                transformed(Affine(moment.tail_parent->linear().transpose()), slopes.back());
+        }
+        chain_slopes(std::span(frames).first(fit.chain_end), slopes, torques);
 
         // Back through the blend to both keys, as slopes by their pivots, turns and scales.
         for (std::size_t joint = 0; joint < count; ++joint) {
@@ -181,7 +198,8 @@ TRAILBAKE_HOT Stretch::Value Stretch::evaluate(const Poses& poses) const {
             const Frame& axes = now.axes;
             const Vec3 torque = (axes.origin.cross(slope.origin) + axes.up.cross(slope.up) +
                                  axes.side.cross(slope.side)) *
-                                now.scale;
+                                    now.scale +
+                                torques[joint];
             const double growth =
                 axes.origin.dot(slope.origin) + axes.up.dot(slope.up) + axes.side.dot(slope.side);
             const auto add = [&](std::size_t index, double share, double weight) {
@@ -204,6 +222,7 @@ TRAILBAKE_HOT Stretch::Value Stretch::evaluate(const Poses& poses) const {
         sum.segment<3>(3) += lever.cross(sum.head<3>()) * poses[index].scale;
         sum[6] += lever.dot(sum.head<3>());
     }
+    slopes_from_chain(given, count, fit.chain_end, value.gradient);
     value.is_good_enough = std::ranges::max(value.worst) <= fit.goal;
     return value;
 }
@@ -231,7 +250,7 @@ TRAILBAKE_HOT Poses Stretch::moved(Poses poses, const Eigen::VectorXd& step) con
 TRAILBAKE_HOT Eigen::VectorXd Stretch::precondition(Eigen::VectorXd slope) const {
     const FitRequest& request = fit.request;
     const auto count = static_cast<Eigen::Index>(request.deformers);
-    const double weight = 2.0 * moments_in_interval * static_cast<double>(fit.samples.rails);
+    const double weight = 2.0 * fit.moments_in_interval * static_cast<double>(fit.samples.rails);
     for (std::size_t key = first; key <= last; ++key) {
         Eigen::Map<Eigen::Matrix<double, freedoms, Eigen::Dynamic>> columns(
             slope.data() + static_cast<Eigen::Index>(key - first) * count * freedoms, freedoms,
@@ -240,23 +259,28 @@ TRAILBAKE_HOT Eigen::VectorXd Stretch::precondition(Eigen::VectorXd slope) const
             columns.setZero();
             continue;
         }
-        solve(request.times[key] <= request.strip.tied_until ? fit.tied : fit.free, columns);
+        const double time = request.times[key];
+        solve(fit.equations[time <= request.strip.tail_tied_until ? 2
+                            : time <= request.strip.tied_until    ? 1
+                                                                  : 0],
+              columns);
         columns.topRows<3>() *= 1 / weight;
         columns.middleRows<3>(3) *= 1 / (weight * fit.inertia * request.size * request.size);
-        columns.row(6) *= 1 / (weight * fit.inertia);
+        columns.row(6) *= request.set.rod ? 0 : 1 / (weight * fit.inertia);
     }
     return slope;
 }
 
 /// Least squares first, and then with the worst misses counting more.
 void fit_stretch(Poses& all, Stretch stretch) {
-    constexpr int steps = 12;
+    const FitRequest& request = stretch.fit.request;
+    const int steps = request.set.rod && request.is_thorough ? 30 : 12;
     const std::span<Pose> part = stretch.part_of(all);
     Poses poses(part.begin(), part.end());
     Stretch::Value value = minimise(stretch, poses, steps);
     // One round more is enough, unless the miss is still plain to see.
     constexpr int most_rounds = 5;
-    const double plain = stretch.fit.request.size / 50;
+    const double plain = request.size / 50;
     for (int round = 0; round < most_rounds && !value.is_good_enough; ++round) {
         const double worst = std::ranges::max(value.worst);
         if (round > 0 && worst < plain * plain) {
@@ -274,9 +298,15 @@ void fit_runs(Poses& all, const StripFit& fit, std::size_t first, std::size_t la
     std::vector<Moment> moments;
     for (std::size_t key = first; key < last; ++key) {
         const bool is_step = times[key + 1] - times[key] < 2 * step_margin;
-        for (int part = 0; part < (is_step ? 1 : moments_in_interval); ++part) {
-            moments.push_back(make_moment(fit, key, 1.0 * part / moments_in_interval));
+        // In the space of its keys a rod is whole, also where it is too small to matter.
+        const bool is_hidden =
+            fit.request.set.rod && fit.request.strip.state(times[key]).size < 0.1;
+        for (int part = 0; part < (is_hidden ? 0 : is_step ? 1 : fit.moments_in_interval); ++part) {
+            moments.push_back(make_moment(fit, key, 1.0 * part / fit.moments_in_interval));
         }
+    }
+    if (moments.empty()) {
+        return;
     }
     const Stretch whole{fit, moments, first, last};
     const std::span<Pose> part = whole.part_of(all);
@@ -308,17 +338,23 @@ std::vector<std::vector<Transform>> fit_deformers(const FitRequest& request) {
     const std::size_t count = request.deformers;
     std::vector<double> places(count);
     for (std::size_t joint = 0; joint < count; ++joint) {
-        places[joint] = deformer_place(joint, count);
+        places[joint] =
+            deformer_place(joint, count, request.set.rod && request.set.rod->corners > 0);
     }
     // The first guess is each deformer on the truth. That rounds corners, but cannot fold.
     Poses poses;
     std::vector<double> girths;
     for (const double time : request.times) {
         const Parents parents = request.parents(time);
-        const std::array to_parent{parents.head.inverse(), parents.body.inverse()};
+        const std::array to_parent{parents.head.inverse(), parents.body.inverse(),
+                                   parents.tail.value_or(parents.body).inverse()};
         for (const Frame& frame : request.strip.frames(time, places)) {
-            const Transform joint = to_joint(
-                transformed(to_parent[poses.size() % count == 0 ? 0 : 1], frame), fit.centre);
+            const std::size_t index = poses.size() % count;
+            const Transform joint = to_joint(transformed(to_parent[index == 0          ? 0
+                                                                   : index + 1 < count ? 1
+                                                                                       : 2],
+                                                         frame),
+                                             fit.centre);
             poses.push_back({joint.translation, joint.rotation, joint.scale.y()});
             girths.push_back(frame.girth);
         }
@@ -340,7 +376,7 @@ std::vector<std::vector<Transform>> fit_deformers(const FitRequest& request) {
     // A long strip is taken in parts that overlap, so that memory does not grow with it.
     constexpr std::size_t part = 48;
     constexpr std::size_t overlap = 3;
-    for (std::size_t first = 0; first == 0 || first + overlap < last; first += part - overlap) {
+    for (std::size_t first = 0; first + (first > 0 ? overlap : 0) < last; first += part - overlap) {
         fit_runs(poses, fit, first, std::min(first + part, last));
     }
     std::vector<std::vector<Transform>> keys(count);

@@ -12,6 +12,7 @@ namespace trailbake {
 struct Parents {
     Affine head = Affine::Identity();
     Affine body = Affine::Identity();
+    std::optional<Affine> tail; ///< If it has a parent of its own.
 };
 
 struct FitRequest {
@@ -21,13 +22,14 @@ struct FitRequest {
     std::span<const double> times; ///< Of the keys.
     std::size_t deformers = 0;
     std::function<Parents(double time)> parents;
-    double size = 0;      ///< Of a full frame, in metres.
-    double tolerance = 0; ///< Where the rails are within a few of these, the keys stay as they are.
+    double size = 0; ///< Of a full frame, in metres.
+    double goal = 0; ///< Where the rails are within this many metres, the keys stay as they are.
     bool is_thorough = false; ///< Looks at twice the rows, between which a turn's point can slip.
 };
 
-/// For each deformer, its keys. The first is the head, which is exact on each key while it is tied.
-/// The keys at both ends depend on their own moment alone, so a loop closes.
+/// For each deformer, its keys. The first is the head, which is exact on each key while it is tied,
+/// as a tail is. The keys at both ends depend on their own moment alone, so a loop closes. Those of
+/// a chain are given in the body's space.
 std::vector<std::vector<Transform>> fit_deformers(const FitRequest& request);
 
 } // namespace trailbake

@@ -6,17 +6,6 @@
 namespace trailbake {
 namespace {
 
-/// The matrix with no size or mirror. An uneven scale stays, since it bends the arcs below it.
-Affine without_size(const Affine& matrix) {
-    const Vec3 lengths = axis_lengths(matrix);
-    const double volume = matrix.linear().determinant();
-    constexpr double flattest = 1e-6;
-    if (std::abs(volume) <= flattest * lengths.prod()) {
-        return to_matrix({matrix.translation(), to_transform(matrix).rotation});
-    }
-    return Affine(matrix).scale(std::copysign(3 / lengths.sum(), volume));
-}
-
 std::vector<int> ancestors_of(const StripSet& set) {
     std::vector<int> nodes = make_skeleton(set.rig, {set.bone}).nodes;
     std::erase_if(nodes, [&](int node) {
@@ -95,6 +84,16 @@ Vec3 find_wrist(const StripSet& set) {
 }
 
 } // namespace
+
+Affine without_size(const Affine& matrix) {
+    const Vec3 lengths = axis_lengths(matrix);
+    const double volume = matrix.linear().determinant();
+    constexpr double flattest = 1e-6;
+    if (std::abs(volume) <= flattest * lengths.prod()) {
+        return to_matrix({matrix.translation(), to_transform(matrix).rotation});
+    }
+    return Affine(matrix).scale(std::copysign(3 / lengths.sum(), volume));
+}
 
 std::size_t limb_depth(const StripSet& set) {
     return ancestors_of(set).size();

@@ -18,6 +18,9 @@ struct Limb {
     Vec3 unit = Vec3::Ones();
 };
 
+/// The matrix with no size or mirror. An uneven scale stays, since it bends the arcs below it.
+Affine without_size(const Affine& matrix);
+
 /// How many nodes a limb can have above the effect's own joints. It depends on the rig alone.
 std::size_t limb_depth(const StripSet& set);
 

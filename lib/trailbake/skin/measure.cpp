@@ -1,6 +1,7 @@
 #include "trailbake/skin/measure.h"
 
 #include "trailbake/core/hot.h"
+#include "trailbake/curve/frames.h"
 #include "trailbake/playback/decode.h"
 
 #include <bit>
@@ -69,9 +70,66 @@ struct LineWalker {
 struct Inspection {
     const StripMesh& mesh;
     const Strip& strip;
-    std::function<std::vector<Vec3>(double time)> played; ///< For each rail, each row.
+    std::function<std::vector<Vec3>(double time)>
+        played; ///< For each rail, each row; then the tips.
     StripErrors& errors;
+    double size = 0;
 };
+
+/// What only a rod can get wrong. Gives the head's error, and that of the tips.
+Vec2 measure_rod(const Inspection& inspection, double time, std::span<const Vec3> points,
+                 std::span<const Frame> truth) {
+    const StripMesh& mesh = inspection.mesh;
+    const std::size_t rows = mesh.rows();
+    const RodState state = inspection.strip.state(time);
+    StripErrors& errors = inspection.errors;
+    std::vector<Vec3> axis(rows, Vec3::Zero());
+    for (std::size_t index = 0; index < rows * mesh.rails.size(); ++index) {
+        axis[index % rows] += points[index] / static_cast<double>(mesh.rails.size());
+    }
+    Vec2 worst(distance(axis.front(), truth.front().origin),
+               distance(axis.back(), truth.back().origin));
+    if (state.size < 1) {
+        return worst;
+    }
+    if (state.has_landed && time <= inspection.strip.tail_tied_until) {
+        keep_worst(errors.tail, worst[1], time);
+    }
+    const Affine last = to_matrix(to_joint(truth.back(), 0));
+    for (std::size_t tip = 0; tip < mesh.tips.size(); ++tip) {
+        worst[1] = std::max(worst[1], distance(points[rows * mesh.rails.size() + tip],
+                                               last * mesh.offsets[mesh.tips[tip]]));
+    }
+    double length = state.length;
+    for (std::size_t index = 1; state.length == 0 && index < truth.size(); ++index) {
+        length += distance(truth[index - 1].origin, truth[index].origin);
+    }
+    keep_worst(errors.stretch, std::abs(arc_lengths(axis).back() - length) / inspection.size, time);
+    const auto rails = static_cast<double>(mesh.rails.size());
+    for (std::size_t row = 0; row < rows && rails > 1; ++row) {
+        const auto spoke = [&](std::size_t rail) -> Vec3 {
+            return points[rail * rows + row] - axis[row];
+        };
+        const Vec3& first = mesh.offsets[mesh.rails[0][row]];
+        constexpr double thinnest = 1e-4; // Metres. The tip of a taper has no width to lose.
+        if (first.norm() < thinnest) {
+            continue;
+        }
+        // A blended ring is an ellipse. Its mean squared radius and its area give its shorter axis.
+        double mean = 0;
+        for (std::size_t rail = 0; rail < mesh.rails.size(); ++rail) {
+            mean += spoke(rail).squaredNorm() / first.squaredNorm() / rails;
+        }
+        const double whole = first.cross(mesh.offsets[mesh.rails[1][row]]).norm();
+        const double area =
+            whole > first.squaredNorm() / 100 ? spoke(0).cross(spoke(1)).norm() / whole : mean;
+        keep_worst(errors.thinning,
+                   1 - std::sqrt(std::max(
+                           mean - std::sqrt(std::max(mean * mean - area * area, 0.0)), 0.0)),
+                   time);
+    }
+    return worst;
+}
 
 /// The head's error and the edge's at one time. With a histogram, it gets each vertex's miss.
 TRAILBAKE_HOT Vec2 measure_moment(const Inspection& inspection, double time, Histogram* histogram) {
@@ -81,20 +139,28 @@ TRAILBAKE_HOT Vec2 measure_moment(const Inspection& inspection, double time, His
     const std::vector<Vec3> points = inspection.played(time);
     const Outline outline = inspection.strip.outline(time);
     const std::vector<Frame>& truth = outline.frames;
-    Vec2 worst = Vec2::Zero();
+    const bool is_rod = inspection.strip.state != nullptr;
+    Vec2 worst = is_rod ? measure_rod(inspection, time, points, truth) : Vec2::Zero();
+    std::vector<Vec3> outs; // The Z of each frame, on which only a rod has rails.
+    for (const Frame& frame : std::span(truth).first(is_rod ? truth.size() : 0)) {
+        outs.emplace_back(frame.side.cross(frame.up.normalized()));
+    }
+    const auto true_point = [&](std::size_t at, const Vec3& offset) {
+        const Vec3 point = point_in(truth[at], offset.head<2>());
+        return is_rod ? Vec3(point + outs[at] * offset.z()) : point;
+    };
     const auto record = [&] { return std::max(worst[1], errors.edge.distance); };
     for (std::size_t index = 0; index < mesh.rails.size(); ++index) {
-        const std::size_t rail = mesh.rails[index];
+        const std::vector<std::uint32_t>& rail = mesh.rails[index];
         const std::span drawn = std::span(points).subspan(index * rows, rows);
-        if (time <= inspection.strip.tied_until) {
-            worst[0] = std::max(worst[0],
-                                distance(drawn[0], point_in(truth[0], mesh.rail_offset(0, rail))));
+        if (!is_rod && time <= inspection.strip.tied_until) {
+            worst[0] = std::max(worst[0], distance(drawn[0], true_point(0, mesh.offsets[rail[0]])));
         }
         LineWalker there{truth.size() - 1};
         for (std::size_t row = 0; row < rows; ++row) {
-            const Vec2 offset = mesh.rail_offset(row, rail);
+            const Vec3& offset = mesh.offsets[rail[row]];
             const double miss = there.distance_to(
-                drawn[row], [&](std::size_t at) { return point_in(truth[at], offset); }, record());
+                drawn[row], [&](std::size_t at) { return true_point(at, offset); }, record());
             worst[1] = std::max(worst[1], miss);
             if (histogram != nullptr) {
                 histogram->add(miss);
@@ -102,9 +168,9 @@ TRAILBAKE_HOT Vec2 measure_moment(const Inspection& inspection, double time, His
         }
         // This way finds what the rail cuts short between its rows.
         LineWalker back{rows - 1};
-        for (const Frame& frame : std::span(truth).first(outline.covered)) {
+        for (std::size_t at = 0; at < outline.covered; ++at) {
             const auto from_truth = [&](std::size_t row) -> Vec3 {
-                return drawn[row] - point_in(frame, mesh.rail_offset(row, rail));
+                return drawn[row] - true_point(at, mesh.offsets[rail[row]]);
             };
             worst[1] = std::max(worst[1], back.distance_to(Vec3::Zero(), from_truth, record()));
         }
@@ -176,21 +242,22 @@ void refine_peaks(const Inspection& inspection, std::span<const double> times,
 
 StripErrors measure_strips(const StripSet& set, const StripMesh& mesh, const Baked& baked,
                            const Animation& animation, const StripClip& clip) {
-    const Motion bone = make_motion(set.rig, *clip.clip, {set.bone}, set.space);
+    const Motion bone = bone_motion(set, clip);
     StripErrors errors;
     Histogram histogram;
     for (const Strip& strip : clip.strips) {
         std::vector<std::uint32_t> vertices;
-        for (const std::size_t rail : mesh.rails) {
-            for (std::size_t row = 0; row < mesh.rows(); ++row) {
-                vertices.push_back(static_cast<std::uint32_t>(
-                    (strip.lane * mesh.rows() + row) * mesh.columns + rail));
+        for (const std::vector<std::uint32_t>& rail : mesh.rails) {
+            for (const std::uint32_t vertex : rail) {
+                vertices.push_back(
+                    static_cast<std::uint32_t>(strip.lane * mesh.offsets.size() + vertex));
             }
         }
+        vertices.insert(vertices.end(), mesh.tips.begin(), mesh.tips.end());
         const auto played = [&, decode = make_decoder(baked, animation, vertices)](double time) {
             return decode(time, set.embedded ? bone.at(time).front() : Affine::Identity());
         };
-        const Inspection inspection{mesh, strip, played, errors};
+        const Inspection inspection{mesh, strip, played, errors, clip.size};
         std::vector<double> keys =
             baked.playback == Playback::morph ? animation.frame_times : clip.keys;
         const Span shown{clip.keys[clip.key_at(strip.shown.from)],

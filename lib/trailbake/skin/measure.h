@@ -13,6 +13,11 @@ struct StripErrors {
     double edge_p99 = 0; ///< The 99th percentile of the way there, rounded up by at most 2%.
     Box bounds;          ///< Of the rails, in the space of the frames.
 
+    // Of a rod, while it shows. Its `head` is that of its axis.
+    Measured tail;     ///< As `head`, once it has landed.
+    Measured stretch;  ///< Or shrinking, as a share of its size.
+    Measured thinning; ///< The share of its width that a row has lost.
+
     const Measured& worst() const { return head.distance > edge.distance ? head : edge; }
 };
 

@@ -1,17 +1,26 @@
 #include "trailbake/skin/rail_cost.h"
 
 #include "trailbake/core/hot.h"
+#include "trailbake/curve/frames.h"
 
 #include <numeric>
 
 namespace trailbake {
 namespace {
 
+constexpr double hair = 1e-6; ///< Metres. A shorter step has no direction.
+
 // The cost of a squared metre, where one across the first rail has 1.
 constexpr double other_rail_cost = 0.7;
 constexpr double sliding_cost = 0.02;
 constexpr double tail_sliding_cost = 0.12; ///< The tail's place is the strip's length.
 constexpr double folding_cost = 2;
+constexpr double rod_folding_cost = 50;
+constexpr double rod_sliding_cost = 0.2;
+constexpr double rod_thinning_cost =
+    12; ///< Rows that mix joints which lean or roll apart are thinner.
+constexpr double rod_length_cost =
+    25; ///< A rod may miss its length by a fifth of what it may stray.
 
 template <bool Sides>
 void add_scaled(Frame& sum, const Frame& part, double weight) {
@@ -25,6 +34,26 @@ void add_scaled(Frame& sum, const Frame& part, double weight) {
 /// The slope by a frame, from the slope by its point at `offset`.
 Frame slope_at(const Vec2& offset, const Vec3& slope) {
     return {slope, slope * offset.y(), slope * offset.x()};
+}
+
+/// A B-spline turns back no more often than its control points do.
+template <bool Sides>
+double fold_cost(const RailSamples& samples, const RailTargets& targets,
+                 std::span<const Frame> deformers, std::span<Frame> slopes) {
+    const double weight = samples.levers.empty() ? folding_cost : rod_folding_cost;
+    double sum = 0;
+    const Vec2& rail = samples.offsets.front();
+    for (std::size_t joint = 1; joint < deformers.size(); ++joint) {
+        const Vec3& way = targets.ways[joint - 1];
+        if (const double step =
+                (point_in(deformers[joint], rail) - point_in(deformers[joint - 1], rail)).dot(way);
+            step < 0) {
+            sum += weight * step * step;
+            add_scaled<Sides>(slopes[joint], slope_at(rail, way), 2 * weight * step);
+            add_scaled<Sides>(slopes[joint - 1], slope_at(rail, way), -2 * weight * step);
+        }
+    }
+    return sum;
 }
 
 template <bool Sides>
@@ -57,49 +86,122 @@ RailCost cost_of(const RailSamples& samples, const RailTargets& targets,
             add_scaled<Sides>(slopes[row.first + point], slope, row.weights[point]);
         }
     }
-    // A B-spline turns back no more often than its control points do.
-    const Vec2& rail = samples.offsets.front();
-    for (std::size_t joint = 1; joint < deformers.size(); ++joint) {
-        const Vec3& way = targets.ways[joint - 1];
-        if (const double step =
-                (point_in(deformers[joint], rail) - point_in(deformers[joint - 1], rail)).dot(way);
-            step < 0) {
-            cost.sum += folding_cost * step * step;
-            add_scaled<Sides>(slopes[joint], slope_at(rail, way), 2 * folding_cost * step);
-            add_scaled<Sides>(slopes[joint - 1], slope_at(rail, way), -2 * folding_cost * step);
+    cost.sum += fold_cost<Sides>(samples, targets, deformers, slopes);
+    return cost;
+}
+
+RailCost rod_cost(const RailSamples& samples, const RailTargets& targets,
+                  std::span<const Frame> deformers, double leaning, std::span<Frame> slopes) {
+    const std::size_t count = samples.rows.size();
+    std::vector<Frame> rows(count);
+    std::vector<Vec3> headings(count + 1, Vec3::Zero()); // To each row, from the one before.
+    double stretch = -targets.length;
+    for (std::size_t sample = 0; sample < count; ++sample) {
+        const RowWeights& row = samples.rows[sample];
+        for (int point = 0; point < 4; ++point) {
+            const Frame& deformer = deformers[row.first + point];
+            add_scaled<true>(rows[sample], deformer, row.weights[point]);
+            rows[sample].origin += deformer.up * samples.levers[sample][point];
+        }
+        if (sample > 0) {
+            const Vec3 step = rows[sample].origin - rows[sample - 1].origin;
+            const double length = step.norm();
+            headings[sample] = step * (1 / (length + hair));
+            stretch += length;
         }
     }
-    return cost;
+    RailCost cost{0, rod_length_cost * stretch * stretch};
+    cost.sum = cost.worst * (1 + cost.worst * leaning);
+    const double pull = rod_length_cost * stretch * (2 + 4 * cost.worst * leaning);
+    for (std::size_t sample = 0; sample < count; ++sample) {
+        const bool is_tip = sample + 1 == count;
+        const Frame& truth = targets.frames[sample];
+        const Vec3 miss = rows[sample].origin - truth.origin;
+        const Vec3& tangent = targets.tangents[sample];
+        const Vec3 felt =
+            miss - tangent * (is_tip ? 0 : (1 - rod_sliding_cost) * miss.dot(tangent));
+        const Vec3 tilt = rows[sample].up - truth.up;
+        const Vec3 roll = rows[sample].side - truth.side;
+        const double arm = is_tip ? samples.tip_arm : samples.arm;
+        const Vec2 lost(1 - rows[sample].up.squaredNorm() / truth.up.squaredNorm(),
+                        1 - rows[sample].side.squaredNorm() / truth.side.squaredNorm());
+        const double thinning = rod_thinning_cost * samples.arm * samples.arm;
+        const double squared = felt.dot(miss) +
+                               arm * arm * (tilt.squaredNorm() + roll.squaredNorm()) +
+                               thinning * lost.squaredNorm();
+        cost.worst = std::max(cost.worst, squared);
+        cost.sum += squared * (1 + squared * leaning);
+        const double gain = 2 + 4 * squared * leaning;
+        const Frame slope{felt * gain + (headings[sample] - headings[sample + 1]) * pull,
+                          (tilt * (arm * arm) - rows[sample].up * (2 * thinning * lost[0])) * gain,
+                          (roll * (arm * arm) - rows[sample].side * (2 * thinning * lost[1])) *
+                              gain};
+        const RowWeights& row = samples.rows[sample];
+        for (int point = 0; point < 4; ++point) {
+            add_scaled<true>(slopes[row.first + point], slope, row.weights[point]);
+            slopes[row.first + point].up += slope.origin * samples.levers[sample][point];
+        }
+    }
+    const double folds = fold_cost<false>(samples, targets, deformers, slopes);
+    return {cost.sum + folds, std::max(cost.worst, folds)};
+}
+
+RailSamples sample_places(std::size_t deformers, std::size_t in_a_span, bool is_linear) {
+    constexpr std::size_t fewest = 12;
+    RailSamples samples{
+        even_places(is_linear ? deformers : std::max(in_a_span * (deformers - 3), fewest) + 1)};
+    if (!is_linear) {
+        // The spline is freest next to its clamped ends.
+        const double near_end = 0.4 * samples.places[1];
+        samples.places.insert(samples.places.begin() + 1, near_end);
+        samples.places.insert(samples.places.end() - 1, 1 - near_end);
+    }
+    for (const double place : samples.places) {
+        samples.rows.push_back(row_weights(place, deformers, is_linear));
+    }
+    for (std::size_t joint = 0; joint < deformers; ++joint) {
+        const KeyPosition place =
+            locate(samples.places, deformer_place(joint, deformers, is_linear));
+        samples.of_deformer.push_back(place.fraction < 0.5 ? place.index : place.next);
+    }
+    return samples;
 }
 
 } // namespace
 
 RailSamples sample_rails(const StripMesh& mesh, std::size_t deformers, std::size_t in_a_span) {
-    constexpr std::size_t fewest = 12;
-    RailSamples samples{.places = even_places(std::max(in_a_span * (deformers - 3), fewest) + 1),
-                        .rails = mesh.rails.size()};
-    // The spline is freest next to its clamped ends.
-    const double near_end = 0.4 * samples.places[1];
-    samples.places.insert(samples.places.begin() + 1, near_end);
-    samples.places.insert(samples.places.end() - 1, 1 - near_end);
+    RailSamples samples = sample_places(deformers, in_a_span, false);
+    samples.rails = mesh.rails.size();
     for (const double place : samples.places) {
-        samples.rows.push_back(row_weights(place, deformers));
         const auto row = std::lround(place * static_cast<double>(mesh.rows() - 1));
-        for (const std::size_t rail : mesh.rails) {
+        for (std::size_t rail = 0; rail < samples.rails; ++rail) {
             samples.offsets.push_back(mesh.rail_offset(row, rail));
             samples.has_sides = samples.has_sides || samples.offsets.back().x() != 0;
         }
     }
-    for (std::size_t joint = 0; joint < deformers; ++joint) {
-        const KeyPosition place = locate(samples.places, deformer_place(joint, deformers));
-        samples.of_deformer.push_back(place.fraction < 0.5 ? place.index : place.next);
+    return samples;
+}
+
+RailSamples sample_rod(const Rod& rod, double size, std::size_t deformers, std::size_t in_a_span) {
+    RailSamples samples = sample_places(deformers, in_a_span, rod.corners > 0);
+    samples.rails = 1;
+    samples.offsets.assign(samples.places.size(), Vec2::Zero());
+    samples.has_sides = true;
+    samples.arm = std::max(rod.radius, size / 25);
+    samples.tip_arm = std::max(samples.arm, rod.tip_reach);
+    for (std::size_t sample = 0; sample < samples.places.size(); ++sample) {
+        const RowWeights& row = samples.rows[sample];
+        Vec4& levers = samples.levers.emplace_back(row.weights * rod.bound_length);
+        for (int point = 0; point < 4; ++point) {
+            levers[point] *= samples.places[sample] -
+                             deformer_place(row.first + point, deformers, rod.corners > 0);
+        }
     }
     return samples;
 }
 
 TRAILBAKE_HOT RailTargets rail_targets(const RailSamples& samples, std::span<const Frame> frames) {
     const auto direction = [](const Vec3& step) -> Vec3 {
-        constexpr double hair = 1e-6; // Metres. A shorter step has no direction.
         return step * (1 / (step.norm() + hair));
     };
     RailTargets targets;
@@ -128,12 +230,19 @@ TRAILBAKE_HOT RailTargets rail_targets(const RailSamples& samples, std::span<con
     std::vector<Vec3>& ways = targets.ways;
     std::partial_sum(ways.begin(), ways.end(), ways.begin(), inherit);
     std::partial_sum(ways.rbegin(), ways.rend(), ways.rbegin(), inherit);
+    if (!samples.levers.empty()) {
+        targets.frames.assign(frames.begin(), frames.end());
+        targets.length = arc_lengths(targets.points).back();
+    }
     return targets;
 }
 
 TRAILBAKE_HOT RailCost rail_cost(const RailSamples& samples, const RailTargets& targets,
                                  std::span<const Frame> deformers, double severe,
                                  std::span<Frame> slopes) {
+    if (!samples.levers.empty()) {
+        return rod_cost(samples, targets, deformers, 1 / severe, slopes);
+    }
     return samples.has_sides ? cost_of<true>(samples, targets, deformers, 1 / severe, slopes)
                              : cost_of<false>(samples, targets, deformers, 1 / severe, slopes);
 }

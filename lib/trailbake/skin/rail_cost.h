@@ -7,6 +7,8 @@
 // truth. A row that is early or late along a rail costs little, since that does not show, and the
 // fit spends this freedom on the shape. A joint that falls behind its neighbour folds the strip,
 // and costs much.
+//
+// A rod has one rail, its axis. Its length costs too, and so do the turns of its rows.
 
 namespace trailbake {
 
@@ -19,9 +21,15 @@ struct RailSamples {
     std::vector<Vec2> offsets; ///< For each place, each rail.
     bool has_sides = false;    ///< Whether any is off the Y axis.
     double pile_stiffness = 1; ///< Multiplies a fold among rows that should be in one place.
+
+    // Of a rod:
+    std::vector<Vec4> levers; ///< For each place, how far each deformer carries it along its Y.
+    double arm = 0; ///< Metres. A row's turn costs as the miss that it makes this far off.
+    double tip_arm = 0;
 };
 
 RailSamples sample_rails(const StripMesh& mesh, std::size_t deformers, std::size_t in_a_span);
+RailSamples sample_rod(const Rod& rod, double size, std::size_t deformers, std::size_t in_a_span);
 
 /// The truth at each sample.
 struct RailTargets {
@@ -30,6 +38,9 @@ struct RailTargets {
     std::vector<Vec3> tangents; ///< Shorter at a corner or an end, where a row cannot slide unseen.
 
     std::vector<Vec3> ways; ///< Of the first rail, from each deformer to the next.
+
+    std::vector<Frame> frames; ///< Of a rod.
+    double length = 0;
 };
 
 RailTargets rail_targets(const RailSamples& samples, std::span<const Frame> frames);

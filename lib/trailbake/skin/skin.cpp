@@ -1,8 +1,8 @@
 #include "trailbake/skin/skin.h"
 
 #include "trailbake/playback/decode.h"
-#include "trailbake/playback/skinned.h"
 #include "trailbake/skin/fit.h"
+#include "trailbake/skin/keying.h"
 #include "trailbake/skin/spline_weights.h"
 #include "trailbake/skin/uneven_keys.h"
 
@@ -37,60 +37,6 @@ std::size_t first_mount(const Skin& skin, std::size_t lane) {
 
 std::size_t head_joint(const Skin& skin, std::size_t lane) {
     return first_mount(skin, lane) + mount_joints(skin.set, skin.plan.links);
-}
-
-/// One clip's keys while they are made.
-struct Keying {
-    const Skin& skin;
-    const StripClip& clip;
-    Motion limb;
-    std::vector<JointKeys> tracks;
-};
-
-/// Keys a chain of joints from `first_joint` on. It holds still over the frame before, so that the
-/// rows which open there stay on one line.
-void key_chain(Keying& keying, std::size_t first_joint, std::size_t first_key, std::size_t last_key,
-               const std::function<Chain(double time)>& at) {
-    const std::vector<double>& times = keying.clip.keys;
-    constexpr double margin = 1e-4; // Seconds. A key this near to a frame is on it.
-    std::vector<Chain> by_link;
-    for (const double time : std::span(times).subspan(first_key, last_key + 1 - first_key)) {
-        const Chain chain = at(time);
-        by_link.resize(chain.size());
-        for (std::size_t link = 0; link < chain.size(); ++link) {
-            by_link[link].push_back(chain[link]);
-        }
-    }
-    const auto keys_before = [&](std::size_t key) {
-        return keying.skin.set.copies_all_keys && key > first_key
-                   ? times_within(keying.limb.corners,
-                                  {times[key - 1] + margin, times[key] - margin})
-                   : std::span<const double>();
-    };
-    bool is_on_frames = keying.clip.rate > 0;
-    for (std::size_t key = first_key; key <= last_key; ++key) {
-        is_on_frames = is_on_frames && keys_before(key).empty();
-    }
-    if (is_on_frames) {
-        std::ranges::for_each(by_link, make_steps_uneven);
-    }
-    for (std::size_t key = first_key; key <= last_key; ++key) {
-        for (const double time : keys_before(key)) {
-            const Chain between = at(time);
-            for (std::size_t link = 0; link < between.size(); ++link) {
-                keying.tracks[first_joint + link].push_back({time, between[link]});
-            }
-        }
-        for (std::size_t link = 0; link < by_link.size(); ++link) {
-            const Transform& pose = by_link[link][key - first_key];
-            JointKeys& track = keying.tracks[first_joint + link];
-            if (key == first_key && key > 0) {
-                track.push_back({times[key - 1], pose, Mark::required});
-            }
-            const bool is_end = key == first_key || key == last_key;
-            track.push_back({times[key], pose, is_end ? Mark::required : Mark::smooth});
-        }
-    }
 }
 
 /// Keys the hider and the undoing chain over each run of keys in which any lane shows.
@@ -134,7 +80,7 @@ Affine played_chain(const Keying& keying, Affine above, std::size_t first, std::
 
 /// The key at a scale too small to see, about the first rail.
 Transform closed(const Skin& skin, std::size_t deformer, Transform key) {
-    const double rail = skin.mesh.rail_offset(0, skin.mesh.rails.front()).y();
+    const double rail = skin.mesh.rail_offset(0, 0).y();
     key.translation +=
         key.rotation * (Vec3::UnitY() * rail - pivot_of(skin.set, deformer)) * key.scale.y();
     key.scale.setConstant(closed_scale);
@@ -166,9 +112,10 @@ void key_strip(Keying& keying, const Strip& strip, double tolerance, bool is_tho
                        played_chain(keying, bone, 1, skin.plan.links, time)};
     };
     const std::span times = std::span(clip.keys).subspan(first, last + 1 - first);
+    constexpr double tolerances = 9;
     std::vector<std::vector<Transform>> fitted =
         fit_deformers({set, skin.mesh, strip, times, skin.plan.deformers, parents, clip.size,
-                       tolerance, is_thorough});
+                       tolerances * tolerance, is_thorough});
     // The fit would use a little width to bring a rail nearer, even where nothing may show.
     const bool closes =
         strip.frames(times.back(), std::array{0.5})[0].up.norm() < hidden_scale * clip.size;
@@ -233,7 +180,7 @@ JointKeys thinned(const Keying& keying, std::size_t joint, double tolerance) {
         const double reach = 2 * keying.clip.size + 1;
         points = {Vec3::UnitX() * reach, Vec3::UnitY() * reach, Vec3::UnitZ() * reach};
     } else {
-        for (const std::size_t rail : skin.mesh.rails) {
+        for (std::size_t rail = 0; rail < skin.mesh.rails.size(); ++rail) {
             const Vec2 offset = skin.mesh.rail_offset(0, rail);
             points.emplace_back(Vec3(offset.x(), offset.y(), 0) -
                                 pivot_of(skin.set, in_first_lane - head));
@@ -250,15 +197,6 @@ void add_chain(Baked& baked, const std::string& name, std::size_t count, int par
         baked.joints.push_back({.parent = parent, .name = fmt::format("{}_{}", name, link)});
         parent = static_cast<int>(baked.joints.size()) - 1;
     }
-}
-
-/// As a file stores them in two bytes, with the same sum.
-Vec4 rounded_weights(const Vec4& weights) {
-    Vec4 steps = (weights * weight_steps).array().round();
-    Eigen::Index largest = 0;
-    steps.maxCoeff(&largest);
-    steps[largest] += weight_steps - steps.sum();
-    return steps / weight_steps;
 }
 
 void add_lane(Baked& baked, const Skin& skin, std::size_t lane) {
@@ -286,15 +224,7 @@ void add_lane(Baked& baked, const Skin& skin, std::size_t lane) {
             joint.name = fmt::format("{}body_{:02}", prefix, deformer);
         }
     }
-    for (const double place : even_places(skin.mesh.rows())) {
-        const RowWeights row = row_weights(place, count);
-        Influence influence{.weights = rounded_weights(row.weights)};
-        for (int point = 0; point < 4; ++point) {
-            influence.joints[point] = static_cast<std::uint16_t>(
-                influence.weights[point] > 0 ? head + row.first + point : 0);
-        }
-        baked.mesh.influences.insert(baked.mesh.influences.end(), skin.mesh.columns, influence);
-    }
+    add_influences(baked.mesh, skin, head);
 }
 
 } // namespace

@@ -2,7 +2,8 @@
 
 #include "trailbake/skin/follow.h"
 
-// The joints of a skin. Each lane has a head and a body, which are its deformers.
+// The joints of a trail's skin; rod.h has a rope's. Each lane has a head and a body, which are its
+// deformers.
 //
 //   in its own file   root -+- arm - arm ... - head
 //                           +- body, body ...
@@ -29,11 +30,21 @@ std::size_t links_for(const StripSet& set, std::size_t joints);
 /// The joints that are not deformers, the root included.
 std::size_t joints_beside_deformers(const StripSet& set, std::size_t links);
 
+/// A joint of a rod that is no deformer.
+struct Mount {
+    std::string name;
+    int parent = no_node;
+    int axes = no_node;        ///< The node whose axes it has. no_node has those of the space.
+    std::optional<int> origin; ///< The node that it stands on, or else it is at the rod's head.
+    Vec3 point = Vec3::Zero(); ///< In that node's units.
+};
+
 struct Skin {
     const StripSet& set;
     SkinPlan plan;
     Limb limb;
     StripMesh mesh;
+    std::vector<Mount> mounts = {};
 };
 
 /// Fits one clip's keys. The rest is as in FitRequest.

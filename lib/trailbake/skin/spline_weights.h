@@ -21,33 +21,36 @@ struct RowWeights {
     Vec4 weights = Vec4::UnitX();
 };
 
-RowWeights row_weights(double place, std::size_t deformers);
+/// With `is_linear` the spline has the degree 1, and passes through its deformers.
+RowWeights row_weights(double place, std::size_t deformers, bool is_linear = false);
 
 /// The place that a deformer stands for: its Greville abscissa.
-double deformer_place(std::size_t deformer, std::size_t deformers);
+double deformer_place(std::size_t deformer, std::size_t deformers, bool is_linear = false);
 
 /// The normal equations of a least-squares spline through some rows, as the factor L of L L'.
 struct NormalEquations {
     Eigen::Index first = 0; ///< The deformers before this one are held.
-    std::vector<Vec4> band; ///< For each deformer, its diagonal and the three entries before.
+    std::vector<Vec4> band; ///< Up to a held tail: each diagonal, and the three entries before.
 };
 
-NormalEquations factor_rows(std::span<const RowWeights> rows, std::size_t deformers,
-                            std::size_t first);
+/// The deformers from `first` up to `end` are free.
+NormalEquations factor_rows(std::span<const RowWeights> rows, std::size_t first, std::size_t end);
 
 /// Solves in place, for a matrix with a column for each deformer. Those that are held get 0.
 template <class Columns>
 void solve(const NormalEquations& equations, Columns& columns) {
     const std::vector<Vec4>& band = equations.band;
+    const Eigen::Index end = std::ssize(band);
     columns.leftCols(equations.first).setZero();
-    for (Eigen::Index row = equations.first; row < columns.cols(); ++row) {
+    columns.rightCols(columns.cols() - end).setZero();
+    for (Eigen::Index row = equations.first; row < end; ++row) {
         for (int back = 1; back <= 3 && row - back >= equations.first; ++back) {
             columns.col(row) -= columns.col(row - back) * band[row][back];
         }
         columns.col(row) *= 1 / band[row][0];
     }
-    for (Eigen::Index row = columns.cols(); row-- > equations.first;) {
-        for (int ahead = 1; ahead <= 3 && row + ahead < columns.cols(); ++ahead) {
+    for (Eigen::Index row = end; row-- > equations.first;) {
+        for (int ahead = 1; ahead <= 3 && row + ahead < end; ++ahead) {
             columns.col(row) -= columns.col(row + ahead) * band[row + ahead][ahead];
         }
         columns.col(row) *= 1 / band[row][0];

@@ -9,7 +9,8 @@
 //   StripSet -> fit_skin -> measure_strips -> the gate     as a skin, on frames or thinned
 //            -> to_morph -> measure_strips -> the gate     as morph targets
 //
-// A row has a place, from 0 at the head, which is tied to a bone, to 1 at the tail.
+// A row has a place, from 0 at the head, which is tied to a bone, to 1 at the tail. A trail's rows
+// lie along their frames' Y, and come and go. A rope is a Rod: its Y is its tangent, and it stays.
 
 namespace trailbake {
 
@@ -38,19 +39,20 @@ inline Transform to_joint(const Frame& frame, double height) {
 }
 
 struct StripMesh {
-    /// Rows of `columns` vertices at even places, in a pose that no optimiser can simplify.
-    Mesh mesh;
-    std::size_t columns = 0;
+    Mesh mesh;                  ///< In a pose that no optimiser can simplify.
+    std::vector<double> places; ///< Of each row. They rise.
+    std::vector<std::size_t> row_of_vertex;
     std::vector<Vec3> offsets; ///< Of each vertex, in the frame of its row.
-    /// The columns that bound it, which are fitted and measured. They lie in their frames' XY, and
-    /// the first is the one that the eye follows.
-    std::vector<std::size_t> rails;
+    /// The lines that bound it, each with a vertex in each row. A trail's lie in their frames' XY,
+    /// and the first is the one that the eye follows. A rod's lie evenly around its axis.
+    std::vector<std::vector<std::uint32_t>> rails;
+    std::vector<std::uint32_t> tips; ///< The extremes of a rigid piece on the last row.
     /// Takes a position of the mesh to its offset, for the rows near a place.
     std::function<Affine(double place)> to_offset;
 
-    std::size_t rows() const { return offsets.size() / columns; }
+    std::size_t rows() const { return places.size(); }
     Vec2 rail_offset(std::size_t row, std::size_t rail) const {
-        return offsets[row * columns + rail].head<2>();
+        return offsets[rails[rail][row]].head<2>();
     }
 };
 
@@ -59,6 +61,14 @@ struct Outline {
     std::vector<Frame> frames;
     /// The mesh must reach this many of them. A tail that is moving may end among the rest.
     std::size_t covered = 0;
+};
+
+/// What a rod does at one time, besides bending.
+struct RodState {
+    double size = 1;        ///< Below 1 it is drawn back toward its head, and hides there.
+    double flight = 1;      ///< The share of the way to its bone that the tail has come.
+    bool has_landed = true; ///< Whether that is all of it, on the keys at both sides too.
+    double length = 0;      ///< Metres that it should have. 0 if that is the outline's.
 };
 
 /// One showing of the mesh. Unless the animation starts or ends within it, it opens with all its
@@ -72,6 +82,8 @@ struct Strip {
     /// The frames at some places, which rise.
     std::function<std::vector<Frame>(double time, std::span<const double> places)> frames;
     std::function<Outline(double time)> outline;
+    double tail_tied_until = -1; ///< Only a rod's tail is ever tied.
+    std::function<RodState(double time)> state = nullptr;
 };
 
 struct StripClip {
@@ -83,6 +95,24 @@ struct StripClip {
 
     /// The index of the key at this time, or of the nearer end.
     std::size_t key_at(double time) const { return locate(keys, time + 1e-9).index; }
+};
+
+/// A strip of rigid rows, which keeps its length. It has one strip in each clip, from end to end.
+struct Rod {
+    /// With none, it is a cubic spline of as many as the budget allows. Otherwise it has this many
+    /// deformers, and is straight from each to the next.
+    std::size_t corners = 0;
+    /// Whether each deformer hangs from the one before. Between keys it then turns, and does not
+    /// cut across its swing.
+    bool is_chained = false;
+    bool turns_with_bone = false; ///< Otherwise the bone carries it, and its turns are undone.
+    std::optional<int> tail_bone; ///< no_node is the space of the frames.
+    double bound_length = 0;      ///< Of its mesh, in metres.
+    double radius = 0;
+    double tip_reach = 0; ///< From the last row to the farthest of `tips`.
+    double goal = 0;      ///< The share of its size within which it needs no more joints.
+    double slack = 0;     ///< The share within which its keys are left on the truth.
+    double rest_time = 0; ///< When it is whole, in the first clip.
 };
 
 /// All the clips of one effect, which share a mesh and a skin.
@@ -103,11 +133,23 @@ struct StripSet {
     std::function<StripMesh(std::size_t spans)> mesh; ///< For a spline of so many spans.
     std::vector<StripClip> clips;
     std::size_t lanes = 1;
+    std::optional<Rod> rod;
 };
 
 inline const Vec3& pivot_of(const StripSet& set, std::size_t deformer) {
     return deformer == 0 ? set.head_pivot : set.pivot;
 }
+
+/// Its first matrix is the bone's, or the identity without one. It has the steps of both ends.
+Motion bone_motion(const StripSet& set, const StripClip& clip);
+
+/// Each frame up to `end`, and both sides of each of `steps`. With no `rate`, keys need not lie on
+/// frames: they are 240 or more a second, and on each of `marks`.
+std::vector<double> key_times(double end, std::optional<double> rate, double frame_rate,
+                              std::vector<double> marks, std::span<const double> steps);
+
+/// The mesh when its rows have these frames.
+Mesh posed_mesh(const StripMesh& strip, std::span<const Frame> frames);
 
 /// A copy of the mesh for each lane.
 Mesh mesh_of_lanes(const Mesh& lane, std::size_t lanes);

@@ -16,13 +16,18 @@ double felt_miss(double miss, bool is_head, double tolerance) {
     return is_head ? std::min(2 * miss, 0.3 * miss + 2 * tolerance) : miss / 10;
 }
 
+/// Metres for a unit of the space of the keys.
+double key_unit(const StripSet& set) {
+    return set.embedded && set.bone != no_node ? rest_scale(set.rig, set.bone).maxCoeff() : 1;
+}
+
 /// The times that frames are chosen from, of which some are required. `probe` is no use here, since
 /// it would close in on a corner again for each row that passes it.
 std::vector<Break> candidate_times(const StripClip& clip, const Motion& bone, std::size_t budget) {
     constexpr double candidates_per_frame = 6;
     const double most = candidates_per_frame * static_cast<double>(budget);
     const Span whole{0, clip.keys.back()};
-    std::vector<double> required;
+    std::vector<double> required = clip.rate > 0 ? clip.keys : std::vector<double>();
     std::vector<Span> live;
     for (const Strip& strip : clip.strips) {
         const std::size_t first = clip.key_at(strip.shown.from);
@@ -75,57 +80,68 @@ RowFrames frames_at(const StripSet& set, const StripClip& clip, const Motion& bo
 
 void add_animation(Baked& baked, const StripSet& set, const StripMesh& mesh, const StripClip& clip,
                    std::size_t budget, double tolerance) {
-    const Motion bone = make_motion(set.rig, *clip.clip, {set.bone}, set.space);
+    const Motion bone = bone_motion(set, clip);
     const std::vector<Break> times = candidate_times(clip, bone, budget);
     check_frame_count(
         static_cast<std::size_t>(std::ranges::count(times, Mark::required, &Break::mark)), budget);
-    const std::vector<double> places = even_places(mesh.rows());
+    const std::vector<double>& places = mesh.places;
     std::vector<Probe<RowFrames>> candidates;
     candidates.reserve(times.size());
     for (const Break& candidate : times) {
         candidates.push_back(
             {candidate.time, frames_at(set, clip, bone, places, candidate.time), candidate.mark});
     }
-    const double unit = set.embedded ? rest_scale(set.rig, set.bone).maxCoeff() : 1;
+    const double unit = key_unit(set);
+    std::vector<Vec2> offsets;
+    for (std::size_t rail = 0; rail < mesh.rails.size(); ++rail) {
+        offsets.push_back(mesh.rail_offset(0, rail));
+    }
+    if (set.rod) {
+        offsets = {Vec2::UnitX() * set.rod->radius,
+                   Vec2::UnitY() * std::max(set.rod->radius, set.rod->tip_reach)};
+    }
     const auto error = [&](const RowFrames& from, const RowFrames& to, double fraction,
                            const RowFrames& actual) {
         double worst = 0;
-        for (const std::size_t rail : mesh.rails) {
-            const Vec2 offset = mesh.rail_offset(0, rail);
+        for (const Vec2& offset : offsets) {
             for (std::size_t row = 0; row < actual.size(); ++row) {
                 const double miss =
                     distance(mix(point_in(from[row], offset), point_in(to[row], offset), fraction),
                              point_in(actual[row], offset));
                 const bool shows = !actual[row].up.isZero(0);
                 worst = std::max(
-                    worst, shows ? felt_miss(miss, row % places.size() == 0, tolerance / unit) : 0);
+                    worst, set.rod ? miss
+                           : shows ? felt_miss(miss, row % places.size() == 0, tolerance / unit)
+                                   : 0);
             }
         }
         return worst;
     };
     baked.animations.push_back({.name = clip.clip->name, .duration = clip.keys.back()});
     for (const auto& frame : choose_frames(candidates, tolerance / unit, budget, error)) {
-        std::vector<Vec3> positions;
-        for (std::size_t row = 0; row < frame.value.size(); ++row) {
-            const Affine matrix = to_matrix(to_joint(frame.value[row], 0));
-            for (const Vec3& offset :
-                 std::span(mesh.offsets)
-                     .subspan(row % places.size() * mesh.columns, mesh.columns)) {
-                positions.emplace_back(matrix * offset);
-            }
+        Mesh posed;
+        for (std::size_t lane = 0; lane < set.lanes; ++lane) {
+            append_mesh(
+                posed,
+                posed_mesh(mesh,
+                           std::span(frame.value).subspan(lane * places.size(), places.size())));
         }
-        add_frame(baked, frame.time, positions);
+        add_frame(baked, frame.time, posed.positions, posed.normals);
     }
 }
 
-/// The mesh beside the first strip, so that its targets are small offsets. No frame shows it.
+/// A trail's lies beside its first strip, so that its targets are small offsets. No frame shows it.
 Mesh base_mesh(const StripSet& set, const StripMesh& strip_mesh) {
     const StripClip& clip = set.clips.front();
-    const Motion bone = make_motion(set.rig, *clip.clip, {set.bone}, set.space);
+    const Motion bone = bone_motion(set, clip);
+    // Importers drop or simplify the triangles of a mesh that is hidden or wound in at its base.
+    if (set.rod) {
+        return posed_mesh(strip_mesh,
+                          frames_at(set, clip, bone, strip_mesh.places, set.rod->rest_time));
+    }
     const double time = std::max(clip.strips.front().shown.from, 0.0);
     Transform joint = to_joint(frames_at(set, clip, bone, std::array{0.0}, time)[0], 0);
-    joint.scale.setConstant(clip.size /
-                            (set.embedded ? rest_scale(set.rig, set.bone).maxCoeff() : 1));
+    joint.scale.setConstant(clip.size / key_unit(set));
     Mesh mesh = mesh_of_lanes(strip_mesh.mesh, set.lanes);
     for (Vec3& position : mesh.positions) {
         position = narrow(to_matrix(joint) * position);
@@ -157,7 +173,9 @@ Encoded to_morph(const StripSet& set, std::size_t spans, std::size_t targets, do
     Baked& baked = encoded.baked;
     baked = {Playback::morph, base_mesh(set, encoded.mesh)};
     std::vector<double> needs(set.clips.size());
-    std::ranges::transform(set.clips, needs.begin(), need_for_frames);
+    std::ranges::transform(set.clips, needs.begin(), [&](const StripClip& clip) {
+        return set.rod ? clip.keys.back() + 0.1 : need_for_frames(clip);
+    });
     for (std::size_t index = 0; index < set.clips.size(); ++index) {
         const StripClip& clip = set.clips[index];
         const double share =

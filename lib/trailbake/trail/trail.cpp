@@ -6,10 +6,10 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/playback/morph.h"
-#include "trailbake/trail/peak.h"
-#include "trailbake/trail/still.h"
-#include "trailbake/trail/strikes.h"
-#include "trailbake/trail/strip.h"
+#include "trailbake/trail/mesh/still.h"
+#include "trailbake/trail/mesh/strip.h"
+#include "trailbake/trail/strokes/peak.h"
+#include "trailbake/trail/strokes/strikes.h"
 
 namespace trailbake {
 namespace {

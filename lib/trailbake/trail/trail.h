@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trailbake/playback/effect.h"
-#include "trailbake/trail/moving.h"
+#include "trailbake/trail/moving/moving.h"
 
 namespace trailbake {
 

@@ -7,7 +7,8 @@
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/units.h"
-#include "trailbake/rope/points.h"
+#include "trailbake/rope/line/points.h"
+#include "trailbake/skin/budget.h"
 
 namespace trailbake {
 namespace {
@@ -111,7 +112,8 @@ std::vector<Option> centre_line_options() {
                "Make the line jagged, as lightning is, by up to this much"),
         option("noise-spacing", JOB_FIELD(rope.noise.spacing), value::length(rope_size),
                "The distance between jags. By default, half of --noise"),
-        option("seed", JOB_FIELD(rope.noise.seed), value::count({0, 2147483647}), "Picks the jags"),
+        option("seed", JOB_FIELD(rope.noise.seed), value::count({0, 2147483647}),
+               "Picks the jags and the gusts"),
         option("noise-rate", JOB_FIELD(rope.noise.rate), value::number({0.01, 1000}, "HZ"),
                "Renew the jags this often, so that they flicker"),
         option("window", JOB_FIELD(rope.windows), value::span(),
@@ -136,6 +138,8 @@ std::vector<Option> hanging_options() {
         option("gravity", JOB_FIELD(rope.hang.gravity), value::vector(), "In m/s^2"),
         option("wind", JOB_FIELD(rope.hang.wind), value::vector(),
                "In m/s. At 10, a rope leans by 45 degrees"),
+        option("gust", JOB_FIELD(rope.hang.gust), value::number({0, 4}),
+               "The wind varies by up to this share, along the rope and over time"),
         option("damping", JOB_FIELD(rope.hang.damping), value::number({0, 1000}),
                "The rate at which the air slows the rope, in 1/s"),
         option(
@@ -151,7 +155,15 @@ std::vector<Option> hanging_options() {
         option("sphere", JOB_FIELD(rope.hang.spheres), collider_reader(false),
                "Keep the rope out of a sphere on a bone or a point"),
         option("capsule", JOB_FIELD(rope.hang.capsules), collider_reader(true),
-               "Keep it out of a capsule between two")};
+               "Keep it out of a capsule between two. BONE@X,Y,Z is a point along a bone's axes"),
+        option("collide", JOB_FIELD(rope.hang.collides_with_body),
+               value::choice<bool>({{"none", false}, {"body", true}}),
+               "'body' fits capsules to the character's mesh, and prints them"),
+        option("release", JOB_FIELD(rope.hang.release), value::time({0, limits::seconds}),
+               "The --to end lets go at this time"),
+        option("settle", JOB_FIELD(rope.hang.settle), value::time({0, limits::seconds}),
+               "The rope comes to rest over this time before its clip ends, so that clips join up. "
+               "0 lets it swing on")};
 }
 
 std::vector<Option> rope_shape_options() {
@@ -218,12 +230,14 @@ void check_hanging(const HangOptions& hang, const Given& given) {
     if (hung && !given.has("length")) {
         fail("--from needs the rope's --length");
     }
-    given.only_if(
-        hang.solver == RopeSolver::physics,
-        {"wind", "damping", "stiffness", "direction", "end-mass", "ground", "sphere", "capsule"},
-        "with --solver ik, which has no dynamics. Use --solver physics");
-    given.only_if(given.has("to") || !hung, {"to-offset"}, "without --to");
-    given.only_if(!given.has("to"), {"end-mass"}, "on an end that --to holds");
+    given.only_if(hang.solver == RopeSolver::physics,
+                  {"wind", "damping", "stiffness", "direction", "end-mass", "ground", "sphere",
+                   "capsule", "collide", "release"},
+                  "with --solver ik, which has no dynamics. Use --solver physics");
+    given.only_if(given.has("to") || !hung, {"to-offset", "release"}, "without --to");
+    given.only_if(given.has("wind"), {"gust"}, "without --wind");
+    given.only_if(!given.has("to") || given.has("release"), {"end-mass"},
+                  "on an end that --to holds");
     given.only_if(hang.stiffness > 0, {"direction"},
                   "on a limp rope. Add --stiffness, such as 0.2");
     given.only_if(!hung, {"closed"},
@@ -247,8 +261,8 @@ bool follows_bones(const RopeOptions& options) {
         return std::ranges::any_of(collider.ends.front(), is_bone);
     };
     const HangOptions& hang = options.hang;
-    return !options.chain.empty() || is_bone(hang.from) || is_bone(hang.to) ||
-           std::ranges::any_of(hang.spheres, is_on_bone) ||
+    return !options.chain.empty() || hang.collides_with_body || is_bone(hang.from) ||
+           is_bone(hang.to) || std::ranges::any_of(hang.spheres, is_on_bone) ||
            std::ranges::any_of(hang.capsules, is_on_bone);
 }
 
@@ -258,7 +272,8 @@ bool pays_out(const HangOptions& hang) {
 }
 
 void check_rope_input(const Job& job, const Given& given) {
-    const bool acts = given.has("window") || given.has("noise-rate") || pays_out(job.rope.hang);
+    const bool swings = pays_out(job.rope.hang) || job.rope.hang.gust > 0 || given.has("release");
+    const bool acts = given.has("window") || given.has("noise-rate") || swings;
     given.only_if(!job.playback.embed || !given.has("chain"), {"space"},
                   "on an embedded --chain, which is where its bones are");
     if (given.has("input") && (acts || given.has("points"))) {
@@ -274,12 +289,16 @@ void check_rope_input(const Job& job, const Given& given) {
     constexpr std::string_view remedy = "on a rope that follows no bone";
     for (const auto& family : {motion_options(), blend_options()}) {
         for (const Option& option : family) {
-            given.only_if(false, {option.name.c_str()}, remedy);
+            const bool is_time = option.name == "duration" || option.name == "loop";
+            given.only_if(is_time && acts, {option.name.c_str()},
+                          is_time
+                              ? "on a rope that does not move. Add --wind with --gust, or --release"
+                              : remedy);
         }
     }
     given.only_if(false, {"clip", "clips-from", "unit-scale", "embed"}, remedy);
     given.only_if(false, {"clips-unit-scale", "bone-map", "meta", "events"}, remedy);
-    given.only_if(pays_out(job.rope.hang), {"damping"}, "on a rope at rest");
+    given.only_if(swings, {"damping", "settle"}, "on a rope at rest");
     if (given.has("input")) {
         fail("the input '{}' has no effect {}. Leave it out; a file of points goes after --points",
              to_text(job.import.input), remedy);
@@ -292,7 +311,8 @@ void check_rope_shape(const RopeOptions& rope, const Given& given) {
     given.only_if(!rope.closed, {"cap"}, "on a --closed rope, which has no ends");
     given.only_if(tube || rope.cap != RopeCap::none, {"cap"},
                   "as 'none', except on --profile tube");
-    given.only_if(given.has("noise"), {"noise-spacing", "seed", "noise-rate"}, "without --noise");
+    given.only_if(given.has("noise"), {"noise-spacing", "noise-rate"}, "without --noise");
+    given.only_if(given.has("noise") || given.has("gust"), {"seed"}, "without --noise or --gust");
     given.only_if(rope.uv == RopeUv::repeat, {"tile-length", "split-tiles"}, "without --uv repeat");
     given.only_if(given.has("link"), {"link-spacing"}, "without --link");
     given.only_if(!given.has("link"),
@@ -357,17 +377,19 @@ Json line_json(const std::vector<Vec3>& points) {
     return json;
 }
 
-Report rope_report(const RopeReport& rope, bool tied, std::size_t index) {
-    const RopeErrors& errors = rope.errors;
-    Report report{rope.clip != nullptr ? std::optional(index) : std::nullopt, errors.vertex};
-    if (rope.duration > 0) {
-        report.figures["duration"] = rope.duration;
-        report.parts = {{"start", errors.start}, {"width", errors.width, true}};
+Report rope_report(const Rope& rope, bool tied, std::size_t index) {
+    const RopeReport& own = rope.reports[index];
+    const StripErrors& errors = own.errors;
+    Report report{own.clip != nullptr ? std::optional(index) : std::nullopt, errors.worst()};
+    if (rope.baked.playback != Playback::still) {
+        report.gate = default_gate(rope.rest_length);
+        report.figures["duration"] = own.duration;
+        report.parts = {{"start", errors.head}, {"width", errors.thinning, true}};
         if (tied) {
-            report.parts.insert(report.parts.begin() + 1, {"end", errors.end});
+            report.parts.insert(report.parts.begin() + 1, {"end", errors.tail});
         }
     }
-    report.figures["stretch"] = measured_json(errors.length, true);
+    report.figures["stretch"] = measured_json(errors.stretch, true);
     return report;
 }
 
@@ -384,17 +406,23 @@ Effect bake_ropes(const Performance& performance) {
         clips.push_back(played.clip);
     }
     Rope rope = bake_rope({performance.rig, common.space, job.rope, common.rigging, job.smooth,
-                           job.playback, job.material, moving, own},
+                           job.playback, job.material, moving, own, common.edits.blend.duration,
+                           job.motion.loop},
                           clips);
-    Effect effect{std::move(rope.baked)};
-    for (const RopeReport& report : rope.reports) {
-        effect.reports.push_back(rope_report(report, job.rope.hang.to || !job.rope.chain.empty(),
-                                             effect.reports.size()));
+    Effect effect;
+    for (std::size_t index = 0; index < rope.reports.size(); ++index) {
+        effect.reports.push_back(
+            rope_report(rope, job.rope.hang.to || !job.rope.chain.empty(), index));
     }
+    effect.baked = std::move(rope.baked);
+    std::vector<double> distances = arc_lengths(rope.outline.centre);
+    std::ranges::transform(distances, distances.begin(),
+                           [](double metres) { return narrow(metres); });
     effect.figures = {{"length", rope.length},
                       {"rest_length", rope.rest_length},
                       {"tile_length", rope.tile_length},
                       {"centre_line", line_json(rope.outline.centre)},
+                      {"distances", distances},
                       {"left_edge", line_json(rope.outline.left)},
                       {"right_edge", line_json(rope.outline.right)}};
     return effect;

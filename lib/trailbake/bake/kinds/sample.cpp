@@ -5,7 +5,7 @@
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/trail/strokes.h"
+#include "trailbake/trail/strokes/strokes.h"
 
 namespace trailbake {
 namespace {

@@ -6,7 +6,7 @@
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/output_names.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/trail/material.h"
+#include "trailbake/trail/mesh/material.h"
 
 namespace trailbake {
 namespace {

@@ -111,8 +111,9 @@ std::vector<Option> blend_options() {
 
 void check_blend(const Job& job, const Given& given) {
     const bool mixes = given.has("blend") || given.has("then");
-    given.only_if(mixes || given.has("add"), {"duration", "ease"},
-                  "on a single clip. Add --blend, --then or --add");
+    constexpr std::string_view alone = "on a single clip. Add --blend, --then or --add";
+    given.only_if(mixes || given.has("add"), {"ease"}, alone);
+    given.only_if(mixes || given.has("add") || !given.has("input"), {"duration"}, alone);
     given.only_if(mixes, {"rotation-blend"}, "on a single clip. Add --blend or --then");
     given.only_if(given.has("add"), {"add-weight", "add-start"}, "without a layer. Add --add");
     if (!given.has("then")) {

@@ -12,29 +12,30 @@ std::vector<Option> playback_options() {
         {{"skinned", Playback::skinned}, {"static", Playback::still}, {"morph", Playback::morph}});
     const auto key_rate = value::rate_or_word<KeyRate>({1, 1000}, 60, "adaptive",
                                                        KeyRate::Mode::adaptive, "file|HZ|adaptive");
-    return {option("playback", JOB_FIELD(playback.form), forms,
-                   "How the mesh moves. By default skinned, for whatever moves in glTF")
-                .unrecorded(),
-            option("joints", JOB_FIELD(playback.joints), value::count({6, 1024}),
-                   "The most joints of the whole skin. More of them bring the body nearer to the "
-                   "true path"),
-            option("key-rate", JOB_FIELD(playback.key_rate), key_rate,
-                   "Where a skin's keys lie: on the clip's frames, which engines keep; on another "
-                   "rate's; or as the tolerance needs"),
-            option("max-triangles", JOB_FIELD(playback.max_triangles),
-                   value::count({4, limits::vertices}), "The most triangles of the effect"),
-            option("max-error", JOB_FIELD(playback.max_error), value::length({0, limits::metres}),
-                   "Fail, and write nothing, past this error. For a trail it is by default a fifth "
-                   "of the blade, and at least 10 cm")
-                .unrecorded(),
-            option("max-targets", JOB_FIELD(playback.max_targets), value::count({2, 4096}),
-                   "The most morph targets of the mesh, for all its clips. By default 255"),
-            option("embed", JOB_FIELD(playback.embed), value::flag(),
-                   "Write a copy of the glTF or FBX character with the effect in its clips"),
-            option("name", JOB_FIELD(name), value::text("NAME"),
-                   "The effect's name; by default its kind. Embedding replaces the effect "
-                   "of this name")
-                .unrecorded()};
+    return {
+        option("playback", JOB_FIELD(playback.form), forms,
+               "How the mesh moves. By default skinned, for whatever moves in glTF")
+            .unrecorded(),
+        option("joints", JOB_FIELD(playback.joints), value::count({6, 1024}),
+               "The most joints of the whole skin. More of them bring the body nearer to the "
+               "true path"),
+        option("key-rate", JOB_FIELD(playback.key_rate), key_rate,
+               "Where a skin's keys lie: on the clip's frames, which engines keep; on another "
+               "rate's; or as the tolerance needs"),
+        option("max-triangles", JOB_FIELD(playback.max_triangles),
+               value::count({4, limits::vertices}), "The most triangles of the effect"),
+        option("max-error", JOB_FIELD(playback.max_error), value::length({0, limits::metres}),
+               "Fail, and write nothing, past this error. For what moves it is by default a fifth "
+               "of the blade or rope, and at least 10 cm")
+            .unrecorded(),
+        option("max-targets", JOB_FIELD(playback.max_targets), value::count({2, 4096}),
+               "The most morph targets of the mesh, for all its clips. By default 255"),
+        option("embed", JOB_FIELD(playback.embed), value::flag(),
+               "Write a copy of the glTF or FBX character with the effect in its clips"),
+        option("name", JOB_FIELD(name), value::text("NAME"),
+               "The effect's name; by default its kind. Embedding replaces the effect "
+               "of this name")
+            .unrecorded()};
 }
 
 const OutputFormat& finish_playback(Job& job, const Given& given) {

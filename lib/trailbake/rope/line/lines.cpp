@@ -1,0 +1,348 @@
+#include "trailbake/rope/line/lines.h"
+
+#include "trailbake/core/fail.h"
+#include "trailbake/import/scene.h"
+#include "trailbake/rope/cost.h"
+#include "trailbake/rope/line/endings.h"
+#include "trailbake/rope/line/hung.h"
+#include "trailbake/rope/line/noise.h"
+#include "trailbake/rope/line/points.h"
+#include "trailbake/rope/line/sources.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+namespace trailbake::rope {
+namespace {
+
+/// Puts 2D points on the plane's two axes, and presses 3D points flat.
+void lay_in_plane(PointFrames& points, RopePlane plane) {
+    for (std::vector<Vec3>& frame : points.frames) {
+        for (Vec3& point : frame) {
+            if (points.flat && plane != RopePlane::xy) {
+                point = plane == RopePlane::xz ? Vec3(point.x(), 0, point.y())
+                                               : Vec3(0, point.x(), point.y());
+            }
+            point = flattened(point, plane);
+        }
+    }
+}
+
+/// Turns the points' own widths into a width and a width curve.
+void take_widths(RopeOptions& options, const PointFrames& points, const SmoothOptions& smooth) {
+    if (options.width != RopeOptions().width || options.width_curve != constant_curve(1)) {
+        fail("--width and --width-curve have no effect on points that have widths. Leave them out");
+    }
+    options.width = std::ranges::max(points.widths);
+    if (options.width == 0) {
+        fail("every width is 0, so nothing would show");
+    }
+    const Shape shape{options, smooth};
+    const Spline spline = spline_through({points.frames[0]}, shape);
+    const Polyline path = divide_path(spline, shape);
+    Curve curve;
+    for (std::size_t point = 0; point <= spline.spans.size(); ++point) {
+        const KeyPosition place = locate(path.parameters, static_cast<double>(point));
+        const double share =
+            mix(path.alongs[place.index], path.alongs[place.next], place.fraction) /
+            path.alongs.back();
+        if (curve.keys.empty() || share > curve.keys.back()) {
+            curve.keys.push_back(share);
+            curve.values.push_back(points.widths[point % points.widths.size()] / options.width);
+        }
+    }
+    options.width_curve = std::move(curve);
+}
+
+Strand read_points(RopeOptions& options, const SmoothOptions& smooth) {
+    const Path* file = std::get_if<Path>(&*options.points);
+    PointFrames points =
+        file != nullptr ? read_points_file(*file) : std::get<PointFrames>(*options.points);
+    if (points.flat) {
+        options.plane = options.plane.value_or(RopePlane::xy);
+    }
+    if (options.plane) {
+        lay_in_plane(points, *options.plane);
+    }
+    within(file != nullptr ? to_text(*file) : "--points", [&] {
+        points = without_repeats(std::move(points), options.closed);
+        if (!points.widths.empty()) {
+            take_widths(options, points, smooth);
+        }
+    });
+    Strand strand = points_strand(std::move(points));
+    strand.name = file != nullptr ? to_text(file->stem()) : "rope";
+    return strand;
+}
+
+/// With no input, the rope's own clip lasts until all that it was told to do is done.
+Clip own_clip(const RopeRequest& request, const std::optional<Strand>& points) {
+    Clip clip = rest_clip(points ? points->name : "rope");
+    if (points && points->duration > 0) {
+        clip.duration = points->duration;
+        clip.frame_rate = guess_frame_rate(points->corners);
+        return clip;
+    }
+    const Curve& length = request.rigging.length;
+    clip.duration = length.keys.empty() || is_constant(length) ? 0 : length.keys.back();
+    for (const Span& window : request.rigging.windows) {
+        clip.duration =
+            std::max(clip.duration, window.to + 2 / frame_rate_of(request, clip.frame_rate));
+    }
+    constexpr double swinging = 4; // Seconds.
+    const HangOptions& hang = request.options.hang;
+    clip.duration = std::max(clip.duration, hang.release ? request.rigging.release + swinging : 0);
+    // Flicker and gusts have no end, so alone they loop.
+    clip.loop = request.loop || (clip.duration == 0 && !request.duration &&
+                                 (request.options.noise.rate || hang.gust > 0));
+    if (clip.duration == 0 && clip.loop) {
+        clip.duration = hang.gust > 0 ? swinging : 1;
+    }
+    clip.duration = request.duration.value_or(clip.duration);
+    return clip;
+}
+
+/// Whether a rope changes through a clip, though its centre line does not.
+bool acts(const RopeOptions& options) {
+    return !options.windows.empty() || options.noise.rate;
+}
+
+/// Points stay in the output's space, as they were given, and take their time from the clip.
+Strand points_in_clip(Strand points, const Clip& clip, const RopeOptions& options) {
+    points.name = clip.name;
+    points.duration = points.duration > 0 || acts(options) ? clip.duration : 0;
+    if (clip.loop) {
+        points.ending.cycle = Affine::Identity();
+    }
+    return points;
+}
+
+/// In world space.
+Strand rigged_strand(const Hanging& hanging) {
+    const RopeOptions& options = hanging.options;
+    Strand strand = options.chain.empty()
+                        ? hung_strand(hanging)
+                        : chain_strand(hanging.rig, hanging.clip, hanging.rigging, options);
+    if (!options.plane) {
+        return strand;
+    }
+    return changed(std::move(strand), [plane = options.plane](Pose pose, double) {
+        for (Vec3& point : pose.points) {
+            point = flattened(point, plane);
+        }
+        return pose;
+    });
+}
+
+/// Settles which way the rope faces, at every time.
+Strand faced(Strand strand, const RopeOptions& options) {
+    if (options.facing) {
+        return facing_toward(std::move(strand), options.facing->normalized());
+    }
+    if (!options.plane) {
+        return options.chain.empty() ? steadied(std::move(strand)) : strand;
+    }
+    return changed(std::move(strand), [normal = normal_of(*options.plane)](Pose pose, double) {
+        pose.normal = pose.facing = normal;
+        return pose;
+    });
+}
+
+/// The same motion, but no node has a scale of 0, which would lose the axes of all below it.
+Clip with_some_size(Clip clip) {
+    clip.track = [given = clip.track](int node) {
+        std::optional<Track> track = given(node);
+        if (track) {
+            track->at = [at = track->at](double time) {
+                Transform pose = at(time);
+                pose.scale = pose.scale.unaryExpr([](double part) {
+                    return std::abs(part) < hidden_scale ? hidden_scale : part;
+                });
+                return pose;
+            };
+        }
+        return track;
+    };
+    return clip;
+}
+
+/// A rope shows between the frames nearest to its windows. It also shrinks with a bone that has
+/// under half of its size, as one has when its character spawns.
+void set_size(Strand& strand, const std::vector<Span>& windows, const Motion& bone) {
+    const double rate = strand.frame_rate;
+    for (const Span& window : windows) {
+        if (strand.duration > 0 && window.from >= strand.duration) {
+            fail("--window {:g}:{:g} starts after '{}' ends, at {:g} s", window.from, window.to,
+                 strand.name, strand.duration);
+        }
+    }
+    Curve size{time_grid({0, strand.duration}, rate)};
+    for (const double time : size.keys) {
+        const std::vector<Affine> pose = bone.at(time);
+        size.values.push_back(pose.empty() ? 1 : axis_lengths(pose[0]).minCoeff());
+    }
+    const double largest = largest_value(size);
+    for (std::size_t key = 0; key < size.keys.size(); ++key) {
+        const auto has_frame = [&, frame = static_cast<double>(key)](const Span& window) {
+            const double first = std::round(window.from * rate);
+            return frame >= first && (frame <= std::max(std::round(window.to * rate), first + 1) ||
+                                      window.to >= strand.duration);
+        };
+        const bool shows = windows.empty() || std::ranges::any_of(windows, has_frame);
+        size.values[key] =
+            shows ? std::clamp(2 * size.values[key] / largest, hidden_scale, 1.0) : hidden_scale;
+    }
+    if (std::ranges::min(size.values) < 1) {
+        add_breaks(strand, {.corners = size.keys});
+        strand.size = std::move(size);
+    }
+}
+
+/// The first frame that shows; or the longest, if the rope grows from much less or some of it from
+/// nothing. A rope that is paid out is laid straight, at its whole length.
+Pose bind_pose(const Strand& strand) {
+    Pose bind = strand.at(strand.rest_length ? fullest_time(strand) : 0);
+    if (strand.rest_length && !is_constant(*strand.rest_length)) {
+        const double link =
+            largest_value(*strand.rest_length) / static_cast<double>(bind.points.size() - 1);
+        const Vec3 heading = unit_or(bind.points.back() - bind.points.front(), Vec3::UnitX());
+        for (std::size_t index = 1; index < bind.points.size(); ++index) {
+            bind.points[index] = bind.points[index - 1] + heading * link;
+        }
+        return bind;
+    }
+    if (strand.rest_length) {
+        return bind;
+    }
+    const bool gathered = std::ranges::adjacent_find(bind.points) != bind.points.end();
+    double enough = gathered ? 0 : 2 * arc_lengths(bind.points).back();
+    for (const double time : strand.corners) {
+        Pose pose = strand.at(time);
+        const double length = arc_lengths(pose.points).back();
+        if (length > enough &&
+            (!gathered || std::ranges::adjacent_find(pose.points) == pose.points.end())) {
+            bind = std::move(pose);
+            enough = length;
+        }
+    }
+    return bind;
+}
+
+/// Each jag of a skin is a joint, so by default a moving rope has no more than its joints can hold.
+double jag_spacing(const RopeRequest& request, const CentreLines& lines) {
+    constexpr double default_jags = 18;
+    const NoiseOptions& noise = request.options.noise;
+    const bool skinned = form_of(request) == Playback::skinned &&
+                         request.playback.key_rate.mode != KeyRate::Mode::adaptive &&
+                         std::ranges::any_of(lines.strands, &Strand::duration);
+    const double jags = request.playback.joints ? 0.55 * *request.playback.joints : default_jags;
+    // A spline is a little longer than its chords.
+    const double length = 1.05 * arc_lengths(lines.bind.points).back();
+    return noise.spacing.value_or(std::max(noise.amplitude / 2, skinned ? length / jags : 0));
+}
+
+void add_noise(CentreLines& lines, const RopeRequest& request, const RopeOptions& options) {
+    const double spacing = jag_spacing(request, lines);
+    const Pose smooth = lines.bind;
+    const bool moves = std::ranges::any_of(lines.strands, &Strand::duration);
+    const auto jagged = [&](Strand strand) {
+        return with_noise(std::move(strand), smooth, {options, request.smooth, lines.faces},
+                          spacing, moves);
+    };
+    lines.bind = jagged({.at = [&](double) { return Pose(smooth); }}).at(0);
+    const double longer = arc_lengths(lines.bind.points).back() / arc_lengths(smooth.points).back();
+    for (Strand& strand : lines.strands) {
+        if (options.noise.rate > strand.frame_rate) {
+            fail("--noise-rate {:g} is more than the {:g} frames a second of '{}'. Lower it, or "
+                 "raise --key-rate",
+                 *options.noise.rate, strand.frame_rate, strand.name);
+        }
+        strand = jagged(std::move(strand));
+        for (std::size_t key = 0; strand.rest_length && key < strand.rest_length->values.size();
+             ++key) {
+            strand.rest_length->values[key] *= longer;
+        }
+    }
+}
+
+/// Takes a strand from the world, where gravity has acted, to the output's space.
+Strand in_output_space(Strand strand, const RopeRequest& request, const Clip& clip, int held) {
+    if (request.space == no_node || request.options.points) {
+        return strand;
+    }
+    if (held != no_node) {
+        const Affine to_space = space_at_rest(request.rig, held).inverse();
+        return changed(std::move(strand), [to_space](Pose pose, double) {
+            return transformed(to_space, std::move(pose));
+        });
+    }
+    return seen_from(std::move(strand), make_motion(request.rig, clip, {request.space}),
+                     rest_scale(request.rig, request.space));
+}
+
+} // namespace
+
+int bone_of(const RopeRequest& request) {
+    const int holder = request.rigging.holder;
+    return holder == no_node && request.playback.embed ? request.space : holder;
+}
+
+CentreLines make_centre_lines(const RopeRequest& request, RopeOptions& options,
+                              const Pieces& pieces, std::span<const Clip> clips) {
+    const PlaybackOptions& playback = request.playback;
+    const std::optional<Strand> points =
+        options.points ? std::optional(read_points(options, request.smooth)) : std::nullopt;
+    if (points && points->duration == 0 && !clips.empty() && !acts(options) && !playback.embed) {
+        fail("the input has no effect on points that do not move. Leave it out, or add --embed");
+    }
+    CentreLines lines{.clips = {clips.begin(), clips.end()},
+                      .faces = options.facing || options.plane};
+    if (clips.empty() || playback.form == Playback::still) {
+        lines.clips.resize(1, own_clip(request, points));
+        check_cost(request, lines.clips);
+    }
+    std::ranges::transform(lines.clips, lines.clips.begin(), with_some_size);
+    const std::size_t count = lines.clips.size();
+    std::vector<Rigging> riggings(request.own.begin(), request.own.end());
+    riggings.resize(count, request.rigging);
+    const int held = playback.embed ? request.space : no_node;
+    // The first frame of a rope that settles before the clip needs none of the clip's time.
+    if (playback.form == Playback::still && !lines.clips[0].loop) {
+        lines.clips[0].duration = 0;
+    }
+    const std::vector<Ending> endings = options.hang.from
+                                            ? plan_endings(request.rig, lines.clips, riggings, held)
+                                            : std::vector<Ending>(count);
+    std::vector<int> bones{bone_of(request)};
+    std::erase(bones, no_node);
+    lines.strands.resize(count);
+    std::vector<std::exception_ptr> failures(count); // So that the first clip's is the one told.
+    const auto make = [&](std::size_t index) {
+        const Clip& clip = lines.clips[index];
+        try {
+            Strand strand = points ? points_in_clip(*points, clip, options)
+                                   : rigged_strand({request.rig, clip, riggings[index], options,
+                                                    pieces, held, endings[index]});
+            strand.frame_rate = frame_rate_of(request, clip.frame_rate);
+            set_size(strand, riggings[index].windows,
+                     make_motion(request.rig, clip, bones, request.space));
+            lines.strands[index] =
+                in_output_space(faced(std::move(strand), options), request, clip, held);
+        } catch (const Error&) {
+            failures[index] = std::current_exception();
+        }
+    };
+    tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, make); });
+    for (const std::exception_ptr& failure : failures) {
+        if (failure) {
+            std::rethrow_exception(failure);
+        }
+    }
+    lines.bind = bind_pose(lines.strands[0]);
+    if (options.noise.amplitude > 0) {
+        add_noise(lines, request, options);
+    }
+    return lines;
+}
+
+} // namespace trailbake::rope

@@ -1,0 +1,129 @@
+#include "trailbake/rope/line/noise.h"
+
+#include "trailbake/core/fail.h"
+#include "trailbake/rope/mesh/path.h"
+
+#include <random>
+
+namespace trailbake::rope {
+namespace {
+
+/// Each octave has jags twice as far apart as the one before, and this much larger.
+constexpr int octaves = 4;
+constexpr double octave_gain = 1.6;
+
+/// Sideways and along the normal, for each of `count` points. The farthest push has length 1.
+std::vector<Vec2> jags(std::size_t count, std::uint32_t seed, bool flat) {
+    // The standard fixes this engine's numbers, though not those of its distributions.
+    std::mt19937 engine(seed);
+    const auto draw = [&] { return static_cast<double>(engine()) * 0x1p-31 - 1; };
+    std::vector<Vec2> pushes(count, Vec2::Zero());
+    const std::size_t last = count - 1;
+    double size = 1;
+    for (int octave = 0; octave < octaves; ++octave, size *= octave_gain) {
+        const std::size_t stride = std::size_t{1} << octave;
+        Vec2 from = Vec2::Zero();
+        for (std::size_t start = 0; start < last; start += stride) {
+            const std::size_t end = std::min(start + stride, last);
+            const double sideways = draw();
+            const Vec2 to = Vec2(sideways, flat ? 0 : draw()) * (end == last ? 0 : size);
+            for (std::size_t index = start; index < end; ++index) {
+                pushes[index] += from + (to - from) * (static_cast<double>(index - start) /
+                                                       static_cast<double>(end - start));
+            }
+            from = to;
+        }
+    }
+    double farthest = 0;
+    for (const Vec2& push : pushes) {
+        farthest = std::max(farthest, push.norm());
+    }
+    for (Vec2& push : pushes) {
+        push /= farthest > 0 ? farthest : 1;
+    }
+    return pushes;
+}
+
+/// The jags of each frame, joined by straight lines as keys on frames are.
+std::vector<Vec2> jags_at(double time, double frame_rate, std::size_t count,
+                          const NoiseOptions& noise, bool flat) {
+    const auto seed_of = [&](double frame) {
+        // Odd and large, so that neighbouring seeds do not play the same jags a moment apart.
+        constexpr std::uint32_t stride = 2654435761;
+        constexpr double rounding = 1e-6;
+        const auto renewals =
+            static_cast<std::uint32_t>(frame / frame_rate * noise.rate.value_or(0) + rounding);
+        return static_cast<std::uint32_t>(noise.seed) + renewals * stride;
+    };
+    const double frame = std::floor(time * frame_rate);
+    std::vector<Vec2> pushes = jags(count, seed_of(frame), flat);
+    if (seed_of(frame + 1) != seed_of(frame)) {
+        const std::vector<Vec2> next = jags(count, seed_of(frame + 1), flat);
+        for (std::size_t index = 0; index < count; ++index) {
+            pushes[index] += (next[index] - pushes[index]) * (time * frame_rate - frame);
+        }
+    }
+    return pushes;
+}
+
+/// Even steps along the whole spline, whatever its points are.
+std::vector<double> jag_parameters(const Spline& spline, double spacing) {
+    constexpr double steps = 16; // In each span.
+    std::vector<Vec3> points(spline.spans.size() * static_cast<std::size_t>(steps) + 1);
+    for (std::size_t index = 0; index < points.size(); ++index) {
+        points[index] = point_at(spline, static_cast<double>(index) / steps);
+    }
+    const std::vector<double> alongs = arc_lengths(points);
+    constexpr double rounding = 1e-6;
+    const double count = std::max(std::ceil(alongs.back() / spacing - rounding), 1.0);
+    detail::check_piece_count(count);
+    std::vector<double> parameters(static_cast<std::size_t>(count) + 1);
+    for (std::size_t index = 1; index < parameters.size(); ++index) {
+        const KeyPosition place =
+            locate(alongs, alongs.back() * (static_cast<double>(index) / count));
+        parameters[index] = (static_cast<double>(place.index) + place.fraction) / steps;
+    }
+    return parameters;
+}
+
+} // namespace
+
+Strand with_noise(Strand strand, const Pose& bind, const Shape& shape, double spacing, bool moves) {
+    const Spline spline = spline_through(bind, shape);
+    const std::vector<double> parameters = within("--noise-spacing", [&] {
+        return moves ? jag_parameters(spline, spacing)
+                     : divide_spline(
+                           spline.spans.size(), [&](double at) { return point_at(spline, at); },
+                           SmoothOptions{.segment_length = spacing});
+    });
+    const double rate = strand.frame_rate;
+    if (shape.options.noise.rate) {
+        add_breaks(strand, {.corners = time_grid({0, strand.duration}, rate)});
+    }
+    // A loop's last frame is its first.
+    const double last_frame =
+        strand.ending.cycle ? std::max(strand.duration - 1 / rate, 0.0) : strand.duration;
+    return changed(
+        std::move(strand), [shape, parameters, rate, last_frame](Pose pose, double time) {
+            const NoiseOptions& noise = shape.options.noise;
+            const std::vector<Station> stations =
+                stations_at(spline_through(pose, shape), parameters, pose, shape);
+            const std::vector<Vec2> pushes =
+                jags_at(std::min(time, last_frame), rate, stations.size(), noise, shape.faces);
+            const double closing = noise.rate ? saturate((time - last_frame) * rate) : 0;
+            const std::vector<Vec2> first =
+                closing > 0 ? jags_at(0, rate, stations.size(), noise, shape.faces) : pushes;
+            pose.points.resize(stations.size() - (shape.options.closed ? 1 : 0));
+            for (std::size_t index = 0; index < pose.points.size(); ++index) {
+                const Station& station = stations[index];
+                const Vec2 push =
+                    (pushes[index] + (first[index] - pushes[index]) * closing) * noise.amplitude;
+                pose.points[index] = station.position +
+                                     station.tangent.cross(station.normal) * push.x() +
+                                     station.normal * push.y();
+            }
+            return pose;
+        });
+}
+
+} // namespace trailbake::rope

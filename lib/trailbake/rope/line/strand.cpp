@@ -1,0 +1,167 @@
+#include "trailbake/rope/line/strand.h"
+
+#include "trailbake/core/fail.h"
+#include "trailbake/core/limits.h"
+#include "trailbake/curve/frames.h"
+
+namespace trailbake::rope {
+namespace {
+
+/// Hz. Little of a rope turns far between such samples.
+constexpr double roll_rate = 120;
+
+std::vector<Station> stations_on(const Pose& pose, const Vec3& normal) {
+    const std::vector<Vec3>& points = pose.points;
+    std::vector<Station> stations(points.size());
+    Vec3 tangent = Vec3::UnitX();
+    for (std::size_t index = 0; index < points.size(); ++index) {
+        const Vec3& before = points[index > 0 ? index - 1 : 0];
+        tangent = unit_or(points[std::min(index + 1, points.size() - 1)] - before, tangent);
+        stations[index] = {points[index], tangent};
+    }
+    minimise_rotation(stations, normal);
+    return stations;
+}
+
+/// The frames of `pose` that differ least, on average, from those of the moment before.
+std::vector<Station> follow(const std::vector<Station>& before, const Pose& pose) {
+    std::vector<Station> stations = stations_on(pose, before[0].normal);
+    Vec2 roll = Vec2::Zero();
+    for (std::size_t index = 0; index < stations.size(); ++index) {
+        const Station& station = stations[index];
+        const Vec3 wanted =
+            rotation_between(before[index].tangent, station.tangent) * before[index].normal;
+        roll += Vec2(station.normal.dot(wanted), station.tangent.cross(station.normal).dot(wanted));
+    }
+    for (Station& station : stations) {
+        station.normal =
+            unit_or(station.normal * roll.x() + station.tangent.cross(station.normal) * roll.y(),
+                    station.normal);
+    }
+    return stations;
+}
+
+/// Gives each pose the normal of `starts`, the rope's first station through time. One that loops or
+/// settles must end as it would start, at `resting`, and the roll that is left is spread over the
+/// clip.
+Strand with_normals(Strand strand, const std::vector<Probe<Station>>& starts, const Vec3& resting) {
+    const Station& last = starts.back().value;
+    const std::optional<Affine>& cycle = strand.ending.cycle;
+    const double leftover =
+        strand.duration > 0 && (cycle || strand.ending.settle > 0)
+            ? roll_between(last.tangent, last.normal,
+                           cycle ? cycle->linear() * starts[0].value.normal : resting) /
+                  strand.duration
+            : 0;
+    std::vector<Probe<Vec3>> normals;
+    normals.reserve(starts.size());
+    for (const Probe<Station>& start : starts) {
+        normals.push_back(
+            {start.time,
+             Eigen::AngleAxisd(leftover * start.time, start.value.tangent) * start.value.normal});
+    }
+    return changed(std::move(strand), [keys = std::move(normals)](Pose pose, double time) {
+        pose.normal = value_at(keys, time);
+        return pose;
+    });
+}
+
+} // namespace
+
+Pose transformed(const Affine& matrix, Pose pose) {
+    for (Vec3& point : pose.points) {
+        point = matrix * point;
+    }
+    pose.normal = unit_or(matrix.linear() * pose.normal, pose.normal);
+    pose.facing = matrix.linear() * pose.facing;
+    pose.heading = matrix.linear() * pose.heading;
+    return pose;
+}
+
+Strand changed(Strand strand, std::function<Pose(Pose pose, double time)> change) {
+    strand.at = [at = std::move(strand.at), apply = std::move(change)](double time) {
+        return apply(at(time), time);
+    };
+    return strand;
+}
+
+Strand steadied(Strand strand) {
+    const Pose first = strand.at(0);
+    const Vec3 resting = strand.ending.settle > 0 ? Vec3::UnitZ() : plane_normal(first.points);
+    std::vector<Station> stations = stations_on(first, resting);
+    std::vector<Probe<Station>> starts;
+    for (const double time : sample_times(strand, roll_rate)) {
+        stations = follow(stations, strand.at(time));
+        starts.push_back({time, stations[0]});
+    }
+    return with_normals(std::move(strand), starts, perpendicular(stations[0].tangent, resting));
+}
+
+Strand facing_toward(Strand strand, const Vec3& facing) {
+    constexpr double fastest_roll = 8; // Radians a second.
+    std::vector<Probe<Station>> starts;
+    for (const double time : sample_times(strand, roll_rate)) {
+        Station start = stations_on(strand.at(time), facing)[0];
+        if (!starts.empty()) {
+            const Probe<Station>& before = starts.back();
+            start.normal =
+                perpendicular(start.tangent, rotation_between(before.value.tangent, start.tangent) *
+                                                 before.value.normal);
+            start.normal = rolled_toward(start, facing, fastest_roll * (time - before.time));
+        }
+        starts.push_back({time, start});
+    }
+    return changed(with_normals(std::move(strand), starts, facing), [facing](Pose pose, double) {
+        pose.facing = facing;
+        return pose;
+    });
+}
+
+Strand seen_from(Strand strand, const Motion& space, const Vec3& scale) {
+    add_breaks(strand, space);
+    return changed(std::move(strand), [at = space.at, scale](Pose pose, double time) {
+        return transformed(inverse_at(at(time)[0], time).prescale(scale), std::move(pose));
+    });
+}
+
+void add_breaks(Strand& strand, const Motion& motion) {
+    strand.corners.insert(strand.corners.end(), motion.corners.begin(), motion.corners.end());
+    strand.steps.insert(strand.steps.end(), motion.steps.begin(), motion.steps.end());
+    sort_times(strand.corners);
+    sort_times(strand.steps);
+}
+
+Affine inverse_at(const Affine& space, double time) {
+    Affine inverse = space.inverse();
+    if (!(inverse.matrix().cwiseAbs().sum() < limits::metres)) {
+        fail("the bone that holds the rope's keys has a scale of 0 at {:g} s. Use --range", time);
+    }
+    return inverse;
+}
+
+double fullest_time(const Strand& strand) {
+    return std::ranges::max(
+        time_grid({0, strand.duration}, strand.frame_rate), {}, [&](double time) {
+            return value_at(strand.size, time) *
+                   (strand.rest_length ? value_at(*strand.rest_length, time) : 1);
+        });
+}
+
+bool has_landed(const Strand& strand, double time) {
+    const auto landed = [&](double frame) {
+        return strand.flight(std::min(frame / strand.frame_rate, strand.duration)) == 1;
+    };
+    const double frame = time * strand.frame_rate;
+    return !strand.flight || (landed(std::floor(frame)) && landed(std::ceil(frame)));
+}
+
+std::vector<double> sample_times(const Strand& strand, double rate) {
+    const Span whole{0, strand.duration};
+    std::vector<double> times = time_grid(whole, rate);
+    const std::span<const double> corners = times_within(strand.corners, whole);
+    times.insert(times.end(), corners.begin(), corners.end());
+    sort_times(times);
+    return times;
+}
+
+} // namespace trailbake::rope

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "trailbake/anim/motion.h"
+#include "trailbake/core/keyed.h"
+#include "trailbake/curve/fit.h"
+
+#include <map>
+
+namespace trailbake::rope {
+
+/// The points that a rope's spline joins, at one time.
+struct Pose {
+    std::vector<Vec3> points;
+    Vec3 normal = Vec3::UnitZ(); ///< The way the rope faces at its start, roughly.
+    Vec3 facing = Vec3::Zero();  ///< What it turns toward all along, or zero if it is free.
+    Vec3 heading = Vec3::Zero(); ///< Of a head that hangs from its end, or zero if that follows it.
+
+    friend Pose mix(const Pose& from, const Pose& to, double fraction) {
+        Pose pose{from.points, trailbake::mix(from.normal, to.normal, fraction), from.facing,
+                  from.heading};
+        for (std::size_t index = 0; index < pose.points.size(); ++index) {
+            pose.points[index] += (to.points[index] - from.points[index]) * fraction;
+        }
+        return pose;
+    }
+
+    friend double distance(const Pose& from, const Pose& to) {
+        double worst = 0;
+        for (std::size_t index = 0; index < from.points.size(); ++index) {
+            worst = std::max(worst, (to.points[index] - from.points[index]).squaredNorm());
+        }
+        return std::sqrt(worst);
+    }
+};
+
+using PoseKeys = std::vector<Probe<Pose>>;
+
+/// How a rope ends its clip. With neither of these it swings on.
+struct Ending {
+    /// For a seamless loop: takes the first pose to the last, which differ by the root's travel.
+    std::optional<Affine> cycle;
+    double settle = 0; ///< Seconds over which it comes to rest.
+};
+
+/// What a rope was asked and could not do, for the user. Only the worst of each kind is told.
+struct Strain {
+    double amount = 0;
+    std::string text;
+};
+
+/// A centre line through one clip. Points, bones, physics and IK all look the same from here.
+/// Every pose has as many points, and each point is always the same bit of rope.
+struct Strand {
+    std::string name;
+    double duration = 0;         ///< 0 for a rope that does not move.
+    std::vector<double> corners; ///< As in a Motion.
+    std::vector<double> steps;
+    Ending ending;
+    std::function<Pose(double time)> at;
+
+    double frame_rate = 30; ///< Of a skin's keys, if they lie on frames. Otherwise of the clip.
+    std::optional<Curve> rest_length = {}; ///< Of a hung rope.
+    /// How much of the way to its tie the far end has come, from 0 to 1. Empty if it starts there.
+    std::function<double(double time)> flight = {};
+    /// 1 while it shows. It falls to `hidden_scale` as the rope draws back to its start.
+    Curve size = constant_curve(1);
+    std::map<std::string, Strain> strains = {}; ///< By kind.
+};
+
+Pose transformed(const Affine& matrix, Pose pose);
+
+/// The strand with `change` applied to each of its poses.
+Strand changed(Strand strand, std::function<Pose(Pose pose, double time)> change);
+
+/// Gives the poses the normals with which the rope as a whole rolls least from moment to moment.
+Strand steadied(Strand strand);
+
+/// Gives the poses this facing, and normals that turn toward it with no sudden flip.
+Strand facing_toward(Strand strand, const Vec3& facing);
+
+/// The strand in the space of the one bone of `space`, multiplied by `scale`.
+Strand seen_from(Strand strand, const Motion& space, const Vec3& scale);
+
+/// Adds the corners and steps of a motion that the strand is seen from or keyed against.
+void add_breaks(Strand& strand, const Motion& motion);
+
+/// Throws where the matrix has a scale of 0.
+Affine inverse_at(const Affine& space, double time);
+
+/// The first frame on which the most of the rope is out and shown.
+double fullest_time(const Strand& strand);
+
+/// Whether the far end has reached its tie on the frames on both sides of this time.
+bool has_landed(const Strand& strand, double time);
+
+/// Both ends of the strand's time, its corners, and a grid of `rate` Hz.
+std::vector<double> sample_times(const Strand& strand, double rate);
+
+} // namespace trailbake::rope

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "trailbake/curve/frames.h"
+#include "trailbake/curve/smoothing.h"
+#include "trailbake/rope/line/strand.h"
+#include "trailbake/rope/mesh/pieces.h"
+#include "trailbake/rope/options.h"
+
+namespace trailbake::rope {
+
+/// The settings that turn a pose into a mesh.
+struct Shape {
+    const RopeOptions& options;
+    SmoothOptions smooth;
+    bool faces = false;        ///< Whether its poses have a facing.
+    double texture_aspect = 1; ///< Width over height.
+    double twist_length = 0;   ///< For face_toward, in metres. The width is used if that is more.
+    Pieces pieces = {};
+};
+
+/// The spline cut into straight pieces. A closed rope's path ends where it starts.
+struct Polyline {
+    std::vector<double> parameters;
+    std::vector<Vec3> points;
+    std::vector<double> alongs; ///< Metres from the start.
+};
+
+Spline spline_through(const Pose& pose, const Shape& shape);
+
+/// Half the width, at a share of the length.
+double radius_at(const RopeOptions& options, double share);
+double largest_radius(const RopeOptions& options);
+
+/// Whether the options leave it to the tolerance to say where rings go.
+bool divides_by_tolerance(const SmoothOptions& smooth);
+
+/// How far the centre line or an edge strays from its chord between two parameters.
+double sag_between(const Spline& spline, double from, double to, const Shape& shape);
+
+/// Leaves out each point that coincides with the one before it.
+Polyline make_polyline(const Spline& spline, std::span<const double> parameters);
+
+/// As the options ask, or so that the centre line and both edges hold the tolerance.
+Polyline divide_path(const Spline& spline, const Shape& shape);
+
+/// Adds a point at each of `alongs` that has none. Shape and length stay as they are.
+Polyline cut_at(const Polyline& path, std::vector<double> alongs);
+
+/// Where a ring is needed to show the width curve and the gradient.
+std::vector<double> style_cuts(const RopeOptions& options, double length);
+
+/// Sets the normals, given places, tangents and distances.
+void orient(std::span<Station> stations, const Pose& pose, const Shape& shape);
+
+/// One station for each parameter. At a corner it halves the turn.
+std::vector<Station> stations_at(const Spline& spline, std::span<const double> parameters,
+                                 const Pose& pose, const Shape& shape);
+
+} // namespace trailbake::rope

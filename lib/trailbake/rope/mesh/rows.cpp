@@ -1,0 +1,247 @@
+#include "trailbake/rope/mesh/rows.h"
+
+#include "trailbake/core/fail.h"
+#include "trailbake/rope/mesh/joins.h"
+#include "trailbake/rope/mesh/material.h"
+
+#include <numbers>
+
+namespace trailbake::rope {
+namespace {
+
+/// The item of `to` that lies as `value` does in `from`.
+double converted(std::span<const double> from, std::span<const double> to, double value) {
+    const KeyPosition place = locate(from, value);
+    return mix(to[place.index], to[place.next], place.fraction);
+}
+
+void add_piece(StripMesh& rows, const Mesh& piece, std::size_t row) {
+    append_mesh(rows.mesh, piece);
+    rows.row_of_vertex.resize(rows.mesh.positions.size(), row);
+}
+
+/// The profile is swept along a straight line, where it cannot fold, and each ring is then taken
+/// back to the origin.
+StripMesh swept_rows(const Shape& shape, const Ruler& ruler, const std::vector<double>& places) {
+    Polyline path{places, std::vector<Vec3>(places.size(), Vec3::Zero())};
+    for (const double place : places) {
+        path.alongs.push_back(converted(ruler.places, ruler.alongs, place));
+    }
+    path = cut_at(path, style_cuts(shape.options, path.alongs.back()));
+    path = cut_at(path, tile_cuts(shape, path.alongs.back()));
+    std::vector<Station> stations;
+    stations.reserve(path.alongs.size());
+    for (const double along : path.alongs) {
+        stations.push_back({.position = Vec3(0, along, 0), .along = along});
+    }
+    const Sweep bare = sweep_profile(stations, {}, shape);
+    Sweep sweep = bare;
+    finish_sweep(sweep, stations.front(), stations.back(), shape);
+    StripMesh rows{build_mesh(sweep), path.parameters};
+    // The fewest columns that lie evenly around the axis, and span more than a line in a tube.
+    const std::size_t columns =
+        bare.columns.size() - (shape.options.profile == RopeProfile::tube ? 1 : 0);
+    std::size_t rails = std::min<std::size_t>(columns, 3);
+    while (columns % rails != 0) {
+        ++rails;
+    }
+    rows.rails.resize(rails);
+    for (const Ring& ring : sweep.rings) {
+        const std::size_t first = rows.row_of_vertex.size();
+        const std::size_t next = rows.rails.front().size();
+        for (std::size_t rail = 0;
+             rail < rails && next < bare.rings.size() && ring.points == bare.rings[next].points;
+             ++rail) {
+            rows.rails[rail].push_back(static_cast<std::uint32_t>(first + rail * columns / rails));
+        }
+        const KeyPosition place = locate(path.alongs, ring.along);
+        const std::size_t row = place.fraction < 0.5 ? place.index : place.next;
+        rows.row_of_vertex.resize(first + ring.points.size(), row);
+        for (std::size_t vertex = first; vertex < rows.row_of_vertex.size(); ++vertex) {
+            rows.mesh.positions[vertex].y() -= path.alongs[row];
+        }
+    }
+    return rows;
+}
+
+StripMesh link_rows(const Shape& shape, const Ruler& ruler) {
+    StripMesh rows{.places = ruler.places, .rails = {{}}};
+    const Mesh pivot{
+        {Vec3::Zero()}, {Vec2::Zero()}, {Vec3::UnitZ()}, {Vec4(1, 0, 0, 1)}, {Vec4::Ones()}};
+    for (std::uint32_t row = 0; row < rows.rows(); ++row) {
+        rows.rails[0].push_back(row);
+        add_piece(rows, pivot, row);
+    }
+    for (std::size_t row = 0; row + 1 < rows.rows(); ++row) {
+        const Eigen::AngleAxisd turn(row % 2 == 0 ? 0 : std::numbers::pi / 2, Vec3::UnitY());
+        const Vec3 centring(0, (ruler.alongs[1] - shape.pieces.link_spacing) / 2, 0);
+        Mesh link = transformed(to_matrix({centring, Quat(turn)}), shape.pieces.link);
+        for (Vec4& color : link.colors) {
+            color.array() *= vertex_color(shape.options, ruler.places[row]).array();
+        }
+        add_piece(rows, link, row);
+    }
+    return rows;
+}
+
+/// Adds the --end, and takes the rows from their own frames to the pose in which they are bound.
+StripMesh bound(StripMesh rows, const Shape& shape, const Ruler& ruler) {
+    const std::vector<Vec3>& end = shape.pieces.end.positions;
+    for (int side = 0; side < 6 && !end.empty(); ++side) {
+        const auto farthest = std::ranges::max_element(
+            end, {}, [&](const Vec3& point) { return point[side / 2] * (side % 2 == 0 ? 1 : -1); });
+        rows.tips.push_back(
+            static_cast<std::uint32_t>(std::ssize(rows.mesh.positions) + (farthest - end.begin())));
+    }
+    add_piece(rows, shape.pieces.end, rows.rows() - 1);
+    rows.offsets = rows.mesh.positions;
+
+    // An optimiser would simplify the rows of a straight mesh away. So it is bound on an arc, too
+    // gentle to bow a straight rope by a sixth of the tolerance, or to fold.
+    constexpr double whole_turn = 2; // Radians.
+    const double length = bound_length(shape, ruler);
+    const double gap = 2 * length / static_cast<double>(rows.rows() - 1);
+    const double curvature = std::min({shape.smooth.tolerance / (gap * gap),
+                                       0.1 / largest_radius(shape.options), whole_turn / length});
+    const auto on_arc = [curvature, length](double place) {
+        const double angle = curvature * length * place;
+        return to_matrix({Vec3(std::cos(angle) - 1, std::sin(angle), 0) / curvature,
+                          Quat(Eigen::AngleAxisd(angle, Vec3::UnitZ()))});
+    };
+    std::vector<Frame> frames;
+    for (const double place : rows.places) {
+        frames.push_back(
+            transformed(on_arc(place), Frame{Vec3::Zero(), Vec3::UnitY(), Vec3::UnitX()}));
+    }
+    rows.to_offset = [](double) { return Affine::Identity(); };
+    rows.mesh = posed_mesh(rows, frames);
+    rows.to_offset = [on_arc](double place) { return on_arc(place).inverse(); };
+    return rows;
+}
+
+} // namespace
+
+Ruler make_ruler(const Shape& shape, const Pose& bind, std::size_t most_corners) {
+    const Spline spline = spline_through(bind, shape);
+    const std::size_t spans = spline.spans.size();
+    const bool is_straight = spline_kind(shape.smooth) == SplineKind::none;
+    // The particles of a simulation are dense already.
+    const std::size_t fewest = shape.options.hang.from ? 48 : 128;
+    std::vector<double> parameters =
+        even_places((is_straight ? 1 : (fewest + spans - 1) / spans) * spans + 1);
+    for (double& parameter : parameters) {
+        parameter *= static_cast<double>(spans);
+    }
+    const Polyline path = make_polyline(spline, parameters);
+    const double length = path.alongs.back();
+    Ruler ruler{path.parameters, path.alongs, path.alongs,
+                is_straight && path.points.size() <= most_corners};
+    if (!shape.options.link.empty()) {
+        // Each link is a quarter turn from the one before, so a closed chain needs an even number.
+        const double group = shape.options.closed ? 2 : 1;
+        const double links =
+            group * std::max(std::round(length / shape.pieces.link_spacing / group), 1.0);
+        within("--link", [&] {
+            check_vertex_count(links * static_cast<double>(shape.pieces.link.positions.size() + 1));
+        });
+        ruler = {.places = even_places(static_cast<std::size_t>(links) + 1), .has_corners = true};
+        for (const double place : ruler.places) {
+            ruler.parameters.push_back(
+                converted(path.alongs, path.parameters, ruler.alongs.emplace_back(place * length)));
+        }
+    } else if (ruler.has_corners) {
+        ruler.places = even_places(path.points.size());
+    } else {
+        std::ranges::transform(path.alongs, ruler.places.begin(),
+                               [&](double along) { return along / length; });
+    }
+    return ruler;
+}
+
+std::vector<Frame> ring_frames(const Pose& pose, const Ruler& ruler, const Shape& shape) {
+    const RopeOptions& options = shape.options;
+    const Spline spline = spline_through(pose, shape);
+    std::vector<Vec3> points(ruler.parameters.size());
+    std::ranges::transform(ruler.parameters, points.begin(),
+                           [&](double parameter) { return point_at(spline, parameter); });
+    const std::vector<double> alongs = arc_lengths(points);
+    const std::size_t last = points.size() - 1;
+    const auto point_along = [&](double along) {
+        const double round = options.closed && alongs[last] > 0
+                                 ? std::floor(along / alongs[last]) * alongs[last]
+                                 : 0;
+        const KeyPosition place = locate(alongs, along - round);
+        return mix(points[place.index], points[place.next], place.fraction);
+    };
+    // Rings that stand square to a line cross where it bends more tightly than their radius. So
+    // each is square to a chord of some radii, and leans through such a bend. At a corner it halves
+    // the turn.
+    const double reach =
+        std::min(ruler.has_corners ? 1e-5 : 2 * largest_radius(options), alongs[last] / 4);
+    std::vector<Station> stations;
+    stations.reserve(points.size());
+    for (std::size_t index = 0; index <= last; ++index) {
+        const double along = alongs[index];
+        Vec3 way = point_along(along + reach) - point_along(along - reach);
+        if (!options.link.empty()) {
+            way = points[std::min(index + 1, last)] - points[index]; // A link aims at the next.
+        }
+        stations.push_back({points[index],
+                            unit_or(index == last && !pose.heading.isZero(0) ? pose.heading : way,
+                                    index > 0 ? stations.back().tangent : Vec3::UnitY()),
+                            Vec3::UnitZ(), along});
+    }
+    orient(stations, pose, shape);
+    const bool has_miters = shape.faces && ruler.has_corners && options.link.empty() &&
+                            options.profile == RopeProfile::ribbon;
+    std::vector<Frame> frames;
+    frames.reserve(points.size());
+    for (const Station& station : stations) {
+        const std::size_t leg = std::min(frames.size(), last - 1);
+        const double size =
+            has_miters ? 1 / std::max(unit_or(points[leg + 1] - points[leg], station.tangent)
+                                          .dot(station.tangent),
+                                      1 / miter_limit)
+                       : 1;
+        frames.push_back({station.position, station.tangent * size,
+                          station.tangent.cross(station.normal) * size});
+    }
+    frames.back() = options.closed ? frames.front() : frames.back();
+    return frames;
+}
+
+// A joint carries a row along its own tangent, which bows the row outward by twice as much as a
+// spline's weights draw it in. So a smooth rope is bound at half of its length, and passes through
+// its joints. A line with corners must hardly bow.
+double bound_length(const Shape& shape, const Ruler& ruler) {
+    return ruler.alongs.back() * (!shape.options.link.empty() ? 1 : ruler.has_corners ? 0.05 : 0.5);
+}
+
+StripMesh make_rows(const Shape& shape, const Ruler& ruler, const Pose& bind, std::size_t pieces,
+                    std::optional<int> max_triangles) {
+    std::vector<double> places = ruler.places;
+    if (!divides_by_tolerance(shape.smooth)) {
+        places = divide_path(spline_through(bind, shape), shape).parameters;
+        std::ranges::transform(places, places.begin(), [&](double at) {
+            return converted(ruler.parameters, ruler.places, at);
+        });
+    }
+    const bool adapts = !ruler.has_corners && divides_by_tolerance(shape.smooth);
+    while (true) {
+        StripMesh rows =
+            bound(shape.options.link.empty()
+                      ? swept_rows(shape, ruler, adapts ? even_places(pieces + 1) : places)
+                      : link_rows(shape, ruler),
+                  shape, ruler);
+        const std::size_t triangles = rows.mesh.indices.size() / 3 + 1;
+        if (!max_triangles || std::cmp_less_equal(triangles, *max_triangles)) {
+            return rows;
+        }
+        if (!adapts || pieces == 1) {
+            fail_for_triangles(*max_triangles, triangles);
+        }
+        pieces = std::clamp<std::size_t>(pieces * *max_triangles / triangles, 1, pieces - 1);
+    }
+}
+
+} // namespace trailbake::rope

@@ -1,0 +1,200 @@
+#include "trailbake/rope/physics/simulate.h"
+
+#include "trailbake/core/fail.h"
+#include "trailbake/core/limits.h"
+
+#include <memory>
+
+namespace trailbake::rope {
+namespace {
+
+/// A loop first plays for this many seconds unseen, to find the rhythm that it will keep.
+constexpr double warm_up_seconds = 3;
+constexpr double most_warm_up_cycles = 64;
+
+/// Over a loop's last seconds, the rope is drawn toward the motion that led to its first frame.
+constexpr double closing_seconds = 1;
+
+/// Rounds to about a float's precision at a metre, which removes the last bits in which libm
+/// differs between machines. An even grid adds no tremor to a rope that travels far.
+double on_grid(double value) {
+    constexpr double cells = 0x1p24;
+    return std::round(value * cells) / cells;
+}
+
+Vec3 on_grid(const Vec3& point) {
+    return {on_grid(point.x()), on_grid(point.y()), on_grid(point.z())};
+}
+
+/// The solvers work around the rope's first anchor, so a rope acts the same wherever it is.
+Surroundings solver_input(Surroundings input, const Vec3& origin) {
+    input.length = on_grid(input.length);
+    input.from = on_grid(input.from - origin);
+    if (input.to) {
+        input.to = on_grid(*input.to - origin);
+    }
+    for (std::optional<Vec3>* way : {&input.direction, &input.aside}) {
+        *way = *way ? std::optional(on_grid(**way)) : std::nullopt;
+    }
+    if (input.ground) {
+        input.ground = on_grid(*input.ground - origin.y());
+    }
+    for (Capsule& capsule : input.capsules) {
+        capsule.from = on_grid(capsule.from - origin);
+        capsule.to = on_grid(capsule.to - origin);
+    }
+    return input;
+}
+
+/// Shifts the whole rope so that its ends are where they are held.
+void carry(std::vector<Vec3>& points, const Surroundings& surroundings) {
+    const Vec3 start = surroundings.from - points.front();
+    const Vec3 end = surroundings.to ? Vec3(*surroundings.to - points.back()) : start;
+    const auto links = static_cast<double>(points.size() - 1);
+    for (std::size_t index = 0; index < points.size(); ++index) {
+        points[index] += mix(start, end, static_cast<double>(index) / links);
+    }
+}
+
+struct Simulation {
+    const Cord& cord;
+    const Stage& stage;
+    Vec3 origin;
+
+    Surroundings at(double time) const { return solver_input(stage.at(time), origin); }
+
+    Particles at_rest(double time) const {
+        return cord.options.solver == RopeSolver::ik
+                   ? lay_out(cord, at(time), downward(cord.options))
+                   : settle_physics(cord, at(time));
+    }
+};
+
+/// A motion for the rope to end on, and the seconds over which it is drawn into that.
+struct Closing {
+    double seconds = 0;
+    std::function<Pose(double time, const Surroundings&)> at;
+};
+
+/// Draws the rope toward the motion from `early` to `late`, ever harder as the clip ends. The
+/// solver runs after this, so links keep their length and stay out of colliders, as they would not
+/// in a cross-fade.
+void draw_toward(Particles& rope, const Pose& early, const Pose& late, double left, double window) {
+    constexpr double order = 5;     // The difference falls as this power of the time left,
+    constexpr double fastest = 100; // until it does so at this rate, in 1/s.
+    const double gain =
+        smoothstep(2 * (1 - left / window)) * order / std::max(left, order / fastest) / step_rate;
+    for (std::size_t index = 1; index < rope.positions.size(); ++index) {
+        rope.positions[index] = mix(rope.positions[index], early.points[index], gain);
+        rope.velocities[index] = mix(rope.velocities[index],
+                                     (late.points[index] - early.points[index]) * step_rate, gain);
+    }
+}
+
+/// Plays the clip once, and returns the record of it.
+PoseKeys play(Particles& rope, const Simulation& simulation, const Closing& closing) {
+    const Stage& stage = simulation.stage;
+    // A float's rounding of the duration must not add a step.
+    const auto steps = static_cast<std::size_t>(std::ceil(stage.duration * step_rate * (1 - 1e-6)));
+    // The record has 240 poses a second, or fewer if it would then pass the limit of samples.
+    const std::size_t stride =
+        std::max<std::size_t>(4, steps * rope.positions.size() / (2 * limits::samples));
+    PoseKeys record{{0, {rope.positions}}};
+    std::optional<Pose> wanted;
+    for (std::size_t step = 1; step <= steps; ++step) {
+        const double time = step == steps ? stage.duration : static_cast<double>(step) / step_rate;
+        const Surroundings next = simulation.at(time);
+        const auto jump = std::ranges::upper_bound(stage.jumps, time - 1 / step_rate - step_margin,
+                                                   {}, &Span::to);
+        if (jump != stage.jumps.end() && jump->from < time + step_margin) {
+            carry(rope.positions, next); // An end that jumps takes the rope with it.
+            wanted.reset();
+        }
+        if (const double left = stage.duration - time; left < closing.seconds) {
+            Pose late = closing.at(time, next);
+            if (wanted) {
+                draw_toward(rope, *wanted, late, left, closing.seconds);
+            }
+            wanted = std::move(late);
+        }
+        (simulation.cord.options.solver == RopeSolver::ik ? step_ik : step_physics)(
+            rope, simulation.cord, next);
+        if (step == steps || step % stride == 0) {
+            record.push_back({time, {rope.positions}});
+        }
+    }
+    // Little is left to make up, unless the rope has snagged.
+    const Pose last = record.back().value;
+    for (std::size_t index = 0; wanted && index < record.size(); ++index) {
+        const double share =
+            smoothstep(1 - 2 * (stage.duration - record[index].time) / closing.seconds);
+        for (std::size_t point = 0; share > 0 && point < last.points.size(); ++point) {
+            record[index].value.points[point] +=
+                (wanted->points[point] - last.points[point]) * share;
+        }
+    }
+    return record;
+}
+
+double warm_up_cycles(const Stage& stage) {
+    return stage.ending.cycle
+               ? std::min(std::ceil(warm_up_seconds / stage.duration), most_warm_up_cycles)
+               : 0;
+}
+
+PoseKeys play_loop(Particles& rope, const Simulation& simulation) {
+    // Each pass plays the same cycle. Between passes the rope is taken back by the root's travel.
+    const Stage& stage = simulation.stage;
+    const Eigen::Translation3d shift(simulation.origin);
+    Affine back = shift.inverse() * stage.ending.cycle->inverse() * shift;
+    back.matrix() = back.matrix().unaryExpr([](double value) { return on_grid(value); });
+    PoseKeys lead_in;
+    for (int cycle = 0; cycle < warm_up_cycles(stage); ++cycle) {
+        lead_in = play(rope, simulation, {});
+        for (std::size_t index = 0; index < rope.positions.size(); ++index) {
+            rope.positions[index] = back * rope.positions[index];
+            rope.velocities[index] = back.linear() * rope.velocities[index];
+        }
+        carry(rope.positions, simulation.at(0));
+    }
+    return play(rope, simulation,
+                {std::min(closing_seconds, stage.duration),
+                 [&](double time, const Surroundings&) { return value_at(lead_in, time); }});
+}
+
+PoseKeys play_once(Particles& rope, const Simulation& simulation) {
+    const Stage& stage = simulation.stage;
+    const double seconds = std::min(stage.ending.settle, stage.duration);
+    const Pose rest{seconds > 0 ? simulation.at_rest(stage.duration).positions : rope.positions};
+    return play(rope, simulation, {seconds, [&](double, const Surroundings& now) {
+                                       Pose pose = rest;
+                                       carry(pose.points, now);
+                                       return pose;
+                                   }});
+}
+
+} // namespace
+
+std::function<Pose(double time)> simulate(const Cord& cord, const Stage& stage) {
+    if (stage.duration * (1 + warm_up_cycles(stage)) * step_rate * cord.options.links >
+        limits::link_steps) {
+        fail("{:g} s of {} links at {:g} Hz is past the limit of {:g} link steps. Use --range, "
+             "fewer --cycles or fewer --links",
+             stage.duration, cord.options.links, step_rate, limits::link_steps);
+    }
+    const Simulation simulation{cord, stage, stage.at(0).from};
+    Particles rope = simulation.at_rest(0);
+    const auto record = std::make_shared<const PoseKeys>(
+        (stage.ending.cycle ? play_loop : play_once)(rope, simulation));
+    return [record, at = stage.at, has_head = cord.head > 0](double time) {
+        Pose pose = value_at(*record, time);
+        if (has_head) {
+            pose.heading = pose.points.back() - pose.points[pose.points.size() - 2];
+            pose.points.pop_back();
+        }
+        carry(pose.points, at(time));
+        return pose;
+    };
+}
+
+} // namespace trailbake::rope

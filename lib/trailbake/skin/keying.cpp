@@ -1,0 +1,77 @@
+#include "trailbake/skin/keying.h"
+
+#include "trailbake/skin/spline_weights.h"
+#include "trailbake/skin/uneven_keys.h"
+
+namespace trailbake {
+namespace {
+
+/// As a file stores them in two bytes, with the same sum.
+Vec4 rounded_weights(const Vec4& weights) {
+    Vec4 steps = (weights * weight_steps).array().round();
+    Eigen::Index largest = 0;
+    steps.maxCoeff(&largest);
+    steps[largest] += weight_steps - steps.sum();
+    return steps / weight_steps;
+}
+
+} // namespace
+
+void key_chain(Keying& keying, std::size_t first_joint, std::size_t first_key, std::size_t last_key,
+               const std::function<Chain(double time)>& at) {
+    const std::vector<double>& times = keying.clip.keys;
+    constexpr double margin = 1e-4; // Seconds. A key this near to a frame is on it.
+    std::vector<Chain> by_link;
+    for (const double time : std::span(times).subspan(first_key, last_key + 1 - first_key)) {
+        const Chain chain = at(time);
+        by_link.resize(chain.size());
+        for (std::size_t link = 0; link < chain.size(); ++link) {
+            by_link[link].push_back(chain[link]);
+        }
+    }
+    const auto keys_before = [&](std::size_t key) {
+        return keying.skin.set.copies_all_keys && key > first_key
+                   ? times_within(keying.limb.corners,
+                                  {times[key - 1] + margin, times[key] - margin})
+                   : std::span<const double>();
+    };
+    bool is_on_frames = keying.clip.rate > 0;
+    for (std::size_t key = first_key; key <= last_key; ++key) {
+        is_on_frames = is_on_frames && keys_before(key).empty();
+    }
+    if (is_on_frames) {
+        std::ranges::for_each(by_link, make_steps_uneven);
+    }
+    for (std::size_t key = first_key; key <= last_key; ++key) {
+        for (const double time : keys_before(key)) {
+            const Chain between = at(time);
+            for (std::size_t link = 0; link < between.size(); ++link) {
+                keying.tracks[first_joint + link].push_back({time, between[link]});
+            }
+        }
+        for (std::size_t link = 0; link < by_link.size(); ++link) {
+            const Transform& pose = by_link[link][key - first_key];
+            JointKeys& track = keying.tracks[first_joint + link];
+            if (key == first_key && key > 0) {
+                track.push_back({times[key - 1], pose, Mark::required});
+            }
+            const bool is_end = key == first_key || key == last_key;
+            track.push_back({times[key], pose, is_end ? Mark::required : Mark::smooth});
+        }
+    }
+}
+
+void add_influences(Mesh& mesh, const Skin& skin, std::size_t first_joint) {
+    const bool is_linear = skin.set.rod && skin.set.rod->corners > 0;
+    for (const std::size_t index : skin.mesh.row_of_vertex) {
+        const RowWeights row = row_weights(skin.mesh.places[index], skin.plan.deformers, is_linear);
+        Influence& influence =
+            mesh.influences.emplace_back(Influence{.weights = rounded_weights(row.weights)});
+        for (int point = 0; point < 4; ++point) {
+            influence.joints[point] = static_cast<std::uint16_t>(
+                influence.weights[point] > 0 ? first_joint + row.first + point : 0);
+        }
+    }
+}
+
+} // namespace trailbake

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "trailbake/playback/skinned.h"
+#include "trailbake/skin/skin.h"
+
+// What the skins of trails and of rods have in common.
+
+namespace trailbake {
+
+/// One clip's keys while they are made.
+struct Keying {
+    const Skin& skin;
+    const StripClip& clip;
+    Motion limb;
+    std::vector<JointKeys> tracks;
+};
+
+/// Keys a chain of joints from `first_joint` on. It holds still over the frame before, so that the
+/// rows which open there stay on one line.
+void key_chain(Keying& keying, std::size_t first_joint, std::size_t first_key, std::size_t last_key,
+               const std::function<Chain(double time)>& at);
+
+/// Weights one copy of the skin's mesh to the deformers from `first_joint` on.
+void add_influences(Mesh& mesh, const Skin& skin, std::size_t first_joint);
+
+} // namespace trailbake

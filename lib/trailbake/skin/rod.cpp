@@ -1,0 +1,258 @@
+#include "trailbake/skin/rod.h"
+
+#include "trailbake/playback/decode.h"
+#include "trailbake/skin/chain.h"
+#include "trailbake/skin/fit.h"
+#include "trailbake/skin/keying.h"
+#include "trailbake/skin/spline_weights.h"
+#include "trailbake/skin/uneven_keys.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace trailbake {
+namespace {
+
+/// At most `count` of the nodes from below `top` down to `bone`, and then the bone.
+Limb limb_below(StripSet set, int top, int bone, std::size_t count) {
+    if (bone == no_node || bone == top) {
+        return {};
+    }
+    set.bone = bone;
+    set.space = top;
+    set.embedded = true;
+    Limb limb = choose_limb(set, std::min(count, limb_depth(set)));
+    limb.nodes.erase(std::unique(limb.nodes.begin(), limb.nodes.end()), limb.nodes.end());
+    return limb;
+}
+
+/// Where the ways to the two ends part.
+int fork_of(const StripSet& set, int tail) {
+    int fork = tail == no_node ? no_node : set.bone;
+    while (fork != no_node && !is_within(set.rig, tail, fork)) {
+        fork = set.rig.nodes[fork].parent;
+    }
+    return fork == no_node ? set.space : fork;
+}
+
+bool leads_to_tip(const Mount& mount) {
+    return mount.name.starts_with("back") || mount.name.starts_with("reach");
+}
+
+int grip_of(const Skin& skin) {
+    return static_cast<int>(std::ranges::find(skin.mounts, "grip", &Mount::name) -
+                            skin.mounts.begin());
+}
+
+int parent_of(const Skin& skin, std::size_t deformer) {
+    const Rod& rod = *skin.set.rod;
+    const auto mounts = static_cast<int>(skin.mounts.size());
+    const auto of_body =
+        static_cast<int>(std::ranges::find_if(skin.mounts, leads_to_tip) - skin.mounts.begin());
+    if (rod.tail_bone && deformer + 1 == skin.plan.deformers) {
+        return of_body < mounts ? mounts - 1 : grip_of(skin);
+    }
+    return rod.is_chained && deformer >= first_chained ? mounts + static_cast<int>(deformer) - 1
+                                                       : of_body - 1;
+}
+
+/// The nodes that mounts follow, sorted.
+std::vector<int> followed_nodes(const Skin& skin) {
+    std::set<int> nodes;
+    for (const Mount& mount : skin.mounts) {
+        nodes.insert({mount.axes, mount.origin.value_or(no_node)});
+    }
+    nodes.erase(no_node);
+    return {nodes.begin(), nodes.end()};
+}
+
+/// `root` is the matrix of the skin's root, and `node_at` gives the matrix of a node.
+Chain mount_keys(const Skin& skin, const Strip& strip, double time, const Affine& root,
+                 const std::function<Affine(int)>& node_at) {
+    const Vec3 head = strip.frames(time, std::array{0.0}).front().origin;
+    const int grip = grip_of(skin);
+    Chain keys;
+    std::vector<Affine> matrices;
+    for (const Mount& mount : skin.mounts) {
+        const Affine above = mount.parent != no_node ? matrices[mount.parent] : root;
+        Affine wanted = without_size(node_at(mount.axes));
+        if (std::ssize(keys) == grip) {
+            wanted = to_matrix(
+                {.rotation = to_transform(wanted).rotation}); // All below is in true metres.
+        }
+        wanted.translation() = mount.origin ? node_at(*mount.origin) * mount.point : head;
+        matrices.push_back(above *
+                           to_matrix(keys.emplace_back(to_transform(above.inverse() * wanted))));
+    }
+    const RodState state = strip.state(time);
+    keys[grip].scale *= state.size;
+    // A tip that is wound in then moves with the hand between frames, and one that has landed with
+    // its bone.
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+        keys[index].translation *= leads_to_tip(skin.mounts[index]) ? state.flight : 1;
+    }
+    return keys;
+}
+
+/// A deformer's keys in its parent's space, from those that the fit gives.
+std::vector<Transform> own_keys(const Skin& skin, const std::vector<std::vector<Transform>>& fitted,
+                                std::size_t deformer) {
+    std::vector<Transform> keys = fitted[deformer];
+    if (deformer >= first_chained && deformer < chain_end(*skin.set.rod, fitted.size())) {
+        for (std::size_t key = 0; key < keys.size(); ++key) {
+            keys[key] =
+                to_transform(to_matrix(fitted[deformer - 1][key]).inverse() * to_matrix(keys[key]));
+        }
+    }
+    return keys;
+}
+
+} // namespace
+
+std::vector<Mount> choose_mounts(const StripSet& set, std::optional<int> joints) {
+    const Rod& rod = *set.rod;
+    // Seven links hold a human arm to a millimetre. A small skin gives them a share of its joints.
+    constexpr int most_links = 7;
+    constexpr int smallest = 2 + fewest_deformers;
+    const auto links = static_cast<std::size_t>(
+        joints ? std::min((*joints - smallest) * 2 / (rod.tail_bone ? 10 : 5), most_links)
+               : most_links);
+    std::vector<Mount> mounts;
+    const auto add = [&](const std::string& name, std::size_t number, int axes,
+                         std::optional<int> origin) {
+        mounts.push_back({number > 0 ? fmt::format("{}_{}", name, number) : name,
+                          static_cast<int>(mounts.size()) - 1, axes, origin});
+    };
+    if (!set.embedded && set.bone != no_node) {
+        const Limb arm = choose_limb(set, std::min(links, limb_depth(set)));
+        for (std::size_t link = 1; link < arm.nodes.size(); ++link) {
+            add("arm", link, arm.nodes[link - 1], arm.nodes[link - 1]);
+        }
+    }
+    const auto grip = static_cast<int>(mounts.size());
+    add("grip", 0, set.bone, {});
+    // Each takes the axes of the node above, and the last those of `top`.
+    const auto climb = [&](const char* name, int top, std::size_t count, bool moves) {
+        const Limb limb = count > 0 ? limb_below(set, top, set.bone, count - 1) : Limb();
+        for (std::size_t link = limb.nodes.size(); link-- > 0;) {
+            add(name, limb.nodes.size() - link,
+                link > 0           ? limb.nodes[link - 1]
+                : top == set.space ? no_node
+                                   : top,
+                moves ? std::optional(limb.nodes[link]) : std::nullopt);
+            mounts.back().point = link + 1 == limb.nodes.size() ? limb.wrist : Vec3::Zero();
+        }
+    };
+    climb("undo", set.space, rod.turns_with_bone ? 0 : (links + (set.embedded ? 1 : 0)) / 2, false);
+    if (const std::size_t first = mounts.size(); rod.tail_bone && links > 0) {
+        const int fork = fork_of(set, *rod.tail_bone);
+        climb("back", fork, links + 1, true);
+        const Limb reach = limb_below(set, fork, *rod.tail_bone, links - 1);
+        for (std::size_t link = 0; link < reach.nodes.size(); ++link) {
+            add("reach", link + 1, reach.nodes[link], reach.nodes[link]);
+        }
+        if (first < mounts.size()) {
+            mounts[first].parent = grip;
+        }
+    }
+    return mounts;
+}
+
+Animation fit_rod(const Skin& skin, const StripClip& clip, double tolerance, bool is_thorough) {
+    const StripSet& set = skin.set;
+    const Strip& strip = clip.strips.front();
+    const std::vector<int> nodes = followed_nodes(skin);
+    const std::size_t mounts = skin.mounts.size();
+    const std::size_t count = skin.plan.deformers;
+    Keying keying{skin, clip, make_motion(set.rig, *clip.clip, nodes, set.space),
+                  std::vector<JointKeys>(mounts + count)};
+    const auto root_at = [&, bone = bone_motion(set, clip)](double time) {
+        return set.embedded ? bone.at(time).front() : Affine::Identity();
+    };
+    key_chain(keying, 0, 0, clip.keys.size() - 1, [&](double time) {
+        const std::vector<Affine> pose = keying.limb.at(time);
+        return mount_keys(skin, strip, time, root_at(time), [&](int node) {
+            return node == no_node ? Affine::Identity()
+                                   : pose[std::ranges::lower_bound(nodes, node) - nodes.begin()];
+        });
+    });
+    const auto parents = [&](double time) {
+        const Affine root = root_at(time);
+        std::vector<Affine> played(mounts);
+        for (std::size_t joint = 0; joint < mounts; ++joint) {
+            const int parent = skin.mounts[joint].parent;
+            played[joint] = (parent == no_node ? root : played[parent]) *
+                            to_matrix(value_at(keying.tracks[joint], time));
+        }
+        const Affine& body = played[parent_of(skin, 0)];
+        return Parents{body, body,
+                       set.rod->tail_bone ? std::optional(played[parent_of(skin, count - 1)])
+                                          : std::nullopt};
+    };
+    const std::vector<std::vector<Transform>> fitted =
+        fit_deformers({set, skin.mesh, strip, clip.keys, count, parents, clip.size,
+                       std::max(tolerance, set.rod->slack * clip.size), is_thorough});
+    for (std::size_t deformer = 0; deformer < count; ++deformer) {
+        std::vector<Transform> keys = own_keys(skin, fitted, deformer);
+        if (clip.rate > 0 && deformer > 0 && (deformer + 1 < count || strip.tail_tied_until < 0)) {
+            make_steps_uneven(keys);
+        }
+        for (std::size_t key = 0; key < keys.size(); ++key) {
+            keying.tracks[mounts + deformer].push_back({clip.keys[key], keys[key]});
+        }
+    }
+    Animation animation{.name = clip.clip->name, .duration = clip.keys.back(), .rate = clip.rate};
+    for (std::size_t joint = 0; joint < keying.tracks.size(); ++joint) {
+        // The errors of the mounts add up, and move the whole rod.
+        const double reach = joint < mounts ? (clip.size + 1) * static_cast<double>(mounts)
+                                            : std::max(set.rod->tip_reach, clip.size / 10);
+        const std::array<Vec3, 3> points{Vec3::UnitX() * reach, Vec3::UnitY() * reach,
+                                         Vec3::Zero()};
+        const JointKeys& keys = keying.tracks[joint];
+        add_track(animation,
+                  without_holds(set.thins_keys ? thin_joint(keys, points,
+                                                            tolerance / (joint < mounts ? 10 : 2))
+                                               : keys));
+    }
+    return animation;
+}
+
+Baked bind_rod(const Skin& skin) {
+    Baked baked{Playback::skinned, skin.mesh.mesh};
+    if (skin.set.embedded) {
+        baked.hider = 0;
+    }
+    for (const Mount& mount : skin.mounts) {
+        baked.joints.push_back({.parent = mount.parent, .name = mount.name});
+    }
+    const std::size_t count = skin.plan.deformers;
+    for (std::size_t deformer = 0; deformer < count; ++deformer) {
+        baked.joints.push_back(
+            {.bind = skin.mesh.to_offset(deformer_place(deformer, count, skin.set.rod->corners > 0))
+                         .inverse(),
+             .parent = parent_of(skin, deformer),
+             .name = deformer == 0           ? "head"
+                     : deformer + 1 == count ? "tip"
+                                             : fmt::format("body_{:02}", deformer)});
+    }
+    add_influences(baked.mesh, skin, skin.mounts.size());
+    return baked;
+}
+
+// Godot makes its levels of detail from the rest pose, so there a rod is whole: one that is wound
+// in or hidden would lose its bends. On a character, such a rod is then shrunk from sight.
+void set_rod_rest_pose(Baked& baked, const Skin& skin) {
+    const double time = skin.set.rod->rest_time;
+    for (std::size_t joint = 0; joint < baked.joints.size(); ++joint) {
+        baked.joints[joint].rest = decode_joint(baked.animations.front(), joint, time);
+    }
+    // Importers drop a key that equals the rest pose, so the grip rests only near its keys.
+    constexpr double nearly_shown = 0.999;
+    constexpr double nearly_hidden = 10 * hidden_scale;
+    if (baked.hider) {
+        baked.joints[*baked.hider].rest.scale *= time > 0 ? nearly_hidden : nearly_shown;
+    }
+}
+
+} // namespace trailbake

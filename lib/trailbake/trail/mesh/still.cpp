@@ -1,0 +1,198 @@
+#include "trailbake/trail/mesh/still.h"
+
+#include "trailbake/core/fail.h"
+#include "trailbake/trail/mesh/material.h"
+#include "trailbake/trail/mesh/strip.h"
+
+namespace trailbake {
+namespace {
+
+/// The times at which something that the vertices carry changes its slope.
+std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) {
+    std::vector<double> ages = options.look.width.keys;
+    const auto add = [&](const std::vector<double>& keys) {
+        ages.insert(ages.end(), keys.begin(), keys.end());
+    };
+    if (options.look.uv == TrailUv::repeat) {
+        add(fade_of(options.look).keys);
+        add(options.look.gradient.keys);
+    }
+    if (!stroke.thrusts.empty()) {
+        add(streak_taper().keys);
+    }
+    std::vector<double> times = streak_corners(stroke);
+    const auto add_fade = [&](double end, double seconds, bool is_crescent) {
+        if (!is_crescent) {
+            times.push_back(end + seconds);
+        } else if (stroke.styled.empty()) { // A style has just the rows that the user counted.
+            // Where crescent_opacities reaches 1: at the pivot, and then at the far side.
+            times.insert(times.end(), {end + seconds / 3, end + seconds});
+        }
+    };
+    add_fade(stroke.window.from, stroke.fade_in, !options.timing.fade_in);
+    add_fade(stroke.window.to, -stroke.fade_out, !options.timing.fade_out);
+    for (const double age : ages) {
+        times.push_back(mix(stroke.span.to, stroke.span.from, age));
+    }
+    return times;
+}
+
+void add_rows(BladePath& rows, const Stroke& stroke, const std::vector<double>& times,
+              double min_distance) {
+    for (const double time : times) {
+        const std::size_t before = probe_before(rows, time);
+        if (before + 1 == rows.size()) {
+            continue;
+        }
+        const Probe<Blade> row{time, value_at(drawn_path(stroke), time)};
+        const auto apart = [&](const Probe<Blade>& early, const Probe<Blade>& late) {
+            return late.time - early.time > step_margin &&
+                   distance(early.value, late.value) >= min_distance;
+        };
+        if (apart(rows[before], row) && apart(row, rows[before + 1])) {
+            rows.insert(rows.begin() + static_cast<std::ptrdiff_t>(before) + 1, row);
+        }
+    }
+}
+
+/// A static strip keeps its true edges, so it narrows by fading from its far side toward the pivot.
+std::vector<double> crescent_opacities(const std::vector<Column>& columns,
+                                       const TrailSetup& options, double fade) {
+    const double pivot = pivot_of(options);
+    std::vector<double> opacities;
+    opacities.reserve(columns.size());
+    for (const Column& column : columns) {
+        const double away = std::abs(column.v - pivot) / std::max(pivot, 1 - pivot);
+        opacities.push_back(saturate(3 * fade - 2 * away));
+    }
+    return opacities;
+}
+
+/// `travelled` is the tip's distance from the start of the whole trail, and is kept up to date.
+void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& options,
+               double tile_length, double& travelled) {
+    std::vector<double> distances{0};
+    for (std::size_t index = 1; index < strip.size(); ++index) {
+        distances.push_back(distances.back() +
+                            distance(strip[index - 1].blade.tip, strip[index].blade.tip));
+    }
+    for (std::size_t index = 0; index < strip.size(); ++index) {
+        const Section& section = strip[index];
+        const double age =
+            (strip.back().time - section.time) / (strip.back().time - strip.front().time);
+        Ring ring{.u = age, .birth = section.time, .joined = index > 0};
+        if (options.look.uv == TrailUv::repeat) {
+            ring.u = (travelled + distances[index]) / tile_length;
+            ring.color = to_linear(age_color(options.look, age));
+        } else if (options.look.uv == TrailUv::stretch && distances.back() > 0) {
+            ring.u = 1 - distances[index] / distances.back();
+        }
+        if (section.alpha < 1 && section.is_crescent) {
+            ring.opacities = crescent_opacities(sweep.columns, options, section.alpha);
+        } else {
+            ring.color.w() *= section.alpha;
+        }
+        for (const Vec3& place : strip_places(options, age, value_at(options.look.width, age))) {
+            ring.points.push_back(point_on(section.blade, place));
+        }
+        sweep.rings.push_back(std::move(ring));
+    }
+    travelled += distances.back();
+}
+
+/// With `thins_style`, the rows that a style asks for are held to the tolerance like any others.
+std::vector<Section> sections_within(const std::vector<Stroke>& strokes, const TrailSetup& options,
+                                     double tolerance, bool thins_style) {
+    std::vector<Section> sections;
+    for (std::size_t strip = 0; strip < strokes.size(); ++strip) {
+        const Stroke& stroke = strokes[strip];
+        BladePath rows = sections_of(stroke, tolerance);
+        if (thins_style && !stroke.styled.empty()) {
+            rows = choose_keys(rows, tolerance);
+        }
+        add_rows(rows, stroke, look_times(stroke, options), options.timing.min_distance);
+        for (Probe<Blade>& row : rows) {
+            row.value.streak = streak_of(stroke, options, row.time);
+            const bool opens = row.time < stroke.window.from + stroke.fade_in;
+            sections.push_back({row.time, row.value, fade_at(stroke, row.time), strip,
+                                !(opens ? options.timing.fade_in : options.timing.fade_out)});
+        }
+    }
+    return sections;
+}
+
+} // namespace
+
+std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailSetup& options,
+                                    double tolerance, std::optional<int> max_triangles) {
+    std::vector<Section> sections = sections_within(strokes, options, tolerance, false);
+    const std::size_t wanted = sections.size() - strokes.size();
+    // A static trail has no bounds triangle.
+    const std::size_t most =
+        strokes.size() +
+        affordable_rows(options, wanted,
+                        max_triangles ? std::optional(*max_triangles + 1) : std::nullopt);
+    if (sections.size() <= most) {
+        return sections;
+    }
+    constexpr double close_enough = 1.02;
+    sections =
+        tightest_fit(most, tolerance / 2, tolerance * loosest_factor, close_enough,
+                     [&](double trial) { return sections_within(strokes, options, trial, true); });
+    if (sections.size() > most) {
+        fail("--max-triangles: the windows, fades and keys of the look alone take {} rows. Allow "
+             "more",
+             sections.size());
+    }
+    return sections;
+}
+
+Mesh still_mesh(const std::vector<Section>& sections, const TrailSetup& options, double aspect) {
+    Sweep sweep{.columns = strip_columns(options), .timed = true};
+    check_vertex_count(static_cast<double>(sections.size() * sweep.columns.size()));
+    double longest = 0;
+    for (const Section& section : sections) {
+        longest = std::max(longest, length_of(section.blade));
+    }
+    const double tile_length = options.look.tile_length.value_or(longest * aspect);
+    double travelled = 0;
+    for (auto first = sections.begin(); first != sections.end();) {
+        const auto end = std::find_if(first, sections.end(), [&](const Section& section) {
+            return section.strip != first->strip;
+        });
+        add_strip(sweep, {first, end}, options, tile_length, travelled);
+        first = end;
+    }
+    return build_mesh(sweep);
+}
+
+Measured measure_still(const std::vector<Section>& sections,
+                       const std::function<const BladePath&(std::size_t stroke)>& path,
+                       const std::function<Blade(std::size_t stroke, double birth)>& truth) {
+    const auto stored = [](const Blade& exact) {
+        return Blade{narrow(exact.base), narrow(exact.tip), exact.side};
+    };
+    Measured worst;
+    for (std::size_t index = 1; index < sections.size(); ++index) {
+        const Section& from = sections[index - 1];
+        const Section& to = sections[index];
+        if (from.strip != to.strip) {
+            continue;
+        }
+        const std::array ends{stored(from.blade), stored(to.blade)};
+        const auto check = [&](double time, const Blade& blade) {
+            const double fraction = (time - from.time) / (to.time - from.time);
+            keep_worst(worst, distance(mix(ends[0], ends[1], fraction), blade), time);
+        };
+        const double middle = (from.time + to.time) / 2;
+        check(middle, truth(from.strip, middle));
+        const BladePath& points = path(from.strip);
+        for (std::size_t at = probe_before(points, from.time) + 1;
+             at < points.size() && points[at].time <= to.time; ++at) {
+            check(points[at].time, points[at].value);
+        }
+    }
+    return worst;
+}
+
+} // namespace trailbake

@@ -1,0 +1,161 @@
+#include "trailbake/trail/mesh/strip.h"
+
+#include "trailbake/core/fail.h"
+
+namespace trailbake {
+namespace {
+
+/// Mesh units from the axis to a fin's edge. With more, the mesh's ripples show less in play.
+constexpr double fin_units = 2;
+/// Along X and Z. None is along Z alone, where it would have no area in the mesh.
+constexpr std::array<std::array<double, 2>, 3> fin_directions{
+    {{1, 0}, {-0.5, 0.866}, {-0.5, -0.866}}};
+
+/// A streak's width from the start of its thrust to the end.
+const Curve& dart() {
+    static const Curve width{{0, 0.15, 0.45, 0.8, 1}, {0, 0.6, 1, 0.9, 0}};
+    return width;
+}
+
+} // namespace
+
+const Curve& streak_taper() {
+    static const Curve taper{{0, 0.04, 0.1, 0.25, 1}, {0, 0.5, 0.85, 1, 0.6}};
+    return taper;
+}
+
+double streak_girth(double share, double length) {
+    constexpr double folded = 4e-6; // Too thin to see, but not 0, which would mean no streak.
+    // A short thrust of a long blade would otherwise be a ball.
+    constexpr double slenderness = 2.3; // Its length over its radius, at least.
+    const double reach = std::min(streak_reach, length / slenderness);
+    return std::max(reach * value_at(dart(), share), folded) / fin_units;
+}
+
+double streak_of(const Stroke& stroke, const TrailSetup& options, double birth) {
+    if (!options.has_streak) {
+        return 0;
+    }
+    const auto thrust = std::ranges::lower_bound(stroke.thrusts, birth, {}, &Span::to);
+    if (thrust == stroke.thrusts.end()) {
+        return streak_girth(0, 0);
+    }
+    const Blade first = value_at(stroke.truth, thrust->from);
+    return streak_girth((birth - thrust->from) / thrust->length(),
+                        distance(first.tip, value_at(stroke.truth, thrust->to).tip) /
+                            length_of(first));
+}
+
+std::vector<double> streak_corners(const Stroke& stroke) {
+    std::vector<double> births;
+    for (const Span& thrust : stroke.thrusts) {
+        for (const double share : dart().keys) {
+            births.push_back(mix(thrust.from, thrust.to, share));
+        }
+    }
+    return births;
+}
+
+std::vector<Column> strip_columns(const TrailSetup& options) {
+    std::vector<Column> columns;
+    const int ribbons = options.blade.profile == TrailProfile::cross ? 2 : 1;
+    for (int ribbon = 0; ribbon < ribbons; ++ribbon) {
+        for (int column = 0; column <= options.look.columns; ++column) {
+            columns.push_back({static_cast<double>(column) / options.look.columns, column > 0});
+        }
+    }
+    constexpr double hot_edge = 0.94; // The texture's, which lies on the axis.
+    for (std::size_t fin = 0; options.has_streak && fin < fin_directions.size(); ++fin) {
+        columns.insert(columns.end(), {{0.4, false}, {hot_edge}});
+    }
+    return columns;
+}
+
+std::vector<Vec3> strip_places(const TrailSetup& options, double age, double width) {
+    const int columns = options.look.columns;
+    std::vector<Vec3> places;
+    for (int column = 0; column <= columns; ++column) {
+        places.emplace_back(0, static_cast<double>(column) / columns, 0);
+    }
+    for (int column = 0; options.blade.profile == TrailProfile::cross && column <= columns;
+         ++column) {
+        places.emplace_back(static_cast<double>(column) / columns - 0.5, 0.5, 0);
+    }
+    // A row that tapers to nothing keeps a sliver, so that its triangles have area.
+    constexpr double least_width = 1e-3;
+    for (std::size_t fin = 0; options.has_streak && fin < fin_directions.size(); ++fin) {
+        const double reach = fin_units * std::max(value_at(streak_taper(), age), least_width);
+        places.emplace_back(fin_directions[fin][0] * reach, 1, fin_directions[fin][1] * reach);
+        places.emplace_back(Vec3::UnitY());
+    }
+    const Vec3 pivot(0, pivot_of(options), 0);
+    for (Vec3& place : places) {
+        place = pivot + (place - pivot) * std::max(width, least_width);
+    }
+    return places;
+}
+
+std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
+                            std::optional<int> max_triangles, std::size_t lanes) {
+    const std::size_t in_row =
+        2 * lanes * std::ranges::count(strip_columns(options), true, &Column::joined);
+    const std::size_t rows = max_triangles ? (*max_triangles - 1) / in_row : wanted;
+    if (rows == 0) {
+        fail("--max-triangles: one row takes {} triangles, and the bounds one. Allow more, or give "
+             "fewer --columns",
+             in_row);
+    }
+    return std::min(rows, wanted);
+}
+
+// Rows spread along Z, since some importers drop triangles with no area. They also form a rippled
+// arc along X, from which a simplifier can take no row. Each joint is bound at its own row, which
+// undoes the spread, and an axis that the strip does not use is flattened.
+StripMesh moving_strip(const TrailSetup& options, std::size_t rows,
+                       const std::function<RowLook(double place)>& look) {
+    const bool is_cross = options.blade.profile == TrailProfile::cross;
+    // The pivot of a strip across its travel is off its Y. A streak's girth flattens it in play.
+    const bool has_lever = options.blade.width.has_value();
+    const bool uses_z = has_lever || options.has_streak;
+    const bool uses_x = uses_z || is_cross;
+    const double spread = has_lever ? 0.2 : 1;
+    const double bow = uses_x ? 0 : 0.5;
+    const double ripple = is_cross ? 0 : has_lever ? 0.003 : 0.02;
+
+    Sweep sweep{strip_columns(options)};
+    StripMesh strip{.places = even_places(rows + 1)};
+    for (const double place : strip.places) {
+        const Vec3 shift(bow * place * place + (sweep.rings.size() % 2 == 0 ? 0 : ripple), 0,
+                         spread * place);
+        const RowLook row = look(place);
+        Ring& ring = sweep.rings.emplace_back(Ring{.u = row.u});
+        for (const Vec3& offset : strip_places(options, place, row.width)) {
+            strip.offsets.push_back(offset);
+            strip.row_of_vertex.push_back(sweep.rings.size() - 1);
+            ring.points.push_back(narrow(offset + shift));
+        }
+    }
+    strip.mesh = build_mesh(sweep);
+    strip.to_offset = [=](double place) {
+        constexpr double flat = 2e-5;
+        const Vec3 scale(uses_x ? 1 : flat, 1, uses_z ? 1 : flat);
+        return to_matrix({.translation = Vec3(0, 0, -spread * place * scale.z()), .scale = scale});
+    };
+    // The eye follows the edge that a strip narrows to.
+    const auto across = static_cast<std::size_t>(options.look.columns);
+    std::vector<std::size_t> columns = pivot_of(options) < 0.5
+                                           ? std::vector<std::size_t>{0, across}
+                                           : std::vector<std::size_t>{across, 0};
+    if (is_cross) {
+        columns.insert(columns.end(), {across + 1, 2 * across + 1});
+    }
+    for (const std::size_t column : columns) {
+        std::vector<std::uint32_t>& rail = strip.rails.emplace_back();
+        for (std::size_t row = 0; row <= rows; ++row) {
+            rail.push_back(static_cast<std::uint32_t>(row * sweep.columns.size() + column));
+        }
+    }
+    return strip;
+}
+
+} // namespace trailbake
