@@ -86,7 +86,7 @@ describe_icu() {
     unpack icu
     local source=$work/sources/icu
     (
-        cd "$source"
+        cd "$source" || exit
         cp source/data/in/icudt*l.dat data.dat
         icupkg -l data.dat | grep -vE '^cnvalias\.icu$|\.cnv$' >unused.txt
         icupkg --ignore-deps -r unused.txt data.dat "$(basename source/data/in/icudt*l.dat)"

@@ -66,6 +66,13 @@ test("the knight's whip is small, and its attacks end where its idle starts", ne
   }
 });
 
+test("the knight's flail lies the same way in clips that share a pose", needsAssets, async () => {
+  const { vertices, end } = await rope(asset('knight.glb'), '--clip', '*', '--from', 'handslot.r', '--length', '0.7', ...flail, '--ground', '0', '--embed');
+  for (const clip of ['Throw', 'Sit_Floor_StandUp', 'Use_Item']) {
+    assert.ok(apart(vertices(clip, end(clip)), vertices('Dualwield_Melee_Attack_Slice', 0)) < 0.05, clip);
+  }
+});
+
 test('any rope follows a simulation that is played densely, or is refused', async () => {
   const { next, pick } = seeded(7);
   for (let trial = 0; trial < 10; trial += 1) {
@@ -112,6 +119,14 @@ test('frames that do not show lay no texture', async () => {
   const { metadata, file } = await rope(hero, '--clip', 'Run', '--from', '0,1,0', '--to', 'hand.r', '--length', '1', '--window', '0:0.1', '--uv', 'repeat', '--tile-length', '0.1');
   const uvs = (await loadInThree(file)).scene.getObjectByName('rope').geometry.attributes.uv;
   assert.ok(Math.abs(Math.max(...uvs.array) - 10) < 0.05 && metadata.stretch.share < 0.03);
+});
+
+test('a rope draws back to its start after a window, and one that was overstretched lets go calmly', () => {
+  for (const flags of [['--from', 'weapon.r', '--length', '0.15', '--window', '0.2:0.5'], ['--from', 'foot.l', '--to', 'hand.l', '--length', '0.45', '--release', '0.3']]) {
+    const file = path.join(scratch(), 'a.glb');
+    run(['rope', hero, '--clip', 'Walk', ...flags, '-o', file]);
+    assert.ok(readGltf(file).asset.extras.trailbake.error.distance < 0.08);
+  }
 });
 
 test('mass follows width, so a whip cracks where a hose does not', async () => {

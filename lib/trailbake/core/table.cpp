@@ -219,7 +219,7 @@ CsvRow take_header(std::vector<CsvRow>& rows, const TableLayout& layout) {
         count_filled(data[-1]) + 1 >= count_filled(*data)) {
         header = data - 1;
     }
-    const CsvRow titles = header != rows.end() ? *header : CsvRow();
+    CsvRow titles = header != rows.end() ? *header : CsvRow();
     rows.erase(rows.begin(), header != rows.end() ? header + 1 : data);
     std::erase_if(rows,
                   [&](const CsvRow& row) { return row.comment || row.cells == titles.cells; });

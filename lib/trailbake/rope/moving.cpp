@@ -12,11 +12,7 @@ std::vector<Frame> true_frames(const Strand& strand, const Ruler& ruler, const S
                                double time) {
     std::vector<Frame> frames =
         ring_frames(strand.at(std::min(time, strand.duration)), ruler, shape);
-    const double size = value_at(strand.size, time);
-    for (std::size_t index = 0; size < 1 && index < frames.size(); ++index) {
-        Frame& frame = frames[index];
-        frame = {mix(frames[0].origin, frame.origin, size), frame.up * size, frame.side * size};
-    }
+    scale_about_head(frames, value_at(strand.size, time));
     return frames;
 }
 

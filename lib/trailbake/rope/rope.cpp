@@ -22,7 +22,8 @@ void add_moving(Rope& rope, const RopeRequest& request, Shape shape, const Centr
     // Rows and joints are far apart on a thin rope, and must not twist much from one to the next.
     constexpr double twists = 2;
     shape.twist_length = rope.length / twists;
-    Encoded encoded = bake_moving(request, shape, lines, rope.rest_length);
+    const double size = std::max(rope.rest_length, rope.length);
+    Encoded encoded = bake_moving(request, shape, lines, size);
     rope.tile_length = tile_length(shape, make_ruler(shape, lines.bind, 0).alongs.back());
     Baked& baked = rope.baked = std::move(encoded.baked);
     // Rails do not reach around a tube, a link or a round cap.
@@ -33,7 +34,8 @@ void add_moving(Rope& rope, const RopeRequest& request, Shape shape, const Centr
                               ? largest_radius(options)
                               : 0;
     for (std::size_t index = 0; index < encoded.errors.size(); ++index) {
-        const StripErrors& errors = encoded.errors[index];
+        StripErrors& errors = encoded.errors[index];
+        errors.stretch.distance *= size / rope.rest_length;
         rope.reports.push_back({.duration = baked.animations[index].duration, .errors = errors});
         baked.bounds.extend(
             Box(errors.bounds.min().array() - margin, errors.bounds.max().array() + margin));

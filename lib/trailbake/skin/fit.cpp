@@ -140,7 +140,7 @@ struct Stretch {
         std::vector<double> worst; ///< The largest squared miss of each moment.
     };
 
-    Value evaluate(const Poses& poses) const;
+    Value evaluate(const Poses& given) const;
     Poses moved(Poses poses, const Eigen::VectorXd& step) const;
     Eigen::VectorXd precondition(Eigen::VectorXd slope) const;
 
@@ -298,7 +298,7 @@ void fit_runs(Poses& all, const StripFit& fit, std::size_t first, std::size_t la
     std::vector<Moment> moments;
     for (std::size_t key = first; key < last; ++key) {
         const bool is_step = times[key + 1] - times[key] < 2 * step_margin;
-        // In the space of its keys a rod is whole, also where it is too small to matter.
+        // A rod is fitted at its full size, which is wasted where it is too small to see.
         const bool is_hidden =
             fit.request.set.rod && fit.request.strip.state(times[key]).size < 0.1;
         for (int part = 0; part < (is_hidden ? 0 : is_step ? 1 : fit.moments_in_interval); ++part) {

@@ -95,6 +95,18 @@ Chain mount_keys(const Skin& skin, const Strip& strip, double time, const Affine
     return keys;
 }
 
+/// The strip as if it never hid. A grip that is a hair off would otherwise be metres off to its
+/// fit.
+Strip at_full_size(const Strip& strip) {
+    Strip whole = strip;
+    whole.frames = [&strip](double time, std::span<const double> places) {
+        std::vector<Frame> frames = strip.frames(time, places);
+        scale_about_head(frames, 1 / strip.state(time).size);
+        return frames;
+    };
+    return whole;
+}
+
 /// A deformer's keys in its parent's space, from those that the fit gives.
 std::vector<Transform> own_keys(const Skin& skin, const std::vector<std::vector<Transform>>& fitted,
                                 std::size_t deformer) {
@@ -177,6 +189,7 @@ Animation fit_rod(const Skin& skin, const StripClip& clip, double tolerance, boo
                                    : pose[std::ranges::lower_bound(nodes, node) - nodes.begin()];
         });
     });
+    const int grip = grip_of(skin);
     const auto parents = [&](double time) {
         const Affine root = root_at(time);
         std::vector<Affine> played(mounts);
@@ -184,6 +197,9 @@ Animation fit_rod(const Skin& skin, const StripClip& clip, double tolerance, boo
             const int parent = skin.mounts[joint].parent;
             played[joint] = (parent == no_node ? root : played[parent]) *
                             to_matrix(value_at(keying.tracks[joint], time));
+            if (std::cmp_equal(joint, grip)) {
+                played[joint].scale(1 / strip.state(time).size);
+            }
         }
         const Affine& body = played[parent_of(skin, 0)];
         return Parents{body, body,
@@ -191,7 +207,7 @@ Animation fit_rod(const Skin& skin, const StripClip& clip, double tolerance, boo
                                           : std::nullopt};
     };
     const std::vector<std::vector<Transform>> fitted =
-        fit_deformers({set, skin.mesh, strip, clip.keys, count, parents, clip.size,
+        fit_deformers({set, skin.mesh, at_full_size(strip), clip.keys, count, parents, clip.size,
                        std::max(tolerance, set.rod->slack * clip.size), is_thorough});
     for (std::size_t deformer = 0; deformer < count; ++deformer) {
         std::vector<Transform> keys = own_keys(skin, fitted, deformer);

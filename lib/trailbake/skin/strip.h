@@ -31,6 +31,14 @@ inline Frame transformed(const Affine& matrix, const Frame& frame) {
             frame.girth};
 }
 
+/// Draws a rod toward its first frame.
+inline void scale_about_head(std::span<Frame> frames, double size) {
+    for (std::size_t index = 0; size != 1 && index < frames.size(); ++index) {
+        Frame& frame = frames[index];
+        frame = {mix(frames[0].origin, frame.origin, size), frame.up * size, frame.side * size};
+    }
+}
+
 /// The joint with the frame's axes that stands `height` up its Y.
 inline Transform to_joint(const Frame& frame, double height) {
     const double size = frame.up.norm();

@@ -382,7 +382,7 @@ Report rope_report(const Rope& rope, bool tied, std::size_t index) {
     const StripErrors& errors = own.errors;
     Report report{own.clip != nullptr ? std::optional(index) : std::nullopt, errors.worst()};
     if (rope.baked.playback != Playback::still) {
-        report.gate = default_gate(rope.rest_length);
+        report.gate = default_gate(std::max(rope.rest_length, rope.length));
         report.figures["duration"] = own.duration;
         report.parts = {{"start", errors.head}, {"width", errors.thinning, true}};
         if (tied) {

@@ -28,6 +28,18 @@ bool are_alike(const std::vector<Affine>& left, const std::vector<Affine>& right
     });
 }
 
+/// The first of `known` that is the same pose to the eye, or else `pose`, which then joins them.
+std::vector<Affine> shared_pose(std::vector<std::vector<Affine>>& known, std::vector<Affine> pose) {
+    static constexpr double unseen = 0.015; // Metres and radians.
+    const auto same = std::ranges::find_if(known, [&](const std::vector<Affine>& other) {
+        return std::ranges::equal(pose, other, [](const Affine& left, const Affine& right) {
+            return distance(left.translation(), right.translation()) < unseen &&
+                   left.linear().isApprox(right.linear(), unseen);
+        });
+    });
+    return same != known.end() ? *same : known.emplace_back(std::move(pose));
+}
+
 /// Whether the rope's start keeps moving, as in a run. An attack is still but for a moment.
 bool keeps_pace(const Rig& rig, const Clip& clip, const Rigging& rigging) {
     const Motion motion = make_motion(rig, clip, rigging.bones);
@@ -70,9 +82,13 @@ std::vector<Ending> plan_endings(const Rig& rig, std::span<const Clip> clips,
         poses.insert(poses.end(), {motion.at(0), motion.at(clip.duration)});
     }
     std::vector<Ending> endings(clips.size());
+    std::vector<std::vector<Affine>> rests;
     for (std::size_t index = 0; index < clips.size(); ++index) {
         const Clip& clip = clips[index];
         const Rigging& rigging = riggings[index];
+        const Motion bones = make_motion(rig, clip, rigging.bones, held);
+        endings[index].rests = {shared_pose(rests, bones.at(0)),
+                                shared_pose(rests, bones.at(clip.duration))};
         const bool may_loop =
             value_at(rigging.length, 0) == value_at(rigging.length, clip.duration) &&
             rigging.release >= clip.duration;

@@ -121,8 +121,9 @@ struct Holders {
     /// Between two ends: the side of the first collider on a bone, along that bone's axes.
     std::optional<Anchor> aside = {};
 
-    std::vector<Affine> bones_at(double time) const {
-        std::vector<Affine> bones = motion.at(time);
+    std::vector<Affine> bones_at(double time) const { return in_world(motion.at(time)); }
+
+    std::vector<Affine> in_world(std::vector<Affine> bones) const {
         for (Affine& bone : bones) {
             bone = to_world * bone;
         }
@@ -165,10 +166,10 @@ std::optional<Vec3> away_from_body(const Holders& holders, const std::vector<Aff
     return unit_or(flattened(away, holders.options.plane), Vec3::UnitY());
 }
 
-Surroundings surroundings_of(const Holders& holders, double time) {
+Surroundings surroundings_of(const Holders& holders, const std::vector<Affine>& bones,
+                             double time) {
     const Rigging& rigging = holders.rigging;
     const HangOptions& hang = holders.options.hang;
-    const std::vector<Affine> bones = holders.bones_at(time);
     const auto at = [&](const Anchor& anchor) { return holders.point_of(anchor, bones); };
     const auto way_of = [&](const Anchor& way) -> Vec3 { return at(way) - at({way.bone}); };
     Surroundings result{
@@ -184,7 +185,8 @@ Surroundings surroundings_of(const Holders& holders, double time) {
     }
     result.capsules.reserve(rigging.colliders.size());
     for (const Obstacle& collider : rigging.colliders) {
-        result.capsules.push_back({at(collider.from), at(collider.to), collider.radius});
+        result.capsules.push_back(
+            {at(collider.from), at(collider.to), collider.radius, collider.from.bone.has_value()});
     }
     // A rope is settled only at the ends of its clip.
     if (time == 0 || time == holders.motion.duration) {
@@ -239,8 +241,15 @@ Strand hung_strand(const Hanging& hanging) {
                 space_at_rest(hanging.rig, hanging.held)});
     holders->aside = side_at_rest(*holders, hanging.rig);
     const Motion& motion = holders->motion;
-    Stage stage{motion.duration, hanging.ending, jumps_of(*holders),
-                [holders](double time) { return surroundings_of(*holders, time); }};
+    Stage stage{motion.duration, hanging.ending, jumps_of(*holders), [holders](double time) {
+                    return surroundings_of(*holders, holders->bones_at(time), time);
+                }};
+    for (const std::size_t end : {0, 1}) {
+        const double time = end == 0 ? 0 : motion.duration;
+        const std::vector<Affine>& rest = hanging.ending.rests[end];
+        stage.rests[end] = surroundings_of(
+            *holders, rest.empty() ? holders->bones_at(time) : holders->in_world(rest), time);
+    }
     if (std::optional<Affine>& cycle = stage.ending.cycle) {
         cycle = holders->to_world * *cycle * holders->to_world.inverse();
     }

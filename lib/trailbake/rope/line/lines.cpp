@@ -235,7 +235,9 @@ double jag_spacing(const RopeRequest& request, const CentreLines& lines) {
     const bool skinned = form_of(request) == Playback::skinned &&
                          request.playback.key_rate.mode != KeyRate::Mode::adaptive &&
                          std::ranges::any_of(lines.strands, &Strand::duration);
-    const double jags = request.playback.joints ? 0.55 * *request.playback.joints : default_jags;
+    constexpr double jags_for_joint = 0.55; // The others lead to its ends.
+    const double jags =
+        request.playback.joints ? jags_for_joint * *request.playback.joints : default_jags;
     // A spline is a little longer than its chords.
     const double length = 1.05 * arc_lengths(lines.bind.points).back();
     return noise.spacing.value_or(std::max(noise.amplitude / 2, skinned ? length / jags : 0));

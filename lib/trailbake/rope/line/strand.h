@@ -40,6 +40,9 @@ struct Ending {
     /// For a seamless loop: takes the first pose to the last, which differ by the root's travel.
     std::optional<Affine> cycle;
     double settle = 0; ///< Seconds over which it comes to rest.
+    /// The rigging's bones in the poses for which it is settled, first and last. Clips that share a
+    /// pose share these, since the least difference can make slack fall the other way.
+    std::array<std::vector<Affine>, 2> rests = {};
 };
 
 /// What a rope was asked and could not do, for the user. Only the worst of each kind is told.

@@ -30,9 +30,8 @@ void add_contacts(std::vector<Contact>& contacts, const Capsule& capsule, const 
     const auto on_axis = [&](const Vec3& point) {
         return mix(capsule.from, capsule.to, nearest_fraction(point, capsule.from, capsule.to));
     };
-    // Flesh gives: a loose rope that is caught between two limbs slips through, and is not shot
-    // out.
-    const double hardest = surroundings.to ? HUGE_VAL : 300 * (1 + cord.options.end_mass);
+    // Flesh gives: a rope that is caught between two limbs slips through, and is not shot out.
+    const double hardest = capsule.is_on_bone ? 300 * (1 + cord.options.end_mass) : HUGE_VAL;
     const auto touch = [&](std::size_t link, double fraction, double own_radius) {
         const Vec3 point = mix(points[link], points[link + 1], fraction);
         const Vec3 outward = point - on_axis(point);
@@ -54,13 +53,13 @@ void add_contacts(std::vector<Contact>& contacts, const Capsule& capsule, const 
     const double longest = 1.5 * rope.length / cord.options.links; // With room for any stretch.
     for (std::size_t link = 0; link < links; ++link) {
         const Vec3 middle = mix(points[link], points[link + 1], 0.5);
-        const Vec3 near = on_axis(middle);
+        const Vec3 nearest = on_axis(middle);
         // So many links cannot reach the capsule from here.
-        if (const double clear = (distance(middle, near) - capsule.radius - thickest) / longest;
+        if (const double clear = (distance(middle, nearest) - capsule.radius - thickest) / longest;
             clear > 1) {
             link += static_cast<std::size_t>(std::min<double>(clear - 1, cord.options.links));
         } else {
-            touch(link, nearest_fraction(near, points[link], points[link + 1]),
+            touch(link, nearest_fraction(nearest, points[link], points[link + 1]),
                   std::max(cord.radii[link], cord.radii[link + 1]));
         }
     }

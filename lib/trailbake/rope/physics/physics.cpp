@@ -35,6 +35,8 @@ struct Step {
     double drag = 0;
     std::vector<Vec3> before = {};
 
+    bool settles() const { return drag > 0; }
+
     double mass_of(std::size_t particle) const {
         const bool is_end = std::cmp_greater_equal(particle, cord.options.links);
         return cord.masses[particle] +
@@ -96,7 +98,7 @@ void add_bends(Banded& system, const Particles& rope, const Step& step) {
     const double scale = length * length * length / (link * link);
     const double spring = standard_gravity * share * share * share * scale;
     const double unloaded =
-        bending_viscosity * length * scale / step.seconds / (step.drag > 0 ? 10 : 1);
+        bending_viscosity * length * scale / step.seconds / (step.settles() ? 10 : 1);
     for (std::size_t first = 0; first + 2 < rope.positions.size(); ++first) {
         const double next = 1 / rest_of(rope, step.cord, first + 1);
         const std::array weights{1 / link, -1 / link - next, next};
@@ -155,10 +157,10 @@ TRAILBAKE_HOT double improve(Particles& rope, const Step& step) {
     Banded system(points.size());
     add_masses(system, rope, step);
     add_bends(system, rope, step);
-    if (step.drag == 0) {
+    if (!step.settles()) {
         add_friction(system, rope, step);
     }
-    if (step.cord.head > 0 && step.drag == 0) {
+    if (step.cord.head > 0 && !step.settles()) {
         add_eye(system, rope, step);
     }
     std::vector<Contact> contacts = find_contacts(rope, step.cord, step.surroundings);
@@ -219,8 +221,9 @@ void take_step(Particles& rope, Step step) {
                                yield * distance(points.front(), points.back()));
     }
     constexpr int most_iterations = 8;
-    const double near = 0.05 * rest_of(rope, step.cord, 0);
-    for (int iteration = 1; improve(rope, step) > near * near && iteration < most_iterations;) {
+    const double small_move = 0.05 * rest_of(rope, step.cord, 0);
+    for (int iteration = 1;
+         improve(rope, step) > small_move * small_move && iteration < most_iterations;) {
         ++iteration;
     }
     for (std::size_t index = 0; index < points.size(); ++index) {
@@ -241,21 +244,17 @@ Particles dangle(const Cord& cord, const Surroundings& surroundings) {
     for (std::size_t index = 1; index < rope.positions.size(); ++index) {
         const Vec3& before = rope.positions[index - 1];
         const double link = rest_of(rope, cord, index - 1);
-        const double rise =
-            surroundings.ground
-                ? std::min((floor_of(static_cast<double>(index),
-                                     std::cmp_greater(index, options.links) ? cord.head_radius
-                                                                            : cord.radii[index],
-                                     rope, cord, surroundings) -
-                            before.y()) /
-                               link,
-                           1.0)
-                : -1;
-        rope.positions[index] =
-            before + (rise > way.y() ? Vec3(level * std::sqrt(std::max(1 - rise * rise, 0.0)) +
-                                            Vec3::UnitY() * rise)
-                                     : way) *
-                         link;
+        Vec3 heading = way;
+        if (surroundings.ground) {
+            const double radius =
+                std::cmp_greater(index, options.links) ? cord.head_radius : cord.radii[index];
+            const double floor =
+                floor_of(static_cast<double>(index), radius, rope, cord, surroundings);
+            if (const double rise = std::min((floor - before.y()) / link, 1.0); rise > way.y()) {
+                heading = level * std::sqrt(std::max(1 - rise * rise, 0.0)) + Vec3::UnitY() * rise;
+            }
+        }
+        rope.positions[index] = before + heading * link;
     }
     return rope;
 }
@@ -267,7 +266,9 @@ void step_physics(Particles& rope, const Cord& cord, const Surroundings& surroun
         rope = lay_out(cord, surroundings, downward(cord.options));
         return;
     }
-    if (!surroundings.to) {
+    // One that was stretched before it was let go stays so.
+    constexpr double stretched = 1.001;
+    if (!surroundings.to && rope.length < stretched * cord.length) {
         reel(rope, cord, surroundings.length);
     }
     take_step(rope, {cord, surroundings});

@@ -63,10 +63,14 @@ struct Simulation {
 
     Surroundings at(double time) const { return solver_input(stage.at(time), origin); }
 
-    Particles at_rest(double time) const {
-        return cord.options.solver == RopeSolver::ik
-                   ? lay_out(cord, at(time), downward(cord.options))
-                   : settle_physics(cord, at(time));
+    /// At the start of the clip for 0, and at its end for 1.
+    Particles at_rest(std::size_t end) const {
+        const Surroundings rest = solver_input(stage.rests[end], stage.rests[end].from);
+        Particles rope = cord.options.solver == RopeSolver::ik
+                             ? lay_out(cord, rest, downward(cord.options))
+                             : settle_physics(cord, rest);
+        carry(rope.positions, at(end == 0 ? 0 : stage.duration));
+        return rope;
     }
 };
 
@@ -165,7 +169,7 @@ PoseKeys play_loop(Particles& rope, const Simulation& simulation) {
 PoseKeys play_once(Particles& rope, const Simulation& simulation) {
     const Stage& stage = simulation.stage;
     const double seconds = std::min(stage.ending.settle, stage.duration);
-    const Pose rest{seconds > 0 ? simulation.at_rest(stage.duration).positions : rope.positions};
+    const Pose rest{seconds > 0 ? simulation.at_rest(1).positions : rope.positions};
     return play(rope, simulation, {seconds, [&](double, const Surroundings& now) {
                                        Pose pose = rest;
                                        carry(pose.points, now);

@@ -11,6 +11,7 @@ struct Stage {
     Ending ending;
     std::vector<Span> jumps; ///< Of its ends.
     std::function<Surroundings(double time)> at;
+    std::array<Surroundings, 2> rests = {}; ///< In which it is settled, first and last.
 };
 
 /// Settles the rope and plays the clip at a fixed step, which no output option changes.

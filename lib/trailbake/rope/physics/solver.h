@@ -12,6 +12,7 @@ struct Capsule {
     Vec3 from;
     Vec3 to;
     double radius = 0;
+    bool is_on_bone = false;
 };
 
 /// All that holds a rope or stands in its way, at one time.
