@@ -165,4 +165,9 @@ Vec3 rest_scale(const Rig& rig, int node) {
     return scale;
 }
 
+Affine space_at_rest(const Rig& rig, int node) {
+    return node == no_node ? Affine::Identity()
+                           : rest_matrix(rig, node).scale(rest_scale(rig, node).cwiseInverse());
+}
+
 } // namespace trailbake

@@ -75,4 +75,7 @@ Affine rest_matrix(const Rig& rig, int node);
 /// makes it true metres, whatever the rig's unit and scale.
 Vec3 rest_scale(const Rig& rig, int node);
 
+/// From the space that make_motion gives for a node to the world, with that node at rest.
+Affine space_at_rest(const Rig& rig, int node);
+
 } // namespace trailbake

@@ -423,7 +423,7 @@ std::string resolve_body(HangOptions& hang, const Scene& scene) {
                                                place_text(capsule.ends[0][1]), capsule.radius)));
     }
     hang.collides_with_body = false;
-    return fmt::format("{}", fmt::join(flags, " "));
+    return join(flags, " ");
 }
 
 std::string resolve_blade(BladeOptions& blade, const Scene& scene) {

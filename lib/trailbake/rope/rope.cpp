@@ -4,7 +4,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/playback/morph.h"
 #include "trailbake/rope/cost.h"
-#include "trailbake/rope/line/hung.h"
 #include "trailbake/rope/line/lines.h"
 #include "trailbake/rope/mesh/material.h"
 #include "trailbake/rope/mesh/rows.h"

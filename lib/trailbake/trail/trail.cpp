@@ -378,9 +378,7 @@ Box culling_box(const Baked& baked, const TrailRequest& request) {
     if (!request.playback.embed || request.space == no_node) {
         return baked.bounds;
     }
-    Affine to_world = rest_matrix(request.rig, request.space);
-    to_world.scale(rest_scale(request.rig, request.space).cwiseInverse());
-    return baked.bounds.transformed(to_world);
+    return baked.bounds.transformed(space_at_rest(request.rig, request.space));
 }
 
 } // namespace

@@ -62,9 +62,10 @@ Cord make_cord(const Hanging& hanging) {
     cord.options.gravity = flattened(options.hang.gravity, options.plane);
     cord.options.wind = flattened(options.hang.wind, options.plane);
     const int links = options.hang.links;
+    const double link_radius = radius_of(hanging.pieces.link);
     for (int index = 0; index <= links; ++index) {
         const double radius = radius_at(options, 1.0 * index / links);
-        cord.radii.push_back(options.link.empty() ? radius : radius_of(hanging.pieces.link));
+        cord.radii.push_back(options.link.empty() ? radius : link_radius);
         // Mass follows the area of a section. Even a point has a cord in it.
         constexpr double thinnest = 0.1;
         const double width =
@@ -73,8 +74,8 @@ Cord make_cord(const Hanging& hanging) {
     }
     const Mesh& end = hanging.pieces.end;
     if (!end.positions.empty() && !options.hang.to && options.hang.solver == RopeSolver::physics) {
-        cord.head = std::max(2 * bounds_of(end.positions).center().y(), radius_of(end));
         cord.head_radius = radius_of(end);
+        cord.head = std::max(2 * bounds_of(end.positions).center().y(), cord.head_radius);
         cord.masses.push_back(cord.masses.back());
         cord.radii.push_back(0);
         cord.widths.push_back(1);
@@ -268,11 +269,6 @@ Strand hung_strand(const Hanging& hanging) {
     add_breaks(strand, {.corners = holders->length.keys});
     return changed(std::move(strand),
                    [longest](Pose pose, double) { return reeled(std::move(pose), longest); });
-}
-
-Affine space_at_rest(const Rig& rig, int node) {
-    return node == no_node ? Affine::Identity()
-                           : rest_matrix(rig, node).scale(rest_scale(rig, node).cwiseInverse());
 }
 
 } // namespace trailbake::rope

@@ -20,7 +20,4 @@ struct Hanging {
 /// In world space.
 Strand hung_strand(const Hanging& hanging);
 
-/// From the space that make_motion gives for a node to the world, with that node at rest.
-Affine space_at_rest(const Rig& rig, int node);
-
 } // namespace trailbake::rope

@@ -17,8 +17,9 @@ namespace {
 std::vector<std::size_t> take_objects(const Document& document) {
     std::vector<std::size_t> stacks;
     for (std::size_t place = 0; place < document.objects.size(); ++place) {
-        stacks.insert(stacks.end(), document.objects[place].record.name == "AnimationStack" ? 1 : 0,
-                      place);
+        if (document.objects[place].record.name == "AnimationStack") {
+            stacks.push_back(place);
+        }
     }
     return stacks;
 }
