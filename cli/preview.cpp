@@ -174,7 +174,9 @@ Command add_preview(CLI::App& app) {
     CLI::App* command = app.add_subcommand(
         "preview", "Show a baked file as an animation, a contact sheet or a web page");
     const auto flags = std::make_shared<PreviewFlags>();
-    command->add_option("FILE", flags->input, "A baked .glb, .gltf, .fbx or .json file")
+    command
+        ->add_option("FILE", flags->input,
+                     "A baked .glb, .gltf, .fbx or .json file, or a character")
         ->type_name("")
         ->required();
     command

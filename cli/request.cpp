@@ -148,7 +148,8 @@ void run_job(Batch& batch, const Job& job) {
     }
     if (std::ranges::count(batch.items, BatchItem::State::empty, &BatchItem::state) ==
         std::ssize(tasks)) {
-        fail("no clip has a strike, so nothing was written. Give a --window FROM:TO");
+        fail("no clip gets a trail, so nothing was written. Follow the notes above, or give a "
+             "--window FROM:TO");
     }
 }
 

@@ -17,10 +17,10 @@ namespace {
 void check_blade(const Scene& scene, std::string_view mesh, std::string_view bone, const Vec3& base,
                  const Vec3& tip, double base_tolerance = 0.005) {
     const FoundBlade blade = find_blade(scene, mesh);
-    INFO(mesh << ": " << blade.base.transpose() << " to " << blade.tip.transpose());
+    INFO(mesh << ": " << blade.line.base.transpose() << " to " << blade.line.tip.transpose());
     CHECK(blade.bone == find_node(scene.rig, bone));
-    CHECK(distance(blade.base, base) < base_tolerance);
-    CHECK(distance(blade.tip, tip) < 0.002);
+    CHECK(distance(blade.line.base, base) < base_tolerance);
+    CHECK(distance(blade.line.tip, tip) < 0.002);
 }
 
 /// Flat triangles along +Y. Each box is its left, bottom, right and top.

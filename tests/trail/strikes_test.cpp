@@ -1,7 +1,9 @@
 #include "support/trails.h"
 #include "trailbake/anim/names.h"
-#include "trailbake/bake/resolve.h"
+#include "trailbake/bake/performance.h"
+#include "trailbake/bake/weapon.h"
 #include "trailbake/core/text.h"
+#include "trailbake/trail/strokes/attack_names.h"
 #include "trailbake/trail/strokes/strikes.h"
 
 #include <array>
@@ -10,15 +12,15 @@
 namespace trailbake::test {
 namespace {
 
-std::vector<Span> strikes_of(const Scene& scene, std::string_view clip, std::string_view flags) {
+std::vector<Span> strikes_of(const Scene& scene, std::string_view clip, std::string_view flags,
+                             bool is_meant = false) {
     Job job = read_request(make_request(Kind::trail, "", flags)).job;
     if (!job.trail.blade.mesh.empty()) {
         resolve_blade(job.trail.blade, scene);
     }
     const Clip& chosen = find_clip(scene.clips, clip);
-    const Resolved resolved = resolve(job, scene, chosen);
-    return find_strikes(scene.rig, prepare_clip(scene.rig, chosen, resolved.edits).clip,
-                        resolved.trail, {});
+    const Performed played = perform(job, {{&chosen}}, scene).clips.front();
+    return find_strikes(scene.rig, played.clip, played.options.trail, {}, is_meant).windows;
 }
 
 /// Whether there is one window round each of these moments, and no other.
@@ -27,7 +29,7 @@ bool windows_hold(const std::vector<Span>& windows, const std::vector<double>& m
                       [](const Span& window, double moment) { return window.contains(moment); });
 }
 
-enum class StickJoint { hips = 1, arm = 2, shin = 5 };
+enum class StickJoint { hips = 1, arm = 2 };
 
 /// A figure whose arm, 0.7 m long, turns about Z.
 Scene stick_figure(const std::vector<TestChannel>& channels) {
@@ -50,21 +52,34 @@ std::vector<Span> figure_strikes(const std::vector<TestChannel>& channels) {
 
 } // namespace
 
-TEST_CASE("A strike is made by the arm, from an upright body", "[trail]") {
-    const std::vector<double> times{0, 0.4, 0.6, 1};
-    const TestChannel swing = joint_turns(StickJoint::arm, times, {60, 60, -60, -60});
+TEST_CASE("A strike is found on a run, and a run, a fall or a flinch is none", "[trail]") {
+    const std::vector<double> times{0, 0.4, 0.6, 0.7, 1.5};
+    const TestChannel swing = joint_turns(StickJoint::arm, times, {60, 60, -60, -60, 60});
     CHECK(figure_strikes({swing}) == std::vector{Span{0.4, 0.6}});
 
-    const TestChannel dash{static_cast<int>(StickJoint::hips),
-                           "translation",
-                           times,
-                           {0, 1, 0, 0, 1, 0, 3, 1, 0, 3, 1, 0}};
-    CHECK(figure_strikes({dash}).empty());
-    CHECK(figure_strikes({dash, swing}) == std::vector{Span{0.4, 0.6}});
-    CHECK(
-        figure_strikes({swing, joint_turns(StickJoint::shin, times, {-45, -45, 45, 45})}).empty());
-    CHECK(figure_strikes({swing, joint_turns(StickJoint::hips, {0, 1}, {90, 90})}).empty());
+    const auto hips = static_cast<int>(StickJoint::hips);
+    const TestChannel run{hips, "translation", {0, 1.5}, {0, 1, 0, 12, 1, 0}};
+    CHECK(figure_strikes({run}).empty());
+    CHECK(figure_strikes({run, swing}) == std::vector{Span{0.4, 0.6}});
+    CHECK(figure_strikes({joint_turns(StickJoint::hips, {0, 0.4, 0.8, 1}, {0, 0, 90, 90}),
+                          {hips, "translation", {0.4, 0.8}, {0, 1, 0, 0, 0.1, 0}}})
+              .empty());
     CHECK(figure_strikes({joint_turns(StickJoint::arm, {0, 0.1, 1}, {0, 60, 60})}).empty());
+}
+
+TEST_CASE("Names are read word by word, and an attack outranks the move that it is made in",
+          "[trail]") {
+    const auto prior = [](const std::string& name) { return attack_prior({&name, 1}); };
+    for (const char* name :
+         {"Jump_Attack", "Rig|SwordSlash", "attack-kick-right", "1HStab", "JAB"}) {
+        CHECK(prior(name) > 0);
+    }
+    for (const char* name : {"Attack_Idle", "Melee_Block", "GetHit", "run", "Sword Walk 02"}) {
+        CHECK(prior(name) < 0);
+    }
+    for (const char* name : {"Take 001", "mixamo.com", "Cutscene", "White", "Stable"}) {
+        CHECK(prior(name) == 0);
+    }
 }
 
 TEST_CASE("A raise is no strike however long the pause, and nor is a recovery", "[trail]") {
@@ -75,7 +90,7 @@ TEST_CASE("A raise is no strike however long the pause, and nor is a recovery", 
 
 TEST_CASE("A T-pose before captured motion is no strike", "[trail]") {
     const Scene scene = load_scene({testdata("cases/tpose.bvh")});
-    const std::vector<Span> strikes = strikes_of(scene, "*", "--bone Hand --width 0.1");
+    const std::vector<Span> strikes = strikes_of(scene, "*", "--bone Hand --width 0.1", true);
     REQUIRE(strikes.size() == 1);
     CHECK(std::abs(strikes[0].from - 0.8) < 0.04);
     CHECK(std::abs(strikes[0].to - 1) < 0.04);
@@ -107,7 +122,7 @@ TEST_CASE("Only the attacks of real characters have strikes", "[.][assets]") {
         {"2H_Melee_Attack_Spinning", {0.3}},
         {"2H_Melee_Attack_Stab", {0.38}},
         {"Dualwield_Melee_Attack_Chop", {0.5}},
-        {"Dualwield_Melee_Attack_Slice", {0.6}},
+        {"Dualwield_Melee_Attack_Slice", {0.6, 0.78}},
         {"Dualwield_Melee_Attack_Stab", {0.38}},
         {"Sword_Attack", {0.4}},
         {"Punch_Cross", {0.2}}};
@@ -118,11 +133,10 @@ TEST_CASE("Only the attacks of real characters have strikes", "[.][assets]") {
           {"mannequin.glb", "--bone DEF-hand.R --width 0.1"}}) {
         const Scene scene = load_scene({asset(character.first)});
         for (const Clip& clip : scene.clips) {
-            // These may swing the arm as hard as an attack does, with no weapon meant to be in it.
-            // The jab is with the other hand.
-            const std::array gestures{"Block_Attack",  "Cheer",    "Spellcast", "Throw",
-                                      "Unarmed_Melee", "Use_Item", "Punch_Jab"};
-            if (std::any_of(gestures.begin(), gestures.end(),
+            // These are attacks with no weapon meant to be in this hand.
+            const std::array gestures{"Block_Attack", "Unarmed_Melee", "Punch_Jab", "Punch_Enter"};
+            if (clip.duration == 0 ||
+                std::any_of(gestures.begin(), gestures.end(),
                             [&](const char* gesture) { return clip.name.starts_with(gesture); })) {
                 continue;
             }

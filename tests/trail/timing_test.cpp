@@ -164,7 +164,7 @@ TEST_CASE("The automatic window is the strike, and pasting it back changes nothi
     CHECK(bake_one(Kind::trail, testdata("hero.glb"), flags + pasted).output.bytes == found.bytes);
 
     const Output run = bake(make_request(Kind::trail, testdata("hero.glb"),
-                                         "--clip Run --bone weapon.r --height 1.1 --window auto"))
+                                         "--clip Run* --bone weapon.r --height 1.1 --window auto"))
                            .at(0);
     CHECK(run.bytes.empty());
     CHECK(mentions(run.notes.at(0), "no strike"));

@@ -12,10 +12,6 @@ Measured gated_error(const Report& report) {
     return {to_micrometres(error.distance), error.time};
 }
 
-bool passes(const Report& report, const Job& job) {
-    return gated_error(report).distance <= job.playback.max_error.value_or(report.gate);
-}
-
 struct Remedy {
     std::string advice;
     std::function<void(Job&)> apply;
@@ -74,7 +70,12 @@ bool mends(const Remedy& remedy, const Job& job, const BakeAgain& bake_again) {
 
 } // namespace
 
-void check_gate(const Effect& effect, const Performance& performance, const BakeAgain& bake_again) {
+bool passes(const Report& report, const Job& job) {
+    return gated_error(report).distance <= job.playback.max_error.value_or(report.gate);
+}
+
+std::string gate_failures(const Effect& effect, const Performance& performance,
+                          const BakeAgain& bake_again) {
     const Job& job = performance.common.job;
     std::vector<std::string> failures;
     double worst = 0;
@@ -93,14 +94,15 @@ void check_gate(const Effect& effect, const Performance& performance, const Bake
         }
     }
     if (failures.empty()) {
-        return;
+        return "";
     }
     const std::vector<Remedy> remedies = possible_remedies(effect, performance);
     const auto remedy = std::ranges::find_if(
         remedies, [&](const Remedy& each) { return mends(each, job, bake_again); });
-    fail("{}. {}To accept it, give --max-error {:.0f}mm", join(failures, "; "),
-         remedy != remedies.end() ? fmt::format("To mend it, {}. ", remedy->advice) : "",
-         std::floor(worst * 1000) + 1);
+    return fmt::format("{}. {}To accept it, give --max-error {:.0f}mm", join(failures, "; "),
+                       remedy != remedies.end() ? fmt::format("To mend it, {}. ", remedy->advice)
+                                                : "",
+                       std::floor(worst * 1000) + 1);
 }
 
 } // namespace trailbake

@@ -7,8 +7,12 @@ namespace trailbake {
 /// Bakes the same clips with other options.
 using BakeAgain = std::function<Effect(const std::function<void(Job&)>& change)>;
 
-/// Throws if any clip is further off than --max-error, or without that than its own gate. The
-/// message names each such clip, and offers a change of options only if that was seen to pass.
-void check_gate(const Effect& effect, const Performance& performance, const BakeAgain& bake_again);
+/// Whether a clip is within --max-error, or without that within its own gate.
+bool passes(const Report& report, const Job& job);
+
+/// Names each clip that does not pass, and offers a change of options only if that was seen to
+/// pass. Empty if they all do.
+std::string gate_failures(const Effect& effect, const Performance& performance,
+                          const BakeAgain& bake_again);
 
 } // namespace trailbake

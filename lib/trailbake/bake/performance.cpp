@@ -8,6 +8,7 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/trail/strokes/attack_names.h"
 #include "trailbake/write/embedding.h"
 
 namespace trailbake {
@@ -69,10 +70,31 @@ void note_other_side(const Rig& rig, int bone) {
     }
 }
 
+/// A file's name speaks only for a clip whose own says nothing.
+std::vector<Expectation> expect_attacks(const Performed& made, const Clip& chosen) {
+    const double prior = attack_prior(made.sources);
+    std::vector<Expectation> parts{
+        {{0, HUGE_VAL}, prior != 0 ? prior : attack_prior(chosen.aliases)}};
+    std::ptrdiff_t leader = -1;
+    for (const BlendReport::Key& key : made.blend.keys) {
+        const std::ptrdiff_t heaviest = std::ranges::max_element(key.weights) - key.weights.begin();
+        if (!made.options.job.motion.blend.then.empty() &&
+            std::exchange(leader, heaviest) != heaviest) {
+            parts.back().span.to = parts.size() > 1 ? key.time : HUGE_VAL;
+            parts.push_back({{key.time, HUGE_VAL}, attack_prior({&made.sources[heaviest], 1})});
+        }
+    }
+    return parts;
+}
+
 Performed perform_clip(Resolved options, const Scene& scene, const Clip& chosen) {
+    if (&chosen == &flight_clip()) {
+        options.trail.flight = std::exchange(options.edits.travel, std::nullopt);
+    }
     Prepared prepared = prepare_clip(scene.rig, chosen, options.edits);
     Performed made{std::move(options), std::move(prepared.clip), {}, std::move(prepared.blend)};
     made.sources = made.blend.clips.empty() ? std::vector{chosen.name} : made.blend.clips;
+    made.options.trail.expectations = expect_attacks(made, chosen);
     const Job& job = made.options.job;
     Clip& clip = made.clip;
     if (made.options.sample_times.empty() || job.smooth.spline) {
@@ -95,9 +117,18 @@ Performed perform_clip(Resolved options, const Scene& scene, const Clip& chosen)
     return made;
 }
 
+/// Whether the user chose the clip by its name, or as the only one, and not by a glob.
+bool is_chosen_by_name(const Clip& clip, const std::vector<std::string>& chosen_by,
+                       const Scene& scene) {
+    return chosen_by.empty() || std::ranges::any_of(chosen_by, [&](const std::string& name) {
+               return name == clip.name ||
+                      (!is_glob(name) && &find_clip(scene.clips, name) == &clip);
+           });
+}
+
 /// Empty if the clip lacks an event, and may be passed over for that.
 std::optional<Resolved> resolve_marked(const Job& job, const Scene& scene, const Clip& clip,
-                                       const std::vector<std::string>& chosen_by) {
+                                       bool is_named) {
     try {
         return resolve(job, scene, clip);
     } catch (const MissingEvent& missing) {
@@ -109,10 +140,7 @@ std::optional<Resolved> resolve_marked(const Job& job, const Scene& scene, const
             fail("there is no event '@{}' in any clip. The events are {}", missing.name,
                  nearest_names(missing.name, std::vector(known.begin(), known.end()), 20));
         }
-        const auto names_it = [&](const std::string& name) {
-            return name == clip.name || (!is_glob(name) && &find_clip(scene.clips, name) == &clip);
-        };
-        if (known.empty() || chosen_by.empty() || std::ranges::any_of(chosen_by, names_it)) {
+        if (known.empty() || is_named) {
             throw;
         }
         note("{}: has no event '@{}', so it gets no {}", clip.name, missing.name,
@@ -123,6 +151,12 @@ std::optional<Resolved> resolve_marked(const Job& job, const Scene& scene, const
 
 } // namespace
 
+const Clip& flight_clip() {
+    static const Clip clip{
+        .name = "Flight", .duration = 1, .track = rest_clip().track, .marked_as_loop = true};
+    return clip;
+}
+
 Performance perform(const Job& job, const Casting& casting, const Scene& scene) {
     Performance performance{scene.rig};
     if (casting.clips.empty()) {
@@ -132,10 +166,12 @@ Performance perform(const Job& job, const Casting& casting, const Scene& scene) 
         const Clip& clip = *casting.clips[index];
         within(fmt::format("clip '{}'", clip.name), [&] {
             const Job& own = casting.clip_jobs.empty() ? job : casting.clip_jobs[index];
-            std::optional<Resolved> options = resolve_marked(own, scene, clip, casting.chosen_by);
+            const bool is_named = is_chosen_by_name(clip, casting.chosen_by, scene);
+            std::optional<Resolved> options = resolve_marked(own, scene, clip, is_named);
             if (!options) {
                 return;
             }
+            options->trail.is_named = is_named;
             if (performance.clips.empty()) {
                 try {
                     performance.common = &own == &job ? *options : resolve(job, scene, clip);
@@ -144,6 +180,7 @@ Performance perform(const Job& job, const Casting& casting, const Scene& scene) 
                 }
             }
             performance.clips.push_back(perform_clip(std::move(*options), scene, clip));
+            performance.clips.back().cast = index;
         });
     }
     if (const std::vector<int>& bones = performance.common.trail.bones;

@@ -11,6 +11,7 @@ struct Performed {
     std::optional<Clip> unkeyed; ///< As it was, if it had to be keyed on frames.
     BlendReport blend;
     std::vector<std::string> sources; ///< The chosen clip, then any that are mixed with it.
+    std::size_t cast = 0;             ///< The chosen clip's place in its Casting.
 };
 
 /// What goes into a kind: the motions of one effect.
@@ -27,6 +28,9 @@ struct Casting {
     std::vector<Job> clip_jobs;
     std::vector<std::string> chosen_by; ///< The names and globs that the user gave for the clips.
 };
+
+/// The clip of a projectile that has none: it loops at rest, and its trail streams behind it.
+const Clip& flight_clip();
 
 /// Resolves the job once for each clip, and makes its edits. A clip that a glob chose, and that
 /// lacks an event which the job names, is left out with a note.

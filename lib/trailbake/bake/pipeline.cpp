@@ -11,9 +11,9 @@
 namespace trailbake {
 namespace {
 
-void check_task(const Effect& effect, const Performance& performance, const Task& task,
-                const Scene& scene) {
-    check_gate(effect, performance, [&](const auto& change) {
+std::string check_task(const Effect& effect, const Performance& performance, const Task& task,
+                       const Scene& scene) {
+    return gate_failures(effect, performance, [&](const auto& change) {
         Job job = task.shared->job;
         Casting casting = task.casting;
         change(job);
@@ -23,6 +23,22 @@ void check_task(const Effect& effect, const Performance& performance, const Task
         in_context(unheard, [&] { again = task.shared->baker(perform(job, casting, scene)); });
         return again;
     });
+}
+
+/// The task without the clips that are past their gate.
+Task without_failures(Task task, const Effect& effect, const Performance& performance) {
+    Casting& casting = task.casting;
+    for (auto report = effect.reports.rbegin(); report != effect.reports.rend(); ++report) {
+        if (!passes(*report, task.shared->job)) {
+            const auto cast =
+                static_cast<std::ptrdiff_t>(performance.clips[report->clip.value_or(0)].cast);
+            casting.clips.erase(casting.clips.begin() + cast);
+            if (!casting.clip_jobs.empty()) {
+                casting.clip_jobs.erase(casting.clip_jobs.begin() + cast);
+            }
+        }
+    }
+    return task;
 }
 
 EffectFile to_effect_file(Effect effect, const Performance& performance) {
@@ -70,7 +86,19 @@ void bake_task(Output& output, std::vector<EffectFile>& effects, const Task& tas
     if (!effect.paths.empty()) {
         write_samples(output, std::move(effect), performance);
     } else if (!effect.reports.empty()) {
-        check_task(effect, performance, task, scene);
+        if (const std::string failures = check_task(effect, performance, task, scene);
+            !failures.empty()) {
+            // One clip does not stop the others, unless the user set the limit.
+            const Job& job = task.shared->job;
+            if (job.playback.max_error ||
+                std::ranges::none_of(effect.reports,
+                                     [&](const Report& report) { return passes(report, job); })) {
+                throw Error(failures);
+            }
+            note("left out: {}", failures);
+            bake_task(output, effects, without_failures(task, effect, performance), scene);
+            return;
+        }
         output.error = std::max(output.error, to_micrometres(worst_report(effect).error.distance));
         output.summary += fmt::format("{}{}{}", effects.empty() ? ", " : "; then ",
                                       task.label.empty() ? "" : task.label + ": ",
@@ -125,8 +153,11 @@ Output run_tasks(std::span<const Task> tasks, const Scene& scene) {
         within_value(task.place, [&] {
             within(label, [&] { within_input(scene, [&] { in_context(context, work); }); });
         });
+        std::set<std::string> said;
         for (const std::string& text : context.notes) {
-            output.notes.push_back(label.empty() ? text : fmt::format("{}: {}", label, text));
+            if (said.insert(text).second) {
+                output.notes.push_back(label.empty() ? text : fmt::format("{}: {}", label, text));
+            }
         }
         output.files_read.insert(output.files_read.end(), context.files.begin(),
                                  context.files.end());

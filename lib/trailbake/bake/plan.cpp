@@ -2,6 +2,7 @@
 
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/output_names.h"
+#include "trailbake/bake/weapon.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/import.h"
@@ -82,10 +83,24 @@ std::vector<Task> plan_files(Job job, const Scene& scene) {
     const KindRow& kind = kind_row(job.kind);
     const bool no_clip =
         kind.poses == KindRow::Poses::alone && scene.clips.empty() && job.clips.empty();
-    const auto clips = no_clip ? std::vector<const Clip*>() : clips_to_bake(job, scene);
-    if (BladeOptions& blade = job.trail.blade; !blade.mesh.empty() || !blade.weapon.file.empty()) {
+    const bool flies =
+        job.kind == Kind::trail && job.motion.travel && job.clips.empty() &&
+        std::ranges::count(scene.clips, 0.0, &Clip::duration) == std::ssize(scene.clips);
+    std::vector<const Clip*> clips;
+    if (flies) {
+        clips = {&flight_clip()};
+    } else if (!no_clip) {
+        clips = clips_to_bake(job, scene);
+    }
+    if (BladeOptions& blade = job.trail.blade;
+        job.kind == Kind::trail && has_blade_to_find(blade)) {
         const std::string name = blade.mesh.empty() ? to_text(blade.weapon.file) : blade.mesh;
-        note("{}: {}", name, resolve_blade(blade, scene));
+        if (name.empty() && (!flies || job.motion.travel->isZero(0))) {
+            fail("say where the blade is, with --blade or --bone. Only a projectile needs neither: "
+                 "a file with no clip, and a --travel that is not 0");
+        }
+        note("{}: {}", name.empty() ? "tail" : name,
+             resolve_blade(blade, scene, job.motion.travel.value_or(Vec3::Zero())));
     }
     if (job.rope.hang.collides_with_body) {
         note("body: {}", resolve_body(job.rope.hang, scene));

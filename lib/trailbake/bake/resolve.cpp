@@ -8,15 +8,10 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/blade.h"
-#include "trailbake/import/import.h"
 #include "trailbake/rope/line/points.h"
 #include "trailbake/rope/physics/body.h"
 
-#include <fmt/ranges.h>
-
 #include <list>
-#include <numbers>
 #include <utility>
 
 namespace trailbake {
@@ -356,27 +351,7 @@ rope::Rigging resolve_rope(RopeOptions& options, const Rig& rig, const Settler& 
     return rigging;
 }
 
-FoundBlade resolve_weapon(const BladeOptions& blade, const Rig& rig) {
-    const int bone = named_node(rig, "--bone", blade.bone);
-    return within("--weapon", [&] {
-        const Path& path = blade.weapon.file;
-        const Scene weapon = read_scene(read_file(path), path);
-        FoundBlade found = within(to_text(path), [&] {
-            return find_weapon_blade(weapon, blade.mesh, socket_matrix(blade.weapon));
-        });
-        found.bone = bone;
-        return found;
-    });
-}
-
 } // namespace
-
-Affine socket_matrix(const WeaponOptions& weapon) {
-    const auto about = [&](int axis) {
-        return Eigen::AngleAxisd(weapon.rotation[axis] * std::numbers::pi / 180, Vec3::Unit(axis));
-    };
-    return to_matrix({weapon.offset, about(2) * about(1) * about(0), Vec3::Constant(weapon.scale)});
-}
 
 double in_seconds(const Time& time, const Clip& clip) {
     if (time.unit == Time::Unit::event) {
@@ -424,20 +399,6 @@ std::string resolve_body(HangOptions& hang, const Scene& scene) {
     }
     hang.collides_with_body = false;
     return join(flags, " ");
-}
-
-std::string resolve_blade(BladeOptions& blade, const Scene& scene) {
-    const FoundBlade found = blade.weapon.file.empty()
-                                 ? within("--blade", [&] { return find_blade(scene, blade.mesh); })
-                                 : resolve_weapon(blade, scene.rig);
-    blade.bone = node_address(scene.rig, found.bone);
-    if (!pastes_safely(blade.bone)) {
-        blade.bone = fmt::format("#{}", scene.rig.nodes[found.bone].number);
-    }
-    blade.base = found.base;
-    blade.tip = found.tip;
-    return fmt::format("{} --base {} --tip {}", format_flag("bone", blade.bone),
-                       fmt::join(found.base, ","), fmt::join(found.tip, ","));
 }
 
 } // namespace trailbake

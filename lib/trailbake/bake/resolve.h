@@ -23,15 +23,8 @@ struct Resolved {
 /// option, but for a MissingEvent.
 Resolved resolve(const Job& given, const Scene& scene, const Clip& clip);
 
-/// Puts the bone, base and tip in place of a job's --blade or --weapon, which no clip changes and
-/// which take a while to measure. Returns them as flags.
-std::string resolve_blade(BladeOptions& blade, const Scene& scene);
-
-/// The same for the capsules of --collide body.
+/// Puts capsules in place of --collide body. Returns them as flags.
 std::string resolve_body(HangOptions& hang, const Scene& scene);
-
-/// From the world of a weapon's file to its bone, in true metres.
-Affine socket_matrix(const WeaponOptions& weapon);
 
 double in_seconds(const Time& time, const Clip& clip);
 

@@ -2,6 +2,7 @@
 
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/output_names.h"
+#include "trailbake/bake/weapon.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
@@ -35,12 +36,12 @@ void override_in_shared_file(Target& target, const RecipeBake& bake, const Scene
             }
         }
         BladeOptions& blade = own.trail.blade;
-        if (!blade.mesh.empty() || !blade.weapon.file.empty()) {
+        if (own.kind == Kind::trail && has_blade_to_find(blade)) {
             if (blade.mesh == bake.job.trail.blade.mesh &&
                 blade.bone == bake.job.trail.blade.bone) {
                 const BladeOptions& found = task.shared->job.trail.blade;
-                std::tie(blade.bone, blade.base, blade.tip) =
-                    std::tie(found.bone, found.base, found.tip);
+                std::tie(blade.bone, blade.base, blade.tip, blade.weapon) =
+                    std::tie(found.bone, found.base, found.tip, found.weapon);
             } else {
                 resolve_blade(blade, scene);
             }
@@ -66,7 +67,9 @@ std::vector<Target> plan_bake(const RecipeBake& bake, const Scene& scene) {
             override_in_shared_file(target, bake, scene);
         } else if (Job own = job_for(bake, *task.casting.clips.front(), target.text);
                    target.text != bake.text) {
-            own.clips = {task.casting.clips.front()->name};
+            if (task.casting.clips.front() != &flight_clip()) {
+                own.clips = {task.casting.clips.front()->name};
+            }
             target.tasks = make_plan(own, scene);
             target.tasks.front().casting.chosen_by = task.casting.chosen_by;
         }

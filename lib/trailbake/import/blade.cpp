@@ -1,16 +1,13 @@
 #include "trailbake/import/blade.h"
 
 #include "trailbake/anim/names.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/geometry.h"
 #include "trailbake/import/parts.h"
 
 namespace trailbake {
 namespace {
-
-/// A vertex with this much of its weight on one bone is rigid. Weights are often stored in a byte.
-constexpr double rigid_weight = 0.99;
 
 /// Exporters key every node, with this much noise on those that do not move.
 constexpr double key_noise = 1e-4;
@@ -69,38 +66,38 @@ int find_weapon_node(const Scene& scene, std::string_view name) {
          nearest_names(rig.nodes[weapon].name, names));
 }
 
-/// The triangles whose corners all follow `node` more than all others together, in its space.
-RigidPart part_held_by(const Primitive& source, int node) {
-    const auto is_held = [&](std::size_t vertex) {
-        constexpr double over_half = 0.501; // Rounding must not decide between two even shares.
-        const Hold hold = heaviest_joint(source, vertex);
-        return source.joints[hold.joint] == node && hold.share > over_half;
-    };
-    RigidPart part{node};
-    for (std::size_t first = 0; first < source.mesh.indices.size(); first += 3) {
-        const auto corners = std::span(source.mesh.indices).subspan(first, 3);
-        if (std::ranges::all_of(corners, is_held)) {
-            for (const std::size_t vertex : corners) {
-                part.points.push_back(source.inverse_binds[heaviest_joint(source, vertex).joint] *
-                                      source.mesh.positions[vertex]);
+/// By the node that they move with.
+using Parts = std::map<int, Triangles>;
+
+Box box_of(const Triangles& points) {
+    Box box;
+    for (const Vec3& point : points) {
+        box.extend(point);
+    }
+    return box;
+}
+
+/// The triangles whose corners all follow one node more than all others together, in its space.
+Parts rigid_parts(const Scene& scene, const std::vector<int>& nodes) {
+    Parts parts;
+    for (const Primitive& source : read_parts(scene, nodes, Detail::shape)) {
+        for (std::size_t first = 0; first < source.mesh.indices.size(); first += 3) {
+            const auto corners = std::span(source.mesh.indices).subspan(first, 3);
+            const std::size_t joint = heaviest_joint(source, corners[0]).joint;
+            const auto is_held = [&](std::size_t vertex) {
+                constexpr double over_half = 0.501; // Rounding must not decide between even shares.
+                const Hold hold = heaviest_joint(source, vertex);
+                return source.joints[hold.joint] == source.joints[joint] && hold.share > over_half;
+            };
+            if (std::ranges::all_of(corners, is_held)) {
+                for (const std::size_t vertex : corners) {
+                    parts[source.joints[joint]].push_back(source.inverse_binds[joint] *
+                                                          source.mesh.positions[vertex]);
+                }
             }
         }
     }
-    return part;
-}
-
-/// The one node that all of a mesh follows. The mesh must have a triangle.
-int only_holder(const Primitive& part) {
-    const int node = part.joints[heaviest_joint(part, part.mesh.indices.front()).joint];
-    for (const std::size_t vertex : part.mesh.indices) {
-        const Hold hold = heaviest_joint(part, vertex);
-        if (part.joints[hold.joint] != node || hold.share < rigid_weight) {
-            fail(
-                "its mesh is not skinned wholly to one bone, so it is not a rigid weapon. Name the "
-                "weapon's own mesh or its bone, or give --bone, --base and --tip");
-        }
-    }
-    return node;
+    return parts;
 }
 
 bool leaves_rest(const Track& track, const Transform& rest, double metres_per_unit) {
@@ -128,52 +125,105 @@ bool rides_on_parent(const Scene& scene, int index) {
     });
 }
 
-/// Moves a part that is not skinned up the tree, as far as `top` if nothing on the way moves.
-void lift_part(const Scene& scene, RigidPart& part, int top) {
-    while (part.node != top && rides_on_parent(scene, part.node)) {
-        const int parent = scene.rig.nodes[part.node].parent;
-        const Affine to_parent =
-            rest_matrix(scene.rig, parent).inverse() * rest_matrix(scene.rig, part.node);
-        for (Vec3& point : part.points) {
-            point = to_parent * point;
+/// Moves the parts of `meshes` that are not skinned up the tree, as far as `top` if nothing on the
+/// way moves. All parts come out in metres.
+Parts joined_parts(const Scene& scene, const Parts& parts, const std::vector<int>& meshes,
+                   int top) {
+    const Rig& rig = scene.rig;
+    Parts joined;
+    for (const auto& [own, points] : parts) {
+        int node = own;
+        while (std::ranges::count(meshes, own) > 0 && node != top && rides_on_parent(scene, node)) {
+            node = rig.nodes[node].parent;
         }
-        part.node = parent;
+        Affine lift = node == own ? Affine::Identity()
+                                  : rest_matrix(rig, node).inverse() * rest_matrix(rig, own);
+        lift.prescale(rest_scale(rig, node));
+        for (const Vec3& point : points) {
+            joined[node].push_back(lift * point);
+        }
     }
+    return joined;
 }
 
-void join_part(RigidPart& whole, const RigidPart& part, const Rig& rig) {
-    if (whole.node != no_node && whole.node != part.node) {
-        fail("its parts move apart, with '{}' and '{}'. Name one mesh",
-             node_address(rig, whole.node), node_address(rig, part.node));
+/// The node of the part that is most of the weapon.
+int main_part(const Parts& parts, const Rig& rig) {
+    const auto length = [](const auto& part) { return box_of(part.second).sizes().norm(); };
+    const auto longest = std::ranges::max_element(parts, {}, length);
+    double total = 0;
+    std::vector<std::string> others;
+    for (const auto& part : parts) {
+        total += length(part);
+        if (part.first != longest->first) {
+            others.push_back(rig.nodes[part.first].name);
+        }
     }
-    whole.node = part.node;
-    whole.points.insert(whole.points.end(), part.points.begin(), part.points.end());
+    if (parts.empty() || total > 1.5 * length(*longest)) {
+        fail("its parts move apart, so it is not a rigid weapon. Name the weapon's own mesh or its "
+             "bone, or give --bone, --base and --tip");
+    }
+    if (!others.empty()) {
+        note("the blade leaves out what moves with {}", nearest_names("", others));
+    }
+    return longest->first;
 }
 
-/// The meshes at `weapon` as one, in the space of the node that they all move with.
-RigidPart own_meshes(const Scene& scene, int weapon, const std::vector<int>& nodes) {
-    RigidPart whole;
-    for (const Primitive& mesh : read_parts(scene, nodes, Detail::shape)) {
-        if (mesh.mesh.indices.empty()) {
-            continue;
+/// Each node's triangles in the world, at rest.
+Parts world_parts(const Scene& scene, const std::vector<int>& nodes) {
+    Parts parts;
+    for (const Primitive& part : read_parts(scene, nodes, Detail::shape)) {
+        const std::vector<Vec3> points = rest_points(scene.rig, part);
+        for (const std::size_t vertex : part.mesh.indices) {
+            parts[part.node].push_back(points[vertex]);
         }
-        RigidPart part = part_held_by(mesh, only_holder(mesh));
-        if (std::ranges::count(nodes, part.node) > 0) {
-            lift_part(scene, part, scene.rig.nodes[weapon].parent);
-        }
-        join_part(whole, part, scene.rig);
     }
-    return whole;
+    if (parts.empty()) {
+        fail("there is no mesh to measure. Export the mesh as glTF, FBX or OBJ");
+    }
+    return parts;
 }
 
-/// What all the file's skins have on one bone.
-RigidPart weighted_faces(const Scene& scene, int bone) {
-    RigidPart whole;
-    for (const Primitive& mesh : read_parts(scene, nodes_with_meshes(scene.rig), Detail::shape)) {
-        join_part(whole, part_held_by(mesh, bone), scene.rig);
+/// Whether a part is a plane or a cube that is broader than the others are long.
+bool is_backdrop(const Parts& parts, int node) {
+    Box others;
+    for (const auto& part : parts) {
+        if (part.first != node) {
+            others.extend(box_of(part.second));
+        }
     }
-    if (whole.points.empty()) {
-        fail_without_mesh(scene.rig, bone);
+    Vec3 sizes = box_of(parts.at(node)).sizes();
+    std::sort(sizes.begin(), sizes.end());
+    constexpr std::size_t cube_corners = 36;
+    return !others.isEmpty() && sizes[1] > others.sizes().maxCoeff() &&
+           (sizes[0] < sizes[1] / 1000 || parts.at(node).size() <= cube_corners);
+}
+
+/// The part nearest to the origin, with all that touch it or each other, or nearly so.
+Triangles without_strays(const Parts& parts, const Rig& rig) {
+    std::vector<std::pair<int, Box>> apart;
+    std::vector<std::string> strays;
+    for (const auto& part : parts) {
+        is_backdrop(parts, part.first) ? void(strays.push_back(rig.nodes[part.first].name))
+                                       : void(apart.emplace_back(part.first, box_of(part.second)));
+    }
+    Triangles whole;
+    Box reached(Vec3::Zero(), Vec3::Zero());
+    while (!apart.empty()) {
+        const auto gap = [&](const auto& part) { return reached.exteriorDistance(part.second); };
+        const auto next = std::ranges::min_element(apart, {}, gap);
+        const double size = std::max(reached.sizes().norm(), next->second.sizes().norm());
+        if (whole.empty() || gap(*next) < size / 4) {
+            reached = whole.empty() ? next->second : reached.merged(next->second);
+            std::ranges::copy(parts.at(next->first), std::back_inserter(whole));
+        } else {
+            strays.push_back(rig.nodes[next->first].name);
+        }
+        apart.erase(next);
+    }
+    if (!strays.empty()) {
+        note(
+            "the blade leaves out {}, as no part of the weapon. To choose a mesh, add --blade NAME",
+            nearest_names("", strays));
     }
     return whole;
 }
@@ -184,46 +234,48 @@ bool is_collider_name(std::string_view name) {
            name.starts_with("UCP_");
 }
 
-Vec3 in_tenths_of_millimetres(const Vec3& point) {
-    return (point * 1e4).array().round() / 1e4 + 0.0; // Adding 0 turns -0 into 0.
-}
-
 } // namespace
 
 FoundBlade find_blade(const Scene& scene, std::string_view name) {
     const int weapon = find_weapon_node(scene, name);
     return within(fmt::format("'{}'", name), [&] {
         const std::vector<int> nodes = meshes_at(scene.rig, weapon);
-        RigidPart whole =
-            nodes.empty() ? weighted_faces(scene, weapon) : own_meshes(scene, weapon, nodes);
-        const Vec3 metres = rest_scale(scene.rig, whole.node == no_node ? weapon : whole.node);
-        for (Vec3& point : whole.points) {
-            point = point.cwiseProduct(metres);
+        Parts parts = rigid_parts(scene, nodes.empty() ? nodes_with_meshes(scene.rig) : nodes);
+        if (nodes.empty()) {
+            std::erase_if(parts, [&](const auto& part) { return part.first != weapon; });
+            if (parts.empty()) {
+                fail_without_mesh(scene.rig, weapon);
+            }
         }
-        const BladeLine line = measure_blade(whole);
-        return FoundBlade{whole.node, in_tenths_of_millimetres(line.base),
-                          in_tenths_of_millimetres(line.tip)};
+        parts = joined_parts(scene, parts, nodes, scene.rig.nodes[weapon].parent);
+        const int bone = main_part(parts, scene.rig);
+        return FoundBlade{bone, measure_blade(parts.at(bone)).line};
     });
 }
 
-FoundBlade find_weapon_blade(const Scene& weapon, std::string_view name, const Affine& socket) {
+BladeShape measure_weapon(const Scene& weapon, std::string_view name) {
     const Rig& rig = weapon.rig;
     std::vector<int> nodes =
         name.empty() ? nodes_with_meshes(rig) : meshes_at(rig, find_weapon_node(weapon, name));
     std::erase_if(nodes, [&](int node) { return is_collider_name(rig.nodes[node].name); });
-    if (nodes.empty()) {
-        fail("there is no mesh to measure. Export the weapon's mesh as glTF, FBX or OBJ");
-    }
-    RigidPart whole;
-    for (const Primitive& part : read_parts(weapon, nodes, Detail::shape)) {
-        const std::vector<Vec3> points = rest_points(rig, part);
-        for (const std::size_t vertex : part.mesh.indices) {
-            whole.points.push_back(points[vertex]);
+    return measure_blade(without_strays(world_parts(weapon, nodes), rig));
+}
+
+FoundBlade find_tail(const Scene& scene, const Vec3& travel) {
+    const Parts parts = world_parts(scene, nodes_with_meshes(scene.rig));
+    const Quat frame = rotation_between(Vec3::UnitZ(), travel.normalized());
+    Box box;
+    for (const auto& part : parts) {
+        for (const Vec3& point : part.second) {
+            box.extend(frame.conjugate() * point);
         }
     }
-    const BladeLine line = measure_blade(whole);
-    return {no_node, in_tenths_of_millimetres(socket * line.base),
-            in_tenths_of_millimetres(socket * line.tip)};
+    const int bone = parts.begin()->first;
+    const Affine to_bone =
+        space_at_rest(scene.rig, bone).inverse() * to_matrix({.rotation = frame});
+    const Vec3 tail(box.center().x(), box.center().y(), box.min().z());
+    const Vec3 half = Vec3::UnitY() * box.sizes().head<2>().maxCoeff() / 2;
+    return {bone, {to_bone * (tail - half), to_bone * (tail + half)}};
 }
 
 } // namespace trailbake

@@ -1,25 +1,27 @@
 #pragma once
 
+#include "trailbake/import/geometry.h"
 #include "trailbake/import/scene.h"
 
 namespace trailbake {
 
 /// A blade in the terms of --bone, --base and --tip: along the bone's axes, in true metres at rest.
-/// Offsets are whole tenths of a millimetre, so the printed numbers give the same bake.
 struct FoundBlade {
     int bone = no_node;
-    Vec3 base = Vec3::Zero();
-    Vec3 tip = Vec3::Zero();
+    BladeLine line;
 };
 
 /// Measures the weapon that `name` stands for: a node's mesh, a mesh by its own name, the meshes
 /// below a node, or else the vertices that are weighted to a bone. The bone is the one that it is
 /// skinned to; else its parent; or the node itself if a clip moves it on that parent.
-/// Throws if there is no mesh, or if it bends with several bones.
+/// Small parts that move apart are left out. Throws if there is no mesh, or if much of it bends.
 FoundBlade find_blade(const Scene& scene, std::string_view name);
 
 /// Measures a file that holds a weapon alone, or the part of it that `name` stands for if that is
-/// not empty. `socket` maps the file's world to the bone's space. The result's `bone` is no_node.
-FoundBlade find_weapon_blade(const Scene& weapon, std::string_view name, const Affine& socket);
+/// not empty, in the file's world. A backdrop or a mesh far from the rest is left out.
+BladeShape measure_weapon(const Scene& weapon, std::string_view name);
+
+/// Of a file that is one projectile: a line across the end that is last when it flies at `travel`.
+FoundBlade find_tail(const Scene& scene, const Vec3& travel);
 
 } // namespace trailbake

@@ -38,13 +38,13 @@ Vec3 snapped(const Vec3& axis) {
 
 /// The direction in which the surface spreads most. Weighing by area makes it independent of how
 /// finely the hilt is modelled.
-Vec3 long_axis(const RigidPart& weapon) {
+Vec3 long_axis(const Triangles& weapon) {
     double area = 0;
     Vec3 sum = Vec3::Zero();
     Mat3 moments = Mat3::Zero();
-    for (std::size_t first = 0; first < weapon.points.size(); first += 3) {
+    for (std::size_t first = 0; first < weapon.size(); first += 3) {
         Mat3 corners;
-        corners << weapon.points[first], weapon.points[first + 1], weapon.points[first + 2];
+        corners << weapon[first], weapon[first + 1], weapon[first + 2];
         const Vec3 side = corners.col(1) - corners.col(0);
         const double weight = side.cross(corners.col(2) - corners.col(0)).norm();
         const Vec3 total = corners.rowwise().sum();
@@ -93,11 +93,11 @@ void cut_edge(Profile& profile, const Vec3& from, const Vec3& to) {
     }
 }
 
-Profile make_profile(const RigidPart& weapon, const Vec3& axis) {
+Profile make_profile(const Triangles& weapon, const Vec3& axis) {
     Profile profile{rotation_between(Vec3::UnitY(), axis)};
     Box bounds;
-    profile.points.reserve(weapon.points.size());
-    for (const Vec3& point : weapon.points) {
+    profile.points.reserve(weapon.size());
+    for (const Vec3& point : weapon) {
         bounds.extend(profile.points.emplace_back(profile.frame.conjugate() * point));
     }
     profile.low = bounds.min().y();
@@ -156,39 +156,52 @@ bool is_shorter(std::size_t sections, double share) {
 
 bool points_backwards(const Profile& profile) {
     const double behind = -profile.low;
-    if (std::min(behind, profile.high) < centred * std::max(behind, profile.high)) {
-        return behind > profile.high;
-    }
-    const auto bulge = find_bulge(profile, 0, median_width(profile, 0, section_count), bulge_edge);
+    const double nearer = std::min(behind, profile.high) / std::max(behind, profile.high);
+    const bool by_origin = nearer < centred && behind > profile.high;
+    const double plain = median_width(profile, 0, section_count);
+    const auto bulge = find_bulge(profile, 0, plain, bulge_edge);
     if (!bulge) {
-        return false;
+        return by_origin;
     }
     // A guard is at the end that is held, and a head at the other.
     const bool is_guard =
         is_shorter(bulge->end - bulge->first, longest_guard) &&
         !is_shorter(std::min(bulge->first, section_count - bulge->end), shortest_grip);
-    return is_guard == (bulge->widest > section_count / 2);
+    // An axe may be held close below its head, which is far larger than any pommel.
+    const bool is_near_head = !is_guard && nearer > 0.2 &&
+                              profile.widths[bulge->widest] > 3 * plain &&
+                              (profile.height(bulge->widest) > 0) == by_origin;
+    return nearer >= centred || is_near_head ? is_guard == (bulge->widest > section_count / 2)
+                                             : by_origin;
 }
 
 /// Where the striking part begins.
 struct Shoulder {
     std::size_t section = 0;
-    bool is_head = false; ///< Whether a shaft lies below it.
+    bool is_head = false;       ///< Whether a shaft lies below it.
+    std::size_t handle_end = 0; ///< Below the guard or the head.
 };
 
 Shoulder find_shoulder(const Profile& profile) {
     const std::size_t grip = std::min(profile.first_above(0), section_count / 2);
     const std::size_t middle = (grip + section_count) / 2;
-    const auto guard =
-        find_bulge(profile, grip, median_width(profile, middle, section_count), bulge_edge);
-    if (guard && guard->end <= middle) {
-        return {guard->end};
+    // The origin may be in the middle of the blade, so a short guard counts behind it too.
+    const auto pommel = static_cast<std::size_t>(shortest_grip * section_count);
+    for (const std::size_t from : {grip, std::min(grip, pommel)}) {
+        const auto guard =
+            find_bulge(profile, from, median_width(profile, middle, section_count), bulge_edge);
+        if (guard && guard->end <= middle &&
+            (from == grip ||
+             (guard->first > from && is_shorter(guard->end - guard->first, longest_guard)))) {
+            return {guard->end, false, guard->first};
+        }
     }
     // A head's lowest horn or barb is far narrower than its middle.
     constexpr double head_edge = 0.2;
     const auto head =
         find_bulge(profile, grip, median_width(profile, 0, section_count / 2), head_edge);
-    return head && head->end > middle ? Shoulder{head->first, head->first > grip} : Shoulder{grip};
+    return head && head->end > middle ? Shoulder{head->first, head->first > grip, head->first}
+                                      : Shoulder{grip, false, section_count / 2};
 }
 
 /// In the frame. A section in a gap between two parts has no centre, and lies on the axis.
@@ -231,7 +244,7 @@ std::optional<BladeLine> side_blade(const Profile& profile, const Vec3& neck, do
 }
 
 /// Along the weapon, toward the end that strikes.
-Profile forward_profile(const RigidPart& weapon) {
+Profile forward_profile(const Triangles& weapon) {
     const Vec3 axis = long_axis(weapon);
     Profile profile = make_profile(weapon, axis);
     if (points_backwards(profile)) {
@@ -250,9 +263,32 @@ Profile forward_profile(const RigidPart& weapon) {
                : make_profile(weapon, snapped(profile.frame * shaft.normalized()));
 }
 
+/// In the frame. The hand is at the origin's height, as far as the handle has room for it there.
+Affine grip_frame(const Profile& profile, const Shoulder& shoulder) {
+    const std::size_t room = std::min(shoulder.handle_end / 2, section_count / 16);
+    // An origin high on a shaft is only the middle of the model.
+    const std::size_t origin = profile.first_above(0);
+    const std::size_t held =
+        shoulder.is_head && 2 * origin > shoulder.handle_end ? shoulder.handle_end / 4 : origin;
+    const Vec3 centre = section_centre(profile, std::clamp(held, room, shoulder.handle_end - room));
+    const auto aside = [&](const Vec3& point) {
+        return narrow(Vec3(point.x() - centre.x(), 0, point.z() - centre.z()));
+    };
+    // The edge is the way that a guard or a head reaches farthest.
+    Box sides;
+    for (const Vec3& point : profile.points) {
+        sides.extend(aside(point));
+    }
+    Eigen::Index widest = 0;
+    sides.sizes().maxCoeff(&widest);
+    const bool is_backward = -sides.min()[widest] > widening * sides.max()[widest];
+    return to_matrix(
+        {centre, rotation_from_axes(Vec3::UnitY(), Vec3::Unit(widest) * (is_backward ? -1 : 1))});
+}
+
 } // namespace
 
-BladeLine measure_blade(const RigidPart& weapon) {
+BladeShape measure_blade(const Triangles& weapon) {
     const Profile profile = forward_profile(weapon);
     const Shoulder shoulder = find_shoulder(profile);
     const double depth = profile.high - profile.height(section_count - 1);
@@ -264,7 +300,9 @@ BladeLine measure_blade(const RigidPart& weapon) {
     base.y() = profile.height(shoulder.section);
     const BladeLine line = (shoulder.is_head ? side_blade(profile, base, depth) : std::nullopt)
                                .value_or(BladeLine{base, tip});
-    return {profile.frame * line.base, profile.frame * line.tip};
+    return {{profile.frame * line.base, profile.frame * line.tip},
+            to_matrix({.rotation = profile.frame}) * grip_frame(profile, shoulder),
+            profile.high - profile.low};
 }
 
 } // namespace trailbake

@@ -1,25 +1,29 @@
 #pragma once
 
-#include "trailbake/anim/rig.h"
+#include "trailbake/core/math.h"
 
 #include <vector>
 
 namespace trailbake {
-
-/// Triangles that move as one with a node of the rig.
-struct RigidPart {
-    int node = no_node;       ///< The points are in its space.
-    std::vector<Vec3> points; ///< Three for each triangle.
-};
 
 struct BladeLine {
     Vec3 base;
     Vec3 tip;
 };
 
-/// The striking part of a weapon that is held near the origin: from the guard, or else from where
-/// the shaft widens into a head, or else from the grip, to the far end of its long axis. A blade
-/// that stands out to one side, as a scythe's does, runs from the shaft out to its point.
-BladeLine measure_blade(const RigidPart& weapon);
+struct BladeShape {
+    /// From the guard, or else from where the shaft widens into a head, or else from the origin, to
+    /// the far end of the long axis. A scythe's runs from the shaft out to its point.
+    BladeLine line;
+    /// On the handle, with +Y toward that end and +X toward the cutting edge.
+    Affine grip = Affine::Identity();
+    double length = 0; ///< Of the whole weapon.
+};
+
+/// Three points for each triangle.
+using Triangles = std::vector<Vec3>;
+
+/// Of a weapon that is held near the origin.
+BladeShape measure_blade(const Triangles& weapon);
 
 } // namespace trailbake

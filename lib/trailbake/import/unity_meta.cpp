@@ -100,6 +100,40 @@ Clip pose_at(const Clip& take, double time) {
     return pose;
 }
 
+/// Unity stores a string, an integer and a float with each event. These are the ones that are set.
+std::vector<std::string> arguments_of(const YAML::Node& event) {
+    std::vector<std::string> arguments{yaml_text(event, "data"), yaml_text(event, "intParameter"),
+                                       yaml_text(event, "floatParameter")};
+    std::erase_if(arguments, [](const std::string& text) { return text.empty() || text == "0"; });
+    return arguments;
+}
+
+/// Each event under its function's name, and as NAME=VALUE if that function ever has an argument.
+void add_unity_events(Clip& clip, const YAML::Node& events) {
+    std::set<std::string> take_arguments;
+    for (const YAML::Node& event : events) {
+        if (!arguments_of(event).empty()) {
+            take_arguments.insert(yaml_text(event, "functionName"));
+        }
+    }
+    for (const YAML::Node& event : events) {
+        const double share = yaml_number(event, "time");
+        const std::string name = yaml_text(event, "functionName");
+        std::vector<std::string> arguments = arguments_of(event);
+        if (arguments.empty() && take_arguments.contains(name)) {
+            arguments = {"0"};
+        }
+        if (!name.empty()) {
+            within(fmt::format("{}: time {:g} is a share of the clip", line_of(event), share), [&] {
+                add_event(clip, {name, share * clip.duration});
+                for (const std::string& argument : arguments) {
+                    add_event(clip, {fmt::format("{}={}", name, argument), share * clip.duration});
+                }
+            });
+        }
+    }
+}
+
 Clip read_slice(const Scene& scene, const YAML::Node& entry) {
     const Clip& take = find_take(scene, entry);
     const Span range = slice_range(take, entry);
@@ -113,15 +147,7 @@ Clip read_slice(const Scene& scene, const YAML::Node& entry) {
     clip.aliases.clear();
     clip.start = take.start + range.from;
     clip.marked_as_loop = yaml_number(entry, "loopTime", 0) != 0;
-    for (const YAML::Node& event : yaml_list(entry, "events")) {
-        const double share = yaml_number(event, "time");
-        const std::string name = yaml_text(event, "functionName");
-        if (!name.empty()) {
-            within(fmt::format("{}: time {:g} is a share of the clip", line_of(event), share), [&] {
-                add_event(clip, {name, share * clip.duration});
-            });
-        }
-    }
+    add_unity_events(clip, yaml_list(entry, "events"));
     return clip;
 }
 

@@ -1,5 +1,9 @@
 #include "trailbake/playback/skinned.h"
 
+#include "trailbake/playback/decode.h"
+
+#include <map>
+
 namespace trailbake {
 namespace {
 
@@ -81,6 +85,32 @@ void add_track(Animation& animation, const JointKeys& keys) {
         track.times.push_back(narrow(key.time));
         animation.keys.push_back(narrow_key(key.value));
     }
+}
+
+void hold_still(Animation& animation, std::span<const Span> holds) {
+    if (holds.empty()) {
+        return;
+    }
+    Animation held{animation.name, animation.duration};
+    for (std::size_t joint = 0; joint < animation.tracks.size(); ++joint) {
+        std::map<double, double> shown; // For each new key, the time whose pose it has.
+        for (const double time : animation.tracks[joint].times) {
+            shown[time] = time;
+        }
+        for (const Span& hold : holds) {
+            const double from = narrow(hold.from);
+            shown.erase(shown.lower_bound(from - step_margin / 2),
+                        shown.upper_bound(hold.to + step_margin));
+            shown[from] = shown[narrow(hold.to - 2 * step_margin)] = from;
+            shown[narrow(hold.to)] = hold.to;
+        }
+        JointKeys keys;
+        for (const auto& key : shown) {
+            keys.push_back({key.first, decode_joint(animation, joint, key.second)});
+        }
+        add_track(held, without_holds(keys));
+    }
+    animation = std::move(held);
 }
 
 } // namespace trailbake

@@ -18,4 +18,7 @@ JointKeys without_holds(const JointKeys& keys);
 /// Adds the next joint's track.
 void add_track(Animation& animation, const JointKeys& keys);
 
+/// Keeps each joint where it is at the start of each of `holds`, and then steps it to their end.
+void hold_still(Animation& animation, std::span<const Span> holds);
+
 } // namespace trailbake

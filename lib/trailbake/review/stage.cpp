@@ -3,6 +3,7 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/draft.h"
 #include "trailbake/bake/resolve.h"
+#include "trailbake/bake/weapon.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/import.h"
@@ -121,7 +122,8 @@ void add_skeleton_if_bare(PlayedFile& file) {
     }
 }
 
-void add_weapon(PlayedFile& whole, const Rig& holder, int offset, const BladeOptions& blade) {
+void add_weapon(PlayedFile& whole, const Scene& scene, int offset, BladeOptions blade) {
+    const Rig& holder = scene.rig;
     if (blade.bone.empty()) {
         fail("--weapon needs a bone to hang from. Add --bone");
     }
@@ -132,6 +134,7 @@ void add_weapon(PlayedFile& whole, const Rig& holder, int offset, const BladeOpt
     if (weapon.parts.empty()) {
         fail("--weapon: {} has no mesh. Name the weapon's own file", to_text(path));
     }
+    resolve_blade(blade, scene);
     graft(whole, weapon, bone + offset, {in_metres(holder, bone), socket_matrix(blade.weapon)});
 }
 
@@ -172,14 +175,18 @@ int add_whole_file(PlayedFile& whole, const PlayedFile& file) {
     return offset;
 }
 
-void check_stage_flags(const Settings& flags, bool has_own_character) {
+void check_stage_flags(const Settings& flags, bool has_own_character, bool is_baked) {
     for (const auto& flag : flags) {
         const std::string& name = flag.first;
-        const bool of_weapon = name.starts_with("weapon") || name == "bone";
+        const bool of_weapon = name.starts_with("weapon") || name == "bone" || name == "grip";
         if (of_weapon && !flags.contains("weapon")) {
             fail("--{} has no effect without --weapon", name);
         }
-        if (!flags.contains("input") && !(of_weapon && has_own_character)) {
+        if (name == "input" && !is_baked) {
+            fail("--character goes with a baked file, and trailbake did not make this one. Leave "
+                 "it out");
+        }
+        if (is_baked && !flags.contains("input") && !(of_weapon && has_own_character)) {
             fail("--{} has no effect without --character", name);
         }
     }
@@ -189,26 +196,27 @@ void check_stage_flags(const Settings& flags, bool has_own_character) {
 
 PlayedFile stage_file(PlayedFile file, const Settings& flags) {
     const bool embedded = is_embedded(*file.metadata);
-    check_stage_flags(flags, embedded);
-    if (embedded) {
+    const std::vector<BakedClip> baked = baked_clips(*file.metadata);
+    check_stage_flags(flags, embedded, !baked.empty());
+    Job job = baked.empty() ? read_request({Kind::trail, flags}).job : Job();
+    if (baked.empty() && !flags.empty()) {
+        job.import.input = file.scene.path;
+        file = play_model(load_scene(job.import));
+    }
+    if (embedded || baked.empty()) {
         add_skeleton_if_bare(file);
     }
     if (flags.empty()) {
         return file;
     }
-    const std::vector<BakedClip> baked = baked_clips(*file.metadata);
-    if (baked.empty()) {
-        fail("{}: trailbake did not make this, so it has no character. Give a baked file",
-             to_text(file.scene.path));
-    }
-    const Job job = recorded_job(baked.front(), flags);
+    job = baked.empty() ? job : recorded_job(baked.front(), flags);
     PlayedFile whole{.scene = {file.scene.path}, .metadata = file.metadata};
-    Rig holder = file.scene.rig;
+    Scene holder = file.scene;
     int offset = 0;
     if (flags.contains("input")) {
         PlayedFile character = play_model(load_scene(job.import));
         add_skeleton_if_bare(character);
-        holder = character.scene.rig;
+        holder = character.scene;
         offset = add_character(whole, std::move(file), character, job, flags);
     } else {
         offset = add_whole_file(whole, file);

@@ -35,7 +35,7 @@ constexpr std::array<Rung, 11> ladder{{{12},
 
 /// Whether a clip is so near the truth that a skin may have fewer than the usual joints.
 bool is_flawless(const StripClip& clip, const StripErrors& errors) {
-    return errors.worst().distance <= clip.size / 42 && errors.edge_p99 <= clip.size / 100;
+    return errors.worst().distance <= clip.size / 42 && errors.edge_p99 <= clip.size / 110;
 }
 
 /// What all the skins that are tried share.

@@ -9,6 +9,8 @@
 namespace trailbake {
 
 enum class TrailProfile { ribbon, cross };
+enum class Grip { automatic };
+enum class Thrust { automatic, on, off };
 enum class TrailUv { age, stretch, repeat };
 
 /// A weapon in a file of its own, and the socket that it hangs from on the bone.
@@ -17,6 +19,8 @@ struct WeaponOptions {
     Vec3 offset = Vec3::Zero();   ///< Metres along the bone's axes.
     Vec3 rotation = Vec3::Zero(); ///< Degrees about the bone's X, then its Y, then its Z.
     double scale = 1;
+    std::optional<double> length; ///< Of the whole weapon, in place of `scale`.
+    std::optional<Grip> grip;     ///< From the bone's fingers, in place of `offset` and `rotation`.
 };
 
 /// The line that is swept. Offsets follow the bone's axes, and are true metres in the rest pose.
@@ -64,6 +68,7 @@ struct LookOptions {
     std::optional<TrailUv> uv; ///< By default by age, but stretched over a moving trail's windows.
     std::optional<double> tile_length;
     Path texture;
+    Thrust thrust = Thrust::automatic; ///< Whether a strike gets a streak.
 };
 
 struct TrailOptions {

@@ -20,6 +20,12 @@ struct Timing {
     bool has_windows() const { return find_windows || !windows.empty(); }
 };
 
+/// What names say of a part of a clip.
+struct Expectation {
+    Span span;
+    double prior = 0; ///< The log odds that it is an attack.
+};
+
 /// TrailOptions for one clip.
 struct TrailSetup {
     BladeOptions blade;
@@ -27,6 +33,11 @@ struct TrailSetup {
     Timing timing;
     LookOptions look;
     bool has_streak = false; ///< Whether the mesh has fins at the tip, for a thrust in any clip.
+    bool is_named = true;    ///< Whether the user chose this very clip, and so means it to strike.
+    /// The whole clip, and then each step of a sequence.
+    std::vector<Expectation> expectations{{{0, HUGE_VAL}}};
+    /// Of a projectile: the velocity that its trail shows, while the engine does the moving.
+    std::optional<Vec3> flight;
 };
 
 /// A blade narrows toward its tip, whose path is the one that the eye follows.

@@ -1,5 +1,6 @@
 #include "trailbake/trail/trail.h"
 
+#include "trailbake/anim/holds.h"
 #include "trailbake/anim/jumps.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
@@ -14,6 +15,11 @@
 namespace trailbake {
 namespace {
 
+/// What keeps one clip from having a trail, while others may have theirs.
+struct ClipFailure : Error {
+    using Error::Error;
+};
+
 /// When one clip draws.
 struct Strikes {
     const Clip* clip = nullptr;
@@ -27,8 +33,8 @@ std::vector<Span> find_cuts(const BladeMotion& blade, const Timing& timing, bool
     std::vector<Span> cuts = timing.no_cuts ? std::vector<Span>() : find_jumps(blade, moves);
     for (const Span& cut : timing.cuts) {
         if (cut.from >= blade.motion.duration) {
-            fail("--cut {:g} is past the end of the clip, at {:g} s", cut.from,
-                 blade.motion.duration);
+            throw ClipFailure(fmt::format("--cut {:g} is past the end of the clip, at {:g} s",
+                                          cut.from, blade.motion.duration));
         }
         cuts.push_back(cut.length() > 0 ? cut : around_step(blade, cut.from));
     }
@@ -39,8 +45,9 @@ std::vector<Span> given_windows(const Timing& timing, double duration) {
     std::vector<Span> windows;
     for (const Span& window : timing.windows) {
         if (window.from >= duration) {
-            fail("--window {:g}:{:g} starts after the clip has ended, at {:g} s", window.from,
-                 window.to, duration);
+            throw ClipFailure(
+                fmt::format("--window {:g}:{:g} starts after the clip has ended, at {:g} s",
+                            window.from, window.to, duration));
         }
         windows.push_back({window.from, std::min(window.to, duration)});
     }
@@ -53,13 +60,20 @@ std::vector<Span> choose_windows(const BladeMotion& blade, const Strikes& timed,
     if (!timing.find_windows) {
         return given_windows(timing, blade.motion.duration);
     }
-    const std::vector<Span> strikes = find_strikes(rig, *timed.clip, options, timed.cuts);
-    std::string text = timed.clip->name + ":";
-    for (const Span& strike : strikes) {
-        text += fmt::format(" --window {}:{}", strike.from, strike.to);
+    const FoundStrikes found =
+        find_strikes(rig, *timed.clip, options, timed.cuts, options.is_named);
+    if (found.windows.empty()) {
+        note("{}: has no strike, so it gets no trail. Its blade reaches {:.1f} m/s, at {:.2f} s{}",
+             timed.clip->name, found.speed, found.time,
+             found.moves ? "; to draw it, name it with --clip" : "");
+        return {};
     }
-    add_note(strikes.empty() ? text + " has no strike, so it gets no trail" : text);
-    return strikes.empty() ? strikes : given_windows({.windows = strikes}, blade.motion.duration);
+    std::string text = timed.clip->name + ":";
+    for (const Span& window : found.windows) {
+        text += fmt::format(" --window {}:{}", window.from, window.to);
+    }
+    add_note(text);
+    return given_windows({.windows = found.windows}, blade.motion.duration);
 }
 
 /// Keys on frames cannot start or stop the head between them. The clip's end is a key if it loops,
@@ -134,21 +148,30 @@ bool sweeps_area(const std::vector<Stroke>& strokes) {
     return false;
 }
 
-/// With no window, a jump can carry a blade along its own length too. So the thrust must then be
-/// one that --window auto would find, or all that the blade does.
+/// A scythe's point leads its slash, but a thrust also takes the tip away from the hand. With no
+/// window, a jump can carry a blade along its own length too. So the thrust must then be one that
+/// --window auto would find, or all that the blade does.
 bool is_meant_thrust(const Strike& strike, const Strikes& timed, const Rig& rig,
-                     const TrailSetup& options, const std::vector<Stroke>& strokes) {
-    const auto holds_peak = [&](const Span& found) { return found.contains(strike.peak.time); };
-    return !options.blade.width &&
+                     const Motion& motion, const TrailSetup& options,
+                     const std::vector<Stroke>& strokes) {
+    const Peak& peak = strike.peak;
+    const Vec3 reach = peak.position - motion.at(peak.time).front().translation();
+    const auto holds_peak = [&](const Span& found) { return found.contains(peak.time); };
+    return !options.blade.width && peak.direction.dot(reach) >= reach.norm() / 2 &&
            (options.timing.has_windows() || !sweeps_area(strokes) ||
-            std::ranges::any_of(find_strikes(rig, *timed.clip, options, timed.cuts), holds_peak));
+            std::ranges::any_of(find_strikes(rig, *timed.clip, options, timed.cuts, false).windows,
+                                holds_peak));
 }
 
-void add_strikes(Strikes& timed, const Rig& rig, const TrailSetup& options,
+void add_strikes(Strikes& timed, const Rig& rig, const Motion& motion, const TrailSetup& options,
                  const std::vector<Stroke>& strokes) {
     for (const Span& window : timed.windows) {
         Strike& strike = timed.each.emplace_back(describe_strike(window, strokes));
-        if (strike.thrust && !is_meant_thrust(strike, timed, rig, options, strokes)) {
+        if (options.look.thrust == Thrust::on) {
+            strike.thrust = strike.thrust.value_or(window);
+        } else if (strike.thrust &&
+                   (options.look.thrust == Thrust::off ||
+                    !is_meant_thrust(strike, timed, rig, motion, options, strokes))) {
             strike.thrust.reset();
         }
     }
@@ -256,11 +279,28 @@ Json clip_figures(const Strikes& strikes) {
             {"peak_speed", peak_speed},           {"strikes", strikes_json(strikes.each)}};
 }
 
+/// False if the clip hides the weapon throughout.
+bool shows_blade(const BladeMotion& blade, const TrailRequest& request) {
+    const Vec3 scale = axis_lengths(blade.motion.at(0).front());
+    if (!has_length(blade) &&
+        scale.minCoeff() > rest_scale(request.rig, blade.bone).minCoeff() / 100) {
+        fail("the blade has no length: its base and tip are at one place. Move --tip away from "
+             "--base, or give a --height, --width or another --tip-bone");
+    }
+    return has_length(blade);
+}
+
 /// The clip's strokes, with its `figures` for the metadata; or nothing if it has no window.
 std::optional<Drawing> draw_clip(Json& figures, const TrailRequest& request,
                                  const TrailClip& given) {
     const TrailSetup& options = given.setup;
-    const Clip& clip = given.clip;
+    // A morph has too few targets to hold its frames, so there each step cuts the trail.
+    const std::vector<Span> holds =
+        request.playback.form == Playback::morph
+            ? std::vector<Span>()
+            : find_holds(make_motion(request.rig, given.clip, options.bones));
+    const auto drawn = std::make_shared<const Clip>(with_inbetweens(given.clip, holds));
+    const Clip& clip = *drawn;
     const Timing& timing = options.timing;
     const bool still = request.playback.form == Playback::still;
     if (clip.loop && !still &&
@@ -269,14 +309,19 @@ std::optional<Drawing> draw_clip(Json& figures, const TrailRequest& request,
              clip.duration);
     }
     const BladeMotion blade = make_blade_motion(request.rig, clip, options, request.space);
+    if (!shows_blade(blade, request)) {
+        note("{}: hides the weapon, so it gets no trail", clip.name);
+        return std::nullopt;
+    }
     const PlaybackOptions& playback = request.playback;
     const std::optional<double> key_rate = key_rate_of(playback, clip);
-    Strikes timed{
-        .clip = &clip,
-        .cuts = find_cuts(
-            given.unkeyed ? make_blade_motion(request.rig, *given.unkeyed, options, request.space)
+    Strikes timed{.clip = &clip,
+                  .cuts = find_cuts(
+                      given.unkeyed && holds.empty()
+                          ? make_blade_motion(request.rig, *given.unkeyed, options, request.space)
                           : blade,
-            key_rate ? with_breaks_on_frames(timing, *key_rate, clip.duration) : timing, !still)};
+                      key_rate ? with_breaks_on_frames(timing, *key_rate, clip.duration) : timing,
+                      !still)};
     timed.windows = choose_windows(blade, timed, request.rig, options);
     if (timed.windows.empty()) {
         return std::nullopt;
@@ -295,9 +340,9 @@ std::optional<Drawing> draw_clip(Json& figures, const TrailRequest& request,
     std::vector<Stroke> strokes = make_strokes(blade, timed.windows, merge_spans(std::move(gaps)),
                                                domain, request.smooth, timing.min_distance);
     if (strokes.empty()) {
-        fail("cuts cover all of the window. Use another --window, or --no-cuts");
+        throw ClipFailure("cuts cover all of the window. Use another --window, or --no-cuts");
     }
-    add_strikes(timed, request.rig, options, strokes);
+    add_strikes(timed, request.rig, blade.motion, options, strokes);
     shape_strokes(strokes, timed, blade.motion, options);
     note_cuts(timed, timing);
     if (options.blade.profile == TrailProfile::ribbon && !has_thrust(strokes) &&
@@ -306,7 +351,7 @@ std::optional<Drawing> draw_clip(Json& figures, const TrailRequest& request,
     }
     figures = clip_figures(timed);
     const double size = longest_blade(strokes);
-    return Drawing{&clip, options, blade, std::move(strokes), absences, size};
+    return Drawing{drawn, options, blade, std::move(strokes), absences, size, holds};
 }
 
 /// `unstyled` is the worst error that is not a style's own.
@@ -386,16 +431,24 @@ Box culling_box(const Baked& baked, const TrailRequest& request) {
 Effect bake_trail(const TrailRequest& request, std::span<const TrailClip> clips) {
     Effect trail;
     std::vector<Drawing> drawings;
+    std::size_t failures = 0;
     for (std::size_t index = 0; index < clips.size(); ++index) {
         within(fmt::format("clip '{}'", clips[index].clip.name), [&] {
             if (clips[index].setup.bones.front() != clips.front().setup.bones.front()) {
                 fail("its blade is on another bone than that of '{}'. Give it an effect of its own",
                      clips.front().clip.name);
             }
-            Report report{index};
-            if (std::optional<Drawing> drawing = draw_clip(report.figures, request, clips[index])) {
-                drawings.push_back(std::move(*drawing));
-                trail.reports.push_back(std::move(report));
+            try {
+                Report report{index};
+                if (auto drawing = draw_clip(report.figures, request, clips[index])) {
+                    drawings.push_back(std::move(*drawing));
+                    trail.reports.push_back(std::move(report));
+                }
+            } catch (const ClipFailure& failure) {
+                if (++failures == clips.size()) {
+                    throw;
+                }
+                note("{}: gets no trail: {}", clips[index].clip.name, failure.what());
             }
         });
     }

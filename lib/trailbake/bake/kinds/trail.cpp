@@ -65,6 +65,11 @@ std::vector<Option> blade_options() {
             option("weapon-scale", JOB_FIELD(trail.blade.weapon.scale), value::number({1e-6, 1e6}),
                    "Make the weapon this many times as large")
                 .posing(),
+            option("weapon-length", JOB_FIELD(trail.blade.weapon.length),
+                   value::length({1e-4, 1e6}), "Scale the weapon to this length"),
+            option("grip", JOB_FIELD(trail.blade.weapon.grip),
+                   value::choice<Grip>({{"auto", Grip::automatic}}),
+                   "Put the weapon in the fist of --bone, by its fingers, and print the socket"),
             option("width", JOB_FIELD(trail.blade.width), value::length({1e-4, 1e6}),
                    "A strip this wide, centred on the bone and lying across its travel")
                 .by_clip(),
@@ -164,6 +169,11 @@ std::vector<Option> look_options() {
             .by_clip(),
         option("soft-edge", JOB_FIELD(trail.look.soft_edge), value::number({0, 0.5}),
                "The share of the width that fades at each edge"),
+        option("thrust", JOB_FIELD(trail.look.thrust),
+               value::choice<Thrust>(
+                   {{"auto", Thrust::automatic}, {"on", Thrust::on}, {"off", Thrust::off}}),
+               "Whether a strike gets a streak")
+            .by_clip(),
         option("columns", JOB_FIELD(trail.look.columns), value::count({1, 256}),
                "Quads across the blade"),
         option("texture", JOB_FIELD(trail.look.texture), value::file(),
@@ -176,8 +186,12 @@ std::vector<Option> look_options() {
 }
 
 void check_weapon(const Job& job, const Given& given) {
-    given.only_if(given.has("weapon"), {"weapon-offset", "weapon-rotation", "weapon-scale"},
+    given.only_if(given.has("weapon"),
+                  {"weapon-offset", "weapon-rotation", "weapon-scale", "weapon-length", "grip"},
                   "without --weapon");
+    given.one_of({"weapon-scale", "weapon-length"});
+    given.one_of({"grip", "weapon-offset"});
+    given.one_of({"grip", "weapon-rotation"});
     if (!given.has("weapon")) {
         if (names_each_weapon(job)) {
             fail("the output has {{weapon}}, but there is no --weapon. Add one, or rename the "
@@ -193,7 +207,7 @@ void check_weapon(const Job& job, const Given& given) {
     }
 }
 
-void check_blade(const Job& job, const Given& given) {
+void check_blade(Job& job, const Given& given) {
     check_weapon(job, given);
     if (given.has("weapon")) {
         return;
@@ -205,7 +219,11 @@ void check_blade(const Job& job, const Given& given) {
     given.one_of({"tip-bone", "height", "width"});
     const bool has_end =
         given.has("tip") || given.has("height") || given.has("tip-bone") || given.has("width");
-    if (!given.has("blade") && !(given.has("bone") && has_end)) {
+    if (given.has("travel") && !given.has("blade") && !given.has("bone") && !has_end &&
+        !given.has("base")) {
+        job.trail.blade.profile =
+            given.has("profile") ? job.trail.blade.profile : TrailProfile::cross;
+    } else if (!given.has("blade") && !(given.has("bone") && has_end)) {
         fail("say where the blade is: --blade NAME, or --bone with one of --weapon, --tip, "
              "--height, "
              "--tip-bone or --width. 'trailbake inspect' lists the names");
@@ -224,6 +242,8 @@ void check_look(const Job& job, const Given& given) {
         fail("--{} is 0 throughout, so nothing would show. Try 0:1,1:0",
              largest_value(look.width) == 0 ? "width-curve" : "opacity");
     }
+    given.only_if(job.trail.blade.profile == TrailProfile::ribbon, {"thrust"},
+                  "on a cross, which needs no streak");
     const bool fades_narrow =
         job.playback.form != Playback::still &&
         (given.has("fade-in") || given.has("fade-out") || given.has("window"));

@@ -1,6 +1,7 @@
 #include "trailbake/trail/moving/moving.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/playback/skinned.h"
 #include "trailbake/skin/skin.h"
 #include "trailbake/skin/to_morph.h"
 #include "trailbake/trail/mesh/strip.h"
@@ -113,6 +114,23 @@ Vec3 find_head_pivot(const BladeOptions& blade) {
     return Vec3::UnitY() * (-blade.base.dot(along) / along.squaredNorm());
 }
 
+/// Shows the strip as it is seen from what flies at this velocity.
+void keep_up(Strip& strip, const Vec3& velocity) {
+    const auto moved = [velocity](std::vector<Frame> frames, double time) {
+        for (Frame& frame : frames) {
+            frame.origin -= velocity * time;
+        }
+        return frames;
+    };
+    strip.frames = [moved, frames = strip.frames](double time, std::span<const double> places) {
+        return moved(frames(time, places), time);
+    };
+    strip.outline = [moved, outline_at = strip.outline](double time) {
+        const Outline outline = outline_at(time);
+        return Outline{moved(outline.frames, time), outline.covered};
+    };
+}
+
 std::vector<StripClip> lay_out_clips(const TrailRequest& request, std::span<const Drawing> drawings,
                                      std::span<const Schedule> schedules, bool mesh_is_tapered,
                                      bool follows_style) {
@@ -121,7 +139,7 @@ std::vector<StripClip> lay_out_clips(const TrailRequest& request, std::span<cons
         const Drawing& drawing = drawings[index];
         const Schedule& schedule = schedules[index];
         StripClip& clip = clips.emplace_back(
-            StripClip{.clip = drawing.clip, .keys = schedule.keys, .size = drawing.size});
+            StripClip{.clip = drawing.clip.get(), .keys = schedule.keys, .size = drawing.size});
         const std::optional<double> rate = key_rate_of(request.playback, *drawing.clip);
         if (rate && clip.keys.size() == time_grid({0, clip.keys.back()}, *rate).size()) {
             clip.rate = *rate;
@@ -130,6 +148,9 @@ std::vector<StripClip> lay_out_clips(const TrailRequest& request, std::span<cons
             clip.strips.push_back(lay_out(showing, {drawing.setup, drawing.blade, schedule.all_keys,
                                                     mesh_is_tapered, request.playback.embed,
                                                     follows_style, request.smooth.tolerance}));
+            if (drawing.setup.flight) {
+                keep_up(clip.strips.back(), *drawing.setup.flight);
+            }
         }
     }
     return clips;
@@ -255,6 +276,7 @@ MovingTrail bake_moving(const TrailRequest& request, std::span<const Drawing> dr
                                     truth.front());
         }
         errors.edge.distance += layout_slack(tolerance);
+        hold_still(trail.baked.animations[index], drawings[index].holds);
     }
     return trail;
 }

@@ -3,6 +3,8 @@
 #include "trailbake/skin/budget.h"
 #include "trailbake/trail/strokes/strokes.h"
 
+#include <memory>
+
 namespace trailbake {
 
 struct TrailRequest {
@@ -15,12 +17,13 @@ struct TrailRequest {
 
 /// A clip that draws anything, and how.
 struct Drawing {
-    const Clip* clip = nullptr;
+    std::shared_ptr<const Clip> clip; ///< With in-betweens across `holds`.
     TrailSetup setup;
     BladeMotion blade;
     std::vector<Stroke> strokes;
     std::vector<Span> absences; ///< In which an embedded trail's weapon is scaled away.
     double size = 0;            ///< The blade's greatest length in the strokes.
+    std::vector<Span> holds;    ///< Of a clip on twos. A skin stands still in them too.
 };
 
 /// Keys a second, if they lie on frames.

@@ -1,6 +1,5 @@
 #include "trailbake/trail/strokes/blade.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/hot.h"
 #include "trailbake/trail/strokes/across.h"
 
@@ -75,16 +74,24 @@ BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const TrailSetup
     const BladeOptions& options = setup.blade;
     const std::vector<int>& bones = setup.bones;
     BladeMotion blade{make_motion(rig, clip, bones, space), bones.front()};
+    if (setup.flight) {
+        blade.motion.at = [at = blade.motion.at, velocity = *setup.flight](double time) {
+            std::vector<Affine> pose = at(time);
+            for (Affine& bone : pose) {
+                bone.pretranslate(velocity * time);
+            }
+            return pose;
+        };
+    }
     blade.at = [pose = blade.motion.at, local = local_blade(rig, blade.motion, bones, options),
                 options](double time) { return world_blade(pose(time), local(time), options); };
-
-    const std::vector<double>& keys = blade.motion.corners;
-    if (std::all_of(keys.begin(), keys.end(),
-                    [&](double time) { return length_of(blade.at(time)) < shortest_blade; })) {
-        fail("the blade has no length: its base and tip are at one place. Move --tip away from "
-             "--base, or give a --height, --width or another --tip-bone");
-    }
     return blade;
+}
+
+bool has_length(const BladeMotion& blade) {
+    return std::ranges::any_of(blade.motion.corners, [&](double time) {
+        return length_of(blade.at(time)) >= shortest_blade;
+    });
 }
 
 BladeMotion make_point_motion(const Rig& rig, const Clip& clip, int bone, int space) {

@@ -21,8 +21,10 @@ Vec3 point_on(const Blade& blade, const Vec3& place);
 /// Shrinks a blade to `width` of its size, about the point `pivot` of the way to its tip.
 Blade narrowed(const Blade& blade, double width, double pivot);
 
-/// Throws for a blade that never has a length.
 BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const TrailSetup& setup, int space);
+
+/// At any time of its clip.
+bool has_length(const BladeMotion& blade);
 
 /// A bone's origin, as a blade of no length.
 BladeMotion make_point_motion(const Rig& rig, const Clip& clip, int bone, int space);

@@ -1,81 +1,35 @@
 #include "trailbake/trail/strokes/strikes.h"
 
-#include "trailbake/anim/body.h"
 #include "trailbake/anim/jumps.h"
 
 #include <numeric>
-#include <utility>
 
-// A strike is a burst in which the arm drives the blade, rather than the body carrying it. So the
-// blade's speed is measured against the hips, and must stand out from what the legs are doing.
-// A wind-up or a recovery that passes both tests is known by the stronger burst next to it.
+// The tip's path is divided into swings where it slows or turns back, and each swing gets a score.
+// docs/methods.md says how the score's weights were found.
 
 namespace trailbake {
 namespace {
 
-/// A wind-up can whip the tip round faster than the thrust that follows it, but only the strike
-/// drives the hand. So effort is the speed of the hand, with just enough of the tip's for a flick.
-constexpr double tip_share = 0.15;
+/// The clip on its frames. Velocities are from each frame to the next, and 0 across a cut.
+struct Frames {
+    std::vector<double> times;
+    std::vector<Vec3> hips; ///< The highest ancestor that moves.
+    std::vector<Vec3> tips; ///< From the hips.
+    std::vector<Vec3> tip_velocities;
+    std::vector<Vec3> hand_velocities;
+    double size = 0; ///< Metres: the farthest that the tip gets from an ancestor that moves.
 
-/// Body::reach lengths a second, above the body's own stir. A brisk gesture stays under it.
-constexpr double least_effort = 3;
-
-/// The cosine of the lean, 55 degrees, past which a body is falling, rolling or swimming.
-constexpr double least_upright = 0.57;
-
-// Shares of a burst's own peak.
-constexpr double burst_edge = 0.2;
-constexpr double valley = 0.4; ///< Below this, effort that rises again is another burst.
-
-// Shares of the strike that they adjoin.
-constexpr double hardest_wind_up = 0.5; ///< Of its violence.
-constexpr double hardest_recovery = 0.25;
-constexpr double longest_errand = 2; ///< Of its path. What goes further is a blow of its own.
-
-/// Seconds: a recovery's path over its peak speed. A shorter burst is a hit, even a weak one.
-constexpr double quickest_recovery = 0.1;
-
-constexpr double opening = 0.05; ///< Seconds: the first frame or two of a clip.
-
-/// What happens between two times of the grid.
-struct Interval {
-    Span span;
-    double effort = 0;  ///< Metres a second.
-    double stir = 0;    ///< The same: the feet against the hips, and the hips up or down.
-    double upright = 1; ///< At its end.
+    double speed(int frame) const { return tip_velocities[frame].norm(); }
 };
 
-struct Burst {
-    std::span<const Interval> intervals;
-    double peak = 0;
-    /// The peak times the most that effort rises from one interval to the next.
-    double violence = 0;
-
-    Span span() const { return {intervals.front().span.from, intervals.back().span.to}; }
+/// From frame `first` to frame `end`.
+struct Swing {
+    int first = 0;
+    int end = 0;
+    double effort = 0; ///< The highest mean of the hand's and the tip's speed, in sizes a second.
+    double score = 0;
+    bool strikes = false;
 };
-
-/// Metres.
-double path_of(std::span<const Interval> intervals) {
-    return std::accumulate(intervals.begin(), intervals.end(), 0.0,
-                           [](double sum, const Interval& interval) {
-                               return sum + interval.effort * interval.span.length();
-                           });
-}
-
-/// Without legs, the body is the highest ancestor that changes its place; no_node if none does.
-int carrier_of(const Rig& rig, const Clip& clip, int bone) {
-    int carrier = no_node;
-    for (int node = rig.nodes[bone].parent; node != no_node; node = rig.nodes[node].parent) {
-        const Track track = track_or_rest(rig, clip, node);
-        const Transform first{track.at(0).translation};
-        if (std::any_of(track.corners.begin(), track.corners.end(), [&](double time) {
-                return !same_pose(first, {track.at(time).translation});
-            })) {
-            carrier = node;
-        }
-    }
-    return carrier;
-}
 
 /// On the clip's own frames, but near 30 Hz: faster capture would add only its noise.
 std::vector<double> strike_grid(const Clip& clip) {
@@ -87,183 +41,206 @@ std::vector<double> strike_grid(const Clip& clip) {
     return time_grid({0, clip.duration}, rate);
 }
 
-std::vector<Interval> measure_effort(const Rig& rig, const Clip& clip, const BladeMotion& blade,
-                                     const Body& body, const std::vector<Span>& cuts) {
-    std::vector<int> joints = body.feet;
-    if (body.hips != no_node) {
-        joints.push_back(body.hips);
-    }
-    const Motion motion = make_motion(rig, clip, joints);
-    const Vec3 up = body.feet.empty() ? Vec3::Zero()
-                                      : Vec3(rest_matrix(rig, body.hips).linear().inverse().col(1));
-
-    const std::vector<double> times = strike_grid(clip);
-    std::vector<Interval> intervals(times.size() - 1);
-    // On a character, where the blade starts says nothing about the arm, so its bone stands in.
-    const auto edge_at = [&](double time) {
-        Blade edge = blade.at(time);
-        if (!body.feet.empty()) {
-            edge.base = blade.motion.at(time).front().translation();
-        }
-        return edge;
-    };
-    Blade edge = edge_at(0);
-    std::vector<Affine> pose = motion.at(0);
-    for (std::size_t index = 0; index < intervals.size(); ++index) {
-        Interval& interval = intervals[index];
-        const Span span = interval.span = {times[index], times[index + 1]};
-        const Blade last_edge = std::exchange(edge, edge_at(span.to));
-        const std::vector<Affine> last_pose = std::exchange(pose, motion.at(span.to));
-        const auto cut = std::partition_point(cuts.begin(), cuts.end(), [&](const Span& passed) {
-            return passed.to <= span.from - step_margin;
-        });
-        if (cut != cuts.end() && cut->from < span.to) {
-            continue;
-        }
-        const Vec3 carried = joints.empty()
-                                 ? Vec3::Zero()
-                                 : Vec3(pose.back().translation() - last_pose.back().translation());
-        const auto speed = [&](const Vec3& from, const Vec3& to) {
-            return distance(from + carried, to) / span.length();
-        };
-        interval.effort =
-            mix(speed(last_edge.base, edge.base), speed(last_edge.tip, edge.tip), tip_share);
-        interval.stir = std::abs(carried.y()) / span.length();
-        for (std::size_t foot = 0; foot < body.feet.size(); ++foot) {
-            // A planted foot is no stir, however fast the hips lunge over it.
-            const Vec3 from = last_pose[foot].translation();
-            const Vec3 to = pose[foot].translation();
-            interval.stir += std::min(speed(from, to), distance(from, to) / span.length()) /
-                             static_cast<double>(body.feet.size());
-        }
-        if (!body.feet.empty()) {
-            interval.upright = (pose.back().linear() * up).normalized().y();
+/// Without `travel`, a steady velocity that is no part of any swing.
+std::vector<Vec3> velocities(const std::vector<double>& times, const std::vector<Vec3>& points,
+                             const std::vector<Span>& cuts, const Vec3& travel) {
+    std::vector<Vec3> result(times.size() - 1, Vec3::Zero());
+    for (std::size_t at = 0; at < result.size(); ++at) {
+        const auto cut = std::ranges::upper_bound(cuts, times[at] - step_margin, {}, &Span::to);
+        if (cut == cuts.end() || cut->from >= times[at + 1]) {
+            result[at] = (points[at + 1] - points[at]) / (times[at + 1] - times[at]) - travel;
         }
     }
-    return intervals;
+    return result;
 }
 
-/// Grows each burst outward from its peak, the strongest first. Returns them in order of time.
-std::vector<Burst> find_bursts(std::span<const Interval> intervals, double least_peak) {
-    std::vector<double> efforts(intervals.size());
-    std::transform(intervals.begin(), intervals.end(), efforts.begin(),
-                   [](const Interval& interval) { return interval.effort; });
-    const std::ptrdiff_t count = std::ssize(efforts);
-    std::vector<std::ptrdiff_t> by_effort(efforts.size());
-    std::iota(by_effort.begin(), by_effort.end(), 0);
-    std::stable_sort(by_effort.begin(), by_effort.end(),
-                     [&](auto left, auto right) { return efforts[left] > efforts[right]; });
-    std::vector<bool> taken(efforts.size());
-    std::vector<Burst> bursts;
-    for (const std::ptrdiff_t top : by_effort) {
-        const double peak = efforts[top];
-        if (taken[top] || peak < least_peak) {
+Frames sample_frames(const Rig& rig, const Clip& clip, const BladeMotion& blade,
+                     const std::vector<Span>& cuts) {
+    Frames frames{strike_grid(clip)};
+    const Motion chain = make_motion(rig, clip, make_skeleton(rig, {blade.bone}).nodes);
+    std::vector<std::vector<Affine>> poses;
+    std::ranges::transform(frames.times, std::back_inserter(poses), chain.at);
+    const auto is_still = [&](std::size_t link) {
+        return std::ranges::all_of(poses, [&](const std::vector<Affine>& pose) {
+            constexpr double key_noise = 1e-3;
+            return pose[link].matrix().isApprox(poses[0][link].matrix(), key_noise);
+        });
+    };
+    std::size_t top = 0;
+    while (top + 2 < poses[0].size() && is_still(top)) {
+        ++top;
+    }
+    std::vector<Vec3> tips;
+    std::vector<Vec3> hands;
+    for (const std::vector<Affine>& pose : poses) {
+        const Blade edge = blade.at(frames.times[tips.size()]);
+        tips.push_back(edge.tip);
+        hands.emplace_back(pose.back().translation());
+        frames.hips.emplace_back(pose[top].translation());
+        frames.tips.emplace_back(edge.tip - frames.hips.back());
+        for (const Affine& link : std::span(pose).subspan(top)) {
+            frames.size =
+                std::max({frames.size, length_of(edge), distance(edge.tip, link.translation())});
+        }
+    }
+    std::vector<Vec3> carried = velocities(frames.times, frames.hips, cuts, Vec3::Zero());
+    Vec3 travel = Vec3::Zero();
+    for (const int axis : {0, 2}) {
+        std::ranges::sort(carried, {}, [&](const Vec3& velocity) { return velocity[axis]; });
+        travel[axis] = carried[carried.size() / 2][axis];
+    }
+    frames.tip_velocities = velocities(frames.times, tips, cuts, travel);
+    frames.hand_velocities = velocities(frames.times, hands, cuts, travel);
+    return frames;
+}
+
+/// Grows each swing outward from its peak, the fastest first, and trims its slow ends.
+std::vector<Swing> find_swings(const Frames& frames) {
+    constexpr double valley = 0.55; // Of the peak. Below it, a rise or a turn is another swing.
+    constexpr double slow = 0.15;
+    const std::vector<Vec3>& velocity = frames.tip_velocities;
+    const auto count = static_cast<int>(velocity.size());
+    // Smoothed as a vector, so that it dips where the tip turns back, and not in a held frame.
+    std::vector<double> flow(count);
+    for (int at = 0; at < count; ++at) {
+        flow[at] = (velocity[std::max(at - 1, 0)] + 2 * velocity[at] +
+                    velocity[std::min(at + 1, count - 1)])
+                       .norm();
+    }
+    std::vector<int> peaks(count);
+    std::iota(peaks.begin(), peaks.end(), 0);
+    std::ranges::stable_sort(peaks, std::greater(), [&](int at) { return narrow(flow[at]); });
+    std::vector<bool> taken(count);
+    std::vector<Swing> swings;
+    for (const int peak : peaks) {
+        if (taken[peak]) {
             continue;
         }
-        taken[top] = true;
-        const auto grow = [&](std::ptrdiff_t step) {
-            std::ptrdiff_t edge = top;
-            for (std::ptrdiff_t next = top + step; next >= 0 && next < count; next += step) {
-                const bool rises_again =
-                    efforts[edge] < valley * peak && efforts[next] > efforts[edge];
-                if (taken[next] || rises_again || efforts[next] < burst_edge * peak) {
+        const auto grow = [&](int step) {
+            int edge = peak;
+            for (int next = edge + step; next >= 0 && next < count && !taken[next]; next += step) {
+                if (flow[edge] < valley * flow[peak] &&
+                    (flow[next] > flow[edge] || velocity[next].dot(velocity[edge]) < 0)) {
                     break;
                 }
-                taken[next] = true;
                 edge = next;
             }
             return edge;
         };
-        std::ptrdiff_t first = grow(-1);
-        // The frame in which a blade sets off from rest is slow only on average.
-        if (first > 1 && !taken[first - 1] && efforts[first - 1] > burst_edge / 2 * peak &&
-            efforts[first - 2] < burst_edge * efforts[first - 1]) {
-            taken[--first] = true;
+        Swing swing{grow(-1), grow(1) + 1};
+        double fastest = 0;
+        for (int at = swing.first; at < swing.end; ++at) {
+            taken[at] = true;
+            fastest = std::max(fastest, frames.speed(at));
+            swing.effort =
+                std::max(swing.effort,
+                         (frames.speed(at) + frames.hand_velocities[at].norm()) / 2 / frames.size);
         }
-        const std::ptrdiff_t last = grow(1);
-        double surge = 0;
-        for (std::ptrdiff_t index = std::max<std::ptrdiff_t>(first, 1); index <= top; ++index) {
-            surge = std::max(surge, efforts[index] - efforts[index - 1]);
+        while (frames.speed(swing.first) < slow * fastest) {
+            ++swing.first;
         }
-        bursts.push_back(
-            {{intervals.begin() + first, intervals.begin() + last + 1}, peak, peak * surge});
+        while (frames.speed(swing.end - 1) < slow * fastest) {
+            --swing.end;
+        }
+        swings.push_back(swing);
     }
-    std::sort(bursts.begin(), bursts.end(), [](const Burst& left, const Burst& right) {
-        return left.span().from < right.span().from;
-    });
-    return bursts;
+    constexpr double least_effort = 0.5; // An idle's sway stays under it.
+    std::erase_if(swings, [](const Swing& swing) { return !(swing.effort > least_effort); });
+    std::ranges::sort(swings, {}, &Swing::first);
+    return swings;
 }
 
-/// Whether the arm makes this burst on purpose, from an upright body.
-bool is_driven(const Burst& burst, const Body& body) {
-    double stir = 0;
-    double upright = 1;
-    for (const Interval& interval : burst.intervals) {
-        stir = std::max(stir, interval.stir);
-        upright = std::min(upright, interval.upright);
+/// The log odds that a swing is a strike, but for what the whole clip says.
+double swing_score(const Frames& frames, const Swing& swing) {
+    double path = 1e-9;
+    double rise = 0;
+    for (int at = swing.first; at < swing.end; ++at) {
+        const double seconds = frames.times[at + 1] - frames.times[at];
+        path += frames.speed(at) * seconds;
+        rise += frames.tip_velocities[at].y() * seconds;
     }
-    // A blow is prepared. A short jerk with nothing before it is a flinch, or a dodge.
-    const bool flinches =
-        !body.feet.empty() && burst.span().from < opening && path_of(burst.intervals) < body.reach;
-    return burst.peak - stir >= least_effort * body.reach && upright >= least_upright && !flinches;
+    const Vec3& from = frames.tips[swing.first];
+    const Vec3& to = frames.tips[swing.end];
+    const double outward = std::hypot(to.x(), to.z()) - std::hypot(from.x(), from.z());
+    // A wind-up opens the clip, and a recovery comes to its last pose. A looped spin does both.
+    const double opens = std::exp(-frames.times[swing.first] / 0.1);
+    const double closes = std::exp(-distance(to, frames.tips.back()) / (0.15 * frames.size));
+    return 4 * std::log(swing.effort) + (2.5 * outward - rise / 2) / path -
+           5 * std::abs(opens - closes);
 }
 
-/// Whether a burst only takes the blade to where a stronger one starts, or back from where one
-/// ends. The blade may be held between the two for any time, so long as it goes nowhere else.
-/// `serving` has the answer for each burst before this one.
-bool serves_another(const std::vector<Burst>& bursts, const std::vector<bool>& serving) {
-    const std::ptrdiff_t index = std::ssize(serving);
-    const Burst& burst = bursts[index];
-    const double path = path_of(burst.intervals);
-    for (const std::ptrdiff_t step : {1, -1}) {
-        double recovered = 0; // A recovery may come in several parts.
-        for (std::ptrdiff_t other = index + step; other >= 0 && other < std::ssize(bursts);
-             other += step) {
-            const std::span<const Interval> early = bursts[std::min(index, other)].intervals;
-            const std::span<const Interval> late = bursts[std::max(index, other)].intervals;
-            if (path_of({early.data() + early.size(), late.data()}) - recovered > path) {
-                break;
-            }
-            const Burst& strike = bursts[other];
-            const bool serves = step > 0 ? burst.violence < hardest_wind_up * strike.violence
-                                         : burst.violence < hardest_recovery * strike.violence &&
-                                               path > quickest_recovery * burst.peak;
-            if (serves && burst.peak < strike.peak &&
-                path < longest_errand * path_of(strike.intervals)) {
-                return true;
-            }
-            recovered += step < 0 && serving[other] ? path_of(strike.intervals) : 0;
-        }
+/// The rest of those odds: a jump or a fall moves the hips, and most attacks end as they began.
+double clip_score(const Frames& frames) {
+    const auto heights =
+        std::ranges::minmax(frames.hips, {}, [](const Vec3& at) { return at.y(); });
+    const double change = distance(frames.tips.front(), frames.tips.back());
+    return -4.5 - (6 * (heights.max.y() - heights.min.y()) + 4 * std::min(change, frames.size)) /
+                      frames.size;
+}
+
+/// The axis about which a swing goes round the hips.
+Vec3 swing_axis(const Frames& frames, const Swing& swing) {
+    Vec3 sum = Vec3::Zero();
+    for (int at = swing.first; at < swing.end; ++at) {
+        sum += frames.tips[at].cross(frames.tips[at + 1]);
     }
-    return false;
+    return sum.normalized();
+}
+
+/// Swings that touch are one window if they go round the same way. Otherwise a frame parts them.
+std::vector<Span> to_windows(const Frames& frames, std::vector<Swing> swings) {
+    constexpr double same_way = 0.7; // The cosine of 45 degrees.
+    std::vector<Span> windows;
+    for (std::size_t index = 0; index < swings.size(); ++index) {
+        Swing& swing = swings[index];
+        if (Swing* next = index + 1 < swings.size() ? &swings[index + 1] : nullptr;
+            next != nullptr && next->first == swing.end && swing.first + 1 < swing.end &&
+            next->first + 1 < next->end &&
+            swing_axis(frames, swing).dot(swing_axis(frames, *next)) < same_way) {
+            frames.speed(swing.end - 1) < frames.speed(swing.end) ? --swing.end : ++next->first;
+        }
+        constexpr double rounding = 0.01; // Milliseconds; 0.2 s must not become 0.201.
+        windows.push_back({std::floor(frames.times[swing.first] * 1000 + rounding) / 1000,
+                           std::ceil(frames.times[swing.end] * 1000 - rounding) / 1000});
+    }
+    return merge_spans(std::move(windows));
 }
 
 } // namespace
 
-std::vector<Span> find_strikes(const Rig& rig, const Clip& clip, const TrailSetup& setup,
-                               const std::vector<Span>& cuts) {
+FoundStrikes find_strikes(const Rig& rig, const Clip& clip, const TrailSetup& setup,
+                          const std::vector<Span>& cuts, bool is_meant) {
     const BladeMotion blade = make_blade_motion(rig, clip, setup, no_node);
-    std::optional<Body> body = find_body(rig, blade.bone);
-    if (!body) {
-        // With no arm to measure, the blade stands in for one of 0.5 to 1 m.
-        const double reach = std::clamp(length_of(blade.at(0)), 0.5, 1.0);
-        body = {carrier_of(rig, clip, blade.bone), {}, reach};
+    const Frames frames = sample_frames(rig, clip, blade, with_false_starts(blade, cuts));
+    std::vector<Swing> swings = find_swings(frames);
+    const auto& speeds = frames.tip_velocities;
+    const auto fastest = std::ranges::max_element(
+        speeds, {}, [](const Vec3& velocity) { return narrow(velocity.norm()); });
+    FoundStrikes found{
+        {}, !swings.empty(), fastest->norm(), frames.times[fastest - speeds.begin()]};
+    for (Swing& swing : swings) {
+        swing.score = swing_score(frames, swing);
     }
-    const std::vector<Interval> intervals =
-        measure_effort(rig, clip, blade, *body, with_false_starts(blade, cuts));
-    const std::vector<Burst> bursts = find_bursts(intervals, least_effort * body->reach);
-    std::vector<Span> strikes;
-    std::vector<bool> serving;
-    for (const Burst& burst : bursts) {
-        serving.push_back(serves_another(bursts, serving));
-        if (is_driven(burst, *body) && !serving.back()) {
-            const Span span = burst.span();
-            constexpr double rounding = 0.01; // Milliseconds; 0.2 s must not become 0.201.
-            strikes.push_back({std::floor(span.from * 1000 + rounding) / 1000,
-                               std::ceil(span.to * 1000 - rounding) / 1000});
+    const double shared = clip_score(frames);
+    for (const Expectation& part : setup.expectations) {
+        const auto middle = [&](const Swing& swing) {
+            return frames.times[(swing.first + swing.end) / 2];
+        };
+        const std::span own(std::ranges::lower_bound(swings, part.span.from, {}, middle),
+                            std::ranges::upper_bound(swings, part.span.to, {}, middle));
+        const double best = own.empty() ? 0 : std::ranges::max(own, {}, &Swing::score).score;
+        // A step adds only its best, since a fade can weaken that to the pace of a wind-up.
+        const bool is_whole = &part == setup.expectations.data();
+        constexpr double weakest_hit = 2.5; // Below the best: about half its speed.
+        if ((is_whole && is_meant) || best + shared + part.prior > 0) {
+            for (Swing& swing : own) {
+                swing.strikes |= swing.score >= best - (is_whole ? weakest_hit : 0);
+            }
         }
     }
-    return merge_spans(std::move(strikes));
+    std::erase_if(swings, [](const Swing& swing) { return !swing.strikes; });
+    found.windows = to_windows(frames, std::move(swings));
+    return found;
 }
 
 } // namespace trailbake
