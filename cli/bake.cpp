@@ -38,6 +38,7 @@ void write_items(Batch& batch) {
             if (item.state == State::baked) {
                 save_file(item.path, item.bytes());
             }
+            save_missing(item.beside);
         } catch (const Error& error) {
             item.state = State::failed;
             item.record.summary = item.place + ": " + error.what();
@@ -222,7 +223,8 @@ Command add_bake(CLI::App& app) {
         ->excludes(check);
     add_file("--state", flags->state, "Where to record what was baked; by default RECIPE.state")
         ->excludes(check);
-    command->add_flag("-q,--quiet", flags->report.quiet, "Print only failures and differences");
+    command->add_flag("-q,--quiet", flags->report.quiet,
+                      "Print only failures, differences and warnings");
     command->add_flag("--json", flags->report.json, "Print a report of every output");
     command->add_flag("--schema", flags->schema, "Print the JSON Schema of recipes")
         ->excludes(recipe);

@@ -2,6 +2,7 @@
 
 #include "platform.h"
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/json.h"
 
@@ -68,7 +69,7 @@ std::vector<std::string> all_failures(const Batch& batch) {
 Status tell_user(const Batch& batch, const ReportFlags& flags) {
     std::set<std::string> said; // Bakes of one character have the same to say about it.
     const auto note = [&](const std::string& line) {
-        if (!flags.quiet && said.insert(line).second) {
+        if ((!flags.quiet || line.find(warning_mark) != line.npos) && said.insert(line).second) {
             say(line);
         }
     };

@@ -5,7 +5,6 @@
 #include "trailbake/bake/ours.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/review/diff_report.h"
-#include "trailbake/review/picture/encode.h"
 
 #include <CLI/CLI.hpp>
 
@@ -40,7 +39,8 @@ void save_report(const std::vector<std::pair<Path, Bytes>>& files) {
     refuse_foreign_file(report, is_report, remedy);
     for (const auto& file : files) {
         if (std::erase(earlier, file.first) == 0 && file.first != report) {
-            refuse_foreign_file(file.first, is_our_picture, remedy);
+            refuse_foreign_file(
+                file.first, [&](const Bytes& bytes) { return bytes == file.second; }, remedy);
         }
         check_writable(file.first);
     }

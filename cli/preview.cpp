@@ -14,6 +14,7 @@
 #include "trailbake/review/page.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/moments.h"
+#include "trailbake/review/reveal.h"
 #include "trailbake/review/sheet.h"
 #include "trailbake/review/stage.h"
 
@@ -39,6 +40,7 @@ struct PreviewFlags {
     std::vector<std::string> hide;
     Settings stage;
     bool wireframe = false;
+    bool sweep = false;
 };
 
 /// Frames and events are those of the first clip that is shown.
@@ -155,6 +157,13 @@ Status preview(const PreviewFlags& flags) {
     Context context;
     in_context(context,
                [&] { file = stage_file(load_played_file(input), given_settings(flags.stage)); });
+    if (!flags.sweep) {
+        const std::vector<std::string>& weapon = flags.stage.at("weapon");
+        file = with_reveals(std::move(file),
+                            weapon.empty() ? "" : to_text(to_path(weapon.front()).stem()));
+    } else if (with_reveals(file).reveals.empty()) {
+        fail("--sweep has no effect: the file has no static trail. Leave it out");
+    }
     for (const std::string& warning : context.notes) {
         say(fmt::format("note: {}: {}", flags.input, warning));
     }
@@ -193,6 +202,8 @@ Command add_preview(CLI::App& app) {
     command->add_option("--view", flags->view, "The direction from the effect to the viewer")
         ->type_name("X,Y,Z");
     command->add_flag("--wireframe", flags->wireframe, "Draw the effect's edges");
+    command->add_flag("--sweep", flags->sweep,
+                      "Show all of a static trail at once, and do not play it");
     command->add_option("--background", flags->background, "The colour behind, like '#e8e8e0'")
         ->type_name("COLOR");
     command->add_option("--speed", flags->speed, "Of a .gif [0.5] or a page [1], against real time")

@@ -101,10 +101,11 @@ void refuse_untyped(const Job& job, const Output& output) {
     }
 }
 
-BatchItem bake_and_save(const Task& task, const Scene& scene, const Context& shared) {
+BatchItem bake_and_save(std::span<const Task> tasks, const Scene& scene, const Context& shared) {
+    const Task& task = tasks.front();
     BatchItem item{task.output, BatchItem::State::empty};
     try {
-        Output output = run_tasks({&task, 1}, scene);
+        Output output = run_tasks(tasks, scene);
         item.notes = output.notes;
         describe_output(item.record, output);
         if (output.path.empty()) {
@@ -114,6 +115,7 @@ BatchItem bake_and_save(const Task& task, const Scene& scene, const Context& sha
             refuse_to_replace(output.path, output.files_read);
             refuse_untyped(task.shared->job, output);
             save_file(output.path, output.bytes);
+            save_missing(output.beside);
             item.notes.push_back(to_text(output.path) + ": " + output.summary);
         }
         item.state = output.bytes.empty() ? item.state : BatchItem::State::baked;
@@ -124,14 +126,14 @@ BatchItem bake_and_save(const Task& task, const Scene& scene, const Context& sha
     return item;
 }
 
-void run_job(Batch& batch, const Job& job) {
+void run_job(Batch& batch, const std::vector<Job>& jobs) {
     // The process ends next, and freeing a large document piece by piece would only delay that.
     static const Scene* scene = nullptr;
-    std::vector<Task> tasks;
+    std::vector<std::vector<Task>> tasks;
     Context shared;
     in_context(shared, [&] {
-        scene = new Scene(load_input(job.import));
-        tasks = make_plan(job, *scene);
+        scene = new Scene(load_input(jobs.front().import));
+        tasks = plan_outputs(jobs, *scene);
     });
     std::ranges::for_each(shared.notes, say);
     batch.items.resize(tasks.size());
@@ -156,8 +158,8 @@ void run_job(Batch& batch, const Job& job) {
 Status run_request(const Request& request, bool json) {
     Batch batch;
     try {
-        run_job(batch, finish_job(read_request(
-                           {request.kind, given_settings(request.settings, request.kind)})));
+        run_job(batch,
+                finish_request({request.kind, given_settings(request.settings, request.kind)}));
     } catch (const Error& error) {
         say("error: " + batch.failures.emplace_back(error.what()));
     }

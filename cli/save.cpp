@@ -106,6 +106,14 @@ void clear_temporaries(const Path& folder) {
     }
 }
 
+void save_missing(const std::map<Path, Bytes>& files) {
+    for (const auto& file : files) {
+        if (std::error_code unknown; !std::filesystem::exists(file.first, unknown)) {
+            save_file(file.first, file.second);
+        }
+    }
+}
+
 void touch_file(const Path& path) {
     std::error_code problem;
     if (!fs::is_regular_file(path, problem)) {

@@ -2,6 +2,7 @@
 
 #include "trailbake/core/files.h"
 
+#include <map>
 #include <span>
 
 namespace trailbake::cli {
@@ -18,6 +19,9 @@ void clear_temporaries(const Path& folder);
 /// Creates missing folders. The file appears whole or not at all: on any failure an existing one
 /// stays as it was.
 void save_file(const Path& path, std::string_view bytes);
+
+/// Saves those of the files that are not there.
+void save_missing(const std::map<Path, Bytes>& files);
 
 /// Sets the time of a file to now. It keeps its content, or is made empty.
 void touch_file(const Path& path);

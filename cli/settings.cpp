@@ -44,7 +44,8 @@ void borrow_option(CLI::App& command, Settings& settings, const char* name, cons
 Settings given_settings(Settings settings, Kind kind) {
     std::erase_if(settings, [](const auto& setting) { return setting.second.empty(); });
     for (auto& setting : settings) {
-        if (find_option(kind, setting.first).role == Option::Role::globs) {
+        if (const Option::Role role = find_option(kind, setting.first).role;
+            role == Option::Role::globs || role == Option::Role::weapon) {
             setting.second =
                 within("--" + setting.first, [&] { return with_globs_expanded(setting.second); });
         }

@@ -9,6 +9,13 @@ include(trailbake/review/page/page.cmake)
 trailbake_add_page(trailbake)
 include(cmake/font.cmake)
 trailbake_add_font(trailbake)
+# `--engine godot` writes the add-on's import script beside its output.
+set(mend_path "${CMAKE_CURRENT_SOURCE_DIR}/players/godot/addons/trailbake/mend.gd")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${mend_path}")
+file(READ "${mend_path}" mend_script)
+file(CONFIGURE OUTPUT generated/mend.cpp @ONLY CONTENT
+  "namespace trailbake { const char* godot_mend_script() { return R\"gd(@mend_script@)gd\"; } }")
+target_sources(trailbake PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated/mend.cpp")
 configure_file(cmake/header_libraries.cpp.in generated/header_libraries.cpp)
 target_sources(trailbake PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated/header_libraries.cpp")
 target_compile_features(trailbake PUBLIC cxx_std_20)

@@ -23,14 +23,14 @@ export function addFloats(gltf, numbers, type) {
   return (gltf.accessors ??= []).push({ bufferView, componentType: 5126, count, type }) - 1;
 }
 
-/** A document of these nodes. Each clip keys one node's translation: {name, node, times, values}. */
+/** A document of these nodes. Each clip keys one node's translation, or another `path`: {name, node, times, values}. */
 export function makeGltf(nodes, clips = []) {
   const gltf = { asset: { version: '2.0' }, scenes: [{ nodes: [0] }], nodes };
-  gltf.animations = clips.map(({ name, node, times, values, extras }) => ({
+  gltf.animations = clips.map(({ name, node, times, values, extras, path: keyed = 'translation' }) => ({
     name,
     extras,
-    samplers: [{ input: addFloats(gltf, times, 'SCALAR'), output: addFloats(gltf, values, 'VEC3') }],
-    channels: [{ sampler: 0, target: { node, path: 'translation' } }],
+    samplers: [{ input: addFloats(gltf, times, 'SCALAR'), output: addFloats(gltf, values, keyed === 'rotation' ? 'VEC4' : 'VEC3') }],
+    channels: [{ sampler: 0, target: { node, path: keyed } }],
   }));
   return gltf;
 }

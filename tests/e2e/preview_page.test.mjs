@@ -56,7 +56,7 @@ describe('the preview page', { skip }, () => {
       const counts = { drawn: 0, wire: 0 };
       for (let at = 0; at < data.length; at += 4) {
         counts.drawn += Math.abs(data[at + 2] - data[2]) > 8 ? 1 : 0;
-        counts.wire += data[at] > data[at + 2] + 60 ? 1 : 0;
+        counts.wire += data[at + 1] > data[at + 2] + 60 ? 1 : 0;
       }
       return counts;
     });
@@ -135,10 +135,44 @@ describe('the preview page', { skip }, () => {
     });
   });
 
-  test('shows a static JSON trail with its metadata, and nothing to play', () =>
-    withPreview(slash, 'a.json', [], async (page) => {
+  test('draws the wireframe over a glow, and takes keys after a click on a control', () =>
+    withPreview([...slash, '--look', 'fire'], 'a.glb', ['--at', '0.5'], async (page) => {
+      const plain = await countPixels(page);
+      await page.click('#wireframe');
+      assert.ok((await countPixels(page)).wire > plain.wire + 2000);
+      await page.keyboard.press('Space');
+      await page.waitForSelector('#play:text("Pause")');
+      assert.ok(await page.isChecked('#wireframe'));
+    }));
+
+  test('shows its metadata on a phone', () =>
+    withPreview(slash, 'a.glb', [], async (page) => {
+      await page.check('#scene');
+      await page.check('#details');
+      const [panel, side] = await Promise.all(['#metadata', 'aside'].map((name) => page.locator(name).boundingBox()));
+      assert.ok(Math.abs(panel.y - side.y) < 2 && side.height > 100);
+    }, { viewport: { width: 390, height: 700 } }));
+
+  test('plays a static trail as it does the skinned one', async () => {
+    const words = [...slash, '--playback', 'static'];
+    const view = ['--at', '0.5', '--view', '0,1,1'];
+    const shapes = [];
+    for (const bakeWords of [slash, words]) {
+      await withPreview(bakeWords, 'a.glb', view, async (page) => {
+        const counts = [];
+        for (const time of [0.45, 0.55, 0.65, 0.75]) counts.push((await scrubTo(page, time)).drawn);
+        shapes.push(counts.map((count) => count / counts[1]));
+      });
+    }
+    shapes[0].forEach((share, at) => assert.ok(Math.abs(share - shapes[1][at]) < 0.1, JSON.stringify(shapes)));
+  });
+
+  test('plays a JSON trail, shows its whole sweep on a switch, and has its metadata', () =>
+    withPreview(slash, 'a.json', ['--at', '0.5'], async (page) => {
       assert.ok((await countPixels(page)).drawn > 5000);
-      assert.equal(await page.isVisible('#scrub'), false);
+      assert.equal((await scrubTo(page, 0.1)).drawn, 0);
+      await page.check('#sweep');
+      assert.ok((await countPixels(page)).drawn > 5000);
       await page.check('#details');
       assert.equal(JSON.parse(await page.innerText('#metadata')).clip, 'Slash');
     }));

@@ -43,7 +43,7 @@ async function shootInPage(job) {
     copy.fillRect(0, 0, job.side, job.side);
     copy.drawImage(canvas, 0, 0);
     const bytes = copy.getImageData(0, 0, job.side, job.side).data;
-    results.push({ vertices, pixels: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join('')) });
+    results.push({ vertices, said: shot.said, pixels: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join('')) });
   }
   return results;
 }

@@ -26,7 +26,7 @@ const whipping = [['Slash', 0, 'rope'], ['Slash', 0.4561, 'rope']];
 export const cases = [
   { name: 'skinned', commands: [slash], moments: swing },
   { name: 'morph', commands: [[...slash, '--playback', 'morph']], moments: swing },
-  { name: 'static', commands: [[...slash, '--playback', 'static']], moments: [['', 0, 'trail']] },
+  { name: 'static', commands: [[...slash, '--playback', 'static', '--columns', '4', '--uv', 'age']], moments: [['', 0, 'trail']] },
   {
     // Its width peaks on one key, with the same speed on both sides.
     name: 'a crescent of two frames',
@@ -83,9 +83,3 @@ export const named = (...names) => cases.filter(({ name }) => names.includes(nam
 /** These are baked from the FBX hero into FBX, and a glTF twin gives their triangles and UVs. */
 export const fbxCases = named('skinned', 'static', 'blended', 'two effects embedded', 'glowing thrust', 'rope', 'rope embedded')
   .map((item) => ({ ...item, fbx: true }));
-
-/**
- * For an engine that bends the character's own motion, with or without an effect in the file. An
- * embedded effect must then be where it belongs on its bone, wherever the engine has put that.
- */
-export const onTheirBones = (items) => items.map((item) => ({ ...item, onItsBone: true }));

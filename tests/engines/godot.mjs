@@ -9,13 +9,6 @@ import { readJson, root, succeed } from '../e2e/support.mjs';
 const { GODOT, GODOT_ROOT } = process.env;
 assert.ok(GODOT || GODOT_ROOT, 'set GODOT or GODOT_ROOT, or run scripts/test-engines');
 
-const withoutOptimiser = `[remap]
-importer="scene"
-[params]
-fbx/importer=0
-_subresources={"nodes": {"PATH:AnimationPlayer": {"optimizer/enabled": false}}}
-`;
-
 /** Godot runs on after an error in a script, so it needs a time limit, and its log is read. */
 function godot(project, words, screen = []) {
   const inside = GODOT ? project : `/tmp/${path.basename(project)}`;
@@ -28,16 +21,16 @@ function godot(project, words, screen = []) {
 }
 
 /**
- * An engine for suite.mjs and scenes.mjs, in a new project that has our add-on. It imports each file
- * with the editor's defaults, or with all keys if it `keepsKeys` and then with no levels of detail
- * if it `keepsDetail`, or loads it `atRunTime`. A
- * `headless` one gives only vertices.
+ * An engine for suite.mjs and scenes.mjs, in a new project. Its editor imports each file with our
+ * `plugin` on, or with only what lies beside the file; or the file is loaded `atRunTime`. A `headless`
+ * one gives only vertices.
  */
-export const inGodot = ({ atRunTime = false, keepsKeys = false, keepsDetail = false, headless = false } = {}) => (jobs) => {
+export const inGodot = ({ atRunTime = false, plugin = true, headless = false } = {}) => (jobs) => {
   const project = fs.mkdtempSync(path.join(GODOT ? os.tmpdir() : `${GODOT_ROOT}/tmp`, 'trailbake-'));
   try {
     fs.cpSync(path.join(root, 'tests/engines/godot'), project, { recursive: true });
     fs.cpSync(path.join(root, 'lib/players/godot'), project, { recursive: true });
+    if (!plugin) fs.writeFileSync(path.join(project, 'addons/trailbake/plugin.gd'), '@tool\nextends EditorPlugin\n');
     fs.mkdirSync(path.join(project, 'files'));
     if (atRunTime) fs.writeFileSync(path.join(project, 'files/.gdignore'), '');
     const copies = new Map();
@@ -48,7 +41,9 @@ export const inGodot = ({ atRunTime = false, keepsKeys = false, keepsDetail = fa
     });
     for (const [file, copy] of copies) {
       fs.copyFileSync(file, path.join(project, copy));
-      if (keepsKeys) fs.writeFileSync(path.join(project, `${copy}.import`), `${withoutOptimiser}\nmeshes/generate_lods=${!keepsDetail}\n`);
+      if (!fs.existsSync(`${file}.import`)) continue;
+      fs.copyFileSync(`${file}.import`, path.join(project, `${copy}.import`));
+      fs.copyFileSync(path.join(path.dirname(file), 'trailbake_import.gd'), path.join(project, 'files/trailbake_import.gd'));
     }
     fs.writeFileSync(path.join(project, 'jobs.json'), text);
     godot(project, ['--headless', '--import']);

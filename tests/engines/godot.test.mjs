@@ -1,4 +1,5 @@
 // Godot 4: the add-on, looks, and files loaded at run time. scripts/test-engines runs this.
+import { cases, fbxCases } from './cases.mjs';
 import { inGodot } from './godot.mjs';
 import { testKnight } from './knight.mjs';
 import { testLooks } from './looks.mjs';
@@ -7,8 +8,11 @@ import { testEngine } from './suite.mjs';
 
 const options = { tolerance: 0.005, reorders: true };
 
-testChangesOfClip('Godot, changes of clip', inGodot());
+testEngine('Godot with the plugin', inGodot(), { ...options, mended: true, items: [...cases, ...fbxCases] });
+testKnight('Godot with the plugin', inGodot({ headless: true }), { head: 0.001, most: 0.02, worst: 0.04 });
+testChangesOfClip('Godot, changes of clip', inGodot(), { foreign: true });
 testPlayer('Godot, add-on', inGodot(), { trees: true });
+testPlayer('Godot, add-on with FBX', inGodot(), { format: 'fbx', looks: false });
 testLooks('Godot', inGodot());
 
 const atRunTime = inGodot({ atRunTime: true });

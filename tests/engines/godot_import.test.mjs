@@ -1,15 +1,12 @@
-// The main cases in Godot 4, as its editor imports them by default. CI runs this.
-import { fbxCases, onTheirBones } from './cases.mjs';
+// The main cases in Godot 4, as its editor imports them. CI runs this.
+import { cases, fbxCases } from './cases.mjs';
 import { inGodot } from './godot.mjs';
 import { testKnight } from './knight.mjs';
 import { testEngine } from './suite.mjs';
 
-const options = { tolerance: 0.01, reorders: true };
-const whip = fbxCases.find(({ name }) => name === 'rope embedded');
+const forGodot = (items) => items.map((item) => ({ ...item, commands: item.commands.map((words) => [...words, '--engine', 'godot']) }));
+const exact = { tolerance: 0.005, reorders: true, mended: true };
 
-testEngine('Godot', inGodot(), options);
-// Godot's key optimiser moves the bones of hero.fbx itself by up to 8 cm.
-testEngine('FBX in Godot', inGodot(), { ...options, items: onTheirBones(fbxCases.filter((item) => item !== whip)) });
-// It also drops the small moves of a rope's chain of joints, in a rig with a scale of 100.
-testEngine('FBX in Godot without its optimiser', inGodot({ keepsKeys: true }), { ...options, items: [whip] });
-testKnight('Godot', inGodot({ headless: true }), { head: 0.02, most: 0.02, worst: 0.04 });
+testEngine('Godot by default', inGodot({ plugin: false }), { tolerance: 0.01, reorders: true, items: cases });
+testEngine('FBX in Godot with --engine godot', inGodot({ plugin: false }), { ...exact, items: forGodot(fbxCases) });
+testKnight('Godot by default', inGodot({ plugin: false, headless: true }), { head: 0.02, most: 0.02, worst: 0.04 });

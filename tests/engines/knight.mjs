@@ -33,8 +33,12 @@ function trueTips(clip, { bone, tip }) {
 /** The distances at one moment: of the head, and of the tip edge to the path and back. */
 function measure(tips, { step, from }, { vertices, uvs }) {
   const points = inGroups(vertices.trail, 3).map((point) => new Vector3(...point));
-  const edge = inGroups(uvs, 2).map(([u, v], at) => ({ u, v, point: points[at] }))
-    .filter(({ v }) => v > 0.999).sort((left, right) => left.u - right.u).map(({ point }) => point);
+  const all = inGroups(uvs, 2).map(([u, v], at) => ({ u, v, point: points[at] }));
+  // Windows that overlap have a ribbon each, and the rows of the idle one have no width.
+  const width = ({ u, point }) => Math.min(...all.filter((base) => base.u === u && base.v === 0).map((base) => base.point.distanceTo(point)));
+  const rows = new Map();
+  for (const tip of all.filter(({ v }) => v > 0.999)) if (!rows.has(tip.u) || width(tip) > width(rows.get(tip.u))) rows.set(tip.u, tip);
+  const edge = [...rows.values()].sort((left, right) => left.u - right.u).map(({ point }) => point);
   const first = Math.max(Math.ceil(from * rate), step - lifetime * rate);
   const around = tips.slice(Math.max(0, first - 8), step + 9);
   return {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { buildFolder } from '../e2e/support.mjs';
-import { pixelsInMetre, side, silhouette } from './view.mjs';
+import { side, silhouette } from './view.mjs';
 
 /** Of 255. Some engines dither, so black is not always 0. */
 const black = 2;
@@ -12,9 +12,9 @@ export const sum = (numbers) => numbers.reduce((total, number) => total + number
 export const mean = (numbers) => sum(numbers) / numbers.length;
 export const countLit = (picture) => picture.filter((value) => value > black).length;
 
-/** The picture is lit where the meshes are, give or take `drift` metres, and else only where the `others` are. */
-export function assertFills({ label, view, meshes, others = [] }, picture, share, drift = 0) {
-  const near = silhouette(view, [...meshes, ...others], 1.5 + drift * pixelsInMetre(view));
+/** The picture is lit where the meshes are, and else only where the `others` are. */
+export function assertFills({ label, view, meshes, others = [] }, picture, share) {
+  const near = silhouette(view, [...meshes, ...others], 1.5);
   const stray = picture.filter((value, pixel) => value > black && !near.has(pixel)).length;
   assert.equal(stray, 0, `${label}: ${stray} pixels are lit away from the mesh`);
   const inside = [...silhouette(view, meshes, 0.01)];

@@ -1,6 +1,6 @@
 // Bakes a case, and turns its moments into shots for an engine, each with what it should show.
 import path from 'node:path';
-import { Matrix4, Vector3 } from 'three';
+import { Vector3 } from 'three';
 import { decode, hero, readGltf, run, scratch, testdata } from '../e2e/support.mjs';
 import { loadInThree } from '../e2e/three.mjs';
 import { previous } from './cases.mjs';
@@ -59,12 +59,7 @@ async function makePlan(item) {
   const player = await loadInThree(gltf);
   const metadata = readGltf(gltf).asset.extras.trailbake;
   const effects = metadata.effects ?? { [metadata.name]: metadata };
-  const rootOf = (effect) => player.scene.getObjectByName(`${effect}_root`)?.matrixWorld.clone();
   player.pose();
-  const rests = Object.fromEntries(Object.keys(effects).map((effect) => [effect, rootOf(effect)]));
-  /** How the bone that an embedded effect hangs from has moved since the rest pose. */
-  const carrier = (effect) => item.onItsBone && metadata.effects && effect
-    && { bone: `${effect}_root`, moved: new Matrix4().multiplyMatrices(rootOf(effect), rests[effect].clone().invert()).elements };
   const shots = [];
   const expected = [];
   for (const [clip, time, shows] of item.moments) {
@@ -72,7 +67,7 @@ async function makePlan(item) {
     const all = poseMeshes(player, decoded, clip, time);
     const crescent = item.commands[0].includes('--window') && effects[shows]?.playback !== 'static';
     const add = (kind, view, meshes) => {
-      shots.push({ clip, time, view, character: kind === 'character', carrier: carrier(shows) });
+      shots.push({ clip, time, view, character: kind === 'character' });
       const label = `${kind}, ${clip || 'no clip'} at ${time} s`;
       expected.push({ kind, label, view, meshes, decoded, shows, crescent });
     };

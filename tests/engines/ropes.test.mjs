@@ -43,10 +43,6 @@ testEngine('Ropes in three.js', inBrowser('three'), { tolerance: 2e-5, items });
 
 // Godot drops the vertex at each link's pivot, which no triangle uses, and is 7 mm from the next.
 const godot = { tolerance: 0.008, reorders: true };
-testEngine('glTF ropes in Godot', inGodot({ keepsKeys: true }), { ...godot, items });
-// An embedded rope that acts is hidden at rest, and in FBX nothing then tells Godot its size.
-const needsDetail = ({ name }) => name.startsWith('embedded');
-testEngine('FBX ropes in Godot', inGodot({ keepsKeys: true }), { ...godot, items: asFbx.filter((item) => !needsDetail(item)) });
-testEngine('FBX ropes in Godot with no levels of detail', inGodot({ keepsKeys: true, keepsDetail: true }), { ...godot, items: asFbx.filter(needsDetail) });
+testEngine('Ropes in Godot with the plugin', inGodot(), { ...godot, mended: true, items: [...items, ...asFbx] });
 
 testEngine('FBX ropes in Blender', inBlender, { tolerance: 0.015, reorders: true, items: asFbx });

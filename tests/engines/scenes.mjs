@@ -1,26 +1,28 @@
 // Runs an engine as a game does, at 60 frames a second, to test our players and changes of clip.
 //
-// A job has `steps` in place of shots. In this order, a step may: `play` a clip from its start, with
+// A job has `steps` in place of shots. In this order, a step may: take a `weapon`; `play` a clip from its start, with
 // `loop` or a cross-`fade` in seconds; set the `speed`; `seek`; run some `frames`, while the
 // character has the velocity `move`; and draw a `view`. `trail` is a static file for the player.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { Vector3 } from 'three';
-import { hero, readJson, run, scratch } from '../e2e/support.mjs';
+import { hero, readJson, run, scratch, testdata } from '../e2e/support.mjs';
 import { assertFills, countLit, sum, writeSheet } from './pixels.mjs';
 import { brightness, inGroups, side, wideView } from './view.mjs';
 
 const folder = scratch();
 let baked = 0;
 
-/** Bakes the hero's slash. */
-function slash(words, extension = 'glb') {
-  const file = path.join(folder, `${baked += 1}.${extension}`);
-  run(['trail', hero, '--clip', 'Slash', '--blade', 'Sword', ...words, '-o', file]);
-  return file;
+/** Bakes a trail of the hero. One in its own file gets a twin in FBX. */
+function trail(words, extension = 'glb') {
+  const stem = path.join(folder, String(baked += 1));
+  for (const each of extension === 'glb' && !words.includes('--embed') ? ['glb', 'fbx'] : [extension]) run(['trail', hero, ...words, '-o', `${stem}.${each}`]);
+  return `${stem}.${extension}`;
 }
 
+const slash = (words, extension) => trail(['--clip', 'Slash', '--blade', 'Sword', ...words], extension);
 const sweep = (...words) => slash(['--playback', 'static', ...words]);
 /** The blade's true place, 240 times a second. */
 const { sections } = readJson(slash(['--rate', '240', '--spline', 'none', '--subdivisions', '1'], 'json'));
@@ -76,19 +78,59 @@ function timingCheck(file, [name, steps, settings], more) {
   return { name, jobs: [playerJob(file, steps, settings, more)], verify };
 }
 
+const difference = (left, right) => sum(left.map((value, at) => Math.abs(value - right[at]))) / sum(left);
+
+/** With default options, a static trail plays as the skinned one does: as it draws, closes and fades. */
+function likenessChecks() {
+  const spear = ['--clip', 'Run', '--bone', 'hips', '--height', '1', '--up', '0,0,1', '--window', '0.1:0.4'];
+  return [
+    ['crescent', 'Slash', ['--clip', 'Slash', '--blade', 'Sword', '--window', 'auto'], [27, 5, 4, 4], view, 0.15],
+    ['streak', 'Run', spear, [24, 4, 3], { ...view, eye: [5, 2, 2.5], target: [0, 1, 2.5] }, 0.3],
+  ].map(([shape, play, words, frames, from, bound]) => {
+    const steps = frames.map((count, at) => ({ ...at === 0 && { play }, frames: count, view: from }));
+    return {
+      name: `a ${shape} looks like the skinned one`,
+      // Both need mipmaps, or the pictures differ by where each one sparkles.
+      jobs: [{ file: trail(words), side, effects: ['trail'], steps, mipmaps: true }, { file: hero, side, effects: [], trail: { file: trail([...words, '--playback', 'static']), settings: {} }, steps }],
+      verify(skinned, played) {
+        const [expected, got] = [skinned, played].map((shots) => shots.flatMap((shot) => [...brightness(shot)]));
+        assert.ok(countLit(expected) > 200 && difference(expected, got) < bound, `${countLit(expected)} pixels differ by ${difference(expected, got)}`);
+      },
+    };
+  });
+}
+
+/** One player follows each clip of a pack, with the weapon that it is given. */
+function packChecks() {
+  for (const name of ['sabre', 'mace']) fs.copyFileSync(testdata(`${name}.glb`), path.join(folder, `arm-${name}.glb`));
+  const armed = (clip, weapon) =>
+    trail(['--clip', clip, '--bone', 'weapon.r', '--weapon', path.join(folder, `arm-${weapon}.glb`), '--window', 'auto', '--playback', 'static']);
+  const job = (file, ...steps) => ({ file: hero, side, effects: [], trail: { file, settings: {} }, steps: steps.map((step) => ({ ...attack, ...step, view })) });
+  const pack = armed('S*', '*');
+  const [other, skinned] = [slash(['--clip-name', 'Parry', '--playback', 'static']), slash([])];
+  return [{
+    name: 'one player follows a pack through clips and weapons',
+    jobs: [job(pack, { weapon: 'arm-sabre' }, { play: 'Spin' }, { weapon: 'arm-mace' }),
+      job(armed('Slash', 'sabre'), {}), job(armed('Spin', 'sabre'), { play: 'Spin' }), job(armed('Slash', 'mace'), {})],
+    verify: (played, ...singles) => singles.forEach(([shot], at) => assert.ok(difference(brightness(shot), brightness(played[at])) < 0.05, `picture ${at}`)),
+  }, {
+    name: 'a wrong weapon, clip or file is said once, and draws nothing',
+    jobs: [job(pack, { weapon: 'axe' }, { weapon: 'axe' }), job(other, {}), job(skinned, {})],
+    verify: (...results) => assert.deepEqual(results.map((shots) => [shots.at(-1).said, countLit(brightness(shots.at(-1)))]), [[1, 0], [1, 0], [1, 0]]),
+  }];
+}
+
 function lookChecks(white) {
   const look = (file, settings, more) => playerJob(file, [{ ...attack, shows: true }], settings, more);
   const check = (name, jobs, verify) =>
     ({ name, jobs, verify: (...results) => verify(...results.map(([shot]) => brightness(shot))) });
-  const difference = (left, right) => sum(left.map((value, at) => Math.abs(value - right[at]))) / sum(left);
-  // With square ends, and by age: a static crescent fades where a skinned one narrows and stretches.
   const strike = ['--window', '0.3:0.6', '--fade-in', '0', '--fade-out', '0'];
   const grey = sweep('--color', '#606060', '--opacity', '1');
   const tiled = sweep('--uv', 'repeat', '--texture', path.join(path.dirname(hero), 'road.png'), '--opacity', '1');
   const skinned = { file: slash([...strike, '--uv', 'age']), side, effects: ['trail'], steps: [{ ...attack, view }] };
   const ground = { ground: '#a0a0a0' };
   return [
-    check('it looks like the skinned trail', [skinned, look(sweep(...strike))],
+    check('laid by age, it looks like the skinned trail', [skinned, look(sweep(...strike))],
       (expected, played) => assert.ok(difference(expected, played) < 0.1, String(difference(expected, played)))),
     check('fade dims it, and dissolve eats holes that scroll moves',
       [{}, { fade: 1 }, { dissolve: 1 }, { dissolve: 1, scroll: 1 }].map((settings) => look(white, settings)),
@@ -127,18 +169,24 @@ function declare(title, play, makeChecks, skip) {
   });
 }
 
-/** Tests an engine's player. `trees` adds the checks that a Godot AnimationTree can run. */
-export function testPlayer(title, play, { trees = false, skip = false } = {}) {
-  declare(title, play, () => {
+/**
+ * Tests an engine's player, on files of a `format`. `trees` adds the checks that a Godot AnimationTree can
+ * run, and `looks` those of the material's settings.
+ */
+export function testPlayer(title, play, { trees = false, looks = true, format = 'glb', skip = false } = {}) {
+  const inFormat = (job) => (job.trail ? { ...job, trail: { ...job.trail, file: job.trail.file.replace(/glb$/, format) } } : job);
+  declare(title, (jobs) => play(jobs.map(inFormat)), () => {
     const solid = ['--color', '#ffffff', '--opacity', '1'];
     const white = sweep(...solid, '--lifetime', '0.2');
     const inTree = timings.filter(([, steps]) => trees && steps.every((step) => !(step.speed || step.seek || step.fade)));
     return [
       ...timings.map((timing) => timingCheck(white, timing)),
-      ...inTree.map(([name, ...rest]) => timingCheck(white, [`in a state machine, ${name}`, ...rest], { tree: true })),
+      ...['state machine', 'blend tree'].flatMap((tree) => inTree.map(([name, ...rest]) => timingCheck(white, [`in a ${tree}, ${name}`, ...rest], { tree }))),
       timingCheck(sweep(...solid, '--lifetime', '0.4:0.15,0.5:0.05'),
         ['it follows a curve of lifetimes', [{ ...attack, shows: [swept(0.35, 0.45)] }]]),
-      ...lookChecks(white),
+      ...likenessChecks(),
+      ...packChecks(),
+      ...looks ? lookChecks(white) : [],
     ];
   }, skip);
 }
@@ -150,8 +198,8 @@ function reach({ vertices }) {
   return points.map((point) => point.distanceTo(middle)).sort((left, right) => right - left)[3];
 }
 
-/** Tests that an embedded trail neither freezes nor spikes when another clip takes over mid-swing. */
-export function testChangesOfClip(title, play, { skip = false } = {}) {
+/** Tests that an embedded trail neither freezes nor spikes when another clip takes over mid-swing, even a `foreign` one. */
+export function testChangesOfClip(title, play, { foreign = false, skip = false } = {}) {
   const check = (playback) => {
     const file = slash(['--window', 'auto', '--playback', playback, '--embed']);
     const job = (change) => ({
@@ -159,7 +207,7 @@ export function testChangesOfClip(title, play, { skip = false } = {}) {
     });
     return {
       name: `a ${playback} trail goes when its attack is interrupted, and shrinks when it is cross-faded`,
-      jobs: [job({}), job({ play: 'Walk' }), job({ play: 'Walk', fade: 0.2 })],
+      jobs: [job({}), job({ play: foreign && playback === 'skinned' ? 'Foreign' : 'Walk' }), job({ play: 'Walk', fade: 0.2 })],
       verify(whole, interrupted, faded) {
         const lit = (shot) => countLit(brightness(shot));
         assert.ok(lit(whole.at(-1)) > 0 && lit(faded[0]) > 0);

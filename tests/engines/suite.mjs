@@ -28,7 +28,7 @@ const pixelChecks = {
   // Fins overlap in a picture, and a short crescent has no tail, so their fade cannot be read.
   streak: (expected, picture) => assertFills(expected, picture, 0.3),
   rope: (expected, picture) => assertFills(expected, picture, 0.9),
-  character: (expected, picture, { drift }) => assertFills(expected, picture, 0.5, drift),
+  character: (expected, picture) => assertFills(expected, picture, 0.5),
   close({ label, shows }, _, { pixels }) {
     const [red, , blue] = Buffer.from(pixels, 'base64').subarray(4 * ((side / 2) * side + side / 2));
     assert.ok(Math.max(red, blue) > 40, `${label}: the mesh was culled`);
@@ -73,9 +73,10 @@ const isSkinnedTrail = ({ commands: [words] }) => words[0] === 'trail' && !words
 /**
  * Declares an engine's tests. `tolerance` is how far, in metres, its vertices may be from our
  * decoder's. An engine that `reorders` vertices, or drops unused ones, is compared without order.
- * One that `simplifies` gives whole triangles, which must reach all of our vertices.
+ * One that `simplifies` gives whole triangles, which must reach all of our vertices. In one that has
+ * `mended` its files, a trail casts no shadow.
  */
-export function testEngine(engine, play, { tolerance, reorders = false, simplifies = false, items = cases, skip = false }) {
+export function testEngine(engine, play, { tolerance, reorders = false, simplifies = false, mended = false, items = cases, skip = false }) {
   const distance = (played, { kind, shows, decoded, meshes }) => {
     if (simplifies) return ['trail', 'streak', 'rope'].includes(kind) ? farthestFromSurface(played, meshes[0]) : 0;
     return (reorders ? farthestInAnyOrder : farthest)(played, decoded[shows][0]);
@@ -98,6 +99,9 @@ export function testEngine(engine, play, { tolerance, reorders = false, simplifi
       if (isSkinnedTrail(items[index]) && 'levels' in results[index][0]) {
         await context.test(`${name}: the engine makes no level of detail, which would have holes`, () =>
           assert.equal(results[index][0].levels, 0));
+      }
+      if (mended && isSkinnedTrail(items[index])) {
+        await context.test(`${name}: it casts no shadow`, () => assert.equal(results[index][0].shadows, 0));
       }
       await context.test(`${name}: the pixels show the effect, and only when they should`, () => {
         results[index].forEach((result, shot) =>

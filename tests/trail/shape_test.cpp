@@ -79,7 +79,8 @@ TEST_CASE("A thrust gets a streak that shows from every side, and a cut beside i
                     0.15);
         }
         const Box streak = visible_box(result, 1);
-        CHECK(std::abs(streak.max().y() - 2) < 0.02);
+        CHECK(std::abs(streak.max().y() - 2.7) < 0.02); // It leads the tip by 0.7 blades.
+        CHECK(streak.sizes().y() > 4 * streak.sizes().x());
         CHECK(std::max(streak.sizes().x(), streak.sizes().z()) < 0.9);
         CHECK(area_from(result, 0.4, Vec3::UnitY()) < 1e-3);
         CHECK(visible_box(result, 0.4).sizes().z() < 1e-3);

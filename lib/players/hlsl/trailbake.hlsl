@@ -1,5 +1,5 @@
-// Reveals a static trail that trailbake baked. For Unity and Unreal: see their pages in the docs.
-// The Godot add-on and the three.js module hold the same functions.
+// Reveals a static trail that trailbake baked. The docs have pages for Unity and Unreal.
+// The Unity folder, the Godot add-on and the three.js module hold the same functions.
 #ifndef TRAILBAKE_INCLUDED
 #define TRAILBAKE_INCLUDED
 
@@ -41,6 +41,40 @@ float4 trailbake_reveal(Texture2D map, SamplerState map_sampler, float2 uv, floa
     result.a *= pow(clamp(1.0 - age, 0.0001, 1.0), fade + tiled);
     result.a *= smoothstep(-0.1, 0.0, grain - 1.1 * age * dissolve);
     return float4(result.rgb * glow, result.a);
+}
+
+// The width of a crescent's horn, from nearly 0 at its point to 1 at its root.
+float trailbake_horn(float share) {
+    float rest = 1.0 - clamp(share, 0.0, 1.0);
+    return 1.0 - 0.98 * rest * rest;
+}
+
+// Makes a static trail the crescent that a skin would be. Gives what trailbake_reveal is to take:
+// its birth, the y of its uv, and the alpha of its color. Pass it the time as its stop.
+//   older, newer    The last two strokes that have begun. Each is the u of its head and of its
+//                   tail, and the births at which it starts and ends.
+//   pivot           The v that the crescent narrows to.
+float3 trailbake_crescent(float2 uv, float birth, float time, float lifetime, float4 older, float4 newer,
+                          float pivot) {
+    float4 stroke = birth < newer.z - 0.000002 ? older : newer;
+    float fin = step(uv.x, -0.5);
+    float since = max(time - stroke.w, 0.0);
+    float fading = min(since / lifetime, 1.0);
+    float worn = lerp(0.75, 0.3, fin) * fading * (1.3 - 0.3 * fading);
+    float head = lerp(stroke.x, 0.4 * stroke.x + 0.25 * fading * fading, fin);
+    float tail = lerp(lerp(stroke.y, head, 0.7 * fading), 1.0 - fading * (0.28 + 0.35 * fading), fin);
+    float share = (uv.x + 2.0 * fin - head) / max(tail - head, 0.00001);
+    float soft = min(worn, 0.25);
+    float ramp = clamp(share, 0.0, 1.0) * (1.0 - worn);
+    float place = worn + (ramp >= soft ? ramp : 2.0 * sqrt(ramp * soft) - soft);
+    float closing = min(since / min(0.066, 0.5 * lifetime), 1.0);
+    float nose = lerp(1.0, trailbake_horn(share / 0.7), max(closing, fin)) * min(2.0 - 2.0 * fin * stroke.x, 1.0);
+    float width = max((1.0 - fading * fading) * trailbake_horn((1.0 - place) / 0.4) * nose, 0.0001);
+    float centre = lerp(pivot, 0.94, fin);
+    float v = centre + (uv.y - centre) / width;
+    float shows = step(0.0, share) * step(share, 1.0) * step(0.4 * fin, v) * step(v, 1.0) * step(fading, 0.999);
+    shows *= step(stroke.z - 0.000002, birth) * step(birth, stroke.w + 0.000002);
+    return float3(time - lifetime * lerp(place * place * place * place, place, 0.65), clamp(v, -0.1, 1.1), shows);
 }
 
 // The form that a Custom Function node of Unity's Shader Graph calls.

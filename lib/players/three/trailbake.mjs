@@ -1,11 +1,11 @@
-// Plays a static trail that trailbake baked, in step with a character's animation.
+// Plays the static trails that trailbake baked, in step with a character's animation.
 //
-//   const trail = new TrailPlayer(mixer.clipAction(slash), await loader.loadAsync('slash.glb'));
+//   const trail = new TrailPlayer(mixer, await loader.loadAsync('trails.glb'));
 //   character.add(trail);
 //   trail.update(); // in each frame, after mixer.update()
 import * as THREE from 'three';
 
-/** The shader function, for a material of your own. hlsl/trailbake.hlsl explains its arguments. */
+/** The shader functions, for a material of your own. hlsl/trailbake.hlsl explains their arguments. */
 export const revealFunction = `
 float trailbake_hash(vec2 cell) {
     vec2 spread = fract(cell * vec2(0.3719, 0.6173) + 0.31) * 23.0;
@@ -34,6 +34,34 @@ vec4 trailbake_reveal(sampler2D map, vec2 uv, vec4 color,
     result.a *= smoothstep(-0.1, 0.0, grain - 1.1 * age * dissolve);
     return vec4(result.rgb * glow, result.a);
 }
+
+float trailbake_horn(float share) {
+    float rest = 1.0 - clamp(share, 0.0, 1.0);
+    return 1.0 - 0.98 * rest * rest;
+}
+
+vec3 trailbake_crescent(vec2 uv, float birth, float time, float lifetime, vec4 older, vec4 newer,
+                        float pivot) {
+    vec4 stroke = birth < newer.z - 0.000002 ? older : newer;
+    float fin = step(uv.x, -0.5);
+    float since = max(time - stroke.w, 0.0);
+    float fading = min(since / lifetime, 1.0);
+    float worn = mix(0.75, 0.3, fin) * fading * (1.3 - 0.3 * fading);
+    float head = mix(stroke.x, 0.4 * stroke.x + 0.25 * fading * fading, fin);
+    float tail = mix(mix(stroke.y, head, 0.7 * fading), 1.0 - fading * (0.28 + 0.35 * fading), fin);
+    float share = (uv.x + 2.0 * fin - head) / max(tail - head, 0.00001);
+    float soft = min(worn, 0.25);
+    float ramp = clamp(share, 0.0, 1.0) * (1.0 - worn);
+    float place = worn + (ramp >= soft ? ramp : 2.0 * sqrt(ramp * soft) - soft);
+    float closing = min(since / min(0.066, 0.5 * lifetime), 1.0);
+    float nose = mix(1.0, trailbake_horn(share / 0.7), max(closing, fin)) * min(2.0 - 2.0 * fin * stroke.x, 1.0);
+    float width = max((1.0 - fading * fading) * trailbake_horn((1.0 - place) / 0.4) * nose, 0.0001);
+    float centre = mix(pivot, 0.94, fin);
+    float v = centre + (uv.y - centre) / width;
+    float shows = step(0.0, share) * step(share, 1.0) * step(0.4 * fin, v) * step(v, 1.0) * step(fading, 0.999);
+    shows *= step(stroke.z - 0.000002, birth) * step(birth, stroke.w + 0.000002);
+    return vec3(time - lifetime * mix(place * place * place * place, place, 0.65), clamp(v, -0.1, 1.1), shows);
+}
 `;
 
 const vertexShader = `
@@ -54,14 +82,17 @@ void main() {
 const fragmentShader = `
 #include <logdepthbuf_pars_fragment>
 uniform sampler2D map;
-uniform float time, stop, lifetime, fade, dissolve, scroll, glow, tiled, masked;
+uniform float time, stop, lifetime, fade, dissolve, scroll, glow, tiled, masked, crescent, pivot;
+uniform vec4 older, newer;
 varying vec3 uvAndBirth;
 varying vec4 vertexTint;
 ${revealFunction}
 void main() {
     #include <logdepthbuf_fragment>
-    gl_FragColor = trailbake_reveal(map, uvAndBirth.xy, vertexTint, uvAndBirth.z,
-                                    time, stop, lifetime, fade, dissolve, scroll, glow, tiled);
+    vec3 shape = vec3(uvAndBirth.zy, vertexTint.a);
+    if (crescent > 0.5) shape = trailbake_crescent(uvAndBirth.xy, uvAndBirth.z, time, lifetime, older, newer, pivot);
+    gl_FragColor = trailbake_reveal(map, vec2(uvAndBirth.x, shape.y), vec4(vertexTint.rgb, shape.z), shape.x,
+                                    time, crescent > 0.5 ? time : stop, lifetime, fade, dissolve, scroll, glow, tiled);
     gl_FragColor.a = mix(gl_FragColor.a, step(0.5, gl_FragColor.a), masked);
     #include <tonemapping_fragment>
     #include <colorspace_fragment>
@@ -69,7 +100,7 @@ void main() {
 
 /**
  * @typedef {object} Settings
- * @property {number | [number, number][]} lifetime Seconds, or [clip time, seconds] keys.
+ * @property {number | [number, number][] | null} lifetime Seconds, or [clip time, seconds] keys. Null takes the file's.
  * @property {number} fade The power of a fade by age, on top of the texture's own.
  * @property {number} dissolve From 0 to 1: how much of the tail the noise eats.
  * @property {number} scroll Tiles a second by which the noise and a tiled texture slide.
@@ -79,15 +110,25 @@ void main() {
  */
 
 /**
- * @typedef {object} Swing One run through the clip. An old one may still fade as a new one starts.
+ * @typedef {object} Sweep The trail of one clip and weapon.
+ * @property {THREE.BufferGeometry} geometry
+ * @property {THREE.Texture} map
+ * @property {Record<string, any>} options Of its bake.
+ * @property {[number, number][][]} strokes For each, the birth and the u of its rows.
+ * @property {boolean} crescent
+ */
+
+/**
+ * @typedef {object} Swing One run through a clip. An old one may still fade as a new one starts.
  * @property {THREE.Mesh<THREE.BufferGeometry, THREE.ShaderMaterial>} mesh
+ * @property {Sweep} sweep
  * @property {number} time In the clip. It runs on by itself once the clip has moved on.
  * @property {number} stop The last birth time that shows.
  * @property {number} speed At which the clip last ran forward.
  * @property {boolean} inWorld
  */
 
-/** @param {Settings['lifetime']} curve @param {number} time */
+/** @param {number | [number, number][]} curve @param {number} time */
 function valueAt(curve, time) {
   if (typeof curve === 'number') return curve;
   const next = curve.findIndex(([key]) => key > time);
@@ -96,30 +137,56 @@ function valueAt(curve, time) {
   return THREE.MathUtils.mapLinear(time, from, to, low, high);
 }
 
-/** A file's sweep, with the attributes that the shader reads. @param {THREE.Mesh} mesh */
-function readSweep(mesh) {
+/**
+ * Along a crescent's stroke u falls from 1 to 0, and on its fins it is 2 lower.
+ * @param {any} mesh A THREE.Mesh of the file.
+ * @param {Record<string, any>} entry What the metadata says of it.
+ * @returns {Sweep}
+ */
+export function readSweep(mesh, { options = {}, crescent = false }) {
   const { position, uv, uv1, color } = mesh.geometry.attributes;
   const [points, births, tints] = /** @type {number[][]} */ ([[], [], []]);
+  const rows = new Map();
   mesh.updateWorldMatrix(true, false);
   for (let at = 0; at < position.count; at += 1) {
     points.push(...new THREE.Vector3().fromBufferAttribute(position, at).applyMatrix4(mesh.matrixWorld));
     births.push(uv1.getX(at));
     tints.push(...[0, 1, 2, 3].map((channel) => color?.getComponent(at, channel) ?? 1));
+    if (uv.getX(at) > -0.5) rows.set(uv1.getX(at), uv.getX(at));
   }
-  return new THREE.BufferGeometry().setIndex(mesh.geometry.index)
+  /** @type {Sweep['strokes']} */
+  const strokes = [];
+  [...rows].sort(([early], [late]) => early - late).forEach((row, at, all) => {
+    if (at === 0 || (crescent && row[1] > all[at - 1][1] + 0.5)) strokes.push([]);
+    strokes[strokes.length - 1].push(row);
+  });
+  const geometry = new THREE.BufferGeometry().setIndex(mesh.geometry.index)
     .setAttribute('position', new THREE.Float32BufferAttribute(points, 3))
     .setAttribute('uv', uv)
     .setAttribute('birth', new THREE.Float32BufferAttribute(births, 1))
     .setAttribute('tint', new THREE.Float32BufferAttribute(tints, 4));
+  return { geometry, map: mesh.material.map, options, strokes, crescent };
 }
 
-/** Where an action is in its clip, and its speed; or null if other clips outweigh it. */
+/** The material that a sweep's geometry is drawn with. */
+export const revealMaterial = () =>
+  new THREE.ShaderMaterial({ vertexShader, fragmentShader, transparent: true, depthWrite: false, side: THREE.DoubleSide });
+
+/** Where an action is in its clip, and its speed. */
 function playhead(/** @type {THREE.AnimationAction} */ action) {
-  if (!action.isScheduled() || action.getEffectiveWeight() < 0.5) return null;
   const speed = action.getEffectiveTimeScale();
   // three.js has no public word for the way back of a ping-pong.
   const returning = action.loop === THREE.LoopPingPong && Reflect.get(action, '_loopCount') % 2 === 1;
   return returning ? { time: action.getClip().duration - action.time, speed: -speed } : { time: action.time, speed };
+}
+
+/** The actions that count: the heaviest, and any on another layer with over half its weight. */
+function leadingActions(/** @type {THREE.AnimationMixer} */ mixer) {
+  // Nor has it one for a mixer's actions.
+  const actions = /** @type {THREE.AnimationAction[]} */ (Reflect.get(mixer, '_actions')).filter((action) => action.isScheduled());
+  const weights = actions.map((action) => action.getEffectiveWeight());
+  const heaviest = weights.lastIndexOf(Math.max(...weights));
+  return actions.filter((_, at) => weights[at] > (at === heaviest ? 0.25 : 0.5));
 }
 
 /**
@@ -133,118 +200,155 @@ export function applyBlending(scene) {
 }
 
 const [point, pointBefore] = [new THREE.Vector3(), new THREE.Vector3()];
+const listed = (/** @type {Iterable<string>} */ names) => [...names].map((name) => `'${name}'`).join(', ');
 
 /** Add it to the object that holds the character's scene, with no offset. */
 export class TrailPlayer extends THREE.Group {
   /** They can change at any time. @type {Settings} */
   settings;
+  #mixer;
+  /** If it was given one, the only action that it follows. */
   #action;
-  #sweep;
-  #map;
-  #tiled;
-  #masked;
-  #firstBirth = 0;
-  #lastBirth = 0;
+  /** By weapon and then by clip. Each is read when it first plays. @type {Map<string, Map<string, () => Sweep>>} */
+  #sweeps = new Map();
+  #weapon = '';
+  #said = new Set();
   #mixerTime;
   #matrixBefore = new THREE.Matrix4();
   /** @type {Swing[]} */
   #swings = [];
-  /** The one that follows the clip. @type {Swing | undefined} */
-  #live;
+  /** Those that follow a clip. @type {Map<THREE.AnimationAction, Swing>} */
+  #live = new Map();
 
   /**
-   * @param {THREE.AnimationAction} action The character's action for the clip that was baked.
-   * @param {import('three/addons/loaders/GLTFLoader.js').GLTF} baked Many players can share it.
+   * @param {THREE.AnimationMixer | THREE.AnimationAction} source The character's mixer, or one action of it.
+   * @param {Pick<import('three/addons/loaders/GLTFLoader.js').GLTF, 'scene' | 'asset'>} baked Many players can share it.
    * @param {Partial<Settings>} settings
    */
-  constructor(action, baked, settings = {}) {
+  constructor(source, baked, settings = {}) {
     super();
-    const mesh = baked.scene.getObjectByProperty('isMesh', true);
-    if (!(mesh instanceof THREE.Mesh) || !mesh.geometry.attributes.uv1) {
-      throw new Error('TrailPlayer: the file has no birth times. Bake a trail with --playback static, '
-        + 'and let no optimiser remove its second UV set.');
-    }
-    const { lifetime = 0.25, uv, glow, alpha } = baked.asset.extras?.trailbake?.options ?? {};
-    this.#tiled = Number(uv === 'repeat');
-    this.#masked = Number(alpha === 'mask');
+    this.#action = 'getMixer' in source ? source : null;
+    this.#mixer = 'getMixer' in source ? source.getMixer() : source;
+    this.#mixerTime = this.#mixer.time;
+    const metadata = baked.asset.extras?.trailbake ?? {};
+    const { glow, alpha } = metadata.options ?? {};
     this.settings = {
-      lifetime, fade: 0, dissolve: 0, scroll: 0, glow: glow || 1, additive: alpha === 'add', stayInWorld: false, ...settings,
+      lifetime: null, fade: 0, dissolve: 0, scroll: 0, glow: glow || 1, additive: alpha === 'add', stayInWorld: false, ...settings,
     };
-    this.#action = action;
-    this.#mixerTime = action.getMixer().time;
-    this.#sweep = readSweep(mesh);
-    this.#map = mesh.material.map;
-    const births = this.#sweep.attributes.birth.array.slice().sort();
-    [this.#firstBirth, this.#lastBirth] = [births[0], births[births.length - 1]];
+    const meshes = /** @type {THREE.Mesh[]} */ (baked.scene.getObjectsByProperty('isMesh', true)).filter(({ geometry }) => geometry.attributes.uv1);
+    const byName = new Map(meshes.map((mesh) => [mesh.name, mesh]));
+    const clip = this.#action?.getClip().name;
+    for (const entry of metadata.clips ?? [{ ...metadata, clip: clip ?? metadata.clip }]) {
+      const mesh = entry.node ? byName.get(entry.node) : meshes[0];
+      if (!mesh) continue;
+      const clips = this.#sweeps.get(entry.weapon ?? '') ?? new Map();
+      /** @type {Sweep} */
+      let sweep;
+      clips.set(entry.clip, () => (sweep ??= readSweep(mesh, { options: metadata.options, ...entry })));
+      this.#sweeps.set(entry.weapon ?? '', clips);
+    }
+    [this.#weapon = ''] = this.#sweeps.keys();
+    const clips = [...this.#sweeps.get(this.#weapon)?.keys() ?? []];
+    const known = clip === undefined ? Reflect.get(this.#mixer.getRoot(), 'animations')?.map((/** @type {THREE.AnimationClip} */ { name }) => name) : [clip];
+    if (clips.length === 0) {
+      this.#say('the file has no birth times. Bake a trail with --playback static, and let no optimiser remove its second UV set.');
+    } else if (known?.length && !clips.some((name) => known.includes(name))) {
+      this.#say(`the file has no trail for ${listed(known)}. It has ${listed(clips)}.`);
+    }
+  }
+
+  /**
+   * Trails that start from now on are those of this weapon. With null there are none.
+   * @param {string | null} name The weapon's file name, without its extension.
+   */
+  setWeapon(name) {
+    this.#weapon = name ?? '\0';
+    if (name !== null && !this.#sweeps.has(name)) this.#say(`the file has no weapon '${name}'. It has ${listed(this.#sweeps.keys())}.`);
   }
 
   /** Call it in each frame, once the mixer has run and the character has moved. */
   update() {
-    const elapsed = this.#action.getMixer().time - this.#mixerTime;
-    this.#mixerTime = this.#action.getMixer().time;
+    const elapsed = this.#mixer.time - this.#mixerTime;
+    this.#mixerTime = this.#mixer.time;
     this.updateWorldMatrix(true, false);
-    const { duration } = this.#action.getClip();
-    const head = playhead(this.#action);
-    const playing = head && head.time < duration;
+    const sweepOf = (/** @type {THREE.AnimationAction} */ action) => this.#sweeps.get(this.#weapon)?.get(action.getClip().name)?.();
+    const playing = leadingActions(this.#mixer).filter((action) =>
+      (this.#action ?? action) === action && sweepOf(action) && playhead(action).time < action.getClip().duration);
 
     // A jump of more than halfway back is a loop or a new attack. Any other is a seek.
-    const live = this.#live;
-    if (live && (!playing || (head.speed * elapsed > 0 && head.time < live.time / 2))) {
-      live.stop = live.time + elapsed * live.speed >= duration ? duration : live.time;
-      this.#live = undefined;
+    for (const [action, live] of this.#live) {
+      const head = playhead(action);
+      if (!playing.includes(action) || sweepOf(action) !== live.sweep || (head.speed * elapsed > 0 && head.time < live.time / 2)) {
+        if (live.time + elapsed * live.speed < live.stop) live.stop = live.time;
+        this.#live.delete(action);
+      }
     }
+    const followers = [...this.#live.values()];
     for (const swing of this.#swings) {
-      if (swing !== this.#live && swing.mesh.visible) this.#show(swing, swing.time + Math.abs(elapsed) * swing.speed);
+      if (swing.mesh.visible && !followers.includes(swing)) this.#show(swing, swing.time + Math.abs(elapsed) * swing.speed);
     }
-    if (playing) {
-      this.#live ??= this.#startSwing(duration);
-      if (head.speed > 0) this.#live.speed = head.speed;
-      this.#show(this.#live, head.time);
+    for (const action of playing) {
+      const live = this.#live.get(action) ?? this.#startSwing(/** @type {Sweep} */ (sweepOf(action)), action.getClip().duration);
+      this.#live.set(action, live);
+      const { time, speed } = playhead(action);
+      if (speed > 0) live.speed = speed;
+      this.#show(live, time);
     }
     this.#matrixBefore.copy(this.matrixWorld);
   }
 
-  /** Frees what the player made. The baked file stays usable. */
+  /** Frees what the player made, and so clears its trails. The baked file stays usable. */
   dispose() {
     for (const { mesh } of this.#swings.splice(0)) {
       mesh.removeFromParent();
       mesh.geometry.dispose();
       mesh.material.dispose();
     }
-    this.#live = undefined;
+    this.#live.clear();
   }
 
-  /** Reuses a swing that has faded, so that an attack compiles no shader. @param {number} stop */
-  #startSwing(stop) {
-    const start = { time: -Infinity, stop, speed: 1, inWorld: this.settings.stayInWorld };
-    let swing = this.#swings.find(({ mesh }) => !mesh.visible);
+  /** @param {string} problem */
+  #say(problem) {
+    if (!this.#said.has(problem)) console.error(`TrailPlayer: ${problem}`);
+    this.#said.add(problem);
+  }
+
+  /** Reuses a swing that has faded. @param {Sweep} sweep @param {number} stop */
+  #startSwing(sweep, stop) {
+    const start = { sweep, time: -Infinity, stop, speed: 1, inWorld: this.settings.stayInWorld };
+    const followers = [...this.#live.values()];
+    let swing = this.#swings.find((each) => !each.mesh.visible && !followers.includes(each));
     if (!swing) {
-      const material = new THREE.ShaderMaterial({
-        vertexShader, fragmentShader, transparent: true, depthWrite: false, side: THREE.DoubleSide,
-      });
-      swing = { ...start, mesh: new THREE.Mesh(this.#sweep.clone(), material) };
+      swing = { ...start, mesh: new THREE.Mesh(undefined, revealMaterial()) };
       this.#swings.push(swing);
       this.add(swing.mesh);
     }
     const { mesh } = Object.assign(swing, start);
     mesh.matrixWorldAutoUpdate = !swing.inWorld;
     mesh.matrixWorld.identity();
-    mesh.geometry.attributes.position.array.set(this.#sweep.attributes.position.array);
-    mesh.geometry.attributes.position.needsUpdate = true;
-    mesh.geometry.boundingSphere = null;
+    mesh.geometry.dispose();
+    mesh.geometry = sweep.geometry.clone();
     return swing;
   }
 
   /** @param {Swing} swing @param {number} time */
   #show(swing, time) {
     const { fade, dissolve, scroll, glow, additive } = this.settings;
-    const { mesh, stop } = swing;
-    const lifetime = valueAt(this.settings.lifetime, time);
+    const { mesh, stop, sweep: { map, options, strokes, crescent } } = swing;
+    const lifetime = Math.max(valueAt(this.settings.lifetime ?? options.lifetime ?? 0.25, time), 1e-4);
     if (swing.inWorld && swing.time < stop) this.#pin(swing, time);
     swing.time = time;
-    mesh.visible = Math.min(time, stop) > this.#firstBirth && time - lifetime < Math.min(stop, this.#lastBirth);
+    const [newer, older = newer] = strokes.filter(([[first]]) => first < Math.min(time, stop)).slice(-2).reverse().map((rows) => {
+      const end = Math.min(rows[rows.length - 1][0], stop);
+      return [valueAt(rows, Math.min(time, end)), valueAt(rows, Math.min(time, end) - lifetime), rows[0][0], end];
+    });
+    mesh.visible = Boolean(newer) && time - lifetime < newer[3];
+    if (!mesh.visible) return;
     mesh.material.blending = additive ? THREE.AdditiveBlending : THREE.NormalBlending;
-    const values = { map: this.#map, tiled: this.#tiled, masked: this.#masked, time, stop, lifetime, fade, dissolve, scroll, glow };
+    const values = {
+      map, time, stop, lifetime, fade, dissolve, scroll, glow, older, newer, crescent: Number(crescent),
+      tiled: Number(options.uv === 'repeat'), masked: Number(options.alpha === 'mask'), pivot: options.pivot ?? (options.width ? 0.5 : 1),
+    };
     for (const [name, value] of Object.entries(values)) (mesh.material.uniforms[name] ??= { value }).value = value;
   }
 
@@ -252,8 +356,8 @@ export class TrailPlayer extends THREE.Group {
    * Puts each vertex in the world where the character stood at its birth. The unborn go along.
    * @param {Swing} swing @param {number} time
    */
-  #pin({ mesh, time: before }, time) {
-    const { position, birth } = this.#sweep.attributes;
+  #pin({ mesh, sweep, time: before }, time) {
+    const { position, birth } = sweep.geometry.attributes;
     for (let at = 0; at < position.count; at += 1) {
       const born = birth.getX(at);
       if (born <= Math.min(before, time)) continue;

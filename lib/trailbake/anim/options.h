@@ -13,6 +13,7 @@ struct Resampling {
     enum class Mode {
         automatic, ///< `file` for a clip that engines resample, and otherwise `none`.
         file,      ///< At the clip's own frame rate.
+        cubic,     ///< The same, with rotations joined as Unity joins them.
         none,
         rate
     };

@@ -19,7 +19,9 @@ namespace {
 
 Clip trimmed(const Excerpt& excerpt, const Edits& options) {
     const std::optional<double> rate = resample_rate(*excerpt.clip, options.resample);
-    const Clip keyed = rate ? resample(*excerpt.clip, *rate) : *excerpt.clip;
+    const Clip keyed =
+        rate ? resample(*excerpt.clip, *rate, options.resample.mode == Resampling::Mode::cubic)
+             : *excerpt.clip;
     return excerpt.range ? trim_clip(keyed, *excerpt.range) : keyed;
 }
 
@@ -150,7 +152,7 @@ std::optional<double> resample_rate(const Clip& clip, const Resampling& resampli
     if (resampling.mode == Mode::rate) {
         return resampling.rate;
     }
-    const bool keyed = resampling.mode == Mode::file ||
+    const bool keyed = resampling.mode == Mode::file || resampling.mode == Mode::cubic ||
                        (resampling.mode == Mode::automatic && clip.resampled_by_engines);
     return keyed ? std::optional(clip.frame_rate) : std::nullopt;
 }

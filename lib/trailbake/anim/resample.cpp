@@ -8,7 +8,25 @@
 namespace trailbake {
 namespace {
 
-Track resample_track(const Track& source, double duration, double rate) {
+Channel cubic_rotations(const std::vector<double>& times, const Track& source) {
+    std::vector<Quat> keys;
+    keys.reserve(times.size());
+    for (const double time : times) {
+        keys.push_back(
+            on_side_of(keys.empty() ? Quat::Identity() : keys.back(), source.at(time).rotation));
+    }
+    Channel channel{times, {}, Interpolation::cubic};
+    for (std::size_t key = 0; key < times.size(); ++key) {
+        const std::size_t before = std::max<std::size_t>(key, 1) - 1;
+        const std::size_t after = std::min(key + 1, times.size() - 1);
+        const Vec4 slope =
+            (keys[after].coeffs() - keys[before].coeffs()) / (times[after] - times[before]);
+        channel.values.insert(channel.values.end(), {slope, keys[key].coeffs(), slope});
+    }
+    return channel;
+}
+
+Track resample_track(const Track& source, double duration, double rate, bool cubic) {
     if (source.corners.empty()) {
         return source;
     }
@@ -27,6 +45,14 @@ Track resample_track(const Track& source, double duration, double rate) {
 
     Track track = sampled_track(times, 0, source.at);
     track.steps = source.steps;
+    if (cubic && source.steps.empty() && times.size() > 1) {
+        track.at = [straight = track.at,
+                    turning =
+                        keyed_track({}, {}, cubic_rotations(times, source), {}).at](double time) {
+            const Transform pose = straight(time);
+            return Transform{pose.translation, turning(time).rotation, pose.scale};
+        };
+    }
     return track;
 }
 
@@ -50,11 +76,11 @@ Track keyed_cycles(Track keyed, const Track& exact, double duration) {
 
 } // namespace
 
-Clip resample(const Clip& clip, double rate) {
+Clip resample(const Clip& clip, double rate, bool cubic) {
     Clip keyed = clip;
-    keyed.track = [clip, rate](int node) {
+    keyed.track = [clip, rate, cubic](int node) {
         const std::optional<Track> source = clip.track(node);
-        return source ? resample_track(*source, clip.duration, rate) : source;
+        return source ? resample_track(*source, clip.duration, rate, cubic) : source;
     };
     return keyed;
 }

@@ -6,7 +6,8 @@ namespace trailbake {
 
 /// Keys the clip at `rate` and joins the keys by lerp and slerp, as engines do on import.
 /// A step stays a step, and the clip stays the one that the engine plays.
-Clip resample(const Clip& clip, double rate);
+/// With `cubic`, each number of a rotation follows a cubic whose slopes are central differences.
+Clip resample(const Clip& clip, double rate, bool cubic = false);
 
 /// The same for an edited clip, whose frames those then are. A loop still travels on in its other
 /// cycles.

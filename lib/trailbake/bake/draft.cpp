@@ -80,6 +80,18 @@ Job finish_job(Draft draft) {
     return std::move(draft.job);
 }
 
+std::vector<Job> finish_request(Request request) {
+    if (!request.settings.contains("weapon") || request.settings.at("weapon").empty()) {
+        return {finish_job(read_request(request))};
+    }
+    std::vector<Job> jobs;
+    for (const std::string& weapon : std::vector(request.settings.at("weapon"))) {
+        request.settings["weapon"] = {weapon};
+        jobs.push_back(finish_job(read_request(request)));
+    }
+    return jobs;
+}
+
 std::vector<Path> files_named(Job job) {
     std::vector<Path> files;
     for (const Option& option : kind_row(job.kind).options) {

@@ -22,6 +22,9 @@ Draft read_job(const Job& job);
 /// Throws, naming the flag, for an option that cannot take effect.
 Job finish_job(Draft draft);
 
+/// One for each of its weapons.
+std::vector<Job> finish_request(Request request);
+
 /// The files that a job's options name for reading, its input among them.
 std::vector<Path> files_named(Job job);
 

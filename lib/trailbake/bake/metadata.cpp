@@ -88,6 +88,10 @@ Json make_metadata(const Effect& effect, const Performance& performance) {
     for (const auto& count : counts_of(effect, performance)) {
         metadata["counts"][count.first] = count.second;
     }
+    if (!baked.animations.empty() && baked.animations.front().rate > 0) {
+        metadata["key_rate"] =
+            std::ranges::max_element(baked.animations, {}, &Animation::rate)->rate;
+    }
     metadata["bounds"] = {{"min", to_json(baked.bounds.min())},
                           {"max", to_json(baked.bounds.max())}};
     if (effect.reports.size() == 1) {

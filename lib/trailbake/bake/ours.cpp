@@ -31,7 +31,11 @@ Contents gltf_contents(const Bytes& bytes, const Path& path) {
     const GltfJson json = read_gltf_file(bytes, path).json;
     const GltfJson& metadata = json.at("asset").at("extras").at(extras_key);
     if (!metadata.contains("effects")) {
-        return {json.at("meshes").size() == 1, {metadata.at("name").get<std::string>()}};
+        return {std::ranges::none_of(json.at("nodes"),
+                                     [](const GltfJson& node) {
+                                         return node.contains("mesh") && owner_of(node).empty();
+                                     }),
+                {metadata.at("name").get<std::string>()}};
     }
     Contents contents;
     for (const auto& effect : metadata.at("effects").items()) {
@@ -46,7 +50,7 @@ Contents json_contents(const Bytes& bytes) {
         return {json.at("version").is_number() && json.at("samples").at(0).contains("matrix")};
     }
     const Json& metadata = json.at("metadata");
-    return {metadata.contains("playback") && json.contains("mesh"),
+    return {metadata.contains("playback") && (json.contains("mesh") || json.contains("nodes")),
             {metadata.at("name").get<std::string>()}};
 }
 

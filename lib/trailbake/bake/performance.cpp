@@ -172,6 +172,7 @@ Performance perform(const Job& job, const Casting& casting, const Scene& scene) 
                 return;
             }
             options->trail.is_named = is_named;
+            options->trail.in_pack = casting.in_pack;
             if (performance.clips.empty()) {
                 try {
                     performance.common = &own == &job ? *options : resolve(job, scene, clip);

@@ -27,6 +27,7 @@ struct Casting {
     /// Where a recipe times the clips of one file differently: a job for each clip.
     std::vector<Job> clip_jobs;
     std::vector<std::string> chosen_by; ///< The names and globs that the user gave for the clips.
+    bool in_pack = false;
 };
 
 /// The clip of a projectile that has none: it loops at rest, and its trail streams behind it.

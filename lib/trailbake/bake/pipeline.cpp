@@ -3,10 +3,16 @@
 #include "trailbake/bake/draft.h"
 #include "trailbake/bake/gate.h"
 #include "trailbake/bake/metadata.h"
+#include "trailbake/bake/pack.h"
 #include "trailbake/bake/plan.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
+#include "trailbake/write/bounds.h"
 #include "trailbake/write/embedding.h"
+#include "trailbake/write/godot.h"
+
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 namespace trailbake {
 namespace {
@@ -59,6 +65,14 @@ EffectFile to_effect_file(Effect effect, const Performance& performance) {
         }
     }
     file.baked = std::move(effect.baked);
+    // A rope's rest pose is meant to show, and its chain's keys would be too small for Godot.
+    if (format.keys_on_frames && file.baked.playback == Playback::skinned &&
+        (job.kind == Kind::trail ||
+         (job.playback.embed && job.playback.engine == Engine::unreal))) {
+        shrink_bind_pose(file.baked);
+    }
+    const BladeOptions& blade = job.trail.blade;
+    file.weapon = blade.weapon.file.empty() ? blade.mesh : to_text(blade.weapon.file.stem());
     file.sections = std::move(effect.sections);
     return file;
 }
@@ -95,14 +109,13 @@ void bake_task(Output& output, std::vector<EffectFile>& effects, const Task& tas
                                      [&](const Report& report) { return passes(report, job); })) {
                 throw Error(failures);
             }
-            note("left out: {}", failures);
+            note("{}left out: {}", warning_mark, failures);
             bake_task(output, effects, without_failures(task, effect, performance), scene);
             return;
         }
         output.error = std::max(output.error, to_micrometres(worst_report(effect).error.distance));
-        output.summary += fmt::format("{}{}{}", effects.empty() ? ", " : "; then ",
-                                      task.label.empty() ? "" : task.label + ": ",
-                                      summarise(effect, performance));
+        output.summary =
+            (task.label.empty() ? "" : task.label + ": ") + summarise(effect, performance);
         effects.push_back(to_effect_file(std::move(effect), performance));
         for (const auto& count : effects.back().metadata.at("counts").items()) {
             output.counts[count.key()] += count.value().get<std::size_t>();
@@ -111,10 +124,21 @@ void bake_task(Output& output, std::vector<EffectFile>& effects, const Task& tas
 }
 
 void write_effects(Output& output, std::vector<EffectFile> effects, const Scene& scene,
-                   bool embed) {
+                   const Job& job, bool is_pack) {
     const OutputFormat& format = effect_format(output.path);
-    if (!embed) {
-        output.bytes = format.write(std::move(effects.front()));
+    if (job.playback.engine == Engine::godot) {
+        output.beside =
+            godot_import_files(output.path, effects.front().metadata.value("key_rate", 30.0));
+    }
+    if (is_pack) {
+        output.summary =
+            fmt::format(", a pack of {} trails, {} vertices, {} triangles; worst error {:.2f} mm",
+                        effects.size(), output.counts["vertices"], output.counts["triangles"],
+                        output.error * 1000);
+    }
+    if (!job.playback.embed) {
+        output.bytes =
+            format.write(is_pack ? make_pack(std::move(effects)) : std::move(effects.front()));
         output.summary.insert(0, format_size(output.bytes.size()));
         return;
     }
@@ -127,58 +151,104 @@ void write_effects(Output& output, std::vector<EffectFile> effects, const Scene&
                                          sizes.first == scene.bytes ? "added" : "less"));
 }
 
-std::vector<Output> bake_draft(Draft draft) {
-    const Job job = finish_job(std::move(draft));
+std::vector<Output> bake_jobs(const std::vector<Job>& jobs) {
     std::vector<Output> outputs;
     Context shared;
     in_context(shared, [&] {
-        const Scene scene = load_input(job.import);
-        const std::vector<Task> tasks = make_plan(job, scene);
+        const Scene scene = load_input(jobs.front().import);
+        const std::vector<std::vector<Task>> plan = plan_outputs(jobs, scene);
         const std::set<Path> read = shared.files;
-        for (const Task& task : tasks) {
-            outputs.push_back(run_tasks({&task, 1}, scene));
+        for (const std::vector<Task>& tasks : plan) {
+            outputs.push_back(run_tasks(tasks, scene));
             std::ranges::copy(read, std::back_inserter(outputs.back().files_read));
         }
     });
     return outputs;
 }
 
+/// Runs a task's work. Its notes and errors name the effect by `label`.
+void run_heard(Output& output, const Task& task, const std::string& label, const Scene& scene,
+               const std::function<void()>& work) {
+    Context context;
+    within_value(task.place, [&] {
+        within(label, [&] { within_input(scene, [&] { in_context(context, work); }); });
+    });
+    std::set<std::string> said;
+    for (const std::string& text : context.notes) {
+        if (said.insert(text).second) {
+            output.notes.push_back(label.empty() ? text : fmt::format("{}: {}", label, text));
+        }
+    }
+    std::ranges::copy(context.files, std::back_inserter(output.files_read));
+}
+
+/// What one task adds to its file.
+struct Share {
+    Output output;
+    std::vector<EffectFile> effects;
+    std::optional<Error> failure;
+};
+
+Share bake_share(Task task, const Scene& scene, bool in_pack) {
+    task.casting.in_pack = in_pack;
+    Share share{{task.output}};
+    try {
+        run_heard(share.output, task, task.label, scene,
+                  [&] { bake_task(share.output, share.effects, task, scene); });
+    } catch (const Error& error) {
+        share.failure = error;
+        share.output.notes = {fmt::format("{}left out: {}", warning_mark, error.what())};
+    }
+    return share;
+}
+
 } // namespace
 
 Output run_tasks(std::span<const Task> tasks, const Scene& scene) {
-    Output output{tasks.front().output};
-    // Notes and errors name the effect that they are about.
-    const auto run = [&](const Task& task, const std::string& label, const auto& work) {
-        Context context;
-        within_value(task.place, [&] {
-            within(label, [&] { within_input(scene, [&] { in_context(context, work); }); });
+    const Job& job = tasks.front().shared->job;
+    const bool is_pack = tasks.size() > 1 && can_be_packed(job);
+    std::vector<Share> shares(tasks.size());
+    tbb::this_task_arena::isolate([&] {
+        tbb::parallel_for(std::size_t{0}, tasks.size(), [&](std::size_t index) {
+            shares[index] = bake_share(tasks[index], scene, is_pack);
         });
-        std::set<std::string> said;
-        for (const std::string& text : context.notes) {
-            if (said.insert(text).second) {
-                output.notes.push_back(label.empty() ? text : fmt::format("{}: {}", label, text));
-            }
-        }
-        output.files_read.insert(output.files_read.end(), context.files.begin(),
-                                 context.files.end());
-    };
+    });
+    const bool may_leave_out =
+        is_pack && !job.playback.max_error &&
+        std::ranges::any_of(shares, [](const Share& share) { return !share.effects.empty(); });
+    Output output{tasks.front().output};
     std::vector<EffectFile> effects;
-    for (const Task& task : tasks) {
-        run(task, task.label, [&] { bake_task(output, effects, task, scene); });
+    for (Share& share : shares) {
+        if (share.failure && !may_leave_out) {
+            throw Error(*share.failure);
+        }
+        if (!share.output.bytes.empty()) {
+            return std::move(share.output); // Samples are a whole file.
+        }
+        std::ranges::move(share.output.notes, std::back_inserter(output.notes));
+        std::ranges::move(share.output.files_read, std::back_inserter(output.files_read));
+        output.error = std::max(output.error, share.output.error);
+        for (const auto& count : share.output.counts) {
+            output.counts[count.first] += count.second;
+        }
+        if (!share.effects.empty()) {
+            output.summary += (effects.empty() ? ", " : "; then ") + share.output.summary;
+            effects.push_back(std::move(share.effects.front()));
+        }
     }
     if (!effects.empty()) {
-        const bool embed = tasks.front().shared->job.playback.embed;
-        run(tasks.front(), "", [&] { write_effects(output, std::move(effects), scene, embed); });
+        run_heard(output, tasks.front(), "", scene,
+                  [&] { write_effects(output, std::move(effects), scene, job, is_pack); });
     }
     return output;
 }
 
 std::vector<Output> bake(const Job& job) {
-    return bake_draft(read_job(job));
+    return bake_jobs({finish_job(read_job(job))});
 }
 
 std::vector<Output> bake(const Request& request) {
-    return bake_draft(read_request(request));
+    return bake_jobs(finish_request(request));
 }
 
 } // namespace trailbake

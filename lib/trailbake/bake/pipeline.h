@@ -26,7 +26,8 @@ struct Output {
     std::vector<std::string> notes;
     std::vector<Path> files_read;
     std::map<std::string, std::size_t>
-        counts; ///< Vertices, joints and the like, of all its effects.
+        counts;                   ///< Vertices, joints and the like, of all its effects.
+    std::map<Path, Bytes> beside; ///< For an engine's import. Write only those that are missing.
 };
 
 /// Checks, loads and bakes: the whole library in one call. Throws an Error for bad

@@ -58,7 +58,7 @@ void check_plan(const std::vector<Task>& tasks, const Job& job, const Scene& sce
              effect_format(job.output).name, scene.format);
     }
     const std::size_t clips = tasks.front().casting.clips.size();
-    if (clips > 1 && kind_row(job.kind).makes_mesh &&
+    if (clips > 1 && job.kind == Kind::rope &&
         (!effect_format(job.output).has_several_clips || job.playback.form == Playback::still)) {
         fail("static and JSON output hold one clip, and {} are chosen. Put {{clip}} in the "
              "output's name",
@@ -70,7 +70,7 @@ void check_plan(const std::vector<Task>& tasks, const Job& job, const Scene& sce
     std::map<std::string, const Task*> outputs;
     for (const Task& task : tasks) {
         const auto entry = outputs.emplace(lower_case(to_text(task.output)), &task);
-        if (!entry.second) {
+        if (!entry.second && writes_each_clip(job)) {
             fail("the clips '{}' and '{}' would both be written to {}. Bake them one at a time",
                  entry.first->second->casting.clips.front()->name, task.casting.clips.front()->name,
                  to_text(task.output));
@@ -106,7 +106,7 @@ std::vector<Task> plan_files(Job job, const Scene& scene) {
         note("body: {}", resolve_body(job.rope.hang, scene));
     }
     const auto shared = std::make_shared<const SharedWork>(SharedWork{job, kind.prepare(job)});
-    if (no_clip || !writes_each_clip(job)) {
+    if (no_clip || !(writes_each_clip(job) || can_be_packed(job))) {
         tasks.push_back({shared, {clips, {}, job.clips}, output_path(job, job.name)});
     } else {
         for (const Clip* clip : clips) {
@@ -127,6 +127,25 @@ Scene load_input(const ImportOptions& options) {
 
 std::vector<Task> make_plan(const Job& job, const Scene& scene) {
     return within_input(scene, [&] { return plan_files(job, scene); });
+}
+
+std::vector<std::vector<Task>> plan_outputs(std::span<const Job> jobs, const Scene& scene) {
+    std::vector<std::vector<Task>> outputs;
+    std::map<Path, std::size_t> places;
+    for (const Job& job : jobs) {
+        for (Task& task : make_plan(job, scene)) {
+            const auto place = places.emplace(task.output, outputs.size());
+            if (!place.second && !can_be_packed(job)) {
+                fail("several weapons would all be written to {}. Put {{weapon}} in its name, or "
+                     "give --playback static for a pack",
+                     to_text(task.output));
+            }
+            task.label = jobs.size() > 1 ? to_text(job.trail.blade.weapon.file.filename()) : "";
+            outputs.resize(places.size());
+            outputs[place.first->second].push_back(std::move(task));
+        }
+    }
+    return outputs;
 }
 
 } // namespace trailbake

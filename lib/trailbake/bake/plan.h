@@ -30,11 +30,19 @@ auto within_input(const Scene& scene, const Work& work) {
     return scene.path.empty() ? work() : within(to_text(scene.path), work);
 }
 
-/// The files that a finished job makes from its loaded input. Throws if two would have one name.
+/// Whether its tasks that have one output are a pack. Each has one clip.
+inline bool can_be_packed(const Job& job) {
+    return job.kind == Kind::trail && job.playback.form == Playback::still;
+}
+
+/// The effects that a finished job makes from its loaded input.
 std::vector<Task> make_plan(const Job& job, const Scene& scene);
 
-/// Makes one file: of one task, or of several that embed their effects in one copy of the
-/// character. Calls for one scene can run at the same time.
+/// The tasks of each file, for jobs that differ only in their weapons.
+std::vector<std::vector<Task>> plan_outputs(std::span<const Job> jobs, const Scene& scene);
+
+/// Makes one file: of one task, a pack, or a copy of the character with several effects.
+/// Calls for one scene can run at the same time.
 Output run_tasks(std::span<const Task> tasks, const Scene& scene);
 
 } // namespace trailbake

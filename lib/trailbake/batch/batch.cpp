@@ -121,6 +121,7 @@ BatchItem bake_item(Run& run, const Target& target, const Scene& scene, const Co
         Output output = run_tasks(target.tasks, scene);
         note_files(run, item.record, output.files_read);
         item.notes = std::move(output.notes);
+        item.beside = std::move(output.beside);
         describe_output(item.record, output);
         if (output.bytes.empty() && run.options.check && holds_effect(path)) {
             item.state = BatchItem::State::baked;

@@ -18,7 +18,8 @@ struct BatchItem {
     OutputRecord record;
     std::function<Bytes()> bytes;
     std::vector<std::string> notes;
-    std::string place; ///< In the recipe; empty if the input was not even loaded.
+    std::map<Path, Bytes> beside; ///< As in Output.
+    std::string place;            ///< In the recipe; empty if the input was not even loaded.
 };
 
 struct BatchOptions {

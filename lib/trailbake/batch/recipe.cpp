@@ -323,7 +323,7 @@ void apply_override(Draft& draft, const Override& change) {
 }
 
 std::string print_recipe(const Request& request) {
-    finish_job(read_request(request));
+    finish_request(request);
     const KindRow& kind = kind_row(request.kind);
     std::vector<std::string> lines{fmt::format(R"(      "kind": "{}")", kind.name)};
     for (const Option& option : kind.options) {

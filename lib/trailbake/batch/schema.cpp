@@ -25,7 +25,7 @@ Json option_schema(const Option& option) {
     const bool is_text = option.form == ValueForm::flag || option.form == ValueForm::text;
     types.push_back(option.form == ValueForm::flag ? "boolean" : "string");
     if (!is_text && option.form != ValueForm::points_or_file) {
-        types.push_back("number");
+        types.push_back(option.form == ValueForm::object ? "object" : "number");
     }
     if ((!is_text && option.form != ValueForm::number) || option.repeatable ||
         option.role == Option::Role::input || option.role == Option::Role::weapon) {

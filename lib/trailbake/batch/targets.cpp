@@ -94,13 +94,16 @@ void add_targets(InputPlan& plan, const RecipeBake& bake, const Scene& scene) {
 
 bool can_share_file(const Target& first, const Target& second) {
     const Job& job = second.tasks.front().shared->job;
+    if (can_be_packed(job)) {
+        return first.tasks.front().place == second.tasks.front().place;
+    }
     return job.playback.embed &&
            std::all_of(first.tasks.begin(), first.tasks.end(), [&](const Task& task) {
                return task.shared->job.playback.embed && task.shared->job.name != job.name;
            });
 }
 
-std::vector<Target> join_embedded(std::vector<Target> targets) {
+std::vector<Target> join_by_output(std::vector<Target> targets) {
     std::vector<Target> joined_targets;
     std::map<Path, std::size_t> by_output;
     for (Target& target : targets) {
@@ -114,8 +117,9 @@ std::vector<Target> join_embedded(std::vector<Target> targets) {
         first.tasks.push_back(target.tasks.front());
         first.text += target.text;
         first.files.merge(target.files);
-        for (Task& task : first.tasks) {
-            task.label = task.label.empty() ? task.shared->job.name : task.label;
+        for (Task* task : {&first.tasks.front(), &first.tasks.back()}) {
+            const Job& job = task->shared->job;
+            task->label = task->label.empty() && job.playback.embed ? job.name : task->label;
         }
     }
     return joined_targets;
@@ -175,7 +179,7 @@ InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene&
             std::ranges::copy(spoiled_outputs(*bake, &scene), std::back_inserter(plan.spoiled));
         }
     }
-    plan.targets = join_embedded(std::move(plan.targets));
+    plan.targets = join_by_output(std::move(plan.targets));
     return plan;
 }
 

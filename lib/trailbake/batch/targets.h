@@ -7,7 +7,8 @@ namespace trailbake {
 
 /// One file that a recipe makes.
 struct Target {
-    /// Several only for effects of different names that are embedded in one copy of a character.
+    /// Several for a pack, and for effects of different names that are embedded in one copy of a
+    /// character.
     std::vector<Task> tasks;
     std::string text;     ///< Of the bakes and overrides that shaped it.
     std::set<Path> files; ///< Those that were read to plan it.

@@ -24,6 +24,9 @@ void in_context(Context& context, const std::function<void()>& work);
 /// Something that the user should know, and that stops nothing. With no context it is dropped.
 void add_note(std::string text);
 
+/// It opens a note that is shown even where others are not.
+constexpr const char* warning_mark = "warning: ";
+
 template <class... Arguments>
 void note(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     add_note(fmt::format(format, std::forward<Arguments>(arguments)...));

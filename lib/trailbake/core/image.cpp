@@ -25,6 +25,30 @@ void set_pixel(Image& image, int x, int y, const Color& color) {
     }
 }
 
+Color color_between(const Image& image, double u, double v) {
+    const Vec2 place(saturate(u) * (image.width - 1), saturate(v) * (image.height - 1));
+    const Eigen::Vector2i low = place.cast<int>();
+    const auto row = [&](int y) {
+        const Color left = pixel_at(image, low.x(), y);
+        return Color(left + (pixel_at(image, std::min(low.x() + 1, image.width - 1), y) - left) *
+                                (place.x() - low.x()));
+    };
+    const Color top = row(low.y());
+    return top + (row(std::min(low.y() + 1, image.height - 1)) - top) * (place.y() - low.y());
+}
+
+Image with_brightness_as_alpha(Image image) {
+    for (int y = 0; y < image.height; ++y) {
+        for (int x = 0; x < image.width; ++x) {
+            const Color color = pixel_at(image, x, y);
+            const double bright = color.head<3>().maxCoeff();
+            const Vec3 hue = bright > 0 ? Vec3(color.head<3>() / bright) : Vec3::Ones();
+            set_pixel(image, x, y, {hue.x(), hue.y(), hue.z(), color.w() * bright});
+        }
+    }
+    return image;
+}
+
 std::string image_type(std::string_view bytes) {
     if (bytes.starts_with("\x89PNG")) {
         return "image/png";

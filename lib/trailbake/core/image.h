@@ -30,6 +30,12 @@ inline Color pixel_bytes(const Image& image, int x, int y) {
 Color pixel_at(const Image& image, int x, int y);
 void set_pixel(Image& image, int x, int y, const Color& color);
 
+/// Between its pixels, at shares of its width and height from its first pixel to its last.
+Color color_between(const Image& image, double u, double v);
+
+/// For light that is added: as bright as before, with black as clear. It then blends well too.
+Image with_brightness_as_alpha(Image image);
+
 /// "image/png", "image/jpeg", "image/webp" or "image/ktx2" by content; empty for anything else.
 std::string image_type(std::string_view bytes);
 

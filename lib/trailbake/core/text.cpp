@@ -216,4 +216,13 @@ std::string to_base64(std::string_view bytes) {
     return text;
 }
 
+std::string plain_name(std::string_view text) {
+    constexpr std::string_view safe =
+        "-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    std::string plain(text);
+    std::ranges::replace_if(
+        plain, [&](char letter) { return safe.find(letter) == safe.npos; }, '_');
+    return plain;
+}
+
 } // namespace trailbake

@@ -60,4 +60,7 @@ bool pastes_safely(std::string_view value);
 
 std::string to_base64(std::string_view bytes);
 
+/// With '_' for all but ASCII letters, digits and '-': safe as any node's or file's name.
+std::string plain_name(std::string_view text);
+
 } // namespace trailbake

@@ -64,6 +64,20 @@ const std::vector<Look>& all_looks() {
          .edge_width = 0.03,
          .grain = {3, 15}, .roughness = 0.2, .slant = 3, .swirl = 1.3, .ragged = 1.3,
          .softness = 0.3, .streaks = 0.5, .mottle = 1},
+        {.name = "cel",
+         .colors = {{0.3, 0.31, 0.62, 0.63}, {rgb(0xfff3a0), rgb(0xffa820), rgb(0xffa820), rgb(0xe8482c)}},
+         .fade = {{0, 0.99, 1}, {1, 1, 0}},
+         .body = constant_curve(1),
+         .life = {{0, 0.1, 0.3, 0.55, 0.8, 0.82}, {1, 1.05, 0.8, 0.5, 0.2, 0}},
+         .edge_width = 0.07, .lip = 2, .cooling = 0,
+         .grain = {1, 7}, .ragged = 0.3, .softness = 0.02, .mottle = 1},
+        {.name = "claw", .pixels = 128, .glow = 1.3,
+         .colors = {{0, 0.35, 0.7, 1}, {rgb(0xffffff), rgb(0xff9c80), rgb(0xf02818), rgb(0x900810)}},
+         .fade = {{0, 0.03, 0.95, 1}, {0, 1, 1, 0}},
+         .body = constant_curve(1),
+         .life = {{0.02, 0.1, 0.18, 0.3, 0.38, 0.46, 0.58, 0.66, 0.74}, {0, 1.1, 0, 0, 1, 0, 0, 0.85, 0}},
+         .edge = Color::Zero(), .lip = 0, .cooling = 0,
+         .grain = {4, 14}, .roughness = 0.4, .ragged = 0.2, .softness = 0.15, .mottle = 1},
         // clang-format on
     };
     return looks;

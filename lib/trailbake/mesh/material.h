@@ -19,6 +19,8 @@ struct Material {
     bool repeats = false;      ///< Along u. Otherwise the texture's edges hold.
     double glow = 0;           ///< It gives off this many times its colour.
     double texture_aspect = 1; ///< Width over height of one tile.
+
+    bool operator==(const Material&) const = default;
 };
 
 /// The key in a material's glTF `extras`, or its FBX user property, that is true for `add`.

@@ -13,6 +13,7 @@ struct MaterialOptions {
     std::string look;           ///< The name of a generated look.
     std::optional<double> glow; ///< Emissive strength; 0 is none. By default, the look's.
     std::optional<AlphaMode> alpha;
+    std::optional<int> texture_size; ///< Pixels on the longer side of a generated texture.
 };
 
 } // namespace trailbake

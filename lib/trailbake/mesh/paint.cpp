@@ -118,14 +118,6 @@ double bolt_distance(const Look& look, const Spot& spot, bool tiles) {
     return nearest;
 }
 
-/// `top` over `below`, with straight alpha.
-Color over(const Color& top, const Color& below) {
-    const double alpha = top.w() + below.w() * (1 - top.w());
-    Color color = below + (top - below) * (alpha > 0 ? top.w() / alpha : 0);
-    color.w() = alpha;
-    return color;
-}
-
 Color look_pixel(const Look& look, const Canvas& canvas, const Spot& spot) {
     const Grain grain = grain_at(look, canvas, spot);
     const double inset = canvas.cores > 0 ? 0 : 0.06;
@@ -211,6 +203,13 @@ Spot spot_at(const Canvas& canvas, double u, double v) {
 
 } // namespace
 
+Color over(const Color& top, const Color& below) {
+    const double alpha = top.w() + below.w() * (1 - top.w());
+    Color color = below + (top - below) * (alpha > 0 ? top.w() / alpha : 0);
+    color.w() = alpha;
+    return color;
+}
+
 double across_pixels(int pixel, int count) {
     return static_cast<double>(pixel) / (count - 1);
 }
@@ -222,7 +221,9 @@ double edge_alpha(double v, double soft_edge) {
 Image paint_look(const Look& look, const Canvas& canvas) {
     constexpr double least_soft_edge = 0.016; // Two pixels, against jagged edges.
     const Look painted = recolored(look, canvas);
-    Image image = blank_image(look.pixels, rows_of_pixels);
+    const int longer = std::max(look.pixels, rows_of_pixels);
+    const int size = canvas.size.value_or(longer);
+    Image image = blank_image(look.pixels * size / longer, rows_of_pixels * size / longer);
     for (int y = 0; y < image.height; ++y) {
         const double v = across_pixels(y, image.height);
         const double edge = edge_alpha(v, canvas.soft_edge.value_or(least_soft_edge));

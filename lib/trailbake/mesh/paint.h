@@ -18,6 +18,7 @@ struct Canvas {
     std::optional<Curve> opacity;
     std::optional<double> soft_edge;
     bool by_age = false; ///< Whether `colors` follow age alone, and not the wear as the look's do.
+    std::optional<int> size; ///< Pixels on the longer side.
 };
 
 /// A tile is painted to be this many times as long as it is wide.
@@ -25,6 +26,9 @@ constexpr double tile_aspect = 4;
 
 /// The same bytes on every machine: it uses only arithmetic that IEEE 754 fixes.
 Image paint_look(const Look& look, const Canvas& canvas);
+
+/// `top` over `below`, with straight alpha.
+Color over(const Color& top, const Color& below);
 
 /// 0 at the first pixel and 1 at the last, so that an edge which should be clear is fully clear.
 double across_pixels(int pixel, int count);

@@ -12,9 +12,10 @@ namespace trailbake {
 struct Section {
     double time = 0;
     Blade blade;
-    double alpha = 1;         ///< The window's fade.
-    std::size_t strip = 0;    ///< Sections of one strip are joined.
-    bool is_crescent = false; ///< Whether that fade is the default one, which starts at one side.
+    double alpha = 1;           ///< The window's fade.
+    std::size_t strip = 0;      ///< Sections of one strip are joined.
+    bool is_crescent = false;   ///< Whether that fade is the default one, which starts at one side.
+    std::optional<Blade> truth; ///< Where the blade is, if --reach or --round draws it elsewhere.
 };
 
 struct BonePath {

@@ -6,6 +6,8 @@ namespace trailbake {
 
 enum class Playback { skinned, still, morph }; // `still` is "static" to users.
 
+enum class Engine { godot, unity, unreal };
+
 /// Where the keys of a skin lie. Most engines keep only keys that are on frames.
 struct KeyRate {
     enum class Mode {
@@ -33,6 +35,7 @@ struct PlaybackOptions {
     KeyRate key_rate;
     std::optional<int> max_triangles; ///< The bounds triangle included.
     std::optional<double> max_error;  ///< Metres. A bake whose measured error is larger fails.
+    std::optional<Engine> engine;
 };
 
 /// WebGL 2 promises 256 layers in a texture array, which is where three.js keeps morph targets.

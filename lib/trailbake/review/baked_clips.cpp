@@ -21,6 +21,11 @@ void add_baked_clips(std::vector<BakedClip>& clips, const Json& effect) {
 
 } // namespace
 
+std::string part_name(const BakedClip& baked) {
+    const Json name = baked.figures->value("node", baked.effect->value("name", Json()));
+    return name.is_string() ? name.get<std::string>() : "";
+}
+
 bool is_embedded(const Json& metadata) {
     return metadata.contains("effects");
 }

@@ -11,6 +11,9 @@ struct BakedClip {
     const Json* figures = nullptr; ///< The effect itself, if that has only this clip.
 };
 
+/// The name of the part that draws it.
+std::string part_name(const BakedClip& baked);
+
 /// Whether the file is a copy of a character.
 bool is_embedded(const Json& metadata);
 

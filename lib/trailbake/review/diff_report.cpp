@@ -1,11 +1,16 @@
 #include "trailbake/review/diff_report.h"
 
 #include "trailbake/core/fail.h"
+#include "trailbake/import/parts.h"
+#include "trailbake/review/baked_clips.h"
 #include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/label.h"
 #include "trailbake/review/picture/moments.h"
 #include "trailbake/review/picture/raster.h"
+
+#include <nlohmann/json.hpp>
+#include <tbb/parallel_for.h>
 
 namespace trailbake {
 namespace {
@@ -41,11 +46,50 @@ std::string seal_of(std::string text) {
 
 /// They count from 1.
 Path picture_path(const Path& report, std::size_t number) {
-    return report.parent_path() / to_path(fmt::format("{}-{}.png", to_text(report.stem()), number));
+    return report.parent_path() / to_path(fmt::format("{}-{}.gif", to_text(report.stem()), number));
 }
 
 std::string picture_line(const Path& picture) {
     return fmt::format("![Before and after]({})", markdown_link(to_text(picture.filename())));
+}
+
+/// Characters come with several swords and shields in one hand. Of rigid meshes that hang from one
+/// bone and lie in each other, this keeps the one that ends nearest to an effect's tip.
+PlayedFile without_spare_props(PlayedFile file) {
+    const Rig& rig = file.scene.rig;
+    const std::vector<BakedClip> baked = baked_clips(*file.metadata);
+    const Json tip = baked.empty()
+                         ? Json()
+                         : baked.front().effect->value(Json::json_pointer("/options/tip"), Json());
+    const double blade = tip.size() == 3 ? Vec3(tip.get<std::array<double, 3>>().data()).norm() : 0;
+    struct Prop {
+        int bone = no_node;
+        Box box;
+        double miss = 0;
+    };
+    std::map<int, Prop> props;
+    for (const Primitive& part : file.parts) {
+        const int bone = rig.nodes[part.node].parent;
+        if (!part.effect && part.influences.empty() && bone != no_node &&
+            !rig.nodes[bone].has_mesh) {
+            const std::vector<Vec3> points = rest_points(rig, part);
+            const auto reach = [origin = Vec3(rest_matrix(rig, bone).translation())](
+                                   const Vec3& point) { return distance(origin, point); };
+            props[part.node] = {
+                bone, bounds_of(points),
+                points.empty() ? 0 : std::abs(reach(std::ranges::max(points, {}, reach)) - blade)};
+        }
+    }
+    std::erase_if(file.parts, [&](const Primitive& part) {
+        const auto own = props.find(part.node);
+        return own != props.end() && std::ranges::any_of(props, [&](const auto& other) {
+                   const Prop& prop = own->second;
+                   return other.second.bone == prop.bone && other.second.miss < prop.miss &&
+                          (prop.box.contains(other.second.box.center()) ||
+                           other.second.box.contains(prop.box.center()));
+               });
+    });
+    return file;
 }
 
 /// One side of a changed file; empty if it is missing or has nothing to draw.
@@ -55,7 +99,7 @@ std::optional<PlayedFile> load_side(const Path& compared, const std::string& nam
         return std::nullopt;
     }
     try {
-        return load_played_file(path);
+        return with_reveals(without_spare_props(load_played_file(path)));
     } catch (const Error&) {
         return std::nullopt; // Samples, or a file on one side only, which the comparison never
                              // read.
@@ -76,44 +120,47 @@ ClipIndex clip_named(const PlayedFile& file, const std::string& name) {
                : std::nullopt;
 }
 
-/// Both sides through one camera: as near to `worst` as the effect shows well.
-Image before_and_after(const Sides& sides, const std::string& name, std::optional<double> worst) {
-    std::optional<double> time;
-    constexpr int width = 480;
-    constexpr int height = 400;
-    std::array<ClipIndex, 2> clips;
-    std::vector<Moment> moments(2);
+/// Both sides through one camera, at half speed, from when either effect shows until both have
+/// gone.
+Bytes before_and_after(const Sides& sides, const std::string& name) {
+    constexpr int width = 360;
+    constexpr int height = 300;
+    constexpr double most_frames = 60;
+    std::array<std::function<Moment(double)>, 2> posers;
+    std::vector<Moment> telling;
+    Span shown{HUGE_VAL, 0};
     for (std::size_t side = 0; side < 2; ++side) {
         if (const std::optional<PlayedFile>& file = sides[side]; file && !file->parts.empty()) {
-            clips[side] = clip_named(*file, name);
-            if (clips[side] && !time) {
-                const std::vector<double> times = telling_times(*file, *clips[side], 3);
-                time = std::ranges::min(times, {}, [&](double each) {
-                    return std::abs(each - worst.value_or(times[1]));
-                });
-            }
-            moments[side] = make_poser(*file, clips[side])(time.value_or(0));
+            const ClipIndex clip = clip_named(*file, name);
+            const std::vector<double> times =
+                clip ? telling_times(*file, *clip, 8) : std::vector{0.0};
+            const double margin = (times.back() - times.front()) / 3;
+            shown = {std::min(shown.from, std::max(times.front() - margin, 0.0)),
+                     std::max(shown.to, times.back() + margin)};
+            posers[side] = make_poser(*file, clip);
+            std::ranges::transform(times, std::back_inserter(telling), posers[side]);
         }
     }
-    const Vec3 view = choose_view(moments);
-    const Outline both = outline_of(moments[0], view).merged(outline_of(moments[1], view));
-    const Camera camera = frame_outlines({both}, view, room_in(width, height)).front();
-    Image picture = blank_sheet(2 * width + 2, height);
-    for (std::size_t side = 0; side < 2; ++side) {
-        Image cell = render(moments[side], camera, width, height, {});
-        draw_label(cell, side == 0 ? "Before" : "After",
-                   !sides[side]  ? "no file"
-                   : clips[side] ? fmt::format("{:.3f} s", *time)
-                                 : "");
-        paste(picture, cell, side == 0 ? 0 : width + 2, 0);
+    const Vec3 view = choose_view(telling);
+    ScreenBox both;
+    for (const Moment& moment : telling) {
+        both.extend(outline_of(moment, view));
     }
-    return picture;
-}
-
-std::optional<double> time_of_largest(const std::vector<const Change*>& changes) {
-    return (*std::ranges::max_element(changes, {},
-                                      [](const Change* change) { return change->distance; }))
-        ->time;
+    const Camera camera = frame_outlines({both}, view, room_in(width, height)).front();
+    const double count = std::clamp(std::ceil(shown.length() * 50), 1.0, most_frames);
+    std::vector<Image> frames(static_cast<std::size_t>(count), blank_sheet(2 * width + 2, height));
+    tbb::parallel_for(std::size_t{0}, frames.size(), [&](std::size_t frame) {
+        const double time =
+            telling.empty() ? 0 : mix(shown.from, shown.to, static_cast<double>(frame) / count);
+        for (std::size_t side = 0; side < 2; ++side) {
+            Image cell = render(posers[side] ? posers[side](time) : Moment(), camera, width, height,
+                                {.background = film_ground});
+            draw_label(cell, side == 0 ? "Before" : "After",
+                       sides[side] ? fmt::format("{:.3f} s", time) : "no file");
+            paste(frames[frame], cell, side == 0 ? 0 : width + 2, 0);
+        }
+    });
+    return encode_gif(frames, 4);
 }
 
 } // namespace
@@ -140,8 +187,7 @@ std::vector<std::pair<Path, Bytes>> diff_report(const Comparison& comparison, co
             // What differs in all of a file shows in its clips' pictures, if it has any.
             if ((sides[0] || sides[1]) && (!clip.empty() || clips.size() == 1)) {
                 const Path picture = picture_path(report, files.size() + 1);
-                files.emplace_back(picture, encode_picture(before_and_after(
-                                                sides, clip, time_of_largest(changes))));
+                files.emplace_back(picture, before_and_after(sides, clip));
                 text += fmt::format("\n{}\n", picture_line(picture));
             }
         }

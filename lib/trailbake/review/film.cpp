@@ -25,7 +25,7 @@ struct Take {
     std::function<Moment(double)> pose;
     std::vector<double> times;
     std::vector<Vec3> views;
-    std::vector<Outline> outlines;
+    std::vector<ScreenBox> outlines;
 };
 
 /// `step` is seconds of the clip for each frame.
@@ -98,8 +98,7 @@ Film make_film(const PlayedFile& file, const PreviewOptions& given) {
         fail("--at has no effect on a GIF, which plays whole clips. Leave it out, or write a .png");
     }
     PreviewOptions options = given;
-    options.background =
-        given.background.value_or(Color(0.1, 0.115, 0.15, 1)); // A gradient would band.
+    options.background = given.background.value_or(film_ground);
     std::vector<std::size_t> clips = clips_to_show(file, options);
     Film film;
     if (options.clips.empty() && clips.size() > most_unasked_clips) {

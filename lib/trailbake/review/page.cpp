@@ -61,6 +61,7 @@ Json page_shot(const PlayedFile& file, ClipIndex clip, const PreviewOptions& opt
         if (!clip || baked.name == file.scene.clips[*clip].name || baked.name.empty()) {
             shot["effects"].push_back(
                 {{"name", baked.effect->value("name", Json(""))},
+                 {"part", part_name(baked)},
                  {"counts", baked.effect->value("counts", Json::object())},
                  {"error", baked.figures->value(Json::json_pointer("/error/distance"), Json())},
                  {"windows", baked.figures->value("windows", Json::array())}});
@@ -127,6 +128,7 @@ Bytes preview_page(const PlayedFile& file, const PreviewOptions& options,
                     {"speed", options.speed.value_or(1)},
                     {"background", options.background ? to_json(*options.background) : Json()},
                     {"hidden", hidden},
+                    {"plays", !file.reveals.empty()},
                     {"notes", notes},
                     {"metadata", format_json(*file.metadata)},
                     {"glb", to_base64(standalone_glb(file))}};

@@ -51,7 +51,7 @@ PlayedFile load_played_file(const Path& path) {
 }
 
 PlayedFile read_played_file(std::string_view bytes, const Path& path) {
-    return within(to_text(path), [&] {
+    PlayedFile file = within(to_text(path), [&] {
         const std::string extension = extension_of(path);
         if (extension == ".json") {
             return read_played_json(bytes, path);
@@ -64,6 +64,14 @@ PlayedFile read_played_file(std::string_view bytes, const Path& path) {
         }
         return play_gltf(read_gltf_scene(Bytes(bytes), path));
     });
+    // The parts of a pack are one effect, and are told apart by their nodes.
+    for (Primitive& part : file.parts) {
+        if (part.effect && !part.mesh.births.empty() && file.metadata->contains("clips") &&
+            file.scene.format != "JSON") {
+            part.name = file.scene.rig.nodes[part.node].name;
+        }
+    }
+    return file;
 }
 
 Player make_player(const PlayedFile& file, const Primitive& part, ClipIndex clip) {

@@ -17,6 +17,8 @@ struct MorphTrack {
     std::function<MorphWeights(double time)> at;
 };
 
+struct Reveal;
+
 struct PlayedFile {
     /// The rig and a clip for each animation. A JSON output has one node, and no `gltf`.
     Scene scene;
@@ -26,6 +28,8 @@ struct PlayedFile {
     /// The sections of a JSON trail as a strip from base to tip, with time as u.
     std::optional<Primitive> sections;
     std::shared_ptr<const Json> metadata; ///< An object; empty if trailbake did not write the file.
+    /// For static trails that are to play, by the name of their part.
+    std::map<std::string, std::shared_ptr<const Reveal>> reveals;
 };
 
 /// Reads any glTF, GLB or FBX file, or a JSON trail or rope. Errors name the file.

@@ -84,7 +84,7 @@ std::vector<Image> draw_shot(const PlayedFile& file, const Shot& shot,
                              const PreviewOptions& options, int width, int height) {
     const std::vector<Moment> moments = pose_moments(file, shot.clip, shot.times);
     const Vec3 view = options.view ? *options.view : choose_view(moments);
-    std::vector<Outline> outlines(moments.size());
+    std::vector<ScreenBox> outlines(moments.size());
     std::ranges::transform(moments, outlines.begin(),
                            [&](const Moment& moment) { return outline_of(moment, view); });
     const std::vector<Camera> cameras = frame_outlines(outlines, view, room_in(width, height));

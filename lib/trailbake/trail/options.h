@@ -37,6 +37,8 @@ struct BladeOptions {
     /// file, it is the part of that file to measure.
     std::string mesh;
     WeaponOptions weapon;
+    double reach = 1; ///< The trail spans this many blades, from the base.
+    double round = 0; ///< The share of the way from each strike to the arc that fits it best.
 };
 
 /// A window for each strike that the motion shows.
@@ -57,6 +59,18 @@ struct TimingOptions {
     double min_distance = 0;
 };
 
+/// A look or a texture on a band of the trail's width, whose shares count from the base.
+struct TextureLayer {
+    std::string look;
+    Path texture;
+    double from = 0;
+    double to = 1;
+    std::optional<Color> color;
+    double opacity = 1;
+
+    bool operator==(const TextureLayer&) const = default;
+};
+
 /// Curves and the gradient run over age: 0 at the blade, and 1 at the oldest end.
 struct LookOptions {
     Gradient gradient; ///< With no keys: the look's own, or plain white on the user's texture.
@@ -65,9 +79,10 @@ struct LookOptions {
     std::optional<double> pivot;     ///< Where the strip narrows to: 0 the base, 1 the tip.
     std::optional<double> soft_edge; ///< The share of the width that fades at each edge.
     int columns = 4; ///< Quads across. With one, a texture kinks wherever the strip tapers.
-    std::optional<TrailUv> uv; ///< By default by age, but stretched over a moving trail's windows.
+    std::optional<TrailUv> uv; ///< By default by age, but stretched over windows.
     std::optional<double> tile_length;
     Path texture;
+    std::vector<TextureLayer> layers;  ///< From back to front, in place of a look or `texture`.
     Thrust thrust = Thrust::automatic; ///< Whether a strike gets a streak.
 };
 

@@ -33,7 +33,8 @@ struct TrailSetup {
     Timing timing;
     LookOptions look;
     bool has_streak = false; ///< Whether the mesh has fins at the tip, for a thrust in any clip.
-    bool is_named = true;    ///< Whether the user chose this very clip, and so means it to strike.
+    bool in_pack = false; ///< A pack is for players alone, so its crescents need no vertex alpha.
+    bool is_named = true; ///< Whether the user chose this very clip, and so means it to strike.
     /// The whole clip, and then each step of a sequence.
     std::vector<Expectation> expectations{{{0, HUGE_VAL}}};
     /// Of a projectile: the velocity that its trail shows, while the engine does the moving.
@@ -48,6 +49,17 @@ inline double pivot_of(const TrailSetup& options) {
 /// Whether each row of a moving trail has a fixed age.
 inline bool lies_by_age(const TrailSetup& setup) {
     return setup.look.uv ? setup.look.uv == TrailUv::age : !setup.timing.has_windows();
+}
+
+/// Whether a window's oldest end is drawn to a point.
+inline bool has_pointed_tail(const TrailSetup& setup) {
+    return setup.timing.has_windows() &&
+           setup.look.uv.value_or(TrailUv::stretch) == TrailUv::stretch && !setup.timing.fade_in;
+}
+
+/// Whether both ends are, which is what players can make of a static trail.
+inline bool is_crescent(const TrailSetup& setup) {
+    return has_pointed_tail(setup) && !setup.timing.fade_out;
 }
 
 } // namespace trailbake

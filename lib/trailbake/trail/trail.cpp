@@ -10,6 +10,7 @@
 #include "trailbake/trail/mesh/still.h"
 #include "trailbake/trail/mesh/strip.h"
 #include "trailbake/trail/strokes/peak.h"
+#include "trailbake/trail/strokes/shape.h"
 #include "trailbake/trail/strokes/strikes.h"
 
 namespace trailbake {
@@ -52,6 +53,27 @@ std::vector<Span> given_windows(const Timing& timing, double duration) {
         windows.push_back({window.from, std::min(window.to, duration)});
     }
     return windows.empty() ? std::vector<Span>{{0, duration}} : merge_spans(std::move(windows));
+}
+
+/// An animator may have moved a strike since its window was typed.
+std::vector<Span> missed_strikes(const Strikes& timed, const Rig& rig, const TrailSetup& options) {
+    const auto meets = [](const std::vector<Span>& spans, const Span& span) {
+        return std::ranges::any_of(spans, [&](const Span& other) {
+            return std::min(other.to, span.to) - std::max(other.from, span.from) >
+                   std::min(other.length(), span.length()) / 2;
+        });
+    };
+    std::vector<Span> strikes = find_strikes(rig, *timed.clip, options, timed.cuts, false).windows;
+    const auto idle = std::ranges::find_if(
+        timed.windows, [&](const Span& window) { return !meets(strikes, window); });
+    std::erase_if(strikes, [&](const Span& strike) {
+        return idle == timed.windows.end() || meets(timed.windows, strike);
+    });
+    for (const Span& strike : strikes) {
+        note("{}{}: --window {:.3g}:{:.3g} does not hold the strike, which is at --window {}:{}",
+             warning_mark, timed.clip->name, idle->from, idle->to, strike.from, strike.to);
+    }
+    return strikes;
 }
 
 std::vector<Span> choose_windows(const BladeMotion& blade, const Strikes& timed, const Rig& rig,
@@ -188,7 +210,7 @@ void shape_strokes(std::vector<Stroke>& strokes, const Strikes& timed, const Mot
     }
     thrusts = in_every_cycle(thrusts, motion, {strokes.front().span.from, strokes.back().span.to});
     for (Stroke& stroke : strokes) {
-        set_fades(stroke, options.timing);
+        set_fades(stroke, options);
         stroke.thrusts.assign(std::ranges::upper_bound(thrusts, stroke.span.from, {}, &Span::to),
                               std::ranges::lower_bound(thrusts, stroke.span.to, {}, &Span::from));
     }
@@ -274,9 +296,13 @@ Json clip_figures(const Strikes& strikes) {
         length += strike.length;
         peak_speed = std::max(peak_speed, strike.peak.speed);
     }
-    return {{"duration", strikes.clip->duration}, {"windows", spans_json(strikes.windows)},
-            {"cuts", spans_json(strikes.cuts)},   {"length", length},
-            {"peak_speed", peak_speed},           {"strikes", strikes_json(strikes.each)}};
+    return {{"duration", strikes.clip->duration},
+            {"frame_rate", strikes.clip->frame_rate},
+            {"windows", spans_json(strikes.windows)},
+            {"cuts", spans_json(strikes.cuts)},
+            {"length", length},
+            {"peak_speed", peak_speed},
+            {"strikes", strikes_json(strikes.each)}};
 }
 
 /// False if the clip hides the weapon throughout.
@@ -337,12 +363,22 @@ std::optional<Drawing> draw_clip(Json& figures, const TrailRequest& request,
         playback.embed ? find_absences(blade, clip, playback) : std::vector<Span>();
     gaps.insert(gaps.end(), absences.begin(), absences.end());
     const Span domain = still ? Span{0, clip.duration} : birth_domain(blade.motion, timing);
-    std::vector<Stroke> strokes = make_strokes(blade, timed.windows, merge_spans(std::move(gaps)),
-                                               domain, request.smooth, timing.min_distance);
+    const auto strokes_of = [&](const BladeMotion& which) {
+        return make_strokes(which, timed.windows, merge_spans(gaps), domain, request.smooth,
+                            timing.min_distance);
+    };
+    std::vector<Stroke> strokes = strokes_of(blade);
     if (strokes.empty()) {
         throw ClipFailure("cuts cover all of the window. Use another --window, or --no-cuts");
     }
     add_strikes(timed, request.rig, blade.motion, options, strokes);
+    Drawing drawing{
+        .clip = drawn, .setup = options, .blade = blade, .absences = absences, .holds = holds};
+    if (options.blade.reach != 1 || options.blade.round > 0) {
+        drawing.unshaped = blade;
+        drawing.blade = shaped_blade(blade, options.blade, strokes, timed.each);
+        strokes = strokes_of(drawing.blade);
+    }
     shape_strokes(strokes, timed, blade.motion, options);
     note_cuts(timed, timing);
     if (options.blade.profile == TrailProfile::ribbon && !has_thrust(strokes) &&
@@ -350,8 +386,18 @@ std::optional<Drawing> draw_clip(Json& figures, const TrailRequest& request,
         note("{}: the blade sweeps no area, so nothing shows", clip.name);
     }
     figures = clip_figures(timed);
-    const double size = longest_blade(strokes);
-    return Drawing{drawn, options, blade, std::move(strokes), absences, size, holds};
+    if (const std::vector<Span> missed = timing.windows.empty()
+                                             ? std::vector<Span>()
+                                             : missed_strikes(timed, request.rig, options);
+        !missed.empty()) {
+        figures["missed"] = spans_json(missed);
+    }
+    if (still && is_crescent(options)) {
+        figures["crescent"] = true;
+    }
+    drawing.size = longest_blade(strokes);
+    drawing.strokes = std::move(strokes);
+    return drawing;
 }
 
 /// `unstyled` is the worst error that is not a style's own.
@@ -366,6 +412,10 @@ void set_errors(Report& report, const Drawing& drawing, const Measured& error,
 void bake_still(Effect& trail, const TrailRequest& request, const Drawing& drawing) {
     trail.sections = place_sections(drawing.strokes, drawing.setup, request.smooth.tolerance,
                                     request.playback.max_triangles);
+    for (Section& section : trail.sections) {
+        section.truth =
+            drawing.unshaped ? std::optional(drawing.unshaped->at(section.time)) : std::nullopt;
+    }
     Mesh& mesh = trail.baked.mesh;
     mesh = still_mesh(trail.sections, drawing.setup, request.material.texture_aspect);
     if (mesh.indices.empty()) {

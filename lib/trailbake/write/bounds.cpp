@@ -1,5 +1,7 @@
 #include "trailbake/write/bounds.h"
 
+#include <set>
+
 namespace trailbake {
 namespace {
 
@@ -36,6 +38,21 @@ void add_bounds_triangle(Baked& baked, const Affine* carrier) {
     for (MorphTarget& target : baked.targets) {
         extend_attribute<Vec3>(target.positions, Vec3::Zero());
         extend_attribute<Vec3>(target.normals, Vec3::Zero());
+    }
+}
+
+void shrink_bind_pose(Baked& baked) {
+    constexpr double size = 1.0 / 8192; // Exact in floats. Unreal welds what is 50 times smaller.
+    for (Vec3& position : baked.mesh.positions) {
+        position *= size;
+    }
+    std::set<std::uint16_t> weighted;
+    for (const Influence& influence : baked.mesh.influences) {
+        for (int slot = 0; slot < 4; ++slot) {
+            if (influence.weights[slot] != 0 && weighted.insert(influence.joints[slot]).second) {
+                baked.joints[influence.joints[slot]].bind.prescale(size);
+            }
+        }
     }
 }
 

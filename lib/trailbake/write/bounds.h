@@ -11,4 +11,8 @@ namespace trailbake {
 /// `carrier` is the rest pose, in the space of the mesh, of the node that the root hangs from.
 void add_bounds_triangle(Baked& baked, const Affine* carrier = nullptr);
 
+/// Makes a skin's mesh too small to see, and binds its joints so that they play it at full size.
+/// Unreal shows the bind pose wherever a clip has no keys for a joint.
+void shrink_bind_pose(Baked& baked);
+
 } // namespace trailbake

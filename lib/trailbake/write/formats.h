@@ -16,6 +16,13 @@ struct HostClip {
     KeyRate key_rate;
 };
 
+/// One clip and weapon of a pack.
+struct PackNode {
+    std::string name;
+    Mesh mesh;
+    std::vector<Section> sections;
+};
+
 /// A trail or a rope on its way into a file.
 struct EffectFile {
     Baked baked;
@@ -23,6 +30,8 @@ struct EffectFile {
     std::string name;
     Json metadata;
     std::vector<HostClip> clips; ///< One for each animation, unless there is no character.
+    std::string weapon;          ///< What a pack calls its blade.
+    std::vector<PackNode> nodes; ///< Of a pack, in place of the one mesh.
 };
 
 struct Embedding;

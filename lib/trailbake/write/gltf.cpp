@@ -14,7 +14,11 @@ Bytes write_gltf(EffectFile&& effect, bool binary) {
     for (const Animation& animation : effect.baked.animations) {
         animations.push_back(add_object(document, "animations", {{"name", animation.name}}));
     }
-    add_effect(document, std::move(effect.baked), effect.name, {}, animations);
+    if (effect.nodes.empty()) {
+        add_effect(document, std::move(effect.baked), effect.name, {}, animations);
+    } else {
+        add_pack(document, effect);
+    }
     return serialise(std::move(document), binary);
 }
 

@@ -87,7 +87,8 @@ void add_effect(GltfDocument& document, Baked baked, const std::string& name,
                 const Placement& placement, std::span<const std::size_t> animations) {
     add_bounds_triangle(baked, placement.parent ? &placement.parent_rest : nullptr);
     GltfJson node = effect_node(name, name);
-    node["mesh"] = add_mesh(document, baked, name);
+    node["mesh"] = add_mesh(document, baked.mesh, name,
+                            add_material(document, baked.material, name), baked.targets);
     if (baked.playback != Playback::skinned) {
         const std::size_t index = add_node(document, std::move(node), placement.parent, placement);
         if (baked.playback == Playback::morph) {
@@ -102,6 +103,15 @@ void add_effect(GltfDocument& document, Baked baked, const std::string& name,
     for (std::size_t index = 0; index < animations.size(); ++index) {
         add_joint_channels(document, document.json["animations"][animations[index]],
                            baked.animations[index], joints, keyed);
+    }
+}
+
+void add_pack(GltfDocument& document, const EffectFile& pack) {
+    const std::size_t material = add_material(document, pack.baked.material, pack.name);
+    for (const PackNode& part : pack.nodes) {
+        GltfJson node = effect_node(pack.name, part.name);
+        node["mesh"] = add_mesh(document, part.mesh, part.name, material);
+        add_node(document, std::move(node), std::nullopt, {});
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "trailbake/playback/baked.h"
 #include "trailbake/write/document.h"
+#include "trailbake/write/formats.h"
 
 namespace trailbake {
 
@@ -20,5 +20,7 @@ constexpr const char* hidden_key = "trailbake_hidden";
 /// for each of the effect's own.
 void add_effect(GltfDocument& document, Baked baked, const std::string& name,
                 const Placement& placement, std::span<const std::size_t> animations);
+
+void add_pack(GltfDocument& document, const EffectFile& pack);
 
 } // namespace trailbake

@@ -48,26 +48,6 @@ GltfJson gltf_material(const Material& material) {
     return json;
 }
 
-std::size_t add_material(GltfDocument& document, const Material& material,
-                         const std::string& effect) {
-    GltfJson json = gltf_material(material);
-    // Godot shares materials of one name between files, so the name has a hash of the content.
-    const std::string name =
-        fmt::format("{}_{:.8}", effect, content_hash(json.dump() + material.image));
-    if (!material.image.empty()) {
-        const GltfJson texture{{"index", add_texture(document, material, name)}};
-        json["pbrMetallicRoughness"]["baseColorTexture"] = texture;
-        if (material.glow > 0) {
-            json["emissiveTexture"] = texture;
-        }
-    }
-    if (json.contains("extensions")) {
-        use_extension(document, json["extensions"].begin().key().c_str());
-    }
-    json["name"] = name;
-    return add_object(document, "materials", std::move(json));
-}
-
 template <class Integer>
 std::size_t add_integers(GltfDocument& document, const std::vector<Integer>& numbers,
                          std::size_t width, ViewTarget target) {
@@ -148,13 +128,34 @@ GltfJson add_attributes(GltfDocument& document, const Mesh& mesh) {
 
 } // namespace
 
-std::size_t add_mesh(GltfDocument& document, const Baked& baked, const std::string& name) {
+std::size_t add_material(GltfDocument& document, const Material& material,
+                         const std::string& effect) {
+    GltfJson json = gltf_material(material);
+    // Godot shares materials of one name between files, so the name has a hash of the content.
+    const std::string name =
+        fmt::format("{}_{:.8}", effect, content_hash(json.dump() + material.image));
+    if (!material.image.empty()) {
+        const GltfJson texture{{"index", add_texture(document, material, name)}};
+        json["pbrMetallicRoughness"]["baseColorTexture"] = texture;
+        if (material.glow > 0) {
+            json["emissiveTexture"] = texture;
+        }
+    }
+    if (json.contains("extensions")) {
+        use_extension(document, json["extensions"].begin().key().c_str());
+    }
+    json["name"] = name;
+    return add_object(document, "materials", std::move(json));
+}
+
+std::size_t add_mesh(GltfDocument& document, const Mesh& shape, const std::string& name,
+                     std::size_t material, std::span<const MorphTarget> targets) {
     GltfJson mesh{{"name", name}};
     GltfJson& primitive = mesh["primitives"][0];
-    primitive["attributes"] = add_attributes(document, baked.mesh);
-    primitive["indices"] = add_indices(document, baked.mesh);
-    primitive["material"] = add_material(document, baked.material, name);
-    for (const MorphTarget& target : baked.targets) {
+    primitive["attributes"] = add_attributes(document, shape);
+    primitive["indices"] = add_indices(document, shape);
+    primitive["material"] = material;
+    for (const MorphTarget& target : targets) {
         GltfJson attributes;
         add_attribute(document, attributes, "POSITION", target.positions);
         add_attribute(document, attributes, "NORMAL", target.normals);

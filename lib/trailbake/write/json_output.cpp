@@ -37,11 +37,15 @@ Json material_json(const Material& material) {
 Json sections_json(std::span<const Section> sections) {
     Json json = Json::array();
     for (const Section& section : sections) {
-        json.push_back({{"time", section.time},
-                        {"base", to_json(section.blade.base)},
-                        {"tip", to_json(section.blade.tip)},
-                        {"alpha", section.alpha},
-                        {"strip", section.strip}});
+        const auto ends = [](const Blade& blade) {
+            return Json{{"base", to_json(blade.base)}, {"tip", to_json(blade.tip)}};
+        };
+        Json& row = json.emplace_back(Json{{"time", section.time}});
+        row.update(ends(section.truth.value_or(section.blade)));
+        row.update({{"alpha", section.alpha}, {"strip", section.strip}});
+        if (section.truth) {
+            row["drawn"] = ends(section.blade);
+        }
     }
     return json;
 }
@@ -86,10 +90,18 @@ Bytes write_json(EffectFile&& effect) {
     constexpr std::size_t most_members = 5;
     Json json{{"metadata", effect.metadata}, {"material", material_json(baked.material)}};
     json.get_ref<Json::object_t&>().reserve(most_members);
+    for (const PackNode& node : effect.nodes) {
+        Json& added = json["nodes"].emplace_back(
+            Json{{"name", node.name}, {"sections", nullptr}, {"mesh", nullptr}});
+        added["sections"] = sections_json(node.sections);
+        added["mesh"] = mesh_json(node.mesh);
+    }
     if (!effect.sections.empty()) {
         json["sections"] = sections_json(effect.sections);
     }
-    json["mesh"] = mesh_json(baked.mesh);
+    if (effect.nodes.empty()) {
+        json["mesh"] = mesh_json(baked.mesh);
+    }
     if (baked.playback == Playback::morph) {
         json["frames"] = frames_json(baked);
     }

@@ -48,20 +48,10 @@ func open(job: Dictionary) -> void:
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
 	camera.environment.ambient_light_color = Color.WHITE
 	viewport.add_child(camera)
-	model = instantiate(job.file)
+	model = TrailbakeTrail.load_baked(job.file).instantiate() if at_run_time and job.get("mipmaps") else instantiate(job.file)
 	viewport.add_child(model)
 	root.add_child(viewport)
 	player = model.get_node_or_null("AnimationPlayer")
-	if job.file.ends_with(".fbx"):
-		for effect: String in job.effects:
-			mend_material(model.find_children(effect, "MeshInstance3D")[0].get_active_material(0))
-
-
-## FBX cannot say that a material is unlit or has two sides, so docs/engines.md has users set both.
-func mend_material(material: BaseMaterial3D) -> void:
-	material.cull_mode = BaseMaterial3D.CULL_DISABLED
-	if material.emission_texture:
-		material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
 
 
 ## Draws the meshes that are named, or all for a `character`, and gives the vertices of those named.
@@ -72,6 +62,7 @@ func shoot(names: Array, view: Variant, character := false) -> Dictionary:
 			mesh.visible = character or mesh.name in names
 		if mesh.name in names:
 			result.vertices[mesh.name] = Vertices.in_world(mesh)
+			result.shadows = mesh.cast_shadow
 			var uvs: PackedVector2Array = mesh.mesh.surface_get_arrays(0)[Mesh.ARRAY_TEX_UV]
 			result.levels = result.get("levels", 0) + mesh.mesh._surfaces[0].get("lods", []).size() / 2
 			result.uvs = Array(uvs.to_byte_array().to_float32_array())
@@ -101,54 +92,49 @@ func play_shots(job: Dictionary) -> Array:
 			player.seek(shot.time, true)
 		# A pose reaches the skeleton's meshes and attachments at the end of the frame.
 		await process_frame
-		var drift := 0.0
-		if shot.get("carrier"):
-			drift = put_bone_back(shot.carrier)
-			await process_frame
 		results.append(shoot(job.effects, shot.get("view"), shot.get("character", false)))
-		results[-1].drift = drift
-		model.transform = Transform3D()
 	return results
 
 
-## Moves the whole model so that one bone is where the file has it. Gives the most that this moves
-## any bone by, in metres.
-func put_bone_back(carrier: Dictionary) -> float:
-	var skeleton: Skeleton3D = model.find_children("*", "Skeleton3D")[0]
-	var bone := skeleton.find_bone(carrier.bone)
-	var above := skeleton.global_transform
-	var pose := above * skeleton.get_bone_global_pose(bone)
-	var rest := above * skeleton.get_bone_global_rest(bone)
-	var columns := [0, 4, 8, 12].map(func(at): return vector(carrier.moved.slice(at)))
-	var moved := Transform3D(columns[0], columns[1], columns[2], columns[3])
-	model.transform = moved * rest * pose.affine_inverse()
-	var drift := 0.0
-	for other in skeleton.get_bone_count():
-		var point := above * skeleton.get_bone_global_pose(other).origin
-		drift = maxf(drift, point.distance_to(model.transform * point))
-	return drift
-
-
-## A state machine with a state for each clip, in place of the player.
-func add_tree() -> AnimationTree:
+## A state machine with a state for each clip, in place of the player. In a blend tree, each state is
+## a blend space whose nearest point is that clip, behind a node that changes its speed.
+func add_tree(blends: bool) -> AnimationTree:
 	var tree := AnimationTree.new()
 	tree.tree_root = AnimationNodeStateMachine.new()
 	for clip in player.get_animation_list():
 		var state := AnimationNodeAnimation.new()
 		state.animation = clip
-		tree.tree_root.add_node(clip, state)
+		tree.tree_root.add_node(clip, blend_tree(state) if blends else state)
 	model.add_child(tree)
 	tree.anim_player = tree.get_path_to(player)
 	return tree
 
 
+func blend_tree(clip: AnimationNodeAnimation) -> AnimationNodeBlendTree:
+	var space := AnimationNodeBlendSpace1D.new()
+	var other := AnimationNodeAnimation.new()
+	other.animation = "Spin"
+	space.add_blend_point(other, -0.9)
+	space.add_blend_point(clip, 0.1)
+	var graph := AnimationNodeBlendTree.new()
+	graph.add_node("space", space)
+	graph.add_node("speed", AnimationNodeTimeScale.new())
+	graph.connect_node("speed", 0, "space")
+	graph.connect_node("output", 0, "speed")
+	return graph
+
+
 func play_steps(job: Dictionary) -> Array:
 	var mixer: AnimationMixer = player
 	if job.get("tree"):
-		mixer = add_tree()
+		mixer = add_tree(job.tree == "blend tree")
 		mixer.advance(0)
+	# A clip from another file, which keys none of an effect's bones.
+	if not player.has_animation("Foreign"):
+		player.get_animation_library("").add_animation("Foreign", Animation.new())
+	var trail: TrailbakeTrail
 	if job.has("trail"):
-		var trail := TrailbakeTrail.new()
+		trail = TrailbakeTrail.new()
 		trail.animation = mixer
 		trail.baked = TrailbakeTrail.load_baked(job.trail.file) if at_run_time else load(job.trail.file)
 		for key: String in job.trail.settings:
@@ -156,6 +142,8 @@ func play_steps(job: Dictionary) -> Array:
 		model.add_child(trail)
 	var results := []
 	for step: Dictionary in job.steps:
+		if step.has("weapon"):
+			trail.weapon = step.weapon
 		if step.has("play"):
 			player.get_animation(step.play).loop_mode = Animation.LOOP_LINEAR if step.get("loop") else Animation.LOOP_NONE
 			if mixer is AnimationTree:
@@ -174,4 +162,5 @@ func play_steps(job: Dictionary) -> Array:
 			await process_frame
 		if step.has("view"):
 			results.append(shoot(job.effects, step.view))
+			results[-1].said = trail._said.size() if trail else 0
 	return results

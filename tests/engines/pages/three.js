@@ -1,7 +1,7 @@
 import * as THREE from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { TrailPlayer } from '../../../lib/players/three/trailbake.mjs';
+import { readSweep, revealMaterial, TrailPlayer } from '../../../lib/players/three/trailbake.mjs';
 
 const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
 // One for all jobs, since compiling a shader in software is slow.
@@ -24,8 +24,13 @@ export async function open(canvas, job) {
   // Optimisers drop the names of nodes, and keep those of materials.
   const effects = job.effects.map((name) => meshes.find((mesh) => mesh.material.name.startsWith(`${name}_`)));
   for (const mesh of effects) mesh.frustumCulled = !job.neverCull;
-  const trail = job.trail
-    && new TrailPlayer(actionOf(job.trail.clip), await loader.loadAsync(job.trail.file), job.trail.settings);
+  const said = [];
+  console.error = (message) => (message.startsWith('TrailPlayer') ? said.push(message) : reportError(new Error(message)));
+  const baked = job.trail && await loader.loadAsync(job.trail.file);
+  const trail = job.trail && !job.trail.external
+    && new TrailPlayer(job.trail.clip ? actionOf(job.trail.clip) : Object.assign(model, { animations }) && mixer, baked, job.trail.settings);
+  const external = new THREE.Group();
+  scene.add(external);
   if (trail) model.add(trail);
   let action;
 
@@ -36,7 +41,19 @@ export async function open(canvas, job) {
     mixer.update(0);
   }
 
-  function step({ play, loop, fade, speed, seek, frames = 0, move = [0, 0, 0] }) {
+  /** One draw of a player that ran elsewhere. */
+  function drawn({ node, lanes, pinned, values: [time, stop, lifetime, crescent, pivot] }) {
+    const { geometry, map } = readSweep(baked.scene.getObjectByName(node), {});
+    const mesh = new THREE.Mesh(geometry, revealMaterial());
+    if (pinned) geometry.attributes.position.array.set(pinned);
+    else mesh.position.copy(model.position);
+    const values = { map, time, stop, lifetime, crescent, pivot, glow: 1, older: lanes.slice(0, 4), newer: lanes.slice(4) };
+    for (const [name, value] of Object.entries(values)) mesh.material.uniforms[name] = { value };
+    return mesh;
+  }
+
+  function step({ weapon, play, loop, fade, speed, seek, frames = 0, move = [0, 0, 0] }) {
+    if (weapon && trail) trail.setWeapon(weapon);
     if (play) {
       if (fade) action.fadeOut(fade);
       else action?.stop();
@@ -49,7 +66,7 @@ export async function open(canvas, job) {
     for (let frame = 0; frame < frames; frame += 1) {
       model.position.addScaledVector(new THREE.Vector3(...move), 1 / 60);
       mixer.update(1 / 60);
-      trail?.update();
+      if (trail) trail.update();
     }
   }
 
@@ -58,6 +75,9 @@ export async function open(canvas, job) {
     const { view, character } = shot;
     if (!view) return null;
     for (const mesh of meshes) mesh.visible = Boolean(character) || effects.includes(mesh);
+    external.clear();
+    for (const draw of shot.draws ?? []) external.add(drawn(draw));
+    shot.said ??= said.length;
     const camera = new THREE.PerspectiveCamera(view.degrees, 1, view.near, view.far);
     camera.position.fromArray(view.eye);
     camera.lookAt(...view.target);

@@ -15,7 +15,7 @@ constexpr double longest_lifetime = 600;
 
 Option weapon_option() {
     Option weapon = option("weapon", JOB_FIELD(trail.blade.weapon.file), value::file(),
-                           "A weapon's own file, which hangs from --bone. "
+                           "A weapon's own file, which hangs from --bone; or a glob of them. "
                            "{weapon} in the output stands for its name");
     weapon.role = Option::Role::weapon;
     return weapon;
@@ -72,6 +72,11 @@ std::vector<Option> blade_options() {
                    "Put the weapon in the fist of --bone, by its fingers, and print the socket"),
             option("width", JOB_FIELD(trail.blade.width), value::length({1e-4, 1e6}),
                    "A strip this wide, centred on the bone and lying across its travel")
+                .by_clip(),
+            option("reach", JOB_FIELD(trail.blade.reach), value::number({0.01, 100}),
+                   "The trail spans this many times the blade, from its base"),
+            option("round", JOB_FIELD(trail.blade.round), value::number({0, 1}),
+                   "Bend each strike this far toward the arc that fits it best")
                 .by_clip(),
             option("profile", JOB_FIELD(trail.blade.profile), profiles,
                    "A cross is two strips at right angles, and shows from every side"),
@@ -178,9 +183,10 @@ std::vector<Option> look_options() {
                "Quads across the blade"),
         option("texture", JOB_FIELD(trail.look.texture), value::file(),
                "A PNG or JPEG. Its left edge is at the blade, and its top at the base"),
+        layer_option(),
         option("uv", JOB_FIELD(trail.look.uv), mappings,
                "Lay the texture by age, stretched from head to tail, or on a static trail tiled. "
-               "By default a moving trail stretches it over each window"),
+               "By default it is stretched over each window"),
         option("tile-length", JOB_FIELD(trail.look.tile_length), value::length({1e-4, 1e6}),
                "The length of one tile. By default it keeps the texture's proportions")};
 }
@@ -232,7 +238,9 @@ void check_blade(Job& job, const Given& given) {
 
 void check_look(const Job& job, const Given& given) {
     const LookOptions& look = job.trail.look;
-
+    given.one_of({"layer", "look"});
+    given.one_of({"layer", "texture"});
+    given.only_if(given.has("window"), {"round"}, "without a --window, which gives the strikes");
     given.only_if(look.uv == TrailUv::repeat, {"tile-length"}, "without --uv repeat");
     if (look.uv == TrailUv::repeat && job.playback.form != Playback::still) {
         fail("--uv repeat needs --playback static, or JSON output: the UVs of a skinned or morphed "
@@ -268,6 +276,13 @@ void finish_trail(Job& job, const Given& given) {
     finish_colors(job, given, job.trail.look.gradient);
     given.only_if(job.playback.form == Playback::skinned, {"joints", "key-rate"},
                   "here. It needs --playback skinned");
+    if (job.playback.form == Playback::still && !windows.empty() && !given.has("columns")) {
+        job.trail.look.columns = 2; // Its rows keep their width, so its texture hardly kinks.
+    }
+    if (job.trail.blade.width && !windows.empty() && !given.has("profile")) {
+        job.trail.blade.profile =
+            TrailProfile::cross; // A fist's or a foot's ribbon may be edge on.
+    }
     if (job.playback.max_triangles && !given.has("columns")) {
         // Rows follow the path, and columns only straighten the texture, so rows come first.
         constexpr int triangles_for_column = 250;

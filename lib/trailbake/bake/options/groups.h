@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/bake/options/option.h"
+#include "trailbake/bake/options/values.h"
 #include "trailbake/write/formats.h"
 
 #include <initializer_list>
@@ -14,6 +14,9 @@ std::vector<Option> motion_options();
 std::vector<Option> blend_options();
 std::vector<Option> smoothing_options();
 std::vector<Option> playback_options();
+
+Option layer_option();
+Reader<std::string> look_reader();
 
 /// --look, --glow and --alpha, and then a kind's own options for its look.
 std::vector<Option> with_material_options(std::vector<Option> own);

@@ -5,7 +5,7 @@
 
 namespace trailbake {
 
-std::vector<Option> with_material_options(std::vector<Option> own) {
+Reader<std::string> look_reader() {
     std::vector<std::pair<std::string, std::string>> names;
     for (const Look& look : all_looks()) {
         names.emplace_back(look.name, look.name);
@@ -17,12 +17,18 @@ std::vector<Option> with_material_options(std::vector<Option> own) {
             fail("write '{}' in lower case", name);
         }
     };
+    return looks;
+}
+
+std::vector<Option> with_material_options(std::vector<Option> own) {
     const auto modes = value::choice<AlphaMode>(
         {{"blend", AlphaMode::blend}, {"mask", AlphaMode::mask}, {"add", AlphaMode::add}});
     own.insert(
         own.begin(),
-        {option("look", JOB_FIELD(material.look), looks,
+        {option("look", JOB_FIELD(material.look), look_reader(),
                 "A generated texture, with its colours, fade and glow"),
+         option("texture-size", JOB_FIELD(material.texture_size), value::count({8, 2048}),
+                "The longer side of a generated texture, in pixels"),
          option("glow", JOB_FIELD(material.glow), value::number({0, 1000}),
                 "Emissive strength: above 1 it feeds an engine's bloom, and 0 is none"),
          option("alpha", JOB_FIELD(material.alpha), modes,
@@ -49,7 +55,18 @@ void finish_glow(Job& job, std::string_view vertex_colors) {
              "Paint the colours into a --texture",
              vertex_colors);
     }
-    if (const double glow = find_look(material.look).glow; glow > 0 && vertex_colors.empty()) {
+    double glow = find_look(material.look).glow;
+    for (const TextureLayer& layer : job.trail.look.layers) {
+        glow = std::max(glow, find_look(layer.look).glow);
+    }
+    const bool is_painted = job.kind == Kind::trail
+                                ? job.trail.look.texture.empty()
+                                : job.rope.texture.empty() && !material.look.empty();
+    if (material.texture_size && !is_painted) {
+        fail("--texture-size has no effect without a generated texture. Give a --look, and no "
+             "--texture");
+    }
+    if (glow > 0 && vertex_colors.empty()) {
         material.glow = material.glow.value_or(glow);
     }
 }

@@ -47,11 +47,13 @@ void require_input(const Given& given) {
 }
 
 std::vector<Option> motion_options() {
-    const auto resampling = value::rate_or_word<Resampling>({0.01, 10000}, 30, "none",
-                                                            Resampling::Mode::none, "file|none|HZ");
+    using Mode = Resampling::Mode;
+    const auto resampling = value::rate_or_word<Resampling>(
+        {0.01, 10000}, {{"file", Mode::file}, {"none", Mode::none}, {"cubic", Mode::cubic}});
     return {option("resample", JOB_FIELD(motion.resample), resampling,
                    "Key the clip at this rate and slerp between the keys, as engines do on import. "
-                   "By default 'file' for FBX and otherwise 'none'"),
+                   "'cubic' joins the file's keys as Unity does. By default 'file' for FBX and "
+                   "otherwise 'none'"),
             option("range", JOB_FIELD(motion.range), value::span(),
                    "Use only this part of the clip. It then starts at time 0"),
             option("time-scale", JOB_FIELD(motion.time_scale), value::number({0.001, 1000}),

@@ -15,6 +15,7 @@ enum class ValueForm {
     number,        ///< A number.
     numbers,       ///< A number or an array: a vector, a colour, a list of times, a curve.
     span,          ///< [from, to], which is one value even where the option is repeatable.
+    object,        ///< {"key": value, ...}
     points_or_file ///< [[x, y], ...], or the name of a file.
 };
 

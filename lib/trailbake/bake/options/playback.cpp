@@ -4,14 +4,17 @@
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
+#include "trailbake/write/godot.h"
 
 namespace trailbake {
 
 std::vector<Option> playback_options() {
     const auto forms = value::choice<Playback>(
         {{"skinned", Playback::skinned}, {"static", Playback::still}, {"morph", Playback::morph}});
-    const auto key_rate = value::rate_or_word<KeyRate>({1, 1000}, 60, "adaptive",
-                                                       KeyRate::Mode::adaptive, "file|HZ|adaptive");
+    const auto key_rate = value::rate_or_word<KeyRate>(
+        {1, 1000}, {{"file", KeyRate::Mode::file}, {"adaptive", KeyRate::Mode::adaptive}});
+    const auto engines = value::choice<Engine>(
+        {{"godot", Engine::godot}, {"unity", Engine::unity}, {"unreal", Engine::unreal}});
     return {
         option("playback", JOB_FIELD(playback.form), forms,
                "How the mesh moves. By default skinned, for whatever moves in glTF")
@@ -32,6 +35,9 @@ std::vector<Option> playback_options() {
                "The most morph targets of the mesh, for all its clips. By default 255"),
         option("embed", JOB_FIELD(playback.embed), value::flag(),
                "Write a copy of the glTF or FBX character with the effect in its clips"),
+        option("engine", JOB_FIELD(playback.engine), engines,
+               "Add what this engine needs: import settings beside the output for Godot, the path "
+               "that Unity plays, or a bind pose that Unreal does not show"),
         option("name", JOB_FIELD(name), value::text("NAME"),
                "The effect's name; by default its kind. Embedding replaces the effect "
                "of this name")
@@ -63,6 +69,15 @@ const OutputFormat& finish_playback(Job& job, const Given& given) {
     }
     if (job.name.empty()) {
         job.name = kind_row(job.kind).name;
+    }
+    given.only_if(!format.has_sections || job.playback.engine == Engine::unity, {"engine"}, remedy);
+    if (job.playback.engine == Engine::godot) {
+        check_godot_name(job.name);
+    }
+    // Unity joins a skin's own keys as it does the character's, so only a static trail needs this.
+    if (job.playback.engine == Engine::unity && !given.has("resample") &&
+        form.value_or(format.forms.front()) == Playback::still) {
+        job.motion.resample = {Resampling::Mode::cubic};
     }
     return format;
 }

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <map>
 
 namespace trailbake {
 
@@ -93,25 +94,28 @@ Reader<std::variant<First, Second>> either(const Reader<First>& first, const Rea
             }};
 }
 
-/// For a type with a `mode` and a `rate`: "file", the word `other`, or Hz such as `usual`.
+/// For a type with a `mode` and a `rate`: one of the words, or Hz.
 template <class Rate>
-Reader<Rate> rate_or_word(Range range, int usual, const char* other, typename Rate::Mode other_mode,
-                          std::string placeholder) {
+Reader<Rate> rate_or_word(Range range, const std::map<std::string, typename Rate::Mode>& words) {
     using Mode = typename Rate::Mode;
     const Reader<double> rate = number(range);
+    std::string placeholder;
+    for (const auto& word : words) {
+        placeholder += word.first + "|";
+    }
+    placeholder += "HZ";
     const auto parse = [=](const Json& given) -> Rate {
         const std::string word = given.is_string() ? lower_case(text_of(given)) : "0";
-        if (word == "file" || word == other) {
-            return {word == "file" ? Mode::file : other_mode};
+        if (!words.contains(word) && !to_number(word)) {
+            fail("'{}' is not one of {}, where HZ is a rate such as 30", word, placeholder);
         }
-        if (!to_number(word)) {
-            fail("'{}' is not 'file', '{}' or a rate such as {}", word, other, usual);
-        }
-        return {Mode::rate, rate.parse(given)};
+        return words.contains(word) ? Rate{words.at(word)} : Rate{Mode::rate, rate.parse(given)};
     };
     const auto show = [=](const Rate& chosen) {
-        if (chosen.mode == Mode::file || chosen.mode == other_mode) {
-            return Json(chosen.mode == Mode::file ? "file" : other);
+        const auto word =
+            std::ranges::find(words, chosen.mode, [](const auto& each) { return each.second; });
+        if (word != words.end()) {
+            return Json(word->first);
         }
         return chosen.mode == Mode::rate ? Json(chosen.rate) : Json();
     };
@@ -168,6 +172,8 @@ template <class Value>
 Path* path_in(Value& value) {
     if constexpr (std::is_same_v<Value, Path>) {
         return value.empty() ? nullptr : &value;
+    } else if constexpr (requires { value.texture; }) {
+        return path_in(value.texture);
     } else if constexpr (requires { value.index(); }) {
         return std::visit([](auto& held) { return path_in(held); }, value);
     } else {

@@ -32,6 +32,7 @@ constexpr double time_noise = 1e-5;
 struct ClipPair {
     std::string name;
     Both<ClipIndex> indices;
+    bool same_character = false; ///< Whether all but the effects' own nodes move alike.
 };
 
 /// The largest move in each clip, then what else differs. Both parts have triangles.
@@ -58,6 +59,9 @@ std::vector<Change> compare_materials(const Surface& first, const Surface& secon
 /// line and edges of each rope.
 std::vector<Note> compare_metadata(std::vector<Change>& found, const Both<const PlayedFile*>& files,
                                    bool with_lines);
+
+/// Says what became of a strike, in place of how far its trail has moved.
+void describe_strikes(std::vector<Change>& found, const Both<const PlayedFile*>& files);
 
 std::vector<Change> compare_bone_paths(const Both<BonePaths>& files);
 

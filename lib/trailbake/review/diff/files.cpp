@@ -1,9 +1,12 @@
 // Pairs the clips and meshes of two files, and runs each comparison on them.
 
+#include "trailbake/anim/motion.h"
 #include "trailbake/core/fail.h"
+#include "trailbake/review/baked_clips.h"
 #include "trailbake/review/diff/compare.h"
 
 #include <nlohmann/json.hpp>
+#include <tbb/parallel_for.h>
 
 namespace trailbake {
 namespace {
@@ -33,6 +36,31 @@ std::vector<IndexPair> pair_names(const Items& first, const Items& second) {
     return pairs;
 }
 
+bool is_same_character(const Both<const PlayedFile*>& files, const Clip& first,
+                       const Clip& second) {
+    const Both<const Rig*> rigs{&files[0]->scene.rig, &files[1]->scene.rig};
+    const auto is_same = [&](int node) {
+        const Both<const Node*> nodes{&rigs[0]->nodes[node], &rigs[1]->nodes[node]};
+        const Both<Track> tracks{track_or_rest(*rigs[0], first, node),
+                                 track_or_rest(*rigs[1], second, node)};
+        const auto agree = [&](double time) {
+            return to_matrix(tracks[0].at(time)).matrix() == to_matrix(tracks[1].at(time)).matrix();
+        };
+        // A third of the way to each key shows how the two are joined.
+        return nodes[0]->parent == nodes[1]->parent && nodes[0]->inherit == nodes[1]->inherit &&
+               tracks[0].corners == tracks[1].corners && agree(0) &&
+               std::ranges::adjacent_find(tracks[0].corners, [&](double from, double to) {
+                   return !agree(mix(from, to, 0.3)) || !agree(to);
+               }) == tracks[0].corners.end();
+    };
+    bool same = rigs[0]->nodes.size() == rigs[1]->nodes.size() &&
+                rigs[0]->to_world.matrix() == rigs[1]->to_world.matrix();
+    for (int node = 0; same && node < std::ssize(rigs[0]->nodes); ++node) {
+        same = rigs[0]->nodes[node].of_effect || is_same(node);
+    }
+    return same;
+}
+
 /// Adds what differs in the clips themselves, and returns those to play. Never none.
 std::vector<ClipPair> compare_clips(std::vector<Change>& found,
                                     const Both<const PlayedFile*>& files) {
@@ -60,6 +88,11 @@ std::vector<ClipPair> compare_clips(std::vector<Change>& found,
         }
         shared.push_back({first.name, pair});
     }
+    tbb::parallel_for(std::size_t{0}, shared.size(), [&](std::size_t index) {
+        const Both<ClipIndex>& own = shared[index].indices;
+        shared[index].same_character =
+            is_same_character(files, clips[0]->at(*own[0]), clips[1]->at(*own[1]));
+    });
     if (shared.empty()) {
         const Json baked_from = files[0]->metadata->value("clip", Json());
         shared.push_back({baked_from.is_string() ? baked_from.get<std::string>() : ""});
@@ -101,7 +134,7 @@ void judge(Comparison& total, std::vector<Change> found, const std::string& name
     ++total.files;
     for (Change& change : found) {
         change.file = name;
-        if (change.distance) {
+        if (change.distance && change.detail.empty()) {
             // In steps of 0.0001 mm, which hides the rounding of floats.
             change.detail =
                 fmt::format("moved {:.6g} mm", std::round(*change.distance * 1e7) / 1e4);
@@ -121,12 +154,31 @@ void add_files(Comparison& total, const Both<const PlayedFile*>& files, const st
     const PlayedFile& second = *files[1];
     std::vector<Change> found;
     const std::vector<ClipPair> clips = compare_clips(found, files);
-    for (const IndexPair& pair : pair_names(first.parts, second.parts)) {
-        add_part_changes(found, files,
+    const std::vector<IndexPair> pairs = pair_names(first.parts, second.parts);
+    std::vector<std::vector<Change>> by_part(pairs.size());
+    tbb::parallel_for(std::size_t{0}, pairs.size(), [&](std::size_t index) {
+        const IndexPair& pair = pairs[index];
+        add_part_changes(by_part[index], files,
                          {pair[0] ? &first.parts[*pair[0]] : nullptr,
                           pair[1] ? &second.parts[*pair[1]] : nullptr},
                          clips, tolerance);
+    });
+    // A character's meshes move together, so each clip has one line for them all.
+    std::map<std::string, Change> character;
+    for (std::size_t index = 0; index < pairs.size(); ++index) {
+        for (Change& change : by_part[index]) {
+            if (!change.distance || !is_embedded(*first.metadata) ||
+                first.parts[*pairs[index][0]].effect) {
+                found.push_back(std::move(change));
+            } else if (change.distance > character[change.clip].distance) {
+                (character[change.clip] = change).part = "the character";
+            }
+        }
     }
+    for (const auto& move : character) {
+        found.push_back(move.second);
+    }
+    describe_strikes(found, files);
     // Sections and lines restate the mesh, so they matter only if it has not changed.
     const bool same = std::ranges::none_of(
         found, [&](const Change& change) { return fails_diff(change, tolerance); });

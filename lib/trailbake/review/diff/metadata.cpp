@@ -1,6 +1,8 @@
 // A game acts on a few keys of the metadata. The rest say how a file was made, and are notes.
 
 #include "trailbake/core/fail.h"
+#include "trailbake/core/text.h"
+#include "trailbake/review/baked_clips.h"
 #include "trailbake/review/diff/compare.h"
 
 #include <nlohmann/json.hpp>
@@ -18,7 +20,8 @@ void flatten(std::map<std::string, Json>& members, const std::string& path, cons
         const Json& member = item.value();
         const bool named =
             value.is_array() && member.contains("clip") && member["clip"].is_string();
-        const std::string key = named ? member["clip"].get<std::string>() : item.key();
+        const std::string key =
+            named ? member.value("node", member["clip"]).get<std::string>() : item.key();
         flatten(members, path.empty() ? key : fmt::format("{}.{}", path, key), member);
     }
 }
@@ -45,7 +48,52 @@ Mesh line_mesh(const Json& points) {
     return mesh;
 }
 
+/// Empty if the strikes are at the same times.
+std::string strike_change(const Json& first, const Json& second, double frame_rate) {
+    if (second.contains("missed") && !first.contains("missed")) {
+        return "the window no longer holds the strike, which is at " +
+               format_json_line(second.at("missed"));
+    }
+    const Both<Json> strikes{first.value("strikes", Json::array()),
+                             second.value("strikes", Json::array())};
+    if (strikes[0].size() != strikes[1].size()) {
+        return fmt::format("strikes: {} -> {}", strikes[0].size(), strikes[1].size());
+    }
+    std::vector<std::string> shifts;
+    for (std::size_t index = 0; index < strikes[0].size(); ++index) {
+        const Json::json_pointer peak("/peak/time");
+        const double frames = std::round(
+            (strikes[1][index].value(peak, 0.0) - strikes[0][index].value(peak, 0.0)) * frame_rate);
+        if (frames != 0) {
+            shifts.push_back(fmt::format(
+                "{} is {:g} {} {}",
+                strikes[0].size() == 1 ? "the strike" : fmt::format("strike {}", index + 1),
+                std::abs(frames), std::abs(frames) == 1 ? "frame" : "frames",
+                frames > 0 ? "later" : "earlier"));
+        }
+    }
+    return join(shifts);
+}
+
 } // namespace
+
+void describe_strikes(std::vector<Change>& found, const Both<const PlayedFile*>& files) {
+    Both<std::map<Both<std::string>, BakedClip>> clips;
+    for (std::size_t side = 0; side < 2; ++side) {
+        for (const BakedClip& baked : baked_clips(*files[side]->metadata)) {
+            const bool is_in_pack = baked.figures->contains("node");
+            clips[side][{part_name(baked), is_in_pack ? "" : baked.name}] = baked;
+        }
+    }
+    for (Change& change : found) {
+        const Both<std::string> key{change.part, change.clip};
+        if (change.distance > 0 && clips[0].contains(key) && clips[1].contains(key)) {
+            const BakedClip& second = clips[1].at(key);
+            change.detail = strike_change(*clips[0].at(key).figures, *second.figures,
+                                          second.figures->value("frame_rate", 30.0));
+        }
+    }
+}
 
 std::vector<Note> compare_metadata(std::vector<Change>& found, const Both<const PlayedFile*>& files,
                                    bool with_lines) {
@@ -62,8 +110,9 @@ std::vector<Note> compare_metadata(std::vector<Change>& found, const Both<const 
             continue;
         }
         const Note note{"", key, {note_value(values[0]), note_value(values[1])}};
-        if (game_plays && (key == "clip" || key == "options.lifetime" || key == "options.loop" ||
-                           key == "windows" || (key == "duration" && loops))) {
+        if (game_plays && (key == "clip" || key.ends_with("options.lifetime") ||
+                           key.ends_with("options.loop") || key.ends_with("windows") ||
+                           key.ends_with("crescent") || (key == "duration" && loops))) {
             found.push_back(
                 {key == "clip" ? ChangeKind::missing : ChangeKind::timing, note_text(note)});
             continue;

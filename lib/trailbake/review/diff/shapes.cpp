@@ -106,6 +106,7 @@ bool bound_alike(const Primitive& first, const Primitive& second) {
         });
     };
     return first.mesh.positions == second.mesh.positions &&
+           first.mesh.indices == second.mesh.indices &&
            first.position_targets == second.position_targets &&
            std::ranges::equal(first.influences, second.influences, same_set);
 }
@@ -128,10 +129,15 @@ struct Playing {
     Both<Deformation> at(double time) const { return {players[0].at(time), players[1].at(time)}; }
 };
 
-void pose_pair(MeshPair& pair, const Playing& playing, const Both<Deformation>& poses) {
+Both<std::vector<Vec3>> positions_at(const Playing& playing, const Both<Deformation>& poses) {
+    return {played_positions(*playing.parts[0], poses[0]),
+            played_positions(*playing.parts[1], poses[1])};
+}
+
+void pose_pair(MeshPair& pair, const Playing& playing, const Both<std::vector<Vec3>>& positions) {
     for (std::size_t side = 0; side < 2; ++side) {
         pair.posed[side].playing = playing.animated;
-        set_pose(pair.posed[side], played_positions(*playing.parts[side], poses[side]));
+        set_pose(pair.posed[side], positions[side]);
     }
 }
 
@@ -143,7 +149,7 @@ void pose_clearest(MeshPair& pair, const std::vector<Playing>& clips) {
     for (const Playing& playing : clips) {
         const std::size_t count = playing.times.size();
         for (std::size_t index = 0; index < count; index += 1 + count / tries_in_clip) {
-            pose_pair(pair, playing, playing.at(playing.times[index]));
+            pose_pair(pair, playing, positions_at(playing, playing.at(playing.times[index])));
             const double area = std::min(shown_area(pair.posed[0]), shown_area(pair.posed[1]));
             if (area > largest) {
                 largest = area;
@@ -151,7 +157,8 @@ void pose_clearest(MeshPair& pair, const std::vector<Playing>& clips) {
             }
         }
     }
-    pose_pair(pair, *clearest.first, clearest.first->at(clearest.second));
+    const auto& [playing, time] = clearest;
+    pose_pair(pair, *playing, positions_at(*playing, playing->at(time)));
 }
 
 /// A pose in which both meshes are narrower than `hairline` does not count.
@@ -162,7 +169,14 @@ void raise_over_clip(Change& move, MeshPair& pair, const Playing& playing, bool 
         if (alike && deformed_alike(poses)) {
             continue;
         }
-        pose_pair(pair, playing, poses);
+        const Both<std::vector<Vec3>> positions = positions_at(playing, poses);
+        const auto is_near = [&](const Vec3& first, const Vec3& second) {
+            return distance(first, second) <= *move.distance;
+        };
+        if (pair.twins && std::ranges::equal(positions[0], positions[1], is_near)) {
+            continue;
+        }
+        pose_pair(pair, playing, positions);
         if (Change raised = move; raise_move(raised, pair) && shown_width(pair.posed) >= hairline) {
             move.distance = raised.distance;
             move.time = playing.animated ? std::max(time, 0.0) : raised.time;
@@ -188,9 +202,18 @@ double distance_apart(const Both<Mesh>& meshes) {
 std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
                                   const Both<const Primitive*>& parts,
                                   const std::vector<ClipPair>& clips, double tolerance) {
+    const bool alike = bound_alike(*parts[0], *parts[1]);
+    const auto matrix = [](const Affine& bind) { return bind.matrix(); };
+    const bool is_same_prop =
+        alike && !parts[0]->effect && parts[0]->position_targets.empty() &&
+        parts[0]->joints == parts[1]->joints &&
+        std::ranges::equal(parts[0]->inverse_binds, parts[1]->inverse_binds, {}, matrix, matrix);
     std::vector<Playing> playings;
     std::vector<Change> found;
     for (const ClipPair& clip : clips) {
+        if (is_same_prop && clip.same_character) {
+            continue;
+        }
         const Both<Player> players{make_player(*files[0], *parts[0], clip.indices[0]),
                                    make_player(*files[1], *parts[1], clip.indices[1])};
         playings.push_back({parts, players, clip.indices[0].has_value(), probe_times(players)});
@@ -222,8 +245,7 @@ std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
         constexpr double hairline_share = 0.02;
         hairline = std::min(tolerance, shown_width(pair.posed) * hairline_share);
     }
-    const bool alike = twins && bound_alike(*parts[0], *parts[1]);
-    for (std::size_t clip = 0; clip < clips.size(); ++clip) {
+    for (std::size_t clip = 0; clip < playings.size(); ++clip) {
         raise_over_clip(found[clip], pair, playings[clip], alike, hairline);
         if (!twins && *found[clip].distance > tolerance) {
             others.clear(); // Spots lack partners because they moved.

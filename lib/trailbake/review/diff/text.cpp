@@ -37,7 +37,7 @@ std::string change_text(const Change& change) {
     if (!change.clip.empty()) {
         line += change.distance ? " in clip " + change.clip : " (" + change.clip + ")";
     }
-    if (change.time) {
+    if (change.time && (!change.distance || change.detail.starts_with("moved"))) {
         line += fmt::format(" at {:.4f} s", *change.time);
     }
     return line;

@@ -9,6 +9,7 @@
 /**
  * @typedef {object} Effect What the metadata says of one effect in one clip.
  * @property {string} name
+ * @property {string} part The name of its mesh.
  * @property {Record<string, number>} counts
  * @property {number | null} error Metres.
  * @property {number[][]} windows
@@ -32,6 +33,7 @@
  * @property {string} title
  * @property {Shot[]} shots At least one.
  * @property {boolean} paused
+ * @property {boolean} plays Whether it has static trails that play.
  * @property {boolean} wireframe
  * @property {number} speed
  * @property {number[] | null} background sRGB, from 0 to 1.

@@ -11,6 +11,7 @@ const follow = element('follow', HTMLInputElement);
 const play = element('play', HTMLButtonElement);
 const scrub = element('scrub', HTMLInputElement);
 const speed = element('speed', HTMLSelectElement);
+const sweep = element('sweep', HTMLInputElement);
 const wireframe = element('wireframe', HTMLInputElement);
 
 /** @param {import('three/addons/loaders/GLTFLoader.js').GLTF} model */
@@ -21,7 +22,7 @@ function run(model) {
   let stale = true;
   let lastFrame = performance.now();
   const redraw = () => (stale = true);
-  const stage = new Stage(canvas, model, redraw);
+  const stage = new Stage(canvas, model, redraw, data.plays ? JSON.parse(data.metadata) : null);
 
   function resetView() {
     stage.show(shot, follow.checked);
@@ -33,7 +34,7 @@ function run(model) {
     time = Math.min(shot.time, shot.duration);
     scrub.max = String(shot.duration);
     // A character that travels would be small in a view of all its way.
-    follow.checked = shot.whole.radius > 1.6 * shot.near.radius;
+    follow.checked = shot.whole.radius > 2.5 * shot.near.radius;
     describeShot(shot);
     resetView();
   }
@@ -72,7 +73,7 @@ function run(model) {
     lastFrame = now;
     if (stale) {
       stale = false;
-      stage.draw(time, wireframe.checked, background.value);
+      stage.draw(time, { wireframe: wireframe.checked, whole: sweep.checked, background: background.value });
       scrub.valueAsNumber = time;
       play.textContent = playing ? 'Pause' : 'Play';
       element('clock', HTMLElement).textContent = `${time.toFixed(3)} / ${shot.duration.toFixed(3)} s`;
@@ -85,6 +86,7 @@ function run(model) {
   follow.addEventListener('change', resetView);
   element('reset', HTMLButtonElement).addEventListener('click', resetView);
   wireframe.addEventListener('change', redraw);
+  sweep.addEventListener('change', redraw);
   background.addEventListener('input', redraw);
   for (const swatch of document.querySelectorAll('button[data-color]')) {
     swatch.addEventListener('click', () => {
@@ -98,6 +100,17 @@ function run(model) {
     redraw();
   });
   window.addEventListener('keydown', press);
+  // A control that a pointer has worked hands the keys back. One that Tab has reached keeps them.
+  let byPointer = false;
+  window.addEventListener('pointerdown', () => (byPointer = true), true);
+  window.addEventListener('keydown', () => (byPointer = false), true);
+  for (const [type, selector] of [['click', 'button'], ['change', 'input, select']]) {
+    window.addEventListener(type, ({ target }) => {
+      if (byPointer && target instanceof Element && target.matches(selector)) {
+        canvas.focus({ preventScroll: true });
+      }
+    });
+  }
   canvas.addEventListener('webglcontextlost', () =>
     announce('problem', 'The browser took WebGL away. If the picture does not come back, reload the page.'));
   canvas.addEventListener('webglcontextrestored', () => {

@@ -45,7 +45,7 @@ bool has_made_part(const PlayedFile& file) {
 } // namespace
 
 Bytes standalone_glb(const PlayedFile& file) {
-    if (!file.scene.gltf || has_made_part(file)) {
+    if (!file.scene.gltf || has_made_part(file) || !file.reveals.empty()) {
         return rebuilt_glb(file);
     }
     return reading_gltf([&] {

@@ -39,7 +39,10 @@ export function fillPage(data) {
   });
   for (const [box, panel] of [['details', 'metadata'], ['scene', 'settings']]) {
     const input = element(box, HTMLInputElement);
-    input.addEventListener('change', () => (element(panel, HTMLElement).hidden = !input.checked));
+    input.addEventListener('change', () => {
+      element(panel, HTMLElement).hidden = !input.checked;
+      element(panel, HTMLElement).scrollIntoView({ block: 'start' });
+    });
   }
   fillClips(data.shots);
   const speed = element('speed', HTMLSelectElement);
@@ -52,6 +55,7 @@ export function fillPage(data) {
     element('background', HTMLInputElement).value = `#${digits.join('')}`;
   }
   element('wireframe', HTMLInputElement).checked = data.wireframe;
+  element('sweeps', HTMLElement).hidden = !data.plays;
   element('transport', HTMLElement).hidden = data.shots[0].animation === null;
 }
 

@@ -57,6 +57,17 @@ Material material_of(const Surface& surface) {
 /// its node.
 std::size_t add_skinned_part(GltfDocument& document, const Primitive& part) {
     Baked baked{Playback::skinned, part.mesh, material_of(part.surface)};
+    const std::size_t material = add_material(document, baked.material, part.name);
+    if (part.effect && !part.mesh.births.empty()) {
+        // A player draws it, and takes no skin.
+        const std::size_t index =
+            add_object(document, "nodes",
+                       {{"name", part.name},
+                        {"mesh", add_mesh(document, part.mesh, part.name, material)},
+                        {"extras", {{extras_key, part.name}}}});
+        document.json["nodes"][part.node]["children"].push_back(index);
+        return index;
+    }
     baked.mesh.influences = part.influences.empty()
                                 ? std::vector<Influence>(part.mesh.positions.size())
                                 : part.influences.front();
@@ -72,7 +83,8 @@ std::size_t add_skinned_part(GltfDocument& document, const Primitive& part) {
     }
     GltfJson skin{{"joints", part.joints},
                   {"inverseBindMatrices", add_floats(document, binds, 16)}};
-    GltfJson node{{"name", part.name}, {"mesh", add_mesh(document, baked, part.name)}};
+    GltfJson node{{"name", part.name},
+                  {"mesh", add_mesh(document, baked.mesh, part.name, material, baked.targets)}};
     node["skin"] = add_object(document, "skins", std::move(skin));
     if (part.effect) {
         node["extras"][extras_key] = part.name;

@@ -4,6 +4,7 @@ import {
   AnimationMixer,
   Color,
   DirectionalLight,
+  Group,
   HalfFloatType,
   HemisphereLight,
   LoopOnce,
@@ -21,7 +22,7 @@ import { EffectComposer } from 'three/addons/postprocessing/EffectComposer.js';
 import { OutputPass } from 'three/addons/postprocessing/OutputPass.js';
 import { RenderPass } from 'three/addons/postprocessing/RenderPass.js';
 import { UnrealBloomPass } from 'three/addons/postprocessing/UnrealBloomPass.js';
-import { applyBlending } from '../../../players/three/trailbake.mjs';
+import { applyBlending, TrailPlayer } from '../../../players/three/trailbake.mjs';
 import { Viewer } from './camera.js';
 
 /** @import { AnimationAction } from 'three' */
@@ -58,7 +59,7 @@ const nameOf = (mesh) => String(mesh.userData.name ?? mesh.parent?.userData.name
  */
 function addWires(meshes) {
   const effects = meshes.filter(isEffect);
-  const material = new MeshBasicMaterial({ color: 0xffb840, wireframe: true, transparent: true });
+  const material = new MeshBasicMaterial({ color: 0x00e060, wireframe: true, transparent: true, depthTest: false });
   return (effects.length > 0 ? effects : meshes).map((mesh) => {
     const { index, attributes } = mesh.geometry;
     if (effects.length > 0 && index) {
@@ -91,6 +92,14 @@ export class Stage {
   #bloom = null;
   /** @type {Mesh[]} */
   #meshes = [];
+  /** Of a file whose static trails play. @type {TrailPlayer | null} */
+  #player = null;
+  /** @type {Mesh[]} */
+  #sweeps = [];
+  /** @type {Set<string>} */
+  #hidden = new Set();
+  /** The parts that the clip draws. @type {string[]} */
+  #shown = [];
   #scene = new Scene();
   #animations;
   #mixer;
@@ -101,8 +110,9 @@ export class Stage {
    * @param {HTMLCanvasElement} canvas
    * @param {GLTF} model
    * @param {() => void} onOrbit Called when the user moves the camera.
+   * @param {object | null} metadata If its static trails are to play.
    */
-  constructor(canvas, model, onOrbit) {
+  constructor(canvas, model, onOrbit, metadata) {
     this.#renderer = new WebGLRenderer({ canvas, antialias: true });
     this.#renderer.setPixelRatio(window.devicePixelRatio);
     this.viewer = new Viewer(canvas, onOrbit);
@@ -115,6 +125,12 @@ export class Stage {
       }
     });
     applyBlending(model.scene);
+    if (metadata) {
+      this.#sweeps = this.#meshes.filter((mesh) => isEffect(mesh) && mesh.geometry.attributes.uv1);
+      const scene = new Group().add(...this.#sweeps.map((mesh) => Object.assign(mesh.clone(false), { name: nameOf(mesh) })));
+      this.#player = new TrailPlayer(this.#mixer, { scene, asset: { extras: { trailbake: metadata } } });
+      this.#sweeps[0].parent?.add(this.#player);
+    }
     this.#wires = addWires(this.#meshes);
 
     // The key light rides on the camera, so that no side of the model is dark.
@@ -142,6 +158,7 @@ export class Stage {
    * @param {boolean} shown
    */
   showMesh(name, shown) {
+    this.#hidden[shown ? 'delete' : 'add'](name);
     for (const mesh of [...this.#meshes, ...this.#wires].filter((each) => nameOf(each) === name)) {
       mesh.layers.set(shown ? 0 : 1);
     }
@@ -156,8 +173,11 @@ export class Stage {
     this.#mixer.stopAllAction();
     this.#action = shot.animation === null ? null : this.#mixer.clipAction(this.#animations[shot.animation]);
     if (this.#action) {
+      this.#action.getClip().duration = shot.duration + 1e-6;
       this.#action.setLoop(LoopOnce, 1).play().paused = true;
     }
+    this.#player?.dispose();
+    this.#shown = shot.effects.map(({ part }) => part);
     this.#pose(shot.nearTime);
     this.#followed = follows ? this.#middle() : null;
     this.viewer.look(follows ? shot.near : shot.whole, shot.view);
@@ -165,11 +185,18 @@ export class Stage {
 
   /**
    * @param {number} time
-   * @param {boolean} wireframe
-   * @param {string} background
+   * @param {{wireframe: boolean, whole: boolean, background: string}} look `whole` shows all of a static trail.
    */
-  draw(time, wireframe, background) {
+  draw(time, { wireframe, whole, background }) {
     this.#pose(time);
+    for (const mesh of this.#sweeps) {
+      mesh.visible = this.#shown.includes(nameOf(mesh));
+      mesh.layers.set(whole && !this.#hidden.has(nameOf(mesh)) ? 0 : 1);
+    }
+    if (this.#player) {
+      this.#player.update();
+      this.#player.visible = !whole && this.#shown.some((name) => !this.#hidden.has(name));
+    }
     if (this.#followed) {
       const middle = this.#middle();
       this.viewer.shift(middle.clone().sub(this.#followed).setY(0));
@@ -180,7 +207,7 @@ export class Stage {
     }
     this.#scene.background = new Color(background);
     this.#fitCanvas();
-    if (this.#bloom) {
+    if (this.#bloom && !wireframe) {
       this.#bloom.render();
     } else {
       this.#renderer.render(this.#scene, this.viewer.camera);
@@ -200,9 +227,10 @@ export class Stage {
   #middle() {
     const character = this.#meshes.filter((mesh) => !isEffect(mesh));
     const points = (character.length > 0 ? character : this.#meshes).flatMap((mesh) => {
-      const { count } = mesh.geometry.attributes.position;
-      return Array.from({ length: Math.ceil(count / 200) }, (_, index) =>
-        mesh.getVertexPosition(200 * index, new Vector3()).applyMatrix4(mesh.matrixWorld));
+      // The last three are the bounds of all its motion.
+      const count = Math.max(mesh.geometry.attributes.position.count - 3, 1);
+      return Array.from({ length: 16 }, (_, index) =>
+        mesh.getVertexPosition(Math.floor((count * (index + 0.5)) / 16), new Vector3()).applyMatrix4(mesh.matrixWorld));
     });
     return points.reduce((sum, point) => sum.addScaledVector(point, 1 / points.length), new Vector3());
   }

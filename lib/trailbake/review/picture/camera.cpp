@@ -118,9 +118,9 @@ Mat3 view_axes(const Vec3& view) {
     return axes.transpose();
 }
 
-Outline outline_of(const Moment& moment, const Vec3& view) {
+ScreenBox outline_of(const Moment& moment, const Vec3& view) {
     const Mat3 axes = view_axes(view);
-    Outline outline;
+    ScreenBox outline;
     for (const PosedPart& posed : moment) {
         for_drawn_triangles(posed, [&](const auto& corners) {
             for (const std::uint32_t corner : corners) {
@@ -131,10 +131,10 @@ Outline outline_of(const Moment& moment, const Vec3& view) {
     return outline;
 }
 
-std::vector<Camera> frame_outlines(const std::vector<Outline>& outlines, const Vec3& view,
+std::vector<Camera> frame_outlines(const std::vector<ScreenBox>& outlines, const Vec3& view,
                                    const Vec2& size, std::size_t steadying) {
     std::vector<Camera> cameras(outlines.size(), {view_axes(view)});
-    Outline whole;
+    ScreenBox whole;
     Vec2 largest = Vec2::Zero();
     for (std::size_t index = 0; index < outlines.size(); ++index) {
         Vec3 sum = Vec3::Zero(); // Of the centres nearby, and their count.
@@ -144,7 +144,7 @@ std::vector<Camera> frame_outlines(const std::vector<Outline>& outlines, const V
                                              : Vec3(outlines[other].center().homogeneous());
         }
         const Vec2 centre = cameras[index].centre = sum.head<2>() / std::max(sum.z(), 1.0);
-        if (const Outline& outline = outlines[index]; !outline.isEmpty()) {
+        if (const ScreenBox& outline = outlines[index]; !outline.isEmpty()) {
             whole.extend(outline);
             largest =
                 largest.cwiseMax(outline.sizes() + 2 * (outline.center() - centre).cwiseAbs());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/review/played.h"
+#include "trailbake/review/reveal.h"
 
 namespace trailbake {
 
@@ -11,7 +11,8 @@ struct PosedPart {
     bool mirrored = false;     ///< Whether its node turns its triangles inside out.
     /// Whether the picture is about it: an effect, or any part of a file that has no effect.
     bool subject = false;
-    bool plays = false; ///< In a clip, where an effect hides by collapsing.
+    bool plays = false;               ///< In a clip, where an effect hides by collapsing.
+    std::optional<Revealed> revealed; ///< Of a static trail that plays.
 };
 
 /// Every part of a file at one time.
@@ -32,8 +33,18 @@ Vec3 area_vector(const PosedPart& posed, const std::array<std::uint32_t, 3>& cor
 template <class Visit>
 void for_drawn_triangles(const PosedPart& posed, const Visit& visit) {
     const Mesh& mesh = posed.part->mesh;
+    const auto is_born = [&](const auto& corners) {
+        const auto births = std::minmax(
+            {mesh.births[corners[0]], mesh.births[corners[1]], mesh.births[corners[2]]});
+        return births.second > posed.revealed->births.from &&
+               births.first < posed.revealed->births.to;
+    };
     if (posed.plays) {
-        for_visible_triangles(mesh, posed.positions, visit);
+        for_visible_triangles(mesh, posed.positions, [&](const auto& corners) {
+            if (!posed.revealed || is_born(corners)) {
+                visit(corners);
+            }
+        });
         return;
     }
     for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
@@ -53,15 +64,15 @@ Vec3 choose_view(const std::vector<Moment>& moments);
 Mat3 view_axes(const Vec3& view);
 
 /// Metres along a camera's first two axes.
-using Outline = Eigen::AlignedBox2d;
+using ScreenBox = Eigen::AlignedBox2d;
 
 /// Around all that is drawn, as seen from `view`.
-Outline outline_of(const Moment& moment, const Vec3& view);
+ScreenBox outline_of(const Moment& moment, const Vec3& view);
 
 /// A camera for each outline, all at one scale, that fits it in `size` pixels. They hold still
 /// unless the subject travels so far that it would come out small. One that follows is steadied by
 /// `steadying` neighbours on each side.
-std::vector<Camera> frame_outlines(const std::vector<Outline>& outlines, const Vec3& view,
+std::vector<Camera> frame_outlines(const std::vector<ScreenBox>& outlines, const Vec3& view,
                                    const Vec2& size, std::size_t steadying = 0);
 
 } // namespace trailbake

@@ -8,6 +8,9 @@ namespace trailbake {
 /// More would not be looked at in a code review.
 constexpr std::size_t most_unasked_clips = 8;
 
+/// Plain, since a gradient would band in a GIF.
+inline const Color film_ground(0.1, 0.115, 0.15, 1);
+
 /// The pixels that a subject may take in a picture, clear of its labels and margins.
 Vec2 room_in(int width, int height);
 

@@ -39,20 +39,49 @@ std::vector<double> survey_times(const std::vector<Player>& players, double dura
 }
 
 /// The area that shows, where a faded triangle counts for less.
-double inked_area(const Primitive& part, const Deformation& deformation) {
-    const PosedPart posed{&part, played_positions(part, deformation)};
+double inked_area(const PosedPart& posed) {
+    const Primitive& part = *posed.part;
     const std::vector<Vec2>& uvs = part.mesh.uvs;
     const bool fades = part.surface.alpha_mode != AlphaMode::opaque && !uvs.empty();
     double area = 0;
-    for_visible_triangles(part.mesh, posed.positions, [&](const auto& corners) {
-        const double opacity =
-            fades ? texture_color(part.surface,
-                                  (uvs[corners[0]] + uvs[corners[1]] + uvs[corners[2]]) / 3)
-                        .w()
-                  : 1;
-        area += area_vector(posed, corners).norm() * opacity;
+    for_drawn_triangles(posed, [&](const auto& corners) {
+        Vec3 look =
+            fades ? Vec3(((uvs[corners[0]] + uvs[corners[1]] + uvs[corners[2]]) / 3).homogeneous())
+                  : Vec3::Ones();
+        look = posed.revealed ? posed.revealed->look(look.head<2>(), part.mesh.births[corners[0]])
+                              : look;
+        area += area_vector(posed, corners).norm() *
+                (fades ? look.z() * texture_color(part.surface, look.head<2>()).w() : 1);
     });
     return area;
+}
+
+/// The parts that a clip shows: all but the static trails of other clips.
+std::vector<const Primitive*> parts_in(const PlayedFile& file, ClipIndex clip, bool only_subject) {
+    const bool effects_only = only_subject && has_effects(file);
+    std::vector<const Primitive*> parts;
+    for (const Primitive& part : file.parts) {
+        const auto reveal = file.reveals.find(part.name);
+        if (part.effect ? reveal == file.reveals.end() ||
+                              (clip && reveal->second->clip == file.scene.clips[*clip].name)
+                        : !effects_only) {
+            parts.push_back(&part);
+        }
+    }
+    return parts;
+}
+
+/// A looped static trail shows twice: the last cycle fades as this one starts.
+void add_posed(Moment& moment, const PlayedFile& file, PosedPart posed, double time) {
+    if (const auto found = file.reveals.find(posed.part->name);
+        posed.part->effect && found != file.reveals.end()) {
+        const Reveal& reveal = *found->second;
+        if (reveal.period > 0) {
+            moment.emplace_back(posed).revealed = revealed_at(reveal, time + reveal.period);
+        }
+        posed.revealed = revealed_at(reveal, time);
+    }
+    moment.push_back(std::move(posed));
 }
 
 struct Survey {
@@ -61,14 +90,11 @@ struct Survey {
 };
 
 Survey survey_clip(const PlayedFile& file, std::size_t clip) {
-    const bool effects_only = has_effects(file);
-    std::vector<const Primitive*> parts;
+    const std::vector<const Primitive*> parts = parts_in(file, clip, true);
     std::vector<Player> players;
-    for (const Primitive& part : file.parts) {
-        if (part.effect || !effects_only) {
-            parts.push_back(&part);
-            players.push_back(make_player(file, part, clip));
-        }
+    players.reserve(parts.size());
+    for (const Primitive* part : parts) {
+        players.push_back(make_player(file, *part, clip));
     }
     Survey survey{survey_times(players, file.scene.clips[clip].duration)};
     if (survey.times.size() == 1) {
@@ -77,13 +103,16 @@ Survey survey_clip(const PlayedFile& file, std::size_t clip) {
     survey.areas.resize(survey.times.size() - 1);
     for (std::size_t index = 0; index < survey.areas.size(); ++index) {
         const double time = mix(survey.times[index], survey.times[index + 1], 0.5);
+        Moment moment;
         for (std::size_t part = 0; part < parts.size(); ++part) {
-            // A static trail shows throughout, but its character is worth seeing only as it draws.
-            const std::vector<double>& births = parts[part]->mesh.births;
-            if (births.empty() ||
-                Span{std::ranges::min(births), std::ranges::max(births)}.contains(time)) {
-                survey.areas[index] += inked_area(*parts[part], players[part].at(time));
-            }
+            add_posed(moment, file,
+                      {.part = parts[part],
+                       .positions = played_positions(*parts[part], players[part].at(time)),
+                       .plays = true},
+                      time);
+        }
+        for (const PosedPart& posed : moment) {
+            survey.areas[index] += inked_area(posed);
         }
     }
     return survey;
@@ -136,21 +165,23 @@ void check_times(const PlayedFile& file, const std::vector<std::size_t>& clips,
 } // namespace
 
 std::function<Moment(double)> make_poser(const PlayedFile& file, ClipIndex clip) {
-    std::vector<Player> players;
-    players.reserve(file.parts.size());
-    for (const Primitive& part : file.parts) {
-        players.push_back(make_player(file, part, clip));
+    std::vector<std::pair<const Primitive*, Player>> players;
+    for (const Primitive* part : parts_in(file, clip, false)) {
+        players.emplace_back(part, make_player(file, *part, clip));
     }
     return
         [&file, players, effects_only = has_effects(file), plays = clip.has_value()](double time) {
             Moment moment;
-            for (const Primitive& part : file.parts) {
-                const Deformation deformation = players[moment.size()].at(time);
+            for (const auto& player : players) {
+                const Primitive& part = *player.first;
+                const Deformation deformation = player.second.at(time);
                 const bool mirrored =
                     part.influences.empty() && deformation.matrices[0].linear().determinant() < 0;
-                moment.push_back({&part, played_positions(part, deformation),
-                                  played_normals(part, deformation), mirrored,
-                                  part.effect || !effects_only, plays});
+                add_posed(moment, file,
+                          {&part, played_positions(part, deformation),
+                           played_normals(part, deformation), mirrored,
+                           part.effect || !effects_only, plays},
+                          time);
             }
             return moment;
         };

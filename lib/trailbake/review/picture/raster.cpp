@@ -30,6 +30,7 @@ struct ScreenTriangle {
     std::array<Vec3, 3> points;
     std::array<Vec4, 3> tints; ///< sRGB: the material's colour, the vertex's, and the light.
     std::array<Vec2, 3> uvs;
+    Vec3 births = Vec3::Zero();
 };
 
 /// A key light from the viewer's upper left, a sky, and a rim that parts dark shapes from the
@@ -84,6 +85,8 @@ void project_part(std::vector<ScreenTriangle>& triangles, const PosedPart& posed
             triangle.points[corner] = {middle.x() + point.x(), middle.y() - point.y(), point.z()};
             triangle.tints[corner] = vertex_tint(posed, vertex, camera.axes, facing);
             triangle.uvs[corner] = part.mesh.uvs.empty() ? Vec2::Zero() : part.mesh.uvs[vertex];
+            triangle.births[static_cast<Eigen::Index>(corner)] =
+                posed.revealed ? part.mesh.births[vertex] : 0;
         }
     });
 }
@@ -118,8 +121,13 @@ void shade(Band& target, std::size_t pixel, const ScreenTriangle& triangle, cons
         return;
     }
     const Surface& surface = triangle.posed->part->surface;
-    const Color color = weighted(triangle.tints, weights)
-                            .cwiseProduct(texture_color(surface, weighted(triangle.uvs, weights)));
+    const Vec2 uv = weighted(triangle.uvs, weights);
+    const std::optional<Revealed>& revealed = triangle.posed->revealed;
+    const Vec3 look =
+        revealed ? revealed->look(uv, triangle.births.dot(weights)) : Vec3(uv.x(), uv.y(), 1);
+    Color color =
+        weighted(triangle.tints, weights).cwiseProduct(texture_color(surface, look.head<2>()));
+    color.w() *= look.z();
     const bool is_blended = blends(surface.alpha_mode);
     if (surface.alpha_mode == AlphaMode::mask && color.w() < surface.alpha_cutoff) {
         return;

@@ -137,7 +137,8 @@ MorphTrack json_frames(const Json& frames, Primitive& part) {
 }
 
 PlayedFile played_from_json(const Json& json, const Path& path) {
-    if (!json.contains("mesh") || !json.contains("metadata") || !json.at("metadata").is_object()) {
+    if (!(json.contains("mesh") || json.contains("nodes")) || !json.contains("metadata") ||
+        !json.at("metadata").is_object()) {
         fail("this JSON is not a baked trail or rope: it has no 'mesh' and 'metadata'. Give a file "
              "that 'trail', 'rope' or 'bake' wrote");
     }
@@ -145,9 +146,19 @@ PlayedFile played_from_json(const Json& json, const Path& path) {
     PlayedFile file{{path, "JSON"}};
     file.scene.rig = make_rig({Node()});
     file.metadata = std::make_shared<const Json>(metadata);
+    const Surface surface = json_surface(json.value("material", Json::object()));
+    if (json.contains("nodes")) {
+        for (const Json& node : json.at("nodes")) {
+            file.parts
+                .emplace_back(part_on_only_node(node.at("name").get<std::string>(),
+                                                json_mesh(node.at("mesh"))))
+                .surface = surface;
+        }
+        return file;
+    }
     Primitive& part = file.parts.emplace_back(
         part_on_only_node(metadata.value("name", ""), json_mesh(json.at("mesh"))));
-    part.surface = json_surface(json.value("material", Json::object()));
+    part.surface = surface;
     if (json.contains("sections")) {
         file.sections = json_sections(json.at("sections"));
     }

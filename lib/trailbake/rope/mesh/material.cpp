@@ -37,8 +37,12 @@ Material rope_material(const RopeOptions& options, const MaterialOptions& chosen
         // Colours that change along the rope are in its vertices, and tint a white texture.
         const Gradient colors =
             is_graded(options.gradient) ? Gradient{{0}, {Color::Ones()}} : options.gradient;
-        material.image = encode_png(paint_look(
-            find_look(chosen.look), {true, tube ? 2 : 1, chosen.alpha == AlphaMode::mask, colors}));
+        material.image = encode_png(
+            paint_look(find_look(chosen.look), {.tiles = true,
+                                                .cores = tube ? 2 : 1,
+                                                .masked = chosen.alpha == AlphaMode::mask,
+                                                .colors = colors,
+                                                .size = chosen.texture_size}));
         material.color = Vec4::Ones();
         material.double_sided = is_clear = true;
         material.texture_aspect = tile_aspect;
@@ -46,6 +50,9 @@ Material rope_material(const RopeOptions& options, const MaterialOptions& chosen
         material.image = read_file(options.texture);
         const Image image =
             within(to_text(options.texture), [&] { return decode_image(material.image); });
+        if (chosen.alpha == AlphaMode::add) {
+            material.image = encode_png(with_brightness_as_alpha(image));
+        }
         is_clear = is_clear || has_clear_pixels(image);
         material.texture_aspect = static_cast<double>(image.width) / image.height;
     }

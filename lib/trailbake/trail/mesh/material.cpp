@@ -34,7 +34,8 @@ Canvas trail_canvas(const TrailOptions& options, const MaterialOptions& chosen) 
                   .cores = options.blade.width ? 1 : 0,
                   .masked = chosen.alpha == AlphaMode::mask,
                   .soft_edge = look.soft_edge,
-                  .by_age = chosen.look.empty()};
+                  .by_age = chosen.look.empty() && look.layers.empty(),
+                  .size = chosen.texture_size};
     if (!canvas.tiles) {
         canvas.colors = look.gradient;
         canvas.opacity = look.opacity;
@@ -42,6 +43,63 @@ Canvas trail_canvas(const TrailOptions& options, const MaterialOptions& chosen) 
         canvas.colors = {{0}, {Color::Ones()}};
     }
     return canvas;
+}
+
+/// One look, or the user's own texture.
+Image paint_layer(const TextureLayer& layer, TrailOptions options, const MaterialOptions& chosen) {
+    if (layer.color) {
+        options.look.gradient = {{0}, {*layer.color}};
+    }
+    if (layer.texture.empty()) {
+        Canvas canvas = trail_canvas(options, chosen);
+        canvas.colors = layer.color ? options.look.gradient : canvas.colors;
+        return paint_look(find_look(layer.look), canvas);
+    }
+    const Bytes bytes = read_file(layer.texture);
+    const Image source = within(to_text(layer.texture), [&] { return decode_image(bytes); });
+    return faded_texture(chosen.alpha == AlphaMode::add ? with_brightness_as_alpha(source) : source,
+                         options.look);
+}
+
+/// Where in its layers a pixel of the texture is. A trail that reaches past the blade starts from
+/// its tip, and sweeps out behind it.
+double unswept(double u, double v, const TrailOptions& options) {
+    const double rest = options.look.uv == TrailUv::repeat ? 0 : 1 - saturate(u / 0.2);
+    const double width = mix(std::min(1 / options.blade.reach, 1.0), 1, 1 - rest * rest * rest);
+    const double anchor = options.blade.width ? 0.5 : 0;
+    return anchor + (v - anchor) / width;
+}
+
+Image paint_layers(const std::vector<TextureLayer>& layers, const TrailOptions& options,
+                   const MaterialOptions& chosen) {
+    std::vector<Image> images;
+    Eigen::Vector2i size(options.blade.reach > 1 ? 256 : 2, 128);
+    for (const TextureLayer& layer : layers) {
+        const Image& image = images.emplace_back(within(
+            options.look.layers.empty() ? "" : fmt::format("--layer: layer {}", images.size() + 1),
+            [&] { return paint_layer(layer, options, chosen); }));
+        size = size.cwiseMax(Eigen::Vector2i(image.width, image.height));
+    }
+    size = (size * chosen.texture_size.value_or(size.maxCoeff()) / size.maxCoeff()).cwiseMax(2);
+    Image whole = blank_image(size.x(), size.y());
+    for (int y = 0; y < whole.height; ++y) {
+        for (int x = 0; x < whole.width; ++x) {
+            const double u = across_pixels(x, whole.width);
+            Color color = Color::Zero();
+            for (std::size_t index = 0; index < layers.size(); ++index) {
+                const TextureLayer& layer = layers[index];
+                const double v =
+                    (unswept(u, across_pixels(y, whole.height), options) - layer.from) /
+                    (layer.to - layer.from);
+                Color top = color_between(images[index], u, v);
+                top.w() *= v == saturate(v) ? layer.opacity : 0;
+                // A clear pixel keeps a colour, since filtering mixes it in.
+                color = color.w() == 0 ? top : over(top, color);
+            }
+            set_pixel(whole, x, y, color);
+        }
+    }
+    return whole;
 }
 
 } // namespace
@@ -59,20 +117,21 @@ Color age_color(const LookOptions& options, double age) {
 }
 
 Material trail_material(const TrailOptions& options, const MaterialOptions& chosen) {
-    const Path& path = options.look.texture;
+    const LookOptions& look = options.look;
+    const TextureLayer only{chosen.look, look.texture};
+    const Image image =
+        look.layers.empty() && options.blade.reach <= 1
+            ? paint_layer(only, options, chosen)
+            : paint_layers(look.layers.empty() ? std::vector{only} : look.layers, options, chosen);
     Material material{.alpha = chosen.alpha.value_or(AlphaMode::blend),
-                      .repeats = options.look.uv == TrailUv::repeat,
-                      .glow = chosen.glow.value_or(0)};
-    if (path.empty()) {
-        material.image =
-            encode_png(paint_look(find_look(chosen.look), trail_canvas(options, chosen)));
-        material.texture_aspect = tile_aspect;
-        return material;
+                      .image = encode_png(image),
+                      .repeats = look.uv == TrailUv::repeat,
+                      .glow = chosen.glow.value_or(0),
+                      .texture_aspect = tile_aspect};
+    if (material.repeats && !look.texture.empty()) {
+        const Image source = decode_image(read_file(look.texture));
+        material.texture_aspect = static_cast<double>(source.width) / source.height;
     }
-    const Bytes bytes = read_file(path);
-    const Image source = within(to_text(path), [&] { return decode_image(bytes); });
-    material.image = encode_png(faded_texture(source, options.look));
-    material.texture_aspect = static_cast<double>(source.width) / source.height;
     return material;
 }
 

@@ -17,12 +17,10 @@ std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) 
         add(fade_of(options.look).keys);
         add(options.look.gradient.keys);
     }
-    if (!stroke.thrusts.empty()) {
-        add(streak_taper().keys);
-    }
-    std::vector<double> times = streak_corners(stroke);
-    const auto add_fade = [&](double end, double seconds, bool is_crescent) {
-        if (!is_crescent) {
+    std::vector<double> times =
+        is_crescent(options) ? std::vector<double>() : streak_corners(stroke);
+    const auto add_fade = [&](double end, double seconds, bool is_default) {
+        if (!is_default) {
             times.push_back(end + seconds);
         } else if (stroke.styled.empty()) { // A style has just the rows that the user counted.
             // Where crescent_opacities reaches 1: at the pivot, and then at the far side.
@@ -73,8 +71,11 @@ void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& o
                double tile_length, double& travelled) {
     std::vector<double> distances{0};
     for (std::size_t index = 1; index < strip.size(); ++index) {
-        distances.push_back(distances.back() +
-                            distance(strip[index - 1].blade.tip, strip[index].blade.tip));
+        const Blade& last = strip[index - 1].blade;
+        const Blade& next = strip[index].blade;
+        distances.push_back(distances.back() + (is_crescent(options)
+                                                    ? distance(last, next)
+                                                    : distance(last.tip, next.tip)));
     }
     for (std::size_t index = 0; index < strip.size(); ++index) {
         const Section& section = strip[index];
@@ -84,7 +85,7 @@ void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& o
         if (options.look.uv == TrailUv::repeat) {
             ring.u = (travelled + distances[index]) / tile_length;
             ring.color = to_linear(age_color(options.look, age));
-        } else if (options.look.uv == TrailUv::stretch && distances.back() > 0) {
+        } else if (!lies_by_age(options) && distances.back() > 0) {
             ring.u = 1 - distances[index] / distances.back();
         }
         if (section.alpha < 1 && section.is_crescent) {
@@ -92,7 +93,8 @@ void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& o
         } else {
             ring.color.w() *= section.alpha;
         }
-        for (const Vec3& place : strip_places(options, age, value_at(options.look.width, age))) {
+        for (const Vec3& place :
+             strip_places(options, ring.u, value_at(options.look.width, age), 1)) {
             ring.points.push_back(point_on(section.blade, place));
         }
         sweep.rings.push_back(std::move(ring));
@@ -163,7 +165,14 @@ Mesh still_mesh(const std::vector<Section>& sections, const TrailSetup& options,
         add_strip(sweep, {first, end}, options, tile_length, travelled);
         first = end;
     }
-    return build_mesh(sweep);
+    Mesh mesh = build_mesh(sweep);
+    // A player tells a fin by this.
+    for (std::size_t vertex = 0;
+         options.has_streak && is_crescent(options) && vertex < mesh.uvs.size(); ++vertex) {
+        mesh.uvs[vertex].x() -=
+            std::cmp_greater(vertex % sweep.columns.size(), options.look.columns) ? 2 : 0;
+    }
+    return mesh;
 }
 
 Measured measure_still(const std::vector<Section>& sections,

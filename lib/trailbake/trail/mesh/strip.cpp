@@ -11,7 +11,11 @@ constexpr double fin_units = 2;
 constexpr std::array<std::array<double, 2>, 3> fin_directions{
     {{1, 0}, {-0.5, 0.866}, {-0.5, -0.866}}};
 
-/// A streak's width from the start of its thrust to the end.
+/// Blades by which a crescent's streak is ahead of the tip at its head, and behind it at its tail.
+constexpr double streak_lead = 0.7;
+constexpr double streak_lag = 0.9;
+
+/// The width of any other streak, from the start of its thrust to the end.
 const Curve& dart() {
     static const Curve width{{0, 0.15, 0.45, 0.8, 1}, {0, 0.6, 1, 0.9, 0}};
     return width;
@@ -19,29 +23,28 @@ const Curve& dart() {
 
 } // namespace
 
-const Curve& streak_taper() {
-    static const Curve taper{{0, 0.04, 0.1, 0.25, 1}, {0, 0.5, 0.85, 1, 0.6}};
-    return taper;
+std::optional<Span> thrust_at(const Stroke& stroke, const TrailSetup& options, double birth) {
+    const auto thrust = std::ranges::lower_bound(
+        stroke.thrusts, is_crescent(options) ? -HUGE_VAL : birth, {}, &Span::to);
+    return thrust != stroke.thrusts.end() ? std::optional(*thrust) : std::nullopt;
 }
 
-double streak_girth(double share, double length) {
-    constexpr double folded = 4e-6; // Too thin to see, but not 0, which would mean no streak.
-    // A short thrust of a long blade would otherwise be a ball.
-    constexpr double slenderness = 2.3; // Its length over its radius, at least.
-    const double reach = std::min(streak_reach, length / slenderness);
-    return std::max(reach * value_at(dart(), share), folded) / fin_units;
+double streak_girth(const TrailSetup& options, double share, double length) {
+    constexpr double folded = 4e-6;    // Too thin to see, but not 0, which would mean no streak.
+    constexpr double slenderness = 10; // Its length over its radius.
+    const double reach = std::min(streak_reach, (length + streak_lead + streak_lag) / slenderness) *
+                         saturate(2 * length);
+    return std::max(reach * (is_crescent(options) ? 1 : value_at(dart(), share)), folded) /
+           fin_units;
 }
 
 double streak_of(const Stroke& stroke, const TrailSetup& options, double birth) {
-    if (!options.has_streak) {
-        return 0;
-    }
-    const auto thrust = std::ranges::lower_bound(stroke.thrusts, birth, {}, &Span::to);
-    if (thrust == stroke.thrusts.end()) {
-        return streak_girth(0, 0);
+    const std::optional<Span> thrust = thrust_at(stroke, options, birth);
+    if (!thrust) {
+        return options.has_streak ? streak_girth(options, 0, 0) : 0;
     }
     const Blade first = value_at(stroke.truth, thrust->from);
-    return streak_girth((birth - thrust->from) / thrust->length(),
+    return streak_girth(options, (birth - thrust->from) / thrust->length(),
                         distance(first.tip, value_at(stroke.truth, thrust->to).tip) /
                             length_of(first));
 }
@@ -71,7 +74,8 @@ std::vector<Column> strip_columns(const TrailSetup& options) {
     return columns;
 }
 
-std::vector<Vec3> strip_places(const TrailSetup& options, double age, double width) {
+std::vector<Vec3> strip_places(const TrailSetup& options, double place, double width,
+                               double fin_width) {
     const int columns = options.look.columns;
     std::vector<Vec3> places;
     for (int column = 0; column <= columns; ++column) {
@@ -83,14 +87,15 @@ std::vector<Vec3> strip_places(const TrailSetup& options, double age, double wid
     }
     // A row that tapers to nothing keeps a sliver, so that its triangles have area.
     constexpr double least_width = 1e-3;
-    for (std::size_t fin = 0; options.has_streak && fin < fin_directions.size(); ++fin) {
-        const double reach = fin_units * std::max(value_at(streak_taper(), age), least_width);
-        places.emplace_back(fin_directions[fin][0] * reach, 1, fin_directions[fin][1] * reach);
-        places.emplace_back(Vec3::UnitY());
-    }
     const Vec3 pivot(0, pivot_of(options), 0);
-    for (Vec3& place : places) {
-        place = pivot + (place - pivot) * std::max(width, least_width);
+    for (Vec3& point : places) {
+        point = pivot + (point - pivot) * std::max(width, least_width);
+    }
+    const double height = 1 + (is_crescent(options) ? mix(streak_lead, -streak_lag, place) : 0);
+    for (std::size_t fin = 0; options.has_streak && fin < fin_directions.size(); ++fin) {
+        const double reach = fin_units * std::max(fin_width, least_width);
+        places.emplace_back(fin_directions[fin][0] * reach, height, fin_directions[fin][1] * reach);
+        places.emplace_back(0, height, 0);
     }
     return places;
 }
@@ -129,7 +134,9 @@ StripMesh moving_strip(const TrailSetup& options, std::size_t rows,
                          spread * place);
         const RowLook row = look(place);
         Ring& ring = sweep.rings.emplace_back(Ring{.u = row.u});
-        for (const Vec3& offset : strip_places(options, place, row.width)) {
+        for (const Vec3& offset :
+             strip_places(options, place, row.width,
+                          horn(place / head_horn) * horn((1 - place) / tail_horn))) {
             strip.offsets.push_back(offset);
             strip.row_of_vertex.push_back(sweep.rings.size() - 1);
             ring.points.push_back(narrow(offset + shift));

@@ -5,18 +5,29 @@
 
 namespace trailbake {
 
+// Shares of a crescent's length.
+constexpr double tail_horn = 0.4;
+constexpr double head_horn = 0.7;
+
+/// The width of a crescent's horn, from nearly 0 at its point to 1 at its root.
+inline double horn(double share) {
+    const double rest = 1 - saturate(share);
+    return 1 - 0.98 * rest * rest;
+}
+
 // A thrust sweeps no area, so its effect has a streak too: three fins around the tip's path. They
-// ride on the same rows as the ribbon, and fold flat during every other stroke.
+// ride on the same rows as the ribbon, and fold flat during every other stroke. A crescent's are a
+// spindle, which leads the tip and reaches back to where the hilt set out.
 
 /// The most from the axis to a fin's edge, as a share of the blade's length.
-constexpr double streak_reach = 0.45;
+constexpr double streak_reach = 0.8;
 
-/// A fin's width over age, as a share of its widest: a sharp nose, and a long tail.
-const Curve& streak_taper();
+/// The thrust whose streak a row of this birth is part of.
+std::optional<Span> thrust_at(const Stroke& stroke, const TrailSetup& options, double birth);
 
 /// The `streak` of a blade that is `share` of the way along a thrust of `length` blades. Outside
 /// the thrust the fins are folded.
-double streak_girth(double share, double length);
+double streak_girth(const TrailSetup& options, double share, double length);
 
 /// The `streak` of a stroke's blade at this birth.
 double streak_of(const Stroke& stroke, const TrailSetup& options, double birth);
@@ -27,8 +38,10 @@ std::vector<double> streak_corners(const Stroke& stroke);
 /// The columns of a ribbon, and then those of a cross's second ribbon or of a streak's fins.
 std::vector<Column> strip_columns(const TrailSetup& options);
 
-/// Where each column of a row of this age and width lies, in the terms of point_on.
-std::vector<Vec3> strip_places(const TrailSetup& options, double age, double width);
+/// Where each column of a row lies, in the terms of point_on. `place` is 0 at the head and 1 at the
+/// tail, and the widths of the ribbon and the fins are shares of their widest.
+std::vector<Vec3> strip_places(const TrailSetup& options, double place, double width,
+                               double fin_width);
 
 /// As many of `wanted` rows after the first as `max_triangles` allows in each of so many lanes.
 /// Throws if that is none.

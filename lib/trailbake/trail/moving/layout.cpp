@@ -8,9 +8,7 @@
 namespace trailbake {
 namespace {
 
-// The shape of a crescent. Shares are of its length, and were chosen by eye.
-constexpr double tail_horn = 0.4;
-constexpr double head_horn = 0.7;
+// How a crescent fades, chosen by eye. The players' trailbake_crescent has the same numbers.
 constexpr double closing_seconds = 0.066; ///< In which the head narrows to its horn.
 constexpr double most_worn = 0.75;        ///< The places that have slid into the head at last.
 constexpr double tail_travel = 0.7;       ///< Toward the head, as it fades.
@@ -138,12 +136,6 @@ std::vector<double> row_alongs(const Layout& layout, double time, std::span<cons
     return alongs;
 }
 
-/// The width of a crescent's horn, from nearly 0 at its point to 1 at its root.
-double horn(double share) {
-    const double rest = 1 - saturate(share);
-    return 1 - 0.98 * rest * rest;
-}
-
 /// What all the rows of one moment share.
 struct Moment {
     double time = 0;
@@ -153,11 +145,12 @@ struct Moment {
     double closing = 0; ///< How far the head of a crescent has narrowed.
 };
 
-/// Whether the head narrows to a horn when the stroke ends. At a cut it stays square.
+/// Whether the head narrows to a horn when the stroke ends. At a cut it stays square, and
+/// a streak has its point already.
 bool closes(const Layout& layout) {
     const Timing& timing = layout.style.setup.timing;
     const Stroke& stroke = *layout.showing.stroke;
-    return timing.has_windows() && !layout.by_age && !timing.fade_out &&
+    return timing.has_windows() && !layout.by_age && !timing.fade_out && stroke.thrusts.empty() &&
            stroke.span.to > stroke.window.to - 2 * step_margin;
 }
 
@@ -213,19 +206,16 @@ double row_width(const Layout& layout, const Moment& moment, double place, doubl
     return std::max(width, hidden_scale / 20);
 }
 
-/// A streak is a dart over as much of its thrust as has been drawn.
+/// A streak is over as much of its thrust as has been drawn.
 double row_girth(const Layout& layout, const Moment& moment, double along, double birth) {
-    if (!layout.style.setup.has_streak) {
-        return 1;
-    }
-    const std::vector<Span>& thrusts = layout.showing.stroke->thrusts;
-    const auto thrust = std::ranges::lower_bound(thrusts, birth, {}, &Span::to);
-    if (thrust == thrusts.end()) {
-        return streak_girth(0, 0);
+    const TrailSetup& setup = layout.style.setup;
+    const std::optional<Span> thrust = thrust_at(*layout.showing.stroke, setup, birth);
+    if (!thrust) {
+        return setup.has_streak ? streak_girth(setup, 0, 0) : 1;
     }
     const Span drawn{along_at(layout, thrust->from),
                      std::min(along_at(layout, thrust->to), moment.alongs.to)};
-    return streak_girth(drawn.length() > 0 ? (along - drawn.from) / drawn.length() : 0,
+    return streak_girth(setup, drawn.length() > 0 ? (along - drawn.from) / drawn.length() : 0,
                         drawn.length() / length_of(layout.path.truth.back()));
 }
 
@@ -313,10 +303,6 @@ double key_after(std::span<const double> keys, double time, double seconds) {
 }
 
 } // namespace
-
-bool has_pointed_tail(const TrailSetup& setup) {
-    return setup.timing.has_windows() && !lies_by_age(setup) && !setup.timing.fade_in;
-}
 
 double steady_width(const TrailSetup& setup, double place) {
     return value_at(setup.look.width, texture_place(setup, place)) *

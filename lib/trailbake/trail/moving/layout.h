@@ -19,9 +19,6 @@
 
 namespace trailbake {
 
-/// Whether a window's oldest end is drawn to a point.
-bool has_pointed_tail(const TrailSetup& setup);
-
 /// The share of the blade's width that a row of this place has at all times.
 double steady_width(const TrailSetup& setup, double place);
 

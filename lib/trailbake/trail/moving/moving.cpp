@@ -111,7 +111,7 @@ Vec3 find_head_pivot(const BladeOptions& blade) {
         return Vec3::UnitY() * (blade.width ? 0.5 : 0);
     }
     const Vec3 along = blade.height ? Vec3(Vec3::UnitY() * *blade.height) : *blade.tip - blade.base;
-    return Vec3::UnitY() * (-blade.base.dot(along) / along.squaredNorm());
+    return Vec3::UnitY() * (-blade.base.dot(along) / along.squaredNorm() / blade.reach);
 }
 
 /// Shows the strip as it is seen from what flies at this velocity.

@@ -21,9 +21,10 @@ struct Drawing {
     TrailSetup setup;
     BladeMotion blade;
     std::vector<Stroke> strokes;
-    std::vector<Span> absences; ///< In which an embedded trail's weapon is scaled away.
-    double size = 0;            ///< The blade's greatest length in the strokes.
-    std::vector<Span> holds;    ///< Of a clip on twos. A skin stands still in them too.
+    std::vector<Span> absences;          ///< In which an embedded trail's weapon is scaled away.
+    double size = 0;                     ///< The blade's greatest length in the strokes.
+    std::optional<BladeMotion> unshaped; ///< The true one, if --reach or --round changed `blade`.
+    std::vector<Span> holds;             ///< Of a clip on twos. A skin stands still in them too.
 };
 
 /// Keys a second, if they lie on frames.

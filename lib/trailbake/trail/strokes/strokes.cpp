@@ -71,9 +71,11 @@ BladePath sections_of(const Stroke& stroke, double tolerance) {
     return stroke.styled.empty() ? choose_keys(stroke.truth, tolerance) : stroke.styled_sections;
 }
 
-void set_fades(Stroke& stroke, const Timing& timing) {
+void set_fades(Stroke& stroke, const TrailSetup& setup) {
+    const Timing& timing = setup.timing;
     // A crescent's horn is longer behind than in front. The limits are in seconds.
-    const double length = timing.has_windows() ? stroke.window.length() : 0;
+    const double length =
+        timing.has_windows() && !(setup.in_pack && is_crescent(setup)) ? stroke.window.length() : 0;
     stroke.fade_in = timing.fade_in.value_or(std::min(0.45 * length, 0.12));
     stroke.fade_out = timing.fade_out.value_or(std::min(0.3 * length, 0.06));
 }

@@ -38,7 +38,7 @@ std::vector<Stroke> make_strokes(const BladeMotion& blade, const std::vector<Spa
 BladePath sections_of(const Stroke& stroke, double tolerance);
 
 /// Gives the stroke the user's fades, or else those of a crescent if the user chose its window.
-void set_fades(Stroke& stroke, const Timing& timing);
+void set_fades(Stroke& stroke, const TrailSetup& setup);
 
 /// 0 at a window's ends, rising to 1 over the fades.
 double fade_at(const Stroke& stroke, double time);

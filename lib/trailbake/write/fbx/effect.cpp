@@ -252,6 +252,19 @@ void add_joint_keys(Builder& file, const Baked& baked, const Bones& bones, std::
     }
 }
 
+void add_pack(Builder& file, const EffectFile& pack, const Site& site) {
+    const Id material = add_material(file, pack.baked.material, pack.name);
+    for (const PackNode& node : pack.nodes) {
+        std::vector properties{user_text(marks::effect, pack.name)};
+        if (&node == pack.nodes.data()) {
+            properties.push_back(user_text(marks::metadata, format_json_line(pack.metadata)));
+        }
+        const Id mesh = add_model(file, "Mesh", node.name, {}, std::move(properties), 0);
+        connect(file, add_geometry(file, node.mesh, site.to_file, node.name), mesh);
+        connect(file, material, mesh);
+    }
+}
+
 } // namespace
 
 std::string bind_pose_name(const std::string& effect) {
@@ -263,6 +276,10 @@ std::optional<Hider> add_effect(Builder& file, const EffectFile& effect, const S
     const Baked& baked = effect.baked;
     if (baked.playback == Playback::morph) {
         fail("FBX output has no morph playback. Use --playback skinned, or write .glb");
+    }
+    if (!effect.nodes.empty()) {
+        add_pack(file, effect, site);
+        return std::nullopt;
     }
     // A skinned mesh stands at the top of the scene. A static one is in the space of its parent.
     const bool hangs = baked.playback == Playback::still && !site.parents.empty();

@@ -1,6 +1,7 @@
 #include "trailbake/write/fbx/mesh.h"
 
 #include "trailbake/core/image.h"
+#include "trailbake/core/text.h"
 #include "trailbake/import/fbx/marks.h"
 
 #include <fmt/format.h>
@@ -72,8 +73,10 @@ void add_shading(Attributes& attributes, const Mesh& mesh) {
     // FBX counts v up from the bottom of the texture.
     add("LayerElementUV", 0, "uv", "UV", "UVIndex",
         numbers_of(mesh.uvs, [](const Vec2& uv) { return Vec2(uv.x(), 1 - uv.y()); }));
-    add("LayerElementUV", 1, "birth", "UV", "UVIndex",
-        numbers_of(mesh.births, [](double birth) { return Vec2(birth, 1); }));
+    // Unreal keeps UVs as half floats, so v has what that rounds off the birth.
+    add("LayerElementUV", 1, "birth", "UV", "UVIndex", numbers_of(mesh.births, [](double birth) {
+            return Vec2(birth, 1 - (birth - static_cast<float>(Eigen::half(narrow(birth)))));
+        }));
 }
 
 Id add_texture(Builder& file, const Material& material, const std::string& name) {
@@ -108,14 +111,7 @@ std::string material_name(const std::string& effect, const Element& properties,
     for (const Element& property : properties.children) {
         content += property.values;
     }
-    std::string plain = effect;
-    const auto is_unsafe = [](char letter) {
-        constexpr std::string_view safe =
-            "-_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-        return safe.find(letter) == std::string_view::npos;
-    };
-    std::ranges::replace_if(plain, is_unsafe, '_');
-    return fmt::format("{:.64}_{:.8}", plain, content_hash(content));
+    return fmt::format("{:.64}_{:.8}", plain_name(effect), content_hash(content));
 }
 
 } // namespace

@@ -1,17 +1,22 @@
 @tool
 extends GLTFDocumentExtension
-## Keeps a baked file's metadata, which Godot would drop, on the root of its scene, and makes
-## what was baked with --alpha add additive.
+## Imports a baked glTF or FBX file at the rate of its keys, and keeps its metadata on its root.
+
+const Mend := preload("mend.gd")
+
+
+func _import_preflight(state: GLTFState, _extensions: PackedStringArray) -> Error:
+	var metadata := Mend.gltf_metadata(state.json)
+	if state is FBXState:
+		var path := state.base_path.path_join(state.filename)
+		metadata = Mend.read_metadata(path + (".fbx" if FileAccess.file_exists(path + ".fbx") else ".FBX"))
+	if not metadata:
+		return ERR_SKIP
+	state.set_additional_data("trailbake", metadata)
+	state.bake_fps = Mend.effects_of(metadata)[0].get("key_rate", state.bake_fps)
+	return OK
 
 
 func _import_post(state: GLTFState, root: Node) -> Error:
-	var extras: Variant = state.json.get("asset", {}).get("extras")
-	if extras is Dictionary and extras.has("trailbake"):
-		root.set_meta("trailbake", extras.trailbake)
-	var materials := state.get_materials()
-	var sources: Array = state.json.get("materials", [])  # An FBX has none.
-	for index in sources.size():
-		var marks: Variant = sources[index].get("extras")
-		if marks is Dictionary and marks.has("trailbake_additive"):
-			materials[index].blend_mode = BaseMaterial3D.BLEND_MODE_ADD
+	root.set_meta("trailbake", state.get_additional_data("trailbake"))
 	return OK

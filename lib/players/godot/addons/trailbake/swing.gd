@@ -1,6 +1,9 @@
 extends MeshInstance3D
 ## One run of a trail through its clip. An old one may still fade as a new one starts.
 
+const Sweep := preload("sweep.gd")
+
+var sweep: Sweep
 ## In the clip. It runs on by itself once the clip has moved on.
 var time := -INF
 ## The last birth time that shows.
@@ -13,16 +16,18 @@ var _births: PackedVector2Array
 var _points: PackedVector3Array
 
 
-func _init(arrays: Array) -> void:
-	_rest = arrays[Mesh.ARRAY_VERTEX]
-	_births = arrays[Mesh.ARRAY_TEX_UV2]
-	mesh = ArrayMesh.new()
-	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
+func _init() -> void:
 	material_override = ShaderMaterial.new()
 	cast_shadow = SHADOW_CASTING_SETTING_OFF
 
 
-func start(duration: float, in_world: bool) -> void:
+func start(played: Sweep, duration: float, in_world: bool) -> void:
+	if played != sweep:
+		sweep = played
+		_rest = sweep.arrays[Mesh.ARRAY_VERTEX]
+		_births = sweep.arrays[Mesh.ARRAY_TEX_UV2]
+		mesh = ArrayMesh.new()
+		mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, sweep.arrays)
 	time = -INF
 	stop = duration
 	speed = 1.0

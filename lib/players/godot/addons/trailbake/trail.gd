@@ -1,22 +1,24 @@
 class_name TrailbakeTrail
 extends Node3D
-## Plays a static trail that trailbake baked, in step with a character's animation.
+## Plays the static trails that trailbake baked, in step with a character's animation.
 ##
 ## Make it a child of the character's imported scene, with no offset.
 
-const Metadata := preload("metadata.gd")
+const Mend := preload("mend.gd")
+const Playheads := preload("playheads.gd")
+const Sweep := preload("sweep.gd")
 const Swing := preload("swing.gd")
 const BLENDED := preload("blended.gdshader")
 const ADDITIVE := preload("additive.gdshader")
 
-## The character's AnimationPlayer, or an AnimationTree with a state machine.
+## The character's AnimationPlayer or AnimationTree.
 @export var animation: AnimationMixer
 ## A file that was baked with --playback static.
 @export var baked: PackedScene
-## The animation, or the state of a state machine. Empty takes the clip that the file names.
+## Of a pack: the weapon's file name, without its extension. Empty takes the first.
+@export var weapon := "": set = set_weapon
+## For a file of one clip: the animation or the state that it goes with. Empty takes the file's.
 @export var clip := ""
-## Where an AnimationTree keeps the playback of the state machine.
-@export var state_machine := "parameters/playback"
 ## Each part stays where it was drawn when the character moves on.
 @export var stay_in_world := false
 
@@ -31,20 +33,18 @@ const ADDITIVE := preload("additive.gdshader")
 @export var scroll := 0.0
 ## Multiplies the colour. 0 takes the file's glow.
 @export_range(0, 16, 0.01, "or_greater") var glow := 0.0
-## A glTF file that was baked with --alpha add turns it on by itself.
+## A file that was baked with --alpha add turns it on by itself.
 @export var additive := false
-## For a trail that was baked with --uv repeat. A glTF file turns it on by itself.
+## For a trail that was baked with --uv repeat. The file turns it on by itself.
 @export var tiled := false
 
-var _metadata := {}
-var _options := {}
-var _arrays := []
-var _map: Texture2D
-var _first_birth := INF
-var _last_birth := -INF
+var _scene: Node
+## By weapon and then by clip: what the metadata says, with its Sweep once that has played.
+var _entries := {}
+var _said := {}
 var _swings: Array[Swing] = []
-## The one that follows the clip.
-var _live: Swing
+## Those that follow a clip, by its playhead's path.
+var _live := {}
 var _transform_before: Transform3D
 
 
@@ -54,8 +54,13 @@ static func load_baked(path: String) -> PackedScene:
 	var state := GLTFState.new()
 	if document.append_from_file(path, state) != OK:
 		return null
+	# Only the editor's import makes mipmaps, and speed lines sparkle without them.
+	for texture: ImageTexture in state.get_images():
+		var image := texture.get_image()
+		image.generate_mipmaps()
+		texture.set_image(image)
 	var root := document.generate_scene(state)
-	Metadata.new()._import_post(state, root)
+	Mend.mend(root, Mend.gltf_metadata(state.json))
 	var scene := PackedScene.new()
 	scene.pack(root)
 	root.free()
@@ -68,135 +73,133 @@ func _init() -> void:
 
 
 func _ready() -> void:
-	var problem := _read_sweep() if baked and animation else "set both Animation and Baked."
-	if not problem:
-		problem = _find_clip()
-	if problem:
-		push_error("%s: %s" % [get_path(), problem])
-		set_process(false)
+	if not baked or not animation:
+		_say("set both Animation and Baked.")
+	else:
+		_read_entries()
+	set_process(not _entries.is_empty())
+	set_weapon(weapon)
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE and _scene:
+		_scene.free()
+
+
+## Trails that start from now on are those of this weapon.
+func set_weapon(value: String) -> void:
+	weapon = value
+	if weapon and _entries and not _entries.has(weapon):
+		_say("the file has no weapon '%s'. It has %s." % [weapon, _entries.keys()])
 
 
 func _process(delta: float) -> void:
-	var head := _playhead()
 	var elapsed: float = delta * (animation.speed_scale if animation is AnimationPlayer else 1.0)
-	var playing: bool = not head.is_empty() and head.time < head.duration
+	var heads := {}
+	for head: Dictionary in Playheads.of(animation):
+		head.sweep = _sweep_of(head)
+		if head.sweep and head.time < head.duration:
+			heads[head.path] = head
 
 	# A jump of more than halfway back is a loop or a new attack. Any other is a seek.
-	if _live and (not playing or (head.speed * elapsed > 0 and head.time < _live.time / 2)):
-		if _live.time + elapsed * _live.speed < _live.stop:
-			_live.stop = _live.time
-		_live = null
+	for path: String in _live.keys():
+		var live: Swing = _live[path]
+		var head: Dictionary = heads.get(path, {})
+		if head.get("sweep") != live.sweep or (head.get("speed", 1.0) * elapsed > 0 and head.time < live.time / 2):
+			if live.time + elapsed * live.speed < live.stop:
+				live.stop = live.time
+			_live.erase(path)
 	for swing in _swings:
-		if swing != _live and swing.visible:
+		if swing.visible and swing not in _live.values():
 			_show(swing, swing.time + absf(elapsed) * swing.speed)
-	if playing:
-		if not _live:
-			_live = _idle_swing()
-			_live.start(head.duration, stay_in_world)
-		if head.speed > 0:
-			_live.speed = head.speed
-		_show(_live, head.time)
+	for head: Dictionary in heads.values():
+		if not _live.has(head.path):
+			_live[head.path] = _idle_swing()
+			_live[head.path].start(head.sweep, head.duration, stay_in_world)
+		var live: Swing = _live[head.path]
+		var speed: float = head.get("speed", (head.time - live.time) / elapsed if is_finite(live.time) and elapsed else 1.0)
+		live.speed = speed if speed > 0 else live.speed
+		_show(live, head.time)
 	_transform_before = global_transform
 
 
-## Gives what is wrong with the file, if anything.
-func _read_sweep() -> String:
-	var scene := baked.instantiate()
-	scene.queue_free()
-	var meshes := scene.find_children("*", "MeshInstance3D", true, false)
-	var source: Array = meshes[0].mesh.surface_get_arrays(0) if meshes else []
-	if source.is_empty() or source[Mesh.ARRAY_TEX_UV2] == null:
-		return "the file has no birth times. Bake a trail with --playback static."
-	_arrays.resize(Mesh.ARRAY_MAX)
-	for kind in [Mesh.ARRAY_VERTEX, Mesh.ARRAY_COLOR, Mesh.ARRAY_TEX_UV, Mesh.ARRAY_TEX_UV2, Mesh.ARRAY_INDEX]:
-		_arrays[kind] = source[kind]
-	var node: Node = meshes[0]
-	while node is Node3D:
-		_arrays[Mesh.ARRAY_VERTEX] = node.transform * _arrays[Mesh.ARRAY_VERTEX]
-		node = node.get_parent()
-	for birth: Vector2 in _arrays[Mesh.ARRAY_TEX_UV2]:
-		_first_birth = minf(_first_birth, birth.x)
-		_last_birth = maxf(_last_birth, birth.x)
-	_map = meshes[0].get_active_material(0).albedo_texture
-	_metadata = scene.get_meta("trailbake", {})
-	_options = _metadata.get("options", {})
-	tiled = tiled or _options.get("uv") == "repeat"
-	additive = additive or _options.get("alpha") == "add"
-	if glow == 0:
-		glow = _options.get("glow", 0.0)
-	return ""
+func _say(problem: String) -> void:
+	if not _said.has(problem):
+		push_error("%s: %s" % [get_path(), problem])
+	_said[problem] = true
 
 
-## Settles [member clip], and gives what is wrong with it, if anything.
-func _find_clip() -> String:
-	if not clip:
-		clip = _metadata.get("clip", "")
-	if not clip:
-		return "set Clip. For a glTF file, you can enable the trailbake plugin and reimport it instead."
-	if animation is AnimationTree:
-		var found := animation.get(state_machine) is AnimationNodeStateMachinePlayback
-		return "" if found else "the tree has no '%s'. Set State Machine." % state_machine
-	if animation.has_animation(clip):
-		return ""
-	for candidate in animation.get_animation_list():
-		if candidate.ends_with("/" + clip):
-			clip = candidate
-			return ""
-	return "there is no animation '%s'. Set Clip to one of: %s." % [clip, ", ".join(animation.get_animation_list())]
+## Godot changes some marks in a clip's name, and drops a "loop" or "cycle" from either end.
+static func _plain(name: String) -> String:
+	for mark in ["/", ":", ",", "[", ".", "@", "%", "\""]:
+		name = name.replace(mark, "_")
+	return RegEx.create_from_string("(?i)^(loop|cycle)[-_]?|[-_$](loop_mode|loop|cycle)(?=[0-9_ ]*$)").sub(name, "", true)
 
 
-## The clip's time, duration and own speed; or nothing while it is not the one that plays.
-func _playhead() -> Dictionary:
-	if animation is AnimationTree:
-		var machine: AnimationNodeStateMachinePlayback = animation.get(state_machine)
-		if machine.get_current_node() != clip:
-			return {}
-		return {time = machine.get_current_play_position(), duration = machine.get_current_length(), speed = 1.0}
-	var player := animation as AnimationPlayer
-	if player.assigned_animation != clip:
-		return {}
-	var time := player.current_animation_position
-	if time == 0 and not player.is_playing():
-		return {}
-	var speed := player.get_playing_speed() / player.speed_scale if player.speed_scale else 0.0
-	return {time = time, duration = player.current_animation_length, speed = speed}
+func _read_entries() -> void:
+	_scene = baked.instantiate()
+	var metadata: Dictionary = _scene.get_meta("trailbake", {})
+	var meshes := {}
+	for node: MeshInstance3D in _scene.find_children("*", "MeshInstance3D", true, false):
+		if node.mesh.surface_get_format(0) & Mesh.ARRAY_FORMAT_TEX_UV2 and not node.skin:
+			meshes[String(node.name)] = node
+	if meshes.is_empty():
+		_say("the file has no birth times. Bake a trail with --playback static.")
+		return
+	var names := Array(animation.get_animation_list()).map(func(each: String) -> String: return each.get_file())
+	var plain_names := names.map(_plain)
+	var listed: Array = metadata.get("clips", [metadata.merged({clip = clip} if clip else {}, true)])
+	for entry: Dictionary in listed:
+		var name: String = entry.get("clip", "").get_file() if clip else entry.get("clip", "")
+		var found := names.find(name) if name in names else plain_names.find(_plain(name))
+		var mesh: Variant = meshes.get(entry.node) if entry.has("node") else meshes.values()[0]
+		if mesh and (found >= 0 or (clip and animation is AnimationTree)):
+			var own := entry.merged({options = metadata.get("options", {}), mesh = mesh})
+			_entries.get_or_add(entry.get("weapon", ""), {})[names[found] if found >= 0 else clip] = own
+	if not metadata and not clip:
+		_say("enable the trailbake plugin and reimport the file, or set Clip to one of %s." % [names])
+	elif _entries.is_empty():
+		_say("the file has trails for %s, and the character has %s." % [listed.map(func(entry): return entry.clip), names])
+
+
+func _sweep_of(head: Dictionary) -> Sweep:
+	var clips: Dictionary = _entries.get(weapon if weapon else _entries.keys()[0], {})
+	var entry: Variant = clips.get(clip if clip and head.path.ends_with("/%s/" % clip) else String(head.clip).get_file())
+	if entry and not entry.has("sweep"):
+		entry.sweep = Sweep.new(entry.mesh, entry)
+	return entry.sweep if entry else null
 
 
 func _idle_swing() -> Swing:
 	for swing in _swings:
-		if not swing.visible:
+		if not swing.visible and swing not in _live.values():
 			return swing
-	_swings.append(Swing.new(_arrays))
+	_swings.append(Swing.new())
 	add_child(_swings[-1])
 	return _swings[-1]
 
 
-func _lifetime_at(time: float) -> float:
-	var curve: Variant = lifetime if lifetime > 0 else _options.get("lifetime", 0.25)
-	if not curve is Array:
-		return curve
-	var before: Array = curve[0]
-	for key: Array in curve:
-		if key[0] > time:
-			return key[1] if key == before else remap(time, before[0], key[0], before[1], key[1])
-		before = key
-	return before[1]
-
-
 func _show(swing: Swing, time: float) -> void:
-	var life := _lifetime_at(time)
+	var options := swing.sweep.options
+	var life := maxf(lifetime if lifetime > 0 else Sweep.value_at(options.get("lifetime", 0.25), time), 0.0001)
 	if swing.top_level and swing.time < swing.stop:
 		swing.pin(time, _transform_before, global_transform)
 	swing.time = time
-	swing.visible = minf(time, swing.stop) > _first_birth and time - life < minf(swing.stop, _last_birth)
+	var lanes := swing.sweep.lanes(time, swing.stop, life)
+	swing.visible = not lanes.is_empty() and time - life < lanes[-1].w
+	if not swing.visible:
+		return
 	var material: ShaderMaterial = swing.material_override
-	var shader := ADDITIVE if additive else BLENDED
+	var shader := ADDITIVE if additive or options.get("alpha") == "add" else BLENDED
 	if material.shader != shader:
 		material.shader = shader
+	var strength: float = glow if glow > 0 else options.get("glow", 0.0)
 	var values := {
-		map = _map, time = time, stop = swing.stop, lifetime = life, fade = fade,
-		dissolve = dissolve, scroll = scroll, glow = glow if glow > 0 else 1.0,
-		tiled = float(tiled), masked = float(_options.get("alpha") == "mask"),
+		map = swing.sweep.map, time = time, stop = swing.stop, lifetime = life, fade = fade,
+		dissolve = dissolve, scroll = scroll, glow = strength if strength > 0 else 1.0,
+		tiled = float(tiled or options.get("uv") == "repeat"), masked = float(options.get("alpha") == "mask"),
+		crescent = swing.sweep.crescent, older = lanes[0], newer = lanes[-1],
+		pivot = options.get("pivot", 0.5 if options.has("width") else 1.0),
 	}
 	for key: String in values:
 		material.set_shader_parameter("trail_" + key, values[key])
