@@ -22,8 +22,9 @@ Command add_inspect(CLI::App& app);
 Command add_bake(CLI::App& app);
 Command add_diff(CLI::App& app);
 Command add_preview(CLI::App& app);
+Command add_sprites(CLI::App& app);
 
-/// `sample`, `trail` or `rope`, with the flags of the library's option table.
+/// A kind of bake, with the flags of the library's option table.
 Command add_request(CLI::App& app, Kind kind);
 
 /// Declares an option of `trail` on another command, under a heading. Its words go to `settings`.

@@ -41,7 +41,8 @@ Status run(const std::vector<std::string>& words) {
     for (const KindRow& kind : all_kinds()) {
         commands.push_back(add_request(app, kind.kind));
     }
-    commands.insert(commands.end(), {add_bake(app), add_diff(app), add_preview(app)});
+    commands.insert(commands.end(),
+                    {add_bake(app), add_diff(app), add_preview(app), add_sprites(app)});
     refuse_empty_values(words);
     try {
         app.parse(std::vector(words.rbegin(), words.rend())); // It takes them from the back.

@@ -16,6 +16,7 @@
 #include "trailbake/review/picture/moments.h"
 #include "trailbake/review/reveal.h"
 #include "trailbake/review/sheet.h"
+#include "trailbake/review/sprites.h"
 #include "trailbake/review/stage.h"
 
 #include <CLI/CLI.hpp>
@@ -55,13 +56,13 @@ std::vector<double> read_preview_times(std::string_view text, const PlayedFile& 
     return times;
 }
 
-std::array<int, 2> read_picture_size(const std::string& text) {
+std::array<int, 2> read_picture_size(const std::string& text, double least = 1) {
     const std::string lower = lower_case(text);
     const std::vector<std::string_view> sides = split(lower, 'x');
     if (sides.size() != 2) {
         fail("'{}' is not a width and a height. Give pixels, such as 1600x900", text);
     }
-    const Reader<int> side = value::count({1, limits::image_side});
+    const Reader<int> side = value::count({least, limits::image_side});
     return {side.read(sides[0]), side.read(sides[1])};
 }
 
@@ -177,30 +178,83 @@ Status preview(const PreviewFlags& flags) {
     return Status::done;
 }
 
+struct SpriteFlags {
+    PreviewFlags preview;
+    std::string cell = "128x128";
+    std::string fps = "30";
+    bool pixel_art = false;
+};
+
+Status sprites(const SpriteFlags& flags) {
+    const Path output = to_path(flags.preview.output);
+    const Path atlas = Path(output).replace_extension(".json");
+    if (extension_of(output) != ".png") {
+        fail("--output: '{}' must end with .png", flags.preview.output);
+    }
+    PlayedFile file;
+    Context context;
+    in_context(context, [&] { file = load_played_file(to_path(flags.preview.input)); });
+    const SpriteOptions options{read_preview_options(flags.preview, file),
+                                within("--cell", [&] { return read_picture_size(flags.cell, 8); }),
+                                within("--fps",
+                                       [&] {
+                                           return value::number({1, 240}).read(flags.fps);
+                                       }),
+                                flags.pixel_art};
+    const auto is_our_sheet = [](const Bytes& bytes) {
+        return encode_png(decode_image(bytes)) == bytes;
+    };
+    for (const Path& path : {output, atlas}) {
+        refuse_to_replace(path, std::vector(context.files.begin(), context.files.end()));
+        refuse_foreign_file(path, path == atlas ? IsOurs(is_our_atlas) : is_our_sheet,
+                            "Give another name, or delete the file");
+        check_writable(path);
+    }
+    const SpriteSheet sheet = make_sprites(std::move(file), options, output.filename());
+    save_file(output, encode_png(sheet.image));
+    save_file(atlas, format_json(sheet.atlas));
+    say(fmt::format("{} and {}: {} frames on {}x{}", flags.preview.output,
+                    to_text(atlas.filename()), sheet.atlas.at("frames").size(), sheet.image.width,
+                    sheet.image.height));
+    return Status::done;
+}
+
+/// The flags that `preview` and `sprites` share.
+void add_picture_flags(CLI::App& command, PreviewFlags& flags, const char* input,
+                       const char* output) {
+    command.add_option("FILE", flags.input, input)->type_name("")->required();
+    command.add_option("-o,--output", flags.output, output)->type_name("FILE")->required();
+    command.add_option("--clip", flags.clips, "A name or a glob [those baked] (repeatable)")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    command.add_option("--view", flags.view, "The direction from the effect to the viewer")
+        ->type_name("X,Y,Z");
+}
+
 } // namespace
+
+Command add_sprites(CLI::App& app) {
+    CLI::App* command =
+        app.add_subcommand("sprites", "Draw a baked file as a sprite sheet with an atlas");
+    const auto flags = std::make_shared<SpriteFlags>();
+    add_picture_flags(*command, flags->preview, "A baked .glb, .gltf, .fbx or .json file",
+                      "A .png. Its atlas goes beside it, as .json");
+    command->add_option("--fps", flags->fps, "Frames in a second [30]")->type_name("HZ");
+    command->add_option("--cell", flags->cell, "Pixels of one frame [128x128]")->type_name("WxH");
+    command->add_flag("--pixel-art", flags->pixel_art, "Hard edges, and 16 colours");
+    command->footer("Example:\n  trailbake sprites slash.glb --fps 24 --cell 128x128 -o slash.png");
+    return {command, [flags] { return sprites(*flags); }};
+}
 
 Command add_preview(CLI::App& app) {
     CLI::App* command = app.add_subcommand(
         "preview", "Show a baked file as an animation, a contact sheet or a web page");
     const auto flags = std::make_shared<PreviewFlags>();
-    command
-        ->add_option("FILE", flags->input,
-                     "A baked .glb, .gltf, .fbx or .json file, or a character")
-        ->type_name("")
-        ->required();
-    command
-        ->add_option("-o,--output", flags->output,
-                     "A .gif that loops, a .png sheet, or an .html page")
-        ->type_name("FILE")
-        ->required();
-    command->add_option("--clip", flags->clips, "A name or a glob [those baked] (repeatable)")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
+    add_picture_flags(*command, *flags, "A baked .glb, .gltf, .fbx or .json file, or a character",
+                      "A .gif that loops, a .png sheet, or an .html page");
     command->add_option("--at", flags->times, "Times to show; one gives one large picture")
         ->type_name("T,T,...");
     command->add_option("--size", flags->size, "Pixels of the whole picture")->type_name("WxH");
-    command->add_option("--view", flags->view, "The direction from the effect to the viewer")
-        ->type_name("X,Y,Z");
     command->add_flag("--wireframe", flags->wireframe, "Draw the effect's edges");
     command->add_flag("--sweep", flags->sweep,
                       "Show all of a static trail at once, and do not play it");

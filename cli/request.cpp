@@ -1,4 +1,4 @@
-// `sample`, `trail` and `rope`: flags become a Request, and its outputs become files.
+// Each kind of bake: flags become a Request, and its outputs become files.
 
 #include "bake_report.h"
 #include "save.h"
@@ -93,6 +93,7 @@ Request gather(const CLI::App& command, Kind kind, const std::vector<CLI::Option
 void refuse_untyped(const Job& job, const Output& output) {
     const auto is_ours = [&](const Bytes& bytes) {
         return is_bare_output(bytes, output.path) ||
+               (job.kind == Kind::clip && has_added_clip(bytes, output.path)) ||
                (job.playback.embed && effects_in(bytes, output.path).contains(job.name));
     };
     if (output.path != job.output) {
@@ -187,7 +188,7 @@ Command add_request(CLI::App& app, Kind kind) {
         command->add_flag("--print-recipe")
             ->description("Print this command as a recipe for 'bake', and do not run it");
     const CLI::Option* json =
-        row.makes_mesh ? command->add_flag("--json")
+        row.saves_file ? command->add_flag("--json")
                              ->description("Print a report of each output, as 'bake' does")
                              ->excludes(as_recipe)
                        : nullptr;

@@ -21,7 +21,8 @@ for (const page of pages.filter((name) => name.endsWith('.md'))) {
       if (language === 'sh') succeed('bash', ['-e', '-c', body], { cwd, env });
     }
     for (const name of fs.readdirSync(path.join(cwd, 'out'), { recursive: true })) {
-      if (/\.(glb|gltf|fbx)$/.test(name)) await checkBaked(path.join(cwd, 'out', name));
+      const hasEffect = !text.match(/^trailbake clip .*/gm)?.some((command) => command.endsWith(`out/${name}`));
+      if (hasEffect && /\.(glb|gltf|fbx)$/.test(name)) await checkBaked(path.join(cwd, 'out', name));
     }
   });
 
@@ -40,7 +41,7 @@ for (const page of pages.filter((name) => name.endsWith('.md'))) {
 test('the examples of --help run, in order, beside the test data', () => {
   const cwd = scratch();
   fs.cpSync(testdata(''), cwd, { recursive: true });
-  for (const command of ['', 'inspect', 'sample', 'trail', 'rope', 'bake']) {
+  for (const command of ['', 'inspect', 'sample', 'trail', 'rope', 'clip', 'bake']) {
     const help = run([command, '--help'].filter(Boolean)).stdout;
     const examples = help.slice(help.indexOf('Example')).match(/^ *trailbake (.*\\\n)*.*/gm);
     assert.ok(examples.length > 0, command);

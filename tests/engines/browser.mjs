@@ -18,7 +18,7 @@ async function bundle(engine) {
 }
 
 /** Serves `routes`, each a [type, body] by its path, on the loopback address. */
-async function serve(routes) {
+export async function serve(routes) {
   const server = http.createServer((request, response) => {
     const [type, body] = routes[request.url] ?? ['text/plain', ''];
     response.writeHead(body ? 200 : 404, { 'content-type': type }).end(body);

@@ -5,6 +5,8 @@
 #include "trailbake/import/blade.h"
 #include "trailbake/import/import.h"
 #include "trailbake/import/retarget/retarget.h"
+#include "trailbake/rope/line/points.h"
+#include "trailbake/rope/line/svg.h"
 
 namespace trailbake::test {
 
@@ -23,7 +25,9 @@ inline int exercise_import(std::string_view bytes) {
     for (const char* name : {"none/a.fbx", "none/a.glb", "none/a.bvh", "none/a.dae"}) {
         attempt([&] { scene = read_scene(Bytes(bytes), name); });
     }
-    refusals -= 3; // Content fits one extension at most.
+    attempt([&] { read_svg_line(std::string(bytes), "", 0.25); });
+    attempt([&] { read_obj_line(bytes, ""); });
+    refusals -= 5; // Content fits one format at most.
 
     // A few of each keep a run short, and the last nodes have the most ancestors.
     constexpr int few = 3;

@@ -128,6 +128,17 @@ TEST_CASE("Colours run over age, and a soft edge clears both sides", "[trail]") 
           Vec3(0, 1, 0));
 }
 
+TEST_CASE("Black in a texture that adds light is clear", "[trail]") {
+    Image source = blank_image(1, 2);
+    set_pixel(source, 0, 0, {0, 0, 0, 1});
+    set_pixel(source, 0, 1, {0.4, 0.2, 0, 1});
+    const Scratch scratch;
+    const Image image =
+        texture_of("--alpha add --texture " + to_text(scratch.write("t.png", encode_png(source))));
+    CHECK(pixel_at(image, 0, 0).w() == 0);
+    CHECK((pixel_at(image, 0, 1) - Color(1, 0.5, 0, 0.4)).norm() < 0.01);
+}
+
 TEST_CASE("The user's texture keeps its colours, and fades", "[trail]") {
     Image source = blank_image(1, 2);
     set_pixel(source, 0, 0, {1, 0, 0, 1});

@@ -1,6 +1,7 @@
 #include "trailbake/anim/blend.h"
 
 #include "trailbake/anim/align.h"
+#include "trailbake/anim/stride.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
@@ -9,14 +10,13 @@ namespace trailbake {
 namespace {
 
 /// Metres a second along the ground.
-double root_speed(const Rig& rig, const Clip& clip, std::optional<int> root) {
-    const Roots roots = find_roots(rig, clip, root);
-    if (roots.empty()) {
-        return 0;
+double own_speed(const Rig& rig, const Clip& clip, std::optional<int> root) {
+    if (!stays_in_place(rig, clip, root)) {
+        return root_speed(rig, clip, root);
     }
-    const int parent = rig.nodes[roots.begin()->first].parent;
-    const Affine above = parent == no_node ? rig.to_world : rest_matrix(rig, parent);
-    return (above.linear() * roots.begin()->second.advance).norm() / clip.duration;
+    const double speed = stride_velocity(rig, clip).norm();
+    note("{}: its planted feet stand for {:.2f} m/s", clip.name, speed);
+    return speed;
 }
 
 /// The speed curve, as the share of the way from one clip's speed to the other's.
@@ -29,9 +29,9 @@ Curve weight_from_speed(const Rig& rig, const Clip& first, const Clip& second,
         fail("--clip-speeds: give two speeds, one for each clip, such as 1.4,4");
     }
     const double from =
-        given.empty() ? root_speed(rig, first, options.root) : given[0] * options.time_scale;
+        given.empty() ? own_speed(rig, first, options.root) : given[0] * options.time_scale;
     const double to =
-        given.empty() ? root_speed(rig, second, options.root) : given[1] * options.time_scale;
+        given.empty() ? own_speed(rig, second, options.root) : given[1] * options.time_scale;
     if (std::abs(to - from) < least_difference) {
         fail("--speed: '{}' and '{}' both travel at {:.2f} m/s. Give the speeds that they stand "
              "for with --clip-speeds",

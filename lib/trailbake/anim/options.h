@@ -77,6 +77,11 @@ struct BlendOptions {
     bool mixes() const { return !clip.empty() || !then.empty() || !add.empty(); }
 };
 
+/// A blend travels at its `speed`, the way that its feet lead.
+struct AtBlendSpeed {
+    bool operator==(const AtBlendSpeed&) const = default;
+};
+
 /// The edits that turn a clip of a file into the motion to bake.
 struct MotionOptions {
     Resampling resample;
@@ -89,9 +94,15 @@ struct MotionOptions {
     std::string root;
     RootAxes root_axes = RootAxes::xz;
     bool mirror = false;
-    std::optional<Vec3> travel; ///< Metres a second in the world, added last.
+    /// Metres a second in the world, added last.
+    std::optional<std::variant<Vec3, AtBlendSpeed>> travel;
     /// Mixes clips once they are trimmed and retimed, so that its times are output times.
     BlendOptions blend;
+
+    std::optional<Vec3> velocity() const {
+        return travel && travel->index() == 0 ? std::optional(std::get<Vec3>(*travel))
+                                              : std::nullopt;
+    }
 };
 
 } // namespace trailbake

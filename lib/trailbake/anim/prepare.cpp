@@ -8,6 +8,7 @@
 #include "trailbake/anim/retime.h"
 #include "trailbake/anim/seam.h"
 #include "trailbake/anim/sequence.h"
+#include "trailbake/anim/stride.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
@@ -145,6 +146,25 @@ Clip with_added(const Rig& rig, const Clip& base, const Edits& options) {
                      duration);
 }
 
+/// The way that the feet of a blend's clips lead.
+Vec3 heading_of_blend(const Rig& rig, const Clip& chosen, const Edits& options) {
+    Vec3 sum = Vec3::Zero();
+    for (const Excerpt& excerpt : {Excerpt{&chosen, options.range}, options.blend.second}) {
+        const Clip clip = edited("", excerpt, options);
+        if (!stays_in_place(rig, clip, options.root)) {
+            fail("--travel speed: '{}' travels already, by its root. Leave it out", clip.name);
+        }
+        sum += stride_velocity(rig, options.mirror ? mirror_clip(rig, clip) : clip);
+    }
+    if (sum.norm() < 0.01) {
+        fail("--travel speed: no foot pushes along the ground, so there is no way to go. Give a "
+             "velocity, such as 0,0,3");
+    }
+    // A gait's feet toe out by a few degrees, and characters are made to face along an axis.
+    constexpr double toe_out = 0.15;
+    return Vec3((sum.array().abs() < toe_out * sum.norm()).select(0, sum)).normalized();
+}
+
 } // namespace
 
 std::optional<double> resample_rate(const Clip& clip, const Resampling& resampling) {
@@ -173,6 +193,10 @@ Prepared prepare_clip(const Rig& rig, const Clip& chosen, const Edits& options) 
     }
     if (options.travel) {
         clip = add_travel(rig, clip, *options.travel);
+    } else if (options.travels_at_speed) {
+        Curve speed = *options.blend.speed;
+        speed.easing = options.blend.ease.value_or(speed.easing);
+        clip = add_travel(rig, clip, heading_of_blend(rig, chosen, options), speed);
     }
     return prepared;
 }

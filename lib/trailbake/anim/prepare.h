@@ -44,6 +44,7 @@ struct Edits {
     RootAxes root_axes = RootAxes::xz;
     bool mirror = false;
     std::optional<Vec3> travel;
+    bool travels_at_speed = false;
     Mixing blend;
 };
 

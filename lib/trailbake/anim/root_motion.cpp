@@ -231,18 +231,36 @@ Clip start_with(const Rig& rig, const Clip& clip, const Clip& other, int node, c
     return moved;
 }
 
-Clip add_travel(const Rig& rig, const Clip& clip, const Vec3& velocity) {
+Clip add_travel(const Rig& rig, const Clip& clip, const Vec3& way, const Curve& speed) {
+    // Where the speed changes, straight pieces this short are within 0.1 mm at 10 m/s^2.
+    constexpr double rate = 120;
+    Curve covered{{0, clip.duration}, {0}};
+    if (!is_constant(speed) && clip.duration > 0) {
+        covered.keys = time_grid({0, clip.duration}, rate);
+    }
+    for (std::size_t key = 1; key < covered.keys.size(); ++key) {
+        const Span piece{covered.keys[key - 1], covered.keys[key]};
+        covered.values.push_back(covered.values.back() +
+                                 value_at(speed, mix(piece.from, piece.to, 0.5)) * piece.length());
+    }
+    const auto distance_at = [=, end = clip.duration](double time) {
+        if (is_constant(speed) || end == 0) {
+            return speed.values[0] * time;
+        }
+        const double cycles = std::floor(time / end);
+        return cycles * covered.values.back() + value_at(covered, time - cycles * end);
+    };
     Clip moving = clip;
     mark_as_edited(moving);
-    moving.track = [clip, tops = animated_tops(rig, clip),
-                    local = Vec3(rig.to_world.linear().inverse() * velocity)](int node) {
+    moving.track = [clip, distance_at, keys = covered.keys, tops = animated_tops(rig, clip),
+                    local = Vec3(rig.to_world.linear().inverse() * way)](int node) {
         std::optional<Track> track = clip.track(node);
         if (const auto top = tops.find(node); top != tops.end()) {
             track = track.value_or(still_track(top->second));
-            track->corners.insert(track->corners.end(), {0, clip.duration});
+            track->corners.insert(track->corners.end(), keys.begin(), keys.end());
             sort_times(track->corners);
-            track->at = [at = std::move(track->at), local](double time) {
-                return carried({local * time}, at(time));
+            track->at = [at = std::move(track->at), local, distance_at](double time) {
+                return carried({local * distance_at(time)}, at(time));
             };
         }
         return track;

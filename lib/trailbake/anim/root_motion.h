@@ -3,6 +3,7 @@
 #include "trailbake/anim/clip.h"
 #include "trailbake/anim/options.h"
 #include "trailbake/anim/rig.h"
+#include "trailbake/core/keyed.h"
 
 #include <map>
 #include <string_view>
@@ -47,8 +48,9 @@ Clip in_place(const Clip& clip, const Roots& roots);
 Clip start_with(const Rig& rig, const Clip& clip, const Clip& other, int node, const Vec3& turn,
                 RootAxes axes);
 
-/// The clip with the whole character moving at `velocity`, in metres a second in the world. That
-/// is each top node with any keys at or below it, so that scenery stays.
-Clip add_travel(const Rig& rig, const Clip& clip, const Vec3& velocity);
+/// The clip with the whole character moved along `way`, in the world, by the integral of `speed`.
+/// That is each top node with any keys at or below it, so that scenery stays.
+Clip add_travel(const Rig& rig, const Clip& clip, const Vec3& way,
+                const Curve& speed = constant_curve(1));
 
 } // namespace trailbake

@@ -1,8 +1,10 @@
 #include "trailbake/bake/draft.h"
 
 #include "trailbake/bake/options/groups.h"
+#include "trailbake/bake/pixels.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/rope/line/points.h"
 
 #include <nlohmann/json.hpp>
 
@@ -97,14 +99,15 @@ std::vector<Path> files_named(Job job) {
     for (const Option& option : kind_row(job.kind).options) {
         for (const Path* path : option.paths(job)) {
             if (option.role != Option::Role::output) {
-                files.push_back(*path);
+                files.push_back(split_id(*path).first);
             }
         }
     }
     return files;
 }
 
-Json recorded_options(const Job& job) {
+Json recorded_options(const Job& finished) {
+    const Job job = as_typed(finished);
     Json recorded = Json::object();
     for (const Option& option : kind_row(job.kind).options) {
         const bool wanted =

@@ -10,7 +10,7 @@
 
 namespace trailbake {
 
-enum class Kind { trail, rope, sample };
+enum class Kind { trail, rope, sample, clip };
 
 struct SampleOptions {
     std::vector<std::string> bones;

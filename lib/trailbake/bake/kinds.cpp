@@ -9,9 +9,10 @@ namespace trailbake {
 KindRow trail_kind();
 KindRow rope_kind();
 KindRow sample_kind();
+KindRow clip_kind();
 
 const std::vector<KindRow>& all_kinds() {
-    static const std::vector<KindRow> kinds{trail_kind(), rope_kind(), sample_kind()};
+    static const std::vector<KindRow> kinds{trail_kind(), rope_kind(), sample_kind(), clip_kind()};
     return kinds;
 }
 

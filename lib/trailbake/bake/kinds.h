@@ -9,7 +9,7 @@ namespace trailbake {
 /// Bakes the motion of one file. Several threads may call it at once.
 using Baker = std::function<Effect(const Performance&)>;
 
-/// All that differs between `trail`, `rope` and `sample`. Each is one file of kinds/.
+/// All that differs between `trail`, `rope`, `sample` and `clip`. Each is one file of kinds/.
 struct KindRow {
     Kind kind;
     const char* name;
@@ -18,7 +18,7 @@ struct KindRow {
     /// Whether a clip with no length is baked. One that is `alone` shares no file with motion, and
     /// needs no clip at all.
     enum class Poses { never, alone, always } poses;
-    bool makes_mesh;
+    bool saves_file;                ///< Always, so that it can print a report.
     std::vector<Option> options;    ///< In the order of its help.
     std::vector<std::string> usual; ///< Those that most people need, which fit a screen.
     /// Checks the rules between options, and settles the defaults that depend on others.

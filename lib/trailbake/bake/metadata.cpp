@@ -61,10 +61,11 @@ Json report_json(const Report& report, const Performance& performance, const Jso
     return json;
 }
 
-std::string measured_text(const Measured& measured, bool is_share = false) {
+std::string measured_text(const Measured& measured, bool in_pixels, bool is_share = false) {
     const double rounded = to_micrometres(measured.distance);
-    return is_share ? fmt::format("{:.1f}%", rounded * 100)
-                    : fmt::format("{:.2f} mm", rounded * 1000);
+    return is_share    ? fmt::format("{:.1f}%", rounded * 100)
+           : in_pixels ? fmt::format("{:.2f} px", rounded * pixels_in_metre)
+                       : fmt::format("{:.2f} mm", rounded * 1000);
 }
 
 } // namespace
@@ -123,14 +124,15 @@ std::string summarise(const Effect& effect, const Performance& performance) {
         sizes.push_back(fmt::format("{} {}", count.second, count.first));
     }
     const Report& worst = worst_report(effect);
+    const bool in_pixels = performance.common.job.rope.in_pixels;
     std::vector<std::string> errors;
     errors.reserve(worst.parts.size());
     for (const ErrorPart& part : worst.parts) {
-        errors.push_back(
-            fmt::format("{} {}", part.name, measured_text(part.measured, part.is_share)));
+        errors.push_back(fmt::format("{} {}", part.name,
+                                     measured_text(part.measured, in_pixels, part.is_share)));
     }
     return fmt::format("{}; worst error {} at {:.3f} s{}{}", join(sizes),
-                       measured_text(worst.error), worst.error.time,
+                       measured_text(worst.error, in_pixels), worst.error.time,
                        several ? " of " + performance.clips[*worst.clip].clip.name : "",
                        errors.size() > 1 ? " (" + join(errors) + ")" : "");
 }

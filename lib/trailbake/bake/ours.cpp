@@ -4,6 +4,7 @@
 #include "trailbake/core/paths.h"
 #include "trailbake/import/gltf/file.h"
 #include "trailbake/write/document.h"
+#include "trailbake/write/embedding.h"
 #include "trailbake/write/fbx/removal.h"
 #include "trailbake/write/samples.h"
 
@@ -109,6 +110,14 @@ bool holds_effect(const Path& path) {
     std::error_code missing;
     return std::filesystem::is_regular_file(path, missing) &&
            may_replace(path, [&](const Bytes& bytes) { return !effects_in(bytes, path).empty(); });
+}
+
+bool has_added_clip(const Bytes& bytes, const Path& path) {
+    const std::vector<StoredClip> clips =
+        extension_of(path) == ".fbx"
+            ? stored_clips(*fbx::read_document(bytes))
+            : reading_gltf([&] { return stored_clips(read_gltf_file(bytes, path)); });
+    return std::ranges::any_of(clips, &StoredClip::is_added);
 }
 
 } // namespace trailbake

@@ -28,4 +28,7 @@ std::set<std::string> effects_in(const Bytes& bytes, const Path& path);
 /// Whether there is a file here that has an effect, or stands for one that is not checked out.
 bool holds_effect(const Path& path);
 
+/// Whether it is a copy of a character to which trailbake added a clip.
+bool has_added_clip(const Bytes& bytes, const Path& path);
+
 } // namespace trailbake

@@ -4,6 +4,7 @@
 #include "trailbake/bake/gate.h"
 #include "trailbake/bake/metadata.h"
 #include "trailbake/bake/pack.h"
+#include "trailbake/bake/pixels.h"
 #include "trailbake/bake/plan.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
@@ -47,6 +48,24 @@ Task without_failures(Task task, const Effect& effect, const Performance& perfor
     return task;
 }
 
+HostClip host_clip(const Performed& played, const Job& job) {
+    return {played.clip, played.sources, job.smooth.tolerance, job.playback.key_rate};
+}
+
+/// What `clip` embeds: an effect with no name, and nothing but its clips.
+EffectFile only_clips(const Performance& performance) {
+    EffectFile file;
+    for (const Performed& played : performance.clips) {
+        if (played.clip.animation) {
+            fail("'{}' is the character's own clip already. Add an edit, such as --blend, --range "
+                 "or --mirror, or a --clip-name",
+                 played.clip.name);
+        }
+        file.clips.push_back(host_clip(played, performance.common.job));
+    }
+    return file;
+}
+
 EffectFile to_effect_file(Effect effect, const Performance& performance) {
     const Job& job = performance.common.job;
     const OutputFormat& format = effect_format(job.output);
@@ -59,9 +78,7 @@ EffectFile to_effect_file(Effect effect, const Performance& performance) {
     EffectFile file{.name = job.name, .metadata = make_metadata(effect, performance)};
     for (const Report& report : effect.reports) {
         if (report.clip) {
-            const Performed& played = performance.clips[*report.clip];
-            file.clips.push_back(
-                {played.clip, played.sources, job.smooth.tolerance, job.playback.key_rate});
+            file.clips.push_back(host_clip(performance.clips[*report.clip], job));
         }
     }
     file.baked = std::move(effect.baked);
@@ -74,6 +91,9 @@ EffectFile to_effect_file(Effect effect, const Performance& performance) {
     const BladeOptions& blade = job.trail.blade;
     file.weapon = blade.weapon.file.empty() ? blade.mesh : to_text(blade.weapon.file.stem());
     file.sections = std::move(effect.sections);
+    if (job.rope.in_pixels && format.has_sections) {
+        convert_to_pixels(file);
+    }
     return file;
 }
 
@@ -97,7 +117,10 @@ void bake_task(Output& output, std::vector<EffectFile>& effects, const Task& tas
         return;
     }
     Effect effect = task.shared->baker(performance);
-    if (!effect.paths.empty()) {
+    if (task.shared->job.kind == Kind::clip) {
+        effects.push_back(only_clips(performance));
+        output.counts["clips"] = performance.clips.size();
+    } else if (!effect.paths.empty()) {
         write_samples(output, std::move(effect), performance);
     } else if (!effect.reports.empty()) {
         if (const std::string failures = check_task(effect, performance, task, scene);
@@ -232,7 +255,9 @@ Output run_tasks(std::span<const Task> tasks, const Scene& scene) {
             output.counts[count.first] += count.second;
         }
         if (!share.effects.empty()) {
-            output.summary += (effects.empty() ? ", " : "; then ") + share.output.summary;
+            if (!share.output.summary.empty()) {
+                output.summary += (effects.empty() ? ", " : "; then ") + share.output.summary;
+            }
             effects.push_back(std::move(share.effects.front()));
         }
     }

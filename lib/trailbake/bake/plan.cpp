@@ -51,6 +51,11 @@ std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene) {
 
 void check_plan(const std::vector<Task>& tasks, const Job& job, const Scene& scene) {
     if (job.playback.embed && !effect_format(job.output).can_copy(scene)) {
+        if (job.kind == Kind::clip) {
+            fail("the output is a copy of the character, which is {}. Write a glTF character to "
+                 ".glb, and an FBX one to .fbx",
+                 scene.format);
+        }
         fail("--embed writes a copy of the character, so {} output needs a character in that "
              "format, and this is {}. "
              "Write a glTF character to .glb and an FBX one to .fbx, or leave --embed out and play "
@@ -84,7 +89,7 @@ std::vector<Task> plan_files(Job job, const Scene& scene) {
     const bool no_clip =
         kind.poses == KindRow::Poses::alone && scene.clips.empty() && job.clips.empty();
     const bool flies =
-        job.kind == Kind::trail && job.motion.travel && job.clips.empty() &&
+        job.kind == Kind::trail && job.motion.velocity() && job.clips.empty() &&
         std::ranges::count(scene.clips, 0.0, &Clip::duration) == std::ssize(scene.clips);
     std::vector<const Clip*> clips;
     if (flies) {
@@ -95,12 +100,12 @@ std::vector<Task> plan_files(Job job, const Scene& scene) {
     if (BladeOptions& blade = job.trail.blade;
         job.kind == Kind::trail && has_blade_to_find(blade)) {
         const std::string name = blade.mesh.empty() ? to_text(blade.weapon.file) : blade.mesh;
-        if (name.empty() && (!flies || job.motion.travel->isZero(0))) {
+        if (name.empty() && (!flies || job.motion.velocity()->isZero(0))) {
             fail("say where the blade is, with --blade or --bone. Only a projectile needs neither: "
                  "a file with no clip, and a --travel that is not 0");
         }
         note("{}: {}", name.empty() ? "tail" : name,
-             resolve_blade(blade, scene, job.motion.travel.value_or(Vec3::Zero())));
+             resolve_blade(blade, scene, job.motion.velocity().value_or(Vec3::Zero())));
     }
     if (job.rope.hang.collides_with_body) {
         note("body: {}", resolve_body(job.rope.hang, scene));

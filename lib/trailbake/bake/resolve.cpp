@@ -223,7 +223,8 @@ Edits resolve_motion(MotionOptions& motion, const Scene& scene, const Settler& s
                 .loop = motion.loop,
                 .root_axes = motion.root_axes,
                 .mirror = motion.mirror,
-                .travel = motion.travel};
+                .travel = motion.velocity(),
+                .travels_at_speed = motion.travel && !motion.velocity()};
     if (!motion.root.empty()) {
         edits.root = motion.root == "none" ? no_node : named_node(scene.rig, "--root", motion.root);
     }

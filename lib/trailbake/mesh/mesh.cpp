@@ -92,4 +92,23 @@ Box bounds_of(const std::vector<Vec3>& points) {
     return box;
 }
 
+Mesh transformed(const Affine& matrix, Mesh mesh) {
+    const Mat3 for_normals = matrix.linear().inverse().transpose();
+    const bool mirrors = matrix.linear().determinant() < 0;
+    for (Vec3& position : mesh.positions) {
+        position = matrix * position;
+    }
+    for (Vec3& normal : mesh.normals) {
+        normal = (for_normals * normal).normalized();
+    }
+    for (Vec4& tangent : mesh.tangents) {
+        tangent.head<3>() = (matrix.linear() * tangent.head<3>()).normalized();
+        tangent.w() *= mirrors ? -1 : 1;
+    }
+    for (std::size_t first = 0; mirrors && first < mesh.indices.size(); first += 3) {
+        std::swap(mesh.indices[first + 1], mesh.indices[first + 2]);
+    }
+    return mesh;
+}
+
 } // namespace trailbake

@@ -37,4 +37,7 @@ void check_vertex_count(double count);
 
 Box bounds_of(const std::vector<Vec3>& points);
 
+/// A matrix that mirrors leaves the triangles facing out.
+Mesh transformed(const Affine& matrix, Mesh mesh);
+
 } // namespace trailbake

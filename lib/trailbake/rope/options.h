@@ -30,6 +30,14 @@ inline Vec3 flattened(const Vec3& vector, std::optional<RopePlane> plane) {
     return plane ? Vec3(vector - vector.cwiseProduct(normal_of(*plane))) : vector;
 }
 
+/// With `--units px`. It is the usual scale of 2D engines.
+constexpr double pixels_in_metre = 100;
+
+/// From metres with Y up to pixels with Y down.
+inline Affine to_pixels() {
+    return Affine(Eigen::Scaling(pixels_in_metre, -pixels_in_metre, pixels_in_metre));
+}
+
 /// Points of a centre line, in one frame or in several. Every frame has as many.
 struct PointFrames {
     std::vector<double> times; ///< One for each frame; rising, and not negative.
@@ -91,10 +99,11 @@ struct NoiseOptions {
 
 struct RopeOptions {
     // The centre line is one of these three.
-    std::optional<std::variant<PointFrames, Path>> points; ///< A file is JSON or CSV.
+    std::optional<std::variant<PointFrames, Path>> points; ///< JSON, CSV, SVG or OBJ.
     std::vector<std::string> chain;                        ///< The first bone and the last.
     HangOptions hang;
 
+    bool in_pixels = false; ///< Whether the job's lengths are given in pixels, with Y down.
     bool closed = false;
     NoiseOptions noise;
 
@@ -111,7 +120,8 @@ struct RopeOptions {
     std::optional<double> tile_length; ///< By default, what keeps the texture's proportions.
     bool split_tiles = false;          ///< Whether u starts again from 0 at each tile.
     Path texture;
-    Gradient gradient; ///< From 0 to 1 along the rope. It multiplies the texture.
+    std::vector<int> region; ///< Of the texture, in pixels: x, y, width and height. Or empty.
+    Gradient gradient;       ///< From 0 to 1 along the rope. It multiplies the texture.
     bool unlit = false;
 
     std::vector<TimeSpan> windows;      ///< When the rope shows. With none, always.

@@ -144,6 +144,12 @@ Rope bake_rope(const RopeRequest& request, std::span<const Clip> clips) {
     Baked& baked = result.baked;
     baked.parent = request.playback.embed ? rope::bone_of(request) : no_node;
     baked.material = material;
+    if (const auto& region = material.region) {
+        for (Vec2& uv : baked.mesh.uvs) {
+            uv = region->front() +
+                 uv.unaryExpr(&saturate).cwiseProduct(region->back() - region->front());
+        }
+    }
     if (options.unlit) {
         baked.mesh.tangents.clear();
     }

@@ -264,6 +264,12 @@ Embedding plan_embedding(std::vector<EffectFile> effects, const Scene& scene) {
             });
         }
     }
+    for (std::size_t index = embedding.effects.size(); index-- > 0;) {
+        if (embedding.effects[index].name.empty()) {
+            embedding.effects.erase(embedding.effects.begin() + static_cast<std::ptrdiff_t>(index));
+            embedding.slots.erase(embedding.slots.begin() + static_cast<std::ptrdiff_t>(index));
+        }
+    }
     return embedding;
 }
 

@@ -47,6 +47,7 @@ void place_in_copy(Clip& clip, const std::string& name, const Scene& scene, doub
 /// already, or has keys of its own. Throws if the format cannot hold `key_rate`.
 std::optional<Clip> keyed_for_copy(const Clip& clip, const Scene& scene, const KeyRate& key_rate);
 
+/// An effect with no name only adds its clips.
 /// Throws if a clip's name is the user's, or if its motion would change under another effect.
 Embedding plan_embedding(std::vector<EffectFile> effects, const Scene& scene);
 

@@ -5,6 +5,7 @@
 #include "trailbake/bake/metadata.h"
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/options/values.h"
+#include "trailbake/bake/pixels.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/units.h"
 #include "trailbake/rope/line/points.h"
@@ -100,8 +101,12 @@ Reader<std::variant<double, TimeCurve<double>>> length_reader() {
 
 std::vector<Option> centre_line_options() {
     return {
-        option("points", JOB_FIELD(rope.points), points_reader(),
-               "A JSON or CSV file of 2D or 3D points, or the points: '0,0 1,0 1,1'"),
+        option(
+            "points", JOB_FIELD(rope.points), points_reader(),
+            "A JSON or CSV file of points, FILE.svg[#ID], FILE.obj, or the points: '0,0 1,0 1,1'"),
+        option("units", JOB_FIELD(rope.in_pixels),
+               value::choice<bool>({{"m", false}, {"px", true}}),
+               "'px' is for 2D: pixels with Y down, in options, points and JSON output"),
         option("chain", JOB_FIELD(rope.chain), value::text("FIRST LAST"),
                "Follow the bones from the first to the last")
             .with_words(2),
@@ -212,6 +217,9 @@ std::vector<Option> rope_look_options() {
                "Colours from 0 at the start to 1 at the end"),
         option("texture", JOB_FIELD(rope.texture), value::file(),
                "A PNG or JPEG. Its left edge is at the start"),
+        option("region", JOB_FIELD(rope.region),
+               value::list(value::count({0, limits::image_side}), "X,Y,W,H"),
+               "The part of --texture to use, in pixels from its top left"),
         option("uv", JOB_FIELD(rope.uv), mappings, "Lay the texture once, or tile it by length"),
         option("tile-length", JOB_FIELD(rope.tile_length), value::length(rope_size),
                "The length of one tile. By default it keeps the texture's proportions"),
@@ -332,6 +340,13 @@ void finish_rope_look(Job& job, const Given& given) {
     for (const char* name : {"end", "link"}) {
         given.one_of({"look", name});
     }
+    given.only_if(given.has("texture"), {"region"}, "without a --texture");
+    given.only_if(!given.has("end") && !given.has("link"), {"region"}, "with --end or --link");
+    if (given.has("region") &&
+        (rope.region.size() != 4 || rope.region[2] == 0 || rope.region[3] == 0)) {
+        fail("--region: give X,Y,W,H in pixels, such as 64,32,64,64");
+    }
+    rope.split_tiles = rope.split_tiles || (given.has("region") && rope.uv == RopeUv::repeat);
     if (given.has("look")) {
         rope.unlit = true;
         rope.uv = given.has("uv") || given.has("texture") ? rope.uv : RopeUv::repeat;
@@ -348,6 +363,13 @@ void finish_rope(Job& job, const Given& given) {
     }
     if (given.has("chain") && job.rope.chain.size() != 2) {
         fail("--chain takes two bones, the first and the last, and has {}", job.rope.chain.size());
+    }
+    if (job.rope.in_pixels) {
+        finish_pixels(job, given);
+    }
+    if (const Path* file = job.rope.points ? std::get_if<Path>(&*job.rope.points) : nullptr;
+        file != nullptr && is_drawing(*file)) {
+        job.smooth.spline = job.smooth.spline.value_or(SplineKind::none);
     }
     check_hanging(job.rope.hang, given);
     if (given.has("from") && given.has("plane") &&

@@ -76,7 +76,8 @@ std::vector<Option> blend_options() {
         option("speed", JOB_FIELD(motion.blend.speed), curve_or_file(speed_quantity),
                "The character's speed over output time in m/s, which then gives the weight"),
         option("clip-speeds", JOB_FIELD(motion.blend.clip_speeds), value::list(speed, "A,B"),
-               "The speeds that the two clips stand for. By default those of their root motion"),
+               "The speeds that the two clips stand for. By default those of their root motion, or "
+               "of their planted feet"),
         option("mask", JOB_FIELD(motion.blend.masks), mask_reader(),
                "Blend only this bone and its descendants, by this share of the weight"),
         option("sync", JOB_FIELD(motion.blend.sync), syncs,
@@ -123,6 +124,9 @@ void check_blend(const Job& job, const Given& given) {
     given.only_if(mixes || given.has("loop") || given.has("cycles"), {"root", "root-axes"},
                   "on a clip that plays once. Add --cycles or --loop");
     given.only_if(job.motion.root != "none", {"root-axes"}, "with --root none");
+    if (job.motion.travel && !job.motion.velocity() && !given.has("speed")) {
+        fail("--travel speed needs a --blend with a --speed. Or give a velocity, such as 0,0,3");
+    }
     check_two_clips(job, given);
 }
 

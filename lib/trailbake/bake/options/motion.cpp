@@ -50,6 +50,13 @@ std::vector<Option> motion_options() {
     using Mode = Resampling::Mode;
     const auto resampling = value::rate_or_word<Resampling>(
         {0.01, 10000}, {{"file", Mode::file}, {"none", Mode::none}, {"cubic", Mode::cubic}});
+    const Reader<AtBlendSpeed> at_speed{ValueForm::text, "",
+                                        [](const Json&) { return AtBlendSpeed(); },
+                                        [](AtBlendSpeed) { return Json("speed"); }};
+    const auto travel =
+        value::either(value::vector(), at_speed, "X,Y,Z|speed", [](const Json& given) {
+            return given.is_string() && lower_case(trim(value::text_of(given))) == "speed";
+        });
     return {option("resample", JOB_FIELD(motion.resample), resampling,
                    "Key the clip at this rate and slerp between the keys, as engines do on import. "
                    "'cubic' joins the file's keys as Unity does. By default 'file' for FBX and "
@@ -61,8 +68,9 @@ std::vector<Option> motion_options() {
             option("reverse", JOB_FIELD(motion.reverse), value::flag(), "Play the clip backward"),
             option("mirror", JOB_FIELD(motion.mirror), value::flag(),
                    "Reflect the motion in X = 0, exchanging left and right bones"),
-            option("travel", JOB_FIELD(motion.travel), value::vector(),
-                   "Move a character that runs on the spot at this velocity, in m/s"),
+            option("travel", JOB_FIELD(motion.travel), travel,
+                   "Move a character that runs on the spot at this velocity in m/s, or a blend at "
+                   "its --speed"),
             option("cycles", JOB_FIELD(motion.cycles), value::count({1, 100000}),
                    "Play the clip this many times, adding up the root's travel and turn"),
             option("loop", JOB_FIELD(motion.loop), value::flag(),

@@ -2,6 +2,7 @@
 #include "trailbake/core/time.h"
 #include "trailbake/import/gltf/file.h"
 #include "trailbake/review/read/readers.h"
+#include "trailbake/rope/options.h"
 
 namespace trailbake {
 namespace {
@@ -168,6 +169,14 @@ PlayedFile played_from_json(const Json& json, const Path& path) {
         clip.duration = track.times.back();
 
         file.morphs = {{{part.node, track}}};
+    }
+    if (metadata.value(Json::json_pointer("/options/units"), "") == "px") {
+        const Affine to_metres = to_pixels().inverse();
+        part.mesh = transformed(to_metres, std::move(part.mesh));
+        for (std::vector<Vec3>& offsets : part.position_targets) {
+            std::ranges::transform(offsets, offsets.begin(),
+                                   [&](const Vec3& offset) { return Vec3(to_metres * offset); });
+        }
     }
     return file;
 }

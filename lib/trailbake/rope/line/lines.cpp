@@ -56,8 +56,22 @@ void take_widths(RopeOptions& options, const PointFrames& points, const SmoothOp
 
 Strand read_points(RopeOptions& options, const SmoothOptions& smooth) {
     const Path* file = std::get_if<Path>(&*options.points);
-    PointFrames points =
-        file != nullptr ? read_points_file(*file) : std::get<PointFrames>(*options.points);
+    const double units = options.in_pixels ? pixels_in_metre : 1;
+    PointFrames points = file != nullptr
+                             ? read_points_file(*file, smooth.tolerance * units, options.in_pixels)
+                             : std::get<PointFrames>(*options.points);
+    if (const std::vector<Vec3>& line = points.frames[0]; file != nullptr && is_drawing(*file)) {
+        options.closed = options.closed ||
+                         (line.size() > 3 && line.front() == line.back() && options.end.empty());
+    }
+    for (std::vector<Vec3>& frame : points.frames) {
+        for (Vec3& point : frame) {
+            point = options.in_pixels ? to_pixels().inverse() * point : point;
+        }
+    }
+    for (double& width : points.widths) {
+        width /= units;
+    }
     if (points.flat) {
         options.plane = options.plane.value_or(RopePlane::xy);
     }
@@ -71,7 +85,7 @@ Strand read_points(RopeOptions& options, const SmoothOptions& smooth) {
         }
     });
     Strand strand = points_strand(std::move(points));
-    strand.name = file != nullptr ? to_text(file->stem()) : "rope";
+    strand.name = file != nullptr ? to_text(split_id(*file).first.stem()) : "rope";
     return strand;
 }
 

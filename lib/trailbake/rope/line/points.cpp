@@ -5,6 +5,7 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/core/units.h"
+#include "trailbake/rope/line/svg.h"
 
 #include <nlohmann/json.hpp>
 
@@ -216,15 +217,44 @@ void check_points(const PointFrames& points) {
     check_widths(checked);
 }
 
-PointFrames read_points_file(const Path& path) {
-    const std::string text = read_text_file(path);
-    return within(to_text(path), [&] {
+std::pair<Path, std::string> split_id(const Path& path) {
+    const std::string text = to_text(path);
+    const std::size_t end =
+        std::min(lower_case(text).find(".svg#"), lower_case(text).find(".obj#"));
+    return end == text.npos ? std::pair(path, std::string())
+                            : std::pair(to_path(text.substr(0, end + 4)), text.substr(end + 5));
+}
+
+bool is_drawing(const Path& path) {
+    const std::string extension = extension_of(split_id(path).first);
+    return extension == ".svg" || extension == ".obj";
+}
+
+PointFrames read_points_file(const Path& path, double tolerance, bool in_pixels) {
+    const std::pair<Path, std::string> named = split_id(path);
+    const std::string text = read_text_file(named.first);
+    return within(to_text(named.first), [&] {
         if (looks_like_json(text)) {
             return read_json_points(parse_json(text));
         }
         PointFrames result;
         add_point_frame(result, 0);
-        read_table(text, point_layout, point_taker(result));
+        if (extension_of(named.first) == ".svg") {
+            for (const Vec2& point : read_svg_line(text, named.second, tolerance)) {
+                add_point(result, {point.x(), in_pixels ? point.y() : -point.y(), 0});
+            }
+        } else if (extension_of(named.first) == ".obj") {
+            result.flat = false;
+            for (const Vec3& point : read_obj_line(text, named.second)) {
+                add_point(result, point);
+            }
+        } else {
+            TableLayout layout = point_layout;
+            for (auto& column : layout.columns) {
+                column.measure = in_pixels ? Measure::number : column.measure;
+            }
+            read_table(text, layout, point_taker(result));
+        }
         check_widths(result);
         return result;
     });

@@ -12,8 +12,18 @@ bool is_inline_points(std::string_view source);
 PointFrames read_inline_points(std::string_view text);
 PointFrames read_json_points(const Json& document);
 
-/// Reads JSON or CSV. Errors name the file.
-PointFrames read_points_file(const Path& path);
+/// "level.svg#track" as its file and its ID. Only SVG and OBJ have one.
+std::pair<Path, std::string> split_id(const Path& path);
+
+/// Whether the file has a drawn line, which needs no spline, and is closed if it ends at its start.
+bool is_drawing(const Path& path);
+
+/// Reads JSON, CSV, SVG or OBJ. Numbers are as the file has them, and curves are divided within
+/// `tolerance` of those. Errors name the file.
+PointFrames read_points_file(const Path& path, double tolerance = 1e-3, bool in_pixels = false);
+
+/// The line of the `object` with this name, or else the only one. Errors give the file's line.
+std::vector<Vec3> read_obj_line(std::string_view text, const std::string& object);
 
 /// Throws unless the frames are as PointFrames describes them, and within the limits.
 void check_points(const PointFrames& points);

@@ -54,7 +54,19 @@ Material rope_material(const RopeOptions& options, const MaterialOptions& chosen
             material.image = encode_png(with_brightness_as_alpha(image));
         }
         is_clear = is_clear || has_clear_pixels(image);
-        material.texture_aspect = static_cast<double>(image.width) / image.height;
+        const std::vector<int> region =
+            options.region.empty() ? std::vector{0, 0, image.width, image.height} : options.region;
+        if (region[0] + region[2] > image.width || region[1] + region[3] > image.height) {
+            fail("--region reaches outside the texture, which is {}x{}", image.width, image.height);
+        }
+        material.texture_aspect = static_cast<double>(region[2]) / region[3];
+        if (!options.region.empty()) {
+            // From the centres of its outer texels, so that filtering takes nothing from next door.
+            const Vec2 size(image.width, image.height);
+            const Vec2 corner(region[0] + 0.5, region[1] + 0.5);
+            material.region = {corner.cwiseQuotient(size),
+                               (corner + Vec2(region[2] - 1, region[3] - 1)).cwiseQuotient(size)};
+        }
     }
     material.alpha = chosen.alpha.value_or(is_clear ? AlphaMode::blend : AlphaMode::opaque);
     return material;

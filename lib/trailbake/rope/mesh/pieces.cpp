@@ -106,20 +106,4 @@ Pieces read_pieces(const RopeOptions& options) {
     return pieces;
 }
 
-Mesh transformed(const Affine& matrix, Mesh mesh) {
-    const Mat3 for_normals = matrix.linear().inverse().transpose();
-    const bool mirrors = matrix.linear().determinant() < 0;
-    for (std::size_t vertex = 0; vertex < mesh.positions.size(); ++vertex) {
-        mesh.positions[vertex] = matrix * mesh.positions[vertex];
-        mesh.normals[vertex] = (for_normals * mesh.normals[vertex]).normalized();
-        Vec4& tangent = mesh.tangents[vertex];
-        tangent.head<3>() = (matrix.linear() * tangent.head<3>()).normalized();
-        tangent.w() *= mirrors ? -1 : 1;
-    }
-    for (std::size_t first = 0; mirrors && first < mesh.indices.size(); first += 3) {
-        std::swap(mesh.indices[first + 1], mesh.indices[first + 2]);
-    }
-    return mesh;
-}
-
 } // namespace trailbake::rope

@@ -15,7 +15,4 @@ struct Pieces {
 
 Pieces read_pieces(const RopeOptions& options);
 
-/// Its normals and tangents too. A mirror keeps the triangles' fronts.
-Mesh transformed(const Affine& matrix, Mesh mesh);
-
 } // namespace trailbake::rope

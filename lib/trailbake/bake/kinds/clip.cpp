@@ -1,0 +1,48 @@
+// `clip`: a copy of the character with the edited motion, and no effect.
+
+#include "trailbake/bake/kinds.h"
+#include "trailbake/bake/options/groups.h"
+
+namespace trailbake {
+namespace {
+
+void finish_clip(Job& job, const Given& given) {
+    require_input(given);
+    const std::string extension = extension_of(job.output);
+    if (extension != ".glb" && extension != ".gltf" && extension != ".vrm" && extension != ".fbx") {
+        fail("--output: a copy of the character is .glb, .gltf, .vrm or .fbx");
+    }
+    job.playback.embed = true;
+    finish_playback(job, given);
+    job.name.clear();
+}
+
+constexpr const char* clip_examples = R"(Examples:
+  trailbake clip hero.glb --clip Walk --blend Run --speed 3 --clip-name Jog -o hero-jog.glb
+  trailbake clip hero.fbx --clip Slash --mirror --range 0.2:0.8 --clip-name Backhand -o hero-backhand.fbx)";
+
+} // namespace
+
+KindRow clip_kind() {
+    std::vector<Option> keys = playback_options();
+    std::erase_if(keys, [](const Option& option) { return option.name != "key-rate"; });
+    keys.front().help =
+        "Where the keys lie: on the clip's frames, on another rate's, or as the tolerance needs";
+    std::vector<Option> options = with_common_options({{"Keys", keys}});
+    const std::set<std::string> for_paths{"space",   "rate",         "spline",
+                                          "tension", "subdivisions", "segment-length"};
+    std::erase_if(options, [&](const Option& option) { return for_paths.contains(option.name); });
+    return {Kind::clip,
+            "clip",
+            "Copy a character with a blend, sequence, trim or mirror as a new clip",
+            clip_examples,
+            KindRow::Poses::always,
+            true,
+            options,
+            {"output", "clip", "clips-from", "clip-name", "blend", "weight", "speed", "then",
+             "range", "mirror"},
+            finish_clip,
+            [](const Job&) { return Baker([](const Performance&) { return Effect(); }); }};
+}
+
+} // namespace trailbake
