@@ -82,6 +82,22 @@ function jobMakers({ program, assets, folder }) {
       return path.join(folder, name);
     },
 
+    /** @param {number} count Weapons, for every clip. */
+    pack(count) {
+      const home = path.join(folder, `weapons-${count}`);
+      fs.mkdirSync(home, { recursive: true });
+      for (let index = 0; index < count; index += 1) fs.copyFileSync(path.join(testdata, 'sabre.glb'), path.join(home, `${index}.glb`));
+      return job(program, 'trail', glb, '--clip', '*', '--bone', bone, '--weapon', path.join(home, '*.glb'),
+        '--playback', 'static', '--tolerance', '5mm', '-o', path.join(out, 'pack.glb'));
+    },
+
+    /** @type {(file: string, fps: number) => Job} */
+    sprites: (file, fps) => job(program, 'sprites', file, '--fps', String(fps), '-o', path.join(out, 'sprites.png')),
+
+    /** @param {number} cycles */
+    blend: (cycles) => job(program, 'clip', hero, '--clip', 'Walk', '--blend', 'Run', '--speed', '3',
+      '--cycles', String(cycles), '-o', path.join(out, 'jog.glb')),
+
     toFbx: () => job(program, 'trail', glb, '--clip', '*', ...blade, '-o', path.join(out, '{clip}.fbx')),
 
     /** @type {(file: string, picture: string) => Job} */
@@ -142,32 +158,41 @@ function jobMakers({ program, assets, folder }) {
  */
 export function makeRows(setting) {
   const { glb, clip, fbx, fbxFlags } = chooseSubject(setting.assets);
-  const { job, trail, three, blender, cycles, rope, batch, embedding, embedded, toFbx, preview, whip } = jobMakers(setting);
+  const { job, trail, three, blender, cycles, rope, batch, embedding, embedded, toFbx, preview, whip, pack, sprites, blend } = jobMakers(setting);
   /** @type {(library: string, file: string) => Job} */
   const load = (library, file) => job(path.join(setting.loaders, `load_with_${library}`), file);
   /** @type {(name: string, ours: Job, others: Omit<Row, 'name' | 'ours'>[]) => Row[]} */
   const rows = (name, ours, others) => others.map((other) => ({ name, ours, ...other }));
+  /** Its exit status of 1 is no failure. @type {(first: string, second: string) => Job} */
+  const differing = (first, second) => job('sh', '-c', '"$0" diff "$1" "$2"; test $? = 1', setting.program, first, second);
   const tenfold = { time: 12, memory: 12 };
   const forty = batch('forty', 40);
   const recipe = forty.on(2);
   const script = three('*');
   const melee = embedded('melee.glb');
+  const slash = path.join(setting.folder, 'slash.glb');
+  execFileSync(setting.program, ['trail', hero, '--clip', 'Slash', '--blade', 'Sword', '--window', 'auto', '--look', 'fire', '-o', slash], { stdio: 'ignore' });
   /** @type {(name: string, ours: Job, time?: number) => Row} */
   const againstScript = (name, ours, time) => ({ name, ours, against: 'three.js script', theirs: script, time });
 
   return [
     ...rows('All clips, static', trail('*', 'static'), [
-      { against: 'three.js script', theirs: script, time: 1 / 3, mebibytes: 64 },
+      { against: 'three.js script', theirs: script, time: 0.1, mebibytes: 64 },
       { against: 'Blender script', theirs: blender('*') },
     ]),
-    againstScript('All clips, skinned', trail('*', 'skinned'), 1),
+    againstScript('All clips, skinned', trail('*', 'skinned'), 0.5),
     againstScript('All clips, skinned, as FBX', toFbx()),
-    againstScript('Melee clips, embedded', embedding(), 0.5),
-    againstScript('A sheet of those', preview(melee, 'sheet.png'), 2),
-    againstScript('A GIF of those', preview(melee, 'film.gif')),
-    // Another limit on triangles changes the metadata alone, so all is played and nothing differs.
-    againstScript('A diff of those', job(setting.program, 'diff', melee, embedded('twin.glb', '--max-triangles', '99999'))),
+    againstScript('Melee clips, embedded', embedding(), 0.35),
+    againstScript('A sheet of those', preview(melee, 'sheet.png'), 1),
+    againstScript('A GIF of those', preview(melee, 'film.gif'), 3),
+    againstScript('A diff of those, with another lifetime', differing(melee, embedded('other.glb', '--lifetime', '0.2')), 0.5),
     againstScript('A whip in all clips, embedded', whip(), 4),
+    againstScript('A pack of all clips and 2 weapons', pack(2), 0.5),
+    ...rows('A pack of all clips and 20 weapons', pack(20), [{ against: 'a tenth: 2 weapons', theirs: pack(2), ...tenfold }]),
+    againstScript('Sprites of a slash', sprites(slash, 24), 1),
+    ...rows('Sprites at 240 Hz', sprites(slash, 240), [{ against: 'a tenth: 24 Hz', theirs: sprites(slash, 24), ...tenfold }]),
+    againstScript('A clip of 4 blended cycles', blend(4), 0.5),
+    ...rows('A clip of 40 blended cycles', blend(40), [{ against: 'a tenth: 4 cycles', theirs: blend(4), ...tenfold }]),
     ...rows('One clip, skinned', trail(clip, 'skinned'), [
       { against: 'tinygltf load', theirs: load('tinygltf', glb), time: 1.25 },
       { against: 'three.js script', theirs: three(clip) },

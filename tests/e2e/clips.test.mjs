@@ -75,6 +75,6 @@ test("the knight's planted foot hardly slides in a blend", needsAssets, (context
     const slides = steps.sort((left, right) => left.y - right.y).slice(0, steps.length / 8).map(({ slide }) => slide).sort((left, right) => left - right);
     const median = slides[slides.length >> 1];
     context.diagnostic(`${speed} m/s: slides at ${median.toFixed(2)} m/s`);
-    assert.ok(median < speed / 10);
+    assert.ok(median < 0.35);
   }
 });

@@ -106,14 +106,14 @@ std::vector<Path> files_named(Job job) {
     return files;
 }
 
-Json recorded_options(const Job& finished) {
-    const Job job = as_typed(finished);
+Json recorded_options(const Job& job) {
+    const Job typed = as_typed(job);
     Json recorded = Json::object();
     for (const Option& option : kind_row(job.kind).options) {
         const bool wanted =
             option.recorded == Option::Recorded::always ||
-            (option.recorded == Option::Recorded::changed && !option.same(job, default_job()));
-        if (Json value = wanted ? option.show(job) : Json(); !value.is_null()) {
+            (option.recorded == Option::Recorded::changed && !option.same(typed, default_job()));
+        if (Json value = wanted ? option.show(typed) : Json(); !value.is_null()) {
             recorded[option.name] = std::move(value);
         }
     }

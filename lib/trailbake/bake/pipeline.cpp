@@ -35,10 +35,10 @@ std::string check_task(const Effect& effect, const Performance& performance, con
 /// The task without the clips that are past their gate.
 Task without_failures(Task task, const Effect& effect, const Performance& performance) {
     Casting& casting = task.casting;
-    for (auto report = effect.reports.rbegin(); report != effect.reports.rend(); ++report) {
-        if (!passes(*report, task.shared->job)) {
+    for (std::size_t index = effect.reports.size(); index-- > 0;) {
+        if (const Report& report = effect.reports[index]; !passes(report, task.shared->job)) {
             const auto cast =
-                static_cast<std::ptrdiff_t>(performance.clips[report->clip.value_or(0)].cast);
+                static_cast<std::ptrdiff_t>(performance.clips[report.clip.value_or(0)].cast);
             casting.clips.erase(casting.clips.begin() + cast);
             if (!casting.clip_jobs.empty()) {
                 casting.clip_jobs.erase(casting.clip_jobs.begin() + cast);

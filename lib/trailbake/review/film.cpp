@@ -50,18 +50,19 @@ Take plan_take(const PlayedFile& file, ClipIndex clip, double step, const Previe
     return take;
 }
 
+/// Draws every `stride`th frame.
 void add_frames(std::vector<Image>& frames, const PlayedFile& file, const Take& take,
-                const PreviewOptions& options, const std::array<int, 2>& size) {
+                const PreviewOptions& options, const std::array<int, 2>& size, std::size_t stride) {
     constexpr std::size_t steadying = 8;
     const std::vector<Camera> cameras = frame_outlines(
         take.outlines, take.views.front(), room_in(size[0], size[1]), take.clip ? steadying : 0);
     const std::size_t first = frames.size();
-    frames.resize(first + cameras.size());
-    tbb::parallel_for(std::size_t{0}, cameras.size(), [&](std::size_t frame) {
+    frames.resize(first + (cameras.size() + stride - 1) / stride);
+    tbb::parallel_for(std::size_t{0}, cameras.size(), stride, [&](std::size_t frame) {
         Camera camera = cameras[frame];
         camera.axes = view_axes(take.views[frame]);
         const double time = take.times[frame];
-        frames[first + frame] = labelled_picture(
+        frames[first + frame / stride] = labelled_picture(
             file, take.clip, time, render(take.pose(time), camera, size[0], size[1], options));
     });
 }
@@ -112,16 +113,25 @@ Film make_film(const PlayedFile& file, const PreviewOptions& given) {
                                   film.speed * frame_seconds, options));
     }
     constexpr double most_bytes = 2e6;
-    while (true) {
+    double count = 0;
+    for (const Take& take : takes) {
+        count += static_cast<double>(take.times.size());
+    }
+    // A few frames tell the size first, so that all of them are seldom drawn twice.
+    for (std::size_t stride = given.size ? 1 : 12;; stride = 1) {
         std::vector<Image> frames;
         for (const Take& take : takes) {
-            add_frames(frames, file, take, options, size);
+            add_frames(frames, file, take, options, size, stride);
         }
         film.size = size;
         film.gif = encode_gif(frames, frame_centiseconds);
-        const double excess = static_cast<double>(film.gif.size()) / most_bytes;
+        const double excess = static_cast<double>(film.gif.size()) * count /
+                              static_cast<double>(frames.size()) / most_bytes;
         if (given.size || excess <= 1 || size[1] == smallest_side) {
-            return film;
+            if (stride == 1) {
+                return film;
+            }
+            continue;
         }
         // The bytes grow more slowly than the pixels, and faster than a side.
         for (int& side : size) {

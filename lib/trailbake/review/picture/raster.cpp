@@ -12,6 +12,8 @@ namespace {
 /// No two share a row or a column, so edges near either axis get four levels.
 constexpr std::array<std::array<int, 2>, 4> subpixels{{{0, 1}, {1, 3}, {2, 0}, {3, 2}}};
 
+struct ScreenTriangle;
+
 /// One sample of each pixel in some rows of a picture.
 struct Band {
     int width = 0;
@@ -22,6 +24,9 @@ struct Band {
     std::vector<Rgb> colors;
     std::vector<float> depths; ///< Larger is nearer.
     std::vector<Rgb> light;    ///< What glows, for the halo. Empty if nothing does.
+    /// Of the backdrop: the triangle that each sample hits, and the last one shaded in each pixel.
+    std::vector<const ScreenTriangle*> hits;
+    std::vector<std::pair<const ScreenTriangle*, Rgb>> shaded;
 };
 
 /// Points are pixels right, pixels down, and pixels toward the viewer.
@@ -31,7 +36,21 @@ struct ScreenTriangle {
     std::array<Vec4, 3> tints; ///< sRGB: the material's colour, the vertex's, and the light.
     std::array<Vec2, 3> uvs;
     Vec3 births = Vec3::Zero();
+    std::array<Vec2, 3> from_top;                         ///< Its points, by their rows.
+    Eigen::Matrix2d to_weights = Eigen::Matrix2d::Zero(); ///< Of the second and third points.
+
+    Vec3 weights_at(const Vec2& place) const {
+        const Vec2 two = (to_weights * (place - points[0].head<2>())).unaryExpr(&saturate);
+        return {1 - two.sum(), two.x(), two.y()};
+    }
 };
+
+/// A character is most of the work, and is not what the picture is about. So it is shaded last,
+/// where it shows, and once in a pixel.
+bool is_backdrop(const PosedPart& posed) {
+    const Surface& surface = posed.part->surface;
+    return !posed.subject && surface.alpha_mode == AlphaMode::opaque && surface.glow <= 1;
+}
 
 /// A key light from the viewer's upper left, a sky, and a rim that parts dark shapes from the
 /// ground. `normal` is along the camera's axes. Linear.
@@ -71,6 +90,8 @@ Vec4 vertex_tint(const PosedPart& posed, std::uint32_t vertex, const Mat3& axes,
 void project_part(std::vector<ScreenTriangle>& triangles, const PosedPart& posed,
                   const Camera& camera, const Vec2& middle) {
     const Primitive& part = *posed.part;
+    std::vector<std::optional<Vec4>> tints(
+        posed.normals.size()); // Of vertices seen from the front.
     for_drawn_triangles(posed, [&](const auto& corners) {
         const Vec3 facing = camera.axes * area_vector(posed, corners).normalized();
         if (facing.z() <= 0 && !part.surface.double_sided) {
@@ -83,10 +104,22 @@ void project_part(std::vector<ScreenTriangle>& triangles, const PosedPart& posed
             point.head<2>() -= camera.centre;
             point *= camera.pixels_per_metre;
             triangle.points[corner] = {middle.x() + point.x(), middle.y() - point.y(), point.z()};
-            triangle.tints[corner] = vertex_tint(posed, vertex, camera.axes, facing);
+            std::optional<Vec4> own;
+            std::optional<Vec4>& tint = facing.z() > 0 && !tints.empty() ? tints[vertex] : own;
+            triangle.tints[corner] =
+                tint ? *tint : tint.emplace(vertex_tint(posed, vertex, camera.axes, facing));
             triangle.uvs[corner] = part.mesh.uvs.empty() ? Vec2::Zero() : part.mesh.uvs[vertex];
             triangle.births[static_cast<Eigen::Index>(corner)] =
                 posed.revealed ? part.mesh.births[vertex] : 0;
+            triangle.from_top[corner] = triangle.points[corner].head<2>();
+        }
+        Eigen::Matrix2d sides;
+        sides << triangle.from_top[1] - triangle.from_top[0],
+            triangle.from_top[2] - triangle.from_top[0];
+        triangle.to_weights = sides.inverse();
+        std::ranges::sort(triangle.from_top, {}, [](const Vec2& point) { return point.y(); });
+        if (!triangle.to_weights.allFinite()) {
+            triangles.pop_back();
         }
     });
 }
@@ -149,23 +182,17 @@ int first_pixel(double edge, double sample, int size) {
     return static_cast<int>(std::clamp(std::ceil(edge - sample), 0.0, static_cast<double>(size)));
 }
 
-TRAILBAKE_HOT void fill_triangle(Band& target, const ScreenTriangle& triangle) {
-    const Vec3& origin = triangle.points[0];
-    const Vec3 side = triangle.points[1] - origin;
-    const Vec3 other = triangle.points[2] - origin;
-    const double area = side.x() * other.y() - side.y() * other.x();
-    if (area == 0) {
-        return;
-    }
-    std::array<Vec3, 3> sorted = triangle.points;
-    std::sort(sorted.begin(), sorted.end(),
-              [](const Vec3& left, const Vec3& right) { return left.y() < right.y(); });
+/// Calls `visit(pixel, weights)` for each sample that the triangle covers.
+template <class Visit>
+TRAILBAKE_HOT void for_samples(const Band& target, const ScreenTriangle& triangle,
+                               const Visit& visit) {
+    const std::array<Vec2, 3>& sorted = triangle.from_top;
     const int end_row = first_pixel(sorted[2].y(), target.sample.y(), target.bottom);
     for (int row =
              std::max(first_pixel(sorted[0].y(), target.sample.y(), target.bottom), target.top);
          row < end_row; ++row) {
         const double y = row + target.sample.y();
-        const auto crossing = [&](const Vec3& top, const Vec3& bottom) {
+        const auto crossing = [&](const Vec2& top, const Vec2& bottom) {
             const double drop = bottom.y() - top.y();
             const double x = mix(top.x(), bottom.x(), drop > 0 ? (y - top.y()) / drop : 0);
             return first_pixel(x, target.sample.x(), target.width);
@@ -175,13 +202,42 @@ TRAILBAKE_HOT void fill_triangle(Band& target, const ScreenTriangle& triangle) {
             y < sorted[1].y() ? crossing(sorted[0], sorted[1]) : crossing(sorted[1], sorted[2]);
         for (int column = std::min(long_edge, short_edge); column < std::max(long_edge, short_edge);
              ++column) {
-            const Vec2 offset(column + target.sample.x() - origin.x(), y - origin.y());
-            const double second =
-                saturate((offset.x() * other.y() - offset.y() * other.x()) / area);
-            const double third = saturate((side.x() * offset.y() - side.y() * offset.x()) / area);
-            shade(target, static_cast<std::size_t>(row - target.top) * target.width + column,
-                  triangle, {1 - second - third, second, third});
+            visit(static_cast<std::size_t>(row - target.top) * target.width + column,
+                  triangle.weights_at({column + target.sample.x(), y}));
         }
+    }
+}
+
+TRAILBAKE_HOT void draw_backdrop(Band& target, const std::vector<ScreenTriangle>& triangles) {
+    target.hits.assign(target.colors.size(), nullptr);
+    for (const ScreenTriangle& triangle : triangles) {
+        if (is_backdrop(*triangle.posed)) {
+            const Vec3 depths(triangle.points[0].z(), triangle.points[1].z(),
+                              triangle.points[2].z());
+            for_samples(target, triangle, [&](std::size_t pixel, const Vec3& weights) {
+                if (const auto depth = static_cast<float>(depths.dot(weights));
+                    depth >= target.depths[pixel]) {
+                    target.depths[pixel] = depth;
+                    target.hits[pixel] = &triangle;
+                }
+            });
+        }
+    }
+    for (std::size_t pixel = 0; pixel < target.hits.size(); ++pixel) {
+        const ScreenTriangle* hit = target.hits[pixel];
+        if (hit == nullptr) {
+            continue;
+        }
+        if (target.shaded[pixel].first != hit) {
+            const auto place = std::div(static_cast<int>(pixel), target.width);
+            const Vec3 weights =
+                hit->weights_at(Vec2(place.rem, target.top + place.quot) + target.sample);
+            const Color color = weighted(hit->tints, weights)
+                                    .cwiseProduct(texture_color(hit->posed->part->surface,
+                                                                weighted(hit->uvs, weights)));
+            target.shaded[pixel] = {hit, color.head<3>().cast<float>().cwiseMin(1)};
+        }
+        target.colors[pixel] = target.shaded[pixel].second;
     }
 }
 
@@ -216,8 +272,13 @@ void clear_target(Band& target, const std::optional<Color>& background) {
 }
 
 void draw_triangles(Band& target, const std::vector<ScreenTriangle>& triangles, bool wireframe) {
+    draw_backdrop(target, triangles);
     for (const ScreenTriangle& triangle : triangles) {
-        fill_triangle(target, triangle);
+        if (!is_backdrop(*triangle.posed)) {
+            for_samples(target, triangle, [&](std::size_t pixel, const Vec3& weights) {
+                shade(target, pixel, triangle, weights);
+            });
+        }
     }
     for (const ScreenTriangle& triangle : triangles) {
         for (std::size_t corner = 0; wireframe && triangle.posed->subject && corner < 3; ++corner) {
@@ -236,14 +297,15 @@ Image render(const Moment& moment, const Camera& camera, int width, int height,
         return triangle.posed->part->surface.glow > 1;
     });
     Image image{width, height, std::vector<std::uint8_t>(std::size_t{4} * width * height, 255)};
-    // A band takes ten times the memory of its pixels. A halo is soft, and needs few of them.
-    constexpr int band_pixels = 1 << 21;
+    // A band takes twenty times the memory of its pixels. A halo is soft, and needs few of them.
+    constexpr int band_pixels = 1 << 18;
     const int light_step = 1 + std::max(width, height) / 2048;
     std::vector<Rgb> light;
     for (Band band{width, height}; band.top < height; band.top = band.bottom) {
         band.bottom = std::min(band.top + band_pixels / width, height);
         std::vector<Rgb> means(static_cast<std::size_t>(width) * (band.bottom - band.top),
                                Rgb::Zero());
+        band.shaded.assign(means.size(), {nullptr, Rgb::Zero()});
         for (const std::array<int, 2>& subpixel : subpixels) {
             band.sample = Vec2(subpixel[0] + 0.5, subpixel[1] + 0.5) / subpixels.size();
             clear_target(band, options.background);

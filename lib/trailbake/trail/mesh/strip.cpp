@@ -25,7 +25,8 @@ const Curve& dart() {
 
 std::optional<Span> thrust_at(const Stroke& stroke, const TrailSetup& options, double birth) {
     const auto thrust = std::ranges::lower_bound(
-        stroke.thrusts, is_crescent(options) ? -HUGE_VAL : birth, {}, &Span::to);
+        stroke.thrusts, is_crescent(options) ? std::numeric_limits<double>::lowest() : birth, {},
+        &Span::to);
     return thrust != stroke.thrusts.end() ? std::optional(*thrust) : std::nullopt;
 }
 
