@@ -4,7 +4,7 @@
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/ours.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/review/diff_report.h"
+#include "trailbake/review/diff.h"
 
 #include <CLI/CLI.hpp>
 

@@ -1,6 +1,6 @@
 #include "support/baking.h"
 #include "support/rigs.h"
-#include "trailbake/anim/mirror.h"
+#include "trailbake/anim/edits.h"
 #include "trailbake/anim/motion.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/core/text.h"

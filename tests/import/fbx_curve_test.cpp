@@ -1,6 +1,6 @@
 #include "import/fbx_text.h"
 #include "support/test.h"
-#include "trailbake/anim/resample.h"
+#include "trailbake/anim/edits.h"
 #include "trailbake/core/time.h"
 
 namespace trailbake::test {

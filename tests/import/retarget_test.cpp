@@ -1,9 +1,9 @@
 #include "import/fbx_text.h"
 #include "support/rigs.h"
 #include "support/test.h"
+#include "trailbake/anim/edits.h"
 #include "trailbake/anim/motion.h"
 #include "trailbake/anim/names.h"
-#include "trailbake/anim/resample.h"
 #include "trailbake/import/import.h"
 
 #include <nlohmann/json.hpp>

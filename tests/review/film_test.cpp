@@ -1,6 +1,6 @@
 #include "review/strips.h"
-#include "trailbake/review/film.h"
 #include "trailbake/review/picture/encode.h"
+#include "trailbake/review/preview.h"
 
 #include <stb_image.h>
 

@@ -1,7 +1,7 @@
 #include "review/strips.h"
 #include "trailbake/review/picture/moments.h"
 #include "trailbake/review/picture/raster.h"
-#include "trailbake/review/sheet.h"
+#include "trailbake/review/preview.h"
 
 namespace trailbake::test {
 namespace {

@@ -1,7 +1,7 @@
 #include "ropes.h"
 
+#include "trailbake/anim/edits.h"
 #include "trailbake/anim/names.h"
-#include "trailbake/anim/repeat.h"
 #include "trailbake/import/import.h"
 
 #include <nlohmann/json.hpp>

@@ -5,7 +5,7 @@
 
 #include "trailbake/bake/draft.h"
 #include "trailbake/playback/decode.h"
-#include "trailbake/rope/line/hung.h"
+#include "trailbake/rope/line/sources.h"
 #include "trailbake/rope/rope.h"
 
 #include <numeric>

@@ -1,5 +1,5 @@
 #include "support/test.h"
-#include "trailbake/skin/uneven_keys.h"
+#include "trailbake/skin/keying.h"
 
 namespace trailbake::test {
 namespace {

@@ -1,8 +1,8 @@
 #include "support/trails.h"
 
+#include "trailbake/anim/edits.h"
 #include "trailbake/anim/motion.h"
 #include "trailbake/anim/names.h"
-#include "trailbake/anim/resample.h"
 
 namespace trailbake::test {
 namespace {

@@ -3,7 +3,6 @@
 #include "trailbake/bake/performance.h"
 #include "trailbake/bake/weapon.h"
 #include "trailbake/core/text.h"
-#include "trailbake/trail/strokes/attack_names.h"
 #include "trailbake/trail/strokes/strikes.h"
 
 #include <array>

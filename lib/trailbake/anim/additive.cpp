@@ -1,4 +1,4 @@
-#include "trailbake/anim/additive.h"
+#include "trailbake/anim/mixing.h"
 
 #include "trailbake/anim/motion.h"
 

@@ -1,4 +1,4 @@
-#include "trailbake/anim/align.h"
+#include "trailbake/anim/mixing.h"
 
 #include "trailbake/anim/motion.h"
 #include "trailbake/core/fail.h"

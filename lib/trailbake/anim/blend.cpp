@@ -1,7 +1,5 @@
-#include "trailbake/anim/blend.h"
+#include "trailbake/anim/mixing.h"
 
-#include "trailbake/anim/align.h"
-#include "trailbake/anim/stride.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"

@@ -1,4 +1,4 @@
-#include "trailbake/anim/holds.h"
+#include "trailbake/anim/edits.h"
 
 namespace trailbake {
 

@@ -1,9 +1,8 @@
 #include "trailbake/anim/layers.h"
 
-#include "trailbake/anim/mix_tracks.h"
+#include "trailbake/anim/edits.h"
+#include "trailbake/anim/mixing.h"
 #include "trailbake/anim/motion.h"
-#include "trailbake/anim/repeat.h"
-#include "trailbake/anim/seam.h"
 
 #include <memory>
 

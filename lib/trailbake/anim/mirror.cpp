@@ -1,4 +1,4 @@
-#include "trailbake/anim/mirror.h"
+#include "trailbake/anim/edits.h"
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"

@@ -1,4 +1,4 @@
-#include "trailbake/anim/mix_tracks.h"
+#include "trailbake/anim/mixing.h"
 
 #include <memory>
 

@@ -1,6 +1,5 @@
-#include "trailbake/anim/resample.h"
+#include "trailbake/anim/edits.h"
 
-#include "trailbake/anim/retime.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/time.h"

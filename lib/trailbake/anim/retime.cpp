@@ -1,4 +1,4 @@
-#include "trailbake/anim/retime.h"
+#include "trailbake/anim/edits.h"
 
 #include "trailbake/core/fail.h"
 

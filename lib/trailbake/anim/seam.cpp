@@ -1,4 +1,4 @@
-#include "trailbake/anim/seam.h"
+#include "trailbake/anim/edits.h"
 
 #include "trailbake/anim/motion.h"
 

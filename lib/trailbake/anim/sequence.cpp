@@ -1,4 +1,4 @@
-#include "trailbake/anim/sequence.h"
+#include "trailbake/anim/mixing.h"
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"

@@ -1,4 +1,4 @@
-#include "trailbake/anim/stride.h"
+#include "trailbake/anim/mixing.h"
 
 #include "trailbake/anim/motion.h"
 #include "trailbake/anim/root_motion.h"

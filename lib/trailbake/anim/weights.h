@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/anim/retime.h"
+#include "trailbake/anim/edits.h"
 #include "trailbake/core/keyed.h"
 
 namespace trailbake {

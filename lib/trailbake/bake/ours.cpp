@@ -5,7 +5,7 @@
 #include "trailbake/import/gltf/file.h"
 #include "trailbake/write/document.h"
 #include "trailbake/write/embedding.h"
-#include "trailbake/write/fbx/removal.h"
+#include "trailbake/write/fbx/copy.h"
 #include "trailbake/write/samples.h"
 
 #include <fstream>

@@ -1,14 +1,13 @@
 #include "trailbake/bake/performance.h"
 
-#include "trailbake/anim/mirror.h"
+#include "trailbake/anim/edits.h"
 #include "trailbake/anim/names.h"
-#include "trailbake/anim/resample.h"
 #include "trailbake/bake/event_times.h"
 #include "trailbake/bake/kinds.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/trail/strokes/attack_names.h"
+#include "trailbake/trail/strokes/strikes.h"
 #include "trailbake/write/embedding.h"
 
 namespace trailbake {

@@ -5,7 +5,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/blade.h"
-#include "trailbake/import/grip.h"
 #include "trailbake/import/import.h"
 
 #include <fmt/ranges.h>

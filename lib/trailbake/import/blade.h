@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trailbake/anim/rig.h"
 #include "trailbake/import/geometry.h"
 #include "trailbake/import/scene.h"
 
@@ -23,5 +24,9 @@ BladeShape measure_weapon(const Scene& weapon, std::string_view name);
 
 /// Of a file that is one projectile: a line across the end that is last when it flies at `travel`.
 FoundBlade find_tail(const Scene& scene, const Vec3& travel);
+
+/// Where a fist holds a handle, in the hand's space in metres: +Y leaves it beside the thumb, and
+/// +X is the way that the knuckles face. Throws if the bone has no fingers below it.
+Affine find_grip(const Rig& rig, int hand);
 
 } // namespace trailbake

@@ -2,6 +2,8 @@
 
 #include "trailbake/import/scene.h"
 
+#include <span>
+
 namespace trailbake {
 
 /// Adds the rows of a CSV or JSON file to the clips that they name. Errors give the file and line.
@@ -13,5 +15,9 @@ void add_gltf_events(Scene& scene);
 
 /// Keeps the clip's events sorted, and each only once. Throws unless it lies within the clip.
 void add_event(Clip& clip, Event event);
+
+/// Gives each scene that one of these Unity .meta files describes the clips that Unity cuts from
+/// its takes, in place of those takes. Errors give the file and line.
+void apply_unity_metas(std::span<Scene> scenes, const std::vector<Path>& metas);
 
 } // namespace trailbake

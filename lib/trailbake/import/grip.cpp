@@ -1,4 +1,4 @@
-#include "trailbake/import/grip.h"
+#include "trailbake/import/blade.h"
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"

@@ -5,9 +5,7 @@
 #include "trailbake/import/clip_names.h"
 #include "trailbake/import/events.h"
 #include "trailbake/import/format.h"
-#include "trailbake/import/retarget/bone_map.h"
 #include "trailbake/import/retarget/retarget.h"
-#include "trailbake/import/unity_meta.h"
 
 #include <span>
 

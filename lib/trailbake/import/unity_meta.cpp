@@ -1,12 +1,10 @@
-#include "trailbake/import/unity_meta.h"
+#include "trailbake/import/events.h"
 
-#include "trailbake/anim/mirror.h"
+#include "trailbake/anim/edits.h"
 #include "trailbake/anim/names.h"
-#include "trailbake/anim/retime.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/clip_names.h"
-#include "trailbake/import/events.h"
 
 #include <yaml-cpp/yaml.h>
 

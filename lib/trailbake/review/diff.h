@@ -50,4 +50,13 @@ std::string verdict_text(const Comparison& comparison, const DiffOptions& option
 std::string comparison_text(const Comparison& comparison, const DiffOptions& options);
 Json comparison_json(const Comparison& comparison, const DiffOptions& options);
 
+/// Markdown for a code review, and its pictures. Each is a path with its bytes, the Markdown last.
+/// `first` and `second` are what was compared.
+std::vector<std::pair<Path, Bytes>> diff_report(const Comparison& comparison, const Path& first,
+                                                const Path& second, const Path& report,
+                                                const DiffOptions& options);
+
+/// The pictures of the report at this path, by its `text`; empty unless that is as we wrote it.
+std::optional<std::vector<Path>> report_pictures(const Path& report, std::string_view text);
+
 } // namespace trailbake

@@ -1,11 +1,10 @@
-#include "trailbake/review/diff_report.h"
+#include "trailbake/review/diff.h"
 
 #include "trailbake/core/fail.h"
 #include "trailbake/import/parts.h"
 #include "trailbake/review/baked_clips.h"
 #include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/encode.h"
-#include "trailbake/review/picture/label.h"
 #include "trailbake/review/picture/moments.h"
 #include "trailbake/review/picture/raster.h"
 

@@ -1,4 +1,4 @@
-#include "trailbake/review/film.h"
+#include "trailbake/review/preview.h"
 
 #include "trailbake/core/fail.h"
 #include "trailbake/review/picture/cells.h"

@@ -1,4 +1,4 @@
-#include "trailbake/review/page.h"
+#include "trailbake/review/preview.h"
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"

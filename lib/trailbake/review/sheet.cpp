@@ -1,4 +1,4 @@
-#include "trailbake/review/sheet.h"
+#include "trailbake/review/preview.h"
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"

@@ -4,8 +4,8 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/review/baked_clips.h"
 #include "trailbake/review/picture/cells.h"
+#include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/moments.h"
-#include "trailbake/review/picture/palette.h"
 #include "trailbake/review/picture/raster.h"
 #include "trailbake/review/reveal.h"
 

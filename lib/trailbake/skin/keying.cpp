@@ -1,7 +1,6 @@
 #include "trailbake/skin/keying.h"
 
 #include "trailbake/skin/spline_weights.h"
-#include "trailbake/skin/uneven_keys.h"
 
 namespace trailbake {
 namespace {

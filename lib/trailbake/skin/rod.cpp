@@ -5,7 +5,6 @@
 #include "trailbake/skin/fit.h"
 #include "trailbake/skin/keying.h"
 #include "trailbake/skin/spline_weights.h"
-#include "trailbake/skin/uneven_keys.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "trailbake/skin/uneven_keys.h"
+#include "trailbake/skin/keying.h"
 
 namespace trailbake {
 namespace {

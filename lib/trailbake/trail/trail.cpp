@@ -1,6 +1,6 @@
 #include "trailbake/trail/trail.h"
 
-#include "trailbake/anim/holds.h"
+#include "trailbake/anim/edits.h"
 #include "trailbake/anim/jumps.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"

@@ -2,9 +2,8 @@
 
 #include "trailbake/core/context.h"
 #include "trailbake/core/image.h"
-#include "trailbake/import/gltf/meshopt.h"
+#include "trailbake/import/gltf/compression.h"
 #include "trailbake/import/gltf/references.h"
-#include "trailbake/write/removal.h"
 
 namespace trailbake {
 namespace {

@@ -1,11 +1,8 @@
 #include "trailbake/write/embedding.h"
 
 #include "trailbake/write/character.h"
-#include "trailbake/write/extensions.h"
 #include "trailbake/write/gltf_animation.h"
 #include "trailbake/write/gltf_effect.h"
-#include "trailbake/write/new_clip.h"
-#include "trailbake/write/removal.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "trailbake/write/embedding.h"
 
-#include "trailbake/anim/resample.h"
+#include "trailbake/anim/edits.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"

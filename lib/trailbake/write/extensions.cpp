@@ -1,4 +1,4 @@
-#include "trailbake/write/extensions.h"
+#include "trailbake/write/character.h"
 
 #include <set>
 

@@ -3,7 +3,6 @@
 #include "trailbake/core/files.h"
 #include "trailbake/write/bounds.h"
 #include "trailbake/write/gltf_animation.h"
-#include "trailbake/write/gltf_mesh.h"
 
 namespace trailbake {
 namespace {

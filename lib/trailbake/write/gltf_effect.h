@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trailbake/playback/baked.h"
 #include "trailbake/write/document.h"
 #include "trailbake/write/formats.h"
 
@@ -22,5 +23,12 @@ void add_effect(GltfDocument& document, Baked baked, const std::string& name,
                 const Placement& placement, std::span<const std::size_t> animations);
 
 void add_pack(GltfDocument& document, const EffectFile& pack);
+
+/// Adds the effect's mesh with its morph targets, material and texture. Returns the mesh's index.
+std::size_t add_mesh(GltfDocument& document, const Mesh& shape, const std::string& name,
+                     std::size_t material, std::span<const MorphTarget> targets = {});
+
+std::size_t add_material(GltfDocument& document, const Material& material,
+                         const std::string& effect);
 
 } // namespace trailbake

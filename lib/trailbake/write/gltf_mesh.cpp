@@ -1,4 +1,4 @@
-#include "trailbake/write/gltf_mesh.h"
+#include "trailbake/write/gltf_effect.h"
 
 #include "trailbake/core/files.h"
 #include "trailbake/core/image.h"

@@ -1,11 +1,10 @@
-#include "trailbake/write/new_clip.h"
+#include "trailbake/write/character.h"
 
 #include "trailbake/import/gltf/properties.h"
 #include "trailbake/import/gltf/references.h"
 #include "trailbake/playback/skinned.h"
 #include "trailbake/write/clip_keys.h"
 #include "trailbake/write/gltf_animation.h"
-#include "trailbake/write/removal.h"
 
 namespace trailbake {
 namespace {

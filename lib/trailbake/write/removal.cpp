@@ -1,8 +1,7 @@
-#include "trailbake/write/removal.h"
+#include "trailbake/write/character.h"
 
-#include "trailbake/import/gltf/meshopt.h"
+#include "trailbake/import/gltf/compression.h"
 #include "trailbake/import/gltf/references.h"
-#include "trailbake/write/extensions.h"
 
 #include <map>
 

@@ -1,4 +1,4 @@
-#include "trailbake/import/gltf/draco.h"
+#include "trailbake/import/gltf/compression.h"
 
 #include <draco/compression/decode.h>
 

@@ -5,7 +5,7 @@
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/accessor.h"
-#include "trailbake/import/gltf/meshopt.h"
+#include "trailbake/import/gltf/compression.h"
 #include "trailbake/import/gltf/side_files.h"
 
 #include <tbb/parallel_invoke.h>

@@ -1,7 +1,7 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/gltf/draco.h"
+#include "trailbake/import/gltf/compression.h"
 #include "trailbake/import/gltf/materials.h"
 #include "trailbake/import/parts.h"
 

@@ -1,7 +1,6 @@
-#include "trailbake/import/gltf/meshopt.h"
+#include "trailbake/import/gltf/compression.h"
 
 #include "trailbake/core/limits.h"
-#include "trailbake/import/gltf/meshopt_khr.h"
 
 #include <meshoptimizer.h>
 

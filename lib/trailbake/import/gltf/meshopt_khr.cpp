@@ -1,4 +1,4 @@
-#include "trailbake/import/gltf/meshopt_khr.h"
+#include "trailbake/import/gltf/compression.h"
 
 #include "trailbake/core/fail.h"
 

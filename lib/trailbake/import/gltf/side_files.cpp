@@ -3,7 +3,7 @@
 #include "trailbake/core/image.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/gltf/meshopt.h"
+#include "trailbake/import/gltf/compression.h"
 #include "trailbake/import/gltf/references.h"
 
 #include <map>

@@ -1,4 +1,4 @@
-#include "trailbake/import/retarget/bone_map.h"
+#include "trailbake/import/retarget/retarget.h"
 
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"

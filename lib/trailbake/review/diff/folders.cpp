@@ -1,7 +1,7 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/review/diff/compare.h"
-#include "trailbake/review/read/sniff.h"
+#include "trailbake/review/read/readers.h"
 
 #include <set>
 

@@ -1,8 +1,6 @@
 #include "trailbake/review/page/model.h"
 
-#include "trailbake/import/gltf/draco.h"
-#include "trailbake/import/gltf/meshopt.h"
-#include "trailbake/review/page/rebuilt.h"
+#include "trailbake/import/gltf/compression.h"
 #include "trailbake/write/character.h"
 
 namespace trailbake {

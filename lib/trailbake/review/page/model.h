@@ -8,4 +8,8 @@ namespace trailbake {
 /// their order.
 Bytes standalone_glb(const PlayedFile& file);
 
+/// A GLB of the file's nodes, parts and clips, with four joints for each vertex. Only effects keep
+/// their morph targets.
+Bytes rebuilt_glb(const PlayedFile& file);
+
 } // namespace trailbake

@@ -1,10 +1,10 @@
-#include "trailbake/review/page/rebuilt.h"
+#include "trailbake/review/page/model.h"
 
 #include "trailbake/anim/motion.h"
 #include "trailbake/playback/skinned.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/write/gltf_animation.h"
-#include "trailbake/write/gltf_mesh.h"
+#include "trailbake/write/gltf_effect.h"
 
 #include <numeric>
 

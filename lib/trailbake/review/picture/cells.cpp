@@ -1,7 +1,6 @@
 #include "trailbake/review/picture/cells.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/review/picture/label.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,5 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/review/picture/encode.h"
-#include "trailbake/review/picture/palette.h"
 
 #include <gif_lib.h>
 

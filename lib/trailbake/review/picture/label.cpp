@@ -1,4 +1,4 @@
-#include "trailbake/review/picture/label.h"
+#include "trailbake/review/picture/cells.h"
 
 #include "trailbake/core/text.h"
 

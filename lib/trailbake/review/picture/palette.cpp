@@ -1,4 +1,4 @@
-#include "trailbake/review/picture/palette.h"
+#include "trailbake/review/picture/encode.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "trailbake/anim/resample.h"
+#include "trailbake/anim/edits.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/document.h"
 #include "trailbake/import/fbx/marks.h"

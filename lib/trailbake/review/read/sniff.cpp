@@ -1,4 +1,4 @@
-#include "trailbake/review/read/sniff.h"
+#include "trailbake/review/read/readers.h"
 
 #include "trailbake/core/text.h"
 #include "trailbake/review/read/bone_paths.h"

@@ -1,4 +1,4 @@
-#include "trailbake/rope/line/endings.h"
+#include "trailbake/rope/line/sources.h"
 
 #include "trailbake/core/fail.h"
 #include "trailbake/curve/frames.h"

@@ -1,10 +1,9 @@
-#include "trailbake/rope/line/hung.h"
+#include "trailbake/rope/line/sources.h"
 
 #include "trailbake/anim/jumps.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/rope/mesh/path.h"
 #include "trailbake/rope/physics/simulate.h"
-#include "trailbake/rope/physics/strain.h"
 
 #include <numeric>
 

@@ -3,9 +3,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/import/scene.h"
 #include "trailbake/rope/cost.h"
-#include "trailbake/rope/line/endings.h"
-#include "trailbake/rope/line/hung.h"
-#include "trailbake/rope/line/noise.h"
 #include "trailbake/rope/line/points.h"
 #include "trailbake/rope/line/sources.h"
 

@@ -1,4 +1,4 @@
-#include "trailbake/rope/line/noise.h"
+#include "trailbake/rope/line/sources.h"
 
 #include "trailbake/core/fail.h"
 #include "trailbake/rope/mesh/path.h"

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "trailbake/rope/line/strand.h"
+#include "trailbake/rope/mesh/path.h"
+#include "trailbake/rope/mesh/pieces.h"
 #include "trailbake/rope/options.h"
 #include "trailbake/rope/rigging.h"
 
@@ -18,5 +20,34 @@ Strand points_strand(PointFrames points);
 /// Through the origins of the bones. The rope turns with the first of them.
 Strand chain_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
                     const RopeOptions& options);
+
+/// A rope that hangs from bones or points, in one clip.
+struct Hanging {
+    const Rig& rig;
+    const Clip& clip;
+    const Rigging& rigging;
+    const RopeOptions& options; ///< The strand refers to these.
+    const Pieces& pieces;
+    int held = no_node; ///< Is taken to stay at rest, so the rope feels none of its motion.
+    Ending ending = {};
+};
+
+/// In world space.
+Strand hung_strand(const Hanging& hanging);
+
+/// Points along the strand's spline, each pushed aside by noise that is fixed to the rope.
+/// The ends stay. If the shape faces, every push is at a right angle to the poses' normal.
+/// The jags lie `spacing` apart along `bind`. A line that never `moves` also keeps its own points.
+/// New jags arrive on a frame, and take the frame before it to form.
+Strand with_noise(Strand strand, const Pose& bind, const Shape& shape, double spacing, bool moves);
+
+/// How a hung rope ends each of its clips, so that they join up.
+///
+/// A rope starts a clip at rest, in a shape that depends on the pose alone. So a clip that ends at
+/// rest too meets every clip that starts in its last pose. A cycle whose pose no other clip shares
+/// need meet only itself, and keeps its swing. A rope in one clip swings on, unless it is told not
+/// to. Cycles are in the space of `held`.
+std::vector<Ending> plan_endings(const Rig& rig, std::span<const Clip> clips,
+                                 std::span<const Rigging> riggings, int held);
 
 } // namespace trailbake::rope

@@ -2,6 +2,7 @@
 
 #include "trailbake/rope/line/strand.h"
 #include "trailbake/rope/physics/solver.h"
+#include "trailbake/rope/rigging.h"
 
 namespace trailbake::rope {
 
@@ -17,5 +18,10 @@ struct Stage {
 /// Settles the rope and plays the clip at a fixed step, which no output option changes.
 /// The ends of the result are exactly where the stage has them, at any time.
 std::function<Pose(double time)> simulate(const Cord& cord, const Stage& stage);
+
+/// What the simulated rope was asked and could not do, with the cause: it is stretched, or an end
+/// is held under the ground or inside a collider.
+std::map<std::string, Strain> find_strains(const Strand& strand, const Stage& stage,
+                                           const Rigging& rigging);
 
 } // namespace trailbake::rope

@@ -1,4 +1,4 @@
-#include "trailbake/rope/physics/strain.h"
+#include "trailbake/rope/physics/simulate.h"
 
 #include "trailbake/core/fail.h"
 #include "trailbake/curve/frames.h"

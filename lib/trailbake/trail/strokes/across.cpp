@@ -1,4 +1,4 @@
-#include "trailbake/trail/strokes/across.h"
+#include "trailbake/trail/strokes/blade.h"
 
 #include <array>
 #include <memory>

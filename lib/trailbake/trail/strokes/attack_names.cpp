@@ -1,4 +1,4 @@
-#include "trailbake/trail/strokes/attack_names.h"
+#include "trailbake/trail/strokes/strikes.h"
 
 #include "trailbake/core/text.h"
 

@@ -1,7 +1,6 @@
 #include "trailbake/trail/strokes/blade.h"
 
 #include "trailbake/core/hot.h"
-#include "trailbake/trail/strokes/across.h"
 
 namespace trailbake {
 namespace {

@@ -2,6 +2,9 @@
 
 #include "trailbake/trail/strokes/blade.h"
 
+#include <span>
+#include <string>
+
 namespace trailbake {
 
 struct FoundStrikes {
@@ -18,5 +21,8 @@ struct FoundStrikes {
 /// poses them.
 FoundStrikes find_strikes(const Rig& rig, const Clip& clip, const TrailSetup& setup,
                           const std::vector<Span>& cuts, bool is_meant);
+
+/// The log odds that a clip with these names is an attack. 0 if they say nothing.
+double attack_prior(std::span<const std::string> names);
 
 } // namespace trailbake

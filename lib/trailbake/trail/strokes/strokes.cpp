@@ -1,7 +1,5 @@
 #include "trailbake/trail/strokes/strokes.h"
 
-#include "trailbake/trail/strokes/style.h"
-
 namespace trailbake {
 namespace {
 

@@ -46,4 +46,9 @@ double fade_at(const Stroke& stroke, double time);
 /// The same with only the fades that the user gave. A moving trail makes its own crescent.
 double given_fade_at(const Stroke& stroke, const Timing& timing, double time);
 
+/// Fills the stroke's styled path and sections: samples on the rate's grid, thinned to
+/// `min_distance`, joined by the spline and divided. The blade keeps its length throughout, and
+/// the stroke starts and ends on the true blade.
+void restyle(Stroke& stroke, const BladeMotion& blade, SmoothOptions smooth, double min_distance);
+
 } // namespace trailbake

@@ -1,4 +1,4 @@
-#include "trailbake/trail/strokes/style.h"
+#include "trailbake/trail/strokes/strokes.h"
 
 namespace trailbake {
 namespace {

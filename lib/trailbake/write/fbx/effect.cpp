@@ -3,7 +3,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/playback/decode.h"
-#include "trailbake/write/fbx/mesh.h"
 
 namespace trailbake::fbx {
 namespace {

@@ -7,8 +7,6 @@
 #include "trailbake/write/embedding.h"
 #include "trailbake/write/fbx/copy.h"
 #include "trailbake/write/fbx/effect.h"
-#include "trailbake/write/fbx/new_take.h"
-#include "trailbake/write/fbx/removal.h"
 
 namespace trailbake::fbx {
 namespace {

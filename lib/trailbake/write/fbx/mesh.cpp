@@ -1,4 +1,4 @@
-#include "trailbake/write/fbx/mesh.h"
+#include "trailbake/write/fbx/effect.h"
 
 #include "trailbake/core/image.h"
 #include "trailbake/core/text.h"

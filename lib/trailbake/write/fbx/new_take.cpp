@@ -1,8 +1,7 @@
-#include "trailbake/write/fbx/new_take.h"
+#include "trailbake/write/fbx/copy.h"
 
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/import/fbx/take.h"
-#include "trailbake/write/fbx/removal.h"
 
 namespace trailbake::fbx {
 

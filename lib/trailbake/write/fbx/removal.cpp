@@ -1,4 +1,4 @@
-#include "trailbake/write/fbx/removal.h"
+#include "trailbake/write/fbx/copy.h"
 
 #include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/marks.h"
