@@ -68,7 +68,7 @@ test("planted feet give a clip's speed, and --travel speed follows the curve", (
 });
 
 test("the knight's planted foot hardly slides in a blend", needsAssets, (context) => {
-  const words = [asset('knight.glb'), '--clip', 'Walking_A', '--blend', 'Running_A', '--align', 'foot.l', '--cycles', '3', '--travel', 'speed'];
+  const words = [asset('knight.glb'), '--clip', 'Walking_A', '--blend', 'Running_A', '--align', 'toes.l', '--cycles', '3', '--travel', 'speed'];
   for (const speed of [1, 2, 3, 4]) {
     const path = samplesOf(...words, '--speed', String(speed), '--bone', 'toes.l', '--rate', '60').map(({ position }) => position);
     const steps = path.slice(1).map(([x, y, z], at) => ({ y: y + path[at][1], slide: 60 * Math.hypot(x - path[at][0], z - path[at][2]) }));

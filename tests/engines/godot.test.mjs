@@ -3,7 +3,7 @@ import { cases, fbxCases } from './cases.mjs';
 import { inGodot } from './godot.mjs';
 import { testKnight } from './knight.mjs';
 import { testLooks } from './looks.mjs';
-import { testChangesOfClip, testPlayer } from './scenes.mjs';
+import { testChangesOfClip, testPlayer, testRenamedClips } from './scenes.mjs';
 import { testEngine } from './suite.mjs';
 
 const options = { tolerance: 0.005, reorders: true };
@@ -13,6 +13,7 @@ testKnight('Godot with the plugin', inGodot({ headless: true }), { head: 0.001, 
 testChangesOfClip('Godot, changes of clip', inGodot(), { foreign: true });
 testPlayer('Godot, add-on', inGodot(), { trees: true });
 testPlayer('Godot, add-on with FBX', inGodot(), { format: 'fbx', looks: false });
+testRenamedClips('Godot, renamed clips', inGodot(), { 'mixamo.com': 'mixamo_com', Cut_Loop: 'Cut' });
 testLooks('Godot', inGodot());
 
 const atRunTime = inGodot({ atRunTime: true });

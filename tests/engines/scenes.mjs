@@ -218,3 +218,13 @@ export function testChangesOfClip(title, play, { foreign = false, skip = false }
   };
   declare(title, play, () => ['skinned', 'morph'].map(check), skip);
 }
+
+/** `names` has each clip's name in the file, with the one that the engine gives it. */
+export function testRenamedClips(title, play, names) {
+  declare(title, play, () => Object.entries(names).map(([name, seen], at) => {
+    const file = path.join(folder, `renamed-${at}.glb`);
+    run(['clip', hero, '--clip', 'Slash', '--clip-name', name, '-o', file]);
+    const white = sweep('--color', '#ffffff', '--opacity', '1', '--lifetime', '0.2', '--clip-name', name);
+    return timingCheck(white, [`it finds ${name}`, [{ ...attack, play: seen, shows: [swept(0.25, 0.45)] }]], { file });
+  }), false);
+}
