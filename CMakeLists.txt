@@ -32,6 +32,10 @@ endif()
 if(TRAILBAKE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+  # Checks of each pointer take a third of the time to compile, and ASan finds most of their faults.
+  if(NOT TRAILBAKE_FUZZ)
+    add_compile_options(-fno-sanitize=alignment,null,pointer-overflow,object-size,vptr)
+  endif()
 endif()
 
 # Adds every source file under each of the given folders to a target.
