@@ -41,6 +41,9 @@ TEST_CASE("a search from any triangle finds what trying every triangle finds", "
                                                      mesh.positions[third]}));
         }
         std::size_t hint = random() % posed.triangles.size();
+        std::size_t visits = 0;
+        CHECK_FALSE(any_within(posed, point, 10, hint, [&](const Spot&) { return ++visits == 0; }));
+        CHECK(visits == posed.triangles.size());
         CHECK(distance_to(posed, point, 0, hint) == nearest);
     }
 }

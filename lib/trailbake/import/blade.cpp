@@ -69,14 +69,6 @@ int find_weapon_node(const Scene& scene, std::string_view name) {
 /// By the node that they move with.
 using Parts = std::map<int, Triangles>;
 
-Box box_of(const Triangles& points) {
-    Box box;
-    for (const Vec3& point : points) {
-        box.extend(point);
-    }
-    return box;
-}
-
 /// The triangles whose corners all follow one node more than all others together, in its space.
 Parts rigid_parts(const Scene& scene, const std::vector<int>& nodes) {
     Parts parts;
@@ -148,7 +140,7 @@ Parts joined_parts(const Scene& scene, const Parts& parts, const std::vector<int
 
 /// The node of the part that is most of the weapon.
 int main_part(const Parts& parts, const Rig& rig) {
-    const auto length = [](const auto& part) { return box_of(part.second).sizes().norm(); };
+    const auto length = [](const auto& part) { return bounds_of(part.second).sizes().norm(); };
     const auto longest = std::ranges::max_element(parts, {}, length);
     double total = 0;
     std::vector<std::string> others;
@@ -188,10 +180,10 @@ bool is_backdrop(const Parts& parts, int node) {
     Box others;
     for (const auto& part : parts) {
         if (part.first != node) {
-            others.extend(box_of(part.second));
+            others.extend(bounds_of(part.second));
         }
     }
-    Vec3 sizes = box_of(parts.at(node)).sizes();
+    Vec3 sizes = bounds_of(parts.at(node)).sizes();
     std::sort(sizes.begin(), sizes.end());
     constexpr std::size_t cube_corners = 36;
     return !others.isEmpty() && sizes[1] > others.sizes().maxCoeff() &&
@@ -203,8 +195,9 @@ Triangles without_strays(const Parts& parts, const Rig& rig) {
     std::vector<std::pair<int, Box>> apart;
     std::vector<std::string> strays;
     for (const auto& part : parts) {
-        is_backdrop(parts, part.first) ? void(strays.push_back(rig.nodes[part.first].name))
-                                       : void(apart.emplace_back(part.first, box_of(part.second)));
+        is_backdrop(parts, part.first)
+            ? void(strays.push_back(rig.nodes[part.first].name))
+            : void(apart.emplace_back(part.first, bounds_of(part.second)));
     }
     Triangles whole;
     Box reached(Vec3::Zero(), Vec3::Zero());
