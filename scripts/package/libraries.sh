@@ -87,10 +87,13 @@ describe_icu() {
     local source=$work/sources/icu
     (
         cd "$source" || exit
-        cp source/data/in/icudt*l.dat data.dat
-        icupkg -l data.dat | grep -vE '^cnvalias\.icu$|\.cnv$' >unused.txt
-        icupkg --ignore-deps -r unused.txt data.dat "$(basename source/data/in/icudt*l.dat)"
-        genccode -f data -e "$(basename icudt*l.dat l.dat)" icudt*l.dat
+        # The data's items are named after its file.
+        cp source/data/in/icudt*l.dat .
+        icupkg -l icudt*l.dat | grep -vE '^cnvalias\.icu$|\.cnv$' >unused.txt
+        icupkg --ignore-deps -r unused.txt icudt*l.dat
+        genccode -f data icudt*l.dat
+        # The library looks for the data under a name without the byte order's letter.
+        sed -i '1,12s/l_dat=/_dat=/' data.c
     )
     cat >"$source/CMakeLists.txt" <<'CMAKE'
 cmake_minimum_required(VERSION 3.22)
@@ -102,6 +105,7 @@ include_directories(source/common source/i18n)
 add_library(icuuc ${common})
 add_library(icui18n ${detector})
 add_library(icudata data.c)
+target_compile_options(icudata PRIVATE -include uchar.h)
 install(TARGETS icuuc icui18n icudata)
 install(DIRECTORY source/common/unicode source/i18n/unicode TYPE INCLUDE)
 install(CODE [[file(READ "${CMAKE_INSTALL_PREFIX}/include/unicode/uconfig.h" text)
