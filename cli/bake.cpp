@@ -2,11 +2,11 @@
 #include "platform.h"
 #include "save.h"
 #include "spool.h"
-
 #include "trailbake/bake/ours.h"
 #include "trailbake/batch/depfile.h"
 #include "trailbake/batch/ownership.h"
 #include "trailbake/batch/schema.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 
@@ -33,7 +33,8 @@ struct BakeFlags {
 };
 
 void write_items(Batch& batch) {
-    tbb::parallel_for_each(batch.items, [](BatchItem& item) {
+    in_parallel(batch.items.size(), [&](std::size_t index) {
+        BatchItem& item = batch.items[index];
         try {
             if (item.state == State::baked) {
                 save_file(item.path, item.bytes());

@@ -1,7 +1,6 @@
 #include "bake_report.h"
 
 #include "platform.h"
-
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/json.h"
@@ -22,8 +21,9 @@ const char* state_name(const BatchItem& item, bool check) {
 } // namespace
 
 std::string json_report(const Batch& batch, bool check) {
-    Json report{
-        {"outputs", Json::array()}, {"failures", all_failures(batch)}, {"stale", Json::array()}};
+    Json report{{"outputs", Json::array()},
+                {"failures", all_failures(batch)},
+                {"stale", mapped(batch.stale, to_text)}};
     for (const BatchItem& item : batch.items) {
         report["outputs"].push_back({{"path", to_text(item.path)},
                                      {"state", state_name(item, check)},
@@ -31,9 +31,6 @@ std::string json_report(const Batch& batch, bool check) {
                                      {"bytes", item.record.bytes},
                                      {"counts", item.record.counts},
                                      {"summary", item.record.summary}});
-    }
-    for (const Path& path : batch.stale) {
-        report["stale"].push_back(to_text(path));
     }
     return format_json(report);
 }
@@ -73,11 +70,11 @@ Status tell_user(const Batch& batch, const ReportFlags& flags) {
             say(line);
         }
     };
-    std::for_each(batch.notes.begin(), batch.notes.end(), note);
+    std::ranges::for_each(batch.notes, note);
     std::array<std::size_t, 4> counts{};
     for (const BatchItem& item : batch.items) {
         ++counts[static_cast<std::size_t>(item.state)];
-        std::for_each(item.notes.begin(), item.notes.end(), note);
+        std::ranges::for_each(item.notes, note);
         if (item.state == BatchItem::State::baked && flags.check) {
             say(to_text(item.path) + ": " + state_name(item, true));
         } else if (item.state == BatchItem::State::baked) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "command.h"
-
 #include "trailbake/batch/batch.h"
 
 namespace trailbake::cli {

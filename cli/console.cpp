@@ -1,5 +1,4 @@
 #include "command.h"
-
 #include "trailbake/core/fail.h"
 
 #include <cstdio>

@@ -1,10 +1,9 @@
+#include "trailbake/review/diff.h"
 #include "command.h"
 #include "save.h"
-
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/ours.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/review/diff.h"
 
 #include <CLI/CLI.hpp>
 
@@ -57,7 +56,7 @@ Status diff(const DiffFlags& flags) {
     DiffOptions options{.notes = flags.notes};
     if (flags.tolerance) {
         options.tolerance = within("--tolerance", [&] {
-            return value::length({0, limits::metres}).read(*flags.tolerance);
+            return value::length({0, limits::metres})(*flags.tolerance);
         });
     }
     if (flags.report && extension_of(to_path(*flags.report)) != ".md") {

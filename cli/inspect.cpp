@@ -1,11 +1,11 @@
 #include "command.h"
-
 #include "trailbake/bake/draft.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/import.h"
 #include "trailbake/import/parts.h"
+#include "trailbake/write/samples.h"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -39,25 +39,16 @@ std::map<int, Box> mesh_boxes(const Scene& scene) {
 }
 
 Json clip_json(const Clip& clip) {
-    Json events = Json::array();
-    for (const Event& event : clip.events) {
-        events.push_back({{"name", event.name}, {"time", event.time}});
-        if (event.end) {
-            events.back()["end"] = *event.end;
-        }
-    }
     return {{"name", clip.name},
             {"duration", clip.duration},
             {"frame_rate", clip.frame_rate},
             {"start", clip.start},
             {"start_frame", clip.start * clip.frame_rate},
             {"loop", clip.marked_as_loop},
-            {"events", events}};
+            {"events", events_json(clip)}};
 }
 
 std::string inspect_json(const Scene& scene, const std::map<int, Box>& boxes) {
-    Json clips = Json::array();
-    std::ranges::transform(scene.clips, std::back_inserter(clips), clip_json);
     Json nodes = Json::array();
     const std::vector<Affine> rest = rest_pose(scene.rig);
     for (const Node& node : scene.rig.nodes) {
@@ -69,8 +60,8 @@ std::string inspect_json(const Scene& scene, const std::map<int, Box>& boxes) {
               node.parent == no_node ? Json() : Json(scene.rig.nodes[node.parent].number)},
              {"mesh", node.has_mesh},
              {"position", to_json(Vec3(rest[nodes.size()].translation()))}});
-        if (scene.mesh_names.contains(node.number)) {
-            nodes.back()["mesh_name"] = scene.mesh_names.at(node.number);
+        if (!node.mesh_name.empty()) {
+            nodes.back()["mesh_name"] = node.mesh_name;
         }
         if (box != boxes.end()) {
             nodes.back()["size"] = to_json(Vec3(box->second.sizes()));
@@ -79,7 +70,7 @@ std::string inspect_json(const Scene& scene, const std::map<int, Box>& boxes) {
     return format_json({{"format", scene.format},
                         {"metres_per_unit", scene.metres_per_unit},
                         {"up_axis", scene.up_axis},
-                        {"clips", clips},
+                        {"clips", mapped(scene.clips, clip_json)},
                         {"nodes", nodes}});
 }
 
@@ -104,8 +95,8 @@ std::string mesh_text(const Scene& scene, const std::map<int, Box>& boxes, int i
         return "";
     }
     std::string text = "  (mesh)";
-    if (scene.mesh_names.contains(node.number)) {
-        text += fmt::format("  '{}'", scene.mesh_names.at(node.number));
+    if (!node.mesh_name.empty()) {
+        text += fmt::format("  '{}'", node.mesh_name);
     }
     if (boxes.contains(index)) {
         const Vec3 size = boxes.at(index).sizes();

@@ -1,6 +1,5 @@
 #include "command.h"
 #include "platform.h"
-
 #include "trailbake/bake/kinds.h"
 #include "trailbake/core/fail.h"
 
@@ -41,8 +40,7 @@ Status run(const std::vector<std::string>& words) {
     for (const KindRow& kind : all_kinds()) {
         commands.push_back(add_request(app, kind.kind));
     }
-    commands.insert(commands.end(),
-                    {add_bake(app), add_diff(app), add_preview(app), add_sprites(app)});
+    append(commands, {add_bake(app), add_diff(app), add_preview(app), add_sprites(app)});
     refuse_empty_values(words);
     try {
         app.parse(std::vector(words.rbegin(), words.rend())); // It takes them from the back.

@@ -1,6 +1,6 @@
+#include "trailbake/review/preview.h"
 #include "command.h"
 #include "save.h"
-
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/metadata.h"
 #include "trailbake/bake/options/values.h"
@@ -12,7 +12,6 @@
 #include "trailbake/review/baked_clips.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/moments.h"
-#include "trailbake/review/preview.h"
 #include "trailbake/review/reveal.h"
 #include "trailbake/review/sprites.h"
 #include "trailbake/review/stage.h"
@@ -47,11 +46,9 @@ std::vector<double> read_preview_times(std::string_view text, const PlayedFile& 
                                        const PreviewOptions& options) {
     const std::vector<std::size_t> shown = clips_to_show(file, options);
     const Clip clip = shown.empty() ? Clip() : file.scene.clips[shown.front()];
-    std::vector<double> times;
-    for (const std::string_view word : split(text, ',')) {
-        times.push_back(in_seconds(value::time({0, limits::seconds}).read(word), clip));
-    }
-    return times;
+    return mapped(split(text, ','), [&](std::string_view word) {
+        return in_seconds(value::time({0, limits::seconds})(word), clip);
+    });
 }
 
 std::array<int, 2> read_picture_size(const std::string& text, double least = 1) {
@@ -61,33 +58,29 @@ std::array<int, 2> read_picture_size(const std::string& text, double least = 1) 
         fail("'{}' is not a width and a height. Give pixels, such as 1600x900", text);
     }
     const Reader<int> side = value::count({least, limits::image_side});
-    return {side.read(sides[0]), side.read(sides[1])};
+    return {side(sides[0]), side(sides[1])};
+}
+
+/// What `read` makes of a flag's word, if it was given.
+template <class Read>
+auto read_flag(const char* flag, const std::optional<std::string>& word, const Read& read) {
+    return word ? std::optional(within(flag, [&] { return read(*word); })) : std::nullopt;
 }
 
 PreviewOptions read_preview_options(const PreviewFlags& flags, const PlayedFile& file) {
     PreviewOptions options{flags.clips};
-    if (flags.times) {
-        options.times =
-            within("--at", [&] { return read_preview_times(*flags.times, file, options); });
-    }
-    if (flags.size) {
-        options.size = within("--size", [&] { return read_picture_size(*flags.size); });
-    }
-    if (flags.view) {
-        options.view = within("--view", [&] { return value::direction().read(*flags.view); });
-    }
-    if (flags.background) {
-        options.background =
-            within("--background", [&] { return value::color().read(*flags.background); });
-    }
+    const auto read_times = [&](const std::string& text) {
+        return read_preview_times(text, file, options);
+    };
+    options.times = read_flag("--at", flags.times, read_times).value_or(options.times);
+    options.size =
+        read_flag("--size", flags.size, [](const auto& text) { return read_picture_size(text); });
+    options.view = read_flag("--view", flags.view, value::direction());
+    options.background = read_flag("--background", flags.background, value::color());
     if (options.background && options.background->w() < 1) {
         fail("--background: a preview is opaque. Leave out the alpha");
     }
-    if (flags.speed) {
-        options.speed = within("--speed", [&] {
-            return value::number({0.01, 100}).read(*flags.speed);
-        });
-    }
+    options.speed = read_flag("--speed", flags.speed, value::number({0.01, 100}));
     options.wireframe = flags.wireframe;
     return options;
 }
@@ -107,8 +100,11 @@ Bytes draw_preview(PlayedFile file, const PreviewFlags& flags, const std::string
     std::vector<std::string> hidden;
     std::vector<Primitive> shown;
     for (std::size_t index = 0; index < is_hidden.size(); ++index) {
-        is_hidden[index] ? hidden.push_back(file.parts[index].name)
-                         : shown.push_back(file.parts[index]);
+        if (is_hidden[index]) {
+            hidden.push_back(file.parts[index].name);
+        } else {
+            shown.push_back(file.parts[index]);
+        }
     }
     if (shown.empty() && !hidden.empty()) {
         fail("--hide leaves nothing to show. Hide less");
@@ -152,10 +148,9 @@ Status preview(const PreviewFlags& flags) {
         fail("--output: '{}' is not a format of preview. End it with .gif, .png or .html",
              flags.output);
     }
-    PlayedFile file;
     Context context;
-    in_context(context,
-               [&] { file = stage_file(load_played_file(input), given_settings(flags.stage)); });
+    PlayedFile file = in_context(
+        context, [&] { return stage_file(load_played_file(input), given_settings(flags.stage)); });
     if (!flags.sweep) {
         const std::vector<std::string>& weapon = flags.stage.at("weapon");
         file = with_reveals(std::move(file),
@@ -189,14 +184,14 @@ Status sprites(const SpriteFlags& flags) {
     if (extension_of(output) != ".png") {
         fail("--output: '{}' must end with .png", flags.preview.output);
     }
-    PlayedFile file;
     Context context;
-    in_context(context, [&] { file = load_played_file(to_path(flags.preview.input)); });
+    PlayedFile file =
+        in_context(context, [&] { return load_played_file(to_path(flags.preview.input)); });
     const SpriteOptions options{read_preview_options(flags.preview, file),
                                 within("--cell", [&] { return read_picture_size(flags.cell, 8); }),
                                 within("--fps",
                                        [&] {
-                                           return value::number({1, 240}).read(flags.fps);
+                                           return value::number({1, 240})(flags.fps);
                                        }),
                                 flags.pixel_art};
     const auto is_our_sheet = [](const Bytes& bytes) {

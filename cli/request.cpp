@@ -2,7 +2,6 @@
 
 #include "bake_report.h"
 #include "save.h"
-
 #include "trailbake/bake/draft.h"
 #include "trailbake/bake/ours.h"
 #include "trailbake/bake/plan.h"
@@ -10,7 +9,6 @@
 #include "trailbake/core/fail.h"
 
 #include <CLI/CLI.hpp>
-#include <tbb/parallel_for.h>
 
 #include <set>
 
@@ -112,7 +110,7 @@ BatchItem bake_and_save(std::span<const Task> tasks, const Scene& scene, const C
         if (output.path.empty()) {
             print_data(output.bytes);
         } else if (!output.bytes.empty()) {
-            std::ranges::copy(shared.files, std::back_inserter(output.files_read));
+            append(output.files_read, shared.files);
             refuse_to_replace(output.path, output.files_read);
             refuse_untyped(task.shared->job, output);
             save_file(output.path, output.bytes);
@@ -137,18 +135,13 @@ void run_job(Batch& batch, const std::vector<Job>& jobs) {
         tasks = plan_outputs(jobs, *scene);
     });
     std::ranges::for_each(shared.notes, say);
-    batch.items.resize(tasks.size());
-    tbb::parallel_for(std::size_t{0}, tasks.size(), [&](std::size_t index) {
-        batch.items[index] = bake_and_save(tasks[index], *scene, shared);
-    });
-    std::set<std::string> said;
+    batch.items = mapped_in_parallel(
+        tasks, [&](const std::vector<Task>& own) { return bake_and_save(own, *scene, shared); });
+    std::vector<std::string> notes;
     for (const BatchItem& item : batch.items) {
-        for (const std::string& line : item.notes) {
-            if (said.insert(line).second) {
-                say(line);
-            }
-        }
+        append(notes, item.notes);
     }
+    std::ranges::for_each(distinct(notes), say);
     if (std::ranges::count(batch.items, BatchItem::State::empty, &BatchItem::state) ==
         std::ssize(tasks)) {
         fail("no clip gets a trail, so nothing was written. Follow the notes above, or give a "
@@ -176,10 +169,8 @@ Command add_request(CLI::App& app, Kind kind) {
     const KindRow& row = kind_row(kind);
     CLI::App* command = app.add_subcommand(row.name, row.summary);
     command->footer(row.examples)->allow_extras();
-    std::vector<CLI::Option*> declared;
-    for (const Option& option : row.options) {
-        declared.push_back(declare(*command, option));
-    }
+    const auto declared =
+        mapped(row.options, [&](const Option& option) { return declare(*command, option); });
     command->set_help_flag("--help", "Print all the options");
     command->add_flag_callback(
         "-h", [command, &row, declared] { ask_for_short_help(*command, row, declared); },

@@ -1,7 +1,6 @@
 #include "save.h"
 
 #include "platform.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"

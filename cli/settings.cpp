@@ -23,7 +23,7 @@ std::vector<std::string> with_globs_expanded(const std::vector<std::string>& wor
         if (found.empty()) {
             fail("no file matches '{}'. Check the path", word);
         }
-        std::ranges::transform(found, std::back_inserter(files), to_text);
+        append(files, mapped(found, to_text));
     }
     return files;
 }

@@ -1,7 +1,6 @@
 #include "spool.h"
 
 #include "platform.h"
-
 #include "trailbake/core/fail.h"
 
 namespace trailbake::cli {

@@ -6,7 +6,7 @@ install(TARGETS trailbake EXPORT library_targets)
 install(EXPORT program_targets NAMESPACE trailbake:: DESTINATION "${package_folder}")
 install(EXPORT library_targets NAMESPACE trailbake:: DESTINATION "${package_folder}")
 # The public headers: bake/pipeline.h, and all that it includes.
-foreach(header anim/options bake/job bake/pipeline core/error core/files core/given_time core/keyed
+foreach(header anim/options bake/job bake/pipeline core/error core/files core/given_time core/keyed core/lists
                core/math curve/options import/options mesh/options playback/options rope/options
                trail/options)
   cmake_path(GET header PARENT_PATH module)

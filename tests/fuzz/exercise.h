@@ -26,7 +26,7 @@ inline int exercise_import(std::string_view bytes) {
         attempt([&] { scene = read_scene(Bytes(bytes), name); });
     }
     attempt([&] { read_svg_line(std::string(bytes), "", 0.25); });
-    attempt([&] { read_obj_line(bytes, ""); });
+    attempt([&] { read_obj_line(std::string(bytes), ""); });
     refusals -= 5; // Content fits one format at most.
 
     // A few of each keep a run short, and the last nodes have the most ancestors.

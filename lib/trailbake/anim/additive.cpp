@@ -1,5 +1,4 @@
 #include "trailbake/anim/mixing.h"
-
 #include "trailbake/anim/motion.h"
 
 #include <memory>
@@ -16,29 +15,23 @@ Clip difference_clip(const Clip& clip, const Clip& reference) {
         if (!track || !start || track->corners.empty()) {
             return std::nullopt;
         }
-        track->at = [at = std::move(track->at), first = start->at(0)](double time) {
-            const Transform pose = at(time);
+        return with_poses(std::move(*track), [first = start->at(0)](const Transform& pose, double) {
             return Transform{pose.translation - first.translation,
                              first.rotation.conjugate() * pose.rotation,
                              Vec3::Ones() + pose.scale - first.scale};
-        };
-        return track;
+        });
     };
     return difference;
 }
 
 Track added_track(Track base, const Track& change) {
-    base.corners.insert(base.corners.end(), change.corners.begin(), change.corners.end());
-    base.steps.insert(base.steps.end(), change.steps.begin(), change.steps.end());
-    sort_times(base.corners);
-    sort_times(base.steps);
-    base.at = [under = std::move(base.at), over = change.at](double time) {
-        const Transform pose = under(time);
+    merge_times(base.corners, change.corners);
+    merge_times(base.steps, change.steps);
+    return with_poses(std::move(base), [over = change.at](const Transform& pose, double time) {
         const Transform added = over(time);
         return Transform{pose.translation + added.translation, pose.rotation * added.rotation,
                          pose.scale + added.scale - Vec3::Ones()};
-    };
-    return base;
+    });
 }
 
 } // namespace
@@ -55,7 +48,7 @@ Clip add_layer(const Rig& rig, const Clip& base, const Layer& layer, const Clip&
              .duration = duration,
              .frame_rate = base.duration > 0 ? base.frame_rate : layer.clip.frame_rate,
              .events = retime_events(base.events, steady_clock(0), played)};
-    sum.events.insert(sum.events.end(), changes.events.begin(), changes.events.end());
+    append(sum.events, changes.events);
     sort_by_time(sum.events);
     sum.track = [rig = std::make_shared<const Rig>(rig), base, changes, played](int node) {
         std::optional<Track> track = base.track(node);

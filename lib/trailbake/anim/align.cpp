@@ -1,5 +1,4 @@
 #include "trailbake/anim/mixing.h"
-
 #include "trailbake/anim/motion.h"
 #include "trailbake/core/fail.h"
 
@@ -23,12 +22,8 @@ std::vector<Vec3> swing_of(const Rig& rig, const Clip& clip, int bone) {
         places[index] = motion.at(time).front().translation();
         mean += places[index] / double{cycle_samples};
     }
-    double reach = 0;
-    for (Vec3& place : places) {
-        place -= mean;
-        reach = std::max(reach, place.norm());
-    }
-    if (reach < least_swing) {
+    places = mapped(places, [&](const Vec3& place) -> Vec3 { return place - mean; });
+    if (largest_of(places, &Vec3::norm) < least_swing) {
         fail("'{}' does not swing in '{}'. Name a bone that does, such as a foot",
              rig.nodes[bone].name, clip.name);
     }
@@ -37,8 +32,7 @@ std::vector<Vec3> swing_of(const Rig& rig, const Clip& clip, int bone) {
 
 /// Where a cyclic series is greatest, in cycles: the top of a parabola through three samples.
 double peak_of(const std::vector<double>& series) {
-    const auto best =
-        static_cast<std::size_t>(std::max_element(series.begin(), series.end()) - series.begin());
+    const auto best = static_cast<std::size_t>(std::ranges::max_element(series) - series.begin());
     const double before = series[(best + cycle_samples - 1) % cycle_samples];
     const double after = series[(best + 1) % cycle_samples];
     const double bend = 2 * series[best] - before - after;
@@ -63,20 +57,16 @@ std::optional<double> foot_strike(const std::vector<Vec3>& swing) {
     // Of the area that the path encloses, against the square of its reach.
     constexpr double least_lift = 0.05;
     Vec3 forward = Vec3::Zero();
-    double reach = 0;
+    const double reach = largest_of(swing, &Vec3::norm);
     for (std::size_t index = 0; index < cycle_samples; ++index) {
         const Vec3& from = swing[index];
         const Vec3& to = swing[(index + 1) % cycle_samples];
         forward += (to - from) * mix(from.y(), to.y(), 0.5);
-        reach = std::max(reach, from.norm());
     }
     if (forward.norm() < least_lift * reach * reach) {
         return std::nullopt;
     }
-    std::vector<double> ahead(cycle_samples);
-    std::transform(swing.begin(), swing.end(), ahead.begin(),
-                   [&](const Vec3& place) { return place.dot(forward); });
-    return peak_of(ahead);
+    return peak_of(mapped(swing, [&](const Vec3& place) { return place.dot(forward); }));
 }
 
 } // namespace

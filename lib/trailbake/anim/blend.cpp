@@ -1,5 +1,4 @@
 #include "trailbake/anim/mixing.h"
-
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
@@ -55,8 +54,7 @@ Weights blend_weights(const Rig& rig, const Clip& first, const Clip& second, con
     curve.easing = blend.ease.value_or(curve.easing);
     Weights weights = curve_weights(curve);
     if (blend.speed && blend.sync == Sync::phase && first.duration * second.duration > 0) {
-        // In step, a cycle mixes strides and periods, and the slower clip's speed counts for
-        // longer.
+        // A cycle in step mixes strides and periods, so the slower clip's speed counts for longer.
         weights.at = [at = weights.at, ratio = first.duration / second.duration](double time) {
             const Shares shares = at(time);
             const double share = shares[1] * ratio / (shares[1] * ratio + shares[0]);
@@ -110,7 +108,7 @@ double sync_by_phase(Layers& layers, double offset, const Edits& options) {
     // A pose has no pace of its own, and takes the other clip's.
     std::vector<double> periods{layers.layers[0].clip.duration, layers.layers[1].clip.duration};
     const double longest = std::max(periods[0], periods[1]);
-    std::replace(periods.begin(), periods.end(), 0.0, longest);
+    std::ranges::replace(periods, 0.0, longest);
 
     const double settled = std::min(least_length(layers, options), limits::seconds);
     const Clock phase =

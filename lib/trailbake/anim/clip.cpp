@@ -55,7 +55,7 @@ bool holds_still(const Channel& channel) {
 }
 
 void add_key_times(Track& track, const Channel& channel) {
-    track.corners.insert(track.corners.end(), channel.times.begin(), channel.times.end());
+    append(track.corners, channel.times);
     for (std::size_t key = 1; key < channel.times.size(); ++key) {
         const bool sudden = channel.interpolation == Interpolation::step ||
                             channel.times[key] - channel.times[key - 1] < step_margin;
@@ -87,6 +87,14 @@ Clip rest_clip(std::string name) {
 
 Track still_track(const Transform& transform) {
     return {[transform](double) { return transform; }};
+}
+
+Clip with_tracks(Clip clip, std::function<Track(Track, int)> edit) {
+    clip.track = [source = std::move(clip.track), change = std::move(edit)](int node) {
+        std::optional<Track> track = source(node);
+        return track ? std::optional(change(std::move(*track), node)) : std::nullopt;
+    };
+    return clip;
 }
 
 bool same_pose(const Transform& left, const Transform& right) {
@@ -146,8 +154,7 @@ Track sampled_track(const std::vector<double>& times, double start,
 }
 
 void sort_by_time(std::vector<Event>& events) {
-    std::stable_sort(events.begin(), events.end(),
-                     [](const Event& left, const Event& right) { return left.time < right.time; });
+    std::ranges::stable_sort(events, {}, &Event::time);
 }
 
 void make_names_unique(std::vector<Clip>& clips) {

@@ -52,16 +52,29 @@ struct Clip {
     std::vector<Event> events;       ///< Sorted by time. They follow every edit.
 };
 
-/// No file holds the clip's motion any more.
-inline void mark_as_edited(Clip& clip) {
+/// The clip, marked as one whose motion no file holds any more.
+inline Clip as_edited(Clip clip) {
     clip.animation.reset();
     clip.borrowed = false;
+    return clip;
 }
 
 /// A pose in which every node is at rest.
 Clip rest_clip(std::string name = "");
 
 Track still_track(const Transform& transform);
+
+/// The track with `edit(pose, time)` in place of each pose.
+template <class Edit>
+Track with_poses(Track track, Edit edit) {
+    track.at = [at = std::move(track.at), edit](double time) -> Transform {
+        return edit(at(time), time);
+    };
+    return track;
+}
+
+/// The clip with `edit(track, node)` in place of each track that it has.
+Clip with_tracks(Clip clip, std::function<Track(Track, int node)> edit);
 
 /// Whether two poses differ by no more than keys stored as floats do.
 bool same_pose(const Transform& left, const Transform& right);

@@ -34,23 +34,22 @@ Clip with_inbetweens(const Clip& clip, const std::vector<Span>& holds) {
     if (holds.empty()) {
         return clip;
     }
-    Clip smooth = clip;
-    smooth.track = [clip, holds](int node) {
-        std::optional<Track> track = clip.track(node);
-        if (!track || track->steps.empty()) {
+    const double period = clip.loop ? clip.duration : 0;
+    return with_tracks(clip, [holds, period](Track track, int) {
+        if (track.steps.empty()) {
             return track;
         }
         const auto hold_at = [holds](double time) {
             const auto hold = std::ranges::lower_bound(holds, time - step_margin, {}, &Span::to);
             return hold != holds.end() && hold->from < time ? std::optional(*hold) : std::nullopt;
         };
-        std::erase_if(track->steps, hold_at);
-        std::erase_if(track->corners, hold_at);
+        std::erase_if(track.steps, hold_at);
+        std::erase_if(track.corners, hold_at);
         for (const Span& hold : holds) {
-            track->corners.insert(track->corners.end(), {hold.from, hold.to});
+            append(track.corners, {hold.from, hold.to});
         }
-        sort_times(track->corners);
-        track->at = [hold_at, at = track->at, period = clip.loop ? clip.duration : 0](double time) {
+        sort_times(track.corners);
+        track.at = [hold_at, at = track.at, period](double time) {
             const double cycle = period > 0 ? std::floor(time / period) * period : 0;
             const std::optional<Span> hold = hold_at(time - cycle);
             return hold ? mix(at(cycle + hold->from + step_margin),
@@ -59,8 +58,7 @@ Clip with_inbetweens(const Clip& clip, const std::vector<Span>& holds) {
                         : at(time);
         };
         return track;
-    };
-    return smooth;
+    });
 }
 
 } // namespace trailbake

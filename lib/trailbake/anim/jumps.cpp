@@ -22,12 +22,8 @@ bool step_moves(const BladeMotion& blade, double time) {
 
 void add_teleports(std::vector<Span>& jumps, const BladeMotion& blade) {
     const std::vector<double>& times = blade.motion.corners;
-    std::vector<Blade> poses;
+    const std::vector<Blade> poses = mapped(times, blade.at);
     std::vector<double> speeds; // Of the interval that starts at each key; 0 across a step.
-    poses.reserve(times.size());
-    for (const double time : times) {
-        poses.push_back(blade.at(time));
-    }
     for (std::size_t key = 0; key + 1 < times.size(); ++key) {
         const Span span{times[key], times[key + 1]};
         double speed = slower_end(poses[key], poses[key + 1]) / span.length();
@@ -113,9 +109,8 @@ std::vector<Span> find_jumps(const BladeMotion& blade, bool with_snaps) {
 std::vector<Span> with_false_starts(const BladeMotion& blade, std::vector<Span> jumps) {
     constexpr double jump_ratio = 8; // Over the next frame.
     const double frame = 1 / blade.motion.frame_rate;
-    std::vector<double> starts(jumps.size() + 1);
-    std::transform(jumps.begin(), jumps.end(), starts.begin(),
-                   [](const Span& jump) { return jump.to; });
+    std::vector<double> starts = mapped(jumps, &Span::to);
+    starts.push_back(0);
     for (const double start : starts) {
         const Blade second = blade.at(start + frame);
         if (distance(blade.at(start), second) >

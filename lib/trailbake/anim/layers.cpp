@@ -86,10 +86,9 @@ Track with_root_motion(Track track, const std::shared_ptr<const Layers>& layers,
     for (std::size_t knot = 1; knot < path->times.size(); ++knot) {
         path->moves.push_back(path->move_after(knot - 1, path->times[knot]));
     }
-    track.at = [at = std::move(track.at), path](double time) {
-        return carried(path->move_after(locate(path->times, time).index, time), at(time));
-    };
-    return track;
+    return with_poses(std::move(track), [path](const Transform& pose, double time) {
+        return carried(path->move_after(locate(path->times, time).index, time), pose);
+    });
 }
 
 /// The layer's track in output time, without its root motion.
@@ -123,9 +122,8 @@ std::optional<Track> mixed_track(const std::shared_ptr<const Layers>& layers, in
 /// Whether a layer has any weight within a span, or next to it.
 bool has_weight(const Weights& weights, std::size_t layer, Span span) {
     const auto weighs = [&](double time) { return has_weight_at(weights, layer, time); };
-    const std::span<const double> corners = times_within(weights.corners, span);
     return weighs(span.from) || weighs(span.to) ||
-           std::any_of(corners.begin(), corners.end(), weighs);
+           std::ranges::any_of(times_within(weights.corners, span), weighs);
 }
 
 /// The events of each layer that fall where it has any weight, in output time.
@@ -197,10 +195,7 @@ BlendReport report_layers(const Layers& layers) {
 BlendReport report_layers(const Layers& opening, const Layers& sequence) {
     Layers all{opening.layers, sequence.weights, sequence.duration};
     all.layers.insert(all.layers.end(), sequence.layers.begin() + 1, sequence.layers.end());
-    const std::span<const double> corners =
-        times_within(opening.weights.corners, {0, opening.duration});
-    all.weights.corners.insert(all.weights.corners.end(), corners.begin(), corners.end());
-    sort_times(all.weights.corners);
+    merge_times(all.weights.corners, times_within(opening.weights.corners, {0, opening.duration}));
     all.weights.at = [&](double time) {
         const Shares outer = sequence.weights.at(time);
         Shares shares = opening.weights.at(time);

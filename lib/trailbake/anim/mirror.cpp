@@ -1,5 +1,5 @@
 #include "trailbake/anim/edits.h"
-
+#include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
@@ -23,12 +23,6 @@ std::vector<std::string> opposite_names(const std::string& name) {
         }
     }
     return names;
-}
-
-/// Some exporters number every bone: "LeftArm_09" is the partner of "RightArm_033".
-std::string unnumbered(const std::string& name) {
-    const std::size_t last = name.find_last_not_of("0123456789");
-    return last != std::string::npos && name[last] == '_' ? name.substr(0, last) : name;
 }
 
 /// A node with all below it, at rest.
@@ -102,7 +96,7 @@ std::vector<int> partners_by_name(const Rig& rig) {
     for (int node = 0; node < count; ++node) {
         const std::string name = lower_case(rig.nodes[node].name);
         by_name.insert({{rig.nodes[node].parent, name}, node});
-        by_name.insert({{rig.nodes[node].parent, unnumbered(name) + '#'}, node});
+        by_name.insert({{rig.nodes[node].parent, without_counter(name) + '#'}, node});
     }
     std::vector<int> partners(rig.nodes.size(), no_node);
     for (int node = 0; node < count; ++node) {
@@ -113,8 +107,8 @@ std::vector<int> partners_by_name(const Rig& rig) {
         }
         const std::string name = lower_case(rig.nodes[node].name);
         std::vector<std::string> wanted = opposite_names(name);
-        const std::vector<std::string> loose = opposite_names(unnumbered(name) + '#');
-        wanted.insert(wanted.end(), loose.begin(), loose.end());
+        const std::vector<std::string> loose = opposite_names(without_counter(name) + '#');
+        append(wanted, loose);
         int partner = across == parent ? node : no_node;
         if (partner == no_node) {
             wanted.push_back(name);
@@ -232,10 +226,8 @@ std::optional<Track> reflected_track(const Clip& clip, const Reflection& reflect
         const Transform still = reflection(reflection.partner_rest);
         return same_pose(still, reflection.rest) ? track : still_track(still);
     }
-    track->at = [at = std::move(track->at), reflection](double time) {
-        return reflection(at(time));
-    };
-    return track;
+    return with_poses(std::move(*track),
+                      [reflection](const Transform& pose, double) { return reflection(pose); });
 }
 
 } // namespace
@@ -261,8 +253,7 @@ Clip mirror_clip(const Rig& rig, const Clip& clip) {
                                     flips[rig.nodes[node].parent + 1], flips[node + 1]};
         }
     }
-    Clip mirrored = clip;
-    mark_as_edited(mirrored);
+    Clip mirrored = as_edited(clip);
     mirrored.track = [clip, reflections](int node) {
         const auto found = reflections->find(node);
         return found == reflections->end() ? clip.track(node)

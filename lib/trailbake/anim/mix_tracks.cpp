@@ -18,7 +18,7 @@ constexpr double fresh_start = 1.5;
 constexpr double far_apart = -0.7071;
 
 /// From each time on, the quaternion whose side a track's rotation takes.
-struct Sides {
+struct Hemispheres {
     std::vector<double> times;
     std::vector<Quat> rotations;
 };
@@ -33,7 +33,7 @@ struct TrackMixer {
     std::vector<Track> tracks;
     Weights weights;
     RotationBlend rotation_blend = RotationBlend::nlerp;
-    std::vector<Sides> sides;        ///< One for each track.
+    std::vector<Hemispheres> sides;  ///< One for each track.
     std::vector<Crossing> crossings; ///< In order, and apart.
     double last_near = 0; ///< The latest knot with all rotations within 180 degrees of each other.
 };
@@ -42,10 +42,10 @@ std::vector<double> side_knots(const Track& mixed, double duration) {
     std::vector<double> knots = time_grid({0, duration}, side_rate);
     for (std::size_t index = 1; index < mixed.corners.size(); ++index) {
         const double corner = mixed.corners[index];
-        knots.insert(knots.end(), {mix(mixed.corners[index - 1], corner, 0.5), corner});
+        append(knots, {mix(mixed.corners[index - 1], corner, 0.5), corner});
     }
     for (const double step : mixed.steps) {
-        knots.insert(knots.end(), {std::max(step - step_margin, 0.0), step + step_margin});
+        append(knots, {std::max(step - step_margin, 0.0), step + step_margin});
     }
     // The last pose has a piece of its own, since a step may fall on it.
     knots.push_back(duration + step_margin);
@@ -53,7 +53,7 @@ std::vector<double> side_knots(const Track& mixed, double duration) {
     return knots;
 }
 
-bool starts_anew(const Track& track, const Sides& sides, double time, const Quat& rotation) {
+bool starts_anew(const Track& track, const Hemispheres& sides, double time, const Quat& rotation) {
     return !times_within(track.steps, {sides.times.back() - step_margin, time + step_margin})
                 .empty() &&
            sides.rotations.back().angularDistance(rotation) > fresh_start;
@@ -105,7 +105,7 @@ void follow_sides(TrackMixer& mixer, Span piece, double previous) {
             continue;
         }
         weighted.push_back(index);
-        Sides& sides = mixer.sides[index];
+        Hemispheres& sides = mixer.sides[index];
         Quat rotation = mixer.tracks[index].at(time).rotation;
         if (sides.times.empty() || sides.times.back() != previous ||
             starts_anew(mixer.tracks[index], sides, time, rotation)) {
@@ -133,7 +133,7 @@ Transform mixed_pose(const TrackMixer& mixer, double time, const std::vector<boo
     double total = 0;
     for (std::size_t index = shares.first; index < shares.end(); ++index) {
         const double share = shares[index];
-        const Sides& sides = mixer.sides[index];
+        const Hemispheres& sides = mixer.sides[index];
         if (share == 0) {
             continue;
         }
@@ -166,9 +166,8 @@ Transform mixed_pose(const TrackMixer& mixer, double time, const std::vector<boo
 
 Transform pose_at(const TrackMixer& mixer, double time) {
     Transform pose = mixed_pose(mixer, time, {});
-    const auto crossing =
-        std::partition_point(mixer.crossings.begin(), mixer.crossings.end(),
-                             [&](const Crossing& passed) { return passed.span.to <= time; });
+    const auto crossing = std::ranges::upper_bound(
+        mixer.crossings, time, {}, [](const Crossing& each) { return each.span.to; });
     if (crossing != mixer.crossings.end() && crossing->span.from < time) {
         pose.rotation =
             slerp_as_given(pose.rotation, mixed_pose(mixer, time, crossing->flipped).rotation,
@@ -192,7 +191,7 @@ void add_weighted_times(std::vector<double>& all, const std::vector<double>& tim
 Track mix_tracks(std::vector<Track> tracks, const Weights& weights, double duration,
                  RotationBlend rotation_blend) {
     const Transform first = tracks.front().at(0);
-    if (std::all_of(tracks.begin(), tracks.end(), [&](const Track& track) {
+    if (std::ranges::all_of(tracks, [&](const Track& track) {
             return track.corners.empty() && same_pose(track.at(0), first);
         })) {
         return tracks.front();
@@ -217,7 +216,7 @@ Track mix_tracks(std::vector<Track> tracks, const Weights& weights, double durat
         follow_sides(*mixer, {knots[knot - 1], knots[knot]}, knots[knot > 1 ? knot - 2 : 0]);
     }
     for (const Crossing& crossing : mixer->crossings) {
-        mixed.corners.insert(mixed.corners.end(), {crossing.span.from, crossing.span.to});
+        append(mixed.corners, {crossing.span.from, crossing.span.to});
     }
     sort_times(mixed.corners);
     mixed.at = [mixer, duration](double time) {

@@ -17,12 +17,7 @@ struct Evaluator {
 };
 
 std::vector<Affine> evaluate(const Evaluator& evaluator, double time) {
-    std::vector<Transform> locals;
-    locals.reserve(evaluator.tracks.size());
-    for (const Track& track : evaluator.tracks) {
-        locals.push_back(track.at(time));
-    }
-    const std::vector<Affine> world = to_world_pose(evaluator.skeleton, locals);
+    const std::vector<Affine> world = pose_at(evaluator.skeleton, evaluator.tracks, time);
     std::vector<Affine> bones;
     bones.reserve(evaluator.bones.size());
     for (const std::size_t slot : evaluator.bones) {
@@ -53,6 +48,16 @@ Track track_or_rest(const Rig& rig, const Clip& clip, int node) {
     return track ? std::move(*track) : still_track(rest_of(rig, node));
 }
 
+std::vector<Track> tracks_of(const Rig& rig, const Clip& clip, const Skeleton& skeleton) {
+    return mapped(skeleton.nodes, [&](int node) { return track_or_rest(rig, clip, node); });
+}
+
+std::vector<Affine> pose_at(const Skeleton& skeleton, const std::vector<Track>& tracks,
+                            double time) {
+    return to_world_pose(skeleton,
+                         mapped(tracks, [&](const Track& track) { return track.at(time); }));
+}
+
 void check_clip_length(const Clip& clip) {
     if (!(clip.duration <= limits::seconds)) {
         fail("{:g} s is past the limit of {:g} s for one clip. Use --range", clip.duration,
@@ -64,9 +69,7 @@ Motion make_motion(const Rig& rig, const Clip& clip, const std::vector<int>& bon
     std::vector<int> wanted = bones;
     wanted.push_back(space);
     auto evaluator = std::make_shared<Evaluator>(Evaluator{make_skeleton(rig, wanted)});
-    for (const int bone : bones) {
-        evaluator->bones.push_back(slot_of(evaluator->skeleton, bone));
-    }
+    evaluator->bones = mapped(bones, [&](int bone) { return slot_of(evaluator->skeleton, bone); });
     if (space != no_node) {
         evaluator->space = slot_of(evaluator->skeleton, space);
         evaluator->space_scale = rest_scale(rig, space);
@@ -74,12 +77,10 @@ Motion make_motion(const Rig& rig, const Clip& clip, const std::vector<int>& bon
 
     Motion motion{clip.duration, clip.frame_rate, clip.loop, {0, clip.duration}};
     const Span whole{0, clip.duration};
-    for (const int node : evaluator->skeleton.nodes) {
-        const Track& track = evaluator->tracks.emplace_back(track_or_rest(rig, clip, node));
-        const std::span<const double> corners = times_within(track.corners, whole);
-        const std::span<const double> steps = times_within(track.steps, whole);
-        motion.corners.insert(motion.corners.end(), corners.begin(), corners.end());
-        motion.steps.insert(motion.steps.end(), steps.begin(), steps.end());
+    evaluator->tracks = tracks_of(rig, clip, evaluator->skeleton);
+    for (const Track& track : evaluator->tracks) {
+        append(motion.corners, times_within(track.corners, whole));
+        append(motion.steps, times_within(track.steps, whole));
     }
     sort_times(motion.corners);
     sort_times(motion.steps);

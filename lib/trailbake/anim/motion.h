@@ -34,4 +34,9 @@ Transform rest_of(const Rig& rig, int node);
 /// The track of a node, at rest if the clip does not key it.
 Track track_or_rest(const Rig& rig, const Clip& clip, int node);
 
+/// The same for each node of a skeleton, and the world matrices that those tracks give.
+std::vector<Track> tracks_of(const Rig& rig, const Clip& clip, const Skeleton& skeleton);
+std::vector<Affine> pose_at(const Skeleton& skeleton, const std::vector<Track>& tracks,
+                            double time);
+
 } // namespace trailbake

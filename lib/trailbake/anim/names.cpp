@@ -10,18 +10,13 @@ using NameRule = std::function<bool(int index)>;
 
 /// The indices that the first rule with any match accepts.
 std::vector<int> first_matches(std::size_t count, std::initializer_list<NameRule> rules) {
-    std::vector<int> matches;
     for (const NameRule& rule : rules) {
-        for (int index = 0; index < static_cast<int>(count); ++index) {
-            if (rule(index)) {
-                matches.push_back(index);
-            }
-        }
-        if (!matches.empty()) {
-            break;
+        if (auto matches = filtered(tabulate(static_cast<int>(count), std::identity()), rule);
+            !matches.empty()) {
+            return matches;
         }
     }
-    return matches;
+    return {};
 }
 
 bool path_ends_with(const Rig& rig, int node, std::string_view path) {
@@ -61,12 +56,18 @@ std::string_view without_namespace(std::string_view name) {
     return name.substr(name.find_last_of(":|") + 1);
 }
 
+std::string without_counter(const std::string& name) {
+    const std::size_t mark = name.find_last_not_of("0123456789");
+    return mark != name.npos && mark + 1 < name.size() && name[mark] == '_' ? name.substr(0, mark)
+                                                                            : name;
+}
+
 std::string node_path(const Rig& rig, int node) {
     std::vector<std::string> names;
     for (; node != no_node; node = rig.nodes[node].parent) {
         names.push_back(rig.nodes[node].name);
     }
-    std::reverse(names.begin(), names.end());
+    std::ranges::reverse(names);
     return join(names, "/");
 }
 
@@ -81,31 +82,38 @@ std::string node_address(const Rig& rig, int node) {
     return fmt::format("#{}", rig.nodes[node].number);
 }
 
+std::string list_nodes(const Rig& rig, const std::vector<int>& nodes) {
+    constexpr std::size_t most_listed = 8;
+    const auto quoted = [&](int node) { return fmt::format("'{}'", node_address(rig, node)); };
+    return join(mapped(std::span(nodes).first(std::min(nodes.size(), most_listed)), quoted)) +
+           (nodes.size() > most_listed ? " and more" : "");
+}
+
 int find_node(const Rig& rig, std::string_view name) {
     const std::vector<int> matches = matching_nodes(rig, name);
     if (matches.size() == 1) {
         return matches.front();
     }
-    std::vector<std::string> names;
     if (matches.empty()) {
-        for (const Node& node : rig.nodes) {
-            names.push_back(node.name.empty() ? fmt::format("#{}", node.number) : node.name);
-        }
+        const auto names = mapped(rig.nodes, [](const Node& node) {
+            return node.name.empty() ? fmt::format("#{}", node.number) : node.name;
+        });
         fail("there is no bone '{}'. The nearest names are {}; 'trailbake inspect' lists all", name,
              nearest_names(name, names));
     }
-    constexpr std::size_t most_listed = 8;
-    for (std::size_t index = 0; index < std::min(matches.size(), most_listed); ++index) {
-        names.push_back(fmt::format("'{}'", node_address(rig, matches[index])));
-    }
     fail("{} nodes match '{}'. Name one by its path or number: {}", matches.size(), name,
-         join(names));
+         list_nodes(rig, matches));
 }
 
 bool selects_clip(std::string_view pattern, const Clip& clip) {
     const auto selected = [&](std::string_view name) { return matches_glob(pattern, name); };
     return selected(clip.name) || selected(without_namespace(clip.name)) ||
-           std::any_of(clip.aliases.begin(), clip.aliases.end(), selected);
+           std::ranges::any_of(clip.aliases, selected);
+}
+
+bool selects_any(std::string_view pattern, const std::vector<Clip>& clips) {
+    return std::ranges::any_of(clips,
+                               [&](const Clip& clip) { return selects_clip(pattern, clip); });
 }
 
 const Clip& find_clip(const std::vector<Clip>& clips, std::string_view name) {
@@ -121,11 +129,7 @@ const Clip& find_clip(const std::vector<Clip>& clips, std::string_view name) {
              nearest_names(name, names_of(clips)));
     }
     if (matches.size() > 1) {
-        std::vector<std::string> names;
-        names.reserve(matches.size());
-        for (const int index : matches) {
-            names.push_back(clips[index].name);
-        }
+        const auto names = mapped(matches, [&](int index) { return clips[index].name; });
         fail("{} clips match '{}'. Name one, such as {}", matches.size(), name,
              nearest_names(name, names));
     }
@@ -134,13 +138,9 @@ const Clip& find_clip(const std::vector<Clip>& clips, std::string_view name) {
 
 std::pair<std::string_view, std::string_view> split_clip_range(const std::vector<Clip>& clips,
                                                                std::string_view text) {
-    const auto names_clip = [&](std::string_view name) {
-        return std::any_of(clips.begin(), clips.end(),
-                           [&](const Clip& clip) { return selects_clip(name, clip); });
-    };
     // Names may have "@" in them, and so may times. The longest name that exists wins.
     std::size_t at = text.size();
-    while (at > 0 && at != text.npos && !names_clip(text.substr(0, at))) {
+    while (at > 0 && at != text.npos && !selects_any(text.substr(0, at), clips)) {
         at = text.rfind('@', at - 1);
     }
     at = at == 0 || at == text.npos ? text.find('@') : at;
@@ -153,9 +153,8 @@ std::pair<std::string_view, std::string_view> split_clip_range(const std::vector
 std::vector<const Clip*> select_clips(const std::vector<Clip>& clips,
                                       const std::vector<std::string>& patterns) {
     if (patterns.empty()) {
-        const auto borrowed = [](const Clip& clip) { return clip.borrowed; };
-        if (std::count_if(clips.begin(), clips.end(), borrowed) == 1) {
-            return {&*std::find_if(clips.begin(), clips.end(), borrowed)};
+        if (std::ranges::count_if(clips, &Clip::borrowed) == 1) {
+            return {&*std::ranges::find_if(clips, &Clip::borrowed)};
         }
         if (clips.size() > 1) {
             fail("there are {} clips. Choose with --clip, such as {}, or '*' for all", clips.size(),
@@ -165,8 +164,7 @@ std::vector<const Clip*> select_clips(const std::vector<Clip>& clips,
     }
     std::vector<const Clip*> selected;
     for (const std::string& pattern : patterns) {
-        const bool exact = std::any_of(clips.begin(), clips.end(),
-                                       [&](const Clip& clip) { return clip.name == pattern; });
+        const bool exact = contains(clips, pattern, &Clip::name);
         std::vector<const Clip*> matches;
         for (const Clip& clip : clips) {
             if (!exact && is_glob(pattern) && selects_clip(pattern, clip)) {
@@ -176,11 +174,8 @@ std::vector<const Clip*> select_clips(const std::vector<Clip>& clips,
         if (matches.empty()) {
             matches.push_back(&find_clip(clips, pattern));
         }
-        for (const Clip* clip : matches) {
-            if (std::find(selected.begin(), selected.end(), clip) == selected.end()) {
-                selected.push_back(clip);
-            }
-        }
+        append(selected,
+               filtered(matches, [&](const Clip* clip) { return !contains(selected, clip); }));
     }
     return selected;
 }

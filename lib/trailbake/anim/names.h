@@ -10,6 +10,9 @@ namespace trailbake {
 /// "mixamorig:Hips" and "Rig|Hips" are both "Hips".
 std::string_view without_namespace(std::string_view name);
 
+/// Some exporters number every bone: "LeftArm_09" is "LeftArm".
+std::string without_counter(const std::string& name);
+
 /// The names from the top node down, joined by "/".
 std::string node_path(const Rig& rig, int node);
 
@@ -19,6 +22,9 @@ int find_node(const Rig& rig, std::string_view name);
 
 /// The shortest text for which find_node gives `node`.
 std::string node_address(const Rig& rig, int node);
+
+/// The first few addresses, each in quotes: for error messages.
+std::string list_nodes(const Rig& rig, const std::vector<int>& nodes);
 
 /// Finds a clip by its exact name; else by "#index"; else by an alias or without its namespace.
 const Clip& find_clip(const std::vector<Clip>& clips, std::string_view name);
@@ -35,5 +41,6 @@ std::vector<const Clip*> select_clips(const std::vector<Clip>& clips,
 
 /// Whether a name or glob selects `clip`.
 bool selects_clip(std::string_view pattern, const Clip& clip);
+bool selects_any(std::string_view pattern, const std::vector<Clip>& clips);
 
 } // namespace trailbake

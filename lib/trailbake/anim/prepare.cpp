@@ -88,9 +88,8 @@ Layers lay_out_blend(const Rig& rig, const Clip& first, const Excerpt& chosen, E
 Layers lay_out_sequence(const Rig& rig, const Clip& first, const Excerpt& chosen,
                         const Edits& options) {
     std::vector<Excerpt> excerpts{chosen};
-    excerpts.insert(excerpts.end(), options.blend.then.begin(), options.blend.then.end());
+    append(excerpts, options.blend.then);
     std::vector<Clip> clips{first};
-    clips.reserve(excerpts.size());
     for (const Excerpt& next : options.blend.then) {
         clips.push_back(edited("--then", next, options));
     }

@@ -1,5 +1,4 @@
 #include "trailbake/anim/edits.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/time.h"
@@ -27,15 +26,11 @@ Track repeat_track(const Track& source, const Repetition& repetition, const Trav
     const Span once{0, repetition.period};
     const Span whole{0, repetition.period * repetition.cycles};
     const auto repeated = [&](const std::vector<double>& times, bool with_seams) {
-        const std::span<const double> inside = times_within(times, once);
-        std::vector<double> all = repeat_times(inside, once.to, whole);
+        std::vector<double> all = repeat_times(times_within(times, once), once.to, whole);
         if (with_seams) {
             // The ends are seams only in a loop.
             const double inset = repetition.loop ? 0 : once.to / 2;
-            const std::vector<double> seams =
-                repeat_times(std::vector{0.0}, once.to, {inset, whole.to - inset});
-            all.insert(all.end(), seams.begin(), seams.end());
-            sort_times(all);
+            merge_times(all, repeat_times(std::array{0.0}, once.to, {inset, whole.to - inset}));
         }
         return all;
     };
@@ -56,9 +51,8 @@ std::vector<Event> repeat_events(const std::vector<Event>& once, const Repetitio
     }
     std::vector<Event> events;
     for (int cycle = 0; !once.empty() && cycle < repetition.cycles; ++cycle) {
-        const std::vector<Event> more =
-            retime_events(once, steady_clock(cycle * repetition.period), {0, repetition.period});
-        events.insert(events.end(), more.begin(), more.end());
+        append(events, retime_events(once, steady_clock(cycle * repetition.period),
+                                     {0, repetition.period}));
     }
     return events;
 }
@@ -69,21 +63,15 @@ Clip repeat_clip(const Clip& clip, const Roots& roots, double cycles, bool loop)
     if (clip.duration == 0 || (cycles == 1 && !loop)) {
         return clip;
     }
-    Clip repeated = clip;
+    const Repetition repetition{clip.duration, cycles, loop};
+    Clip repeated =
+        with_tracks(cycles == 1 ? clip : as_edited(clip), [=](const Track& source, int node) {
+            const Travel travel = roots.contains(node) ? roots.at(node) : Travel{};
+            return source.corners.empty() ? source : repeat_track(source, repetition, travel);
+        });
     repeated.duration = clip.duration * cycles;
     repeated.loop = loop;
-    if (cycles != 1) {
-        mark_as_edited(repeated);
-    }
-    const Repetition repetition{clip.duration, cycles, loop};
     repeated.events = repeat_events(clip.events, repetition);
-    repeated.track = [clip, roots, repetition](int node) -> std::optional<Track> {
-        std::optional<Track> source = clip.track(node);
-        if (!source || source->corners.empty()) {
-            return source;
-        }
-        return repeat_track(*source, repetition, roots.contains(node) ? roots.at(node) : Travel{});
-    };
     return repeated;
 }
 

@@ -1,5 +1,4 @@
 #include "trailbake/anim/edits.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/time.h"
@@ -9,7 +8,6 @@ namespace {
 
 Channel cubic_rotations(const std::vector<double>& times, const Track& source) {
     std::vector<Quat> keys;
-    keys.reserve(times.size());
     for (const double time : times) {
         keys.push_back(
             on_side_of(keys.empty() ? Quat::Identity() : keys.back(), source.at(time).rotation));
@@ -20,7 +18,7 @@ Channel cubic_rotations(const std::vector<double>& times, const Track& source) {
         const std::size_t after = std::min(key + 1, times.size() - 1);
         const Vec4 slope =
             (keys[after].coeffs() - keys[before].coeffs()) / (times[after] - times[before]);
-        channel.values.insert(channel.values.end(), {slope, keys[key].coeffs(), slope});
+        append(channel.values, {slope, keys[key].coeffs(), slope});
     }
     return channel;
 }
@@ -35,22 +33,21 @@ Track resample_track(const Track& source, double duration, double rate, bool cub
     }
     std::vector<double> times = time_grid({0, duration}, rate);
     for (const double step : times_within(source.steps, {0, duration})) {
-        times.insert(times.end(), {std::max(step - step_margin, 0.0), step,
-                                   std::min(step + step_margin, duration)});
+        append(times,
+               {std::max(step - step_margin, 0.0), step, std::min(step + step_margin, duration)});
     }
     // Not sort_times, which late in a long clip would merge the keys round a step.
-    std::sort(times.begin(), times.end());
+    std::ranges::sort(times);
     times.erase(std::unique(times.begin(), times.end()), times.end());
 
     Track track = sampled_track(times, 0, source.at);
     track.steps = source.steps;
     if (cubic && source.steps.empty() && times.size() > 1) {
-        track.at = [straight = track.at,
-                    turning =
-                        keyed_track({}, {}, cubic_rotations(times, source), {}).at](double time) {
-            const Transform pose = straight(time);
-            return Transform{pose.translation, turning(time).rotation, pose.scale};
-        };
+        return with_poses(
+            track, [turning = keyed_track({}, {}, cubic_rotations(times, source), {}).at](
+                       const Transform& pose, double time) {
+                return Transform{pose.translation, turning(time).rotation, pose.scale};
+            });
     }
     return track;
 }
@@ -76,24 +73,18 @@ Track keyed_cycles(Track keyed, const Track& exact, double duration) {
 } // namespace
 
 Clip resample(const Clip& clip, double rate, bool cubic) {
-    Clip keyed = clip;
-    keyed.track = [clip, rate, cubic](int node) {
-        const std::optional<Track> source = clip.track(node);
-        return source ? resample_track(*source, clip.duration, rate, cubic) : source;
-    };
-    return keyed;
+    return with_tracks(clip, [=, duration = clip.duration](const Track& source, int) {
+        return resample_track(source, duration, rate, cubic);
+    });
 }
 
 Clip key_on_frames(const Clip& clip, double rate) {
-    Clip keyed = resample(clip, rate);
+    Clip keyed =
+        with_tracks(clip, [=, duration = clip.duration, loop = clip.loop](const Track& exact, int) {
+            const Track first = resample_track(exact, duration, rate, false);
+            return loop && duration > 0 ? keyed_cycles(first, exact, duration) : first;
+        });
     keyed.frame_rate = rate;
-    if (clip.loop && clip.duration > 0) {
-        keyed.track = [clip, first = keyed.track](int node) -> std::optional<Track> {
-            const std::optional<Track> exact = clip.track(node);
-            return exact ? std::optional(keyed_cycles(*first(node), *exact, clip.duration))
-                         : std::nullopt;
-        };
-    }
     return keyed;
 }
 
@@ -105,20 +96,15 @@ Clip on_whole_frames(const Clip& clip, double rate) {
     }
     const Span whole{0, clip.duration};
     const Clock clock = steady_clock(0, clip.loop ? clip.duration * rate / frames : 1);
-    Clip fitted = clip;
-    fitted.duration = frames / rate;
-    fitted.events = retime_events(clip.events, clock, whole);
-    fitted.track = [=](int node) {
-        std::optional<Track> track = clip.track(node);
-        if (track) {
-            const auto endless = [=, at = track->at](double time) {
-                return at(clock.clip_time(time));
-            };
-            track = retime_track(*track, clock, whole);
-            track->at = clip.loop ? endless : track->at;
+    Clip fitted = with_tracks(clip, [=, loop = clip.loop](const Track& source, int) {
+        Track track = retime_track(source, clock, whole);
+        if (loop) {
+            track.at = [=, at = source.at](double time) { return at(clock.clip_time(time)); };
         }
         return track;
-    };
+    });
+    fitted.duration = frames / rate;
+    fitted.events = retime_events(clip.events, clock, whole);
     return fitted;
 }
 

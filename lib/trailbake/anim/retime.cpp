@@ -1,5 +1,4 @@
 #include "trailbake/anim/edits.h"
-
 #include "trailbake/core/fail.h"
 
 namespace trailbake {
@@ -18,25 +17,14 @@ double clear_of_steps(const std::vector<double>& steps, double time) {
     return std::abs(after) < rounding ? time : near.back() + std::copysign(step_margin, after);
 }
 
-std::vector<double> output_times(const std::vector<double>& times, const Clock& clock,
-                                 Span played) {
-    const std::span<const double> inside = times_within(times, played);
-    std::vector<double> moved(inside.size());
-    std::transform(inside.begin(), inside.end(), moved.begin(), clock.output_time);
-    return moved;
-}
-
 Clip retime_clip(const Clip& clip, Span played, double speed) {
-    Clip retimed = clip;
-    mark_as_edited(retimed);
+    const Clock clock = steady_clock(-played.from / speed, speed);
+    Clip retimed = with_tracks(as_edited(clip), [=](const Track& source, int) {
+        return retime_track(source, clock, played);
+    });
     retimed.duration = played.length() / speed;
     retimed.frame_rate = clip.frame_rate * speed;
-    const Clock clock = steady_clock(-played.from / speed, speed);
     retimed.events = retime_events(clip.events, clock, played);
-    retimed.track = [clip, played, clock](int node) {
-        const std::optional<Track> source = clip.track(node);
-        return source ? retime_track(*source, clock, played) : source;
-    };
     return retimed;
 }
 
@@ -51,11 +39,10 @@ Track retime_track(const Track& source, const Clock& clock, Span played) {
     if (source.corners.empty()) {
         return source;
     }
-    Track track{
-        {}, output_times(source.corners, clock, played), output_times(source.steps, clock, played)};
-    track.corners.insert(track.corners.end(),
-                         {clock.output_time(played.from), clock.output_time(played.to)});
-    sort_times(track.corners);
+    Track track{{},
+                mapped(times_within(source.corners, played), clock.output_time),
+                mapped(times_within(source.steps, played), clock.output_time)};
+    merge_times(track.corners, mapped(std::array{played.from, played.to}, clock.output_time));
     track.at = [at = source.at, steps = source.steps, clock, played](double time) {
         return at(std::clamp(clear_of_steps(steps, clock.clip_time(time)), played.from, played.to));
     };
@@ -96,8 +83,14 @@ Clip scale_time(const Clip& clip, double speed) {
 }
 
 Clip reverse_clip(const Clip& clip) {
-    Clip reversed = clip;
-    mark_as_edited(reversed);
+    const auto opposite = [end = clip.duration](double time) { return end - time; };
+    Clip reversed = with_tracks(as_edited(clip), [opposite](Track track, int) {
+        for (std::vector<double>* times : {&track.corners, &track.steps}) {
+            std::ranges::reverse(*times = mapped(*times, opposite));
+        }
+        track.at = [at = track.at, opposite](double time) { return at(opposite(time)); };
+        return track;
+    });
     reversed.events.assign(clip.events.rbegin(), clip.events.rend());
     for (Event& event : reversed.events) {
         const double end = clip.duration - event.time;
@@ -105,20 +98,6 @@ Clip reverse_clip(const Clip& clip) {
         event.end = event.end ? std::optional(end) : std::nullopt;
     }
     sort_by_time(reversed.events);
-    reversed.track = [clip](int node) {
-        std::optional<Track> track = clip.track(node);
-        if (track) {
-            const auto opposite = [end = clip.duration](double time) { return end - time; };
-            for (std::vector<double>* times : {&track->corners, &track->steps}) {
-                std::reverse(times->begin(), times->end());
-                std::transform(times->begin(), times->end(), times->begin(), opposite);
-            }
-            track->at = [at = std::move(track->at), opposite](double time) {
-                return at(opposite(time));
-            };
-        }
-        return track;
-    };
     return reversed;
 }
 

@@ -43,12 +43,8 @@ std::vector<Affine> pose_with_scale_rules(const Skeleton& skeleton,
 
 std::vector<Affine> rest_pose_of(const Rig& rig, const std::vector<int>& wanted) {
     const Skeleton skeleton = make_skeleton(rig, wanted);
-    std::vector<Transform> locals;
-    locals.reserve(skeleton.nodes.size());
-    for (const int node : skeleton.nodes) {
-        locals.push_back(rig.nodes[node].rest);
-    }
-    return to_world_pose(skeleton, locals);
+    return to_world_pose(skeleton,
+                         mapped(skeleton.nodes, [&](int node) { return rig.nodes[node].rest; }));
 }
 
 } // namespace
@@ -75,13 +71,13 @@ Rig make_rig(std::vector<Node> nodes, const Affine& to_world) {
     while (!waiting.empty()) {
         const int number = waiting.back();
         waiting.pop_back();
-        waiting.insert(waiting.end(), children[number].begin(), children[number].end());
+        append(waiting, children[number]);
         indices[number] = static_cast<int>(rig.nodes.size());
         Node& node = rig.nodes.emplace_back(std::move(nodes[number]));
         node.number = number;
         node.parent = node.parent == no_node ? no_node : indices[node.parent];
     }
-    const auto unreached = std::find(indices.begin(), indices.end(), no_node);
+    const auto unreached = std::ranges::find(indices, no_node);
     if (unreached != indices.end()) {
         fail("the parents of node {} form a cycle. Export the file again",
              unreached - indices.begin());
@@ -95,6 +91,14 @@ std::vector<int> indices_by_number(const Rig& rig) {
         indices[rig.nodes[index].number] = static_cast<int>(index);
     }
     return indices;
+}
+
+std::vector<int> every_node(const Rig& rig) {
+    return tabulate(static_cast<int>(rig.nodes.size()), std::identity());
+}
+
+std::vector<int> nodes_with_meshes(const Rig& rig) {
+    return filtered(every_node(rig), [&](int node) { return rig.nodes[node].has_mesh; });
 }
 
 bool is_within(const Rig& rig, int node, int ancestor) {
@@ -113,7 +117,7 @@ Skeleton make_skeleton(const Rig& rig, const std::vector<int>& wanted) {
             skeleton.nodes.push_back(node);
         }
     }
-    std::sort(skeleton.nodes.begin(), skeleton.nodes.end());
+    std::ranges::sort(skeleton.nodes);
     for (const int node : skeleton.nodes) {
         const int parent = rig.nodes[node].parent;
         skeleton.parents.push_back(parent == no_node ? no_node
@@ -124,15 +128,12 @@ Skeleton make_skeleton(const Rig& rig, const std::vector<int>& wanted) {
 }
 
 std::size_t slot_of(const Skeleton& skeleton, int node) {
-    return static_cast<std::size_t>(
-        std::lower_bound(skeleton.nodes.begin(), skeleton.nodes.end(), node) -
-        skeleton.nodes.begin());
+    return std::ranges::lower_bound(skeleton.nodes, node) - skeleton.nodes.begin();
 }
 
 TRAILBAKE_HOT std::vector<Affine> to_world_pose(const Skeleton& skeleton,
                                                 const std::vector<Transform>& locals) {
-    if (std::any_of(skeleton.inherits.begin(), skeleton.inherits.end(),
-                    [](Inherit inherit) { return inherit != Inherit::matrix; })) {
+    if (std::ranges::count(skeleton.inherits, Inherit::matrix) < std::ssize(locals)) {
         return pose_with_scale_rules(skeleton, locals);
     }
     std::vector<Affine> world(locals.size());
@@ -145,13 +146,11 @@ TRAILBAKE_HOT std::vector<Affine> to_world_pose(const Skeleton& skeleton,
 }
 
 std::vector<Affine> rest_pose(const Rig& rig) {
-    std::vector<int> all(rig.nodes.size());
-    std::iota(all.begin(), all.end(), 0);
-    return rest_pose_of(rig, all);
+    return rest_pose_of(rig, every_node(rig));
 }
 
 Affine rest_matrix(const Rig& rig, int node) {
-    return rest_pose_of(rig, {node}).back();
+    return node == no_node ? rig.to_world : rest_pose_of(rig, {node}).back();
 }
 
 Vec3 rest_scale(const Rig& rig, int node) {
@@ -160,7 +159,7 @@ Vec3 rest_scale(const Rig& rig, int node) {
     constexpr double hidden = 1e-9;
     while (scale.minCoeff() < hidden && node != no_node) {
         node = rig.nodes[node].parent;
-        scale = axis_lengths(node == no_node ? rig.to_world : rest_matrix(rig, node));
+        scale = axis_lengths(rest_matrix(rig, node));
     }
     return scale;
 }

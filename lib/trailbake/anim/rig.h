@@ -23,7 +23,8 @@ struct Node {
     Inherit inherit = Inherit::matrix;
     int number = 0; ///< Its place in the file, which users write as "#3". In glTF, the node index.
     bool has_mesh = false;
-    bool of_effect = false; ///< Whether an earlier bake added it.
+    bool of_effect = false;     ///< Whether an earlier bake added it.
+    std::string mesh_name = {}; ///< If its mesh has a name of its own.
 };
 
 /// What clips animate besides the transforms of nodes: a morph weight, a light's colour, or an FBX
@@ -48,6 +49,10 @@ Rig make_rig(std::vector<Node> nodes, const Affine& to_world = Affine::Identity(
 /// For each node's number, its index in the rig.
 std::vector<int> indices_by_number(const Rig& rig);
 
+/// The indices of all the rig's nodes, and of those that have a mesh.
+std::vector<int> every_node(const Rig& rig);
+std::vector<int> nodes_with_meshes(const Rig& rig);
+
 /// Whether `node` is `ancestor` or lies below it.
 bool is_within(const Rig& rig, int node, int ancestor);
 
@@ -69,6 +74,7 @@ std::vector<Affine> to_world_pose(const Skeleton& skeleton, const std::vector<Tr
 
 /// The world matrix of every node of the rig at rest.
 std::vector<Affine> rest_pose(const Rig& rig);
+/// That of one node. For no_node it is `to_world`.
 Affine rest_matrix(const Rig& rig, int node);
 
 /// World metres for one unit along each of the node's axes, at rest. Dividing an offset by this

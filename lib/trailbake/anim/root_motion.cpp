@@ -77,7 +77,7 @@ EndChange end_change(const Track& track, double duration, const Mat3& parent, Ro
 
 bool ever_moves(const Track& track, const Mat3& parent) {
     const Transform first = track.at(0);
-    return std::any_of(track.corners.begin(), track.corners.end(), [&](double time) {
+    return std::ranges::any_of(track.corners, [&](double time) {
         const Transform pose = track.at(time);
         return (parent * (pose.translation - first.translation)).norm() > least_travel ||
                pose.rotation.angularDistance(first.rotation) > least_turn;
@@ -196,19 +196,15 @@ Roots find_roots(const Rig& rig, const Clip& clip, std::optional<int> root, Root
 }
 
 Clip in_place(const Clip& clip, const Roots& roots) {
-    Clip placed = clip;
-    mark_as_edited(placed);
-    placed.track = [clip, roots](int node) {
-        std::optional<Track> track = clip.track(node);
-        if (track && roots.contains(node)) {
-            const Travel back = roots.at(node) * (-1 / clip.duration);
-            track->at = [at = std::move(track->at), back](double time) {
-                return carried(to_move(back * time), at(time));
-            };
+    return with_tracks(as_edited(clip), [roots, duration = clip.duration](Track track, int node) {
+        if (!roots.contains(node)) {
+            return track;
         }
-        return track;
-    };
-    return placed;
+        const Travel back = roots.at(node) * (-1 / duration);
+        return with_poses(std::move(track), [back](const Transform& pose, double time) {
+            return carried(to_move(back * time), pose);
+        });
+    });
 }
 
 Clip start_with(const Rig& rig, const Clip& clip, const Clip& other, int node, const Vec3& turn,
@@ -222,9 +218,9 @@ Clip start_with(const Rig& rig, const Clip& clip, const Clip& other, int node, c
     if (same_pose(move, {})) {
         return clip;
     }
-    track.at = [at = std::move(track.at), move](double time) { return carried(move, at(time)); };
-    Clip moved = clip;
-    mark_as_edited(moved);
+    track =
+        with_poses(track, [move](const Transform& pose, double) { return carried(move, pose); });
+    Clip moved = as_edited(clip);
     moved.track = [others = clip.track, node, track](int wanted) {
         return wanted == node ? track : others(wanted);
     };
@@ -250,18 +246,16 @@ Clip add_travel(const Rig& rig, const Clip& clip, const Vec3& way, const Curve& 
         const double cycles = std::floor(time / end);
         return cycles * covered.values.back() + value_at(covered, time - cycles * end);
     };
-    Clip moving = clip;
-    mark_as_edited(moving);
+    Clip moving = as_edited(clip);
     moving.track = [clip, distance_at, keys = covered.keys, tops = animated_tops(rig, clip),
                     local = Vec3(rig.to_world.linear().inverse() * way)](int node) {
         std::optional<Track> track = clip.track(node);
         if (const auto top = tops.find(node); top != tops.end()) {
-            track = track.value_or(still_track(top->second));
-            track->corners.insert(track->corners.end(), keys.begin(), keys.end());
-            sort_times(track->corners);
-            track->at = [at = std::move(track->at), local, distance_at](double time) {
-                return carried({local * distance_at(time)}, at(time));
-            };
+            track = with_poses(track.value_or(still_track(top->second)),
+                               [=](const Transform& pose, double time) {
+                                   return carried({local * distance_at(time)}, pose);
+                               });
+            merge_times(track->corners, keys);
         }
         return track;
     };

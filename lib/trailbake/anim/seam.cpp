@@ -1,5 +1,4 @@
 #include "trailbake/anim/edits.h"
-
 #include "trailbake/anim/motion.h"
 
 #include <future>
@@ -38,21 +37,12 @@ double pose_distance(const std::vector<Affine>& from, const std::vector<Affine>&
 /// that of the first frame, the last or the median, so that one fast blow does not set the measure.
 /// The whole rig is judged at once, since a slow spine alone may end well off in a true cycle.
 bool seam_is_small(const Rig& rig, const Clip& clip, const Roots& roots) {
-    std::vector<int> nodes(rig.nodes.size());
-    std::iota(nodes.begin(), nodes.end(), 0);
-    const Skeleton skeleton = make_skeleton(rig, nodes);
-    std::vector<Track> tracks(nodes.size());
-    std::vector<Transform> locals(nodes.size());
-    for (const int node : nodes) {
-        tracks[node] = track_or_rest(rig, clip, node);
-        locals[node] = seam_target(tracks[node], roots, node);
-    }
-    const std::vector<Affine> next_start = to_world_pose(skeleton, locals);
-    const auto pose = [&](double time) {
-        std::transform(tracks.begin(), tracks.end(), locals.begin(),
-                       [&](const Track& track) { return track.at(time); });
-        return to_world_pose(skeleton, locals);
-    };
+    const Skeleton skeleton = make_skeleton(rig, every_node(rig));
+    const std::vector<Track> tracks = tracks_of(rig, clip, skeleton);
+    const std::vector<Affine> next_start = to_world_pose(
+        skeleton,
+        mapped(skeleton.nodes, [&](int node) { return seam_target(tracks[node], roots, node); }));
+    const auto pose = [&](double time) { return pose_at(skeleton, tracks, time); };
 
     constexpr std::size_t samples = 17;
     const double frame = std::min(1 / clip.frame_rate, clip.duration);
@@ -62,24 +52,20 @@ bool seam_is_small(const Rig& rig, const Clip& clip, const Roots& roots) {
         moves[sample] = pose_distance(pose(time), pose(time + frame));
     }
     const double beside = std::max(moves.front(), moves.back());
-    std::sort(moves.begin(), moves.end());
     return pose_distance(pose(clip.duration), next_start) <=
-           seam_allowance * std::max(beside, moves[samples / 2]);
+           seam_allowance * std::max(beside, median_of(moves));
 }
 
 Track closed_track(Track track, const Transform& target, Span closing) {
-    track.corners.insert(track.corners.end(), {closing.from, closing.to});
-    sort_times(track.corners);
+    merge_times(track.corners, std::array{closing.from, closing.to});
     const Transform last = track.at(closing.to);
-    track.at = [at = std::move(track.at), last, target, closing](double time) {
-        const Transform pose = at(time);
+    return with_poses(std::move(track), [=](const Transform& pose, double time) {
         const double share = saturate((time - closing.from) / closing.length());
         const Quat turn =
             slerp(Quat::Identity(), target.rotation * last.rotation.conjugate(), share);
         return Transform{pose.translation + (target.translation - last.translation) * share,
                          turn * pose.rotation, pose.scale + (target.scale - last.scale) * share};
-    };
-    return track;
+    });
 }
 
 } // namespace
@@ -93,19 +79,12 @@ Clip close_seam(const Rig& rig, const Clip& clip, const Roots& roots) {
     const std::shared_future<bool> is_small =
         std::async(std::launch::deferred, seam_is_small, rig, clip, roots);
     const Span closing{clip.duration - closing_frames / clip.frame_rate, clip.duration};
-    Clip closed = clip;
-    closed.track = [clip, roots, is_small, closing](int node) {
-        std::optional<Track> track = clip.track(node);
+    return with_tracks(clip, [roots, is_small, closing](const Track& track, int node) {
+        const Transform target = seam_target(track, roots, node);
         // For a track that is keyed in steps, the seam is one more.
-        if (track && track->steps.empty()) {
-            const Transform target = seam_target(*track, roots, node);
-            if (!same_pose(track->at(clip.duration), target) && is_small.get()) {
-                track = closed_track(std::move(*track), target, closing);
-            }
-        }
-        return track;
-    };
-    return closed;
+        const bool is_open = track.steps.empty() && !same_pose(track.at(closing.to), target);
+        return is_open && is_small.get() ? closed_track(track, target, closing) : track;
+    });
 }
 
 } // namespace trailbake

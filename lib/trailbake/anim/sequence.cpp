@@ -1,5 +1,4 @@
 #include "trailbake/anim/mixing.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 
@@ -82,7 +81,7 @@ Shares turn_shares(const std::vector<Turn>& turns, double time, Easing easing) {
             turn.fade_out ? fade_progress(time, turn.span.to, *turn.fade_out, easing) : 0;
         shares.values.push_back(std::min(std::exchange(entered, left), 1 - left));
     }
-    const double total = std::accumulate(shares.values.begin(), shares.values.end(), 0.0);
+    const double total = sum_of(shares.values);
     for (double& share : shares.values) {
         share /= total;
     }
@@ -95,7 +94,7 @@ Weights turn_weights(const std::vector<Turn>& turns, Easing easing) {
         const Span& span = turn.span;
         const double in = turn.fade_in.value_or(0);
         const double out = turn.fade_out.value_or(0);
-        weights.corners.insert(weights.corners.end(), {span.from, span.to});
+        append(weights.corners, {span.from, span.to});
         if (in + out > span.length()) {
             weights.corners.push_back(mix(span.from, span.to, in / (in + out)));
         }
@@ -121,7 +120,6 @@ Layers sequence_layers(const Rig& rig, const std::vector<Clip>& clips, const Edi
         fail("a sequence of {:g} s is past the limit of {:g} s. Give a shorter --duration",
              layers.duration, limits::seconds);
     }
-    layers.layers.reserve(clips.size());
     for (std::size_t index = 0; index < clips.size(); ++index) {
         layers.layers.push_back({clips[index],
                                  find_roots(rig, clips[index], options.root, options.root_axes),

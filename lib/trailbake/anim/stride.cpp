@@ -1,5 +1,4 @@
 #include "trailbake/anim/mixing.h"
-
 #include "trailbake/anim/motion.h"
 #include "trailbake/anim/root_motion.h"
 
@@ -9,9 +8,8 @@ namespace trailbake {
 
 Vec3 stride_velocity(const Rig& rig, const Clip& clip) {
     constexpr int steps = 96;
-    std::vector<int> nodes(rig.nodes.size());
-    std::iota(nodes.begin(), nodes.end(), 0);
-    std::erase_if(nodes, [&](int node) { return rig.nodes[node].of_effect || !clip.track(node); });
+    const std::vector<int> nodes = filtered(
+        every_node(rig), [&](int node) { return !rig.nodes[node].of_effect && clip.track(node); });
     if (nodes.empty() || clip.duration == 0) {
         return Vec3::Zero();
     }
@@ -46,8 +44,7 @@ Vec3 stride_velocity(const Rig& rig, const Clip& clip) {
     std::ranges::stable_sort(planted, {}, &std::pair<double, Vec3>::first);
     planted.resize(steps / 4);
     const auto median = [&](int axis) {
-        std::ranges::sort(planted, {}, [&](const auto& each) { return each.second[axis]; });
-        return planted[planted.size() / 2].second[axis];
+        return median_of(planted, [&](const auto& each) { return each.second[axis]; });
     };
     return {median(0), 0, median(2)};
 }
@@ -57,8 +54,7 @@ double root_speed(const Rig& rig, const Clip& clip, std::optional<int> root) {
     if (roots.empty()) {
         return 0;
     }
-    const int parent = rig.nodes[roots.begin()->first].parent;
-    const Affine above = parent == no_node ? rig.to_world : rest_matrix(rig, parent);
+    const Affine above = rest_matrix(rig, rig.nodes[roots.begin()->first].parent);
     return (above.linear() * roots.begin()->second.advance).norm() / clip.duration;
 }
 

@@ -22,8 +22,8 @@ bool is_list(const Option& option, const Json& value) {
         return item.is_number() ||
                (item.is_string() && item != "auto" && json_pieces(item, ':').size() == 1);
     };
-    const bool one_span = option.form == ValueForm::span && value.size() == 2 &&
-                          std::all_of(value.begin(), value.end(), is_time);
+    const bool one_span =
+        option.form == ValueForm::span && value.size() == 2 && std::ranges::all_of(value, is_time);
     return option.repeatable && value.is_array() && !one_span;
 }
 
@@ -86,12 +86,10 @@ std::vector<Job> finish_request(Request request) {
     if (!request.settings.contains("weapon") || request.settings.at("weapon").empty()) {
         return {finish_job(read_request(request))};
     }
-    std::vector<Job> jobs;
-    for (const std::string& weapon : std::vector(request.settings.at("weapon"))) {
+    return mapped(std::vector(request.settings.at("weapon")), [&](const std::string& weapon) {
         request.settings["weapon"] = {weapon};
-        jobs.push_back(finish_job(read_request(request)));
-    }
-    return jobs;
+        return finish_job(read_request(request));
+    });
 }
 
 std::vector<Path> files_named(Job job) {

@@ -103,13 +103,6 @@ std::vector<Span> spans_between(const EventSource& source, const Time& from, con
 
 } // namespace
 
-std::vector<double> event_times(const EventSource& source, const std::string& name) {
-    std::vector<double> times;
-    std::ranges::transform(event_spans(source, at_event(name), at_event(name)),
-                           std::back_inserter(times), &Span::from);
-    return times;
-}
-
 std::vector<Span> event_spans(const EventSource& source, const Time& from, const Time& to) {
     const std::set<std::string> known = event_names(source);
     for (const Time* end : {&from, &to}) {

@@ -26,9 +26,6 @@ struct EventSource {
     std::function<Clip(const MarkClip&)> played = nullptr;
 };
 
-/// Each time at which an event happens or starts. Throws MissingEvent if there is none.
-std::vector<double> event_times(const EventSource& source, const std::string& name);
-
 /// Each span from `from` to the next `to`, where at least one is an event and the other may be in
 /// seconds. Two events are paired in each clip of a file, and those spans are then edited. With one
 /// event at both ends, that event's own spans; a moment is a span of no length. Throws MissingEvent

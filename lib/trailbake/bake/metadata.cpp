@@ -19,11 +19,9 @@ Counts counts_of(const Effect& effect, const Performance& performance) {
         counts.emplace_back("sections", effect.sections.size());
     }
     if (baked.playback == Playback::skinned) {
-        std::size_t keys = 0;
-        for (const Animation& animation : baked.animations) {
-            keys += animation.keys.size();
-        }
-        counts.insert(counts.end(), {{"joints", baked.joints.size() + 1}, {"keys", keys}});
+        const double keys =
+            sum_of(baked.animations, [](const Animation& each) { return each.keys.size(); });
+        append(counts, {{"joints", baked.joints.size() + 1}, {"keys", keys}});
     }
     if (baked.playback == Playback::morph) {
         counts.emplace_back("targets", baked.targets.size());
@@ -93,8 +91,7 @@ Json make_metadata(const Effect& effect, const Performance& performance) {
         metadata["key_rate"] =
             std::ranges::max_element(baked.animations, {}, &Animation::rate)->rate;
     }
-    metadata["bounds"] = {{"min", to_json(baked.bounds.min())},
-                          {"max", to_json(baked.bounds.max())}};
+    metadata["bounds"] = to_json(baked.bounds);
     if (effect.reports.size() == 1) {
         metadata.update(report_json(effect.reports.front(), performance, options));
     } else {
@@ -125,12 +122,10 @@ std::string summarise(const Effect& effect, const Performance& performance) {
     }
     const Report& worst = worst_report(effect);
     const bool in_pixels = performance.common.job.rope.in_pixels;
-    std::vector<std::string> errors;
-    errors.reserve(worst.parts.size());
-    for (const ErrorPart& part : worst.parts) {
-        errors.push_back(fmt::format("{} {}", part.name,
-                                     measured_text(part.measured, in_pixels, part.is_share)));
-    }
+    const auto errors = mapped(worst.parts, [&](const ErrorPart& part) {
+        return fmt::format("{} {}", part.name,
+                           measured_text(part.measured, in_pixels, part.is_share));
+    });
     return fmt::format("{}; worst error {} at {:.3f} s{}{}", join(sizes),
                        measured_text(worst.error, in_pixels), worst.error.time,
                        several ? " of " + performance.clips[*worst.clip].clip.name : "",

@@ -92,9 +92,8 @@ Path output_path(const Job& job, const std::string& clip) {
     constexpr std::size_t longest_file_name = 255; // Bytes, on all common file systems.
     constexpr std::size_t shortened_clip_name = 100;
     const Path whole = fill_fields(job, clip, std::string::npos);
-    const bool fits = std::all_of(whole.begin(), whole.end(), [](const Path& step) {
-        return to_text(step).size() <= longest_file_name;
-    });
+    const bool fits = std::ranges::all_of(
+        whole, [](const Path& step) { return to_text(step).size() <= longest_file_name; });
     return fits ? whole : fill_fields(job, clip, shortened_clip_name);
 }
 

@@ -62,10 +62,7 @@ EffectFile make_pack(std::vector<EffectFile> trails) {
             }
         }
     }
-    const Box& bounds = pack.baked.bounds;
-    metadata.update({{"counts", counts},
-                     {"bounds", {{"min", to_json(bounds.min())}, {"max", to_json(bounds.max())}}},
-                     {"error", worst}});
+    metadata.update({{"counts", counts}, {"bounds", to_json(pack.baked.bounds)}, {"error", worst}});
     metadata["clips"] = std::move(entries);
     return pack;
 }

@@ -12,9 +12,6 @@
 #include "trailbake/write/embedding.h"
 #include "trailbake/write/godot.h"
 
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 namespace trailbake {
 namespace {
 
@@ -25,10 +22,9 @@ std::string check_task(const Effect& effect, const Performance& performance, con
         Casting casting = task.casting;
         change(job);
         std::ranges::for_each(casting.clip_jobs, change);
-        Effect again;
         Context unheard;
-        in_context(unheard, [&] { again = task.shared->baker(perform(job, casting, scene)); });
-        return again;
+        return in_context(unheard,
+                          [&] { return task.shared->baker(perform(job, casting, scene)); });
     });
 }
 
@@ -98,9 +94,7 @@ EffectFile to_effect_file(Effect effect, const Performance& performance) {
 }
 
 void write_samples(Output& output, Effect effect, const Performance& performance) {
-    Samples samples{std::move(effect.paths)};
-    std::ranges::transform(performance.clips, std::back_inserter(samples.blends),
-                           &Performed::blend);
+    const Samples samples{std::move(effect.paths), mapped(performance.clips, &Performed::blend)};
     for (const BonePath& path : samples.paths) {
         output.counts["samples"] += path.poses.size();
     }
@@ -175,18 +169,17 @@ void write_effects(Output& output, std::vector<EffectFile> effects, const Scene&
 }
 
 std::vector<Output> bake_jobs(const std::vector<Job>& jobs) {
-    std::vector<Output> outputs;
     Context shared;
-    in_context(shared, [&] {
+    return in_context(shared, [&] {
         const Scene scene = load_input(jobs.front().import);
         const std::vector<std::vector<Task>> plan = plan_outputs(jobs, scene);
         const std::set<Path> read = shared.files;
-        for (const std::vector<Task>& tasks : plan) {
-            outputs.push_back(run_tasks(tasks, scene));
-            std::ranges::copy(read, std::back_inserter(outputs.back().files_read));
-        }
+        return mapped(plan, [&](const std::vector<Task>& tasks) {
+            Output output = run_tasks(tasks, scene);
+            append(output.files_read, read);
+            return output;
+        });
     });
-    return outputs;
 }
 
 /// Runs a task's work. Its notes and errors name the effect by `label`.
@@ -196,13 +189,10 @@ void run_heard(Output& output, const Task& task, const std::string& label, const
     within_value(task.place, [&] {
         within(label, [&] { within_input(scene, [&] { in_context(context, work); }); });
     });
-    std::set<std::string> said;
-    for (const std::string& text : context.notes) {
-        if (said.insert(text).second) {
-            output.notes.push_back(label.empty() ? text : fmt::format("{}: {}", label, text));
-        }
+    for (const std::string& text : distinct(context.notes)) {
+        output.notes.push_back(label.empty() ? text : fmt::format("{}: {}", label, text));
     }
-    std::ranges::copy(context.files, std::back_inserter(output.files_read));
+    append(output.files_read, context.files);
 }
 
 /// What one task adds to its file.
@@ -230,12 +220,8 @@ Share bake_share(Task task, const Scene& scene, bool in_pack) {
 Output run_tasks(std::span<const Task> tasks, const Scene& scene) {
     const Job& job = tasks.front().shared->job;
     const bool is_pack = tasks.size() > 1 && can_be_packed(job);
-    std::vector<Share> shares(tasks.size());
-    tbb::this_task_arena::isolate([&] {
-        tbb::parallel_for(std::size_t{0}, tasks.size(), [&](std::size_t index) {
-            shares[index] = bake_share(tasks[index], scene, is_pack);
-        });
-    });
+    std::vector<Share> shares = mapped_in_parallel(
+        tasks, [&](const Task& task) { return bake_share(task, scene, is_pack); });
     const bool may_leave_out =
         is_pack && !job.playback.max_error &&
         std::ranges::any_of(shares, [](const Share& share) { return !share.effects.empty(); });
@@ -248,8 +234,8 @@ Output run_tasks(std::span<const Task> tasks, const Scene& scene) {
         if (!share.output.bytes.empty()) {
             return std::move(share.output); // Samples are a whole file.
         }
-        std::ranges::move(share.output.notes, std::back_inserter(output.notes));
-        std::ranges::move(share.output.files_read, std::back_inserter(output.files_read));
+        append(output.notes, share.output.notes);
+        append(output.files_read, share.output.files_read);
         output.error = std::max(output.error, share.output.error);
         for (const auto& count : share.output.counts) {
             output.counts[count.first] += count.second;

@@ -92,9 +92,7 @@ Job as_typed(Job job) {
 void convert_to_pixels(EffectFile& file) {
     file.baked.mesh = transformed(to_pixels(), std::move(file.baked.mesh));
     for (MorphTarget& target : file.baked.targets) {
-        for (Vec3& offset : target.positions) {
-            offset = to_pixels() * offset;
-        }
+        target.positions = transformed(to_pixels(), target.positions);
     }
     convert_figures(file.metadata, "");
     std::swap(file.metadata["bounds"]["min"][1], file.metadata["bounds"]["max"][1]);

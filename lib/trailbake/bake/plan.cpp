@@ -14,7 +14,7 @@ namespace {
 const Clip& unnamed_first_clip(const std::vector<Clip>& clips, const BlendOptions& blend) {
     std::vector<const Clip*> others = select_clips(clips, {"*"});
     std::vector<std::string> named = blend.then;
-    named.insert(named.end(), {blend.clip, blend.add});
+    append(named, {blend.clip, blend.add});
     std::erase(named, "");
     for (const std::string& name : named) {
         std::erase(others, &find_clip(clips, split_clip_range(clips, name).first));

@@ -23,11 +23,11 @@ bool names_event(const TimeSpan& span) {
 
 /// Turns times into seconds where they stand, and returns them as plain numbers. In a list of
 /// times or spans an event stands for each time that it happens, and elsewhere it must be the one.
-struct Settler {
+struct TimeResolver {
     EventSource source;
 
     std::vector<double> each(const Time& time) const {
-        return time.unit == Time::Unit::event ? event_times(source, time.event)
+        return time.unit == Time::Unit::event ? mapped(event_spans(source, time, time), &Span::from)
                                               : std::vector{in_seconds(time, source.chosen)};
     }
 
@@ -87,7 +87,7 @@ struct Settler {
     std::vector<double> every(std::vector<Time>& given) const {
         std::vector<double> times;
         for (const Time& time : given) {
-            std::ranges::copy(each(time), std::back_inserter(times));
+            append(times, each(time));
         }
         given.assign(times.begin(), times.end());
         return times;
@@ -105,14 +105,12 @@ struct Settler {
 
     template <class Item>
     auto operator()(std::vector<Item>& items) const {
-        std::vector<decltype((*this)(items[0]))> settled(items.size());
-        std::transform(items.begin(), items.end(), settled.begin(), *this);
-        return settled;
+        return tabulate(items.size(), [&](std::size_t index) { return (*this)(items[index]); });
     }
 };
 
 /// For options in output time: its events are where `edits` put them. It refers to the first two.
-Settler after_edits(const Rig& rig, const Clip& clip, const Edits& edits) {
+TimeResolver after_edits(const Rig& rig, const Clip& clip, const Edits& edits) {
     const auto played = [&rig, &clip, edits](const MarkClip& mark) {
         Edits marked = edits;
         std::list<Clip> copies;
@@ -120,16 +118,14 @@ Settler after_edits(const Rig& rig, const Clip& clip, const Edits& edits) {
             copies.emplace_back(source).events = mark(source);
             return &copies.back();
         };
-        std::vector excerpts{&marked.blend.second, &marked.blend.added};
-        std::ranges::transform(marked.blend.then, std::back_inserter(excerpts),
-                               [](Excerpt& next) { return &next; });
-        for (Excerpt* excerpt : excerpts) {
-            excerpt->clip = excerpt->clip != nullptr ? copy(*excerpt->clip) : nullptr;
-        }
-        Clip result;
+        const auto mark_clip = [&](Excerpt& excerpt) {
+            excerpt.clip = excerpt.clip != nullptr ? copy(*excerpt.clip) : nullptr;
+        };
+        mark_clip(marked.blend.second);
+        mark_clip(marked.blend.added);
+        std::ranges::for_each(marked.blend.then, mark_clip);
         Context unheard; // The bake makes the same notes.
-        in_context(unheard, [&] { result = prepare_clip(rig, *copy(clip), marked).clip; });
-        return result;
+        return in_context(unheard, [&] { return prepare_clip(rig, *copy(clip), marked).clip; });
     };
     return {{clip, played}};
 }
@@ -139,7 +135,7 @@ int named_node(const Rig& rig, std::string_view flag, std::string_view name) {
 }
 
 std::optional<Curve> resolve_curve(std::string_view flag, std::optional<CurveSource>& source,
-                                   const Quantity& quantity, const Settler& settle) {
+                                   const Quantity& quantity, const TimeResolver& seconds) {
     if (!source) {
         return std::nullopt;
     }
@@ -147,7 +143,7 @@ std::optional<Curve> resolve_curve(std::string_view flag, std::optional<CurveSou
         const Curve read = within(flag, [&] { return read_curve_file(*file, quantity); });
         source = TimeCurve<double>{{read.keys.begin(), read.keys.end()}, read.values, read.easing};
     }
-    return settle(std::get<TimeCurve<double>>(*source));
+    return seconds(std::get<TimeCurve<double>>(*source));
 }
 
 /// CLIP or CLIP@A:B, whose frames are that clip's.
@@ -156,27 +152,27 @@ Excerpt resolve_excerpt(std::string_view flag, std::string_view text, const Scen
         const auto parts = split_clip_range(scene.clips, text);
         Excerpt excerpt{&find_clip(scene.clips, parts.first)};
         if (!parts.second.empty()) {
-            TimeSpan range = value::span().read(std::string(parts.second));
-            excerpt.range = Settler{{*excerpt.clip}}(range);
+            TimeSpan range = value::span()(std::string(parts.second));
+            excerpt.range = TimeResolver{{*excerpt.clip}}(range);
         }
         return excerpt;
     });
 }
 
-Mixing resolve_blend(BlendOptions& blend, const Scene& scene, const Settler& settle) {
+Mixing resolve_blend(BlendOptions& blend, const Scene& scene, const TimeResolver& seconds) {
     Mixing mixing{
-        .start = settle(blend.start),
+        .start = seconds(blend.start),
         .sync = blend.sync,
-        .duration = settle(blend.duration),
-        .weight = resolve_curve("--weight", blend.weight, weight_quantity, settle),
-        .speed = resolve_curve("--speed", blend.speed, speed_quantity, settle),
+        .duration = seconds(blend.duration),
+        .weight = resolve_curve("--weight", blend.weight, weight_quantity, seconds),
+        .speed = resolve_curve("--speed", blend.speed, speed_quantity, seconds),
         .clip_speeds = blend.clip_speeds,
         .phase_offset = blend.phase_offset,
         .align = blend.align.empty() ? no_node : named_node(scene.rig, "--align", blend.align),
-        .cross_fades = settle(blend.cross_fades),
-        .add_weight = resolve_curve("--add-weight", blend.add_weight, weight_quantity, settle)
+        .cross_fades = seconds(blend.cross_fades),
+        .add_weight = resolve_curve("--add-weight", blend.add_weight, weight_quantity, seconds)
                           .value_or(constant_curve(1)),
-        .add_start = settle(blend.add_start),
+        .add_start = seconds(blend.add_start),
         .ease = blend.ease,
         .rotation = blend.rotation};
     const Curve curve = mixing.weight.value_or(mixing.speed.value_or(constant_curve(0)));
@@ -193,7 +189,7 @@ Mixing resolve_blend(BlendOptions& blend, const Scene& scene, const Settler& set
             fail("--blend-range: '{}' has a range already. Give only one", blend.clip);
         }
         if (blend.range) {
-            mixing.second.range = Settler{{*mixing.second.clip}}(blend.range);
+            mixing.second.range = TimeResolver{{*mixing.second.clip}}(blend.range);
         }
     }
     if (!blend.add.empty()) {
@@ -208,15 +204,14 @@ Mixing resolve_blend(BlendOptions& blend, const Scene& scene, const Settler& set
             fail("--mask: '{}' is masked twice. Give each bone one share", mask.bone);
         }
     }
-    for (const std::string& name : blend.then) {
-        mixing.then.push_back(resolve_excerpt("--then", name, scene));
-    }
+    mixing.then = mapped(blend.then,
+                         [&](const auto& name) { return resolve_excerpt("--then", name, scene); });
     return mixing;
 }
 
-Edits resolve_motion(MotionOptions& motion, const Scene& scene, const Settler& settle) {
+Edits resolve_motion(MotionOptions& motion, const Scene& scene, const TimeResolver& seconds) {
     Edits edits{.resample = motion.resample,
-                .range = settle(motion.range),
+                .range = seconds(motion.range),
                 .time_scale = motion.time_scale,
                 .reverse = motion.reverse,
                 .cycles = motion.cycles,
@@ -230,23 +225,23 @@ Edits resolve_motion(MotionOptions& motion, const Scene& scene, const Settler& s
     }
     // A mix is not there to ask until its own times are known, so they follow the first clip.
     edits.blend =
-        resolve_blend(motion.blend, scene, after_edits(scene.rig, settle.source.chosen, edits));
+        resolve_blend(motion.blend, scene, after_edits(scene.rig, seconds.source.chosen, edits));
     return edits;
 }
 
-TrailSetup resolve_trail(TrailOptions& trail, const Rig& rig, const Settler& settle) {
+TrailSetup resolve_trail(TrailOptions& trail, const Rig& rig, const TimeResolver& seconds) {
     TimingOptions& timing = trail.timing;
     TrailSetup setup{.blade = trail.blade,
-                     .timing = {.lifetime = settle(timing.lifetime),
-                                .fade_in = settle(timing.fade_in),
-                                .fade_out = settle(timing.fade_out),
-                                .cuts = settle(timing.cuts),
+                     .timing = {.lifetime = seconds(timing.lifetime),
+                                .fade_in = seconds(timing.fade_in),
+                                .fade_out = seconds(timing.fade_out),
+                                .cuts = seconds(timing.cuts),
                                 .no_cuts = timing.no_cuts,
                                 .min_distance = timing.min_distance},
                      .look = trail.look};
     for (const Window& window : std::exchange(timing.windows, {})) {
         if (const TimeSpan* span = std::get_if<TimeSpan>(&window)) {
-            for (const Span& found : settle.each_with_length(*span)) {
+            for (const Span& found : seconds.each_with_length(*span)) {
                 setup.timing.windows.push_back(found);
                 timing.windows.emplace_back(TimeSpan{found.from, found.to});
             }
@@ -278,7 +273,7 @@ std::vector<int> chain_bones(const Rig& rig, const std::vector<std::string>& nam
         bones.push_back(rig.nodes[bones.back()].parent);
     }
     if (downward) {
-        std::reverse(bones.begin(), bones.end());
+        std::ranges::reverse(bones);
     }
     return bones;
 }
@@ -316,15 +311,15 @@ rope::Obstacle resolve_collider(const Collider& collider, const Rig& rig, std::v
     }
 }
 
-rope::Rigging resolve_rope(RopeOptions& options, const Rig& rig, const Settler& settle) {
-    rope::Rigging rigging{.windows = settle(options.windows)};
+rope::Rigging resolve_rope(RopeOptions& options, const Rig& rig, const TimeResolver& seconds) {
+    rope::Rigging rigging{.windows = seconds(options.windows)};
     std::vector<int>& bones = rigging.bones;
     HangOptions& hang = options.hang;
-    rigging.release = settle(hang.release).value_or(HUGE_VAL);
-    rigging.settle = settle(hang.settle);
+    rigging.release = seconds(hang.release).value_or(HUGE_VAL);
+    rigging.settle = seconds(hang.settle);
     const double* metres = std::get_if<double>(&hang.length);
     rigging.length = metres != nullptr ? constant_curve(*metres)
-                                       : settle(std::get<TimeCurve<double>>(hang.length));
+                                       : seconds(std::get<TimeCurve<double>>(hang.length));
     if (!options.chain.empty()) {
         bones = within("--chain", [&] { return chain_bones(rig, options.chain); });
         rigging.holder = bones.front();
@@ -357,7 +352,7 @@ rope::Rigging resolve_rope(RopeOptions& options, const Rig& rig, const Settler& 
 double in_seconds(const Time& time, const Clip& clip) {
     if (time.unit == Time::Unit::event) {
         Time settled = time;
-        return Settler{{clip}}(settled);
+        return TimeResolver{{clip}}(settled);
     }
     return time.unit == Time::Unit::frames ? time.value / clip.frame_rate : time.value;
 }
@@ -368,18 +363,16 @@ Resolved resolve(const Job& given, const Scene& scene, const Clip& clip) {
     // A clip that its author set to loop does so when it is played whole and alone.
     job.motion.loop = job.motion.loop || (clip.marked_as_loop && clip.duration > 0 &&
                                           !job.motion.range && !job.motion.blend.mixes());
-    resolved.edits = resolve_motion(job.motion, scene, Settler{{clip}});
-    const Settler settle = after_edits(scene.rig, clip, resolved.edits);
+    resolved.edits = resolve_motion(job.motion, scene, TimeResolver{{clip}});
+    const TimeResolver seconds = after_edits(scene.rig, clip, resolved.edits);
     resolved.space = job.space == "world" ? no_node : named_node(scene.rig, "--space", job.space);
-    resolved.trail = resolve_trail(job.trail, scene.rig, settle);
-    resolved.rigging = resolve_rope(job.rope, scene.rig, settle);
+    resolved.trail = resolve_trail(job.trail, scene.rig, seconds);
+    resolved.rigging = resolve_rope(job.rope, scene.rig, seconds);
     for (const std::string& bone : job.sample.bones) {
         resolved.sample_bones.push_back(named_node(scene.rig, "--bone", bone));
     }
-    resolved.sample_times = settle.every(job.sample.times);
-    for (const double time : resolved.sample_times) {
-        resolved.edits.blend.least_duration = std::max(resolved.edits.blend.least_duration, time);
-    }
+    resolved.sample_times = seconds.every(job.sample.times);
+    resolved.edits.blend.least_duration = largest_of(resolved.sample_times, std::identity());
     read_job(job); // Only now can frames be checked against limits, and against seconds.
     return resolved;
 }

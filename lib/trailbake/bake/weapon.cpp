@@ -5,6 +5,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/blade.h"
+#include "trailbake/import/fbx/transform.h"
 #include "trailbake/import/import.h"
 
 #include <fmt/ranges.h>
@@ -13,8 +14,6 @@
 
 namespace trailbake {
 namespace {
-
-constexpr double radians_a_degree = std::numbers::pi / 180;
 
 /// So that the printed numbers are short, and give the same bake.
 Vec3 rounded(const Vec3& numbers, double steps) {
@@ -32,7 +31,7 @@ Vec3 to_degrees(const Mat3& rotation) {
     const Mat3 rest = Eigen::AngleAxisd(-z, Vec3::UnitZ()) * rotation;
     return Vec3(std::atan2(narrow(-rest(1, 2)), rest(1, 1)),
                 std::atan2(narrow(-rest(2, 0)), rest(0, 0)), z) /
-           radians_a_degree;
+           degree;
 }
 
 void note_odd_size(double length, const Rig& rig, int bone) {
@@ -45,8 +44,7 @@ void note_odd_size(double length, const Rig& rig, int bone) {
     const double span = body.sizes().maxCoeff();
     if (span > 0 && (length > 3 * span || length < span / 25)) {
         note("the weapon is {:.3g} m long, and its holder's shoulder is at about {:.2f} m. For a "
-             "sword's size, "
-             "give --weapon-length {:.2f}",
+             "sword's size, give --weapon-length {:.2f}",
              length, span, 0.7 * span);
     }
 }
@@ -91,10 +89,8 @@ FoundBlade find_any_blade(BladeOptions& blade, const Scene& scene, const Vec3& t
 } // namespace
 
 Affine socket_matrix(const WeaponOptions& weapon) {
-    const auto about = [&](int axis) {
-        return Eigen::AngleAxisd(weapon.rotation[axis] * radians_a_degree, Vec3::Unit(axis));
-    };
-    return to_matrix({weapon.offset, about(2) * about(1) * about(0), Vec3::Constant(weapon.scale)});
+    return to_matrix(
+        {weapon.offset, fbx::from_euler(weapon.rotation), Vec3::Constant(weapon.scale)});
 }
 
 std::string resolve_blade(BladeOptions& blade, const Scene& scene, const Vec3& travel) {

@@ -8,9 +8,6 @@
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 namespace trailbake {
 namespace {
 
@@ -25,7 +22,7 @@ struct Input {
     std::vector<BatchItem> items;
     Context context; ///< Of its loading and planning.
     std::vector<Error> failures;
-    std::vector<Spoiled> spoiled;
+    std::vector<BlockedOutput> blocked;
 };
 
 struct Run {
@@ -158,7 +155,7 @@ double bake_input(Run& run, Input& input) {
         input.loaded = false;
         input.failures.push_back(error);
         for (const RecipeBake* bake : input.bakes) {
-            std::ranges::copy(spoiled_outputs(*bake, nullptr), std::back_inserter(input.spoiled));
+            append(input.blocked, blocked_outputs(*bake, nullptr));
         }
         return 1;
     }
@@ -168,16 +165,13 @@ double bake_input(Run& run, Input& input) {
     InputPlan plan = plan_targets(input.bakes, scene);
     std::ranges::move(plan.notes, std::back_inserter(input.context.notes));
     input.failures = std::move(plan.failures);
-    input.spoiled = std::move(plan.spoiled);
+    input.blocked = std::move(plan.blocked);
     input.items.resize(plan.targets.size());
     const double share = 1 / static_cast<double>(plan.targets.size() + 1);
-    // Isolation keeps a waiting thread from loading another input on top of this one.
-    tbb::this_task_arena::isolate([&] {
-        tbb::parallel_for(std::size_t{0}, plan.targets.size(), [&](std::size_t index) {
-            input.items[index] = bake_item(run, plan.targets[index], scene, input.context);
-            input.items[index].place = plan.targets[index].tasks.front().place;
-            advance(run, share);
-        });
+    in_parallel(plan.targets.size(), [&](std::size_t index) {
+        input.items[index] = bake_item(run, plan.targets[index], scene, input.context);
+        input.items[index].place = plan.targets[index].tasks.front().place;
+        advance(run, share);
     });
     return share;
 }
@@ -207,21 +201,21 @@ void check_patterns(const Recipe& recipe, const std::vector<Input>& inputs) {
 }
 
 /// A file that several bakes share is written only when all of them succeed.
-void hold_back_spoiled(std::vector<Input>& inputs) {
-    std::vector<Spoiled> spoiled;
+void hold_back_blocked(std::vector<Input>& inputs) {
+    std::vector<BlockedOutput> blocked;
     for (const Input& input : inputs) {
-        spoiled.insert(spoiled.end(), input.spoiled.begin(), input.spoiled.end());
+        append(blocked, input.blocked);
     }
     for (Input& input : inputs) {
         for (BatchItem& item : input.items) {
-            if (spoiled.empty() || item.state != BatchItem::State::baked) {
+            if (blocked.empty() || item.state != BatchItem::State::baked) {
                 continue;
             }
             const std::string identity = path_identity(item.path);
-            const auto found = std::ranges::find_if(spoiled, [&](const Spoiled& output) {
+            const auto found = std::ranges::find_if(blocked, [&](const BlockedOutput& output) {
                 return matches_glob(output.identity, identity);
             });
-            if (found != spoiled.end()) {
+            if (found != blocked.end()) {
                 item.state = BatchItem::State::failed;
                 item.record.summary =
                     fmt::format("{}: {} is not written, since it would lack the effect of {}",
@@ -249,8 +243,7 @@ void check_outputs(const Batch& batch) {
         }
         if (!entry.second) {
             throw Error(fmt::format("{} and {} both write {}. Put {{input}} or {{clip}} in the "
-                                    "output, or give each "
-                                    "its own",
+                                    "output, or give each its own",
                                     place(*entry.first->second), place(item), to_text(item.path)),
                         place(*entry.first->second));
         }
@@ -283,7 +276,7 @@ void gather(Run& run, Batch& batch, Input& input) {
     if (input.failures.empty()) {
         batch.ledger.inputs[input.key] = std::move(record);
     }
-    std::ranges::copy(input.context.notes, std::back_inserter(batch.notes));
+    append(batch.notes, input.context.notes);
     for (const Error& error : input.failures) {
         batch.failures.push_back(describe_failure(run.recipe, error));
     }
@@ -301,22 +294,19 @@ void describe_output(OutputRecord& record, const Output& output) {
 Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
     std::vector<Input> inputs = group_by_input(recipe);
     Run run{recipe, options, inputs.size()};
-    tbb::parallel_for(
-        tbb::blocked_range<std::size_t>(0, inputs.size(), 1),
-        [&](const tbb::blocked_range<std::size_t>& one) {
-            Input& input = inputs[one.begin()];
-            input.key = input_key(options.program, recipe, input.bakes);
-            const bool known = take_from_ledger(run, input);
-            advance(run, known ? 1 : bake_input(run, input), known ? Path() : input.import.input);
-        },
-        tbb::simple_partitioner());
+    in_parallel(inputs.size(), [&](std::size_t index) {
+        Input& input = inputs[index];
+        input.key = input_key(options.program, recipe, input.bakes);
+        const bool known = take_from_ledger(run, input);
+        advance(run, known ? 1 : bake_input(run, input), known ? Path() : input.import.input);
+    });
 
     Batch batch{.files_read = {recipe.path}};
     for (const RecipeBake& bake : recipe.bakes) {
         const std::vector<Path> files = files_named(bake.job);
         batch.files_read.insert(files.begin(), files.end());
     }
-    hold_back_spoiled(inputs);
+    hold_back_blocked(inputs);
     within_recipe(recipe, [&] {
         check_patterns(recipe, inputs);
         for (Input& input : inputs) {
@@ -324,10 +314,8 @@ Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
         }
         check_outputs(batch);
     });
-    const auto failed = [](const BatchItem& item) {
-        return item.state == BatchItem::State::failed;
-    };
-    if (!batch.failures.empty() || std::ranges::any_of(batch.items, failed)) {
+    if (!batch.failures.empty() ||
+        contains(batch.items, BatchItem::State::failed, &BatchItem::state)) {
         // What the failed bakes made and read before is still true, and still needed.
         batch.ledger.outputs.insert(options.ledger.outputs.begin(), options.ledger.outputs.end());
     }

@@ -36,11 +36,7 @@ std::string escaped_path(const Path& path) {
 
 std::string format_depfile(const std::vector<Path>& targets,
                            const std::vector<Path>& dependencies) {
-    std::string rule;
-    for (const Path& target : targets) {
-        rule += (rule.empty() ? "" : " ") + escaped_path(target);
-    }
-    rule += ':';
+    std::string rule = join(mapped(targets, escaped_path), " ") + ':';
     std::string empty_rules;
     for (const Path& dependency : dependencies) {
         const std::string escaped = escaped_path(dependency);

@@ -27,16 +27,15 @@ std::string input_key(const std::string& program, const Recipe& recipe,
     // The same words lead elsewhere once the recipe or a link has moved.
     const auto add_output = [&](const Path& output) {
         if (!output.empty()) {
-            parts.insert(parts.end(),
-                         {ledger_name(recipe, output), real_name(recipe.path, output)});
+            append(parts, {ledger_name(recipe, output), real_name(recipe.path, output)});
         }
     };
     for (const RecipeBake* bake : bakes) {
-        parts.insert(parts.end(), {bake->place, bake->text, join(bake->job.clips, "\n")});
+        append(parts, {bake->place, bake->text, join(bake->job.clips, "\n")});
         add_output(bake->job.output);
         for (const Override& change : bake->overrides) {
             add_output(change.values.job.output);
-            parts.insert(parts.end(), {change.clips, change.text});
+            append(parts, {change.clips, change.text});
         }
         for (const Path& file : files_named(bake->job)) {
             parts.push_back(ledger_name(recipe, file));

@@ -8,16 +8,20 @@
 namespace trailbake {
 namespace {
 
-std::set<std::string> files_in_use(const Batch& batch, const Ledgers& others) {
-    std::set<std::string> in_use;
+/// Those that the batch makes or reads.
+std::vector<Path> live_files(const Batch& batch) {
+    std::vector<Path> files(batch.files_read.begin(), batch.files_read.end());
     for (const BatchItem& item : batch.items) {
         if (item.state != BatchItem::State::empty) {
-            in_use.insert(path_identity(item.path));
+            files.push_back(item.path);
         }
     }
-    for (const Path& file : batch.files_read) {
-        in_use.insert(path_identity(file));
-    }
+    return files;
+}
+
+std::set<std::string> files_in_use(const Batch& batch, const Ledgers& others) {
+    const std::vector<std::string> own = mapped(live_files(batch), path_identity);
+    std::set<std::string> in_use(own.begin(), own.end());
     for (const auto& other : others) {
         const Path folder = other.first.parent_path();
         for (const auto& output : other.second.outputs) {
@@ -37,12 +41,7 @@ void keep_other_spellings(Batch& batch) {
     }
     std::error_code missing;
     std::multimap<std::uintmax_t, Path> by_size;
-    for (const BatchItem& item : batch.items) {
-        if (item.state != BatchItem::State::empty) {
-            by_size.emplace(std::filesystem::file_size(item.path, missing), item.path);
-        }
-    }
-    for (const Path& file : batch.files_read) {
+    for (const Path& file : live_files(batch)) {
         by_size.emplace(std::filesystem::file_size(file, missing), file);
     }
     std::erase_if(batch.stale, [&](const Path& path) {

@@ -31,7 +31,7 @@ const Json& require_object(const Json& value, const std::string& place) {
 
 void check_keys(const OptionSet& set, const std::vector<std::string>& known) {
     for (const auto& item : require_object(*set.options, set.place).items()) {
-        if (std::find(known.begin(), known.end(), item.key()) == known.end()) {
+        if (!contains(known, item.key())) {
             throw Error(fmt::format("{}: unknown key '{}'. The nearest is {}",
                                     set.place.empty() ? "the top level" : set.place, item.key(),
                                     nearest_names(item.key(), known, 1)),
@@ -43,7 +43,7 @@ void check_keys(const OptionSet& set, const std::vector<std::string>& known) {
 std::vector<std::string> keys_of(std::span<const KindRow> kinds) {
     std::vector<std::string> keys(structure_keys.begin(), structure_keys.end());
     for (const KindRow& kind : kinds) {
-        std::ranges::copy(names_of(kind.options), std::back_inserter(keys));
+        append(keys, names_of(kind.options));
     }
     return keys;
 }
@@ -92,7 +92,7 @@ const KindRow& kind_of(const std::vector<OptionSet>& sets) {
 
 /// A recipe that was written on Windows must also run elsewhere.
 Path with_plain_slashes(std::string text) {
-    std::replace(text.begin(), text.end(), '\\', '/');
+    std::ranges::replace(text, '\\', '/');
     return to_path(text);
 }
 
@@ -103,7 +103,7 @@ Json expand_globs(Recipe& recipe, const Json& patterns) {
     Json files = Json::array();
     std::set<Path> seen;
     for (const Json& item : patterns.is_array() ? patterns : Json::array({patterns})) {
-        const std::string word = value::text("").read(item);
+        const std::string word = value::text("")(item);
         std::vector<Path> paths{plain_path(folder / with_plain_slashes(word))};
         std::error_code missing;
         if (is_glob(word) && !std::filesystem::exists(paths.front(), missing)) {
@@ -288,13 +288,10 @@ Json natural_value(const Option& option, const std::string& word) {
     if (option.form == ValueForm::flag) {
         return true;
     }
-    const std::vector<std::string_view> pieces = split(word, ',');
-    Json numbers = Json::array();
-    std::ranges::transform(pieces, std::back_inserter(numbers), number_or_text);
+    const std::vector<Json> numbers = mapped(split(word, ','), number_or_text);
     const bool numeric = (option.form == ValueForm::number || option.form == ValueForm::numbers) &&
-                         std::all_of(numbers.begin(), numbers.end(),
-                                     [](const Json& item) { return item.is_number(); });
-    return !numeric ? Json(word) : numbers.size() == 1 ? numbers.front() : numbers;
+                         std::ranges::all_of(numbers, &Json::is_number);
+    return !numeric ? Json(word) : numbers.size() == 1 ? numbers.front() : Json(numbers);
 }
 
 } // namespace
@@ -330,10 +327,9 @@ std::string print_recipe(const Request& request) {
         if (!request.settings.contains(option.name)) {
             continue;
         }
-        Json uses = Json::array();
-        for (const std::string& word : request.settings.at(option.name)) {
-            uses.push_back(natural_value(option, word));
-        }
+        const Json uses = mapped(request.settings.at(option.name), [&](const std::string& word) {
+            return natural_value(option, word);
+        });
         const bool alone = uses.size() == 1 && !(option.repeatable && uses.front().is_array());
         lines.push_back(fmt::format(R"(      "{}": {})", option.name,
                                     format_json_line(alone ? uses.front() : uses)));

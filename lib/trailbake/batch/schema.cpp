@@ -8,10 +8,6 @@
 namespace trailbake {
 namespace {
 
-Json reference_to(const std::string& definition) {
-    return {{"$ref", "#/definitions/" + definition}};
-}
-
 /// null takes away a value that the defaults or a preset gave.
 Json option_schema(const Option& option) {
     const std::string fallback = default_text(option);
@@ -91,7 +87,7 @@ std::string recipe_schema() {
         const Json has_kind{{"required", {"kind"}},
                             {"properties", {{"kind", {{"const", kind.name}}}}}};
         schema["properties"]["bakes"]["items"]["allOf"].push_back(
-            {{"if", has_kind}, {"then", reference_to(kind.name)}});
+            {{"if", has_kind}, {"then", {{"$ref", fmt::format("#/definitions/{}", kind.name)}}}});
     }
     return format_json(schema);
 }

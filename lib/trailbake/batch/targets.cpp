@@ -81,15 +81,16 @@ std::vector<Target> plan_bake(const RecipeBake& bake, const Scene& scene) {
 
 void add_targets(InputPlan& plan, const RecipeBake& bake, const Scene& scene) {
     const std::string label = label_of(bake.job);
-    std::vector<Target> targets;
     Context context;
-    within_value(bake.place, [&] {
-        within(label, [&] { in_context(context, [&] { targets = plan_bake(bake, scene); }); });
-    });
+    const auto plan_heard = [&] {
+        return in_context(context, [&] { return plan_bake(bake, scene); });
+    };
+    std::vector<Target> targets =
+        within_value(bake.place, [&] { return within(label, plan_heard); });
     for (Target& target : targets) {
         plan.targets.emplace_back(std::move(target)).files = context.files;
     }
-    plan.notes.insert(plan.notes.end(), context.notes.begin(), context.notes.end());
+    append(plan.notes, context.notes);
 }
 
 bool can_share_file(const Target& first, const Target& second) {
@@ -97,8 +98,7 @@ bool can_share_file(const Target& first, const Target& second) {
     if (can_be_packed(job)) {
         return first.tasks.front().place == second.tasks.front().place;
     }
-    return job.playback.embed &&
-           std::all_of(first.tasks.begin(), first.tasks.end(), [&](const Task& task) {
+    return job.playback.embed && std::ranges::all_of(first.tasks, [&](const Task& task) {
                return task.shared->job.playback.embed && task.shared->job.name != job.name;
            });
 }
@@ -137,9 +137,9 @@ std::vector<const Clip*> clips_if_known(const Job& job, const Scene* scene) {
 
 } // namespace
 
-std::vector<Spoiled> spoiled_outputs(const RecipeBake& bake, const Scene* scene) {
+std::vector<BlockedOutput> blocked_outputs(const RecipeBake& bake, const Scene* scene) {
     const std::vector<const Clip*> clips = clips_if_known(bake.job, scene);
-    std::vector<Spoiled> spoiled;
+    std::vector<BlockedOutput> blocked;
     const auto add = [&](Job job, const std::string& clip) {
         if (std::error_code missing; !std::filesystem::exists(job.import.input, missing)) {
             job = with_any(job, "{input}");
@@ -148,11 +148,10 @@ std::vector<Spoiled> spoiled_outputs(const RecipeBake& bake, const Scene* scene)
             job = with_any(job, "{clip}");
         }
         if (job.playback.embed) {
-            spoiled.push_back({path_identity(output_path(job, clip)), bake.place});
+            blocked.push_back({path_identity(output_path(job, clip)), bake.place});
         }
     };
     std::vector<Job> jobs{bake.job};
-    jobs.reserve(1 + bake.overrides.size());
     for (const Override& change : bake.overrides) {
         Draft draft = bake.draft;
         apply_override(draft, change);
@@ -166,7 +165,7 @@ std::vector<Spoiled> spoiled_outputs(const RecipeBake& bake, const Scene* scene)
             add(job, job.clip_name.empty() ? clip->name : job.clip_name);
         }
     }
-    return spoiled;
+    return blocked;
 }
 
 InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene& scene) {
@@ -176,7 +175,7 @@ InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene&
             add_targets(plan, *bake, scene);
         } catch (const Error& error) {
             plan.failures.push_back(error);
-            std::ranges::copy(spoiled_outputs(*bake, &scene), std::back_inserter(plan.spoiled));
+            append(plan.blocked, blocked_outputs(*bake, &scene));
         }
     }
     plan.targets = join_by_output(std::move(plan.targets));
@@ -186,8 +185,7 @@ InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene&
 std::set<std::string> clip_patterns(const RecipeBake& bake, const Scene* scene) {
     std::set<std::string> patterns;
     const auto add = [&](const char* key, const std::string& pattern) {
-        const auto selected = [&](const Clip& clip) { return selects_clip(pattern, clip); };
-        if (scene == nullptr || std::any_of(scene->clips.begin(), scene->clips.end(), selected)) {
+        if (scene == nullptr || selects_any(pattern, scene->clips)) {
             patterns.insert(fmt::format("{}.{}: '{}'", bake.place, key, pattern));
         }
     };

@@ -15,7 +15,7 @@ struct Target {
 };
 
 /// A file that must not be written, because a bake that was to embed an effect in it has failed.
-struct Spoiled {
+struct BlockedOutput {
     std::string identity; ///< As path_identity gives it. A glob, where a name in it is unknown.
     std::string place;
 };
@@ -24,14 +24,14 @@ struct InputPlan {
     std::vector<Target> targets;
     std::vector<std::string> notes;
     std::vector<Error> failures; ///< Of bakes that could not be planned.
-    std::vector<Spoiled> spoiled;
+    std::vector<BlockedOutput> blocked;
 };
 
 /// Plans all the bakes of one input, with their overrides.
 InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene& scene);
 
 /// For a bake that cannot be planned. `scene` is null if its input cannot be loaded.
-std::vector<Spoiled> spoiled_outputs(const RecipeBake& bake, const Scene* scene);
+std::vector<BlockedOutput> blocked_outputs(const RecipeBake& bake, const Scene* scene);
 
 /// A bake's globs over clips and the names in its overrides, each with its place in the recipe, as
 /// "bakes[0].clip: 'A*'". With a scene, only those that select a clip of it.

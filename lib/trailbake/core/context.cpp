@@ -1,27 +1,29 @@
 #include "trailbake/core/context.h"
 
+#include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
 #include <utility>
 
 namespace trailbake {
-namespace {
 
-/// This thread's open contexts, the innermost first.
-struct OpenContext {
-    static inline thread_local OpenContext* innermost = nullptr;
-    Context& context;
-    OpenContext* outer = std::exchange(innermost, this);
-
-    ~OpenContext() { innermost = outer; }
-};
-
-} // namespace
-
-void in_context(Context& context, const std::function<void()>& work) {
-    const OpenContext open{context};
-    // Otherwise a thread that waits for its own parallel loop could take up another's work.
-    tbb::this_task_arena::isolate(work);
+void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
+    std::vector<std::exception_ptr> failures(count);
+    const auto guarded = [&](std::size_t index) {
+        try {
+            work(index);
+        } catch (...) {
+            failures[index] = std::current_exception();
+        }
+    };
+    // Without isolation, a thread that waits here could take up the work of another context.
+    tbb::this_task_arena::isolate(
+        [&] { tbb::parallel_for(std::size_t{0}, count, guarded, tbb::simple_partitioner()); });
+    for (const std::exception_ptr& failure : failures) {
+        if (failure) {
+            std::rethrow_exception(failure);
+        }
+    }
 }
 
 void add_note(std::string text) {

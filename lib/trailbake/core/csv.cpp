@@ -80,8 +80,7 @@ std::vector<CsvRow> split_csv(std::string_view text, char separator) {
             row.cells.push_back(take_cell(cursor, !row.comment));
         } while (cursor.take({&separator, 1}));
         cursor.take_line_end();
-        if (std::any_of(row.cells.begin(), row.cells.end(),
-                        [](const std::string& cell) { return !cell.empty(); })) {
+        if (!std::ranges::all_of(row.cells, &std::string::empty)) {
             rows.push_back(std::move(row));
         }
     }
@@ -90,8 +89,7 @@ std::vector<CsvRow> split_csv(std::string_view text, char separator) {
 
 bool is_spreadsheet_error(std::string_view cell) {
     constexpr std::array errors{"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?", "#NULL!"};
-    return std::any_of(errors.begin(), errors.end(),
-                       [&](const char* error) { return cell.starts_with(error); });
+    return std::ranges::any_of(errors, [&](const char* error) { return cell.starts_with(error); });
 }
 
 } // namespace trailbake

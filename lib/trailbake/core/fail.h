@@ -16,20 +16,7 @@ template <class... Arguments>
 
 /// Runs `work`, and puts `place` (a file, clip or option) in front of any Error it throws.
 template <class Work>
-decltype(auto) within(std::string_view place, Work&& work) {
-    try {
-        return work();
-    } catch (const Error& error) {
-        if (place.empty()) {
-            throw;
-        }
-        throw Error(fmt::format("{}: {}", place, error.what()), error.place);
-    }
-}
-
-/// The same for a place in a JSON file, which the Error also carries, unless it has one already.
-template <class Work>
-decltype(auto) within_value(const std::string& place, Work&& work) {
+decltype(auto) within(std::string_view place, Work&& work, std::string_view value = "") {
     try {
         return work();
     } catch (const Error& error) {
@@ -37,8 +24,14 @@ decltype(auto) within_value(const std::string& place, Work&& work) {
             throw;
         }
         throw Error(fmt::format("{}: {}", place, error.what()),
-                    error.place.empty() ? place : error.place);
+                    error.place.empty() ? std::string(value) : error.place);
     }
+}
+
+/// The same for a place in a JSON file, which the Error also carries, unless it has one already.
+template <class Work>
+decltype(auto) within_value(const std::string& place, Work&& work) {
+    return within(place, work, place);
 }
 
 template <class... Arguments>

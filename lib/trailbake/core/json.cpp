@@ -22,7 +22,7 @@ bool holds_records(const Json& value) {
     if (value.is_array()) {
         return !value.empty() && value.front().is_structured();
     }
-    return value.is_object() && std::any_of(value.begin(), value.end(), holds_records);
+    return value.is_object() && std::ranges::any_of(value, holds_records);
 }
 
 /// `indent` is empty for a value that stays on its line.
@@ -76,13 +76,10 @@ Json parse_json(std::string_view text) {
         }
         return event != Json::parse_event_t::object_end && event != Json::parse_event_t::array_end;
     };
-    try {
+    return reading_json("not valid JSON", "", [&] {
         std::ignore = Json::parse(text, check, true, true);
         return Json::parse(text, nullptr, true, true);
-    } catch (const Json::exception& error) {
-        const std::string_view message = error.what();
-        fail("not valid JSON: {}", message.substr(message.find(']') + 2));
-    }
+    });
 }
 
 std::string member_place(const std::string& object, const std::string& key) {
@@ -157,27 +154,8 @@ std::string format_json_line(const Json& value) {
     return text;
 }
 
-Json to_json(const Vec2& vector) {
-    return {vector.x(), vector.y()};
-}
-
-Json to_json(const Vec3& vector) {
-    return {vector.x(), vector.y(), vector.z()};
-}
-
-Json to_json(const Vec4& vector) {
-    return {vector.x(), vector.y(), vector.z(), vector.w()};
-}
-
 Json to_json(const Affine& matrix) {
-    Json numbers = Json::array();
-    for (int column = 0; column < 4; ++column) {
-        for (int row = 0; row < 3; ++row) {
-            numbers.push_back(matrix(row, column));
-        }
-        numbers.push_back(column == 3 ? 1.0 : 0.0);
-    }
-    return numbers;
+    return to_json(Eigen::Matrix<double, 16, 1>(Eigen::Projective3d(matrix).matrix().reshaped()));
 }
 
 } // namespace trailbake

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "trailbake/core/error.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/core/math.h"
 
-#include <nlohmann/json_fwd.hpp>
+#include <nlohmann/json.hpp>
 
 #include <functional>
 #include <string>
@@ -31,6 +31,19 @@ void within_json(const std::string& text, const std::function<void()>& work);
 /// The items of a list, the pieces of a text between separators, or else the value alone.
 std::vector<Json> json_pieces(const Json& value, char separator);
 
+/// Runs `work`, and reports a missing or mistyped member of a document as an Error: "`problem`:
+/// the library's words. `remedy`".
+template <class Work>
+decltype(auto) reading_json(std::string_view problem, std::string_view remedy, Work&& work) {
+    try {
+        return work();
+    } catch (const Json::exception& error) {
+        const std::string_view message = error.what();
+        fail("{}: {}{}{}", problem, message.substr(message.find(']') + 2),
+             remedy.empty() ? "" : ". ", remedy);
+    }
+}
+
 /// Throws if values nest past the limit. Copying or printing a JSON value recurses.
 void check_json_nesting(std::size_t depth);
 
@@ -41,9 +54,19 @@ std::string format_json(const Json& value);
 /// The same on one line, with no final newline.
 std::string format_json_line(const Json& value);
 
-Json to_json(const Vec2& vector);
-Json to_json(const Vec3& vector);
-Json to_json(const Vec4& vector);
+template <int Size>
+Json to_json(const Eigen::Matrix<double, Size, 1>& vector) {
+    return std::vector(vector.begin(), vector.end());
+}
+
+inline Json to_json(const Box& box) {
+    return {{"min", to_json(box.min())}, {"max", to_json(box.max())}};
+}
+
+template <class Vector>
+Json to_json(const std::vector<Vector>& vectors) {
+    return mapped(vectors, [](const Vector& vector) { return to_json(vector); });
+}
 
 /// 16 numbers, column by column.
 Json to_json(const Affine& matrix);

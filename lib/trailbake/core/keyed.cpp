@@ -19,11 +19,11 @@ double value_at(const Curve& curve, double key) {
 }
 
 double largest_value(const Curve& curve) {
-    return *std::max_element(curve.values.begin(), curve.values.end());
+    return *std::ranges::max_element(curve.values);
 }
 
 bool is_constant(const Curve& curve) {
-    return *std::min_element(curve.values.begin(), curve.values.end()) == largest_value(curve);
+    return *std::ranges::min_element(curve.values) == largest_value(curve);
 }
 
 Color color_at(const Gradient& gradient, double key) {
@@ -36,8 +36,8 @@ Color color_at(const Gradient& gradient, double key) {
 }
 
 bool is_graded(const Gradient& gradient) {
-    const std::vector<Color>& colors = gradient.colors;
-    return std::adjacent_find(colors.begin(), colors.end(), std::not_equal_to()) != colors.end();
+    return std::ranges::adjacent_find(gradient.colors, std::not_equal_to()) !=
+           gradient.colors.end();
 }
 
 Vec4 to_linear(const Color& color) {

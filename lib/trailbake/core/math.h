@@ -1,10 +1,13 @@
 #pragma once
 
+#include "trailbake/core/lists.h"
+
 #include <Eigen/Core>
 #include <Eigen/Geometry>
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace trailbake {
 
@@ -15,6 +18,8 @@ using Mat3 = Eigen::Matrix3d;
 using Quat = Eigen::Quaterniond;
 using Affine = Eigen::AffineCompact3d;
 using Box = Eigen::AlignedBox3d;
+
+constexpr double degree = std::numbers::pi / 180; ///< In radians.
 
 /// Scale, then rotation, then translation. The rotation has unit length.
 struct Transform {
@@ -50,15 +55,19 @@ inline double distance(const Vec3& from, const Vec3& to) {
     return std::sqrt(x * x + y * y + z * z);
 }
 
-inline double distance_to_segment(const Vec3& point, const Vec3& from, const Vec3& to) {
+/// The share of the way from `from` to `to` at which that segment is nearest to `point`.
+inline double nearest_fraction(const Vec3& point, const Vec3& from, const Vec3& to) {
     const auto dot = [&](const Vec3& left, const Vec3& right) {
         return (left.x() - from.x()) * (right.x() - from.x()) +
                (left.y() - from.y()) * (right.y() - from.y()) +
                (left.z() - from.z()) * (right.z() - from.z());
     };
     const double squared_length = dot(to, to);
-    return distance(
-        point, mix(from, to, squared_length > 0 ? saturate(dot(point, to) / squared_length) : 0));
+    return squared_length > 0 ? saturate(dot(point, to) / squared_length) : 0;
+}
+
+inline double distance_to_segment(const Vec3& point, const Vec3& from, const Vec3& to) {
+    return distance(point, mix(from, to, nearest_fraction(point, from, to)));
 }
 
 /// `rotation` or its negative, whichever is the shorter way from `reference`.

@@ -43,7 +43,7 @@ std::string path_identity(const Path& path) {
 
 Path plain_path(const Path& path) {
     const Path normal = path.lexically_normal();
-    const bool climbs = std::find(path.begin(), path.end(), "..") != path.end();
+    const bool climbs = std::ranges::find(path, "..") != path.end();
     return !climbs || real_path(normal) == real_path(path) ? normal : real_path(path);
 }
 

@@ -16,7 +16,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 /// Where a file has one of the layout's columns.
-struct Found {
+struct FoundColumn {
     std::optional<std::size_t> index;
     Unit unit;
 };
@@ -86,10 +86,10 @@ std::optional<std::size_t> find_titled(const Texts& titles,
 }
 
 /// By their titles, and then by their order among the `spare` columns of the file.
-std::vector<Found> find_columns(const Texts& titles, std::vector<std::size_t> spare,
-                                const TableLayout& layout) {
+std::vector<FoundColumn> find_columns(const Texts& titles, std::vector<std::size_t> spare,
+                                      const TableLayout& layout) {
     const std::vector<const TableColumn*> named = titled_columns(titles, layout);
-    std::vector<Found> found;
+    std::vector<FoundColumn> found;
     std::vector<std::size_t> untitled;
     Texts names;
     std::size_t needed = 0; // Of the spare columns.
@@ -97,9 +97,10 @@ std::vector<Found> find_columns(const Texts& titles, std::vector<std::size_t> sp
         found.push_back({find_titled(titles, named, column), {column.measure}});
         if (column.need != Need::titled) {
             names.emplace_back(column.words.front());
-            untitled.insert(untitled.end(), found.back().index ? 0 : 1, found.size() - 1);
-            needed =
-                !found.back().index && column.need == Need::required ? untitled.size() : needed;
+        }
+        if (column.need != Need::titled && !found.back().index) {
+            untitled.push_back(found.size() - 1);
+            needed = column.need == Need::required ? untitled.size() : needed;
         }
     }
     std::erase_if(spare, [&](std::size_t index) {
@@ -142,11 +143,11 @@ bool could_mark_thousands(std::string_view cell) {
            std::min(cell.find_first_not_of("0123456789", mark + 1), cell.size()) == mark + 4;
 }
 
-std::vector<Cell> read_cells(const Texts& texts, const std::vector<Found>& found,
+std::vector<Cell> read_cells(const Texts& texts, const std::vector<FoundColumn>& found,
                              const TableLayout& layout) {
     std::vector<Cell> cells;
     for (const TableColumn& column : layout.columns) {
-        const Found& place = found[cells.size()];
+        const FoundColumn& place = found[cells.size()];
         Cell& cell = cells.emplace_back();
         cell.text = place.index && *place.index < texts.size() ? texts[*place.index] : "";
         if (cell.text.empty() && column.need == Need::required) {
@@ -250,7 +251,7 @@ std::vector<std::size_t> filled_columns(const std::vector<CsvRow>& rows, const T
 }
 
 /// A mark that could be one of thousands is a decimal mark only if nothing speaks against it.
-void check_decimal_marks(const std::vector<CsvRow>& rows, const std::vector<Found>& found,
+void check_decimal_marks(const std::vector<CsvRow>& rows, const std::vector<FoundColumn>& found,
                          char separator) {
     struct Mark {
         bool certain = false;
@@ -261,7 +262,7 @@ void check_decimal_marks(const std::vector<CsvRow>& rows, const std::vector<Foun
     Mark point;
     bool has_comma = false;
     for (const CsvRow& row : rows) {
-        for (const Found& place : found) {
+        for (const FoundColumn& place : found) {
             const bool is_number = place.unit.measure != Measure::text &&
                                    place.index.value_or(row.cells.size()) < row.cells.size();
             const std::string cell = is_number ? row.cells[*place.index] : "";
@@ -296,7 +297,7 @@ void read_csv_table(std::string_view text, const TableLayout& layout, const Take
     }
     const CsvRow header = take_header(rows, layout);
     const std::vector<std::size_t> filled = filled_columns(rows, header.cells, layout);
-    const std::vector<Found> found =
+    const std::vector<FoundColumn> found =
         within(fmt::format("line {}", header.cells.empty() ? rows.front().line : header.line),
                [&] { return find_columns(header.cells, filled, layout); });
     check_decimal_marks(rows, found, separator);
@@ -314,21 +315,22 @@ void read_json_list(const Json& rows, const std::string& list, const TableLayout
     }
     Texts known_titles;
     std::vector<std::size_t> spare;
-    std::vector<Found> found;
+    std::vector<FoundColumn> found;
     const auto read_row = [&](const Json& row) {
         Texts titles;
         Texts cells;
         const Json members = row.is_object() ? row : Json(json_pieces(row, ','));
         for (const auto& member : members.items()) {
             const Json& value = member.value();
-            titles.insert(titles.end(), row.is_object() ? 1 : 0, member.key());
+            if (row.is_object()) {
+                titles.push_back(member.key());
+            }
             cells.emplace_back(value.is_string() ? trim(value.get_ref<const std::string&>())
                                : value.is_null() ? ""
                                                  : value.dump());
         }
         if (found.empty() || titles != known_titles || cells.size() != spare.size()) {
-            spare.resize(cells.size());
-            std::iota(spare.begin(), spare.end(), 0);
+            spare = tabulate(cells.size(), std::identity());
             found = find_columns(known_titles = titles, spare, layout);
         }
         take(read_cells(cells, found, layout));

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <numeric>
+#include <set>
 #include <utility>
 
 namespace trailbake {
@@ -16,8 +16,7 @@ namespace {
 /// that "hand" is near "mixamorig:RightHand".
 std::size_t unlikeness(std::string_view wanted, std::string_view name) {
     constexpr std::size_t edit = 16;
-    std::vector<std::size_t> row(name.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
+    std::vector<std::size_t> row = tabulate(name.size() + 1, std::identity());
     for (const char letter : wanted) {
         std::size_t diagonal = std::exchange(row[0], row[0] + edit);
         for (std::size_t column = 1; column < row.size(); ++column) {
@@ -39,15 +38,9 @@ bool continues_character(char byte) {
 
 /// PowerShell takes U+2018 to U+201E for quotes.
 bool has_curly_quote(std::string_view text) {
-    constexpr std::string_view start = "\xE2\x80";
-    for (std::size_t at = 0; (at = text.find(start, at)) != std::string_view::npos;) {
-        at += start.size();
-        const auto last = static_cast<unsigned char>(at < text.size() ? text[at] : 0);
-        if (last >= 0x98 && last <= 0x9E) {
-            return true;
-        }
-    }
-    return false;
+    return std::ranges::any_of(std::string_view("\x98\x99\x9A\x9B\x9C\x9D\x9E"), [&](char last) {
+        return text.find(std::string{'\xE2', '\x80', last}) != text.npos;
+    });
 }
 
 /// Double quotes are the only ones that cmd knows, but each shell expands something within them.
@@ -64,12 +57,10 @@ std::string shell_word(std::string_view text) {
     if (fits_double_quotes(text)) {
         return fmt::format("\"{}\"", text);
     }
-    std::string word = "'";
-    for (const char letter : text) {
-        // After the usual '\'' PowerShell would see the rest unquoted.
-        word += letter == '\'' ? std::string_view(R"('"'"')") : std::string_view(&letter, 1);
-    }
-    return word + '\'';
+    std::string word(text);
+    replace_all(word, "'",
+                R"('"'"')"); // After the usual '\'' PowerShell would see the rest unquoted.
+    return fmt::format("'{}'", word);
 }
 
 } // namespace
@@ -82,7 +73,7 @@ std::string format_flag(std::string_view name, std::string_view value) {
 bool pastes_safely(std::string_view value) {
     const auto is_control = [](unsigned char letter) { return letter < ' ' || letter == 0x7F; };
     const char* open_to_cmd = fits_double_quotes(value) ? "%" : "%&|<>^";
-    return std::none_of(value.begin(), value.end(), is_control) && !has_curly_quote(value) &&
+    return std::ranges::none_of(value, is_control) && !has_curly_quote(value) &&
            value.find_first_of(open_to_cmd) == std::string_view::npos;
 }
 
@@ -130,6 +121,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 std::string join(std::span<const std::string> pieces, std::string_view separator) {
     return fmt::format("{}", fmt::join(pieces.begin(), pieces.end(), separator));
+}
+
+std::vector<std::string> distinct(std::vector<std::string> texts) {
+    std::set<std::string> seen;
+    std::erase_if(texts, [&](const std::string& text) { return !seen.insert(text).second; });
+    return texts;
 }
 
 std::optional<double> to_number(std::string_view text) {
@@ -186,16 +183,12 @@ bool is_glob(std::string_view pattern) {
 std::string nearest_names(std::string_view wanted, std::span<const std::string> names,
                           std::size_t count) {
     const std::string lower = lower_case(wanted);
-    std::vector<std::pair<std::size_t, std::size_t>> ranked;
-    for (std::size_t index = 0; index < names.size(); ++index) {
-        ranked.emplace_back(unlikeness(lower, lower_case(names[index])), index);
-    }
-    std::sort(ranked.begin(), ranked.end());
-    std::vector<std::string> quoted;
-    for (std::size_t rank = 0; rank < std::min(count, ranked.size()); ++rank) {
-        quoted.push_back(fmt::format("'{}'", names[ranked[rank].second]));
-    }
-    return join(quoted);
+    auto ranked = tabulate(names.size(), [&](std::size_t index) {
+        return std::pair(unlikeness(lower, lower_case(names[index])), index);
+    });
+    std::ranges::sort(ranked);
+    ranked.resize(std::min(count, ranked.size()));
+    return join(mapped(ranked, [&](const auto& each) { return "'" + names[each.second] + "'"; }));
 }
 
 std::string to_base64(std::string_view bytes) {

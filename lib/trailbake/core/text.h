@@ -1,5 +1,7 @@
 #pragma once
 
+#include "trailbake/core/lists.h"
+
 #include <optional>
 #include <span>
 #include <string>
@@ -22,18 +24,16 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string join(std::span<const std::string> pieces, std::string_view separator = ", ");
 
+/// Each text once, where it first comes.
+std::vector<std::string> distinct(std::vector<std::string> texts);
+
 /// Empty unless the whole text is one finite number. Ignores the locale.
 std::optional<double> to_number(std::string_view text);
 
 /// The `name` of each item.
 template <class Items>
 std::vector<std::string> names_of(const Items& items) {
-    std::vector<std::string> names;
-    names.reserve(items.size());
-    for (const auto& item : items) {
-        names.emplace_back(item.name);
-    }
-    return names;
+    return mapped(items, [](const auto& item) { return std::string(item.name); });
 }
 
 /// The shortest text that reads back as the same float.

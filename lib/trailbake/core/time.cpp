@@ -56,9 +56,14 @@ std::vector<double> time_grid(Span span, double rate) {
 }
 
 void sort_times(std::vector<double>& times) {
-    std::sort(times.begin(), times.end());
+    std::ranges::sort(times);
     const auto same = [](double early, double late) { return late - early < time_noise(late); };
     times.erase(std::unique(times.begin(), times.end(), same), times.end());
+}
+
+void merge_times(std::vector<double>& times, std::span<const double> more) {
+    append(times, more);
+    sort_times(times);
 }
 
 std::vector<double> repeat_times(std::span<const double> times, double period, Span span) {
@@ -87,8 +92,7 @@ std::span<const double> times_within(std::span<const double> times, Span span) {
 }
 
 std::vector<Span> merge_spans(std::vector<Span> spans) {
-    std::sort(spans.begin(), spans.end(),
-              [](const Span& left, const Span& right) { return left.from < right.from; });
+    std::ranges::sort(spans, {}, &Span::from);
     std::vector<Span> merged;
     for (const Span& span : spans) {
         if (!merged.empty() && span.from <= merged.back().to + time_noise(span.from)) {
@@ -101,8 +105,8 @@ std::vector<Span> merge_spans(std::vector<Span> spans) {
 }
 
 KeyPosition locate(std::span<const double> times, double time) {
-    const auto next = static_cast<std::size_t>(std::upper_bound(times.begin(), times.end(), time) -
-                                               times.begin());
+    const auto next =
+        static_cast<std::size_t>(std::ranges::upper_bound(times, time) - times.begin());
     if (next == 0) {
         return {};
     }

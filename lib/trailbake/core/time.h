@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstddef>
+#include "trailbake/core/math.h"
+
 #include <span>
-#include <vector>
 
 namespace trailbake {
 
@@ -35,6 +35,9 @@ std::vector<double> time_grid(Span span, double rate);
 /// Sorts `times`, and keeps one of any that differ only as a float and a double of one time do.
 void sort_times(std::vector<double>& times);
 
+/// Adds `more` to `times`, and sorts them so.
+void merge_times(std::vector<double>& times, std::span<const double> more);
+
 /// Each of `times` plus each whole number of periods, where that falls within `span`. Sorted.
 std::vector<double> repeat_times(std::span<const double> times, double period, Span span);
 
@@ -50,6 +53,10 @@ struct KeyPosition {
     std::size_t next = 0;
     double fraction = 0;
 };
+
+inline double value_at(std::span<const double> values, const KeyPosition& position) {
+    return mix(values[position.index], values[position.next], position.fraction);
+}
 
 /// `times` is sorted and not empty. Outside it the nearest key holds, and `next` equals `index`.
 KeyPosition locate(std::span<const double> times, double time);

@@ -78,7 +78,9 @@ std::string title_words(std::string_view title) {
         if ((!is_letter || starts_word) && words.back() != ' ') {
             words += ' ';
         }
-        words.append(is_letter ? 1 : 0, lower[at]);
+        if (is_letter) {
+            words += lower[at];
+        }
     }
     return words.back() == ' ' ? words : words + ' ';
 }

@@ -21,8 +21,8 @@ void detail::check_probe_count(std::size_t count) {
 std::vector<Break> make_breaks(Span span, std::vector<double> corners,
                                std::vector<double> required) {
     const double gap = detail::smallest_key_gap(span);
-    std::sort(corners.begin(), corners.end());
-    std::sort(required.begin(), required.end());
+    std::ranges::sort(corners);
+    std::ranges::sort(required);
     required.push_back(span.to);
 
     std::vector<Break> breaks{{span.from, Mark::required}};

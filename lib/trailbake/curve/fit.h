@@ -79,7 +79,7 @@ void refine(std::vector<Probe<Value>>& probes, const Probe<Value>& from, const P
         probes.push_back(middle);
         refine(probes, middle, late, to, at, error, tolerance, smallest_gap);
     } else {
-        probes.insert(probes.end(), {early, middle, late});
+        append(probes, {early, middle, late});
         check_probe_count(probes.size());
     }
 }
@@ -156,14 +156,10 @@ std::vector<Probe<Value>> choose_keys(const std::vector<Probe<Value>>& probes, d
         return true;
     };
 
-    std::vector<std::size_t> all(probes.size());
-    std::vector<std::size_t> corners;
-    for (std::size_t index = 0; index < probes.size(); ++index) {
-        all[index] = index;
-        if (probes[index].mark != Mark::smooth || index == 0 || index + 1 == probes.size()) {
-            corners.push_back(index);
-        }
-    }
+    const std::vector<std::size_t> all = tabulate(probes.size(), std::identity());
+    const std::vector<std::size_t> corners = filtered(all, [&](std::size_t index) {
+        return probes[index].mark != Mark::smooth || index == 0 || index + 1 == probes.size();
+    });
     std::vector<std::size_t> kept_corners{0};
     detail::reach_greedily(kept_corners, corners, holds);
 
@@ -177,12 +173,7 @@ std::vector<Probe<Value>> choose_keys(const std::vector<Probe<Value>>& probes, d
             detail::reach_greedily(kept, std::span(all).subspan(first, last - first + 1), holds);
         }
     }
-    std::vector<Probe<Value>> keys;
-    keys.reserve(kept.size());
-    for (const std::size_t index : kept) {
-        keys.push_back(probes[index]);
-    }
-    return keys;
+    return mapped(kept, [&](std::size_t index) { return probes[index]; });
 }
 
 /// Keys that follow `at(time)` within `tolerance`.
@@ -217,8 +208,7 @@ auto tightest_fit(std::size_t most, double too_tight, double loose_enough, doubl
 template <class Value>
 std::size_t probe_before(const std::vector<Probe<Value>>& probes, double time) {
     const auto next =
-        std::upper_bound(probes.begin() + 1, probes.end(), time,
-                         [](double wanted, const Probe<Value>& key) { return wanted < key.time; });
+        std::ranges::upper_bound(probes.begin() + 1, probes.end(), time, {}, &Probe<Value>::time);
     return static_cast<std::size_t>(next - probes.begin()) - 1;
 }
 

@@ -208,7 +208,7 @@ std::vector<Primitive> read_assimp_parts(const Scene& scene, const std::vector<i
     std::vector<Primitive> parts;
     for (const aiNode* found : assimp_nodes(*source.mRootNode)) {
         const auto own = rig_node(paired, found);
-        const bool is_wanted = std::ranges::find(nodes, own.first) != nodes.end();
+        const bool is_wanted = contains(nodes, own.first);
         for (const unsigned index : std::span(found->mMeshes, is_wanted ? found->mNumMeshes : 0)) {
             const aiMesh& mesh = *source.mMeshes[index];
             const unsigned material = mesh.mMaterialIndex;

@@ -17,9 +17,7 @@ std::vector<int> meshes_at(const Rig& rig, int top) {
     if (rig.nodes[top].has_mesh) {
         return {top};
     }
-    std::vector<int> nodes = nodes_with_meshes(rig);
-    std::erase_if(nodes, [&](int node) { return !is_within(rig, node, top); });
-    return nodes;
+    return filtered(nodes_with_meshes(rig), [&](int node) { return is_within(rig, node, top); });
 }
 
 /// A weapon often has the name of its bone, so this prefers a node of that name with a mesh, then
@@ -30,10 +28,9 @@ int find_weapon_node(const Scene& scene, std::string_view name) {
     std::vector<int> by_mesh;
     bool names_holder = false;
     for (int node = 0; node < static_cast<int>(rig.nodes.size()); ++node) {
-        const auto mesh = scene.mesh_names.find(rig.nodes[node].number);
         if (rig.nodes[node].name == name && rig.nodes[node].has_mesh) {
             by_node.push_back(node);
-        } else if (mesh != scene.mesh_names.end() && mesh->second == name) {
+        } else if (!name.empty() && rig.nodes[node].mesh_name == name) {
             by_mesh.push_back(node);
         }
         names_holder =
@@ -53,12 +50,7 @@ int find_weapon_node(const Scene& scene, std::string_view name) {
 }
 
 [[noreturn]] void fail_without_mesh(const Rig& rig, int weapon) {
-    std::vector<std::string> names;
-    for (const Node& node : rig.nodes) {
-        if (node.has_mesh) {
-            names.push_back(node.name);
-        }
-    }
+    const std::vector<std::string> names = names_of(filtered(rig.nodes, &Node::has_mesh));
     if (names.empty()) {
         fail("the file has no meshes. Give --weapon, or --bone, --base and --tip instead");
     }
@@ -99,7 +91,7 @@ bool leaves_rest(const Track& track, const Transform& rest, double metres_per_un
                local.rotation.angularDistance(rest.rotation) > key_noise ||
                distance(local.scale, rest.scale) > key_noise * rest.scale.norm();
     };
-    return away(0) || std::any_of(track.corners.begin(), track.corners.end(), away);
+    return away(0) || std::ranges::any_of(track.corners, away);
 }
 
 /// Whether the node's place in its parent's space is the same in every clip as at rest.
@@ -111,7 +103,7 @@ bool rides_on_parent(const Scene& scene, int index) {
         return false;
     }
     const double unit = rest_scale(scene.rig, node.parent).maxCoeff();
-    return std::none_of(scene.clips.begin(), scene.clips.end(), [&](const Clip& clip) {
+    return std::ranges::none_of(scene.clips, [&](const Clip& clip) {
         const std::optional<Track> track = clip.track(index);
         return track && leaves_rest(*track, node.rest, unit);
     });
@@ -131,9 +123,7 @@ Parts joined_parts(const Scene& scene, const Parts& parts, const std::vector<int
         Affine lift = node == own ? Affine::Identity()
                                   : rest_matrix(rig, node).inverse() * rest_matrix(rig, own);
         lift.prescale(rest_scale(rig, node));
-        for (const Vec3& point : points) {
-            joined[node].push_back(lift * point);
-        }
+        append(joined[node], transformed(lift, points));
     }
     return joined;
 }
@@ -142,15 +132,13 @@ Parts joined_parts(const Scene& scene, const Parts& parts, const std::vector<int
 int main_part(const Parts& parts, const Rig& rig) {
     const auto length = [](const auto& part) { return bounds_of(part.second).sizes().norm(); };
     const auto longest = std::ranges::max_element(parts, {}, length);
-    double total = 0;
     std::vector<std::string> others;
     for (const auto& part : parts) {
-        total += length(part);
         if (part.first != longest->first) {
             others.push_back(rig.nodes[part.first].name);
         }
     }
-    if (parts.empty() || total > 1.5 * length(*longest)) {
+    if (parts.empty() || sum_of(parts, length) > 1.5 * length(*longest)) {
         fail("its parts move apart, so it is not a rigid weapon. Name the weapon's own mesh or its "
              "bone, or give --bone, --base and --tip");
     }
@@ -184,7 +172,7 @@ bool is_backdrop(const Parts& parts, int node) {
         }
     }
     Vec3 sizes = bounds_of(parts.at(node)).sizes();
-    std::sort(sizes.begin(), sizes.end());
+    std::ranges::sort(sizes);
     constexpr std::size_t cube_corners = 36;
     return !others.isEmpty() && sizes[1] > others.sizes().maxCoeff() &&
            (sizes[0] < sizes[1] / 1000 || parts.at(node).size() <= cube_corners);
@@ -195,9 +183,11 @@ Triangles without_strays(const Parts& parts, const Rig& rig) {
     std::vector<std::pair<int, Box>> apart;
     std::vector<std::string> strays;
     for (const auto& part : parts) {
-        is_backdrop(parts, part.first)
-            ? void(strays.push_back(rig.nodes[part.first].name))
-            : void(apart.emplace_back(part.first, bounds_of(part.second)));
+        if (is_backdrop(parts, part.first)) {
+            strays.push_back(rig.nodes[part.first].name);
+        } else {
+            apart.emplace_back(part.first, bounds_of(part.second));
+        }
     }
     Triangles whole;
     Box reached(Vec3::Zero(), Vec3::Zero());
@@ -207,7 +197,7 @@ Triangles without_strays(const Parts& parts, const Rig& rig) {
         const double size = std::max(reached.sizes().norm(), next->second.sizes().norm());
         if (whole.empty() || gap(*next) < size / 4) {
             reached = whole.empty() ? next->second : reached.merged(next->second);
-            std::ranges::copy(parts.at(next->first), std::back_inserter(whole));
+            append(whole, parts.at(next->first));
         } else {
             strays.push_back(rig.nodes[next->first].name);
         }

@@ -1,8 +1,7 @@
-#include "trailbake/import/format.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
+#include "trailbake/import/format.h"
 
 #include <numbers>
 #include <set>
@@ -165,8 +164,7 @@ std::optional<Track> bvh_track(const Bvh& bvh, int node) {
             if (channel.is_position) {
                 pose.translation[channel.axis] = number;
             } else {
-                pose.rotation *= Quat(
-                    Eigen::AngleAxisd(number * std::numbers::pi / 180, Vec3::Unit(channel.axis)));
+                pose.rotation *= Quat(Eigen::AngleAxisd(number * degree, Vec3::Unit(channel.axis)));
             }
         }
         translation.values.emplace_back(pose.translation.homogeneous());
@@ -184,10 +182,8 @@ Scene read_bvh_scene(Bytes&& bytes, const Path& path) {
     Scene scene{path, "BVH"};
     scene.states_unit = false;
     scene.rig = make_rig(bvh->nodes);
-    Box bounds;
-    for (const Affine& joint : rest_pose(scene.rig)) {
-        bounds.extend(Vec3(joint.translation()));
-    }
+    const Box bounds = bounds_of(mapped(
+        rest_pose(scene.rig), [](const Affine& joint) -> Vec3 { return joint.translation(); }));
     set_unit(scene, bounds.sizes().maxCoeff() < largest_in_metres ? 1 : 0.01);
     if (bvh->frames > 0) {
         // The file lists parents first, so a node's number is also its index in the rig.

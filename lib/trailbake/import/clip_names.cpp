@@ -12,7 +12,7 @@ namespace trailbake {
 namespace {
 
 /// In lower case, without the number that tells one such name from the next.
-std::string without_counter(std::string_view name) {
+std::string name_stem(std::string_view name) {
     return lower_case(name.substr(0, name.find_last_not_of("0123456789#._ ") + 1));
 }
 
@@ -20,7 +20,7 @@ std::string without_counter(std::string_view name) {
 /// exporter adds "_object" as well.
 std::string action_name(std::string_view name) {
     std::vector<std::string_view> parts = split(name, '|');
-    const std::string last = without_counter(parts.back());
+    const std::string last = name_stem(parts.back());
     if (parts.size() > 2 && (last == "layer" || last == "baselayer" || last == "base layer" ||
                              last == "baseanimation")) {
         parts.pop_back();
@@ -33,11 +33,6 @@ std::string action_name(std::string_view name) {
     return std::string(action);
 }
 
-bool any_is_selected(const std::vector<Clip>& clips, std::string_view name) {
-    return std::any_of(clips.begin(), clips.end(),
-                       [&](const Clip& clip) { return selects_clip(name, clip); });
-}
-
 } // namespace
 
 bool is_generic_clip_name(std::string_view name) {
@@ -45,8 +40,7 @@ bool is_generic_clip_name(std::string_view name) {
         "",           "action",       "anim",   "animation",  "animstack", "armatureaction",
         "clip",       "default take", "motion", "mixamo.com", "scene",     "take",
         "unreal take"};
-    return std::find(generic.begin(), generic.end(), without_counter(action_name(name))) !=
-           generic.end();
+    return contains(generic, name_stem(action_name(name)));
 }
 
 void add_clip_aliases(Scene& scene) {
@@ -56,7 +50,7 @@ void add_clip_aliases(Scene& scene) {
         }
     }
     const std::string stem = to_text(scene.path.stem());
-    if (any_is_selected(scene.clips, stem)) {
+    if (selects_any(stem, scene.clips)) {
         return;
     }
     for (Clip& clip : scene.clips) {
@@ -68,9 +62,9 @@ void add_clip_aliases(Scene& scene) {
 
 void name_borrowed_clips(Scene& scene) {
     const std::string stem = to_text(scene.path.stem());
-    const bool stem_is_free = !any_is_selected(scene.clips, stem);
+    const bool stem_is_free = !selects_any(stem, scene.clips);
     const auto by_stem = [&](const Clip& clip) { return selects_clip(stem, clip); };
-    const bool stem_is_shared = std::count_if(scene.clips.begin(), scene.clips.end(), by_stem) > 1;
+    const bool stem_is_shared = std::ranges::count_if(scene.clips, by_stem) > 1;
     for (Clip& clip : scene.clips) {
         if (stem_is_free) {
             clip.aliases.push_back(stem);
@@ -90,7 +84,6 @@ void add_borrowed_clips(std::vector<Clip>& own, std::vector<Clip> borrowed,
         actions.insert(action_name(clip.name));
     }
     std::erase_if(own, [&](const Clip& clip) { return actions.contains(action_name(clip.name)); });
-    own.reserve(own.size() + borrowed.size());
     for (std::size_t index = 0; index < borrowed.size(); ++index) {
         Clip& clip = own.emplace_back(std::move(borrowed[index]));
         if (uses[clip.name] > 1 && clip.name != stems[index]) {

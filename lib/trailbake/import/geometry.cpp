@@ -95,11 +95,9 @@ void cut_edge(Profile& profile, const Vec3& from, const Vec3& to) {
 
 Profile make_profile(const Triangles& weapon, const Vec3& axis) {
     Profile profile{rotation_between(Vec3::UnitY(), axis)};
-    Box bounds;
-    profile.points.reserve(weapon.size());
-    for (const Vec3& point : weapon) {
-        bounds.extend(profile.points.emplace_back(profile.frame.conjugate() * point));
-    }
+    profile.points =
+        mapped(weapon, [&](const Vec3& point) { return profile.frame.conjugate() * point; });
+    const Box bounds = bounds_of(profile.points);
     profile.low = bounds.min().y();
     profile.high = bounds.max().y();
     profile.sections.resize(section_count);
@@ -107,18 +105,13 @@ Profile make_profile(const Triangles& weapon, const Vec3& axis) {
         cut_edge(profile, profile.points[corner],
                  profile.points[corner % 3 == 2 ? corner - 2 : corner + 1]);
     }
-    profile.widths.reserve(section_count);
-    for (const Slice& section : profile.sections) {
-        profile.widths.push_back(section.isEmpty() ? 0 : section.sizes().norm());
-    }
+    profile.widths = mapped(
+        profile.sections, [](const Slice& cut) { return cut.isEmpty() ? 0 : cut.sizes().norm(); });
     return profile;
 }
 
 double median_width(const Profile& profile, std::size_t first, std::size_t end) {
-    const auto part = std::span(profile.widths).subspan(first, end - first);
-    std::vector<double> sorted(part.begin(), part.end());
-    std::sort(sorted.begin(), sorted.end());
-    return sorted[sorted.size() / 2];
+    return median_of(std::span(profile.widths).subspan(first, end - first));
 }
 
 /// A run of sections around the widest one: a guard or a head.
@@ -216,12 +209,8 @@ Vec3 section_centre(const Profile& profile, std::size_t section) {
 Vec3 far_end(const std::vector<Vec3>& points, const Vec3& direction, double depth) {
     const auto reach = [&](const Vec3& point) { return point.dot(direction); };
     const double farthest = reach(*std::ranges::max_element(points, {}, reach));
-    Box end;
-    for (const Vec3& point : points) {
-        if (reach(point) >= farthest - depth) {
-            end.extend(point);
-        }
-    }
+    const Box end = bounds_of(
+        filtered(points, [&](const Vec3& point) { return reach(point) >= farthest - depth; }));
     return end.center() + direction * (farthest - reach(end.center()));
 }
 
@@ -275,10 +264,7 @@ Affine grip_frame(const Profile& profile, const Shoulder& shoulder) {
         return narrow(Vec3(point.x() - centre.x(), 0, point.z() - centre.z()));
     };
     // The edge is the way that a guard or a head reaches farthest.
-    Box sides;
-    for (const Vec3& point : profile.points) {
-        sides.extend(aside(point));
-    }
+    const Box sides = bounds_of(mapped(profile.points, aside));
     Eigen::Index widest = 0;
     sides.sizes().maxCoeff(&widest);
     const bool is_backward = -sides.min()[widest] > widening * sides.max()[widest];

@@ -1,7 +1,6 @@
-#include "trailbake/import/blade.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/import/blade.h"
 
 namespace trailbake {
 namespace {

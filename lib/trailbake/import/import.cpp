@@ -15,8 +15,7 @@ namespace {
 /// One number cannot be right for files in different units. It goes to those that state no unit;
 /// if all do, to the rig's file and those that state the same as it.
 void apply_unit_scale(std::vector<Scene>& scenes, double metres_per_unit) {
-    const bool all_state = std::all_of(scenes.begin(), scenes.end(),
-                                       [](const Scene& scene) { return scene.states_unit; });
+    const bool all_state = std::ranges::all_of(scenes, &Scene::states_unit);
     const double stated = scenes.front().metres_per_unit;
     for (Scene& scene : scenes) {
         if (all_state ? scene.metres_per_unit == stated : !scene.states_unit) {
@@ -64,11 +63,10 @@ void borrow_clips(Scene& scene, std::span<Scene> sources, const ImportOptions& o
             set_unit(source, *options.clips_unit_scale);
         }
         name_borrowed_clips(source);
-        const std::vector<Clip> moved = within(to_text(source.path), [&] {
-            return retarget_clips(scene, source, source.states_unit || !unit_is_given,
-                                  pairs[index]);
-        });
-        clips.insert(clips.end(), moved.begin(), moved.end());
+        append(clips, within(to_text(source.path), [&] {
+                   return retarget_clips(scene, source, source.states_unit || !unit_is_given,
+                                         pairs[index]);
+               }));
         stems.resize(clips.size(), to_text(source.path.stem()));
     }
     add_borrowed_clips(scene.clips, std::move(clips), stems);
@@ -89,7 +87,6 @@ Scene read_scene(Bytes bytes, const Path& path) {
 
 Scene load_scene(const ImportOptions& options) {
     std::vector<Scene> scenes;
-    scenes.reserve(1 + options.clips_from.size());
     scenes.push_back(read_scene(read_file(options.input), options.input));
     for (const Path& path : options.clips_from) {
         // A glob such as "*.fbx" takes in the rig's own file too.
@@ -97,7 +94,7 @@ Scene load_scene(const ImportOptions& options) {
             std::error_code missing;
             return std::filesystem::equivalent(scene.path, path, missing);
         };
-        if (std::none_of(scenes.begin(), scenes.end(), same_file)) {
+        if (std::ranges::none_of(scenes, same_file)) {
             scenes.push_back(read_scene(read_file(path), path));
         }
     }

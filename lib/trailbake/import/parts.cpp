@@ -14,24 +14,13 @@ std::vector<Primitive> read_parts(const Scene& scene, const std::vector<int>& no
     return nodes.empty() ? std::vector<Primitive>() : read(scene, nodes, detail);
 }
 
-std::vector<int> nodes_with_meshes(const Rig& rig) {
-    std::vector<int> nodes;
-    for (int node = 0; node < std::ssize(rig.nodes); ++node) {
-        nodes.insert(nodes.end(), rig.nodes[node].has_mesh ? 1 : 0, node);
-    }
-    return nodes;
-}
-
 void set_influences(Primitive& part, const std::function<VertexWeights(std::size_t)>& weights_of) {
     const std::size_t count = part.mesh.positions.size();
     part.influences = {std::vector<Influence>(count)};
     for (std::size_t vertex = 0; vertex < count; ++vertex) {
         VertexWeights weights = weights_of(vertex);
         std::ranges::sort(weights, std::greater());
-        double sum = 0;
-        for (const auto& weight : weights) {
-            sum += weight.first;
-        }
+        const double sum = sum_of(weights, &VertexWeights::value_type::first);
         for (std::size_t slot = 0; slot < weights.size(); ++slot) {
             if (slot / 4 == part.influences.size()) {
                 check_vertex_count(static_cast<double>(count * part.influences.size()));
@@ -67,15 +56,12 @@ Hold heaviest_joint(const Primitive& part, std::size_t vertex) {
 }
 
 std::vector<Vec3> rest_points(const Rig& rig, const Primitive& part) {
-    std::vector<Affine> to_world = part.inverse_binds;
-    for (std::size_t joint = 0; joint < to_world.size(); ++joint) {
-        to_world[joint] = rest_matrix(rig, part.joints[joint]) * to_world[joint];
-    }
-    std::vector<Vec3> points = part.mesh.positions;
-    for (std::size_t vertex = 0; vertex < points.size(); ++vertex) {
-        points[vertex] = to_world[heaviest_joint(part, vertex).joint] * points[vertex];
-    }
-    return points;
+    const auto to_world = tabulate(part.joints.size(), [&](std::size_t joint) {
+        return rest_matrix(rig, part.joints[joint]) * part.inverse_binds[joint];
+    });
+    return tabulate(part.mesh.positions.size(), [&](std::size_t vertex) -> Vec3 {
+        return to_world[heaviest_joint(part, vertex).joint] * part.mesh.positions[vertex];
+    });
 }
 
 Bytes read_beside(const Path& model, std::string name) {

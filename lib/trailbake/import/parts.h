@@ -18,8 +18,6 @@ PartReader read_gltf_parts;
 PartReader read_fbx_parts;
 PartReader read_assimp_parts; ///< Collada, OBJ, PLY and STL.
 
-std::vector<int> nodes_with_meshes(const Rig& rig);
-
 /// A vertex's weights, each with a place among its part's joints.
 using VertexWeights = std::vector<std::pair<double, std::uint16_t>>;
 

@@ -9,16 +9,6 @@ void set_unit(Scene& scene, double metres_per_unit) {
     scene.metres_per_unit = metres_per_unit;
 }
 
-Track with_rest_translation(Track track, const Vec3& translation) {
-    track.keys_translation = false;
-    track.at = [at = std::move(track.at), translation](double time) {
-        Transform transform = at(time);
-        transform.translation = translation;
-        return transform;
-    };
-    return track;
-}
-
 double guess_frame_rate(const std::vector<double>& times) {
     constexpr double ntsc = 1000.0 / 1001;
     constexpr std::array rates{30.0, 24.0,  25.0,  60.0,      50.0,      48.0,     120.0,

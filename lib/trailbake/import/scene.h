@@ -27,15 +27,10 @@ struct Scene {
     std::shared_ptr<const fbx::Document> fbx; ///< The document, if the file is FBX.
     bool states_unit = true;                  ///< Otherwise the unit and the up axis are guesses.
     std::size_t bytes = 0;                    ///< Of the file, with its buffers.
-    /// By a node's number, the name that its mesh has of its own.
-    std::map<int, std::string> mesh_names;
 };
 
 /// Replaces the scene's unit, in `rig.to_world` too.
 void set_unit(Scene& scene, double metres_per_unit);
-
-/// The track with `translation` in place of its own, at all times.
-Track with_rest_translation(Track track, const Vec3& translation);
 
 /// For formats that state no frame rate: the common one that these keys lie on.
 double guess_frame_rate(const std::vector<double>& times);

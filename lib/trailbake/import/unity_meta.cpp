@@ -1,10 +1,9 @@
-#include "trailbake/import/events.h"
-
 #include "trailbake/anim/edits.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/clip_names.h"
+#include "trailbake/import/events.h"
 
 #include <yaml-cpp/yaml.h>
 
@@ -88,14 +87,9 @@ Span slice_range(const Clip& take, const YAML::Node& entry) {
     return {seconds(frames.from), seconds(frames.to)};
 }
 
-Clip pose_at(const Clip& take, double time) {
-    Clip pose = rest_clip();
-    pose.frame_rate = take.frame_rate;
-    pose.track = [tracks = take.track, time](int node) -> std::optional<Track> {
-        const std::optional<Track> track = tracks(node);
-        return track ? std::optional(still_track(track->at(time))) : std::nullopt;
-    };
-    return pose;
+Clip held_pose(const Clip& take, double time) {
+    return with_tracks({.frame_rate = take.frame_rate, .track = take.track},
+                       [time](const Track& track, int) { return still_track(track.at(time)); });
 }
 
 /// Unity stores a string, an integer and a float with each event. These are the ones that are set.
@@ -135,7 +129,7 @@ void add_unity_events(Clip& clip, const YAML::Node& events) {
 Clip read_slice(const Scene& scene, const YAML::Node& entry) {
     const Clip& take = find_take(scene, entry);
     const Span range = slice_range(take, entry);
-    Clip clip = range.length() > 0 ? trim_clip(take, range) : pose_at(take, range.from);
+    Clip clip = range.length() > 0 ? trim_clip(take, range) : held_pose(take, range.from);
     clip.animation = take.animation;
     if (yaml_number(entry, "mirror", 0) != 0) {
         clip.mirrored_on_import = true;
@@ -161,9 +155,8 @@ void apply_meta(Scene& scene, const Bytes& text) {
     for (const YAML::Node& entry : entries) {
         // Unity also lists the empty take that Mixamo leaves beside the real one.
         const std::string take = yaml_text(entry, "takeName");
-        if (take != "Take 001" || entries.size() == 1 ||
-            std::ranges::count(scene.clips, take, &Clip::name) > 0 ||
-            std::ranges::count(scene.clips, "mixamo.com", &Clip::name) == 0) {
+        if (take != "Take 001" || entries.size() == 1 || contains(scene.clips, take, &Clip::name) ||
+            !contains(scene.clips, "mixamo.com", &Clip::name)) {
             clips.push_back(read_slice(scene, entry));
         }
     }

@@ -13,7 +13,7 @@ void add_triangle(Mesh& mesh, std::uint32_t first, std::uint32_t second, std::ui
     constexpr double sliver = 1e-6;
     const double longest = std::max(side.squaredNorm(), other.squaredNorm());
     if (side.cross(other).norm() > sliver * longest) {
-        mesh.indices.insert(mesh.indices.end(), {first, second, third});
+        append(mesh.indices, {first, second, third});
     }
 }
 
@@ -34,7 +34,7 @@ void check_vertex_count(double count) {
 
 Mesh build_mesh(const Sweep& sweep) {
     check_vertex_count(static_cast<double>(sweep.rings.size() * sweep.columns.size()));
-    const bool colored = std::any_of(sweep.rings.begin(), sweep.rings.end(), [](const Ring& ring) {
+    const bool colored = std::ranges::any_of(sweep.rings, [](const Ring& ring) {
         return ring.color != Vec4::Ones() || !ring.opacities.empty();
     });
     const auto columns = static_cast<std::uint32_t>(sweep.columns.size());
@@ -69,19 +69,15 @@ Mesh build_mesh(const Sweep& sweep) {
 void append_mesh(Mesh& mesh, const Mesh& added) {
     check_vertex_count(static_cast<double>(mesh.positions.size() + added.positions.size()));
     const auto first = static_cast<std::uint32_t>(mesh.positions.size());
-    const auto extend = [](auto& items, const auto& more) {
-        items.insert(items.end(), more.begin(), more.end());
-    };
     if (!added.colors.empty()) {
         mesh.colors.resize(first, Vec4::Ones());
     }
-    extend(mesh.positions, added.positions);
-    extend(mesh.uvs, added.uvs);
-    extend(mesh.normals, added.normals);
-    extend(mesh.tangents, added.tangents);
-    extend(mesh.colors, added.colors);
-    std::ranges::transform(added.indices, std::back_inserter(mesh.indices),
-                           [first](std::uint32_t index) { return first + index; });
+    append(mesh.positions, added.positions);
+    append(mesh.uvs, added.uvs);
+    append(mesh.normals, added.normals);
+    append(mesh.tangents, added.tangents);
+    append(mesh.colors, added.colors);
+    append(mesh.indices, mapped(added.indices, [&](std::uint32_t index) { return first + index; }));
 }
 
 Box bounds_of(const std::vector<Vec3>& points) {
@@ -95,9 +91,7 @@ Box bounds_of(const std::vector<Vec3>& points) {
 Mesh transformed(const Affine& matrix, Mesh mesh) {
     const Mat3 for_normals = matrix.linear().inverse().transpose();
     const bool mirrors = matrix.linear().determinant() < 0;
-    for (Vec3& position : mesh.positions) {
-        position = matrix * position;
-    }
+    mesh.positions = transformed(matrix, mesh.positions);
     for (Vec3& normal : mesh.normals) {
         normal = (for_normals * normal).normalized();
     }

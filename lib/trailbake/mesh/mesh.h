@@ -37,6 +37,26 @@ void check_vertex_count(double count);
 
 Box bounds_of(const std::vector<Vec3>& points);
 
+using Triangle = std::array<std::uint32_t, 3>;
+
+/// Calls `visit(corners)` for each triangle.
+template <class Visit>
+void for_triangles(const Mesh& mesh, const Visit& visit) {
+    for (std::size_t first = 0; first + 2 < mesh.indices.size(); first += 3) {
+        visit(Triangle{mesh.indices[first], mesh.indices[first + 1], mesh.indices[first + 2]});
+    }
+}
+
+/// The triangle's normal, with a length of twice its area.
+inline Vec3 area_normal(const std::vector<Vec3>& positions, const Triangle& corners) {
+    const Vec3& first = positions[corners[0]];
+    return (positions[corners[1]] - first).cross(positions[corners[2]] - first);
+}
+
+inline std::vector<Vec3> transformed(const Affine& matrix, const std::vector<Vec3>& points) {
+    return mapped(points, [&](const Vec3& point) -> Vec3 { return matrix * point; });
+}
+
 /// A matrix that mirrors leaves the triangles facing out.
 Mesh transformed(const Affine& matrix, Mesh mesh);
 

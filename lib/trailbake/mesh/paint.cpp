@@ -68,7 +68,7 @@ Grain shard_noise(const Vec2& place, double period) {
 }
 
 /// One pixel's place in a look.
-struct Spot {
+struct Texel {
     double along = 0; ///< The texture's u.
     double depth = 0;
     double lane = 0; ///< Depth, but with a sign, so that the two sides of a core differ.
@@ -76,31 +76,31 @@ struct Spot {
     double wear = 0; ///< The age as far as erosion goes.
 };
 
-Grain grain_at(const Look& look, const Canvas& canvas, const Spot& spot) {
+Grain grain_at(const Look& look, const Canvas& canvas, const Texel& texel) {
     const bool tiles = canvas.tiles;
     // A fast swing stretches the texture, where a tile keeps its proportions.
     const double period = tiles ? std::ceil(look.grain.x() / 2) : look.grain.x();
     // A drift would not meet itself at the end of a tile.
-    Vec2 place(spot.along * period, spot.lane * look.grain.y() * (canvas.cores > 0 ? 0.4 : 1) -
-                                        (tiles ? 0 : look.slant * spot.along));
-    place.x() += tiles ? look.slant * spot.depth / 4 : 0;
+    Vec2 place(texel.along * period, texel.lane * look.grain.y() * (canvas.cores > 0 ? 0.4 : 1) -
+                                         (tiles ? 0 : look.slant * texel.along));
+    place.x() += tiles ? look.slant * texel.depth / 4 : 0;
     if (look.swirl > 0) {
         place.y() += look.swirl *
                      (2 * smooth_noise({place.x() * 2, place.y() / 3}, period * 2, 7) - 1) *
-                     (0.3 + spot.age);
+                     (0.3 + texel.age);
     }
     return look.faceted ? shard_noise(place, period)
                         : Grain{cloud_noise(place, period, look.roughness)};
 }
 
 /// How far a pixel is from the nearest of the look's bolts, in that bolt's widths.
-double bolt_distance(const Look& look, const Spot& spot, bool tiles) {
+double bolt_distance(const Look& look, const Texel& texel, bool tiles) {
     double nearest = HUGE_VAL;
     for (int bolt = 0; bolt < look.bolts; ++bolt) {
         double jags = 0;
         double slope = 0;
         for (const double period : {7.0, 19.0, 47.0}) {
-            const double place = spot.along * period;
+            const double place = texel.along * period;
             const double from = cell_value(std::floor(place), bolt, period, 11) - 0.5;
             const double to = cell_value(std::floor(place) + 1, bolt, period, 11) - 0.5;
             const double height = 1 / std::sqrt(period);
@@ -110,35 +110,35 @@ double bolt_distance(const Look& look, const Spot& spot, bool tiles) {
         const double share = static_cast<double>(bolt) / look.bolts;
         const double line =
             tiles ? jags * (0.9 + 1.6 * share)
-                  : (0.19 + 0.8 * share) * (1 - 0.45 * spot.age) + jags * (0.5 + 0.7 * share);
-        const double width = (tiles ? 0.09 : 0.02) * (1 - 0.55 * share) * (1 - 0.5 * spot.age);
+                  : (0.19 + 0.8 * share) * (1 - 0.45 * texel.age) + jags * (0.5 + 0.7 * share);
+        const double width = (tiles ? 0.09 : 0.02) * (1 - 0.55 * share) * (1 - 0.5 * texel.age);
         nearest =
-            std::min(nearest, std::abs(spot.lane - line) / (width * std::sqrt(1 + slope * slope)));
+            std::min(nearest, std::abs(texel.lane - line) / (width * std::sqrt(1 + slope * slope)));
     }
     return nearest;
 }
 
-Color look_pixel(const Look& look, const Canvas& canvas, const Spot& spot) {
-    const Grain grain = grain_at(look, canvas, spot);
+Color look_pixel(const Look& look, const Canvas& canvas, const Texel& texel) {
+    const Grain grain = grain_at(look, canvas, texel);
     const double inset = canvas.cores > 0 ? 0 : 0.06;
-    const double lip = canvas.cores > 0 ? 0 : 1 - smoothstep(spot.depth / inset);
+    const double lip = canvas.cores > 0 ? 0 : 1 - smoothstep(texel.depth / inset);
     const double half_width =
-        look.edge_width * (1 - 0.6 * spot.wear) * (canvas.cores > 0 ? 1.6 : 0.5);
-    const double from_edge = std::abs(spot.depth - inset) / half_width;
+        look.edge_width * (1 - 0.6 * texel.wear) * (canvas.cores > 0 ? 1.6 : 0.5);
+    const double from_edge = std::abs(texel.depth - inset) / half_width;
     double heat = 1 - smoothstep(from_edge - 0.5);
 
     // A place is spent once its wear has used up its life, of which the grain takes a share.
     const double life =
-        value_at(look.life, spot.depth) * (1 - look.ragged * grain.value * (1 - 0.6 * heat));
-    const double fringe = 0.12 * look.ragged * smoothstep(4 * spot.depth - 3);
-    const double spent = (spot.wear + fringe) / std::max(life, 1e-3);
+        value_at(look.life, texel.depth) * (1 - look.ragged * grain.value * (1 - 0.6 * heat));
+    const double fringe = 0.12 * look.ragged * smoothstep(4 * texel.depth - 3);
+    const double spent = (texel.wear + fringe) / std::max(life, 1e-3);
     const double cover = smoothstep((1 - spent) / look.softness);
 
-    const double body = value_at(look.body, spot.depth) *
+    const double body = value_at(look.body, texel.depth) *
                         (1 - look.streaks * grain.value * (0.4 + 0.6 * smoothstep(2 * spent)));
     // A pale colour turns grey where it is thin, so there it takes the deeper ones.
     const double coolness = spent + 0.3 * (grain.value - 0.5) + 0.55 * (1 - body) + look.lip * lip;
-    Color color = color_at(look.colors, mix(spot.age, coolness, look.mottle));
+    Color color = color_at(look.colors, mix(texel.age, coolness, look.mottle));
     color.w() *= canvas.masked ? 1 : body;
     heat = std::max(heat, 0.7 * grain.crack);
     const double cooled = smoothstep(1.5 * spent - 0.3) * look.cooling;
@@ -147,9 +147,10 @@ Color look_pixel(const Look& look, const Canvas& canvas, const Spot& spot) {
     color = over(edge, color);
     color.w() *= cover;
     if (look.bolts > 0) {
-        const double away = bolt_distance(look, spot, canvas.tiles);
-        const double left = smoothstep((value_at(look.life, spot.depth / 1.2) - spot.wear) / 0.15);
-        Color halo = color_at(look.colors, 0.1 * away + 0.3 * spot.age);
+        const double away = bolt_distance(look, texel, canvas.tiles);
+        const double left =
+            smoothstep((value_at(look.life, texel.depth / 1.2) - texel.wear) / 0.15);
+        Color halo = color_at(look.colors, 0.1 * away + 0.3 * texel.age);
         halo.w() *= left * (1 - smoothstep(away / 5));
         edge = look.edge;
         edge.w() *= left * (1 - smoothstep(away - 0.4));
@@ -186,19 +187,19 @@ Look recolored(Look look, const Canvas& canvas) {
     return look;
 }
 
-Spot spot_at(const Canvas& canvas, double u, double v) {
-    Spot spot{u, 1 - v, 1 - v, u, u};
+Texel texel_at(const Canvas& canvas, double u, double v) {
+    Texel texel{u, 1 - v, 1 - v, u, u};
     if (canvas.cores > 0) {
         const double band = std::min(std::floor(v * canvas.cores), canvas.cores - 1.0);
-        spot.lane = 2 * (v * canvas.cores - band) - 1;
-        spot.depth = std::abs(spot.lane);
+        texel.lane = 2 * (v * canvas.cores - band) - 1;
+        texel.depth = std::abs(texel.lane);
     }
     if (canvas.tiles) {
-        spot.age = spot.wear = 0.08 + 0.27 * spot.depth;
+        texel.age = texel.wear = 0.08 + 0.27 * texel.depth;
     } else if (canvas.opacity) {
-        spot.wear = 1 - value_at(*canvas.opacity, u) / largest_value(*canvas.opacity);
+        texel.wear = 1 - value_at(*canvas.opacity, u) / largest_value(*canvas.opacity);
     }
-    return spot;
+    return texel;
 }
 
 } // namespace
@@ -229,9 +230,9 @@ Image paint_look(const Look& look, const Canvas& canvas) {
         const double edge = edge_alpha(v, canvas.soft_edge.value_or(least_soft_edge));
         for (int x = 0; x < image.width; ++x) {
             const double u = canvas.tiles ? (x + 0.5) / image.width : across_pixels(x, image.width);
-            const Spot spot = spot_at(canvas, u, v);
-            Color color = look_pixel(painted, canvas, spot);
-            color.w() *= edge * value_at(canvas.opacity ? *canvas.opacity : look.fade, spot.age);
+            const Texel texel = texel_at(canvas, u, v);
+            Color color = look_pixel(painted, canvas, texel);
+            color.w() *= edge * value_at(canvas.opacity ? *canvas.opacity : look.fade, texel.age);
             set_pixel(image, x, y, color);
         }
     }

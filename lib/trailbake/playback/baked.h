@@ -75,6 +75,11 @@ struct Baked {
     int parent = no_node;
 };
 
+/// Whether this is one of the joints that other clips shrink to hide the effect.
+inline bool hides_effect(const Baked& baked, std::size_t joint) {
+    return baked.hider ? baked.hider == joint : baked.joints[joint].parent == no_node;
+}
+
 /// The worst distance found, in metres, and the time at which it is played.
 struct Measured {
     double distance = 0;

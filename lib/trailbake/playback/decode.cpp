@@ -15,9 +15,8 @@ struct SkinPart {
 
 SkinPart part_of_skin(const Baked& baked, std::span<const std::uint32_t> vertices) {
     SkinPart part{std::vector<bool>(baked.joints.size())};
-    std::vector<Affine> unbind(baked.joints.size());
-    std::ranges::transform(baked.joints, unbind.begin(),
-                           [](const Joint& joint) { return joint.bind.inverse(); });
+    const auto unbind =
+        mapped(baked.joints, [](const Joint& joint) { return joint.bind.inverse(); });
     for (const std::uint32_t vertex : vertices) {
         const Influence& influence = part.influences.emplace_back(baked.mesh.influences[vertex]);
         std::array<Vec3, 4>& bound = part.bound.emplace_back();
@@ -61,14 +60,10 @@ std::vector<Vec3> decode_morph(const Baked& baked, const Animation& animation,
     const KeyPosition frame = locate(animation.frame_times, time);
     const MorphTarget& from = baked.targets[animation.first_target + frame.index];
     const MorphTarget& to = baked.targets[animation.first_target + frame.next];
-    std::vector<Vec3> positions;
-    positions.reserve(vertices.size());
-    for (const std::uint32_t vertex : vertices) {
-        positions.emplace_back(parent *
-                               (baked.mesh.positions[vertex] +
-                                mix(from.positions[vertex], to.positions[vertex], frame.fraction)));
-    }
-    return positions;
+    return mapped(vertices, [&](std::uint32_t vertex) -> Vec3 {
+        return parent * (baked.mesh.positions[vertex] +
+                         mix(from.positions[vertex], to.positions[vertex], frame.fraction));
+    });
 }
 
 } // namespace

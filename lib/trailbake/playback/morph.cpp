@@ -4,11 +4,8 @@ namespace trailbake {
 namespace {
 
 std::vector<Vec3> offsets_from(const std::vector<Vec3>& base, const std::vector<Vec3>& pose) {
-    std::vector<Vec3> offsets(pose.size());
-    for (std::size_t vertex = 0; vertex < pose.size(); ++vertex) {
-        offsets[vertex] = narrow(pose[vertex] - base[vertex]);
-    }
-    return offsets;
+    return tabulate(pose.size(),
+                    [&](std::size_t vertex) { return narrow(pose[vertex] - base[vertex]); });
 }
 
 } // namespace

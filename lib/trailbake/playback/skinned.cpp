@@ -31,14 +31,6 @@ struct JointError {
     }
 };
 
-JointError error_at(std::span<const Vec3> points) {
-    JointError error{points};
-    for (const Vec3& point : points) {
-        error.reach = std::max(error.reach, point.norm());
-    }
-    return error;
-}
-
 Transform narrow_key(const Transform& key) {
     const auto round = [](double value) -> double { return narrow(value); };
     return {key.translation.unaryExpr(round), Quat(key.rotation.coeffs().unaryExpr(round)),
@@ -48,7 +40,7 @@ Transform narrow_key(const Transform& key) {
 } // namespace
 
 JointKeys thin_joint(const JointKeys& keys, std::span<const Vec3> points, double tolerance) {
-    return choose_keys(keys, tolerance, error_at(points));
+    return choose_keys(keys, tolerance, JointError{points, largest_of(points, &Vec3::norm)});
 }
 
 JointKeys without_holds(const JointKeys& keys) {

@@ -1,15 +1,14 @@
-#include "trailbake/review/diff.h"
-
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/import/parts.h"
 #include "trailbake/review/baked_clips.h"
+#include "trailbake/review/diff.h"
 #include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/moments.h"
 #include "trailbake/review/picture/raster.h"
 
 #include <nlohmann/json.hpp>
-#include <tbb/parallel_for.h>
 
 namespace trailbake {
 namespace {
@@ -100,8 +99,7 @@ std::optional<PlayedFile> load_side(const Path& compared, const std::string& nam
     try {
         return with_reveals(without_spare_props(load_played_file(path)));
     } catch (const Error&) {
-        return std::nullopt; // Samples, or a file on one side only, which the comparison never
-                             // read.
+        return std::nullopt; // Samples, or a damaged file that has no partner.
     }
 }
 
@@ -137,7 +135,7 @@ Bytes before_and_after(const Sides& sides, const std::string& name) {
             shown = {std::min(shown.from, std::max(times.front() - margin, 0.0)),
                      std::max(shown.to, times.back() + margin)};
             posers[side] = make_poser(*file, clip);
-            std::ranges::transform(times, std::back_inserter(telling), posers[side]);
+            append(telling, mapped(times, posers[side]));
         }
     }
     const Vec3 view = choose_view(telling);
@@ -148,7 +146,7 @@ Bytes before_and_after(const Sides& sides, const std::string& name) {
     const Camera camera = frame_outlines({both}, view, room_in(width, height)).front();
     const double count = std::clamp(std::ceil(shown.length() * 50), 1.0, most_frames);
     std::vector<Image> frames(static_cast<std::size_t>(count), blank_sheet(2 * width + 2, height));
-    tbb::parallel_for(std::size_t{0}, frames.size(), [&](std::size_t frame) {
+    in_parallel(frames.size(), [&](std::size_t frame) {
         const double time =
             telling.empty() ? 0 : mix(shown.from, shown.to, static_cast<double>(frame) / count);
         for (std::size_t side = 0; side < 2; ++side) {

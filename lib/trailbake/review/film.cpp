@@ -1,12 +1,10 @@
-#include "trailbake/review/preview.h"
-
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/moments.h"
 #include "trailbake/review/picture/raster.h"
-
-#include <tbb/parallel_for.h>
+#include "trailbake/review/preview.h"
 
 #include <numbers>
 
@@ -20,7 +18,7 @@ constexpr double usual_frames = 125;
 constexpr double most_frames = 500;
 
 /// The frames of one clip.
-struct Take {
+struct Reel {
     ClipIndex clip;
     std::function<Moment(double)> pose;
     std::vector<double> times;
@@ -29,9 +27,9 @@ struct Take {
 };
 
 /// `step` is seconds of the clip for each frame.
-Take plan_take(const PlayedFile& file, ClipIndex clip, double step, const PreviewOptions& options) {
+Reel plan_reel(const PlayedFile& file, ClipIndex clip, double step, const PreviewOptions& options) {
     constexpr double frames_in_turn = 75;
-    Take take{clip, make_poser(file, clip)};
+    Reel reel{clip, make_poser(file, clip)};
     const double duration = clip ? file.scene.clips[*clip].duration : 0;
     const Vec3 view =
         options.view ? *options.view
@@ -40,30 +38,31 @@ Take plan_take(const PlayedFile& file, ClipIndex clip, double step, const Previe
     const double count = clip ? std::max(std::round(duration / step), 1.0) : frames_in_turn;
     for (int frame = 0; frame < count; ++frame) {
         const double turn = clip ? 0 : 2 * std::numbers::pi * frame / count;
-        take.times.push_back(duration * frame / count);
-        take.views.push_back(narrow(Eigen::AngleAxisd(turn, Vec3::UnitY()) * view));
+        reel.times.push_back(duration * frame / count);
+        reel.views.push_back(narrow(Eigen::AngleAxisd(turn, Vec3::UnitY()) * view));
     }
-    take.outlines.resize(take.times.size());
-    tbb::parallel_for(std::size_t{0}, take.times.size(), [&](std::size_t frame) {
-        take.outlines[frame] = outline_of(take.pose(take.times[frame]), take.views[frame]);
+    reel.outlines.resize(reel.times.size());
+    in_parallel(reel.times.size(), [&](std::size_t frame) {
+        reel.outlines[frame] = outline_of(reel.pose(reel.times[frame]), reel.views[frame]);
     });
-    return take;
+    return reel;
 }
 
 /// Draws every `stride`th frame.
-void add_frames(std::vector<Image>& frames, const PlayedFile& file, const Take& take,
+void add_frames(std::vector<Image>& frames, const PlayedFile& file, const Reel& reel,
                 const PreviewOptions& options, const std::array<int, 2>& size, std::size_t stride) {
     constexpr std::size_t steadying = 8;
     const std::vector<Camera> cameras = frame_outlines(
-        take.outlines, take.views.front(), room_in(size[0], size[1]), take.clip ? steadying : 0);
+        reel.outlines, reel.views.front(), room_in(size[0], size[1]), reel.clip ? steadying : 0);
     const std::size_t first = frames.size();
     frames.resize(first + (cameras.size() + stride - 1) / stride);
-    tbb::parallel_for(std::size_t{0}, cameras.size(), stride, [&](std::size_t frame) {
+    in_parallel(frames.size() - first, [&](std::size_t drawn) {
+        const std::size_t frame = drawn * stride;
         Camera camera = cameras[frame];
-        camera.axes = view_axes(take.views[frame]);
-        const double time = take.times[frame];
-        frames[first + frame / stride] = labelled_picture(
-            file, take.clip, time, render(take.pose(time), camera, size[0], size[1], options));
+        camera.axes = view_axes(reel.views[frame]);
+        const double time = reel.times[frame];
+        frames[first + drawn] = labelled_picture(
+            file, reel.clip, time, render(reel.pose(time), camera, size[0], size[1], options));
     });
 }
 
@@ -73,10 +72,9 @@ double choose_speed(const PlayedFile& file, const std::vector<std::size_t>& clip
     if (clips.empty() && given) {
         fail("--speed has no effect: the file has no animation. Leave it out");
     }
-    double frames = 0; // In real time.
-    for (const std::size_t clip : clips) {
-        frames += file.scene.clips[clip].duration / frame_seconds;
-    }
+    const double frames = sum_of(clips, [&](std::size_t clip) {
+        return file.scene.clips[clip].duration / frame_seconds;
+    }); // In real time.
     if (given && frames / *given > most_frames) {
         fail("--speed {:g} is past the limit of {} frames. Give at least {:g}, or fewer clips",
              *given, most_frames, std::ceil(100 * frames / most_frames) / 100);
@@ -107,21 +105,18 @@ Film make_film(const PlayedFile& file, const PreviewOptions& given) {
         clips.resize(most_unasked_clips);
     }
     film.speed = choose_speed(file, clips, options.speed);
-    std::vector<Take> takes;
+    std::vector<Reel> reels;
     for (std::size_t index = 0; index < std::max<std::size_t>(clips.size(), 1); ++index) {
-        takes.push_back(plan_take(file, clips.empty() ? ClipIndex() : clips[index],
+        reels.push_back(plan_reel(file, clips.empty() ? ClipIndex() : clips[index],
                                   film.speed * frame_seconds, options));
     }
     constexpr double most_bytes = 2e6;
-    double count = 0;
-    for (const Take& take : takes) {
-        count += static_cast<double>(take.times.size());
-    }
+    const double count = sum_of(reels, [](const Reel& reel) { return reel.times.size(); });
     // A few frames tell the size first, so that all of them are seldom drawn twice.
     for (std::size_t stride = given.size ? 1 : 12;; stride = 1) {
         std::vector<Image> frames;
-        for (const Take& take : takes) {
-            add_frames(frames, file, take, options, size, stride);
+        for (const Reel& reel : reels) {
+            add_frames(frames, file, reel, options, size, stride);
         }
         film.size = size;
         film.gif = encode_gif(frames, frame_centiseconds);

@@ -1,15 +1,13 @@
-#include "trailbake/review/preview.h"
-
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/review/baked_clips.h"
 #include "trailbake/review/page/model.h"
 #include "trailbake/review/page/template.h"
 #include "trailbake/review/picture/moments.h"
+#include "trailbake/review/preview.h"
 
 #include <nlohmann/json.hpp>
-
-#include <tbb/parallel_for.h>
 
 namespace trailbake {
 namespace {
@@ -73,28 +71,17 @@ Json page_shot(const PlayedFile& file, ClipIndex clip, const PreviewOptions& opt
 /// The baked clips, and then the rest of a character's, where the effect should be gone.
 std::vector<std::size_t> page_clips(const PlayedFile& file, const PreviewOptions& options) {
     std::vector<std::size_t> clips = clips_to_show(file, options);
-    std::vector<bool> offered(file.scene.clips.size(), !options.clips.empty());
-    for (const std::size_t clip : clips) {
-        offered[clip] = true;
-    }
-    for (std::size_t clip = 0; clip < offered.size(); ++clip) {
-        if (!offered[clip]) {
-            clips.push_back(clip);
-        }
-    }
+    const auto is_other = [&](std::size_t clip) {
+        return options.clips.empty() && !contains(clips, clip);
+    };
+    append(clips, filtered(tabulate(file.scene.clips.size(), std::identity()), is_other));
     return clips;
 }
 
 /// JSON in which no name from a file can end the script element around it.
 std::string json_for_html(const Json& value) {
-    std::string text;
-    for (const char letter : format_json_line(value)) {
-        if (letter == '<') {
-            text += "\\u003c";
-        } else {
-            text += letter;
-        }
-    }
+    std::string text = format_json_line(value);
+    replace_all(text, "<", "\\u003c");
     return text;
 }
 
@@ -113,10 +100,8 @@ Bytes preview_page(const PlayedFile& file, const PreviewOptions& options,
     if (options.times.size() > 1) {
         fail("--at has {} times, and a page starts at one. Give one", options.times.size());
     }
-    const std::vector<std::size_t> clips = page_clips(file, options);
-    std::vector<Json> shots(clips.size());
-    tbb::parallel_for(std::size_t{0}, clips.size(), [&](std::size_t index) {
-        shots[index] = page_shot(file, clips[index], options);
+    std::vector<Json> shots = mapped_in_parallel(page_clips(file, options), [&](std::size_t clip) {
+        return page_shot(file, clip, options);
     });
     if (shots.empty()) {
         shots.push_back(page_shot(file, std::nullopt, options));

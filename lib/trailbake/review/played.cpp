@@ -85,9 +85,7 @@ Player make_player(const PlayedFile& file, const Primitive& part, ClipIndex clip
     });
     const MorphTrack morph = morph_track(file, part, clip);
     Player player{motion.corners};
-    const std::span<const double> morph_keys = times_within(morph.times, {0, motion.duration});
-    player.keys.insert(player.keys.end(), morph_keys.begin(), morph_keys.end());
-    sort_times(player.keys);
+    merge_times(player.keys, times_within(morph.times, {0, motion.duration}));
     player.at = [name, motion, morph, binds = part.inverse_binds](double time) {
         Deformation deformation{within(name, [&] { return motion.at(time); }), morph.at(time)};
         for (std::size_t joint = 0; joint < binds.size(); ++joint) {
@@ -141,8 +139,7 @@ bool is_visible(const Vec3& first, const Vec3& second, const Vec3& third) {
 double visible_area(const Mesh& mesh, const std::vector<Vec3>& positions) {
     double area = 0;
     for_visible_triangles(mesh, positions, [&](const auto& corners) {
-        const Vec3& first = positions[corners[0]];
-        area += (positions[corners[1]] - first).cross(positions[corners[2]] - first).norm() / 2;
+        area += area_normal(positions, corners).norm() / 2;
     });
     return area;
 }

@@ -67,13 +67,11 @@ bool is_visible(const Vec3& first, const Vec3& second, const Vec3& third);
 template <class Visit>
 void for_visible_triangles(const Mesh& mesh, const std::vector<Vec3>& positions,
                            const Visit& visit) {
-    const std::vector<std::uint32_t>& indices = mesh.indices;
-    for (std::size_t first = 0; first < indices.size(); first += 3) {
-        const std::array corners{indices[first], indices[first + 1], indices[first + 2]};
+    for_triangles(mesh, [&](const Triangle& corners) {
         if (is_visible(positions[corners[0]], positions[corners[1]], positions[corners[2]])) {
             visit(corners);
         }
-    }
+    });
 }
 
 double visible_area(const Mesh& mesh, const std::vector<Vec3>& positions);

@@ -31,16 +31,15 @@ Reveal read_reveal(const BakedClip& baked, const Mesh& mesh) {
     const Json options =
         baked.figures->value("options", baked.effect->value("options", Json::object()));
     const Range seconds{0, limits::seconds};
-    const auto lifetime = value::curve_over_time(seconds, value::number(seconds))
-                              .read(options.value("lifetime", Json(0.25)));
+    const auto lifetime = value::curve_over_time(seconds, value::number(seconds))(
+        options.value("lifetime", Json(0.25)));
     Reveal reveal{.clip = baked.name,
-                  .lifetime = {{}, lifetime.values},
+                  .lifetime = {mapped(lifetime.keys, &Time::value), lifetime.values},
                   .period =
                       options.value("loop", false) ? baked.figures->value("duration", 0.0) : 0,
                   .is_tiled = options.value("uv", "") == "repeat",
                   .pivot = options.value("pivot", options.contains("width") ? 0.5 : 1.0),
                   .births = {std::ranges::min(mesh.births), std::ranges::max(mesh.births)}};
-    std::ranges::transform(lifetime.keys, std::back_inserter(reveal.lifetime.keys), &Time::value);
     if (baked.figures->value("crescent", false)) {
         reveal.strokes = crescent_strokes(mesh);
     }

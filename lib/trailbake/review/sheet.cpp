@@ -1,14 +1,12 @@
-#include "trailbake/review/preview.h"
-
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/moments.h"
 #include "trailbake/review/picture/raster.h"
+#include "trailbake/review/preview.h"
 
 #include <nlohmann/json.hpp>
-
-#include <tbb/parallel_for.h>
 
 namespace trailbake {
 namespace {
@@ -31,23 +29,20 @@ struct Grid {
 };
 
 std::vector<Shot> choose_shots(const PlayedFile& file, const PreviewOptions& options) {
-    const std::vector<std::size_t> clips = clips_to_show(file, options);
+    std::vector<std::size_t> clips = clips_to_show(file, options);
     if (clips.empty()) {
         return {{std::nullopt, {0}}};
     }
     const std::size_t count = clips.size() == 1 ? 2 * sheet_columns : sheet_columns;
-    std::vector<Shot> shots;
-    for (const std::size_t clip : clips) {
-        Shot shot{clip, options.times.empty() ? telling_times(file, clip, count) : options.times};
-        if (clips.size() == 1 && file.scene.clips[clip].duration == 0) {
-            shot.times = {0};
-        }
-        shots.push_back(std::move(shot));
-        if (options.clips.empty() && shots.size() == most_unasked_clips) {
-            break;
-        }
+    if (clips.size() == 1 && file.scene.clips[clips[0]].duration == 0) {
+        return {{clips[0], {0}}};
     }
-    return shots;
+    if (options.clips.empty()) {
+        clips.resize(std::min(clips.size(), most_unasked_clips));
+    }
+    return mapped_in_parallel(clips, [&](std::size_t clip) {
+        return Shot{clip, options.times.empty() ? telling_times(file, clip, count) : options.times};
+    });
 }
 
 /// Every shot has as many times.
@@ -84,12 +79,11 @@ std::vector<Image> draw_shot(const PlayedFile& file, const Shot& shot,
                              const PreviewOptions& options, int width, int height) {
     const std::vector<Moment> moments = pose_moments(file, shot.clip, shot.times);
     const Vec3 view = options.view ? *options.view : choose_view(moments);
-    std::vector<ScreenBox> outlines(moments.size());
-    std::ranges::transform(moments, outlines.begin(),
-                           [&](const Moment& moment) { return outline_of(moment, view); });
+    const auto outlines =
+        mapped(moments, [&](const Moment& moment) { return outline_of(moment, view); });
     const std::vector<Camera> cameras = frame_outlines(outlines, view, room_in(width, height));
     std::vector<Image> cells(moments.size());
-    tbb::parallel_for(std::size_t{0}, cells.size(), [&](std::size_t index) {
+    in_parallel(cells.size(), [&](std::size_t index) {
         cells[index] =
             labelled_picture(file, shot.clip, shot.times[index],
                              render(moments[index], cameras[index], width, height, options));
@@ -112,7 +106,7 @@ Sheet contact_sheet(const PlayedFile& file, const PreviewOptions& options) {
     constexpr int gap = 2;
     const int across = (grid.width + gap) / grid.columns;
     const int down = (grid.height + gap) / grid.rows;
-    tbb::parallel_for(std::size_t{0}, shots.size(), [&](std::size_t index) {
+    in_parallel(shots.size(), [&](std::size_t index) {
         auto place = static_cast<int>(index * shots.front().times.size());
         for (const Image& cell : draw_shot(file, shots[index], options, across - gap, down - gap)) {
             paste(sheet.image, cell, place % grid.columns * across, place / grid.columns * down);

@@ -1,5 +1,6 @@
 #include "trailbake/review/sprites.h"
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/review/baked_clips.h"
@@ -8,8 +9,6 @@
 #include "trailbake/review/picture/moments.h"
 #include "trailbake/review/picture/raster.h"
 #include "trailbake/review/reveal.h"
-
-#include <tbb/parallel_for.h>
 
 namespace trailbake {
 namespace {
@@ -81,8 +80,7 @@ SpriteSheet make_sprites(PlayedFile file, const SpriteOptions& options, const Pa
         const double frames = std::ceil(file.scene.clips[clip].duration * options.fps - 0.01);
         runs.push_back({file.scene.clips[clip].name, make_poser(file, clip), 0,
                         std::max(static_cast<int>(frames), 1)});
-        std::ranges::transform(telling_times(file, clip, 4), std::back_inserter(telling),
-                               runs.back().pose);
+        append(telling, mapped(telling_times(file, clip, 4), runs.back().pose));
     }
     if (runs.empty()) {
         telling = {runs.emplace_back(SpriteRun{stem, make_poser(file, std::nullopt)}).pose(0)};
@@ -117,8 +115,9 @@ SpriteSheet make_sprites(PlayedFile file, const SpriteOptions& options, const Pa
                    1 + (count - 1) / (limits::image_side / height),
                    std::min(count, limits::image_side / width));
     SpriteSheet sheet{blank_image(columns * width, (count + columns - 1) / columns * height)};
-    tbb::parallel_for(0, count, [&](int index) {
-        const auto& [run, frame] = frames[index];
+    in_parallel(frames.size(), [&](std::size_t place) {
+        const auto& [run, frame] = frames[place];
+        const auto index = static_cast<int>(place);
         paste(sheet.image,
               draw_sprite(run->pose((run->first + frame) / options.fps), camera, options),
               index % columns * width, index / columns * height);

@@ -56,17 +56,13 @@ int graft(PlayedFile& whole, const PlayedFile& model, int parent,
         nodes.push_back(std::move(node));
     };
     // The last keeps the unit from a node that ignores its parent's own scale.
-    holders.insert(holders.end(), {model.scene.rig.to_world, Affine::Identity()});
+    append(holders, {model.scene.rig.to_world, Affine::Identity()});
     for (const Affine& holder : holders) {
         add({.parent = std::exchange(parent, static_cast<int>(nodes.size())),
              .rest = to_transform(holder)});
     }
     const int offset = parent + 1;
     for (Node node : model.scene.rig.nodes) {
-        if (model.scene.mesh_names.contains(node.number)) {
-            whole.scene.mesh_names[static_cast<int>(nodes.size())] =
-                model.scene.mesh_names.at(node.number);
-        }
         node.parent = node.parent == no_node ? parent : node.parent + offset;
         add(std::move(node));
     }
@@ -237,9 +233,8 @@ std::vector<bool> matching_parts(const PlayedFile& file, const std::vector<std::
         bool found = false;
         for (std::size_t index = 0; index < matched.size(); ++index) {
             const Primitive& part = file.parts[index];
-            const auto mesh = scene.mesh_names.find(scene.rig.nodes[part.node].number);
-            bool hit =
-                matches(part.name) || (mesh != scene.mesh_names.end() && matches(mesh->second));
+            const std::string& mesh = scene.rig.nodes[part.node].mesh_name;
+            bool hit = matches(part.name) || (!mesh.empty() && matches(mesh));
             // An effect that hangs from a prop is no part of it.
             for (int node = part.node; !hit && !part.effect && node != no_node;
                  node = scene.rig.nodes[node].parent) {

@@ -20,9 +20,7 @@ Strip make_strip(const Strand& strand, const Ruler& ruler, const Shape& shape, d
     Strip strip{.shown = {0, end}, .tied_until = HUGE_VAL};
     strip.frames = [&](double time, std::span<const double> places) {
         const std::vector<Frame> all = true_frames(strand, ruler, shape, time);
-        std::vector<Frame> frames;
-        frames.reserve(places.size());
-        for (const double place : places) {
+        return mapped(places, [&](double place) {
             const KeyPosition at = locate(ruler.places, place);
             const Frame& from = all[at.index];
             const Frame& to = all[at.next];
@@ -31,10 +29,9 @@ Strip make_strip(const Strand& strand, const Ruler& ruler, const Shape& shape, d
                                early.normalized()) *
                        mix(early.norm(), late.norm(), at.fraction);
             };
-            frames.push_back({mix(from.origin, to.origin, at.fraction), axis(from.up, to.up),
-                              axis(from.side, to.side)});
-        }
-        return frames;
+            return Frame{mix(from.origin, to.origin, at.fraction), axis(from.up, to.up),
+                         axis(from.side, to.side)};
+        });
     };
     strip.outline = [&](double time) {
         return Outline{true_frames(strand, ruler, shape, time), ruler.places.size()};
@@ -64,7 +61,7 @@ Rod make_rod(const RopeRequest& request, const Shape& shape, const Ruler& ruler,
     const bool adapts = request.playback.key_rate.mode == KeyRate::Mode::adaptive;
     // A skin has at least four deformers.
     const std::size_t pieces = ruler.places.size() - 1;
-    Rod rod{.corners = ruler.has_corners ? pieces * ((pieces + 2) / pieces) + 1 : 0,
+    return {.corners = ruler.has_corners ? pieces * ((pieces + 2) / pieces) + 1 : 0,
             // Points move in straight lines, and so do jags and dense keys.
             .is_chained =
                 !options.points && (!ruler.has_corners || !options.link.empty()) && !adapts,
@@ -72,16 +69,13 @@ Rod make_rod(const RopeRequest& request, const Shape& shape, const Ruler& ruler,
             .tail_bone = tail_bone(request),
             .bound_length = bound_length(shape, ruler),
             .radius = largest_radius(options),
+            .tip_reach = largest_of(shape.pieces.end.positions, &Vec3::norm),
             // No one knows where a simulated rope should be, as they do a bone or their own points.
             .goal = adapts || options.points ? 0.001
                     : options.hang.from      ? 0.1
                                              : 0.01,
             .slack = !adapts && options.hang.from ? 0.04 : 0,
             .rest_time = fullest_time(first)};
-    for (const Vec3& point : shape.pieces.end.positions) {
-        rod.tip_reach = std::max(rod.tip_reach, point.norm());
-    }
-    return rod;
 }
 
 } // namespace

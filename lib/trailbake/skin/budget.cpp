@@ -1,11 +1,9 @@
 #include "trailbake/skin/budget.h"
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/skin/rod.h"
 #include "trailbake/skin/spline_weights.h"
-
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <atomic>
 
@@ -118,7 +116,7 @@ Trial try_skin(const Trials& trials, std::size_t joints, const Verdict& passes =
             }
         }
     };
-    tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, encode); });
+    in_parallel(count, encode);
     if (failed < count) {
         return {.hardest = failed};
     }

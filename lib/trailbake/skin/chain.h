@@ -11,6 +11,8 @@
 
 namespace trailbake {
 
+/// It turns about the middle of the rails, and not about its pivot, so that a turn and a move do
+/// different things.
 struct FittedKey {
     Vec3 centre;
     Quat rotation;

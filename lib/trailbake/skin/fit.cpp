@@ -8,12 +8,8 @@
 namespace trailbake {
 namespace {
 
-/// A key turns about the middle of the rails, and not about its pivot, so that a turn and a move do
-/// different things.
-using Pose = FittedKey;
-
 /// For each key, each deformer.
-using Poses = std::vector<Pose>;
+using Poses = std::vector<FittedKey>;
 
 template <class Vector>
 auto part_for(Vector& step, std::size_t pose) {
@@ -21,7 +17,7 @@ auto part_for(Vector& step, std::size_t pose) {
 }
 
 /// The truth at one time, in the space of the body's keys.
-struct Moment {
+struct Instant {
     std::size_t key = 0;
     double fraction = 0; ///< Of the way to the next key.
     Affine head_parent;
@@ -41,7 +37,7 @@ struct StripFit {
     std::array<NormalEquations, 3> equations; ///< By how many of its ends are held.
 
     /// From the centre to a deformer's pivot, in its frame.
-    Vec3 lever(std::size_t deformer) const {
+    Vec3 to_pivot(std::size_t deformer) const {
         return pivot_of(request.set, deformer) - Vec3::UnitY() * centre;
     }
 };
@@ -72,7 +68,7 @@ StripFit make_fit(const FitRequest& request) {
         fit.centre += rail.y() / static_cast<double>(rails.size());
     }
     // Between keys a turn also acts a little through the pivot.
-    fit.inertia = 0.03 + 0.01 * fit.lever(1).squaredNorm();
+    fit.inertia = 0.03 + 0.01 * fit.to_pivot(1).squaredNorm();
     for (const Vec2& rail : rails) {
         fit.inertia +=
             (rail - Vec2(0, fit.centre)).squaredNorm() / static_cast<double>(rails.size());
@@ -80,7 +76,7 @@ StripFit make_fit(const FitRequest& request) {
     return fit;
 }
 
-TRAILBAKE_HOT Moment make_moment(const StripFit& fit, std::size_t key, double fraction) {
+TRAILBAKE_HOT Instant make_instant(const StripFit& fit, std::size_t key, double fraction) {
     const FitRequest& request = fit.request;
     const double time =
         mix(request.times[key], request.times[fraction > 0 ? key + 1 : key], fraction);
@@ -96,8 +92,8 @@ TRAILBAKE_HOT Moment make_moment(const StripFit& fit, std::size_t key, double fr
 }
 
 /// Where a pose's joint stands.
-Vec3 pivot_point(const StripFit& fit, const Pose& pose, std::size_t deformer) {
-    return pose.centre + pose.rotation * fit.lever(deformer) * pose.scale;
+Vec3 pivot_point(const StripFit& fit, const FittedKey& pose, std::size_t deformer) {
+    return pose.centre + pose.rotation * fit.to_pivot(deformer) * pose.scale;
 }
 
 /// A deformer between two keys.
@@ -108,7 +104,7 @@ struct Blend {
     Frame axes; ///< At a scale of 1, from the pivot.
 };
 
-Blend blend(const Pose& early, const Pose& late, double fraction, const Vec3& pivot) {
+Blend blend(const FittedKey& early, const FittedKey& late, double fraction, const Vec3& pivot) {
     // The first terms of the series that `slerp` sums.
     const double cosine = early.rotation.dot(late.rotation);
     const auto weight = [gap = std::abs(cosine) - 1](double part) {
@@ -126,9 +122,9 @@ Blend blend(const Pose& early, const Pose& late, double fraction, const Vec3& pi
 
 /// The keys from `first` to `last`, with the moments between them, as `minimise` takes a problem.
 /// Its two ends are held, unless they are one key.
-struct Stretch {
+struct KeyRun {
     const StripFit& fit;
-    std::span<const Moment> moments;
+    std::span<const Instant> moments;
     std::size_t first = 0;
     std::size_t last = 0;
     double severe = HUGE_VAL; ///< As for rail_cost.
@@ -144,27 +140,26 @@ struct Stretch {
     Poses moved(Poses poses, const Eigen::VectorXd& step) const;
     Eigen::VectorXd precondition(Eigen::VectorXd slope) const;
 
-    std::span<Pose> part_of(Poses& all) const {
+    std::span<FittedKey> part_of(Poses& all) const {
         const std::size_t count = fit.request.deformers;
         return std::span(all).subspan(first * count, (last + 1 - first) * count);
     }
 };
 
-TRAILBAKE_HOT Stretch::Value Stretch::evaluate(const Poses& given) const {
+TRAILBAKE_HOT KeyRun::Value KeyRun::evaluate(const Poses& given) const {
     const std::size_t count = fit.request.deformers;
     const Poses chained = fit.chain_end > 0 ? to_chain(given, count, fit.chain_end) : Poses();
     const Poses& poses = fit.chain_end > 0 ? chained : given;
     Value value{.gradient = Eigen::VectorXd::Zero(freedoms * std::ssize(poses))};
     value.worst.reserve(moments.size());
-    std::vector<Vec3> pivots(poses.size());
-    for (std::size_t index = 0; index < poses.size(); ++index) {
-        pivots[index] = pivot_point(fit, poses[index], index % count);
-    }
+    const auto pivots = tabulate(poses.size(), [&](std::size_t index) {
+        return pivot_point(fit, poses[index], index % count);
+    });
     std::vector<Blend> blends(count);
     std::vector<Frame> frames(count);
     std::vector<Frame> slopes(count);
     std::vector<Vec3> torques(count, Vec3::Zero()); // From the rest of a chain.
-    for (const Moment& moment : moments) {
+    for (const Instant& moment : moments) {
         const std::size_t early = (moment.key - first) * count;
         const std::size_t late = moment.fraction > 0 ? early + count : early;
         for (std::size_t joint = 0; joint < count; ++joint) {
@@ -218,20 +213,20 @@ TRAILBAKE_HOT Stretch::Value Stretch::evaluate(const Poses& given) const {
     // A pose that turns or grows about its centre also moves its pivot.
     for (std::size_t index = 0; index < poses.size(); ++index) {
         auto sum = part_for(value.gradient, index);
-        const Vec3 lever = poses[index].rotation * fit.lever(index % count);
-        sum.segment<3>(3) += lever.cross(sum.head<3>()) * poses[index].scale;
-        sum[6] += lever.dot(sum.head<3>());
+        const Vec3 to_pivot = poses[index].rotation * fit.to_pivot(index % count);
+        sum.segment<3>(3) += to_pivot.cross(sum.head<3>()) * poses[index].scale;
+        sum[6] += to_pivot.dot(sum.head<3>());
     }
     slopes_from_chain(given, count, fit.chain_end, value.gradient);
     value.is_good_enough = std::ranges::max(value.worst) <= fit.goal;
     return value;
 }
 
-TRAILBAKE_HOT Poses Stretch::moved(Poses poses, const Eigen::VectorXd& step) const {
+TRAILBAKE_HOT Poses KeyRun::moved(Poses poses, const Eigen::VectorXd& step) const {
     const double first_rail = fit.samples.offsets.front().y() - fit.centre;
     for (std::size_t index = 0; index < poses.size(); ++index) {
         const auto part = part_for(step, index);
-        Pose& pose = poses[index];
+        FittedKey& pose = poses[index];
         pose.centre += part.head<3>();
         pose.rotation =
             (Quat(1, part[3] / 2, part[4] / 2, part[5] / 2) * pose.rotation).normalized();
@@ -247,7 +242,7 @@ TRAILBAKE_HOT Poses Stretch::moved(Poses poses, const Eigen::VectorXd& step) con
 
 // Solves as if no row could slide and nothing lay between the keys. Each key is then a plain
 // least-squares spline.
-TRAILBAKE_HOT Eigen::VectorXd Stretch::precondition(Eigen::VectorXd slope) const {
+TRAILBAKE_HOT Eigen::VectorXd KeyRun::precondition(Eigen::VectorXd slope) const {
     const FitRequest& request = fit.request;
     const auto count = static_cast<Eigen::Index>(request.deformers);
     const double weight = 2.0 * fit.moments_in_interval * static_cast<double>(fit.samples.rails);
@@ -260,10 +255,10 @@ TRAILBAKE_HOT Eigen::VectorXd Stretch::precondition(Eigen::VectorXd slope) const
             continue;
         }
         const double time = request.times[key];
-        solve(fit.equations[time <= request.strip.tail_tied_until ? 2
-                            : time <= request.strip.tied_until    ? 1
-                                                                  : 0],
-              columns);
+        const int tied_ends = time <= request.strip.tail_tied_until ? 2
+                              : time <= request.strip.tied_until    ? 1
+                                                                    : 0;
+        solve(fit.equations[tied_ends], columns);
         columns.topRows<3>() *= 1 / weight;
         columns.middleRows<3>(3) *= 1 / (weight * fit.inertia * request.size * request.size);
         columns.row(6) *= request.set.rod ? 0 : 1 / (weight * fit.inertia);
@@ -272,12 +267,12 @@ TRAILBAKE_HOT Eigen::VectorXd Stretch::precondition(Eigen::VectorXd slope) const
 }
 
 /// Least squares first, and then with the worst misses counting more.
-void fit_stretch(Poses& all, Stretch stretch) {
-    const FitRequest& request = stretch.fit.request;
+void fit_run(Poses& all, KeyRun run) {
+    const FitRequest& request = run.fit.request;
     const int steps = request.set.rod && request.is_thorough ? 30 : 12;
-    const std::span<Pose> part = stretch.part_of(all);
+    const std::span<FittedKey> part = run.part_of(all);
     Poses poses(part.begin(), part.end());
-    Stretch::Value value = minimise(stretch, poses, steps);
+    KeyRun::Value value = minimise(run, poses, steps);
     // One round more is enough, unless the miss is still plain to see.
     constexpr int most_rounds = 5;
     const double plain = request.size / 50;
@@ -286,8 +281,8 @@ void fit_stretch(Poses& all, Stretch stretch) {
         if (round > 0 && worst < plain * plain) {
             break;
         }
-        stretch.severe = worst / (round > 0 ? 20 : 6);
-        value = minimise(stretch, poses, steps);
+        run.severe = worst / (round > 0 ? 20 : 6);
+        value = minimise(run, poses, steps);
     }
     std::ranges::copy(poses, part.begin());
 }
@@ -295,21 +290,21 @@ void fit_stretch(Poses& all, Stretch stretch) {
 /// Fits each run of the keys from `first` to `last` that is not near enough already.
 void fit_runs(Poses& all, const StripFit& fit, std::size_t first, std::size_t last) {
     const std::span<const double> times = fit.request.times;
-    std::vector<Moment> moments;
+    std::vector<Instant> moments;
     for (std::size_t key = first; key < last; ++key) {
         const bool is_step = times[key + 1] - times[key] < 2 * step_margin;
         // A rod is fitted at its full size, which is wasted where it is too small to see.
         const bool is_hidden =
             fit.request.set.rod && fit.request.strip.state(times[key]).size < 0.1;
         for (int part = 0; part < (is_hidden ? 0 : is_step ? 1 : fit.moments_in_interval); ++part) {
-            moments.push_back(make_moment(fit, key, 1.0 * part / fit.moments_in_interval));
+            moments.push_back(make_instant(fit, key, 1.0 * part / fit.moments_in_interval));
         }
     }
     if (moments.empty()) {
         return;
     }
-    const Stretch whole{fit, moments, first, last};
-    const std::span<Pose> part = whole.part_of(all);
+    const KeyRun whole{fit, moments, first, last};
+    const std::span<FittedKey> part = whole.part_of(all);
     const std::vector<double> worst = whole.evaluate({part.begin(), part.end()}).worst;
     std::vector<std::pair<std::size_t, std::size_t>> runs;
     for (std::size_t index = 0; index < moments.size(); ++index) {
@@ -323,11 +318,11 @@ void fit_runs(Poses& all, const StripFit& fit, std::size_t first, std::size_t la
         }
     }
     for (const auto& run : runs) {
-        fit_stretch(all, {fit,
-                          {std::ranges::lower_bound(moments, run.first, {}, &Moment::key),
-                           std::ranges::lower_bound(moments, run.second, {}, &Moment::key)},
-                          run.first,
-                          run.second});
+        fit_run(all, {fit,
+                      {std::ranges::lower_bound(moments, run.first, {}, &Instant::key),
+                       std::ranges::lower_bound(moments, run.second, {}, &Instant::key)},
+                      run.first,
+                      run.second});
     }
 }
 
@@ -336,25 +331,20 @@ void fit_runs(Poses& all, const StripFit& fit, std::size_t first, std::size_t la
 std::vector<std::vector<Transform>> fit_deformers(const FitRequest& request) {
     const StripFit fit = make_fit(request);
     const std::size_t count = request.deformers;
-    std::vector<double> places(count);
-    for (std::size_t joint = 0; joint < count; ++joint) {
-        places[joint] =
-            deformer_place(joint, count, request.set.rod && request.set.rod->corners > 0);
-    }
+    const auto places = tabulate(count, [&](std::size_t joint) {
+        return deformer_place(joint, count, is_linear(request.set));
+    });
     // The first guess is each deformer on the truth. That rounds corners, but cannot fold.
     Poses poses;
     std::vector<double> girths;
     for (const double time : request.times) {
         const Parents parents = request.parents(time);
-        const std::array to_parent{parents.head.inverse(), parents.body.inverse(),
-                                   parents.tail.value_or(parents.body).inverse()};
+        std::vector to_parent(count, parents.body.inverse());
+        to_parent.front() = parents.head.inverse();
+        to_parent.back() = parents.tail.value_or(parents.body).inverse();
         for (const Frame& frame : request.strip.frames(time, places)) {
-            const std::size_t index = poses.size() % count;
-            const Transform joint = to_joint(transformed(to_parent[index == 0          ? 0
-                                                                   : index + 1 < count ? 1
-                                                                                       : 2],
-                                                         frame),
-                                             fit.centre);
+            const Transform joint =
+                to_joint(transformed(to_parent[poses.size() % count], frame), fit.centre);
             poses.push_back({joint.translation, joint.rotation, joint.scale.y()});
             girths.push_back(frame.girth);
         }
@@ -371,7 +361,7 @@ std::vector<std::vector<Transform>> fit_deformers(const FitRequest& request) {
     }
     const std::size_t last = request.times.size() - 1;
     for (const std::size_t end : {std::size_t{0}, last}) {
-        fit_stretch(poses, {fit, std::array{make_moment(fit, end, 0)}, end, end});
+        fit_run(poses, {fit, std::array{make_instant(fit, end, 0)}, end, end});
     }
     // A long strip is taken in parts that overlap, so that memory does not grow with it.
     constexpr std::size_t part = 48;
@@ -381,7 +371,7 @@ std::vector<std::vector<Transform>> fit_deformers(const FitRequest& request) {
     }
     std::vector<std::vector<Transform>> keys(count);
     for (std::size_t index = 0; index < poses.size(); ++index) {
-        const Pose& pose = poses[index];
+        const FittedKey& pose = poses[index];
         keys[index % count].push_back({pivot_point(fit, pose, index % count), pose.rotation,
                                        Vec3(girths[index], 1, girths[index]) * pose.scale});
     }

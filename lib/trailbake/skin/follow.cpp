@@ -26,10 +26,10 @@ double skipping_error(const std::vector<FramePoses>& frames, std::size_t upper, 
         const Eigen::Matrix<double, 3, 4> miss =
             to_matrix(mix(to_transform(link(0)), to_transform(link(2)), 0.5)).matrix() -
             link(1).matrix();
-        const double lever =
+        const double radius =
             reach + distance(poses[1][lower].translation(), poses[1].back().translation());
         worst = std::max(worst, miss.col(3).norm() +
-                                    miss.leftCols<3>().colwise().norm().maxCoeff() * lever);
+                                    miss.leftCols<3>().colwise().norm().maxCoeff() * radius);
     }
     return worst;
 }
@@ -54,11 +54,8 @@ std::vector<Span> fastest_frames(const StripSet& set, const StripClip& clip, con
         }
     }
     std::ranges::stable_sort(frames, std::greater(), &std::pair<double, Span>::first);
-    std::vector<Span> fastest;
-    for (const auto& frame : std::span(frames).first(std::min(frames.size(), wanted))) {
-        fastest.push_back(frame.second);
-    }
-    return fastest;
+    frames.resize(std::min(frames.size(), wanted));
+    return mapped(frames, &std::pair<double, Span>::second);
 }
 
 /// In the bone's units, at the start of the first clip.
@@ -111,16 +108,14 @@ Limb choose_limb(const StripSet& set, std::size_t count) {
         // A copy leads to the head, and an undoing starts at the wrist.
         const Strip& strip = clip.strips.front();
         const double tied = std::min(strip.tied_until, clip.keys.back());
-        const Vec3 head =
-            to_matrix(to_joint(strip.frames(tied, std::array{0.0})[0], 0)) * set.head_pivot;
+        const Vec3 head = to_matrix(to_joint(strip.head_at(tied), 0)) * set.head_pivot;
         const Vec3 on_bone = motion.at(tied).back().inverse() * head;
         const Vec3 end = set.embedded || !on_bone.allFinite() ? limb.wrist : on_bone;
         const auto poses_at = [&](double time) {
             std::vector<Affine> poses = motion.at(time);
             poses.push_back(Affine(poses.back()).translate(end));
             poses.insert(poses.begin(), Affine::Identity());
-            std::ranges::transform(poses, poses.begin(), without_size);
-            return poses;
+            return mapped(poses, without_size);
         };
         for (const Span& frame : fastest_frames(set, clip, motion)) {
             frames.push_back({poses_at(frame.from), poses_at(mix(frame.from, frame.to, 0.5)),
@@ -133,8 +128,7 @@ Limb choose_limb(const StripSet& set, std::size_t count) {
         return entry.second ? entry.first->second = skipping_error(frames, upper, lower, reach)
                             : entry.first->second;
     };
-    std::vector<std::size_t> kept(nodes.size() + 2);
-    std::iota(kept.begin(), kept.end(), 0);
+    std::vector<std::size_t> kept = tabulate(nodes.size() + 2, std::identity());
     while (kept.size() > count + 2) {
         std::vector<double> losses;
         for (std::size_t at = 1; at + 1 < kept.size(); ++at) {

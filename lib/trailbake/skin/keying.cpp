@@ -61,9 +61,9 @@ void key_chain(Keying& keying, std::size_t first_joint, std::size_t first_key, s
 }
 
 void add_influences(Mesh& mesh, const Skin& skin, std::size_t first_joint) {
-    const bool is_linear = skin.set.rod && skin.set.rod->corners > 0;
     for (const std::size_t index : skin.mesh.row_of_vertex) {
-        const RowWeights row = row_weights(skin.mesh.places[index], skin.plan.deformers, is_linear);
+        const RowWeights row =
+            row_weights(skin.mesh.places[index], skin.plan.deformers, is_linear(skin.set));
         Influence& influence =
             mesh.influences.emplace_back(Influence{.weights = rounded_weights(row.weights)});
         for (int point = 0; point < 4; ++point) {

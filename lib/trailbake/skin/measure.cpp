@@ -186,11 +186,10 @@ TRAILBAKE_HOT Vec2 measure_moment(const Inspection& inspection, double time, His
 /// Each of `keys`, and at least three times in each interval that is not a step. A corner that the
 /// head leaves runs through the rows at the head's speed, so a fast interval gets more.
 std::vector<double> measuring_times(const Strip& strip, double size, std::span<const double> keys) {
-    const auto head_at = [&](double time) { return strip.frames(time, std::array{0.0}).front(); };
     std::vector<double> times{keys.front()};
-    Frame early = head_at(keys.front());
+    Frame early = strip.head_at(keys.front());
     for (std::size_t key = 1; key < keys.size(); ++key) {
-        const Frame late = head_at(keys[key]);
+        const Frame late = strip.head_at(keys[key]);
         const double travel = distance(early.origin, late.origin) + distance(early.up, late.up);
         const int parts =
             static_cast<int>(std::clamp(10 * travel / std::max(size, 0.5), 4.0, 24.0));
@@ -253,7 +252,7 @@ StripErrors measure_strips(const StripSet& set, const StripMesh& mesh, const Bak
                     static_cast<std::uint32_t>(strip.lane * mesh.offsets.size() + vertex));
             }
         }
-        vertices.insert(vertices.end(), mesh.tips.begin(), mesh.tips.end());
+        append(vertices, mesh.tips);
         const auto played = [&, decode = make_decoder(baked, animation, vertices)](double time) {
             return decode(time, set.embedded ? bone.at(time).front() : Affine::Identity());
         };
@@ -263,8 +262,7 @@ StripErrors measure_strips(const StripSet& set, const StripMesh& mesh, const Bak
         const Span shown{clip.keys[clip.key_at(strip.shown.from)],
                          clip.keys[clip.key_at(strip.shown.to)]};
         if (baked.playback == Playback::morph) {
-            std::ranges::copy(time_grid(shown, clip.clip->frame_rate), std::back_inserter(keys));
-            sort_times(keys);
+            merge_times(keys, time_grid(shown, clip.clip->frame_rate));
         }
         std::vector<double> times = measuring_times(
             strip, clip.size,
@@ -274,13 +272,11 @@ StripErrors measure_strips(const StripSet& set, const StripMesh& mesh, const Bak
             return !times_within(bone.steps, {time - 2 * step_margin, time + 2 * step_margin})
                         .empty();
         });
-        std::vector<Vec2> found;
-        found.reserve(times.size());
-        for (std::size_t index = 0; index < times.size(); ++index) {
+        const std::vector<Vec2> found = tabulate(times.size(), [&](std::size_t index) {
             histogram.weight =
                 static_cast<float>(times[std::min(index + 1, times.size() - 1)] - times[index]);
-            found.push_back(measure_moment(inspection, times[index], &histogram));
-        }
+            return measure_moment(inspection, times[index], &histogram);
+        });
         for (const int error : {0, 1}) {
             refine_peaks(inspection, times, found, error);
         }

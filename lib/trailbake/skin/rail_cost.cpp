@@ -40,7 +40,7 @@ Frame slope_at(const Vec2& offset, const Vec3& slope) {
 template <bool Sides>
 double fold_cost(const RailSamples& samples, const RailTargets& targets,
                  std::span<const Frame> deformers, std::span<Frame> slopes) {
-    const double weight = samples.levers.empty() ? folding_cost : rod_folding_cost;
+    const double weight = samples.leads.empty() ? folding_cost : rod_folding_cost;
     double sum = 0;
     const Vec2& rail = samples.offsets.front();
     for (std::size_t joint = 1; joint < deformers.size(); ++joint) {
@@ -101,7 +101,7 @@ RailCost rod_cost(const RailSamples& samples, const RailTargets& targets,
         for (int point = 0; point < 4; ++point) {
             const Frame& deformer = deformers[row.first + point];
             add_scaled<true>(rows[sample], deformer, row.weights[point]);
-            rows[sample].origin += deformer.up * samples.levers[sample][point];
+            rows[sample].origin += deformer.up * samples.leads[sample][point];
         }
         if (sample > 0) {
             const Vec3 step = rows[sample].origin - rows[sample - 1].origin;
@@ -139,7 +139,7 @@ RailCost rod_cost(const RailSamples& samples, const RailTargets& targets,
         const RowWeights& row = samples.rows[sample];
         for (int point = 0; point < 4; ++point) {
             add_scaled<true>(slopes[row.first + point], slope, row.weights[point]);
-            slopes[row.first + point].up += slope.origin * samples.levers[sample][point];
+            slopes[row.first + point].up += slope.origin * samples.leads[sample][point];
         }
     }
     const double folds = fold_cost<false>(samples, targets, deformers, slopes);
@@ -156,9 +156,8 @@ RailSamples sample_places(std::size_t deformers, std::size_t in_a_span, bool is_
         samples.places.insert(samples.places.begin() + 1, near_end);
         samples.places.insert(samples.places.end() - 1, 1 - near_end);
     }
-    for (const double place : samples.places) {
-        samples.rows.push_back(row_weights(place, deformers, is_linear));
-    }
+    samples.rows = mapped(samples.places,
+                          [&](double place) { return row_weights(place, deformers, is_linear); });
     for (std::size_t joint = 0; joint < deformers; ++joint) {
         const KeyPosition place =
             locate(samples.places, deformer_place(joint, deformers, is_linear));
@@ -191,10 +190,10 @@ RailSamples sample_rod(const Rod& rod, double size, std::size_t deformers, std::
     samples.tip_arm = std::max(samples.arm, rod.tip_reach);
     for (std::size_t sample = 0; sample < samples.places.size(); ++sample) {
         const RowWeights& row = samples.rows[sample];
-        Vec4& levers = samples.levers.emplace_back(row.weights * rod.bound_length);
+        Vec4& leads = samples.leads.emplace_back(row.weights * rod.bound_length);
         for (int point = 0; point < 4; ++point) {
-            levers[point] *= samples.places[sample] -
-                             deformer_place(row.first + point, deformers, rod.corners > 0);
+            leads[point] *= samples.places[sample] -
+                            deformer_place(row.first + point, deformers, rod.corners > 0);
         }
     }
     return samples;
@@ -230,7 +229,7 @@ TRAILBAKE_HOT RailTargets rail_targets(const RailSamples& samples, std::span<con
     std::vector<Vec3>& ways = targets.ways;
     std::partial_sum(ways.begin(), ways.end(), ways.begin(), inherit);
     std::partial_sum(ways.rbegin(), ways.rend(), ways.rbegin(), inherit);
-    if (!samples.levers.empty()) {
+    if (!samples.leads.empty()) {
         targets.frames.assign(frames.begin(), frames.end());
         targets.length = arc_lengths(targets.points).back();
     }
@@ -240,7 +239,7 @@ TRAILBAKE_HOT RailTargets rail_targets(const RailSamples& samples, std::span<con
 TRAILBAKE_HOT RailCost rail_cost(const RailSamples& samples, const RailTargets& targets,
                                  std::span<const Frame> deformers, double severe,
                                  std::span<Frame> slopes) {
-    if (!samples.levers.empty()) {
+    if (!samples.leads.empty()) {
         return rod_cost(samples, targets, deformers, 1 / severe, slopes);
     }
     return samples.has_sides ? cost_of<true>(samples, targets, deformers, 1 / severe, slopes)

@@ -23,8 +23,8 @@ struct RailSamples {
     double pile_stiffness = 1; ///< Multiplies a fold among rows that should be in one place.
 
     // Of a rod:
-    std::vector<Vec4> levers; ///< For each place, how far each deformer carries it along its Y.
-    double arm = 0; ///< Metres. A row's turn costs as the miss that it makes this far off.
+    std::vector<Vec4> leads; ///< For each place, how far each deformer carries it along its Y.
+    double arm = 0;          ///< Metres. A row's turn costs as the miss that it makes this far off.
     double tip_arm = 0;
 };
 

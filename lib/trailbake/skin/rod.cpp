@@ -69,7 +69,7 @@ std::vector<int> followed_nodes(const Skin& skin) {
 /// `root` is the matrix of the skin's root, and `node_at` gives the matrix of a node.
 Chain mount_keys(const Skin& skin, const Strip& strip, double time, const Affine& root,
                  const std::function<Affine(int)>& node_at) {
-    const Vec3 head = strip.frames(time, std::array{0.0}).front().origin;
+    const Vec3 head = strip.head_at(time).origin;
     const int grip = grip_of(skin);
     Chain keys;
     std::vector<Affine> matrices;
@@ -244,7 +244,7 @@ Baked bind_rod(const Skin& skin) {
     const std::size_t count = skin.plan.deformers;
     for (std::size_t deformer = 0; deformer < count; ++deformer) {
         baked.joints.push_back(
-            {.bind = skin.mesh.to_offset(deformer_place(deformer, count, skin.set.rod->corners > 0))
+            {.bind = skin.mesh.to_offset(deformer_place(deformer, count, is_linear(skin.set)))
                          .inverse(),
              .parent = parent_of(skin, deformer),
              .name = deformer == 0           ? "head"

@@ -20,16 +20,16 @@ RowWeights row_weights(double place, std::size_t deformers, bool is_linear) {
     const auto spans = static_cast<double>(deformers - 3);
     RowWeights row{static_cast<std::size_t>(std::min(place * spans, spans - 1))};
     const auto knot = static_cast<std::ptrdiff_t>(row.first) + 3;
-    for (int degree = 1; degree <= 3; ++degree) {
+    for (int order = 1; order <= 3; ++order) {
         double carried = 0;
-        for (int point = 0; point < degree; ++point) {
-            const double from = knot_place(knot + 1 + point - degree, deformers);
+        for (int point = 0; point < order; ++point) {
+            const double from = knot_place(knot + 1 + point - order, deformers);
             const double to = knot_place(knot + 1 + point, deformers);
             const double passed = row.weights[point] * (place - from) / (to - from);
             row.weights[point] += carried - passed;
             carried = passed;
         }
-        row.weights[degree] = carried;
+        row.weights[order] = carried;
     }
     return row;
 }

@@ -27,15 +27,13 @@ std::vector<double> key_times(double end, std::optional<double> rate, double fra
     constexpr double dense_rate = 240;
     std::vector<double> times =
         time_grid({0, end}, rate.value_or(frame_rate * std::ceil(dense_rate / frame_rate)));
-    marks.resize(rate ? 0 : marks.size());
+    if (rate) {
+        marks.clear();
+    }
     for (const double step : steps) {
-        marks.insert(marks.end(), {step - step_margin, step, step + step_margin});
+        append(marks, {step - step_margin, step, step + step_margin});
     }
-    std::vector<double> keys;
-    for (const Break& key : make_breaks({0, end}, std::move(marks), std::move(times))) {
-        keys.push_back(key.time);
-    }
-    return keys;
+    return mapped(make_breaks({0, end}, std::move(marks), std::move(times)), &Break::time);
 }
 
 Mesh posed_mesh(const StripMesh& strip, std::span<const Frame> frames) {
@@ -67,11 +65,8 @@ Mesh mesh_of_lanes(const Mesh& lane, std::size_t lanes) {
 }
 
 std::vector<double> even_places(std::size_t count) {
-    std::vector<double> places(count);
-    for (std::size_t index = 0; index < count; ++index) {
-        places[index] = static_cast<double>(index) / static_cast<double>(count - 1);
-    }
-    return places;
+    return tabulate(static_cast<double>(count),
+                    [&](double index) { return index / static_cast<double>(count - 1); });
 }
 
 } // namespace trailbake

@@ -92,6 +92,8 @@ struct Strip {
     std::function<Outline(double time)> outline;
     double tail_tied_until = -1; ///< Only a rod's tail is ever tied.
     std::function<RodState(double time)> state = nullptr;
+
+    Frame head_at(double time) const { return frames(time, std::array{0.0}).front(); }
 };
 
 struct StripClip {
@@ -143,6 +145,11 @@ struct StripSet {
     std::size_t lanes = 1;
     std::optional<Rod> rod;
 };
+
+/// Whether its spline has the degree 1.
+inline bool is_linear(const StripSet& set) {
+    return set.rod && set.rod->corners > 0;
+}
 
 inline const Vec3& pivot_of(const StripSet& set, std::size_t deformer) {
     return deformer == 0 ? set.head_pivot : set.pivot;

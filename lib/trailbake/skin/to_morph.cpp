@@ -31,20 +31,16 @@ std::vector<Break> candidate_times(const StripClip& clip, const Motion& bone, st
     std::vector<Span> live;
     for (const Strip& strip : clip.strips) {
         const std::size_t first = clip.key_at(strip.shown.from);
-        required.insert(required.end(),
-                        {clip.keys[first > 0 ? first - 1 : 0], strip.shown.from, strip.tied_until,
-                         strip.shown.to,
-                         clip.keys[std::max<std::size_t>(clip.key_at(strip.shown.to), 1) - 1]});
+        append(required, {clip.keys[first > 0 ? first - 1 : 0], strip.shown.from, strip.tied_until,
+                          strip.shown.to,
+                          clip.keys[std::max<std::size_t>(clip.key_at(strip.shown.to), 1) - 1]});
         live.push_back({clip.keys[first], clip.keys[clip.key_at(strip.shown.to)]});
     }
     for (const double step : bone.steps) {
-        required.insert(required.end(), {step - step_margin, step, step + step_margin});
+        append(required, {step - step_margin, step, step + step_margin});
     }
     live = merge_spans(std::move(live));
-    double seconds = 0;
-    for (const Span& span : live) {
-        seconds += span.length();
-    }
+    const double seconds = sum_of(live, &Span::length);
     std::vector<double> corners =
         static_cast<double>(bone.corners.size()) < most ? bone.corners : std::vector<double>();
     std::vector<Break> candidates;
@@ -85,17 +81,13 @@ void add_animation(Baked& baked, const StripSet& set, const StripMesh& mesh, con
     check_frame_count(
         static_cast<std::size_t>(std::ranges::count(times, Mark::required, &Break::mark)), budget);
     const std::vector<double>& places = mesh.places;
-    std::vector<Probe<RowFrames>> candidates;
-    candidates.reserve(times.size());
-    for (const Break& candidate : times) {
-        candidates.push_back(
-            {candidate.time, frames_at(set, clip, bone, places, candidate.time), candidate.mark});
-    }
+    const auto candidates = mapped(times, [&](const Break& each) {
+        return Probe<RowFrames>{each.time, frames_at(set, clip, bone, places, each.time),
+                                each.mark};
+    });
     const double unit = key_unit(set);
-    std::vector<Vec2> offsets;
-    for (std::size_t rail = 0; rail < mesh.rails.size(); ++rail) {
-        offsets.push_back(mesh.rail_offset(0, rail));
-    }
+    std::vector<Vec2> offsets =
+        tabulate(mesh.rails.size(), [&](std::size_t rail) { return mesh.rail_offset(0, rail); });
     if (set.rod) {
         offsets = {Vec2::UnitX() * set.rod->radius,
                    Vec2::UnitY() * std::max(set.rod->radius, set.rod->tip_reach)};
@@ -108,11 +100,12 @@ void add_animation(Baked& baked, const StripSet& set, const StripMesh& mesh, con
                 const double miss =
                     distance(mix(point_in(from[row], offset), point_in(to[row], offset), fraction),
                              point_in(actual[row], offset));
-                const bool shows = !actual[row].up.isZero(0);
-                worst = std::max(
-                    worst, set.rod ? miss
-                           : shows ? felt_miss(miss, row % places.size() == 0, tolerance / unit)
-                                   : 0);
+                if (set.rod) {
+                    worst = std::max(worst, miss);
+                } else if (!actual[row].up.isZero(0)) {
+                    worst = std::max(worst,
+                                     felt_miss(miss, row % places.size() == 0, tolerance / unit));
+                }
             }
         }
         return worst;
@@ -157,7 +150,7 @@ double need_for_frames(const StripClip& clip) {
     for (const Strip& strip : clip.strips) {
         std::optional<Vec3> before;
         for (const double time : times_within(clip.keys, {strip.shown.from, strip.tied_until})) {
-            const Vec3 head = point_in(strip.frames(time, std::array{0.0})[0], Vec2::UnitY());
+            const Vec3 head = point_in(strip.head_at(time), Vec2::UnitY());
             path += distance(before.value_or(head), head);
             before = head;
         }
@@ -172,15 +165,12 @@ Encoded to_morph(const StripSet& set, std::size_t spans, std::size_t targets, do
     check_vertex_count(static_cast<double>(targets * set.lanes * encoded.mesh.offsets.size()));
     Baked& baked = encoded.baked;
     baked = {Playback::morph, base_mesh(set, encoded.mesh)};
-    std::vector<double> needs(set.clips.size());
-    std::ranges::transform(set.clips, needs.begin(), [&](const StripClip& clip) {
+    const std::vector<double> needs = mapped(set.clips, [&](const StripClip& clip) {
         return set.rod ? clip.keys.back() + 0.1 : need_for_frames(clip);
     });
     for (std::size_t index = 0; index < set.clips.size(); ++index) {
         const StripClip& clip = set.clips[index];
-        const double share =
-            needs[index] /
-            std::accumulate(needs.begin() + static_cast<std::ptrdiff_t>(index), needs.end(), 0.0);
+        const double share = needs[index] / sum_of(std::span(needs).subspan(index));
         within(fmt::format("clip '{}'", clip.clip->name), [&] {
             const auto left = static_cast<double>(targets - baked.targets.size());
             add_animation(baked, set, encoded.mesh, clip, static_cast<std::size_t>(left * share),

@@ -222,22 +222,15 @@ bool has_thrust(const std::vector<Stroke>& strokes) {
 }
 
 double longest_blade(const std::vector<Stroke>& strokes) {
-    double longest = 0;
-    for (const Stroke& stroke : strokes) {
-        for (const Probe<Blade>& point : stroke.truth) {
-            longest = std::max(longest, length_of(point.value));
-        }
-    }
-    return longest;
+    return largest_of(strokes, [](const Stroke& stroke) {
+        return largest_of(stroke.truth, [](const auto& point) { return length_of(point.value); });
+    });
 }
 
 /// Refuses what is past a limit, before any time is spent on it.
 void check_size(const TrailRequest& request, const TrailSetup& options, const Clip& clip,
                 const std::vector<Span>& windows) {
-    double seconds = 0;
-    for (const Span& window : windows) {
-        seconds += window.length();
-    }
+    const double seconds = sum_of(windows, &Span::length);
     const PlaybackOptions& playback = request.playback;
     const double samples =
         seconds * sample_rate(request.smooth).value_or(0) * request.smooth.subdivisions.value_or(1);
@@ -267,42 +260,29 @@ void check_size(const TrailRequest& request, const TrailSetup& options, const Cl
 }
 
 Json spans_json(const std::vector<Span>& spans) {
-    Json json = Json::array();
-    for (const Span& span : spans) {
-        json.push_back({span.from, span.to});
-    }
-    return json;
+    return mapped(spans, [](const Span& span) { return std::array{span.from, span.to}; });
 }
 
-Json strikes_json(const std::vector<Strike>& strikes) {
-    Json json = Json::array();
-    for (const Strike& strike : strikes) {
-        json.push_back({{"from", strike.window.from},
-                        {"to", strike.window.to},
-                        {"thrust", strike.thrust.has_value()},
-                        {"peak",
-                         {{"time", strike.peak.time},
-                          {"speed", strike.peak.speed},
-                          {"position", to_json(strike.peak.position)},
-                          {"direction", to_json(strike.peak.direction)}}}});
-    }
-    return json;
+Json strike_json(const Strike& strike) {
+    return {{"from", strike.window.from},
+            {"to", strike.window.to},
+            {"thrust", strike.thrust.has_value()},
+            {"peak",
+             {{"time", strike.peak.time},
+              {"speed", strike.peak.speed},
+              {"position", to_json(strike.peak.position)},
+              {"direction", to_json(strike.peak.direction)}}}};
 }
 
 Json clip_figures(const Strikes& strikes) {
-    double length = 0;
-    double peak_speed = 0;
-    for (const Strike& strike : strikes.each) {
-        length += strike.length;
-        peak_speed = std::max(peak_speed, strike.peak.speed);
-    }
+    const auto speed = [](const Strike& strike) { return strike.peak.speed; };
     return {{"duration", strikes.clip->duration},
             {"frame_rate", strikes.clip->frame_rate},
             {"windows", spans_json(strikes.windows)},
             {"cuts", spans_json(strikes.cuts)},
-            {"length", length},
-            {"peak_speed", peak_speed},
-            {"strikes", strikes_json(strikes.each)}};
+            {"length", sum_of(strikes.each, &Strike::length)},
+            {"peak_speed", largest_of(strikes.each, speed)},
+            {"strikes", mapped(strikes.each, strike_json)}};
 }
 
 /// False if the clip hides the weapon throughout.
@@ -361,7 +341,7 @@ std::optional<Drawing> draw_clip(Json& figures, const TrailRequest& request,
     check_size(request, options, clip, timed.windows);
     const std::vector<Span> absences =
         playback.embed ? find_absences(blade, clip, playback) : std::vector<Span>();
-    gaps.insert(gaps.end(), absences.begin(), absences.end());
+    append(gaps, absences);
     const Span domain = still ? Span{0, clip.duration} : birth_domain(blade.motion, timing);
     const auto strokes_of = [&](const BladeMotion& which) {
         return make_strokes(which, timed.windows, merge_spans(gaps), domain, request.smooth,

@@ -27,8 +27,8 @@ void add_bounds_triangle(Baked& baked, const Affine* carrier) {
     }
     Mesh& mesh = baked.mesh;
     const auto first = static_cast<std::uint32_t>(mesh.positions.size());
-    mesh.indices.insert(mesh.indices.end(), {first, first + 1, first + 2});
-    mesh.positions.insert(mesh.positions.end(), {box.min(), box.min(), box.max()});
+    append(mesh.indices, {first, first + 1, first + 2});
+    append(mesh.positions, {box.min(), box.min(), box.max()});
     // u = 1 is a trail's faded end, so that a wireframe does not show the diagonal either.
     extend_attribute<Vec2>(mesh.uvs, Vec2(1, 0));
     extend_attribute<Vec3>(mesh.normals, Vec3::UnitZ());
@@ -46,14 +46,21 @@ void shrink_bind_pose(Baked& baked) {
     for (Vec3& position : baked.mesh.positions) {
         position *= size;
     }
-    std::set<std::uint16_t> weighted;
-    for (const Influence& influence : baked.mesh.influences) {
+    for (const std::size_t joint : weighted_joints(baked.mesh)) {
+        baked.joints[joint].bind.prescale(size);
+    }
+}
+
+std::set<std::size_t> weighted_joints(const Mesh& mesh) {
+    std::set<std::size_t> joints;
+    for (const Influence& influence : mesh.influences) {
         for (int slot = 0; slot < 4; ++slot) {
-            if (influence.weights[slot] != 0 && weighted.insert(influence.joints[slot]).second) {
-                baked.joints[influence.joints[slot]].bind.prescale(size);
+            if (influence.weights[slot] != 0) {
+                joints.insert(influence.joints[slot]);
             }
         }
     }
+    return joints;
 }
 
 } // namespace trailbake

@@ -2,6 +2,8 @@
 
 #include "trailbake/playback/baked.h"
 
+#include <set>
+
 namespace trailbake {
 
 /// Ends a moving mesh with a triangle of no area that spans `culling`, on the root joint. three.js
@@ -14,5 +16,8 @@ void add_bounds_triangle(Baked& baked, const Affine* carrier = nullptr);
 /// Makes a skin's mesh too small to see, and binds its joints so that they play it at full size.
 /// Unreal shows the bind pose wherever a clip has no keys for a joint.
 void shrink_bind_pose(Baked& baked);
+
+/// The joints on which any vertex has weight.
+std::set<std::size_t> weighted_joints(const Mesh& mesh);
 
 } // namespace trailbake

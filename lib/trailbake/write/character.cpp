@@ -71,14 +71,8 @@ void join_buffers(GltfDocument& document, const GltfFile& file) {
     }
     refuse_unknown_ranges(document.json, moves);
     document.json["buffers"] = std::move(buffers);
-    for (std::size_t index = 0; index < file.views.size(); ++index) {
-        GltfJson& view = document.json["bufferViews"][index];
-        move_range(view, moves);
-        for (const char* name : meshopt_names) {
-            if (view.contains("extensions") && view["extensions"].contains(name)) {
-                move_range(view["extensions"][name], moves);
-            }
-        }
+    for (GltfJson* range : buffer_ranges(document.json)) {
+        move_range(*range, moves);
     }
 }
 

@@ -37,4 +37,7 @@ void obey_extensions(GltfDocument& document, std::optional<std::size_t> bone);
 /// VRM 0.x's object, if it has its list with one entry for each material. Otherwise null.
 GltfJson* vrm_with_material_list(GltfJson& json);
 
+/// The objects that place bytes in a buffer: the views, and the compressed data of any view.
+std::vector<GltfJson*> buffer_ranges(GltfJson& json);
+
 } // namespace trailbake

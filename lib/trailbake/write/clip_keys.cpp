@@ -24,14 +24,14 @@ auto fit_tracks(std::span<const Track> tracks, const KeyTiming& timing, const At
     std::vector<double> corners;
     std::vector<double> around_steps;
     for (const Track& track : tracks) {
-        corners.insert(corners.end(), track.corners.begin(), track.corners.end());
+        append(corners, track.corners);
         for (const double step : track.steps) {
-            around_steps.insert(around_steps.end(), {step - step_margin, step, step + step_margin});
+            append(around_steps, {step - step_margin, step, step + step_margin});
         }
     }
     if (!corners.empty()) {
         std::erase_if(corners, [&](double time) { return is_on_frame(timing, time); });
-        corners.insert(corners.end(), timing.frames.begin(), timing.frames.end());
+        append(corners, timing.frames);
     }
     auto probes =
         probe(make_breaks({0, timing.duration}, corners, around_steps), at, tolerance, error);

@@ -84,7 +84,7 @@ std::size_t add_floats(GltfDocument& document, const Floats& floats, std::size_t
 
 void use_extension(GltfDocument& document, const char* name) {
     GltfJson& used = document.json["extensionsUsed"];
-    if (std::find(used.begin(), used.end(), name) == used.end()) {
+    if (std::ranges::find(used, name) == used.end()) {
         used.push_back(name);
     }
 }

@@ -1,6 +1,5 @@
-#include "trailbake/write/embedding.h"
-
 #include "trailbake/write/character.h"
+#include "trailbake/write/embedding.h"
 #include "trailbake/write/gltf_animation.h"
 #include "trailbake/write/gltf_effect.h"
 
@@ -25,8 +24,7 @@ Placement place_effect(const GltfJson& json, const Rig& rig, int parent) {
         {}, rig.nodes[parent].number, rest_matrix(rig, parent), rest_scale(rig, parent).maxCoeff()};
     const GltfJson& scenes = gltf_array(json, "scenes");
     for (std::size_t scene = 0; scene < scenes.size(); ++scene) {
-        const GltfJson& roots = gltf_array(scenes[scene], "nodes");
-        if (std::find(roots.begin(), roots.end(), rig.nodes[top].number) != roots.end()) {
+        if (contains(gltf_array(scenes[scene], "nodes"), GltfJson(rig.nodes[top].number))) {
             placement.scenes.push_back(scene);
         }
     }
@@ -75,8 +73,7 @@ void hide_effects(GltfDocument& document) {
         for (std::size_t index = 0; index < gltf_array(document.json, "animations").size();
              ++index) {
             GltfJson& animation = document.json["animations"][index];
-            const GltfJson& channels = gltf_array(animation, "channels");
-            if (std::any_of(channels.begin(), channels.end(), plays)) {
+            if (std::ranges::any_of(gltf_array(animation, "channels"), plays)) {
                 continue;
             }
             if (!key) {
@@ -104,17 +101,14 @@ void change_character(GltfDocument& document, Embedding& embedding) {
         remove_owned(document, effect.name);
     }
     const Rig rig = rig_in_copy(embedding.scene, document.json);
-    std::vector<std::size_t> added;
-    added.reserve(embedding.added.size());
-    for (const AddedClip& clip : embedding.added) {
-        added.push_back(add_new_clip(document, embedding.scene, rig, clip));
-    }
+    const auto added = mapped(embedding.added, [&](const AddedClip& clip) {
+        return add_new_clip(document, embedding.scene, rig, clip);
+    });
     for (std::size_t index = 0; index < embedding.effects.size(); ++index) {
         EffectFile& effect = embedding.effects[index];
-        std::vector<std::size_t> animations;
-        for (const ClipSlot& slot : embedding.slots[index]) {
-            animations.push_back(slot.is_added ? added[slot.index] : slot.index);
-        }
+        const auto animations = mapped(embedding.slots[index], [&](const ClipSlot& slot) {
+            return slot.is_added ? added[slot.index] : slot.index;
+        });
         document.owner = effect.name;
         const Placement placement = place_effect(document.json, rig, effect.baked.parent);
         add_effect(document, std::move(effect.baked), effect.name, placement, animations);

@@ -35,9 +35,7 @@ bool is_same_motion(const Rig& rig, const Clip& clip, const Clip& other, double 
             continue;
         }
         const std::array tracks{track_or_rest(rig, clip, node), track_or_rest(rig, other, node)};
-        const int parent = rig.nodes[node].parent;
-        const double unit = parent == no_node ? axis_lengths(rig.to_world).maxCoeff()
-                                              : rest_scale(rig, parent).maxCoeff();
+        const double unit = rest_scale(rig, rig.nodes[node].parent).maxCoeff();
         const auto differs = [&](double time) {
             const std::array poses{tracks[0].at(time), tracks[1].at(time)};
             return distance(poses[0].translation, poses[1].translation) * unit > tolerance ||
@@ -84,7 +82,7 @@ ClipSlot find_slot(Embedding& embedding, const std::vector<StoredClip>& stored,
              clip.name);
     }
     const auto stays = [&](const std::string& effect) {
-        return std::ranges::count(embedding.effects, effect, &EffectFile::name) == 0;
+        return !contains(embedding.effects, effect, &EffectFile::name);
     };
     if (old != stored.end() && std::ranges::any_of(old->effects, stays)) {
         const Clip* earlier = find_stored(embedding.scene, number);
@@ -128,9 +126,8 @@ Animation spliced(const EffectFile& effect, const std::vector<std::size_t>& slic
             const std::size_t slice = next == slices.begin() ? *next : next[-1];
             const Span span = span_of(slice);
             Transform pose = decode_joint(baked.animations[slice], joint, narrow(time - span.from));
-            const bool hides =
-                baked.hider ? baked.hider == joint : baked.joints[joint].parent == no_node;
-            if (hides && (time < span.from - step_margin || time > span.to + step_margin)) {
+            if (hides_effect(baked, joint) &&
+                (time < span.from - step_margin || time > span.to + step_margin)) {
                 pose.scale.setConstant(hidden_scale / unit);
             }
             keys.push_back({narrow(time), pose});
@@ -182,8 +179,8 @@ void splice_slices(Embedding& embedding, std::size_t which) {
 
 void place_in_copy(Clip& clip, const std::string& name, const Scene& scene, double tolerance) {
     if (!name.empty() && name != clip.name) {
+        clip = as_edited(clip);
         clip.name = name;
-        mark_as_edited(clip);
     } else if (name.empty() && clip.mirrored_on_import) {
         fail("Unity mirrors this clip as it imports it, which would part the effect from its bone. "
              "Give it a take of its own with --clip-name, or leave out --embed");
@@ -230,18 +227,15 @@ Embedding plan_embedding(std::vector<EffectFile> effects, const Scene& scene) {
     const std::vector<StoredClip> stored = stored_in(scene);
     Embedding embedding{scene, std::move(effects)};
     for (const EffectFile& effect : embedding.effects) {
-        std::vector<std::string> earlier;
-        for (const StoredClip& clip : stored) {
-            earlier.insert(earlier.end(), clip.effects.count(effect.name), clip.name);
-        }
+        const std::vector<std::string> earlier = names_of(filtered(
+            stored, [&](const StoredClip& clip) { return clip.effects.contains(effect.name); }));
         if (!earlier.empty()) {
             note("replaces the effect '{}', which played in {}. To keep both, give another --name",
                  effect.name, join(earlier));
         }
-        std::vector<ClipSlot>& slots = embedding.slots.emplace_back();
-        for (const HostClip& host : effect.clips) {
-            slots.push_back(find_slot(embedding, stored, host));
-        }
+        embedding.slots.push_back(mapped(effect.clips, [&](const HostClip& host) {
+            return find_slot(embedding, stored, host);
+        }));
         splice_slices(embedding, embedding.slots.size() - 1);
     }
     // The copy is the whole character, so it also has the clips that no effect plays in.
@@ -264,21 +258,16 @@ Embedding plan_embedding(std::vector<EffectFile> effects, const Scene& scene) {
             });
         }
     }
-    for (std::size_t index = embedding.effects.size(); index-- > 0;) {
-        if (embedding.effects[index].name.empty()) {
-            embedding.effects.erase(embedding.effects.begin() + static_cast<std::ptrdiff_t>(index));
-            embedding.slots.erase(embedding.slots.begin() + static_cast<std::ptrdiff_t>(index));
-        }
+    if (first.name.empty()) {
+        embedding.effects.clear();
     }
     return embedding;
 }
 
 std::string describe_embedding(const Embedding& embedding) {
-    std::vector<std::string> names;
-    names.reserve(embedding.added.size());
-    for (const AddedClip& added : embedding.added) {
-        names.push_back(fmt::format("{:.60}", added.source.clip.name));
-    }
+    const auto names = mapped(embedding.added, [](const AddedClip& added) {
+        return fmt::format("{:.60}", added.source.clip.name);
+    });
     return embedding.slices +
            (names.empty()
                 ? ""

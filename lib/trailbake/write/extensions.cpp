@@ -70,8 +70,7 @@ void obey_extensions(GltfDocument& document, std::optional<std::size_t> bone) {
     // Beside a bone, only a skinned mesh is at the top. It takes no motion from a parent, but it
     // is hidden with it.
     std::optional<std::size_t> parent = visibility_switch(json.at("nodes"), bone);
-    const GltfJson& used = gltf_array(json, "extensionsUsed");
-    if (!parent && std::find(used.begin(), used.end(), "GODOT_single_root") != used.end()) {
+    if (!parent && contains(gltf_array(json, "extensionsUsed"), GltfJson("GODOT_single_root"))) {
         parent = 0; // The one root, which by that extension has no transform.
     }
     if (parent && json.contains("scenes")) {

@@ -55,10 +55,9 @@ const std::vector<OutputFormat>& output_formats() {
 const OutputFormat& find_format(const Path& path, bool (*serves)(const OutputFormat&)) {
     std::vector<std::string> others;
     for (const OutputFormat& format : output_formats()) {
-        if (serves(format) && format.extension == extension_of(path)) {
+        if (serves(format) && others.emplace_back(format.extension) == extension_of(path)) {
             return format;
         }
-        others.insert(others.end(), serves(format) ? 1 : 0, std::string(format.extension));
     }
     fail("{}. Give a file that ends in {} or {}",
          path.empty() ? "there is none"
@@ -75,6 +74,12 @@ const OutputFormat& effect_format(const Path& path) {
 const OutputFormat& samples_format(const Path& path) {
     return find_format(path.empty() ? "samples.json" : path,
                        [](const OutputFormat& format) { return format.write_samples != nullptr; });
+}
+
+bool can_embed(const Path& path) {
+    return std::ranges::any_of(output_formats(), [&](const OutputFormat& format) {
+        return format.embed != nullptr && format.extension == extension_of(path);
+    });
 }
 
 } // namespace trailbake

@@ -67,4 +67,6 @@ Bytes write_json(EffectFile&& effect); ///< As schemas/baked.schema.json describ
 const OutputFormat& effect_format(const Path& path);
 const OutputFormat& samples_format(const Path& path); ///< With no path, JSON.
 
+bool can_embed(const Path& path);
+
 } // namespace trailbake

@@ -1,5 +1,4 @@
 #include "trailbake/write/formats.h"
-
 #include "trailbake/write/gltf_effect.h"
 
 namespace trailbake {
@@ -9,11 +8,9 @@ Bytes write_gltf(EffectFile&& effect, bool binary) {
     document.json["asset"] = {{"version", "2.0"}, {"generator", "trailbake"}};
     document.json["asset"]["extras"][extras_key] = to_gltf_json(effect.metadata);
     document.json["scene"] = 0;
-    std::vector<std::size_t> animations;
-    animations.reserve(effect.baked.animations.size());
-    for (const Animation& animation : effect.baked.animations) {
-        animations.push_back(add_object(document, "animations", {{"name", animation.name}}));
-    }
+    const auto animations = mapped(effect.baked.animations, [&](const Animation& animation) {
+        return add_object(document, "animations", {{"name", animation.name}});
+    });
     if (effect.nodes.empty()) {
         add_effect(document, std::move(effect.baked), effect.name, {}, animations);
     } else {

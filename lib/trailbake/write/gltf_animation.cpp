@@ -69,7 +69,7 @@ void add_joint_channels(GltfDocument& document, GltfJson& target, const Animatio
                 accessor["max"].push_back(added.back());
             }
             entry.first->second = add_object(document, "accessors", std::move(accessor));
-            data.insert(data.end(), added.begin(), added.end());
+            append(data, added);
         }
         return entry.first->second;
     };

@@ -43,8 +43,7 @@ std::vector<std::size_t> add_skin(GltfDocument& document, const Baked& baked,
     for (const Joint& joint : baked.joints) {
         GltfJson node = effect_node(name, joint_name(name, joint, joints.size()));
         set_transform(node, joint.rest);
-        const bool hides = baked.hider ? baked.hider == joints.size() : joint.parent == no_node;
-        if (!document.owner.empty() && hides) {
+        if (!document.owner.empty() && hides_effect(baked, joints.size())) {
             node["extras"][hidden_key] = narrow(hidden_scale / placement.parent_scale);
         }
         joints.push_back(add_node(document, std::move(node),

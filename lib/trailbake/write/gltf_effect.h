@@ -24,7 +24,7 @@ void add_effect(GltfDocument& document, Baked baked, const std::string& name,
 
 void add_pack(GltfDocument& document, const EffectFile& pack);
 
-/// Adds the effect's mesh with its morph targets, material and texture. Returns the mesh's index.
+/// Each returns the index of what it adds. A material brings its texture.
 std::size_t add_mesh(GltfDocument& document, const Mesh& shape, const std::string& name,
                      std::size_t material, std::span<const MorphTarget> targets = {});
 

@@ -1,7 +1,6 @@
-#include "trailbake/write/gltf_effect.h"
-
 #include "trailbake/core/files.h"
 #include "trailbake/core/image.h"
+#include "trailbake/write/gltf_effect.h"
 
 #include <tiny_gltf.h>
 
@@ -63,9 +62,7 @@ std::size_t add_indices(GltfDocument& document, const Mesh& mesh) {
     if (mesh.positions.size() >= std::numeric_limits<std::uint16_t>::max()) {
         return add_integers(document, mesh.indices, 1, ViewTarget::indices);
     }
-    std::vector<std::uint16_t> indices(mesh.indices.size());
-    std::transform(mesh.indices.begin(), mesh.indices.end(), indices.begin(),
-                   [](std::uint32_t index) { return static_cast<std::uint16_t>(index); });
+    const std::vector<std::uint16_t> indices(mesh.indices.begin(), mesh.indices.end());
     return add_integers(document, indices, 1, ViewTarget::indices);
 }
 
@@ -87,7 +84,7 @@ void add_influences(GltfDocument& document, GltfJson& attributes,
     std::vector<std::uint16_t> steps;
     bool are_steps = true;
     for (const Influence& influence : influences) {
-        joints.insert(joints.end(), influence.joints.begin(), influence.joints.end());
+        append(joints, influence.joints);
         for (const double weight : weights.emplace_back(influence.weights)) {
             steps.push_back(static_cast<std::uint16_t>(std::lround(weight * weight_steps)));
             are_steps = are_steps && steps.back() / weight_steps == weight;
@@ -108,11 +105,7 @@ void add_influences(GltfDocument& document, GltfJson& attributes,
 }
 
 GltfJson add_attributes(GltfDocument& document, const Mesh& mesh) {
-    std::vector<Vec2> births;
-    births.reserve(mesh.births.size());
-    for (const double birth : mesh.births) {
-        births.emplace_back(birth, 0);
-    }
+    const auto births = mapped(mesh.births, [](double birth) { return Vec2(birth, 0); });
     GltfJson attributes;
     add_attribute(document, attributes, "POSITION", mesh.positions);
     add_attribute(document, attributes, "NORMAL", mesh.normals);

@@ -1,7 +1,6 @@
-#include "trailbake/write/formats.h"
-
 #include "trailbake/core/image.h"
 #include "trailbake/core/text.h"
+#include "trailbake/write/formats.h"
 
 #include <nlohmann/json.hpp>
 
@@ -10,8 +9,8 @@ namespace {
 
 template <class Vector>
 void add_list(Json& object, const char* key, const std::vector<Vector>& vectors) {
-    for (const Vector& vector : vectors) {
-        object[key].push_back(to_json(vector));
+    if (!vectors.empty()) {
+        object[key] = to_json(vectors);
     }
 }
 
@@ -61,10 +60,7 @@ Json mesh_json(const Mesh& mesh) {
         json["births"] = mesh.births;
     }
     Json& triangles = json["triangles"] = Json::array();
-    for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
-        triangles.push_back(
-            {mesh.indices[first], mesh.indices[first + 1], mesh.indices[first + 2]});
-    }
+    for_triangles(mesh, [&](const Triangle& corners) { triangles.push_back(corners); });
     return json;
 }
 

@@ -1,8 +1,7 @@
-#include "trailbake/write/character.h"
-
 #include "trailbake/import/gltf/properties.h"
 #include "trailbake/import/gltf/references.h"
 #include "trailbake/playback/skinned.h"
+#include "trailbake/write/character.h"
 #include "trailbake/write/clip_keys.h"
 #include "trailbake/write/gltf_animation.h"
 
@@ -29,12 +28,8 @@ void inherit_extras(GltfJson& animation, const Scene& scene,
 /// In place of the source's, whose times no longer hold.
 void write_events(GltfJson& extras, const Clip& clip) {
     extras.erase("events");
-    for (const Event& event : clip.events) {
-        Json row{{"name", event.name}, {"time", event.time}};
-        if (event.end) {
-            row["end"] = *event.end;
-        }
-        extras["events"].push_back(to_gltf_json(row));
+    if (!clip.events.empty()) {
+        extras["events"] = to_gltf_json(events_json(clip));
     }
 }
 
@@ -112,11 +107,8 @@ void add_properties(GltfDocument& document, GltfJson& animation, const Scene& ch
             !clip.track(first)) {
             continue;
         }
-        std::vector<Track> lanes;
-        lanes.reserve(property.count);
-        for (int lane = 0; lane < property.count; ++lane) {
-            lanes.push_back(track_or_rest(rig, clip, first + lane));
-        }
+        const auto lanes = tabulate(
+            property.count, [&](int lane) { return track_or_rest(rig, clip, first + lane); });
         retarget_channel(property.channel["target"], source, document.json);
         add_property_channel(document, animation, property.channel,
                              property.samplers.empty()

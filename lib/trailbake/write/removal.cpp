@@ -1,7 +1,6 @@
-#include "trailbake/write/character.h"
-
 #include "trailbake/import/gltf/compression.h"
 #include "trailbake/import/gltf/references.h"
+#include "trailbake/write/character.h"
 
 #include <map>
 
@@ -20,13 +19,10 @@ using TableChanges = std::map<std::string, TableChange>;
 
 Renumbering numbers_without(const GltfJson& items,
                             const std::function<bool(const GltfJson&)>& goes) {
-    Renumbering numbers;
-    numbers.reserve(items.size());
     std::size_t next = 0;
-    for (const GltfJson& item : items) {
-        numbers.push_back(goes(item) ? std::nullopt : std::optional(next++));
-    }
-    return numbers;
+    return mapped(items, [&](const GltfJson& item) {
+        return goes(item) ? std::nullopt : std::optional(next++);
+    });
 }
 
 bool is_removed(const Renumbering& numbers, std::size_t index) {
@@ -114,27 +110,13 @@ void renumber(const GltfReference& reference, const TableChanges& changes) {
     set_index(reference, *number);
 }
 
-/// The objects that place bytes in buffer 0: its views, and the compressed data of any view.
-std::vector<GltfJson*> byte_ranges(GltfJson& json) {
-    std::vector<GltfJson*> ranges;
-    for (GltfJson& view : json["bufferViews"]) {
-        ranges.push_back(&view);
-        for (const char* name : meshopt_names) {
-            if (view.contains("extensions") && view["extensions"].contains(name)) {
-                ranges.push_back(&view["extensions"][name]);
-            }
-        }
-    }
-    std::erase_if(ranges, [](const GltfJson* range) { return gltf_size(*range, "buffer") != 0; });
-    std::ranges::stable_sort(
-        ranges, {}, [](const GltfJson* range) { return gltf_size(*range, "byteOffset", 0); });
-    return ranges;
-}
-
 /// Cuts the bytes of each of the owner's views, except any that another view shares. Cuts are
 /// multiples of 4 bytes, to keep alignment. Returns whether bytes that we did not add have moved.
 bool remove_bytes(GltfDocument& document, const std::string& owner) {
-    const std::vector<GltfJson*> ranges = byte_ranges(document.json);
+    std::vector<GltfJson*> ranges = buffer_ranges(document.json);
+    std::erase_if(ranges, [](const GltfJson* range) { return gltf_size(*range, "buffer") != 0; });
+    std::ranges::stable_sort(
+        ranges, {}, [](const GltfJson* range) { return gltf_size(*range, "byteOffset", 0); });
     Bytes kept;
     std::size_t done = 0;       // Of the old bytes, those that are copied or cut.
     std::size_t needed_end = 0; // Of the ranges so far that stay.
@@ -170,8 +152,7 @@ bool remove_bytes(GltfDocument& document, const std::string& owner) {
 void remove_owned(GltfDocument& document, const std::string& owner) {
     GltfJson& json = document.json;
     const auto owned = [&](const GltfJson& object) { return owner_of(object) == owner; };
-    const GltfJson& accessors = gltf_array(json, "accessors");
-    if (std::none_of(accessors.begin(), accessors.end(), owned)) {
+    if (std::ranges::none_of(gltf_array(json, "accessors"), owned)) {
         return;
     }
     const bool moved_bytes = remove_bytes(document, owner);
@@ -179,8 +160,8 @@ void remove_owned(GltfDocument& document, const std::string& owner) {
     for (const char* table : owned_tables) {
         TableChange& change = changes[table];
         change.numbers = numbers_without(gltf_array(json, table), owned);
-        std::ranges::transform(gltf_array(json, table), std::back_inserter(change.foreign),
-                               [](const GltfJson& item) { return owner_of(item).empty(); });
+        change.foreign = mapped(gltf_array(json, table),
+                                [](const GltfJson& item) { return owner_of(item).empty(); });
         remove_items(json, table, change.numbers);
     }
     if (GltfJson* vrm = vrm_with_material_list(json)) {
@@ -219,6 +200,19 @@ Renumbering numbers_in_copy(const GltfJson& source, const GltfJson& copy, std::s
         }
     }
     return numbers;
+}
+
+std::vector<GltfJson*> buffer_ranges(GltfJson& json) {
+    std::vector<GltfJson*> ranges;
+    for (std::size_t index = 0; index < gltf_array(json, "bufferViews").size(); ++index) {
+        GltfJson& view = *ranges.emplace_back(&json["bufferViews"][index]);
+        for (const char* name : meshopt_names) {
+            if (view.contains("extensions") && view["extensions"].contains(name)) {
+                ranges.push_back(&view["extensions"][name]);
+            }
+        }
+    }
+    return ranges;
 }
 
 } // namespace trailbake

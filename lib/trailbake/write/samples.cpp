@@ -12,21 +12,28 @@ std::string csv_text(std::string_view name) {
     if (!formula && name.find_first_of(",;\"\r\n") == std::string_view::npos) {
         return std::string(name);
     }
-    std::string cell = formula ? "\"'" : "\"";
-    for (const char letter : name) {
-        cell.append(letter == '"' ? 2 : 1, letter);
-    }
-    return cell + '"';
+    std::string cell(name);
+    replace_all(cell, "\"", "\"\"");
+    return fmt::format("\"{}{}\"", formula ? "'" : "", cell);
 }
 
 } // namespace
 
 Json blend_json(const BlendReport& report) {
-    Json keys = Json::array();
-    for (const BlendReport::Key& key : report.keys) {
-        keys.push_back({{"time", key.time}, {"weights", key.weights}, {"phases", key.phases}});
-    }
+    const auto keys = mapped(report.keys, [](const BlendReport::Key& key) {
+        return Json{{"time", key.time}, {"weights", key.weights}, {"phases", key.phases}};
+    });
     return {{"clips", report.clips}, {"durations", report.durations}, {"keys", keys}};
+}
+
+Json events_json(const Clip& clip) {
+    return mapped(clip.events, [](const Event& event) {
+        Json row{{"name", event.name}, {"time", event.time}};
+        if (event.end) {
+            row["end"] = *event.end;
+        }
+        return row;
+    });
 }
 
 Bytes write_samples_csv(const Samples& samples) {

@@ -17,6 +17,8 @@ struct Samples {
 /// The clips that were mixed, with their weights and phases.
 Json blend_json(const BlendReport& report);
 
+Json events_json(const Clip& clip);
+
 Bytes write_samples_csv(const Samples& samples);
 
 /// As schemas/samples.schema.json describes it.

@@ -8,8 +8,7 @@ namespace {
 
 void finish_clip(Job& job, const Given& given) {
     require_input(given);
-    const std::string extension = extension_of(job.output);
-    if (extension != ".glb" && extension != ".gltf" && extension != ".vrm" && extension != ".fbx") {
+    if (!can_embed(job.output)) {
         fail("--output: a copy of the character is .glb, .gltf, .vrm or .fbx");
     }
     job.playback.embed = true;

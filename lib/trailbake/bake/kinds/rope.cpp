@@ -45,7 +45,9 @@ Reader<Place> place_reader() {
         if (!given.is_array()) {
             return to_place(given.is_number() ? format_json_line(given) : value::text_of(given));
         }
-        given.insert(given.end(), given.size() == 2 ? 1 : 0, 0); // A point in 2D.
+        if (given.size() == 2) {
+            given.push_back(0); // A point in 2D.
+        }
         return value::vector().parse(given);
     };
     return {ValueForm::numbers, "BONE|X,Y,Z", parse,
@@ -304,8 +306,10 @@ void check_rope_input(const Job& job, const Given& given) {
                               : remedy);
         }
     }
-    given.only_if(false, {"clip", "clips-from", "unit-scale", "embed"}, remedy);
-    given.only_if(false, {"clips-unit-scale", "bone-map", "meta", "events"}, remedy);
+    given.only_if(false,
+                  {"clip", "clips-from", "unit-scale", "embed", "clips-unit-scale", "bone-map",
+                   "meta", "events"},
+                  remedy);
     given.only_if(swings, {"damping", "settle"}, "on a rope at rest");
     if (given.has("input")) {
         fail("the input '{}' has no effect {}. Leave it out; a file of points goes after --points",
@@ -391,14 +395,6 @@ void finish_rope(Job& job, const Given& given) {
                   "beside a --key-rate, which sets the rate of a rope's keys");
 }
 
-Json line_json(const std::vector<Vec3>& points) {
-    Json json = Json::array();
-    for (const Vec3& point : points) {
-        json.push_back(to_json(point));
-    }
-    return json;
-}
-
 Report rope_report(const Rope& rope, bool tied, std::size_t index) {
     const RopeReport& own = rope.reports[index];
     const StripErrors& errors = own.errors;
@@ -421,32 +417,27 @@ Effect bake_ropes(const Performance& performance) {
     // Whether a rope moves is known only once its points or its clip are read.
     const Playback moving =
         effect_format(job.output).holds(Playback::skinned) ? Playback::skinned : Playback::morph;
-    std::vector<rope::Rigging> own;
-    std::vector<Clip> clips;
-    for (const Performed& played : performance.clips) {
-        own.push_back(played.options.rigging);
-        clips.push_back(played.clip);
-    }
+    const auto own =
+        mapped(performance.clips, [](const Performed& each) { return each.options.rigging; });
+    const std::vector<Clip> clips = mapped(performance.clips, &Performed::clip);
     Rope rope = bake_rope({performance.rig, common.space, job.rope, common.rigging, job.smooth,
                            job.playback, job.material, moving, own, common.edits.blend.duration,
                            job.motion.loop},
                           clips);
     Effect effect;
-    for (std::size_t index = 0; index < rope.reports.size(); ++index) {
-        effect.reports.push_back(
-            rope_report(rope, job.rope.hang.to || !job.rope.chain.empty(), index));
-    }
+    effect.reports = tabulate(rope.reports.size(), [&](std::size_t index) {
+        return rope_report(rope, job.rope.hang.to || !job.rope.chain.empty(), index);
+    });
     effect.baked = std::move(rope.baked);
-    std::vector<double> distances = arc_lengths(rope.outline.centre);
-    std::ranges::transform(distances, distances.begin(),
-                           [](double metres) { return narrow(metres); });
+    const auto distances = mapped(arc_lengths(rope.outline.centre),
+                                  [](double metres) -> double { return narrow(metres); });
     effect.figures = {{"length", rope.length},
                       {"rest_length", rope.rest_length},
                       {"tile_length", rope.tile_length},
-                      {"centre_line", line_json(rope.outline.centre)},
+                      {"centre_line", to_json(rope.outline.centre)},
                       {"distances", distances},
-                      {"left_edge", line_json(rope.outline.left)},
-                      {"right_edge", line_json(rope.outline.right)}};
+                      {"left_edge", to_json(rope.outline.left)},
+                      {"right_edge", to_json(rope.outline.right)}};
     return effect;
 }
 

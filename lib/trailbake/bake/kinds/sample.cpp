@@ -17,9 +17,7 @@ Option sample_times_option() {
     Option at = option("at", JOB_FIELD(sample.times), time, "Sample at these times only");
     at.form = times.form;
     at.placeholder = times.placeholder;
-    at.read = [times](Job& job, const Json& given) {
-        std::ranges::copy(times.read(given), std::back_inserter(job.sample.times));
-    };
+    at.read = [times](Job& job, const Json& given) { append(job.sample.times, times(given)); };
     return at;
 }
 

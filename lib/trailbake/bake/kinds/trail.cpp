@@ -101,7 +101,7 @@ Reader<TimeSpan> cut_reader() {
         if (json_pieces(given, ':').size() == 1 && !given.is_array()) {
             return TimeSpan{time.parse(given), time.parse(given)};
         }
-        return span.read(given);
+        return span(given);
     };
     return {ValueForm::numbers, "TIME|FROM:TO", parse, span.show, [=](const TimeSpan& cut) {
                 cut.from == cut.to ? time.check(cut.from) : span.check(cut);
@@ -231,8 +231,7 @@ void check_blade(Job& job, const Given& given) {
             given.has("profile") ? job.trail.blade.profile : TrailProfile::cross;
     } else if (!given.has("blade") && !(given.has("bone") && has_end)) {
         fail("say where the blade is: --blade NAME, or --bone with one of --weapon, --tip, "
-             "--height, "
-             "--tip-bone or --width. 'trailbake inspect' lists the names");
+             "--height, --tip-bone or --width. 'trailbake inspect' lists the names");
     }
 }
 
@@ -263,7 +262,7 @@ void finish_trail(Job& job, const Given& given) {
     require_input(given);
     check_blade(job, given);
     const std::vector<Window>& windows = job.trail.timing.windows;
-    const auto automatic = std::count(windows.begin(), windows.end(), Window(EachStrike()));
+    const auto automatic = std::ranges::count(windows, Window(EachStrike()));
     if (automatic > 0 && automatic < std::ssize(windows)) {
         fail("--window auto does not go with given windows. Paste the ones that it prints");
     }
@@ -279,7 +278,8 @@ void finish_trail(Job& job, const Given& given) {
     if (job.playback.form == Playback::still && !windows.empty() && !given.has("columns")) {
         job.trail.look.columns = 2; // Its rows keep their width, so its texture hardly kinks.
     }
-    if (job.trail.blade.width && !windows.empty() && !given.has("profile")) {
+    if (job.trail.blade.width && !windows.empty() && !given.has("profile") &&
+        !given.has("thrust")) {
         job.trail.blade.profile =
             TrailProfile::cross; // A fist's or a foot's ribbon may be edge on.
     }
@@ -305,11 +305,9 @@ void finish_trail(Job& job, const Given& given) {
 Baker prepare_trails(const Job& job) {
     return [material = trail_material(job.trail, job.material)](const Performance& performance) {
         const Resolved& common = performance.common;
-        std::vector<TrailClip> clips;
-        clips.reserve(performance.clips.size());
-        for (const Performed& played : performance.clips) {
-            clips.push_back({played.clip, played.unkeyed, played.options.trail});
-        }
+        const auto clips = mapped(performance.clips, [](const Performed& played) {
+            return TrailClip{played.clip, played.unkeyed, played.options.trail};
+        });
         return bake_trail(
             {performance.rig, common.space, common.job.smooth, common.job.playback, material},
             clips);

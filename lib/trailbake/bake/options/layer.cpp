@@ -33,13 +33,13 @@ TextureLayer parse_layer(const Json& given) {
     for (const auto& item : object.items()) {
         within(item.key(), [&] {
             if (item.key() == "look") {
-                layer.look = look_reader().read(item.value());
+                layer.look = look_reader()(item.value());
             } else if (item.key() == "texture") {
-                layer.texture = value::file().read(item.value());
+                layer.texture = value::file()(item.value());
             } else if (item.key() == "color") {
-                layer.color = value::color().read(item.value());
+                layer.color = value::color()(item.value());
             } else if (shares.contains(item.key())) {
-                *shares.at(item.key()) = value::number({0, 1}).read(item.value());
+                *shares.at(item.key()) = value::number({0, 1})(item.value());
             } else {
                 fail("there is no such key. A layer has look or texture, from, to, color and "
                      "opacity");

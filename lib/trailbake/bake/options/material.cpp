@@ -6,10 +6,9 @@
 namespace trailbake {
 
 Reader<std::string> look_reader() {
-    std::vector<std::pair<std::string, std::string>> names;
-    for (const Look& look : all_looks()) {
-        names.emplace_back(look.name, look.name);
-    }
+    const auto names = mapped(all_looks(), [](const Look& look) {
+        return std::pair<std::string, std::string>(look.name, look.name);
+    });
     Reader<std::string> looks = value::choice(names);
     looks.show = [](const std::string& name) { return name.empty() ? Json() : Json(name); };
     looks.check = [parse = looks.parse](const std::string& name) {

@@ -13,11 +13,8 @@ std::string typed(const Json& value, bool is_pair = false) {
     if (!value.is_array()) {
         return value.is_string() ? value.get<std::string>() : format_json_line(value);
     }
-    std::vector<std::string> parts;
-    for (const Json& part : value) {
-        parts.push_back(typed(part, true));
-    }
-    return join(parts, is_pair ? ":" : ",");
+    return join(mapped(value, [](const Json& part) { return typed(part, true); }),
+                is_pair ? ":" : ",");
 }
 
 } // namespace

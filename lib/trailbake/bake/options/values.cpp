@@ -63,8 +63,8 @@ Reader<Keyed> keyed(std::vector<Value> Keyed::*items, const Reader<Key>& key,
                     fail("write each key as KEY:VALUE, with commas between keys and '.' for "
                          "decimals");
                 }
-                result.keys.push_back(key.read(parts[0]));
-                (result.*items).push_back(value.read(parts[1]));
+                result.keys.push_back(key(parts[0]));
+                (result.*items).push_back(value(parts[1]));
             });
         }
         return result;
@@ -185,7 +185,7 @@ Reader<Path> file() {
 Reader<int> count(Range range) {
     const Reader<double> number = quantity("N", range, to_number, "12");
     const auto parse = [number](const Json& given) {
-        const double read = number.read(given);
+        const double read = number(given);
         if (read != std::floor(read)) {
             fail("'{}' is not a whole number", read);
         }
@@ -199,7 +199,7 @@ Reader<double> number(Range range, std::string placeholder) {
 }
 
 Reader<double> length(Range range) {
-    return quantity("LENGTH", range, to_metres, "0.25, 25cm or 250mm");
+    return quantity("LENGTH", range, to_metres, "0.25, 25cm or 250mm; or with --units px, like 48");
 }
 
 Reader<Time> time(Range range) {
@@ -241,9 +241,8 @@ Reader<Vec3> vector() {
         }
         return Vec3{part.parse(parts[0]), part.parse(parts[1]), part.parse(parts[2])};
     };
-    return {
-        ValueForm::numbers, "X,Y,Z", parse, [](const Vec3& vector) { return to_json(vector); },
-        [part](const Vec3& vector) { std::for_each(vector.begin(), vector.end(), part.check); }};
+    return {ValueForm::numbers, "X,Y,Z", parse, [](const Vec3& vector) { return to_json(vector); },
+            [part](const Vec3& vector) { std::ranges::for_each(vector, part.check); }};
 }
 
 Reader<Vec3> direction() {
@@ -287,7 +286,7 @@ Reader<TimeSpan> span() {
 
 Reader<Color> color() {
     return {ValueForm::numbers, "COLOR", parse_color, show_hex_color, [](const Color& color) {
-                std::for_each(color.begin(), color.end(), number({0, 1}).check);
+                std::ranges::for_each(color, number({0, 1}).check);
             }};
 }
 

@@ -22,7 +22,7 @@ struct Reader {
     std::function<void(const Value&)> check = [](const Value&) {};
     std::vector<std::string> choices = {};
 
-    Value read(const Json& given) const {
+    Value operator()(const Json& given) const {
         Value value = parse(given);
         check(value);
         return value;
@@ -59,19 +59,13 @@ Reader<TimeCurve<Time>> curve_over_time(Range keys, const Reader<Time>& values);
 template <class Item>
 Reader<std::vector<Item>> list(const Reader<Item>& item, std::string placeholder) {
     const auto parse = [item](const Json& given) {
-        std::vector<Item> items;
-        for (const Json& piece : json_pieces(given, ',')) {
-            items.push_back(item.parse(piece));
-        }
-        return items;
+        return mapped(json_pieces(given, ','), item.parse);
     };
     const auto show = [item](const std::vector<Item>& items) {
-        Json shown;
-        std::transform(items.begin(), items.end(), std::back_inserter(shown), item.show);
-        return shown;
+        return items.empty() ? Json() : Json(mapped(items, item.show));
     };
     return {ValueForm::numbers, std::move(placeholder), parse, show,
-            [item](const auto& items) { std::for_each(items.begin(), items.end(), item.check); }};
+            [item](const auto& items) { std::ranges::for_each(items, item.check); }};
 }
 
 /// One of two kinds of value: the second where `is_second(given)`.
@@ -129,23 +123,17 @@ Reader<Rate> rate_or_word(Range range, const std::map<std::string, typename Rate
 
 template <class Enum>
 Reader<Enum> choice(const std::vector<std::pair<std::string, Enum>>& items) {
-    std::vector<std::string> names;
-    names.reserve(items.size());
-    for (const auto& item : items) {
-        names.push_back(item.first);
-    }
+    const std::vector<std::string> names = mapped(items, &std::pair<std::string, Enum>::first);
     const auto parse = [items, names](const Json& given) {
         const std::string& word = text_of(given);
-        const auto found = std::find(names.begin(), names.end(), lower_case(trim(word)));
+        const auto found = std::ranges::find(names, lower_case(trim(word)));
         if (found == names.end()) {
             fail("'{}' is not one of {}", word, join(names));
         }
         return items[static_cast<std::size_t>(found - names.begin())].second;
     };
     const auto show = [items](const Enum& chosen) {
-        return Json(std::find_if(items.begin(), items.end(), [&](const auto& item) {
-                        return item.second == chosen;
-                    })->first);
+        return Json(std::ranges::find(items, chosen, &std::pair<std::string, Enum>::second)->first);
     };
     return {.placeholder = join(names, "|"), .parse = parse, .show = show, .choices = names};
 }
@@ -193,9 +181,9 @@ Option option(std::string name, Stored& (*field)(Job&), Reader<Value> reader, st
     made.repeatable = is_list;
     made.read = [field, reader](Job& job, const Json& given) {
         if constexpr (is_list) {
-            field(job).push_back(reader.read(given));
+            field(job).push_back(reader(given));
         } else {
-            field(job) = reader.read(given);
+            field(job) = reader(given);
         }
     };
     made.check = [get, check = reader.check](const Job& job) {

@@ -61,8 +61,7 @@ Transform compose(const std::vector<ColladaStep>& steps) {
         } else if (step.name == "matrix") {
             matrix = matrix * Affine(Eigen::Matrix4d(step.numbers.data()).transpose().topRows<3>());
         } else if (!vector.isZero()) {
-            matrix.rotate(
-                Eigen::AngleAxisd(step.numbers[3] * std::numbers::pi / 180, vector.normalized()));
+            matrix.rotate(Eigen::AngleAxisd(step.numbers[3] * degree, vector.normalized()));
         }
     }
     return to_transform(matrix);
@@ -150,7 +149,7 @@ Track collada_track(pugi::xml_node node, const std::vector<ColladaChannel>& chan
         ColladaStep& step =
             *std::ranges::find(steps, collada_step(node, channel.target), &ColladaStep::element);
         moved.push_back(moved_numbers(step, channel));
-        times.insert(times.end(), channel.times.begin(), channel.times.end());
+        append(times, channel.times);
         if (step.name == "rotate" && &moved.back().back() == &step.numbers.back()) {
             add_small_turns(times, channel);
         }

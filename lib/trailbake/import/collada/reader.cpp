@@ -1,10 +1,9 @@
-#include "trailbake/import/format.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/core/time.h"
 #include "trailbake/import/collada/node.h"
+#include "trailbake/import/format.h"
 
 #include <map>
 
@@ -43,8 +42,7 @@ void index_ids(ColladaFile& file, pugi::xml_node element, std::size_t depth) {
 
 void parse_collada(ColladaFile& file, std::string_view bytes) {
     // Count elements before the parser spends memory on them. Each has at most two '<'.
-    if (static_cast<std::size_t>(std::count(bytes.begin(), bytes.end(), '<')) >
-        2 * limits::records) {
+    if (static_cast<std::size_t>(std::ranges::count(bytes, '<')) > 2 * limits::records) {
         fail("its XML is past the limit of {} elements. Export one character", limits::records);
     }
     const pugi::xml_parse_result result = file.document.load_buffer(bytes.data(), bytes.size());
@@ -108,9 +106,7 @@ void read_collada_rig(ColladaFile& file, Scene& scene) {
         node.has_mesh = !element.child("instance_geometry").empty() ||
                         !element.child("instance_controller").empty() ||
                         !element.child("instance_node").empty();
-        if (std::string name = collada_mesh_name(file, element); !name.empty()) {
-            scene.mesh_names[node.number] = std::move(name);
-        }
+        node.mesh_name = collada_mesh_name(file, element);
     }
 
     pugi::xml_node asset = file.root.child("asset");
@@ -124,7 +120,7 @@ void read_collada_rig(ColladaFile& file, Scene& scene) {
     }
     // Some exporters write the unit in the user's locale.
     std::string unit = xml_attribute(asset.child("unit"), "meter");
-    std::replace(unit.begin(), unit.end(), ',', '.');
+    std::ranges::replace(unit, ',', '.');
     const double metres = unit.empty() ? 1 : to_number(unit).value_or(0);
     if (metres <= 0) {
         fail("its unit is '{}' metres. Export it again", unit);
@@ -147,7 +143,7 @@ void collect_channels(const ColladaFile& file, pugi::xml_node element, ChannelsB
             if (node == file.by_id.end() || node->second.name() != "node"sv) {
                 continue;
             }
-            if (std::count(target.begin(), target.end(), '/') > 1) {
+            if (std::ranges::count(target, '/') > 1) {
                 fail("the channel '{}' is one that trailbake does not read. Export it as FBX or "
                      "glTF",
                      target);
@@ -173,7 +169,7 @@ pugi::xml_node channel_input(const ColladaFile& file, pugi::xml_node channel,
 std::vector<double> channel_times(const ColladaFile& file, pugi::xml_node channel) {
     std::vector<double> times =
         collada_numbers(channel_input(file, channel, "INPUT").child("float_array"));
-    if (times.empty() || !std::is_sorted(times.begin(), times.end())) {
+    if (times.empty() || !std::ranges::is_sorted(times)) {
         fail("the key times of '{}' are not numbers in rising order. Export the file again",
              xml_attribute(channel, "target"));
     }

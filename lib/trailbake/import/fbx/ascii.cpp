@@ -59,7 +59,7 @@ struct Scanner {
     std::string_view take_block() {
         const std::string_view start = rest;
         for (std::size_t depth = 1; depth > 0;) {
-            const auto mark = std::find_if(rest.begin(), rest.end(), [](char letter) {
+            const auto mark = std::ranges::find_if(rest, [](char letter) {
                 return letter == '{' || letter == '}' || letter == '"' || letter == ';';
             });
             if (mark == rest.end()) {
@@ -94,8 +94,8 @@ struct Scanner {
         if (rest.front() == '{' || rest.front() == '}') {
             return {rest.front() == '{' ? TokenKind::open : TokenKind::close, take(1)};
         }
-        const std::string_view word = take(static_cast<std::size_t>(
-            std::find_if(rest.begin(), rest.end(), ends_word) - rest.begin()));
+        const std::string_view word =
+            take(static_cast<std::size_t>(std::ranges::find_if(rest, ends_word) - rest.begin()));
         if (!rest.starts_with(':')) {
             return {TokenKind::word, word};
         }
@@ -201,15 +201,10 @@ std::vector<Value> first_values(const Record& record, std::size_t most) {
 }
 
 std::string unescape(std::string_view stored) {
-    constexpr std::array<std::pair<std::string_view, char>, 3> escapes{
-        {{"&quot;", '"'}, {"&cr;", '\r'}, {"&lf;", '\n'}}};
-    std::string text;
-    while (!stored.empty()) {
-        const auto escape = std::ranges::find_if(
-            escapes, [&](const auto& known) { return stored.starts_with(known.first); });
-        text += escape == escapes.end() ? stored.front() : escape->second;
-        stored.remove_prefix(escape == escapes.end() ? 1 : escape->first.size());
-    }
+    std::string text(stored);
+    replace_all(text, "&quot;", "\"");
+    replace_all(text, "&cr;", "\r");
+    replace_all(text, "&lf;", "\n");
     return text;
 }
 

@@ -34,7 +34,7 @@ struct Cursor {
         std::array<char, sizeof(Number)> bytes{};
         take(bytes.size()).copy(bytes.data(), bytes.size());
         if (syntax.big_endian != (std::endian::native == std::endian::big)) {
-            std::reverse(bytes.begin(), bytes.end());
+            std::ranges::reverse(bytes);
         }
         return std::bit_cast<Number>(bytes);
     }

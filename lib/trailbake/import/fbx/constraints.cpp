@@ -8,10 +8,10 @@ namespace trailbake::fbx {
 namespace {
 
 /// For each object, the model that is its parent.
-using Parents = std::map<std::size_t, std::size_t>;
+using ParentModels = std::map<std::size_t, std::size_t>;
 
 /// An IK solver turns the joints from the first down to the parent of the last.
-std::vector<std::size_t> solved_joints(const Parents& parents, std::size_t first,
+std::vector<std::size_t> solved_joints(const ParentModels& parents, std::size_t first,
                                        std::size_t last) {
     std::vector<std::size_t> joints;
     while (last != first && parents.contains(last) && joints.size() < limits::nesting) {
@@ -35,7 +35,7 @@ std::vector<Component> driven_parts(std::string_view type) {
 }
 
 Constraint read_constraint(const Object& object, const std::vector<Link>& links,
-                           const Parents& parents) {
+                           const ParentModels& parents) {
     const std::string_view stated = values_of(child_of(object.record, "Type")).text(0);
     const std::string_view type = stated.empty() ? object.subtype : stated;
     Constraint constraint{name_of(object), {}, driven_parts(type), type == "Character"};
@@ -64,7 +64,7 @@ std::vector<Constraint> read_constraints(const Document& document) {
     const auto is = [&](std::size_t object, std::string_view type) {
         return document.objects[object].record.name == type;
     };
-    Parents parents;
+    ParentModels parents;
     std::map<std::size_t, std::vector<Link>> models_by_constraint;
     for (const Link& link : document.links) {
         if (is(link.source, "Model") && is(link.target, "Model") && link.property.empty()) {
@@ -93,13 +93,13 @@ void check_baked(const Document& document, const std::vector<Constraint>& constr
     for (const Constraint& constraint : constraints) {
         const std::vector<std::size_t>& models = constraint.models;
         const auto baked = [&](std::size_t driven) {
-            return std::any_of(
-                constraint.parts.begin(), constraint.parts.end(),
-                [&](Component part) { return has_curves(document, take, driven, part); });
+            return std::ranges::any_of(constraint.parts, [&](Component part) {
+                return has_curves(document, take, driven, part);
+            });
         };
-        if (std::find(models.begin(), models.end(), model) == models.end() || baked(model) ||
+        if (!contains(models, model) || baked(model) ||
             (constraint.is_character &&
-             (take.curve_nodes.empty() || std::any_of(models.begin(), models.end(), baked)))) {
+             (take.curve_nodes.empty() || std::ranges::any_of(models, baked)))) {
             continue;
         }
         fail("'{}' is driven by the constraint '{}' and has no keys of its own. Export the file "

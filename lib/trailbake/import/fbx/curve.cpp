@@ -28,8 +28,7 @@ double bezier_parameter(double out_weight, double in_weight, double fraction) {
 }
 
 double keyed_value(const std::vector<Key>& keys, double tick) {
-    const auto next = std::partition_point(keys.begin(), keys.end(),
-                                           [&](const Key& key) { return key.tick <= tick; });
+    const auto next = std::ranges::upper_bound(keys, tick, {}, &Key::tick);
     if (next == keys.begin()) {
         return next->value;
     }

@@ -95,9 +95,7 @@ void read_objects_and_links(Document& document) {
             document.links.push_back({source->second, target->second, values.text(3)});
         }
     });
-    std::stable_sort(
-        document.links.begin(), document.links.end(),
-        [](const Link& left, const Link& right) { return left.target < right.target; });
+    std::ranges::stable_sort(document.links, {}, &Link::target);
 }
 
 } // namespace
@@ -168,15 +166,16 @@ Properties properties_of(const Document& document, std::size_t object) {
 }
 
 std::vector<Link> links_to(const Document& document, std::size_t target, std::string_view type) {
-    std::vector<Link> links;
-    auto link = std::partition_point(document.links.begin(), document.links.end(),
-                                     [&](const Link& other) { return other.target < target; });
-    for (; link != document.links.end() && link->target == target; ++link) {
-        if (document.objects[link->source].record.name == type) {
-            links.push_back(*link);
-        }
-    }
-    return links;
+    const std::span links(std::ranges::lower_bound(document.links, target, {}, &Link::target),
+                          std::ranges::upper_bound(document.links, target, {}, &Link::target));
+    return filtered(std::vector(links.begin(), links.end()), [&](const Link& link) {
+        return document.objects[link.source].record.name == type;
+    });
+}
+
+std::vector<std::size_t> objects_of(const Document& document, std::string_view type) {
+    return filtered(tabulate(document.objects.size(), std::identity()),
+                    [&](std::size_t place) { return document.objects[place].record.name == type; });
 }
 
 } // namespace trailbake::fbx

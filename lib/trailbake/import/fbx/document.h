@@ -68,4 +68,7 @@ Properties properties_of(const Document& document, std::size_t object); ///< A p
 /// The links to `target` from objects of one type.
 std::vector<Link> links_to(const Document& document, std::size_t target, std::string_view type);
 
+/// The places in `objects` of all those of one type.
+std::vector<std::size_t> objects_of(const Document& document, std::string_view type);
+
 } // namespace trailbake::fbx

@@ -25,7 +25,7 @@ constexpr std::uint32_t next_left_weight = 0x2000000;
 } // namespace flag
 
 /// What a run of keys shares. It describes the segment after each of them.
-struct Attribute {
+struct KeyAttributes {
     std::uint32_t flags = 0;
     /// The right slope, the next key's left slope, and both weights; or T, C and B.
     std::array<std::uint32_t, 3> words{};
@@ -82,7 +82,8 @@ double without_overshoot(double slope, const Chords& chords, const Key& key) {
                             limit(chords.after, key.right)});
 }
 
-double auto_slope(const Attribute& attribute, const Chords& chords, const Key& key, double bias) {
+double auto_slope(const KeyAttributes& attribute, const Chords& chords, const Key& key,
+                  double bias) {
     if (attribute.has(flag::clamp) &&
         ((chords.has_before && chords.before == 0) || (chords.has_after && chords.after == 0))) {
         return 0;
@@ -102,7 +103,7 @@ double auto_slope(const Attribute& attribute, const Chords& chords, const Key& k
 }
 
 /// Kochanek and Bartels, "Interpolating Splines with Local Tension, Continuity, and Bias Control".
-void set_tcb_slopes(Key& key, const Attribute& attribute, const Chords& chords) {
+void set_tcb_slopes(Key& key, const KeyAttributes& attribute, const Chords& chords) {
     const double factor = (1 - attribute.real(0)) / (chords.has_before && chords.has_after ? 2 : 1);
     const double continuity = attribute.real(1);
     const double before = factor * (1 + attribute.real(2)) * chords.before;
@@ -114,7 +115,7 @@ void set_tcb_slopes(Key& key, const Attribute& attribute, const Chords& chords) 
 /// Sets the key's join and tangents, in value per second. FBX stores a key's left tangent with the
 /// key before, so `key.left` comes in as stored, and the next key's is returned. Auto and TCB keys
 /// replace both of their tangents with derived ones.
-Tangent shape_key(Key& key, const Attribute& attribute, const Chords& chords) {
+Tangent shape_key(Key& key, const KeyAttributes& attribute, const Chords& chords) {
     if (attribute.has(flag::constant)) {
         key.join = attribute.has(flag::take_next) ? Join::take_next : Join::hold;
         return {};
@@ -171,15 +172,13 @@ std::vector<Key> read_keys(const CurveRecords& records) {
              limits::samples);
     }
     const std::vector<double> values = read_reals(records.required("KeyValueFloat"));
-    if (values.size() != ticks.size() || !std::is_sorted(ticks.begin(), ticks.end())) {
+    if (values.size() != ticks.size() || !std::ranges::is_sorted(ticks)) {
         fail("a curve does not have one value for each key time, in rising order. Export the file "
              "again");
     }
-    std::vector<Key> keys(ticks.size());
-    for (std::size_t index = 0; index < keys.size(); ++index) {
-        keys[index] = {static_cast<double>(ticks[index]), values[index]};
-    }
-    return keys;
+    return tabulate(ticks.size(), [&](std::size_t index) {
+        return Key{static_cast<double>(ticks[index]), values[index]};
+    });
 }
 
 void shape_keys(std::vector<Key>& keys, const CurveRecords& records, const Document& document) {
@@ -191,8 +190,8 @@ void shape_keys(std::vector<Key>& keys, const CurveRecords& records, const Docum
     Tangent left;
     for (std::size_t run = 0; run < std::min({flags.size(), runs.size(), words.size() / 4});
          ++run) {
-        const Attribute attribute{static_cast<std::uint32_t>(flags[run]),
-                                  {words[4 * run], words[4 * run + 1], words[4 * run + 2]}};
+        const KeyAttributes attribute{static_cast<std::uint32_t>(flags[run]),
+                                      {words[4 * run], words[4 * run + 1], words[4 * run + 2]}};
         for (std::int64_t used = 0; used < runs[run] && index < keys.size(); ++used, ++index) {
             Key& key = keys[index];
             key.left = left;
@@ -233,7 +232,7 @@ KeyCurve read_curve(const Document& document, const Record& record) {
                                "Post-Extrapolation"};
     CurveRecords records;
     for_each_child(record, [&](const Record& child) {
-        if (std::find(names.begin(), names.end(), child.name) != names.end()) {
+        if (contains(names, child.name)) {
             records.by_name[child.name] = child;
         }
     });

@@ -14,8 +14,8 @@ std::string relative_name(const Record& record) {
 
 /// Of several Video objects for one file, only one holds it.
 Bytes embedded_image(const Document& document, const std::string& name) {
-    for (const Object& object : document.objects) {
-        if (object.record.name == "Video" && relative_name(object.record) == name) {
+    for (const std::size_t video : objects_of(document, "Video")) {
+        if (const Object& object = document.objects[video]; relative_name(object.record) == name) {
             if (Bytes content = read_blob(child_of(object.record, "Content")); !content.empty()) {
                 return content;
             }

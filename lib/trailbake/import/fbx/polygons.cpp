@@ -71,9 +71,8 @@ LayerValues read_layer(const Record& layer, std::string_view array, std::string_
 LayerValues read_material_layer(const Record& layer) {
     LayerValues values = mapped_by(layer, 1);
     if (const Record places = child_of(layer, "Materials"); !places.name.empty()) {
-        for (const std::int64_t place : read_integers(places)) {
-            values.numbers.push_back(static_cast<double>(place));
-        }
+        values.numbers = mapped(read_integers(places),
+                                [](std::int64_t place) { return static_cast<double>(place); });
     }
     return values;
 }
@@ -92,17 +91,17 @@ using ShadingLayers = std::array<LayerValues, layer_count>;
 using Shading = std::array<Vec4, layer_count>;
 
 ShadingLayers read_shading_layers(const Record& geometry) {
+    const auto first = [&](const char* type, const std::string& array, std::size_t width) {
+        return read_layer(layer_element(geometry, type, 0), array, array + "Index", width);
+    };
     const Record second_uv = layer_element(geometry, "LayerElementUV", 1);
     const bool has_births = values_of(child_of(second_uv, "Name")).text(0) == "birth";
-    return {
-        read_layer(layer_element(geometry, "LayerElementNormal", 0), "Normals", "NormalsIndex", 3),
-        read_layer(layer_element(geometry, "LayerElementTangent", 0), "Tangents", "TangentsIndex",
-                   3),
-        read_layer(layer_element(geometry, "LayerElementBinormal", 0), "Binormals",
-                   "BinormalsIndex", 3),
-        read_layer(layer_element(geometry, "LayerElementColor", 0), "Colors", "ColorIndex", 4),
-        read_layer(layer_element(geometry, "LayerElementUV", 0), "UV", "UVIndex", 2),
-        read_layer(has_births ? second_uv : Record(), "UV", "UVIndex", 2)};
+    return {first("LayerElementNormal", "Normals", 3),
+            first("LayerElementTangent", "Tangents", 3),
+            first("LayerElementBinormal", "Binormals", 3),
+            read_layer(layer_element(geometry, "LayerElementColor", 0), "Colors", "ColorIndex", 4),
+            first("LayerElementUV", "UV", 2),
+            read_layer(has_births ? second_uv : Record(), "UV", "UVIndex", 2)};
 }
 
 Shading shading_at(const ShadingLayers& layers, const PolygonCorner& corner) {
@@ -182,8 +181,7 @@ Polygons read_polygons(const Record& geometry, Detail detail) {
         }
         fan.push_back(vertices.vertex_of(corner));
         if (fan.size() >= 3) {
-            polygons.mesh.indices.insert(polygons.mesh.indices.end(),
-                                         {fan.front(), fan[fan.size() - 2], fan.back()});
+            append(polygons.mesh.indices, {fan.front(), fan[fan.size() - 2], fan.back()});
             polygons.materials.push_back(to_integer(materials.at(corner).x()));
         }
         ++corner.corner;

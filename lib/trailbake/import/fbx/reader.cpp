@@ -1,5 +1,3 @@
-#include "trailbake/import/format.h"
-
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
@@ -7,12 +5,13 @@
 #include "trailbake/import/fbx/constraints.h"
 #include "trailbake/import/fbx/frame_rate.h"
 #include "trailbake/import/fbx/marks.h"
+#include "trailbake/import/format.h"
 
 namespace trailbake::fbx {
 namespace {
 
 /// What the clips of one file share.
-struct Source {
+struct ClipSource {
     std::shared_ptr<const Document> document;
     std::vector<Constraint> constraints;
     std::vector<Take> takes;
@@ -49,14 +48,8 @@ Affine read_space(const Properties& settings, Scene& scene) {
 }
 
 Inherit read_inherit(const Properties& properties) {
-    switch (properties.integer("InheritType", 1)) {
-    case 0:
-        return Inherit::scale_apart;
-    case 2:
-        return Inherit::without_scale;
-    default:
-        return Inherit::matrix;
-    }
+    const std::int64_t type = properties.integer("InheritType", 1);
+    return type == 0 ? Inherit::scale_apart : type == 2 ? Inherit::without_scale : Inherit::matrix;
 }
 
 std::vector<Node> read_nodes(const Document& document) {
@@ -73,7 +66,11 @@ std::vector<Node> read_nodes(const Document& document) {
             node.of_effect = properties.own.contains(marks::effect);
         });
         for (const Link& link : links_to(document, models[number], "Geometry")) {
-            node.has_mesh = node.has_mesh || document.objects[link.source].subtype == "Mesh";
+            if (const Object& geometry = document.objects[link.source];
+                geometry.subtype == "Mesh") {
+                node.has_mesh = true;
+                node.mesh_name = name_of(geometry);
+            }
         }
         for (const Link& link : links_to(document, models[number], "Model")) {
             if (link.property.empty()) {
@@ -90,26 +87,13 @@ void drop_placeholders(std::vector<Take>& takes) {
     const auto placeholder = [](const Take& take) {
         return take.curve_nodes.empty() && is_generic_clip_name(take.name);
     };
-    if (!std::all_of(takes.begin(), takes.end(), placeholder)) {
+    if (!std::ranges::all_of(takes, placeholder)) {
         std::erase_if(takes, placeholder);
     }
 }
 
-std::map<int, std::string> fbx_mesh_names(const Document& document) {
-    std::map<int, std::string> names;
-    for (std::size_t number = 0; number < document.models.size(); ++number) {
-        for (const Link& link : links_to(document, document.models[number], "Geometry")) {
-            const Object& geometry = document.objects[link.source];
-            if (geometry.subtype == "Mesh" && !name_of(geometry).empty()) {
-                names[static_cast<int>(number)] = name_of(geometry);
-            }
-        }
-    }
-    return names;
-}
-
 /// Bad keys here, as on a bone that is not in use, must not stop a bake that does not need them.
-std::vector<Event> property_events(const Source& source, const Take& take) {
+std::vector<Event> property_events(const ClipSource& source, const Take& take) {
     std::vector<Event> events;
     for (const AnimatedProperty& property : source.properties) {
         if (!property.is_event) {
@@ -130,14 +114,12 @@ std::vector<Event> property_events(const Source& source, const Take& take) {
 
 std::vector<Clip> make_clips(Scene& scene, double frame_rate) {
     const Document& document = *scene.fbx;
-    auto source =
-        std::make_shared<Source>(Source{scene.fbx, read_constraints(document), read_takes(document),
-                                        read_animated_properties(document)});
+    auto source = std::make_shared<ClipSource>(ClipSource{scene.fbx, read_constraints(document),
+                                                          read_takes(document),
+                                                          read_animated_properties(document)});
     drop_placeholders(source->takes);
-    source->models.reserve(scene.rig.nodes.size());
-    for (const Node& node : scene.rig.nodes) {
-        source->models.push_back(document.models[node.number]);
-    }
+    source->models =
+        mapped(scene.rig.nodes, [&](const Node& node) { return document.models[node.number]; });
     // A blend shape serves a deformer, that a geometry, and that a node.
     std::vector<std::size_t> served(document.objects.size());
     for (const Link& link : document.links) {
@@ -156,7 +138,6 @@ std::vector<Clip> make_clips(Scene& scene, double frame_rate) {
              property.rest});
     }
     std::vector<Clip> clips;
-    clips.reserve(source->takes.size());
     for (const Take& take : source->takes) {
         const auto track = [source, played = &take](int node) {
             if (node >= std::ssize(source->models)) {
@@ -194,7 +175,6 @@ Scene read_fbx_scene(Bytes&& bytes, const Path& path) {
     const fbx::Properties settings =
         fbx::properties_of(document, fbx::section_of(document, "GlobalSettings"));
     scene.rig = make_rig(fbx::read_nodes(document), fbx::read_space(settings, scene));
-    scene.mesh_names = fbx::fbx_mesh_names(document);
     scene.clips = fbx::make_clips(scene, fbx::read_frame_rate(document));
     return scene;
 }

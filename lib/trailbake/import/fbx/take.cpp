@@ -101,11 +101,8 @@ std::vector<Take> read_takes(const Document& document) {
     const std::map<std::string_view, Span> listed = listed_ranges(document);
     std::vector<Take> takes;
     std::size_t members = 0; // Over all takes, since a layer that they share is stored in each.
-    for (std::size_t stack = 0; stack < document.objects.size(); ++stack) {
+    for (const std::size_t stack : objects_of(document, "AnimationStack")) {
         const Object& object = document.objects[stack];
-        if (object.record.name != "AnimationStack") {
-            continue;
-        }
         Take& take = takes.emplace_back(Take{name_of(object), {}, playing_layers(document, stack)});
         take.number = static_cast<int>(takes.size()) - 1;
         for (std::size_t layer = 0; layer < take.layers.size(); ++layer) {
@@ -124,11 +121,11 @@ std::vector<Take> read_takes(const Document& document) {
 }
 
 bool has_curves(const Document& document, const Take& take, std::size_t model, Component part) {
-    const std::vector<Link> links = links_to(document, model, "AnimationCurveNode");
-    return std::any_of(links.begin(), links.end(), [&](const Link& link) {
-        return link.property == part_names[part] && take.curve_nodes.contains(link.source) &&
-               !links_to(document, link.source, "AnimationCurve").empty();
-    });
+    return std::ranges::any_of(
+        links_to(document, model, "AnimationCurveNode"), [&](const Link& link) {
+            return link.property == part_names[part] && take.curve_nodes.contains(link.source) &&
+                   !links_to(document, link.source, "AnimationCurve").empty();
+        });
 }
 
 } // namespace trailbake::fbx

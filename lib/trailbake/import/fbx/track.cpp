@@ -84,15 +84,14 @@ std::vector<Driver> read_drivers(const Document& document, const Take& take, std
     std::vector<Driver> drivers;
     std::size_t keys = 0;
     for (const Link& link : links_to(document, model, "AnimationCurveNode")) {
-        const auto part = static_cast<Component>(
-            std::find(part_names.begin(), part_names.end(), link.property) - part_names.begin());
+        const auto part = static_cast<Component>(std::ranges::find(part_names, link.property) -
+                                                 part_names.begin());
         if (take.curve_nodes.contains(link.source) && part != part_count) {
             drivers.push_back(read_driver(document, take, link, part, rest, keys));
         }
     }
-    std::stable_sort(drivers.begin(), drivers.end(), [](const Driver& left, const Driver& right) {
-        return std::pair(left.part, left.layer) < std::pair(right.part, right.layer);
-    });
+    std::ranges::stable_sort(drivers, {},
+                             [](const Driver& each) { return std::pair(each.part, each.layer); });
     return drivers;
 }
 
@@ -136,7 +135,7 @@ Breaks find_breaks(const Animated& animated) {
         }
     }
     if (moves) {
-        breaks.corners.insert(breaks.corners.end(), {animated.ticks.from, animated.ticks.to});
+        append(breaks.corners, {animated.ticks.from, animated.ticks.to});
     }
     std::erase_if(breaks.jumps, [&](double tick) { return !pose_jumps(animated, tick); });
     return breaks;
@@ -157,10 +156,9 @@ std::optional<Track> track_of(Animated given) {
     }
     Breaks breaks = find_breaks(*animated);
     Track track = still_track(transform_at(*animated, animated->ticks.from));
-    track.keys_translation =
-        std::any_of(animated->drivers.begin(), animated->drivers.end(), [&](const Driver& driver) {
-            return moves_origin(animated->rest, driver.part);
-        });
+    track.keys_translation = std::ranges::any_of(animated->drivers, [&](const Driver& driver) {
+        return moves_origin(animated->rest, driver.part);
+    });
     if (!breaks.corners.empty()) {
         // Whole ticks, so that a time typed as 0.1 falls exactly on its key.
         track.at = [animated](double time) {
@@ -209,7 +207,7 @@ std::vector<AnimatedProperty> read_animated_properties(const Document& document)
             curve_nodes[{link.source, "DeformPercent"}];
         } else if (source.record.name == "AnimationCurveNode" && !link.property.empty() &&
                    document.objects[link.target].record.name != "AnimationLayer" &&
-                   std::ranges::find(part_names, link.property) == part_names.end() &&
+                   !contains(part_names, link.property) &&
                    !links_to(document, link.source, "AnimationCurve").empty()) {
             curve_nodes[{link.target, link.property}].push_back(link.source);
         }
@@ -248,7 +246,7 @@ std::vector<Span> spans_switched_on(const Document& document, const Take& take,
         return transform_at(animated, tick).translation.x() > 0.5;
     };
     std::vector<double> corners = find_breaks(animated).corners;
-    std::sort(corners.begin(), corners.end());
+    std::ranges::sort(corners);
 
     // A cubic can cross a half and come back between two keys.
     constexpr int probes = 4;

@@ -3,11 +3,6 @@
 #include <numbers>
 
 namespace trailbake::fbx {
-namespace {
-
-constexpr double radians_per_degree = std::numbers::pi / 180;
-
-} // namespace
 
 NodeProperties read_placement(const Properties& properties) {
     NodeProperties placement;
@@ -58,7 +53,7 @@ Quat from_euler(const Vec3& degrees, const AxisOrder& order) {
     Quat turn = Quat::Identity();
     for (const int axis : order) {
         if (degrees[axis] != 0) {
-            turn = Eigen::AngleAxisd(degrees[axis] * radians_per_degree, Vec3::Unit(axis)) * turn;
+            turn = Eigen::AngleAxisd(degrees[axis] * degree, Vec3::Unit(axis)) * turn;
         }
     }
     return turn;
@@ -81,7 +76,7 @@ Vec3 to_euler(const Quat& turn, const AxisOrder& order) {
         radians[first] = 0;
         radians[third] = std::atan2(-sign * matrix(first, second), matrix(second, second));
     }
-    return radians / radians_per_degree;
+    return radians / degree;
 }
 
 } // namespace trailbake::fbx

@@ -16,20 +16,14 @@ struct Elements {
 };
 
 std::size_t element_width(const GltfJson& accessor) {
-    constexpr std::array<std::pair<std::string_view, std::size_t>, 7> widths{{{"SCALAR", 1},
-                                                                              {"VEC3", 3},
-                                                                              {"VEC4", 4},
-                                                                              {"VEC2", 2},
-                                                                              {"MAT4", 16},
-                                                                              {"MAT3", 9},
-                                                                              {"MAT2", 4}}};
-    const auto& type = accessor.at("type").get_ref<const std::string&>();
-    for (const auto& known : widths) {
-        if (known.first == type) {
-            return known.second;
-        }
+    static const std::map<std::string, std::size_t> widths{{"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3},
+                                                           {"VEC4", 4},   {"MAT2", 4}, {"MAT3", 9},
+                                                           {"MAT4", 16}};
+    const auto found = widths.find(accessor.at("type").get_ref<const std::string&>());
+    if (found == widths.end()) {
+        fail("'{}' is not a type of accessor", accessor.at("type").get<std::string>());
     }
-    fail("'{}' is not a type of accessor", type);
+    return found->second;
 }
 
 /// `place` has the view and offset, and `typed` has the component type.

@@ -35,7 +35,7 @@ std::optional<ChannelTarget> channel_target(const GltfJson& target, std::size_t 
             path = parts[3];
         }
     }
-    const auto found = std::find(channel_paths.begin(), channel_paths.end(), path);
+    const auto found = std::ranges::find(channel_paths, path);
     if (!node || found == channel_paths.end()) {
         return std::nullopt;
     }
@@ -44,7 +44,7 @@ std::optional<ChannelTarget> channel_target(const GltfJson& target, std::size_t 
 
 std::vector<double> read_key_times(const GltfFile& file, const GltfJson& sampler) {
     Accessor times = read_accessor(file, sampler, "input");
-    if (times.width != 1 || !std::is_sorted(times.numbers.begin(), times.numbers.end())) {
+    if (times.width != 1 || !std::ranges::is_sorted(times.numbers)) {
         fail("its key times are not numbers in rising order. Export the file again");
     }
     return std::move(times.numbers);

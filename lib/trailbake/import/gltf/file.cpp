@@ -1,5 +1,6 @@
 #include "trailbake/import/gltf/file.h"
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/json.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/paths.h"
@@ -8,8 +9,6 @@
 #include "trailbake/import/gltf/compression.h"
 #include "trailbake/import/gltf/side_files.h"
 
-#include <tbb/parallel_invoke.h>
-#include <tbb/task_arena.h>
 #include <tiny_gltf.h>
 
 #include <charconv>
@@ -83,9 +82,9 @@ GltfJson parse_document(std::string_view text) {
         rest.replace(animations.data() - text.data(), animations.size(), "0");
         GltfJson document;
         GltfJson clips;
-        tbb::this_task_arena::isolate([&] {
-            tbb::parallel_invoke([&] { document = GltfJson::parse(rest, nullptr, false); },
-                                 [&] { clips = GltfJson::parse(animations, nullptr, false); });
+        in_parallel(2, [&](std::size_t part) {
+            (part == 0 ? document : clips) =
+                GltfJson::parse(part == 0 ? rest : animations, nullptr, false);
         });
         if (document.is_object() && clips.is_array()) {
             document["animations"] = std::move(clips);
@@ -112,8 +111,8 @@ void check_required_extensions(const GltfJson& json) {
                                   "VRMC_*"};
     for (const GltfJson& required : gltf_array(json, "extensionsRequired")) {
         const auto name = required.get<std::string>();
-        if (std::none_of(harmless.begin(), harmless.end(),
-                         [&](const char* pattern) { return matches_glob(pattern, name); })) {
+        if (std::ranges::none_of(
+                harmless, [&](const char* pattern) { return matches_glob(pattern, name); })) {
             fail("the file requires the extension {}, which trailbake cannot read. Export it "
                  "without that",
                  name);

@@ -2,6 +2,7 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/files.h"
+#include "trailbake/core/json.h"
 
 #include <nlohmann/json.hpp>
 
@@ -66,12 +67,7 @@ Bytes decode_data_uri(std::string_view uri);
 /// Runs `work`, and reports a missing or mistyped member of the document as an Error.
 template <class Work>
 decltype(auto) reading_gltf(Work&& work) {
-    try {
-        return work();
-    } catch (const GltfJson::exception& error) {
-        const std::string_view message = error.what();
-        fail("not valid glTF: {}. Export or copy it again", message.substr(message.find(']') + 2));
-    }
+    return reading_json("not valid glTF", "Export or copy it again", work);
 }
 
 } // namespace trailbake

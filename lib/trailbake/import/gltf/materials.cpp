@@ -56,14 +56,9 @@ std::shared_ptr<const Image> cached_image(ImageCache& cache, const tinygltf::Tex
 }
 
 Wrap read_wrap(int wrap) {
-    switch (wrap) {
-    case TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE:
-        return Wrap::clamp;
-    case TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT:
-        return Wrap::mirror;
-    default:
-        return Wrap::repeat;
-    }
+    return wrap == TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE     ? Wrap::clamp
+           : wrap == TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT ? Wrap::mirror
+                                                           : Wrap::repeat;
 }
 
 void read_base_texture(ImageCache& cache, const tinygltf::TextureInfo& reference,
@@ -110,8 +105,7 @@ bool is_accounted_for(std::string_view path) {
                                 "/pbrMetallicRoughness/baseColor",
                                 "/extensions/KHR_materials_unlit"};
     return path.ends_with("Texture/index") ||
-           std::any_of(starts.begin(), starts.end(),
-                       [&](const char* start) { return path.starts_with(start); });
+           std::ranges::any_of(starts, [&](const char* start) { return path.starts_with(start); });
 }
 
 /// `json` is the material as the file has it.
@@ -148,14 +142,12 @@ GltfMaterial read_gltf_material(ImageCache& cache, const tinygltf::Material& mat
 std::vector<GltfMaterial> read_gltf_materials(const GltfFile& file, const tinygltf::Model& model) {
     std::ranges::for_each(file.notes, add_note);
     ImageCache cache{file, model};
-    std::vector<GltfMaterial> materials;
-    for (const tinygltf::Material& material : model.materials) {
-        const std::size_t index = materials.size();
-        materials.push_back(within(fmt::format("material {}", index), [&] {
-            return read_gltf_material(cache, material, file.json.at("materials").at(index));
-        }));
-    }
-    return materials;
+    return tabulate(model.materials.size(), [&](std::size_t index) {
+        return within(fmt::format("material {}", index), [&] {
+            return read_gltf_material(cache, model.materials[index],
+                                      file.json.at("materials").at(index));
+        });
+    });
 }
 
 } // namespace trailbake

@@ -100,11 +100,9 @@ std::vector<Vector> read_attribute(const Streams& streams, const std::string& na
 
 /// Three indices for each triangle, from a list, a strip or a fan.
 std::vector<std::uint32_t> read_triangles(const Streams& streams, int mode, std::size_t count) {
-    std::vector<double> order(count);
-    std::iota(order.begin(), order.end(), 0.0);
-    if (streams.has("indices")) {
-        order = streams.read("indices").numbers;
-    }
+    const std::vector<double> order = streams.has("indices")
+                                          ? streams.read("indices").numbers
+                                          : tabulate(static_cast<double>(count), std::identity());
     std::vector<std::uint32_t> indices;
     for (std::size_t first = 0; first + 2 < order.size();
          first += mode == TINYGLTF_MODE_TRIANGLES ? 3 : 1) {
@@ -144,16 +142,14 @@ void read_shading(Primitive& part, const Streams& streams, const GltfMaterial& m
         }
     }
     if (part.effect) {
-        for (const Vec2& birth : read_attribute<Vec2>(streams, "TEXCOORD_1", count)) {
-            mesh.births.push_back(birth.x());
-        }
+        mesh.births = mapped(read_attribute<Vec2>(streams, "TEXCOORD_1", count),
+                             [](const Vec2& birth) { return birth.x(); });
     }
 }
 
 void read_joints(Primitive& part, const MeshSource& source, const tinygltf::Skin& skin) {
-    for (const int joint : skin.joints) {
-        part.joints.push_back(checked_item(source.rig_indices, joint, "joint"));
-    }
+    part.joints = mapped(
+        skin.joints, [&](int joint) { return checked_item(source.rig_indices, joint, "joint"); });
     part.inverse_binds.assign(skin.joints.size(), Affine::Identity());
     if (skin.inverseBindMatrices < 0) {
         return;

@@ -1,6 +1,5 @@
-#include "trailbake/import/gltf/compression.h"
-
 #include "trailbake/core/limits.h"
+#include "trailbake/import/gltf/compression.h"
 
 #include <meshoptimizer.h>
 

@@ -1,6 +1,5 @@
-#include "trailbake/import/gltf/compression.h"
-
 #include "trailbake/core/fail.h"
+#include "trailbake/import/gltf/compression.h"
 
 #include <algorithm>
 #include <array>

@@ -41,9 +41,7 @@ double rest_number(const GltfJson& json, const GltfProperty& property, std::size
         for (const std::string& text : {fmt::format("{}/{}", place, lane), place}) {
             const GltfJson::json_pointer at(text);
             if (json.contains(at) && (json.at(at).is_number() || json.at(at).is_boolean())) {
-                return json.at(at).is_number() ? json.at(at).get<double>()
-                       : json.at(at) == true   ? 1
-                                               : 0;
+                return json.at(at).is_number() ? json.at(at).get<double>() : json.at(at) == true;
             }
         }
     }

@@ -1,6 +1,5 @@
-#include "trailbake/import/format.h"
-
 #include "trailbake/import/events.h"
+#include "trailbake/import/format.h"
 #include "trailbake/import/gltf/animation.h"
 
 namespace trailbake {
@@ -9,9 +8,8 @@ namespace {
 /// Replaces `numbers` by a member of as many, if the node has it.
 bool read_member(const GltfJson& node, const char* key, std::span<double> numbers) {
     const GltfJson& items = gltf_array(node, key);
-    if (node.contains(key) &&
-        (items.size() != numbers.size() ||
-         !std::all_of(items.begin(), items.end(), std::mem_fn(&GltfJson::is_number)))) {
+    if (node.contains(key) && (items.size() != numbers.size() ||
+                               !std::ranges::all_of(items, std::mem_fn(&GltfJson::is_number)))) {
         fail("'{}' is not {} numbers", key, numbers.size());
     }
     std::copy(items.begin(), items.end(), numbers.begin());
@@ -30,6 +28,14 @@ Transform rest_transform(const GltfJson& node) {
     return rest;
 }
 
+/// A bad index is an error only once the mesh is used.
+std::string gltf_mesh_name(const GltfJson& json, const GltfJson& node) {
+    const GltfJson& mesh = node.at("mesh");
+    const GltfJson::json_pointer name(
+        fmt::format("/meshes/{}/name", mesh.is_number_unsigned() ? mesh.dump() : "-"));
+    return json.contains(name) && json.at(name).is_string() ? json.at(name) : "";
+}
+
 Rig read_gltf_rig(const GltfJson& json) {
     const GltfJson& sources = gltf_array(json, "nodes");
 
@@ -39,6 +45,8 @@ Rig read_gltf_rig(const GltfJson& json) {
             nodes[index].name = sources[index].value("name", "");
             nodes[index].rest = rest_transform(sources[index]);
             nodes[index].has_mesh = sources[index].contains("mesh");
+            nodes[index].mesh_name =
+                nodes[index].has_mesh ? gltf_mesh_name(json, sources[index]) : "";
             nodes[index].of_effect = sources[index].contains("extras") &&
                                      sources[index].at("extras").contains("trailbake");
             for (const GltfJson& item : gltf_array(sources[index], "children")) {
@@ -53,23 +61,6 @@ Rig read_gltf_rig(const GltfJson& json) {
     return make_rig(std::move(nodes));
 }
 
-std::map<int, std::string> gltf_mesh_names(const GltfJson& json) {
-    const GltfJson& nodes = gltf_array(json, "nodes");
-    const GltfJson& meshes = gltf_array(json, "meshes");
-    std::map<int, std::string> names;
-    for (std::size_t number = 0; number < nodes.size(); ++number) {
-        // A bad index is an error only once the mesh is used.
-        const GltfJson index = nodes[number].value("mesh", GltfJson());
-        if (index.is_number_unsigned() && index < meshes.size()) {
-            const GltfJson& mesh = meshes[index.get<std::size_t>()];
-            if (mesh.contains("name") && mesh.at("name").is_string()) {
-                names[static_cast<int>(number)] = mesh.at("name");
-            }
-        }
-    }
-    return names;
-}
-
 } // namespace
 
 Scene read_gltf_scene(Bytes&& bytes, const Path& path) {
@@ -77,7 +68,6 @@ Scene read_gltf_scene(Bytes&& bytes, const Path& path) {
     scene.gltf = std::make_shared<const GltfFile>(read_gltf_file(bytes, path));
     reading_gltf([&] {
         scene.rig = read_gltf_rig(scene.gltf->json);
-        scene.mesh_names = gltf_mesh_names(scene.gltf->json);
         scene.clips = read_gltf_clips(scene.gltf, scene.rig);
         add_gltf_events(scene);
     });

@@ -91,8 +91,8 @@ void blank_unused_views(GltfJson& json, UsedItems& used, const std::set<std::siz
 }
 
 bool is_hidden(const Path& path) {
-    return std::any_of(path.begin(), path.end(),
-                       [](const Path& step) { return to_text(step).starts_with('.'); });
+    return std::ranges::any_of(path,
+                               [](const Path& step) { return to_text(step).starts_with('.'); });
 }
 
 } // namespace

@@ -1,9 +1,8 @@
-#include "trailbake/import/retarget/retarget.h"
-
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
+#include "trailbake/import/retarget/retarget.h"
 
 namespace trailbake {
 namespace {
@@ -15,6 +14,11 @@ bool names_bone(const Rig& rig, std::string_view name) {
     } catch (const Error&) {
         return false;
     }
+}
+
+bool is_in_clips(std::span<const Scene> sources, std::string_view name) {
+    return std::ranges::any_of(sources,
+                               [&](const Scene& each) { return names_bone(each.rig, name); });
 }
 
 void add_bone_pair(BonePairs& pairs, int node, int other, const Rig& rig, const Rig& source) {
@@ -29,22 +33,17 @@ void add_bone_pair(BonePairs& pairs, int node, int other, const Rig& rig, const 
 
 void add_bone_row(std::vector<BonePairs>& pairs, const std::string& from, const std::string& to,
                   const Rig& rig, std::span<const Scene> sources) {
-    const auto in_clips = [&](const std::string& name) {
-        return std::ranges::any_of(
-            sources, [&](const Scene& source) { return names_bone(source.rig, name); });
-    };
-    if (!names_bone(rig, to) && names_bone(rig, from) && in_clips(to)) {
+    if (!names_bone(rig, to) && names_bone(rig, from) && is_in_clips(sources, to)) {
         fail("'{}' is in the rig and '{}' in the clip file. Put the clip file's name first", from,
              to);
     }
     const int node = within("in the rig", [&] { return find_node(rig, to); });
-    if (!in_clips(from)) {
+    if (!is_in_clips(sources, from)) {
         within("in " + to_text(sources.front().path),
                [&] { find_node(sources.front().rig, from); });
     }
     for (std::size_t index = 0; index < sources.size(); ++index) {
-        const Rig& source = sources[index].rig;
-        if (names_bone(source, from)) {
+        if (const Rig& source = sources[index].rig; names_bone(source, from)) {
             add_bone_pair(pairs[index], node, find_node(source, from), rig, source);
         }
     }
@@ -55,10 +54,7 @@ void add_bone_row(std::vector<BonePairs>& pairs, const std::string& from, const 
 std::vector<BonePairs> read_bone_map(const Path& path, const Rig& rig,
                                      std::span<const Scene> sources) {
     const auto is_bone = [&](std::string_view name) {
-        return !name.empty() &&
-               (names_bone(rig, name) || std::ranges::any_of(sources, [&](const Scene& source) {
-                    return names_bone(source.rig, name);
-                }));
+        return !name.empty() && (names_bone(rig, name) || is_in_clips(sources, name));
     };
     const TableLayout layout{
         "pair",

@@ -63,7 +63,7 @@ bool is_most(const RestPair& pair, std::ptrdiff_t offsets) {
 
 /// How many bones sit on their parents in the same direction, once the rig's axes take `turn`.
 std::ptrdiff_t agreeing(const RestPair& pair, const Quat& turn, double cosine) {
-    return std::count_if(pair.offsets.begin(), pair.offsets.end(), [&](const BoneOffset& offset) {
+    return std::ranges::count_if(pair.offsets, [&](const BoneOffset& offset) {
         const Vec3 own = turn * pair.own.rig.nodes[offset.node].rest.translation.normalized();
         return own.dot(pair.other.rig.nodes[offset.other].rest.translation.normalized()) > cosine;
     });
@@ -88,10 +88,9 @@ Quat best_axis_swap(const RestPair& pair, const Quat& usual) {
 }
 
 bool same_rest_pose(const RestPair& pair) {
-    const auto differing =
-        std::count_if(pair.offsets.begin(), pair.offsets.end(), [](const BoneOffset& offset) {
-            return offset.world.normalized().dot(offset.other_world.normalized()) < same_direction;
-        });
+    const auto differing = std::ranges::count_if(pair.offsets, [](const BoneOffset& offset) {
+        return offset.world.normalized().dot(offset.other_world.normalized()) < same_direction;
+    });
     // The hips alone may rest elsewhere.
     return differing <= (pair.offsets.size() > enough_bones ? 1 : 0);
 }
@@ -106,15 +105,12 @@ double find_size(const RestPair& pair) {
     if (pair.offsets.empty()) {
         return 1;
     }
-    std::vector<double> ratios(pair.offsets.size());
-    std::transform(pair.offsets.begin(), pair.offsets.end(), ratios.begin(), length_ratio);
-    std::sort(ratios.begin(), ratios.end());
-    const double median = ratios[ratios.size() / 2];
+    const std::vector<double> ratios = mapped(pair.offsets, length_ratio);
+    const double median = median_of(ratios);
     const bool far_off = std::max(median, 1 / median) > unit_like;
-    const bool uniform =
-        is_most(pair, std::count_if(ratios.begin(), ratios.end(), [&](double ratio) {
-                    return std::abs(ratio / median - 1) < same_length;
-                }));
+    const bool uniform = is_most(pair, std::ranges::count_if(ratios, [&](double ratio) {
+                                     return std::abs(ratio / median - 1) < same_length;
+                                 }));
     if (uniform && (ratios.size() >= enough_bones || !pair.other.states_unit)) {
         return std::abs(median - 1) < same_length ? 1 : median;
     }
@@ -160,9 +156,7 @@ std::optional<Quat> find_common_turn(const RestPair& pair, const Quat& conversio
 /// Whether an exporter may have changed the up axis of one file and not of the other. It always
 /// does on the way to glTF, which has +Y up, and then no sign of the original is left.
 bool may_be_converted(const Scene& rig, const Scene& source) {
-    const bool rig_is_gltf = rig.gltf != nullptr;
-    const bool source_is_gltf = source.gltf != nullptr;
-    return rig_is_gltf != source_is_gltf || rig.up_axis != source.up_axis;
+    return (rig.gltf == nullptr) != (source.gltf == nullptr) || rig.up_axis != source.up_axis;
 }
 
 /// Exporters convert axes on some nodes and not on others: Blender turns objects but not bones.

@@ -111,13 +111,10 @@ struct Matcher {
 /// Where each node sits on its parent: along the parent's axes, in metres.
 std::vector<Vec3> offsets_in_metres(const Rig& rig) {
     const std::vector<Affine> pose = rest_pose(rig);
-    std::vector<Vec3> offsets;
-    offsets.reserve(pose.size());
-    for (const Node& node : rig.nodes) {
+    return mapped(rig.nodes, [&](const Node& node) -> Vec3 {
         const Affine& above = node.parent == no_node ? rig.to_world : pose[node.parent];
-        offsets.emplace_back(node.rest.translation.cwiseProduct(axis_lengths(above)));
-    }
-    return offsets;
+        return node.rest.translation.cwiseProduct(axis_lengths(above));
+    });
 }
 
 /// Marks an unmatched bone as in doubt if an unmatched one of the clip file sits at the same place
@@ -172,26 +169,16 @@ NodeMatch match_names(const Rig& rig, const Rig& source, const BonePairs& given)
 /// Sketchfab makes names unique by counting: "Hips_01", "Spine_02".
 Rig without_counters(Rig rig) {
     for (Node& node : rig.nodes) {
-        const std::size_t mark = node.name.find_last_not_of("0123456789");
-        if (mark != std::string::npos && mark + 1 < node.name.size() && node.name[mark] == '_') {
-            node.name.resize(mark);
-        }
+        node.name = without_counter(node.name);
     }
     return rig;
 }
 
 std::size_t count_matched(const NodeMatch& match) {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(match.sources, [](int node) { return node != no_node; }));
+    return match.sources.size() - std::ranges::count(match.sources, no_node);
 }
 
 } // namespace
-
-std::vector<int> every_node(const Rig& rig) {
-    std::vector<int> nodes(rig.nodes.size());
-    std::iota(nodes.begin(), nodes.end(), 0);
-    return nodes;
-}
 
 NodeMatch match_nodes(const Rig& rig, const Rig& source, const BonePairs& given) {
     NodeMatch best = match_names(rig, source, given);

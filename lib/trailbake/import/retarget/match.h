@@ -13,8 +13,6 @@ struct NodeMatch {
     std::map<int, std::vector<int>> doubts;
 };
 
-std::vector<int> every_node(const Rig& rig);
-
 /// For some nodes of a rig, the nodes of a clip file that the user has paired them with.
 using BonePairs = std::map<int, int>;
 

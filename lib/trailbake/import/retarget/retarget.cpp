@@ -25,15 +25,6 @@ bool node_moves(const Clip& clip, int node) {
     return track && !track->corners.empty();
 }
 
-std::string sample_names(const Rig& rig, const std::vector<int>& nodes) {
-    constexpr std::size_t most_listed = 8;
-    std::vector<std::string> names;
-    for (std::size_t index = 0; index < std::min(nodes.size(), most_listed); ++index) {
-        names.push_back(fmt::format("'{}'", node_address(rig, nodes[index])));
-    }
-    return join(names) + (nodes.size() > most_listed ? " and more" : "");
-}
-
 std::string other_names_advice() {
     return fmt::format("If only the names differ, pair them in a --bone-map file. {}",
                        other_proportions_advice);
@@ -50,16 +41,14 @@ std::string other_names_advice() {
     }
     fail("the rig's {} and this file's {} do not match one to one by name. Pair them in a "
          "--bone-map file",
-         sample_names(rig, nodes), sample_names(retarget.other.rig, sources));
+         list_nodes(rig, nodes), list_nodes(retarget.other.rig, sources));
 }
 
 /// Unrelated skeletons share a few names, such as "hips" and "head". Related ones may each have
 /// extra bones, but at least a third of the smaller one's are in the other.
 void check_same_skeleton(const Retarget& retarget) {
     const auto bones_of = [](const Rig& rig) {
-        std::vector<int> bones = every_node(rig);
-        std::erase_if(bones, [&](int node) { return rig.nodes[node].has_mesh; });
-        return bones;
+        return filtered(every_node(rig), [&](int node) { return !rig.nodes[node].has_mesh; });
     };
     const NodeMatch& match = retarget.match;
     std::vector<int> own = bones_of(retarget.own.rig);
@@ -73,7 +62,7 @@ void check_same_skeleton(const Retarget& retarget) {
         std::erase_if(other, [&](int node) { return taken.contains(node); });
         fail("this is another skeleton: only {} of its bones are in the rig. It has {}; the rig "
              "has {}. {}",
-             matched, sample_names(retarget.other.rig, other), sample_names(retarget.own.rig, own),
+             matched, list_nodes(retarget.other.rig, other), list_nodes(retarget.own.rig, own),
              other_names_advice());
     }
 }
@@ -82,12 +71,11 @@ void check_same_skeleton(const Retarget& retarget) {
 /// node that both files happen to call the same is not enough.
 void check_some_match(const Retarget& retarget, const std::vector<Clip>& clips) {
     const auto moves = [&](int node) {
-        return node != no_node && std::any_of(clips.begin(), clips.end(), [&](const Clip& clip) {
-                   return node_moves(clip, node);
-               });
+        return node != no_node &&
+               std::ranges::any_of(clips, [&](const Clip& clip) { return node_moves(clip, node); });
     };
     const std::vector<int>& sources = retarget.match.sources;
-    if (std::any_of(sources.begin(), sources.end(), moves)) {
+    if (std::ranges::any_of(sources, moves)) {
         return;
     }
     if (!retarget.match.doubts.empty()) {
@@ -95,11 +83,10 @@ void check_some_match(const Retarget& retarget, const std::vector<Clip>& clips) 
     }
     const std::vector<int> others = every_node(retarget.other.rig);
     const auto matched = [](int node) { return node != no_node; };
-    if (std::none_of(sources.begin(), sources.end(), matched) ||
-        std::any_of(others.begin(), others.end(), moves)) {
+    if (std::ranges::none_of(sources, matched) || std::ranges::any_of(others, moves)) {
         fail("no bone that it moves is in the rig. It has {}; the rig has {}. {}",
-             sample_names(retarget.other.rig, others),
-             sample_names(retarget.own.rig, every_node(retarget.own.rig)), other_names_advice());
+             list_nodes(retarget.other.rig, others),
+             list_nodes(retarget.own.rig, every_node(retarget.own.rig)), other_names_advice());
     }
 }
 
@@ -128,11 +115,10 @@ std::optional<std::pair<Quat, Quat>> missing_orientation(const Retarget& retarge
 std::optional<Track> source_track(const Retarget& retarget, const Clip& clip, int node) {
     std::optional<Track> track = clip.track(retarget.match.sources[node]);
     if (const auto turns = track ? missing_orientation(retarget, node) : std::nullopt) {
-        track->at = [at = std::move(track->at), turns](double time) {
-            Transform local = at(time);
+        return with_poses(*track, [turns](Transform local, double) {
             local.rotation = turns->first * local.rotation * turns->second;
             return local;
-        };
+        });
     }
     return track;
 }
@@ -141,13 +127,11 @@ std::optional<Track> source_track(const Retarget& retarget, const Clip& clip, in
 /// or below passes unharmed.
 Track change_frames(Track track, const FrameChange& parent, const FrameChange& own) {
     const Mat3 axis_shares = own.turn.toRotationMatrix().cwiseAbs2().transpose();
-    track.at = [at = std::move(track.at), parent, own, axis_shares](double time) {
-        const Transform local = at(time);
+    return with_poses(std::move(track), [=](const Transform& local, double) {
         return Transform{parent.turn.conjugate() * local.translation / parent.scale,
                          parent.turn.conjugate() * local.rotation * own.turn,
                          axis_shares * local.scale * (own.scale / parent.scale)};
-    };
-    return track;
+    });
 }
 
 Affine frame_matrix(const FrameChange& change) {
@@ -159,7 +143,7 @@ Affine frame_matrix(const FrameChange& change) {
 Track through_world(const Retarget& retarget, const Clip& clip, int node, int above) {
     const Rig& rig = retarget.own.rig;
     const int parent = rig.nodes[node].parent;
-    Affine before = (parent == no_node ? rig.to_world : rest_matrix(rig, parent)).inverse();
+    Affine before = rest_matrix(rig, parent).inverse();
     std::vector<int> sources{retarget.match.sources[node]};
     if (above == no_node) {
         before.scale(retarget.frames.size);
@@ -196,8 +180,8 @@ std::optional<Track> property_track(const Retarget& retarget, const Clip& clip, 
 
 std::optional<Track> retarget_track(const Retarget& retarget, const Clip& clip, int node) {
     if (const auto doubt = retarget.match.doubts.find(node); doubt != retarget.match.doubts.end()) {
-        if (std::any_of(doubt->second.begin(), doubt->second.end(),
-                        [&](int other) { return node_moves(clip, other); })) {
+        if (std::ranges::any_of(doubt->second,
+                                [&](int other) { return node_moves(clip, other); })) {
             fail_in_doubt(retarget, node);
         }
     }
@@ -231,7 +215,13 @@ std::optional<Track> retarget_track(const Retarget& retarget, const Clip& clip, 
         oriented.track = [&](int index) { return index == other ? track : clip.track(index); };
         track = through_world(retarget, oriented, node, above);
     }
-    return keeps_offset ? with_rest_translation(*track, own.rest.translation) : track;
+    if (!keeps_offset) {
+        return track;
+    }
+    track->keys_translation = false;
+    return with_poses(*track, [offset = own.rest.translation](const Transform& pose, double) {
+        return Transform{offset, pose.rotation, pose.scale};
+    });
 }
 
 Scene without_clips(Scene scene) {
@@ -264,7 +254,7 @@ std::vector<Clip> retarget_clips(const Scene& scene, const Scene& source, bool f
                            : property_track(*retarget, original, node);
             });
         };
-        mark_as_edited(clip);
+        clip.animation.reset();
         clip.borrowed = true;
     }
     return clips;

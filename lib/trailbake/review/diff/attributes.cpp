@@ -69,7 +69,7 @@ Vec4 slack_at(const PosedMesh& posed, const std::vector<Vec4>& values, const Spo
             (posed.positions[third] - posed.positions[first]).transpose() -
         (values[third] - values[first]) *
             (posed.positions[second] - posed.positions[first]).transpose();
-    const double area = area_normal(posed, spot.corners).norm();
+    const double area = area_normal(posed.positions, spot.corners).norm();
     return spread.cwiseMin(slopes.rowwise().norm() * slide / std::max(area, 1e-30)) +
            spread * (mixed ? 1 - spot.weights.maxCoeff() : 0);
 }
@@ -105,7 +105,7 @@ std::size_t most_copies(const PosedMesh& posed) {
     std::map<std::array<float, 5>, std::size_t> copies;
     std::size_t most = 1;
     const Mesh& mesh = *posed.mesh;
-    for_visible_triangles(mesh, posed.positions, [&](const TriangleCorners& corners) {
+    for_visible_triangles(mesh, posed.positions, [&](const Triangle& corners) {
         const Spot centre{corners, Vec3::Ones()};
         const Vec3 place = value_at(posed.positions, centre);
         const double u = mesh.uvs.empty() ? 0 : value_at(mesh.uvs, centre).x();
@@ -174,8 +174,8 @@ std::vector<Change> compare_spots(const Both<PosedMesh>& posed, double tolerance
         }
     }
     const auto face_alike = [&](std::size_t side, const Spot& own, const Spot& other) {
-        return area_normal(posed[side], own.corners)
-                   .dot(area_normal(posed[1 - side], other.corners)) >= 0;
+        return area_normal(posed[side].positions, own.corners)
+                   .dot(area_normal(posed[1 - side].positions, other.corners)) >= 0;
     };
     // The share of spots that may face another way. Different meshes crease in different places.
     const double creased = posed[0].positions == posed[1].positions ? 0 : 0.5;

@@ -1,12 +1,12 @@
 // Pairs the clips and meshes of two files, and runs each comparison on them.
 
 #include "trailbake/anim/motion.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/review/baked_clips.h"
 #include "trailbake/review/diff/compare.h"
 
 #include <nlohmann/json.hpp>
-#include <tbb/parallel_for.h>
 
 namespace trailbake {
 namespace {
@@ -88,7 +88,7 @@ std::vector<ClipPair> compare_clips(std::vector<Change>& found,
         }
         shared.push_back({first.name, pair});
     }
-    tbb::parallel_for(std::size_t{0}, shared.size(), [&](std::size_t index) {
+    in_parallel(shared.size(), [&](std::size_t index) {
         const Both<ClipIndex>& own = shared[index].indices;
         shared[index].same_character =
             is_same_character(files, clips[0]->at(*own[0]), clips[1]->at(*own[1]));
@@ -108,8 +108,7 @@ void add_part_changes(std::vector<Change>& found, const Both<const PlayedFile*>&
     std::vector<Change> own;
     if (drawn(parts[0]) && drawn(parts[1])) {
         own = compare_parts(files, parts, clips, tolerance);
-        std::ranges::move(compare_materials(parts[0]->surface, parts[1]->surface),
-                          std::back_inserter(own));
+        append(own, compare_materials(parts[0]->surface, parts[1]->surface));
         if (parts[0]->name != parts[1]->name) {
             own.push_back(
                 {ChangeKind::missing, fmt::format("the mesh is named '{}' in B", parts[1]->name)});
@@ -156,7 +155,7 @@ void add_files(Comparison& total, const Both<const PlayedFile*>& files, const st
     const std::vector<ClipPair> clips = compare_clips(found, files);
     const std::vector<IndexPair> pairs = pair_names(first.parts, second.parts);
     std::vector<std::vector<Change>> by_part(pairs.size());
-    tbb::parallel_for(std::size_t{0}, pairs.size(), [&](std::size_t index) {
+    in_parallel(pairs.size(), [&](std::size_t index) {
         const IndexPair& pair = pairs[index];
         add_part_changes(by_part[index], files,
                          {pair[0] ? &first.parts[*pair[0]] : nullptr,

@@ -32,12 +32,15 @@ void add_paths(Comparison& total, const Path& first, const Path& second, const s
         judge(total, compare_bone_paths(paths), name, tolerance);
     } else {
         Both<PlayedFile> files;
+        Both<Context> read;
+        const Both<Path> paths{first, second};
+        in_parallel(2, [&](std::size_t side) {
+            in_context(read[side],
+                       [&] { files[side] = read_played_file(bytes[side], paths[side]); });
+        });
         for (const std::size_t side : {0, 1}) {
-            const Path& path = side == 0 ? first : second;
-            Context read;
-            in_context(read, [&] { files[side] = read_played_file(bytes[side], path); });
-            for (const std::string& text : read.notes) {
-                total.warnings.push_back(fmt::format("{}: {}", to_text(path), text));
+            for (const std::string& text : read[side].notes) {
+                total.warnings.push_back(fmt::format("{}: {}", to_text(paths[side]), text));
             }
         }
         add_files(total, {&files.front(), &files.back()}, name, tolerance);
@@ -81,8 +84,11 @@ Comparison compare_paths(const Path& first, const Path& second, const DiffOption
                  to_text(folders ? first : second), to_text(folders ? second : first));
         }
         Comparison total;
-        folders ? add_folders(total, first, second, options.tolerance)
-                : add_paths(total, first, second, to_text(second), options.tolerance);
+        if (folders) {
+            add_folders(total, first, second, options.tolerance);
+        } else {
+            add_paths(total, first, second, to_text(second), options.tolerance);
+        }
         return total;
     } catch (const std::filesystem::filesystem_error& error) {
         fail("{}: cannot read it: {}. Check its permissions",

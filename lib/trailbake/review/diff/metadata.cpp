@@ -43,7 +43,7 @@ Mesh line_mesh(const Json& points) {
         }
         const auto last = static_cast<std::uint32_t>(mesh.positions.size());
         mesh.positions.push_back(narrow(Vec3(point.get<std::array<double, 3>>().data())));
-        mesh.indices.insert(mesh.indices.end(), {last == 0 ? 0 : last - 1, last, last});
+        append(mesh.indices, {last == 0 ? 0 : last - 1, last, last});
     }
     return mesh;
 }

@@ -20,10 +20,9 @@ Vec3 nearest_weights(const std::array<Vec3, 3>& corners) {
     double nearest = std::numeric_limits<double>::infinity();
     for (int from = 0; from < 3; ++from) {
         const int to = (from + 1) % 3;
-        const Vec3 edge = corners[to] - corners[from];
-        const double fraction =
-            edge.squaredNorm() > 0 ? saturate(-corners[from].dot(edge) / edge.squaredNorm()) : 0;
-        if (const double gap = (corners[from] + edge * fraction).squaredNorm(); gap < nearest) {
+        const double fraction = nearest_fraction(Vec3::Zero(), corners[from], corners[to]);
+        if (const double gap = mix(corners[from], corners[to], fraction).squaredNorm();
+            gap < nearest) {
             nearest = gap;
             weights = Vec3::Unit(from) * (1 - fraction) + Vec3::Unit(to) * fraction;
         }
@@ -50,7 +49,7 @@ bool search_outward(const PosedMesh& posed, const Vec3& point, const double& rad
             return self(self, level - 1, 2 * node + (second ? 1 : 0)) ||
                    self(self, level - 1, 2 * node + (second ? 0 : 1));
         }
-        const TriangleCorners& corners = posed.triangles[node];
+        const Triangle& corners = posed.triangles[node];
         const Spot spot{corners, nearest_weights({posed.positions[corners[0]] - point,
                                                   posed.positions[corners[1]] - point,
                                                   posed.positions[corners[2]] - point})};
@@ -77,11 +76,7 @@ bool search_outward(const PosedMesh& posed, const Vec3& point, const double& rad
 
 PosedMesh make_posed_mesh(const Mesh& mesh) {
     PosedMesh posed{&mesh};
-    const std::vector<std::uint32_t>& indices = mesh.indices;
-    posed.triangles.reserve(indices.size() / 3);
-    for (std::size_t first = 0; first < indices.size(); first += 3) {
-        posed.triangles.push_back({indices[first], indices[first + 1], indices[first + 2]});
-    }
+    for_triangles(mesh, [&](const Triangle& corners) { posed.triangles.push_back(corners); });
     std::ranges::sort(posed.triangles);
     for (std::size_t count = posed.triangles.size(); count > 0;
          count = count == 1 ? 0 : (count + 1) / 2) {
@@ -95,7 +90,7 @@ PosedMesh make_posed_mesh(const Mesh& mesh) {
 void set_pose(PosedMesh& posed, std::vector<Vec3> positions) {
     posed.positions = std::move(positions);
     for (std::size_t index = 0; index < posed.triangles.size(); ++index) {
-        const TriangleCorners& corners = posed.triangles[index];
+        const Triangle& corners = posed.triangles[index];
         posed.levels[0][index] = Box(posed.positions[corners[0]])
                                      .extend(posed.positions[corners[1]])
                                      .extend(posed.positions[corners[2]]);
@@ -109,16 +104,11 @@ void set_pose(PosedMesh& posed, std::vector<Vec3> positions) {
     }
 }
 
-Vec3 area_normal(const PosedMesh& posed, const TriangleCorners& corners) {
-    const Vec3& first = posed.positions[corners[0]];
-    return (posed.positions[corners[1]] - first).cross(posed.positions[corners[2]] - first);
-}
-
 std::vector<Spot> shown_spots(const PosedMesh& posed) {
     std::vector<Spot> spots;
     std::vector<bool> listed = posed.faint;
     const std::vector<Vec3>& at = posed.positions;
-    for (const TriangleCorners& corners : posed.triangles) {
+    for (const Triangle& corners : posed.triangles) {
         if (posed.playing && !is_visible(at[corners[0]], at[corners[1]], at[corners[2]])) {
             continue;
         }

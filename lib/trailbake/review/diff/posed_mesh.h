@@ -6,11 +6,9 @@
 
 namespace trailbake {
 
-using TriangleCorners = std::array<std::uint32_t, 3>;
-
 /// A point of a mesh, as a mix of the corners of one triangle.
 struct Spot {
-    TriangleCorners corners{};
+    Triangle corners{};
     Vec3 weights = Vec3::UnitX();
 };
 
@@ -24,7 +22,7 @@ Value value_at(const std::vector<Value>& values, const Spot& spot) {
 /// space, so boxes around runs of them make a tree with no sorting.
 struct PosedMesh {
     const Mesh* mesh = nullptr;
-    std::vector<TriangleCorners> triangles; ///< At least one, in the order of their vertices.
+    std::vector<Triangle> triangles; ///< At least one, in the order of their vertices.
     bool playing = false;    ///< Whether a clip poses it, and so may hide parts by collapsing them.
     bool centres = false;    ///< Whether the centres of triangles are compared, besides vertices.
     std::vector<bool> faint; ///< For each vertex, whether it is too transparent to count.
@@ -36,9 +34,6 @@ struct PosedMesh {
 /// `mesh` must outlive the result, which starts in the mesh's own pose.
 PosedMesh make_posed_mesh(const Mesh& mesh);
 void set_pose(PosedMesh& posed, std::vector<Vec3> positions);
-
-/// The triangle's normal, with a length of twice its area.
-Vec3 area_normal(const PosedMesh& posed, const TriangleCorners& corners);
 
 /// Each vertex that can be seen, as the first corner of one of its triangles; and any centres.
 std::vector<Spot> shown_spots(const PosedMesh& posed);

@@ -11,8 +11,7 @@ namespace {
 std::vector<double> probe_times(const Both<Player>& players) {
     constexpr double jump_gap = 2.5 * step_margin;
     std::vector<double> keys = players[0].keys;
-    keys.insert(keys.end(), players[1].keys.begin(), players[1].keys.end());
-    sort_times(keys);
+    merge_times(keys, players[1].keys);
     std::vector<double> times;
     for (std::size_t key = 0; key < keys.size(); ++key) {
         const bool is_last = key + 1 == keys.size();
@@ -251,7 +250,7 @@ std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
             others.clear(); // Spots lack partners because they moved.
         }
     }
-    found.insert(found.end(), others.begin(), others.end());
+    append(found, others);
     return found;
 }
 

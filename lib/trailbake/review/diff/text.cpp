@@ -83,20 +83,15 @@ std::string comparison_text(const Comparison& comparison, const DiffOptions& opt
 }
 
 Json comparison_json(const Comparison& comparison, const DiffOptions& options) {
-    Json changes = Json::array();
-    for (const Change& change : comparison.changes) {
-        changes.push_back(change_json(change));
-    }
-    Json notes = Json::array();
-    for (const Note& note : comparison.notes) {
-        notes.push_back(
-            {{"file", note.file}, {"key", note.key}, {"a", note.values[0]}, {"b", note.values[1]}});
-    }
+    const auto notes = mapped(comparison.notes, [](const Note& note) {
+        return Json{
+            {"file", note.file}, {"key", note.key}, {"a", note.values[0]}, {"b", note.values[1]}};
+    });
     return {{"same", comparison.changes.empty()},
             {"tolerance", options.tolerance},
             {"files", comparison.files},
             {"worst", comparison.worst ? change_json(*comparison.worst) : Json()},
-            {"changes", changes},
+            {"changes", mapped(comparison.changes, change_json)},
             {"notes", notes}};
 }
 

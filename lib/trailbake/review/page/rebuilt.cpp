@@ -1,7 +1,6 @@
-#include "trailbake/review/page/model.h"
-
 #include "trailbake/anim/motion.h"
 #include "trailbake/playback/skinned.h"
+#include "trailbake/review/page/model.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/write/gltf_animation.h"
 #include "trailbake/write/gltf_effect.h"
@@ -26,9 +25,7 @@ std::vector<Transform> as_plain_locals(const Skeleton& skeleton, std::vector<Tra
 
 /// Node i of the rig becomes node i of the document. One more, their root, holds the unit and axes.
 void add_rig_nodes(GltfDocument& document, const Rig& rig, const Skeleton& skeleton) {
-    std::vector<Transform> locals(rig.nodes.size());
-    std::ranges::transform(rig.nodes, locals.begin(), &Node::rest);
-    locals = as_plain_locals(skeleton, std::move(locals));
+    std::vector<Transform> locals = as_plain_locals(skeleton, mapped(rig.nodes, &Node::rest));
     locals.push_back(to_transform(rig.to_world));
     for (const Transform& local : locals) {
         GltfJson node = GltfJson::object();
@@ -112,23 +109,16 @@ void add_weight_keys(GltfDocument& document, const MorphTrack& track, std::size_
 void add_sampled_clip(GltfDocument& document, const Rig& rig, const Skeleton& skeleton,
                       const Clip& clip) {
     check_clip_length(clip);
-    std::vector<Track> tracks;
-    tracks.reserve(rig.nodes.size());
-    for (const int node : skeleton.nodes) {
-        tracks.push_back(track_or_rest(rig, clip, node));
-    }
+    const std::vector<Track> tracks = tracks_of(rig, clip, skeleton);
     std::vector<JointKeys> keys(tracks.size());
-    std::vector<Transform> locals(tracks.size());
     std::vector<double> times = time_grid({0, clip.duration}, clip.frame_rate);
     for (const Track& track : tracks) {
-        std::ranges::copy(times_within(track.corners, {0, clip.duration}),
-                          std::back_inserter(times));
+        append(times, times_within(track.corners, {0, clip.duration}));
     }
     sort_times(times);
     for (const double time : times) {
-        std::ranges::transform(tracks, locals.begin(),
-                               [&](const Track& track) { return track.at(time); });
-        locals = as_plain_locals(skeleton, std::move(locals));
+        const auto locals = as_plain_locals(
+            skeleton, mapped(tracks, [&](const Track& track) { return track.at(time); }));
         for (std::size_t node = 0; node < keys.size(); ++node) {
             keys[node].push_back({time, locals[node]});
         }
@@ -146,18 +136,13 @@ void add_sampled_clip(GltfDocument& document, const Rig& rig, const Skeleton& sk
 
 Bytes rebuilt_glb(const PlayedFile& file) {
     const Rig& rig = file.scene.rig;
-    std::vector<int> all(rig.nodes.size());
-    std::iota(all.begin(), all.end(), 0);
-    const Skeleton skeleton = make_skeleton(rig, all);
+    const Skeleton skeleton = make_skeleton(rig, every_node(rig));
     GltfDocument document;
     document.json["asset"]["version"] = "2.0";
     document.json["scene"] = 0;
     add_rig_nodes(document, rig, skeleton);
-    std::vector<std::size_t> nodes;
-    nodes.reserve(file.parts.size());
-    for (const Primitive& part : file.parts) {
-        nodes.push_back(add_skinned_part(document, part));
-    }
+    const auto nodes =
+        mapped(file.parts, [&](const Primitive& part) { return add_skinned_part(document, part); });
     for (std::size_t clip = 0; clip < file.scene.clips.size(); ++clip) {
         add_sampled_clip(document, rig, skeleton, file.scene.clips[clip]);
         for (std::size_t index = 0; index < nodes.size(); ++index) {

@@ -38,10 +38,9 @@ SubjectShape subject_shape(const std::vector<Moment>& moments) {
 
 /// The share of the subject's area that shows from `view`, were none of it hidden.
 double shown_share(const SubjectShape& shape, const Vec3& view) {
-    double sum = 0;
-    for (const Vec3& area : shape.areas) {
-        sum += shape.double_sided ? std::abs(area.dot(view)) : std::max(area.dot(view), 0.0);
-    }
+    const double sum = sum_of(shape.areas, [&](const Vec3& area) {
+        return shape.double_sided ? std::abs(area.dot(view)) : std::max(area.dot(view), 0.0);
+    });
     return shape.areas.empty() ? 1 : sum / shape.total_area;
 }
 
@@ -49,11 +48,7 @@ std::optional<Vec3> face_on_view(const SubjectShape& shape) {
     if (!shape.alone || shape.areas.empty()) {
         return std::nullopt;
     }
-    const auto smaller = [](const Vec3& left, const Vec3& right) {
-        return left.squaredNorm() < right.squaredNorm();
-    };
-    const Vec3 normal =
-        std::max_element(shape.areas.begin(), shape.areas.end(), smaller)->normalized();
+    const Vec3 normal = std::ranges::max(shape.areas, {}, &Vec3::squaredNorm).normalized();
     constexpr double flat_share = 0.999;
     if (shown_share(shape, normal) < flat_share) {
         return std::nullopt;
@@ -69,12 +64,6 @@ double fitting_scale(const Vec2& extent, const Vec2& size) {
 }
 
 } // namespace
-
-Vec3 area_vector(const PosedPart& posed, const std::array<std::uint32_t, 3>& corners) {
-    const Vec3& first = posed.positions[corners[0]];
-    return (posed.positions[corners[1]] - first).cross(posed.positions[corners[2]] - first) *
-           (posed.mirrored ? -0.5 : 0.5);
-}
 
 Vec3 choose_view(const std::vector<Moment>& moments) {
     const SubjectShape shape = subject_shape(moments);

@@ -26,7 +26,9 @@ struct Camera {
 };
 
 /// A triangle's normal, as long as its area.
-Vec3 area_vector(const PosedPart& posed, const std::array<std::uint32_t, 3>& corners);
+inline Vec3 area_vector(const PosedPart& posed, const Triangle& corners) {
+    return area_normal(posed.positions, corners) * (posed.mirrored ? -0.5 : 0.5);
+}
 
 /// Calls `visit(corners)` with the vertex indices of each triangle that belongs in a picture.
 /// A mesh that does not play keeps even its thinnest: a dense rope has no others.
@@ -39,21 +41,14 @@ void for_drawn_triangles(const PosedPart& posed, const Visit& visit) {
         return births.second > posed.revealed->births.from &&
                births.first < posed.revealed->births.to;
     };
-    if (posed.plays) {
-        for_visible_triangles(mesh, posed.positions, [&](const auto& corners) {
-            if (!posed.revealed || is_born(corners)) {
-                visit(corners);
-            }
-        });
-        return;
-    }
-    for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
-        const std::array corners{mesh.indices[first], mesh.indices[first + 1],
-                                 mesh.indices[first + 2]};
-        if (!area_vector(posed, corners).isZero(0)) {
+    for_triangles(mesh, [&](const Triangle& corners) {
+        const std::vector<Vec3>& at = posed.positions;
+        if (posed.plays ? (!posed.revealed || is_born(corners)) &&
+                              is_visible(at[corners[0]], at[corners[1]], at[corners[2]])
+                        : !area_vector(posed, corners).isZero(0)) {
             visit(corners);
         }
-    }
+    });
 }
 
 /// The direction toward the viewer from which the subject shows its area: face on if it is flat

@@ -1,6 +1,5 @@
-#include "trailbake/review/picture/cells.h"
-
 #include "trailbake/core/text.h"
+#include "trailbake/review/picture/cells.h"
 
 #include <stb_truetype.h>
 

@@ -1,6 +1,7 @@
 #include "trailbake/review/picture/moments.h"
 
 #include "trailbake/anim/names.h"
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/core/time.h"
@@ -15,20 +16,17 @@ namespace trailbake {
 namespace {
 
 bool has_effects(const PlayedFile& file) {
-    return std::any_of(file.parts.begin(), file.parts.end(),
-                       [](const Primitive& part) { return part.effect; });
+    return std::ranges::any_of(file.parts, &Primitive::effect);
 }
 
 /// An even grid, and a share of the keys, which find a brief strike in a long clip.
 std::vector<double> survey_times(const std::vector<Player>& players, double duration) {
     constexpr std::size_t probes = 96;
-    std::vector<double> times;
-    for (std::size_t probe = 0; probe <= probes; ++probe) {
-        times.push_back(duration * static_cast<double>(probe) / probes);
-    }
+    std::vector<double> times =
+        tabulate(probes + 1.0, [&](double probe) { return duration * probe / probes; });
     std::vector<double> keys;
     for (const Player& player : players) {
-        keys.insert(keys.end(), player.keys.begin(), player.keys.end());
+        append(keys, player.keys);
     }
     sort_times(keys);
     for (std::size_t key = 0; key < keys.size(); key += 1 + keys.size() / probes) {
@@ -91,11 +89,8 @@ struct Survey {
 
 Survey survey_clip(const PlayedFile& file, std::size_t clip) {
     const std::vector<const Primitive*> parts = parts_in(file, clip, true);
-    std::vector<Player> players;
-    players.reserve(parts.size());
-    for (const Primitive* part : parts) {
-        players.push_back(make_player(file, *part, clip));
-    }
+    const auto players =
+        mapped(parts, [&](const Primitive* part) { return make_player(file, *part, clip); });
     Survey survey{survey_times(players, file.scene.clips[clip].duration)};
     if (survey.times.size() == 1) {
         survey.times.push_back(step_margin); // A pose.
@@ -111,9 +106,7 @@ Survey survey_clip(const PlayedFile& file, std::size_t clip) {
                        .plays = true},
                       time);
         }
-        for (const PosedPart& posed : moment) {
-            survey.areas[index] += inked_area(posed);
-        }
+        survey.areas[index] = sum_of(moment, inked_area);
     }
     return survey;
 }
@@ -121,28 +114,18 @@ Survey survey_clip(const PlayedFile& file, std::size_t clip) {
 std::vector<std::size_t> choose_clips(const PlayedFile& file,
                                       const std::vector<std::string>& patterns) {
     const std::vector<Clip>& clips = file.scene.clips;
-    std::vector<std::size_t> chosen;
     if (!patterns.empty()) {
         if (clips.empty()) {
             fail("--clip has no effect: the file has no animation. Leave it out");
         }
-        for (const Clip* clip : select_clips(clips, patterns)) {
-            chosen.push_back(static_cast<std::size_t>(clip - clips.data()));
-        }
-        return chosen;
+        return mapped(select_clips(clips, patterns),
+                      [&](const Clip* clip) -> std::size_t { return clip - clips.data(); });
     }
-    const std::vector<std::string> names = names_of(baked_clips(*file.metadata));
-    const std::set<std::string> baked(names.begin(), names.end());
-    for (std::size_t index = 0; index < clips.size(); ++index) {
-        if (baked.contains(clips[index].name)) {
-            chosen.push_back(index);
-        }
-    }
-    if (chosen.empty()) {
-        chosen.resize(clips.size());
-        std::iota(chosen.begin(), chosen.end(), 0);
-    }
-    return chosen;
+    const std::vector<BakedClip> baked = baked_clips(*file.metadata);
+    const std::vector<std::size_t> all = tabulate(clips.size(), std::identity());
+    const auto chosen = filtered(
+        all, [&](std::size_t clip) { return contains(baked, clips[clip].name, &BakedClip::name); });
+    return chosen.empty() ? all : chosen;
 }
 
 void check_times(const PlayedFile& file, const std::vector<std::size_t>& clips,
@@ -150,10 +133,8 @@ void check_times(const PlayedFile& file, const std::vector<std::size_t>& clips,
     if (clips.empty() && !times.empty()) {
         fail("--at has no effect: the file has no animation. Leave it out");
     }
-    double longest = 0;
-    for (const std::size_t clip : clips) {
-        longest = std::max(longest, file.scene.clips[clip].duration);
-    }
+    const double longest =
+        largest_of(clips, [&](std::size_t clip) { return file.scene.clips[clip].duration; });
     constexpr double label_rounding = 0.001;
     for (const double time : times) {
         if (!(time >= 0 && time <= longest + label_rounding)) {
@@ -165,10 +146,9 @@ void check_times(const PlayedFile& file, const std::vector<std::size_t>& clips,
 } // namespace
 
 std::function<Moment(double)> make_poser(const PlayedFile& file, ClipIndex clip) {
-    std::vector<std::pair<const Primitive*, Player>> players;
-    for (const Primitive* part : parts_in(file, clip, false)) {
-        players.emplace_back(part, make_player(file, *part, clip));
-    }
+    const auto players = mapped(parts_in(file, clip, false), [&](const Primitive* part) {
+        return std::pair(part, make_player(file, *part, clip));
+    });
     return
         [&file, players, effects_only = has_effects(file), plays = clip.has_value()](double time) {
             Moment moment;
@@ -189,14 +169,12 @@ std::function<Moment(double)> make_poser(const PlayedFile& file, ClipIndex clip)
 
 std::vector<Moment> pose_moments(const PlayedFile& file, ClipIndex clip,
                                  const std::vector<double>& times) {
-    std::vector<Moment> moments(times.size());
-    std::ranges::transform(times, moments.begin(), make_poser(file, clip));
-    return moments;
+    return mapped_in_parallel(times, make_poser(file, clip));
 }
 
 std::vector<double> telling_times(const PlayedFile& file, std::size_t clip, std::size_t count) {
     const Survey survey = survey_clip(file, clip);
-    const double largest = *std::max_element(survey.areas.begin(), survey.areas.end());
+    const double largest = *std::ranges::max_element(survey.areas);
     // Each time stands for an equal share of duration times apparent width.
     constexpr double too_small = 0.04; // Of the largest area: a sliver in the picture.
     std::vector<double> totals{0};
@@ -205,16 +183,11 @@ std::vector<double> telling_times(const PlayedFile& file, std::size_t clip, std:
         const double duration = survey.times[index + 1] - survey.times[index];
         totals.push_back(totals.back() + (share < too_small ? 0 : std::sqrt(share) * duration));
     }
-    std::vector<double> times;
-    times.reserve(count);
-    for (std::size_t index = 0; index < count; ++index) {
-        const double share = (static_cast<double>(index) + 0.5) / static_cast<double>(count);
-        const KeyPosition place = locate(totals, totals.back() * share);
-        const double time =
-            mix(survey.times[place.index], survey.times[place.next], place.fraction);
-        times.push_back(std::round(time * 1000) / 1000); // So that the label is exact.
-    }
-    return times;
+    return tabulate(static_cast<double>(count), [&](double index) {
+        const double share = (index + 0.5) / static_cast<double>(count);
+        const double time = value_at(survey.times, locate(totals, totals.back() * share));
+        return std::round(time * 1000) / 1000; // So that the label is exact.
+    });
 }
 
 std::vector<std::size_t> clips_to_show(const PlayedFile& file, const PreviewOptions& options) {

@@ -1,9 +1,9 @@
 #include "trailbake/review/picture/raster.h"
 
-#include <limits>
-
 #include "trailbake/core/hot.h"
 #include "trailbake/review/picture/halo.h"
+
+#include <limits>
 
 namespace trailbake {
 namespace {
@@ -136,10 +136,8 @@ std::vector<ScreenTriangle> drawing_order(const Moment& moment, const Camera& ca
     const auto depth = [](const ScreenTriangle& triangle) {
         return triangle.points[0].z() + triangle.points[1].z() + triangle.points[2].z();
     };
-    std::stable_sort(blended.begin(), blended.end(), [&](const auto& left, const auto& right) {
-        return depth(left) < depth(right);
-    });
-    triangles.insert(triangles.end(), blended.begin(), blended.end());
+    std::ranges::stable_sort(blended, {}, depth);
+    append(triangles, blended);
     return triangles;
 }
 

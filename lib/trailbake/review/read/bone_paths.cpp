@@ -63,18 +63,14 @@ BonePaths csv_bone_paths(std::string_view bytes) {
 BonePaths json_bone_paths(std::string_view bytes) {
     const Json json = parse_json(bytes);
     BonePaths paths;
-    try {
+    reading_json("not what 'sample' writes", "Sample the bones again", [&] {
         for (const Json& row : json.at("samples")) {
             paths[{row.at("clip").get<std::string>(), row.at("bone").get<std::string>()}].push_back(
                 {row.at("time").get<double>(),
                  Vec3(row.at("position").get<std::array<double, 3>>().data()),
                  Eigen::Matrix4d(row.at("matrix").get<std::array<double, 16>>().data())});
         }
-    } catch (const Json::exception& error) {
-        const std::string_view message = error.what();
-        fail("not what 'sample' writes: {}. Sample the bones again",
-             message.substr(message.find(']') + 2));
-    }
+    });
     return paths;
 }
 

@@ -68,10 +68,9 @@ MorphTrack read_morph_track(const GltfFile& file, const GltfJson& sampler, std::
         fail("a sampler has {} weights where {} morph targets need {}. Export the file again",
              numbers.size(), targets, rows * targets);
     }
-    keys->rows.reserve(rows);
-    for (std::size_t row = 0; row < rows; ++row) {
-        keys->rows.push_back(sparse_weights(std::span(numbers).subspan(row * targets, targets)));
-    }
+    keys->rows = tabulate(rows, [&](std::size_t row) {
+        return sparse_weights(std::span(numbers).subspan(row * targets, targets));
+    });
     return {keys->times, [keys](double time) { return weights_at(*keys, time); }};
 }
 

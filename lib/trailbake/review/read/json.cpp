@@ -33,13 +33,7 @@ const Json& json_attribute(const Json& owner, const char* key, std::size_t count
 
 template <class Vector>
 std::vector<Vector> json_vectors(const Json& owner, const char* key, std::size_t count) {
-    const Json& items = json_attribute(owner, key, count);
-    std::vector<Vector> vectors;
-    vectors.reserve(items.size());
-    for (const Json& item : items) {
-        vectors.push_back(json_vector<Vector>(item));
-    }
-    return vectors;
+    return mapped(json_attribute(owner, key, count), json_vector<Vector>);
 }
 
 Mesh json_mesh(const Json& json) {
@@ -102,8 +96,7 @@ Primitive json_sections(const Json& sections) {
             mesh.colors.emplace_back(1, 1, 1, section.at("alpha").get<double>());
         }
         if (strip != nullptr && *strip == section.at("strip")) {
-            mesh.indices.insert(mesh.indices.end(),
-                                {base - 2, base, base + 1, base - 2, base + 1, base - 1});
+            append(mesh.indices, {base - 2, base, base + 1, base - 2, base + 1, base - 1});
         }
         strip = &section.at("strip");
     }
@@ -174,8 +167,7 @@ PlayedFile played_from_json(const Json& json, const Path& path) {
         const Affine to_metres = to_pixels().inverse();
         part.mesh = transformed(to_metres, std::move(part.mesh));
         for (std::vector<Vec3>& offsets : part.position_targets) {
-            std::ranges::transform(offsets, offsets.begin(),
-                                   [&](const Vec3& offset) { return Vec3(to_metres * offset); });
+            offsets = transformed(to_metres, offsets);
         }
     }
     return file;
@@ -184,13 +176,8 @@ PlayedFile played_from_json(const Json& json, const Path& path) {
 } // namespace
 
 PlayedFile read_played_json(std::string_view bytes, const Path& path) {
-    try {
-        return played_from_json(parse_json(bytes), path);
-    } catch (const Json::exception& error) {
-        const std::string_view message = error.what();
-        fail("not a baked trail or rope: {}. Bake the file again",
-             message.substr(message.find(']') + 2));
-    }
+    return reading_json("not a baked trail or rope", "Bake the file again",
+                        [&] { return played_from_json(parse_json(bytes), path); });
 }
 
 } // namespace trailbake

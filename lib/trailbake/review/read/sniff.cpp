@@ -1,7 +1,6 @@
-#include "trailbake/review/read/readers.h"
-
 #include "trailbake/core/text.h"
 #include "trailbake/review/read/bone_paths.h"
+#include "trailbake/review/read/readers.h"
 
 #include <array>
 #include <cstdint>

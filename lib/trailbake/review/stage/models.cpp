@@ -25,15 +25,14 @@ void add_bone_shape(Primitive& part, const std::array<int, 2>& nodes,
     const Vec3 other = along.normalized().cross(side);
     const Vec3 waist = from + along * 0.2;
     const auto first = static_cast<std::uint32_t>(part.mesh.positions.size());
-    part.mesh.positions.insert(
-        part.mesh.positions.end(),
-        {waist + side, waist + other, waist - side, waist - other, from, from + along});
+    append(part.mesh.positions,
+           {waist + side, waist + other, waist - side, waist - other, from, from + along});
     part.influences[0].insert(part.influences[0].end(), 5, {{joint}});
     part.influences[0].push_back({{static_cast<std::uint16_t>(joint + 1)}});
     for (std::uint32_t corner = 0; corner < 4; ++corner) {
         const std::uint32_t next = first + (corner + 1) % 4;
-        part.mesh.indices.insert(part.mesh.indices.end(), {first + 4, next, first + corner,
-                                                           first + 5, first + corner, next});
+        append(part.mesh.indices,
+               {first + 4, next, first + corner, first + 5, first + corner, next});
     }
 }
 

@@ -1,7 +1,6 @@
-#include "trailbake/rope/line/sources.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/curve/frames.h"
+#include "trailbake/rope/line/sources.h"
 
 namespace trailbake::rope {
 namespace {
@@ -43,12 +42,11 @@ std::vector<Affine> shared_pose(std::vector<std::vector<Affine>>& known, std::ve
 /// Whether the rope's start keeps moving, as in a run. An attack is still but for a moment.
 bool keeps_pace(const Rig& rig, const Clip& clip, const Rigging& rigging) {
     const Motion motion = make_motion(rig, clip, rigging.bones);
-    std::vector<Vec3> path;
-    for (const double time : time_grid({0, clip.duration}, clip.frame_rate)) {
-        path.emplace_back(rigging.from.bone
-                              ? motion.at(time)[*rigging.from.bone] * rigging.from.point
-                              : Vec3::Zero());
-    }
+    const auto path =
+        mapped(time_grid({0, clip.duration}, clip.frame_rate), [&](double time) -> Vec3 {
+            return rigging.from.bone ? motion.at(time)[*rigging.from.bone] * rigging.from.point
+                                     : Vec3::Zero();
+        });
     constexpr double fastest = 2.5; // Of its mean speed.
     const double most = fastest * arc_lengths(path).back() / (clip.duration * clip.frame_rate);
     return std::ranges::adjacent_find(path, [&](const Vec3& from, const Vec3& to) {
@@ -77,9 +75,10 @@ Affine cycle_travel(const Rig& rig, const Clip& clip, const Rigging& rigging, in
 std::vector<Ending> plan_endings(const Rig& rig, std::span<const Clip> clips,
                                  std::span<const Rigging> riggings, int held) {
     std::vector<std::vector<Affine>> poses; // The first and the last of each clip.
+    const std::vector<int> nodes = telling_nodes(rig, riggings.front());
     for (const Clip& clip : clips) {
-        const Motion motion = make_motion(rig, clip, telling_nodes(rig, riggings.front()), held);
-        poses.insert(poses.end(), {motion.at(0), motion.at(clip.duration)});
+        const Motion motion = make_motion(rig, clip, nodes, held);
+        append(poses, {motion.at(0), motion.at(clip.duration)});
     }
     std::vector<Ending> endings(clips.size());
     std::vector<std::vector<Affine>> rests;

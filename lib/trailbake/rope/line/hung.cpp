@@ -1,7 +1,6 @@
-#include "trailbake/rope/line/sources.h"
-
 #include "trailbake/anim/jumps.h"
 #include "trailbake/core/fail.h"
+#include "trailbake/rope/line/sources.h"
 #include "trailbake/rope/mesh/path.h"
 #include "trailbake/rope/physics/simulate.h"
 
@@ -48,11 +47,8 @@ Pose reeled(Pose pose, double longest) {
 
 /// Of a mesh from its Y axis.
 double radius_of(const Mesh& mesh) {
-    double radius = 0;
-    for (const Vec3& point : mesh.positions) {
-        radius = std::max(radius, Vec2(point.x(), point.z()).norm());
-    }
-    return radius;
+    return largest_of(mesh.positions,
+                      [](const Vec3& point) { return Vec2(point.x(), point.z()).norm(); });
 }
 
 Cord make_cord(const Hanging& hanging) {
@@ -81,7 +77,7 @@ Cord make_cord(const Hanging& hanging) {
     } else {
         cord.radii.back() = std::max(cord.radii.back(), radius_of(end));
     }
-    const double whole = std::accumulate(cord.masses.begin(), cord.masses.end(), 0.0);
+    const double whole = sum_of(cord.masses);
     for (double& mass : cord.masses) {
         mass /= whole;
     }
@@ -123,11 +119,8 @@ struct Holders {
 
     std::vector<Affine> bones_at(double time) const { return in_world(motion.at(time)); }
 
-    std::vector<Affine> in_world(std::vector<Affine> bones) const {
-        for (Affine& bone : bones) {
-            bone = to_world * bone;
-        }
-        return bones;
+    std::vector<Affine> in_world(const std::vector<Affine>& bones) const {
+        return mapped(bones, [&](const Affine& bone) { return to_world * bone; });
     }
 
     /// A rope in a plane is simulated there. Pressed flat afterwards, it would lose its length.
@@ -183,7 +176,6 @@ Surroundings surroundings_of(const Holders& holders, const std::vector<Affine>& 
         result.direction =
             unit_or(way_of({rigging.from.bone, hang.direction->normalized()}), downward(hang));
     }
-    result.capsules.reserve(rigging.colliders.size());
     for (const Obstacle& collider : rigging.colliders) {
         result.capsules.push_back(
             {at(collider.from), at(collider.to), collider.radius, collider.from.bone.has_value()});
@@ -223,8 +215,7 @@ std::vector<Span> jumps_of(const Holders& holders) {
             return Blade{point, point, Vec3::Zero()};
         };
         if (end && end->bone) {
-            std::ranges::copy(find_jumps({holders.motion, no_node, at}, false),
-                              std::back_inserter(jumps));
+            append(jumps, find_jumps({holders.motion, no_node, at}, false));
         }
     }
     return merge_spans(std::move(jumps));

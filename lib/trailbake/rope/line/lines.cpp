@@ -1,13 +1,11 @@
 #include "trailbake/rope/line/lines.h"
 
+#include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/import/scene.h"
 #include "trailbake/rope/cost.h"
 #include "trailbake/rope/line/points.h"
 #include "trailbake/rope/line/sources.h"
-
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 namespace trailbake::rope {
 namespace {
@@ -40,9 +38,7 @@ void take_widths(RopeOptions& options, const PointFrames& points, const SmoothOp
     Curve curve;
     for (std::size_t point = 0; point <= spline.spans.size(); ++point) {
         const KeyPosition place = locate(path.parameters, static_cast<double>(point));
-        const double share =
-            mix(path.alongs[place.index], path.alongs[place.next], place.fraction) /
-            path.alongs.back();
+        const double share = value_at(path.alongs, place) / path.alongs.back();
         if (curve.keys.empty() || share > curve.keys.back()) {
             curve.keys.push_back(share);
             curve.values.push_back(points.widths[point % points.widths.size()] / options.width);
@@ -58,13 +54,13 @@ Strand read_points(RopeOptions& options, const SmoothOptions& smooth) {
                              ? read_points_file(*file, smooth.tolerance * units, options.in_pixels)
                              : std::get<PointFrames>(*options.points);
     if (const std::vector<Vec3>& line = points.frames[0]; file != nullptr && is_drawing(*file)) {
-        options.closed = options.closed ||
-                         (line.size() > 3 && line.front() == line.back() && options.end.empty());
+        // An --end or a --cap asks for ends.
+        const bool has_ends = !options.end.empty() || options.cap != RopeOptions().cap;
+        options.closed =
+            options.closed || (line.size() > 3 && line.front() == line.back() && !has_ends);
     }
     for (std::vector<Vec3>& frame : points.frames) {
-        for (Vec3& point : frame) {
-            point = options.in_pixels ? to_pixels().inverse() * point : point;
-        }
+        frame = options.in_pixels ? trailbake::transformed(to_pixels().inverse(), frame) : frame;
     }
     for (double& width : points.widths) {
         width /= units;
@@ -161,20 +157,14 @@ Strand faced(Strand strand, const RopeOptions& options) {
 
 /// The same motion, but no node has a scale of 0, which would lose the axes of all below it.
 Clip with_some_size(Clip clip) {
-    clip.track = [given = clip.track](int node) {
-        std::optional<Track> track = given(node);
-        if (track) {
-            track->at = [at = track->at](double time) {
-                Transform pose = at(time);
-                pose.scale = pose.scale.unaryExpr([](double part) {
-                    return std::abs(part) < hidden_scale ? hidden_scale : part;
-                });
-                return pose;
-            };
-        }
-        return track;
+    const auto sized = [](double part) {
+        return std::abs(part) < hidden_scale ? hidden_scale : part;
     };
-    return clip;
+    return with_tracks(std::move(clip), [sized](Track track, int) {
+        return with_poses(std::move(track), [sized](const Transform& pose, double) {
+            return Transform{pose.translation, pose.rotation, pose.scale.unaryExpr(sized)};
+        });
+    });
 }
 
 /// A rope shows between the frames nearest to its windows. It also shrinks with a bone that has
@@ -329,28 +319,17 @@ CentreLines make_centre_lines(const RopeRequest& request, RopeOptions& options,
     std::vector<int> bones{bone_of(request)};
     std::erase(bones, no_node);
     lines.strands.resize(count);
-    std::vector<std::exception_ptr> failures(count); // So that the first clip's is the one told.
-    const auto make = [&](std::size_t index) {
+    in_parallel(count, [&](std::size_t index) {
         const Clip& clip = lines.clips[index];
-        try {
-            Strand strand = points ? points_in_clip(*points, clip, options)
-                                   : rigged_strand({request.rig, clip, riggings[index], options,
-                                                    pieces, held, endings[index]});
-            strand.frame_rate = frame_rate_of(request, clip.frame_rate);
-            set_size(strand, riggings[index].windows,
-                     make_motion(request.rig, clip, bones, request.space));
-            lines.strands[index] =
-                in_output_space(faced(std::move(strand), options), request, clip, held);
-        } catch (const Error&) {
-            failures[index] = std::current_exception();
-        }
-    };
-    tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, make); });
-    for (const std::exception_ptr& failure : failures) {
-        if (failure) {
-            std::rethrow_exception(failure);
-        }
-    }
+        Strand strand = points ? points_in_clip(*points, clip, options)
+                               : rigged_strand({request.rig, clip, riggings[index], options, pieces,
+                                                held, endings[index]});
+        strand.frame_rate = frame_rate_of(request, clip.frame_rate);
+        set_size(strand, riggings[index].windows,
+                 make_motion(request.rig, clip, bones, request.space));
+        lines.strands[index] =
+            in_output_space(faced(std::move(strand), options), request, clip, held);
+    });
     lines.bind = bind_pose(lines.strands[0]);
     if (options.noise.amplitude > 0) {
         add_noise(lines, request, options);

@@ -1,6 +1,5 @@
-#include "trailbake/rope/line/sources.h"
-
 #include "trailbake/core/fail.h"
+#include "trailbake/rope/line/sources.h"
 #include "trailbake/rope/mesh/path.h"
 
 #include <random>
@@ -34,10 +33,7 @@ std::vector<Vec2> jags(std::size_t count, std::uint32_t seed, bool flat) {
             from = to;
         }
     }
-    double farthest = 0;
-    for (const Vec2& push : pushes) {
-        farthest = std::max(farthest, push.norm());
-    }
+    const double farthest = largest_of(pushes, &Vec2::norm);
     for (Vec2& push : pushes) {
         push /= farthest > 0 ? farthest : 1;
     }
@@ -69,10 +65,8 @@ std::vector<Vec2> jags_at(double time, double frame_rate, std::size_t count,
 /// Even steps along the whole spline, whatever its points are.
 std::vector<double> jag_parameters(const Spline& spline, double spacing) {
     constexpr double steps = 16; // In each span.
-    std::vector<Vec3> points(spline.spans.size() * static_cast<std::size_t>(steps) + 1);
-    for (std::size_t index = 0; index < points.size(); ++index) {
-        points[index] = point_at(spline, static_cast<double>(index) / steps);
-    }
+    const auto points = tabulate(static_cast<double>(spline.spans.size()) * steps + 1,
+                                 [&](double index) { return point_at(spline, index / steps); });
     const std::vector<double> alongs = arc_lengths(points);
     constexpr double rounding = 1e-6;
     const double count = std::max(std::ceil(alongs.back() / spacing - rounding), 1.0);

@@ -9,9 +9,9 @@
 namespace trailbake {
 namespace {
 
-using Edges = std::vector<std::array<std::size_t, 2>>;
+using Segments = std::vector<std::array<std::size_t, 2>>;
 
-void read_obj_row(std::string row, std::vector<Vec3>& points, Edges& edges) {
+void read_obj_row(std::string row, std::vector<Vec3>& points, Segments& edges) {
     std::ranges::replace(row, '\t', ' ');
     std::vector<std::string_view> words = split(row, ' ');
     std::erase(words, "");
@@ -42,7 +42,7 @@ void read_obj_row(std::string row, std::vector<Vec3>& points, Edges& edges) {
 }
 
 /// The edges end to end. A mesh's come in any order, and either way round.
-std::vector<std::size_t> chained(const Edges& edges) {
+std::vector<std::size_t> chained(const Segments& edges) {
     std::multimap<std::size_t, std::size_t> next;
     for (const auto& edge : edges) {
         next.insert({{edge[0], edge[1]}, {edge[1], edge[0]}});
@@ -71,9 +71,11 @@ std::vector<std::size_t> chained(const Edges& edges) {
 
 } // namespace
 
-std::vector<Vec3> read_obj_line(std::string_view text, const std::string& object) {
+std::vector<Vec3> read_obj_line(std::string text, const std::string& object) {
+    replace_all(text, "\r\n", "\n");
+    std::ranges::replace(text, '\r', '\n');
     std::vector<Vec3> points;
-    std::map<std::string, Edges> objects;
+    std::map<std::string, Segments> objects;
     std::string name;
     int number = 0;
     for (const std::string_view whole : split(text, '\n')) {
@@ -97,12 +99,8 @@ std::vector<Vec3> read_obj_line(std::string_view text, const std::string& object
         }
         fail("put one of its lines after the file's name:{:.600}", names);
     }
-    std::vector<Vec3> line;
-    for (const std::size_t vertex :
-         chained(object.empty() ? objects.begin()->second : objects[object])) {
-        line.push_back(points[vertex]);
-    }
-    return line;
+    return mapped(chained(object.empty() ? objects.begin()->second : objects[object]),
+                  [&](std::size_t vertex) { return points[vertex]; });
 }
 
 } // namespace trailbake

@@ -7,9 +7,8 @@
 #include "trailbake/core/units.h"
 #include "trailbake/rope/line/svg.h"
 
-#include <nlohmann/json.hpp>
-
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {
@@ -71,7 +70,9 @@ TakeRow point_taker(PointFrames& result) {
         std::string axes;
         for (int axis = 0; axis < 3; ++axis) {
             point[axis] = cells[axis].number.value_or(0);
-            axes.append(cells[axis].number ? 1 : 0, "xyz"[axis]);
+            if (cells[axis].number) {
+                axes += "xyz"[axis];
+            }
         }
         if (axes.size() < 2) {
             fail("this is not a point. Write x,y or x,y,z");
@@ -115,12 +116,10 @@ void add_json_frame(PointFrames& result, double time, const Json* points) {
 std::vector<std::string> inline_pieces(std::string_view text) {
     const std::vector<std::string_view> parts = split(text, ',');
     std::string packed = fmt::to_string(fmt::join(parts, ","));
-    std::replace_if(
-        packed.begin(), packed.end(),
-        [](char letter) {
-            return std::string_view(";()\t\r\n").find(letter) != std::string_view::npos;
-        },
-        ' ');
+    const auto separates = [](char letter) {
+        return contains(std::string_view(";()\t\r\n"), letter);
+    };
+    std::ranges::replace_if(packed, separates, ' ');
     std::vector<std::string> pieces;
     for (const std::string_view piece : split(packed, ' ')) {
         if (!piece.empty() && piece != ",") {

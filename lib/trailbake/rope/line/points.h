@@ -23,7 +23,7 @@ bool is_drawing(const Path& path);
 PointFrames read_points_file(const Path& path, double tolerance = 1e-3, bool in_pixels = false);
 
 /// The line of the `object` with this name, or else the only one. Errors give the file's line.
-std::vector<Vec3> read_obj_line(std::string_view text, const std::string& object);
+std::vector<Vec3> read_obj_line(std::string text, const std::string& object);
 
 /// Throws unless the frames are as PointFrames describes them, and within the limits.
 void check_points(const PointFrames& points);

@@ -15,7 +15,7 @@ constexpr double coincident = 1e-6;
 std::vector<std::size_t> distinct_points(const std::vector<std::vector<Vec3>>& frames,
                                          bool closed) {
     const auto differ = [&](std::size_t first, std::size_t second) {
-        return std::any_of(frames.begin(), frames.end(), [&](const std::vector<Vec3>& points) {
+        return std::ranges::any_of(frames, [&](const std::vector<Vec3>& points) {
             return distance(points[first], points[second]) > coincident;
         });
     };
@@ -38,32 +38,17 @@ std::vector<std::size_t> distinct_points(const std::vector<std::vector<Vec3>>& f
 
 template <class Item>
 std::vector<Item> picked(const std::vector<Item>& points, const std::vector<std::size_t>& indices) {
-    std::vector<Item> result;
-    result.reserve(indices.size());
-    for (const std::size_t index : indices) {
-        result.push_back(points[index]);
-    }
-    return result;
+    return mapped(indices, [&](std::size_t index) { return points[index]; });
 }
 
 /// The origins of the bones, and the point past the last.
 std::vector<Vec3> chain_points(const std::vector<Affine>& bones, const Rigging& rigging) {
-    std::vector<Vec3> points;
-    points.reserve(bones.size() + 1);
-    for (const Affine& bone : bones) {
-        points.emplace_back(bone.translation());
-    }
+    std::vector<Vec3> points =
+        mapped(bones, [](const Affine& bone) -> Vec3 { return bone.translation(); });
     if (rigging.to) {
         points.emplace_back(bones.back() * rigging.to->point);
     }
     return points;
-}
-
-std::vector<Affine> bones_at_rest(const Rig& rig, const Rigging& rigging) {
-    const std::vector<Affine> all = rest_pose(rig);
-    std::vector<Affine> bones(rigging.bones.size());
-    std::ranges::transform(rigging.bones, bones.begin(), [&](int bone) { return all[bone]; });
-    return bones;
 }
 
 } // namespace
@@ -81,7 +66,6 @@ PointFrames without_repeats(PointFrames points, bool closed) {
 
 Strand points_strand(PointFrames points) {
     const auto keys = std::make_shared<PoseKeys>();
-    keys->reserve(points.frames.size());
     for (std::size_t frame = 0; frame < points.frames.size(); ++frame) {
         keys->push_back({points.times[frame], {std::move(points.frames[frame])}});
     }
@@ -92,7 +76,7 @@ Strand points_strand(PointFrames points) {
 
 Strand chain_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
                     const RopeOptions& options) {
-    const std::vector<Affine> at_rest = bones_at_rest(rig, rigging);
+    const std::vector<Affine> at_rest = make_motion(rig, rest_clip(), rigging.bones).at(0);
     const std::vector<Vec3> rest = chain_points(at_rest, rigging);
     const std::vector<std::size_t> kept =
         within("--chain", [&] { return distinct_points({rest}, options.closed); });

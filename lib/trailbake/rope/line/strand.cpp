@@ -53,13 +53,10 @@ Strand with_normals(Strand strand, const std::vector<Probe<Station>>& starts, co
                            cycle ? cycle->linear() * starts[0].value.normal : resting) /
                   strand.duration
             : 0;
-    std::vector<Probe<Vec3>> normals;
-    normals.reserve(starts.size());
-    for (const Probe<Station>& start : starts) {
-        normals.push_back(
-            {start.time,
-             Eigen::AngleAxisd(leftover * start.time, start.value.tangent) * start.value.normal});
-    }
+    auto normals = mapped(starts, [&](const Probe<Station>& start) {
+        const Eigen::AngleAxisd roll(leftover * start.time, start.value.tangent);
+        return Probe<Vec3>{start.time, roll * start.value.normal};
+    });
     return changed(std::move(strand), [keys = std::move(normals)](Pose pose, double time) {
         pose.normal = value_at(keys, time);
         return pose;
@@ -69,9 +66,7 @@ Strand with_normals(Strand strand, const std::vector<Probe<Station>>& starts, co
 } // namespace
 
 Pose transformed(const Affine& matrix, Pose pose) {
-    for (Vec3& point : pose.points) {
-        point = matrix * point;
-    }
+    pose.points = trailbake::transformed(matrix, pose.points);
     pose.normal = unit_or(matrix.linear() * pose.normal, pose.normal);
     pose.facing = matrix.linear() * pose.facing;
     pose.heading = matrix.linear() * pose.heading;
@@ -125,10 +120,8 @@ Strand seen_from(Strand strand, const Motion& space, const Vec3& scale) {
 }
 
 void add_breaks(Strand& strand, const Motion& motion) {
-    strand.corners.insert(strand.corners.end(), motion.corners.begin(), motion.corners.end());
-    strand.steps.insert(strand.steps.end(), motion.steps.begin(), motion.steps.end());
-    sort_times(strand.corners);
-    sort_times(strand.steps);
+    merge_times(strand.corners, motion.corners);
+    merge_times(strand.steps, motion.steps);
 }
 
 Affine inverse_at(const Affine& space, double time) {
@@ -158,9 +151,7 @@ bool has_landed(const Strand& strand, double time) {
 std::vector<double> sample_times(const Strand& strand, double rate) {
     const Span whole{0, strand.duration};
     std::vector<double> times = time_grid(whole, rate);
-    const std::span<const double> corners = times_within(strand.corners, whole);
-    times.insert(times.end(), corners.begin(), corners.end());
-    sort_times(times);
+    merge_times(times, times_within(strand.corners, whole));
     return times;
 }
 

@@ -108,7 +108,7 @@ std::string outline_of(const Source& source, pugi::xml_node shape) {
                        size.y() - 2 * radii.y(), radii.x(), radii.y());
 }
 
-struct Found {
+struct Drawn {
     pugi::xml_node element;
     Matrix matrix = Matrix::Identity();
     std::string name; ///< The nearest ID at or above it.
@@ -117,7 +117,7 @@ struct Found {
 };
 
 /// Adds each shape at or below `found.element`.
-void find_shapes(std::vector<Found>& shapes, const Source& source, Found found,
+void find_shapes(std::vector<Drawn>& shapes, const Source& source, Drawn found,
                  const std::string& id, std::size_t depth) {
     static const std::set<std::string_view> drawn{"path", "polyline", "polygon", "line",
                                                   "rect", "circle",   "ellipse"};
@@ -158,16 +158,16 @@ void find_shapes(std::vector<Found>& shapes, const Source& source, Found found,
     }
 }
 
-Found choose_shape(const Source& source, const std::vector<Found>& all, const std::string& id) {
-    std::vector<Found> chosen = all;
-    std::erase_if(chosen, [&](const Found& shape) { return !id.empty() && !shape.is_asked_for; });
+Drawn choose_shape(const Source& source, const std::vector<Drawn>& all, const std::string& id) {
+    std::vector<Drawn> chosen = all;
+    std::erase_if(chosen, [&](const Drawn& shape) { return !id.empty() && !shape.is_asked_for; });
     // A frame's background is a rectangle, so any other shape comes before one.
-    const auto rank = [](const Found& shape) {
+    const auto rank = [](const Drawn& shape) {
         return std::pair(shape.shows, tag_of(shape.element) != "rect");
     };
     if (!chosen.empty()) {
         const auto best = rank(std::ranges::max(chosen, {}, rank));
-        std::erase_if(chosen, [&](const Found& shape) { return rank(shape) != best; });
+        std::erase_if(chosen, [&](const Drawn& shape) { return rank(shape) != best; });
     }
     if (chosen.size() == 1) {
         return chosen.front();
@@ -176,12 +176,12 @@ Found choose_shape(const Source& source, const std::vector<Found>& all, const st
         fail("it has no path. In the editor, convert the object to a path");
     }
     constexpr std::size_t most_listed = 30;
-    const std::vector<Found>& listed = chosen.empty() ? all : chosen;
-    std::vector<std::string> names;
-    for (const Found& shape : std::span(listed).first(std::min(listed.size(), most_listed))) {
-        names.push_back(fmt::format("{} ({})", shape.name.empty() ? "no ID" : "#" + shape.name,
-                                    source.line_of(shape.element.name())));
-    }
+    const std::span<const Drawn> listed = chosen.empty() ? all : chosen;
+    const auto names =
+        mapped(listed.first(std::min(listed.size(), most_listed)), [&](const Drawn& shape) {
+            return fmt::format("{} ({})", shape.name.empty() ? "no ID" : "#" + shape.name,
+                               source.line_of(shape.element.name()));
+        });
     fail("{}. Put an ID after the file's name, as in level.svg#track. The paths are {}",
          chosen.empty() ? fmt::format("it has no path '{}'", id)
                         : fmt::format("it has {} paths", chosen.size()),
@@ -203,9 +203,9 @@ std::vector<Vec2> read_svg_line(std::string text, const std::string& id, double 
         fail("{}: the XML is damaged or cut short: {}", source.line_of(text.data() + result.offset),
              result.description());
     }
-    std::vector<svg::Found> shapes;
+    std::vector<svg::Drawn> shapes;
     find_shapes(shapes, source, {document.document_element()}, id, 0);
-    const svg::Found shape = choose_shape(source, shapes, id);
+    const svg::Drawn shape = choose_shape(source, shapes, id);
     const auto take = [&](std::string_view& data) {
         return svg::take_path(data, shape.matrix, tolerance);
     };

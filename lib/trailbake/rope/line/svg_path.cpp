@@ -11,8 +11,6 @@
 namespace trailbake::svg {
 namespace {
 
-constexpr double degree = std::numbers::pi / 180;
-
 /// Returns whether anything is left.
 bool skip_separators(std::string_view& text) {
     text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n,"), text.size()));
@@ -174,15 +172,17 @@ std::vector<Vec2> take_path(std::string_view& text, const Matrix& matrix, double
         const bool reflects = is_cubic ? last == 'C' || last == 'S' : last == 'Q' || last == 'T';
         if (kind == 'M') {
             start = point();
-            pen.line.resize(pen.line.size() == 1 ? 0 : pen.line.size());
-            has_jumped = !pen.line.empty() && (matrix * start - pen.line.back()).norm() > tolerance;
-            pen.line.empty() ? line_to(pen, start) : void(pen.at = start);
+            if (pen.line.size() <= 1) {
+                pen.line.clear();
+                line_to(pen, start);
+            }
+            has_jumped = (matrix * start - pen.line.back()).norm() > tolerance;
+            pen.at = start;
         } else if (kind == 'Z') {
             // Rounded relative numbers end a hair from the start, which would be a corner.
-            pen.line.resize(
-                pen.line.size() -
-                (pen.line.size() > 2 && (matrix * start - pen.line.back()).norm() < tolerance ? 1
-                                                                                              : 0));
+            if (pen.line.size() > 2 && (matrix * start - pen.line.back()).norm() < tolerance) {
+                pen.line.pop_back();
+            }
             line_to(pen, start);
         } else if (kind == 'L') {
             line_to(pen, point());

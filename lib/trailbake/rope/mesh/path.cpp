@@ -118,7 +118,7 @@ Polyline divide_path(const Spline& spline, const Shape& shape) {
 }
 
 Polyline cut_at(const Polyline& path, std::vector<double> alongs) {
-    std::sort(alongs.begin(), alongs.end());
+    std::ranges::sort(alongs);
     Polyline result;
     const auto add = [&](std::size_t from, std::size_t to, double fraction) {
         result.parameters.push_back(mix(path.parameters[from], path.parameters[to], fraction));
@@ -142,8 +142,7 @@ Polyline cut_at(const Polyline& path, std::vector<double> alongs) {
 std::vector<double> style_cuts(const RopeOptions& options, double length) {
     std::vector<double> shares = options.gradient.keys;
     if (!is_constant(options.width_curve)) {
-        shares.insert(shares.end(), options.width_curve.keys.begin(),
-                      options.width_curve.keys.end());
+        append(shares, options.width_curve.keys);
     }
     // Colours mix in sRGB and vertex colours do not, so a gradient needs rings between its keys.
     constexpr int gradient_pieces = 16;
@@ -152,10 +151,7 @@ std::vector<double> style_cuts(const RopeOptions& options, double length) {
             shares.push_back(static_cast<double>(piece) / gradient_pieces);
         }
     }
-    for (double& share : shares) {
-        share *= length;
-    }
-    return shares;
+    return mapped(shares, [&](double share) { return share * length; });
 }
 
 void orient(std::span<Station> stations, const Pose& pose, const Shape& shape) {
@@ -173,7 +169,6 @@ void orient(std::span<Station> stations, const Pose& pose, const Shape& shape) {
 std::vector<Station> stations_at(const Spline& spline, std::span<const double> parameters,
                                  const Pose& pose, const Shape& shape) {
     std::vector<Station> stations;
-    stations.reserve(parameters.size());
     for (const double parameter : parameters) {
         Station station{point_at(spline, parameter)};
         if (!stations.empty()) {

@@ -11,14 +11,11 @@ namespace {
 /// The mean of the faces around each vertex, by area.
 std::vector<Vec3> face_normals(const Mesh& mesh) {
     std::vector<Vec3> normals(mesh.positions.size(), Vec3::Zero());
-    for (std::size_t first = 0; first + 2 < mesh.indices.size(); first += 3) {
-        const auto at = [&](std::size_t corner) {
-            return mesh.positions[mesh.indices[first + corner]];
-        };
-        for (std::size_t corner = 0; corner < 3; ++corner) {
-            normals[mesh.indices[first + corner]] += (at(1) - at(0)).cross(at(2) - at(0));
+    for_triangles(mesh, [&](const Triangle& corners) {
+        for (const std::uint32_t corner : corners) {
+            normals[corner] += area_normal(mesh.positions, corners);
         }
-    }
+    });
     return normals;
 }
 
@@ -35,21 +32,15 @@ Mesh painted(const Primitive& primitive) {
     for (auto& [vertex, number] : numbers) {
         number = static_cast<std::uint32_t>(mesh.positions.size());
         mesh.positions.push_back(source.positions[vertex]);
-        mesh.normals.push_back(normals[vertex]);
-        mesh.uvs.push_back(source.uvs.empty() ? Vec2::Zero() : source.uvs[vertex]);
+        const Vec3& normal = mesh.normals.emplace_back(unit_or(normals[vertex], Vec3::UnitY()));
+        mesh.tangents.emplace_back(normal.unitOrthogonal().homogeneous());
+        const Vec2& uv =
+            mesh.uvs.emplace_back(source.uvs.empty() ? Vec2::Zero() : source.uvs[vertex]);
         mesh.colors.push_back(source.colors.empty() ? Vec4::Ones() : source.colors[vertex]);
+        mesh.colors.back().array() *= primitive.surface.color.array() *
+                                      to_linear(texture_color(primitive.surface, uv)).array();
     }
-    for (const std::uint32_t vertex : source.indices) {
-        mesh.indices.push_back(numbers[vertex]);
-    }
-    for (std::size_t vertex = 0; vertex < mesh.positions.size(); ++vertex) {
-        mesh.normals[vertex] = unit_or(mesh.normals[vertex], Vec3::UnitY());
-        const Vec3 tangent = mesh.normals[vertex].unitOrthogonal();
-        mesh.tangents.emplace_back(tangent.x(), tangent.y(), tangent.z(), 1);
-        mesh.colors[vertex].array() *=
-            primitive.surface.color.array() *
-            to_linear(texture_color(primitive.surface, mesh.uvs[vertex])).array();
-    }
+    mesh.indices = mapped(source.indices, [&](std::uint32_t vertex) { return numbers[vertex]; });
     return mesh;
 }
 

@@ -20,7 +20,6 @@ struct Spoke {
 std::vector<Spoke> spokes_of(const RopeOptions& options) {
     std::vector<Spoke> spokes;
     if (options.profile == RopeProfile::tube) {
-        spokes.reserve(static_cast<std::size_t>(options.sides) + 1);
         for (int side = 0; side <= options.sides; ++side) {
             const double angle = 2 * std::numbers::pi * (side % options.sides) / options.sides;
             const Vec3 outward(std::cos(angle), 0, std::sin(angle));
@@ -121,7 +120,7 @@ void add_caps(Sweep& sweep, const Station& start, const Station& end, const Rope
     const std::vector<Ring> last =
         cap_rings(sweep.rings.back(), end.position, end.tangent, options);
     sweep.rings.insert(sweep.rings.begin(), first.rbegin(), first.rend());
-    sweep.rings.insert(sweep.rings.end(), last.begin(), last.end());
+    append(sweep.rings, last);
 }
 
 } // namespace
@@ -143,11 +142,7 @@ std::vector<double> tile_cuts(const Shape& shape, double length) {
     within("--split-tiles", [&] {
         check_vertex_count(2 * count * static_cast<double>(spokes_of(shape.options).size()));
     });
-    std::vector<double> cuts(static_cast<std::size_t>(count));
-    for (std::size_t index = 0; index < cuts.size(); ++index) {
-        cuts[index] = tile * static_cast<double>(index + 1);
-    }
-    return cuts;
+    return tabulate(count, [&](double index) { return tile * (index + 1); });
 }
 
 Sweep sweep_profile(std::span<const Station> stations, std::span<const Vec3> miters,
@@ -157,11 +152,7 @@ Sweep sweep_profile(std::span<const Station> stations, std::span<const Vec3> mit
     check_vertex_count(static_cast<double>(stations.size() * spokes.size()));
     const double length = stations.back().along;
     const double tile = tile_length(shape, length);
-    Sweep sweep;
-    for (const Spoke& spoke : spokes) {
-        sweep.columns.push_back(spoke.column);
-    }
-    sweep.rings.reserve(stations.size());
+    Sweep sweep{mapped(spokes, &Spoke::column)};
     for (std::size_t index = 0; index < stations.size(); ++index) {
         const Station& station = stations[index];
         const double share = station.along / length;

@@ -11,8 +11,7 @@ namespace {
 
 /// The item of `to` that lies as `value` does in `from`.
 double converted(std::span<const double> from, std::span<const double> to, double value) {
-    const KeyPosition place = locate(from, value);
-    return mix(to[place.index], to[place.next], place.fraction);
+    return value_at(to, locate(from, value));
 }
 
 void add_piece(StripMesh& rows, const Mesh& piece, std::size_t row) {
@@ -23,17 +22,15 @@ void add_piece(StripMesh& rows, const Mesh& piece, std::size_t row) {
 /// The profile is swept along a straight line, where it cannot fold, and each ring is then taken
 /// back to the origin.
 StripMesh swept_rows(const Shape& shape, const Ruler& ruler, const std::vector<double>& places) {
-    Polyline path{places, std::vector<Vec3>(places.size(), Vec3::Zero())};
-    for (const double place : places) {
-        path.alongs.push_back(converted(ruler.places, ruler.alongs, place));
-    }
+    const auto along_at = [&](double place) {
+        return converted(ruler.places, ruler.alongs, place);
+    };
+    Polyline path{places, std::vector<Vec3>(places.size(), Vec3::Zero()), mapped(places, along_at)};
     path = cut_at(path, style_cuts(shape.options, path.alongs.back()));
     path = cut_at(path, tile_cuts(shape, path.alongs.back()));
-    std::vector<Station> stations;
-    stations.reserve(path.alongs.size());
-    for (const double along : path.alongs) {
-        stations.push_back({.position = Vec3(0, along, 0), .along = along});
-    }
+    const auto stations = mapped(path.alongs, [](double along) {
+        return Station{.position = Vec3(0, along, 0), .along = along};
+    });
     const Sweep bare = sweep_profile(stations, {}, shape);
     Sweep sweep = bare;
     finish_sweep(sweep, stations.front(), stations.back(), shape);
@@ -108,11 +105,9 @@ StripMesh bound(StripMesh rows, const Shape& shape, const Ruler& ruler) {
         return to_matrix({Vec3(std::cos(angle) - 1, std::sin(angle), 0) / curvature,
                           Quat(Eigen::AngleAxisd(angle, Vec3::UnitZ()))});
     };
-    std::vector<Frame> frames;
-    for (const double place : rows.places) {
-        frames.push_back(
-            transformed(on_arc(place), Frame{Vec3::Zero(), Vec3::UnitY(), Vec3::UnitX()}));
-    }
+    const auto frames = mapped(rows.places, [&](double place) {
+        return transformed(on_arc(place), Frame{Vec3::Zero(), Vec3::UnitY(), Vec3::UnitX()});
+    });
     rows.to_offset = [](double) { return Affine::Identity(); };
     rows.mesh = posed_mesh(rows, frames);
     rows.to_offset = [on_arc](double place) { return on_arc(place).inverse(); };
@@ -152,8 +147,7 @@ Ruler make_ruler(const Shape& shape, const Pose& bind, std::size_t most_corners)
     } else if (ruler.has_corners) {
         ruler.places = even_places(path.points.size());
     } else {
-        std::ranges::transform(path.alongs, ruler.places.begin(),
-                               [&](double along) { return along / length; });
+        ruler.places = mapped(path.alongs, [&](double along) { return along / length; });
     }
     return ruler;
 }
@@ -161,9 +155,8 @@ Ruler make_ruler(const Shape& shape, const Pose& bind, std::size_t most_corners)
 std::vector<Frame> ring_frames(const Pose& pose, const Ruler& ruler, const Shape& shape) {
     const RopeOptions& options = shape.options;
     const Spline spline = spline_through(pose, shape);
-    std::vector<Vec3> points(ruler.parameters.size());
-    std::ranges::transform(ruler.parameters, points.begin(),
-                           [&](double parameter) { return point_at(spline, parameter); });
+    const std::vector<Vec3> points =
+        mapped(ruler.parameters, [&](double parameter) { return point_at(spline, parameter); });
     const std::vector<double> alongs = arc_lengths(points);
     const std::size_t last = points.size() - 1;
     const auto point_along = [&](double along) {
@@ -221,10 +214,8 @@ StripMesh make_rows(const Shape& shape, const Ruler& ruler, const Pose& bind, st
                     std::optional<int> max_triangles) {
     std::vector<double> places = ruler.places;
     if (!divides_by_tolerance(shape.smooth)) {
-        places = divide_path(spline_through(bind, shape), shape).parameters;
-        std::ranges::transform(places, places.begin(), [&](double at) {
-            return converted(ruler.parameters, ruler.places, at);
-        });
+        places = mapped(divide_path(spline_through(bind, shape), shape).parameters,
+                        [&](double at) { return converted(ruler.parameters, ruler.places, at); });
     }
     const bool adapts = !ruler.has_corners && divides_by_tolerance(shape.smooth);
     while (true) {

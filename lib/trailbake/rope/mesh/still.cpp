@@ -37,19 +37,15 @@ double width_error(const Polyline& path, const RopeOptions& options) {
 
 /// Leaves out the points, even the user's own, that straight lines pass within `tolerance`.
 Polyline thinned(const Polyline& path, const Spline& spline, double tolerance) {
-    std::vector<Probe<Vec3>> probes(path.points.size());
-    for (std::size_t index = 0; index < probes.size(); ++index) {
-        probes[index] = {path.parameters[index], path.points[index]};
-    }
+    const auto probes = tabulate(path.points.size(), [&](std::size_t index) {
+        return Probe<Vec3>{path.parameters[index], path.points[index]};
+    });
     const auto error = [](const Vec3& from, const Vec3& to, double, const Vec3& actual) {
         // The two ends of a closed rope are no chord.
         return from.isApprox(to) ? std::numeric_limits<double>::infinity()
                                  : distance_to_segment(actual, from, to);
     };
-    const std::vector<Probe<Vec3>> kept = choose_keys(probes, tolerance, error);
-    std::vector<double> parameters(kept.size());
-    std::ranges::transform(kept, parameters.begin(), &Probe<Vec3>::time);
-    return make_polyline(spline, parameters);
+    return make_polyline(spline, mapped(choose_keys(probes, tolerance, error), &Probe<Vec3>::time));
 }
 
 /// `pose` and `spline` are relative to `origin`.

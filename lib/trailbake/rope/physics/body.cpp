@@ -12,8 +12,8 @@ namespace {
 
 /// For each node, the vertices at rest that follow it most.
 std::vector<std::vector<Vec3>> points_by_bone(const Scene& scene) {
-    std::vector<int> nodes = nodes_with_meshes(scene.rig);
-    std::erase_if(nodes, [&](int node) { return scene.rig.nodes[node].of_effect; });
+    const std::vector<int> nodes = filtered(
+        nodes_with_meshes(scene.rig), [&](int node) { return !scene.rig.nodes[node].of_effect; });
     const std::vector<Primitive> parts = read_parts(scene, nodes, Detail::shape);
     const auto is_skinned = [](const Primitive& part) { return !part.influences.empty(); };
     const bool has_skin = std::ranges::any_of(parts, is_skinned);
@@ -71,7 +71,7 @@ std::vector<Collider> fit_body(const Scene& scene, const std::vector<int>& holde
         }
         if (parent != no_node &&
             bounds_of(points[node]).diagonal().norm() < smallest * whole.sizes().maxCoeff()) {
-            points[parent].insert(points[parent].end(), points[node].begin(), points[node].end());
+            append(points[parent], points[node]);
         } else {
             bones.push_back(node);
         }

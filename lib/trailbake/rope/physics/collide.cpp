@@ -6,11 +6,6 @@
 namespace trailbake::rope {
 namespace {
 
-double nearest_fraction(const Vec3& point, const Vec3& from, const Vec3& to) {
-    const double squared_length = (to - from).squaredNorm();
-    return squared_length > 0 ? saturate((point - from).dot(to - from) / squared_length) : 0;
-}
-
 /// How far out a particle can be, where the ends are held only so far out. A rope climbs out of
 /// what its end is held in at half of the steepest slope, so its lengths and contacts never
 /// contradict.

@@ -1,7 +1,6 @@
-#include "trailbake/rope/physics/simulate.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/curve/frames.h"
+#include "trailbake/rope/physics/simulate.h"
 
 namespace trailbake::rope {
 namespace {

@@ -10,12 +10,9 @@ namespace {
 /// The times at which something that the vertices carry changes its slope.
 std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) {
     std::vector<double> ages = options.look.width.keys;
-    const auto add = [&](const std::vector<double>& keys) {
-        ages.insert(ages.end(), keys.begin(), keys.end());
-    };
     if (options.look.uv == TrailUv::repeat) {
-        add(fade_of(options.look).keys);
-        add(options.look.gradient.keys);
+        append(ages, fade_of(options.look).keys);
+        append(ages, options.look.gradient.keys);
     }
     std::vector<double> times =
         is_crescent(options) ? std::vector<double>() : streak_corners(stroke);
@@ -24,7 +21,7 @@ std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) 
             times.push_back(end + seconds);
         } else if (stroke.styled.empty()) { // A style has just the rows that the user counted.
             // Where crescent_opacities reaches 1: at the pivot, and then at the far side.
-            times.insert(times.end(), {end + seconds / 3, end + seconds});
+            append(times, {end + seconds / 3, end + seconds});
         }
     };
     add_fade(stroke.window.from, stroke.fade_in, !options.timing.fade_in);
@@ -57,13 +54,10 @@ void add_rows(BladePath& rows, const Stroke& stroke, const std::vector<double>& 
 std::vector<double> crescent_opacities(const std::vector<Column>& columns,
                                        const TrailSetup& options, double fade) {
     const double pivot = pivot_of(options);
-    std::vector<double> opacities;
-    opacities.reserve(columns.size());
-    for (const Column& column : columns) {
+    return mapped(columns, [&](const Column& column) {
         const double away = std::abs(column.v - pivot) / std::max(pivot, 1 - pivot);
-        opacities.push_back(saturate(3 * fade - 2 * away));
-    }
-    return opacities;
+        return saturate(3 * fade - 2 * away);
+    });
 }
 
 /// `travelled` is the tip's distance from the start of the whole trail, and is kept up to date.
@@ -152,10 +146,8 @@ std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const Tr
 Mesh still_mesh(const std::vector<Section>& sections, const TrailSetup& options, double aspect) {
     Sweep sweep{.columns = strip_columns(options), .timed = true};
     check_vertex_count(static_cast<double>(sections.size() * sweep.columns.size()));
-    double longest = 0;
-    for (const Section& section : sections) {
-        longest = std::max(longest, length_of(section.blade));
-    }
+    const double longest =
+        largest_of(sections, [](const Section& each) { return length_of(each.blade); });
     const double tile_length = options.look.tile_length.value_or(longest * aspect);
     double travelled = 0;
     for (auto first = sections.begin(); first != sections.end();) {
@@ -166,11 +158,11 @@ Mesh still_mesh(const std::vector<Section>& sections, const TrailSetup& options,
         first = end;
     }
     Mesh mesh = build_mesh(sweep);
-    // A player tells a fin by this.
-    for (std::size_t vertex = 0;
-         options.has_streak && is_crescent(options) && vertex < mesh.uvs.size(); ++vertex) {
-        mesh.uvs[vertex].x() -=
-            std::cmp_greater(vertex % sweep.columns.size(), options.look.columns) ? 2 : 0;
+    for (std::size_t vertex = 0; vertex < mesh.uvs.size(); ++vertex) {
+        if (options.has_streak && is_crescent(options) &&
+            std::cmp_greater(vertex % sweep.columns.size(), options.look.columns)) {
+            mesh.uvs[vertex].x() -= 2; // A player tells a fin by this.
+        }
     }
     return mesh;
 }

@@ -70,7 +70,7 @@ std::vector<Column> strip_columns(const TrailSetup& options) {
     }
     constexpr double hot_edge = 0.94; // The texture's, which lies on the axis.
     for (std::size_t fin = 0; options.has_streak && fin < fin_directions.size(); ++fin) {
-        columns.insert(columns.end(), {{0.4, false}, {hot_edge}});
+        append(columns, {{0.4, false}, {hot_edge}});
     }
     return columns;
 }
@@ -121,12 +121,12 @@ StripMesh moving_strip(const TrailSetup& options, std::size_t rows,
                        const std::function<RowLook(double place)>& look) {
     const bool is_cross = options.blade.profile == TrailProfile::cross;
     // The pivot of a strip across its travel is off its Y. A streak's girth flattens it in play.
-    const bool has_lever = options.blade.width.has_value();
-    const bool uses_z = has_lever || options.has_streak;
+    const bool pivots_aside = options.blade.width.has_value();
+    const bool uses_z = pivots_aside || options.has_streak;
     const bool uses_x = uses_z || is_cross;
-    const double spread = has_lever ? 0.2 : 1;
+    const double spread = pivots_aside ? 0.2 : 1;
     const double bow = uses_x ? 0 : 0.5;
-    const double ripple = is_cross ? 0 : has_lever ? 0.003 : 0.02;
+    const double ripple = is_cross ? 0 : pivots_aside ? 0.003 : 0.02;
 
     Sweep sweep{strip_columns(options)};
     StripMesh strip{.places = even_places(rows + 1)};
@@ -155,13 +155,12 @@ StripMesh moving_strip(const TrailSetup& options, std::size_t rows,
                                            ? std::vector<std::size_t>{0, across}
                                            : std::vector<std::size_t>{across, 0};
     if (is_cross) {
-        columns.insert(columns.end(), {across + 1, 2 * across + 1});
+        append(columns, {across + 1, 2 * across + 1});
     }
     for (const std::size_t column : columns) {
-        std::vector<std::uint32_t>& rail = strip.rails.emplace_back();
-        for (std::size_t row = 0; row <= rows; ++row) {
-            rail.push_back(static_cast<std::uint32_t>(row * sweep.columns.size() + column));
-        }
+        strip.rails.push_back(tabulate(rows + 1, [&](std::size_t row) {
+            return static_cast<std::uint32_t>(row * sweep.columns.size() + column);
+        }));
     }
     return strip;
 }

@@ -16,7 +16,7 @@ constexpr double tail_travel = 0.7;       ///< Toward the head, as it fades.
 constexpr double thinning_seconds = 0.1; ///< For a strip that must go before it has faded.
 
 /// A stroke as points that straight lines join.
-struct Polyline {
+struct StrokePath {
     std::vector<double> births;
     std::vector<double> alongs; ///< Metres from the start. They rise, even while the blade rests.
     std::vector<Blade> truth;
@@ -26,22 +26,20 @@ struct Polyline {
 struct Layout {
     Showing showing;
     StripStyle style;
-    Polyline path;
+    StrokePath path;
     bool by_age = false;
     double closed_by = 0; ///< When the head of a crescent has narrowed to a point.
     Span full;            ///< Outside these keys it grows from a point, or shrinks to one.
 };
 
-Polyline measure_path(const Stroke& stroke, const StripStyle& style) {
+StrokePath measure_path(const Stroke& stroke, const StripStyle& style) {
     const double slack = layout_slack(style.tolerance);
-    Polyline path;
+    StrokePath path;
     const BladePath truth = choose_keys(stroke.truth, slack);
     const BladePath styled =
         stroke.styled.empty() ? BladePath() : choose_keys(stroke.styled, slack);
-    for (const BladePath* points : {&truth, &styled}) {
-        std::ranges::transform(*points, std::back_inserter(path.births), &Probe<Blade>::time);
-    }
-    sort_times(path.births);
+    path.births = mapped(truth, &Probe<Blade>::time);
+    merge_times(path.births, mapped(styled, &Probe<Blade>::time));
     for (const double birth : path.births) {
         path.truth.push_back(value_at(truth, birth));
         if (!styled.empty()) {
@@ -61,12 +59,8 @@ Polyline measure_path(const Stroke& stroke, const StripStyle& style) {
     return path;
 }
 
-double value_in(const std::vector<double>& values, const KeyPosition& position) {
-    return mix(values[position.index], values[position.next], position.fraction);
-}
-
 double along_at(const Layout& layout, double birth) {
-    return value_in(layout.path.alongs, locate(layout.path.births, birth));
+    return value_at(layout.path.alongs, locate(layout.path.births, birth));
 }
 
 /// From 0 when the stroke ends to 1 when it has faded.
@@ -104,13 +98,10 @@ std::vector<double> rows_on_key(const Layout& layout, double time, std::span<con
                    tail_travel * fading);
     }
     const double worn = worn_at(layout, time);
-    std::vector<double> alongs;
-    alongs.reserve(places.size());
-    for (const double place : places) {
-        alongs.push_back(layout.by_age ? along_at(layout, time - place * lifetime)
-                                       : mix(head, tail, past_wear(place, worn)));
-    }
-    return alongs;
+    return mapped(places, [&](double place) {
+        return layout.by_age ? along_at(layout, time - place * lifetime)
+                             : mix(head, tail, past_wear(place, worn));
+    });
 }
 
 /// Between two keys the rows move evenly, as joints do, and then stretch to meet the head.
@@ -137,7 +128,7 @@ std::vector<double> row_alongs(const Layout& layout, double time, std::span<cons
 }
 
 /// What all the rows of one moment share.
-struct Moment {
+struct Phase {
     double time = 0;
     Span alongs;     ///< From the tail to the head.
     double size = 1; ///< Of the whole strip, as it opens and closes.
@@ -168,24 +159,24 @@ double size_at(const Layout& layout, double time) {
     return size * (1 - fading * fading);
 }
 
-Moment moment_at(const Layout& layout, double time, Span alongs) {
+Phase phase_at(const Layout& layout, double time, Span alongs) {
     const std::span<const double> keys = layout.style.keys;
     const KeyPosition key = locate(keys, time);
-    Moment moment{
+    Phase phase{
         time, alongs,
         mix(size_at(layout, keys[key.index]), size_at(layout, keys[key.next]), key.fraction),
         worn_at(layout, time)};
     if (const double end = layout.showing.drawn.to; time > end && closes(layout)) {
-        moment.closing = saturate((time - end) / (layout.closed_by - end));
+        phase.closing = saturate((time - end) / (layout.closed_by - end));
     }
-    return moment;
+    return phase;
 }
 
-double row_width(const Layout& layout, const Moment& moment, double place, double along,
+double row_width(const Layout& layout, const Phase& phase, double place, double along,
                  double birth) {
     const TrailSetup& setup = layout.style.setup;
-    const double share = past_wear(place, moment.worn);
-    double width = moment.size * mix(1, horn(share / head_horn), moment.closing);
+    const double share = past_wear(place, phase.worn);
+    double width = phase.size * mix(1, horn(share / head_horn), phase.closing);
     if (!layout.style.mesh_is_tapered) {
         width *= steady_width(setup, place);
     }
@@ -198,8 +189,8 @@ double row_width(const Layout& layout, const Moment& moment, double place, doubl
                           given_fade_at(stroke, setup.timing, keys[key.next]), key.fraction);
         // Nor can a few joints draw a taper that is much shorter than the stroke.
         if (setup.timing.fade_in > 0.0 && stroke.span.from < stroke.window.from + step_margin &&
-            !layout.by_age && along < moment.alongs.to) {
-            fade = std::min(fade, horn(along / (tail_horn * moment.alongs.to)));
+            !layout.by_age && along < phase.alongs.to) {
+            fade = std::min(fade, horn(along / (tail_horn * phase.alongs.to)));
         }
         width *= fade;
     }
@@ -207,30 +198,30 @@ double row_width(const Layout& layout, const Moment& moment, double place, doubl
 }
 
 /// A streak is over as much of its thrust as has been drawn.
-double row_girth(const Layout& layout, const Moment& moment, double along, double birth) {
+double row_girth(const Layout& layout, const Phase& phase, double along, double birth) {
     const TrailSetup& setup = layout.style.setup;
     const std::optional<Span> thrust = thrust_at(*layout.showing.stroke, setup, birth);
     if (!thrust) {
         return setup.has_streak ? streak_girth(setup, 0, 0) : 1;
     }
     const Span drawn{along_at(layout, thrust->from),
-                     std::min(along_at(layout, thrust->to), moment.alongs.to)};
+                     std::min(along_at(layout, thrust->to), phase.alongs.to)};
     return streak_girth(setup, drawn.length() > 0 ? (along - drawn.from) / drawn.length() : 0,
                         drawn.length() / length_of(layout.path.truth.back()));
 }
 
 /// The frames of rows whose `alongs` fall from the head on.
-TRAILBAKE_HOT std::vector<Frame> frames_of(const Layout& layout, const Moment& moment,
+TRAILBAKE_HOT std::vector<Frame> frames_of(const Layout& layout, const Phase& phase,
                                            std::span<const double> places,
                                            std::span<const double> alongs) {
-    const Polyline& path = layout.path;
+    const StrokePath& path = layout.path;
     const Span& span = layout.showing.stroke->span;
-    const Blade head = layout.style.blade.at(std::clamp(moment.time, span.from, span.to));
+    const Blade head = layout.style.blade.at(std::clamp(phase.time, span.from, span.to));
     const double pivot = pivot_of(layout.style.setup);
     const double side = 1 / side_share(layout.style.setup.blade);
     std::vector<Frame> frames;
     frames.reserve(places.size());
-    std::size_t at = std::min(locate(path.alongs, moment.alongs.to).index, path.alongs.size() - 2);
+    std::size_t at = std::min(locate(path.alongs, phase.alongs.to).index, path.alongs.size() - 2);
     for (std::size_t row = 0; row < places.size(); ++row) {
         const double along = alongs[row];
         while (at > 0 && path.alongs[at] > along) {
@@ -239,17 +230,17 @@ TRAILBAKE_HOT std::vector<Frame> frames_of(const Layout& layout, const Moment& m
         const double fraction = (along - path.alongs[at]) / (path.alongs[at + 1] - path.alongs[at]);
         const double birth = mix(path.births[at], path.births[at + 1], fraction);
         Blade blade =
-            along >= moment.alongs.to ? head : mix(path.truth[at], path.truth[at + 1], fraction);
+            along >= phase.alongs.to ? head : mix(path.truth[at], path.truth[at + 1], fraction);
         if (!path.styled.empty()) {
             // The young rows are drawn back to the true blade, so the trail stays on the weapon.
             constexpr double styled_from = 0.2;
             blade = mix(blade, mix(path.styled[at], path.styled[at + 1], fraction),
                         smoothstep(places[row] / styled_from));
         }
-        const double width = row_width(layout, moment, places[row], along, birth);
+        const double width = row_width(layout, phase, places[row], along, birth);
         const Vec3 up = blade.tip - blade.base;
         frames.push_back({blade.base + up * (pivot * (1 - width)), up * width,
-                          blade.side * (side * width), row_girth(layout, moment, along, birth)});
+                          blade.side * (side * width), row_girth(layout, phase, along, birth)});
     }
     return frames;
 }
@@ -258,7 +249,7 @@ std::vector<Frame> frames_at(const Layout& layout, double time, std::span<const 
     std::vector<double> with_tail(places.begin(), places.end());
     with_tail.push_back(1);
     const std::vector<double> alongs = row_alongs(layout, time, with_tail);
-    return frames_of(layout, moment_at(layout, time, {alongs.back(), along_at(layout, time)}),
+    return frames_of(layout, phase_at(layout, time, {alongs.back(), along_at(layout, time)}),
                      places, alongs);
 }
 
@@ -292,7 +283,7 @@ Outline outline_at(const Layout& layout, double time) {
     }
     alongs.push_back(leeway.from);
     places.resize(alongs.size(), 1);
-    return {frames_of(layout, moment_at(layout, time, {tail, alongs.front()}), places, alongs),
+    return {frames_of(layout, phase_at(layout, time, {tail, alongs.front()}), places, alongs),
             static_cast<std::size_t>(std::max<std::ptrdiff_t>(covered, 1))};
 }
 

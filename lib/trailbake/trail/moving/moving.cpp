@@ -17,7 +17,7 @@ constexpr double spans_a_second = 76;
 std::vector<double> keys_of(const Motion& motion, const Clip& clip, const PlaybackOptions& playback,
                             double end, std::vector<double> marks = {}) {
     const std::optional<double> rate = key_rate_of(playback, clip);
-    marks.insert(marks.end(), motion.corners.begin(), motion.corners.end());
+    append(marks, motion.corners);
     // Joints below the bone must jump with it. An engine that resamples smooths both alike.
     return key_times(end, rate, clip.frame_rate, std::move(marks),
                      playback.embed || !rate ? motion.steps : std::vector<double>());
@@ -47,7 +47,7 @@ Schedule schedule_clip(const Drawing& drawing, const PlaybackOptions& playback,
     }
     std::vector<double> ends;
     for (const Stroke& stroke : drawing.strokes) {
-        ends.insert(ends.end(), {stroke.span.from, stroke.span.to});
+        append(ends, {stroke.span.from, stroke.span.to});
     }
     Schedule schedule{keys_of(motion, *drawing.clip, playback, end, std::move(ends))};
     const Span domain = birth_domain(motion, timing);
@@ -96,11 +96,11 @@ Vec3 find_pivot(std::span<const Drawing> drawings) {
     // A blade swings about a point on its own line. A strip across its travel may need any.
     const double toward_axis = (first.setup.blade.width ? 0.01 : 1e6) * spread.trace();
     spread.diagonal() += Vec3(toward_axis, 0, toward_axis);
-    const Vec3 lever = spread.inverse() * moment - middle;
+    const Vec3 offset = spread.inverse() * moment - middle;
     const double farthest =
         0.5 + std::max(1.0, 1 / first.size); // A blade or a metre beyond its end.
     constexpr double steps = 64;             // Few, so that rounding cannot change it.
-    return ((middle + lever * std::min(1.0, farthest / lever.norm())) * steps).array().round() /
+    return ((middle + offset * std::min(1.0, farthest / offset.norm())) * steps).array().round() /
            steps;
 }
 
@@ -189,12 +189,9 @@ std::vector<Span> find_absences(const BladeMotion& blade, const Clip& clip,
     constexpr double flattened = 1e-3; // On any one axis, as a share of the bone's largest scale.
     constexpr double most_left = 0.02; // Of the scale, after keys that undo it.
     const std::vector<double> keys = keys_of(blade.motion, clip, playback, clip.duration);
-    std::vector<Vec3> scales;
-    double largest = 0;
-    for (const double time : keys) {
-        largest = std::max(
-            largest, scales.emplace_back(axis_lengths(blade.motion.at(time).front())).maxCoeff());
-    }
+    const auto scales =
+        mapped(keys, [&](double time) { return axis_lengths(blade.motion.at(time).front()); });
+    const double largest = largest_of(scales, [](const Vec3& scale) { return scale.maxCoeff(); });
     std::vector<Span> absences;
     for (std::size_t key = 1; key < keys.size(); ++key) {
         const Vec3 least = scales[key - 1].cwiseMin(scales[key]);

@@ -23,8 +23,7 @@ struct Waypoint {
 /// Frames that are at least `spacing` apart, since a smaller step's direction is noise.
 std::vector<Waypoint> trace_path(const Motion& motion, const Vec3& point, double spacing) {
     std::vector<double> times = time_grid({0, motion.duration}, motion.frame_rate);
-    times.insert(times.end(), motion.corners.begin(), motion.corners.end());
-    sort_times(times);
+    merge_times(times, motion.corners);
     std::vector<Waypoint> path;
     Vec3 last = Vec3::Zero();
     for (const double time : times) {
@@ -51,8 +50,7 @@ std::array<int, 3> axes_by_travel(const Motion& motion, const Vec3& point) {
         travel += (bone.linear().transpose() * step).cwiseAbs();
     }
     std::array axes{1, 0, 2};
-    std::stable_sort(axes.begin(), axes.end(),
-                     [&](int left, int right) { return travel[left] < travel[right]; });
+    std::ranges::stable_sort(axes, {}, [&](int axis) { return travel[axis]; });
     return axes;
 }
 

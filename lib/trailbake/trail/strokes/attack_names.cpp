@@ -1,6 +1,5 @@
-#include "trailbake/trail/strokes/strikes.h"
-
 #include "trailbake/core/text.h"
+#include "trailbake/trail/strokes/strikes.h"
 
 #include <algorithm>
 #include <array>
@@ -63,14 +62,11 @@ double name_odds(const std::string& name) {
 } // namespace
 
 double attack_prior(std::span<const std::string> names) {
-    double highest = 0;
-    double lowest = 0;
-    for (const std::string& name : names) {
-        const double odds = name_odds(name);
-        highest = std::max(highest, odds);
-        lowest = std::min(lowest, odds);
-    }
-    return highest > 0 ? highest : lowest; // An attack that is mixed with a run is still one.
+    std::vector<double> odds = mapped(names, name_odds);
+    odds.push_back(0);
+    const auto range = std::ranges::minmax(odds);
+    return range.max > 0 ? range.max
+                         : range.min; // An attack that is mixed with a run is still one.
 }
 
 } // namespace trailbake

@@ -58,8 +58,7 @@ Frames sample_frames(const Rig& rig, const Clip& clip, const BladeMotion& blade,
                      const std::vector<Span>& cuts) {
     Frames frames{strike_grid(clip)};
     const Motion chain = make_motion(rig, clip, make_skeleton(rig, {blade.bone}).nodes);
-    std::vector<std::vector<Affine>> poses;
-    std::ranges::transform(frames.times, std::back_inserter(poses), chain.at);
+    const std::vector<std::vector<Affine>> poses = mapped(frames.times, chain.at);
     const auto is_still = [&](std::size_t link) {
         return std::ranges::all_of(poses, [&](const std::vector<Affine>& pose) {
             constexpr double key_noise = 1e-3;
@@ -83,12 +82,11 @@ Frames sample_frames(const Rig& rig, const Clip& clip, const BladeMotion& blade,
                 std::max({frames.size, length_of(edge), distance(edge.tip, link.translation())});
         }
     }
-    std::vector<Vec3> carried = velocities(frames.times, frames.hips, cuts, Vec3::Zero());
-    Vec3 travel = Vec3::Zero();
-    for (const int axis : {0, 2}) {
-        std::ranges::sort(carried, {}, [&](const Vec3& velocity) { return velocity[axis]; });
-        travel[axis] = carried[carried.size() / 2][axis];
-    }
+    const std::vector<Vec3> carried = velocities(frames.times, frames.hips, cuts, Vec3::Zero());
+    const auto median = [&](int axis) {
+        return median_of(carried, [&](const Vec3& velocity) { return velocity[axis]; });
+    };
+    const Vec3 travel(median(0), 0, median(2));
     frames.tip_velocities = velocities(frames.times, tips, cuts, travel);
     frames.hand_velocities = velocities(frames.times, hands, cuts, travel);
     return frames;
@@ -101,14 +99,12 @@ std::vector<Swing> find_swings(const Frames& frames) {
     const std::vector<Vec3>& velocity = frames.tip_velocities;
     const auto count = static_cast<int>(velocity.size());
     // Smoothed as a vector, so that it dips where the tip turns back, and not in a held frame.
-    std::vector<double> flow(count);
-    for (int at = 0; at < count; ++at) {
-        flow[at] = (velocity[std::max(at - 1, 0)] + 2 * velocity[at] +
-                    velocity[std::min(at + 1, count - 1)])
-                       .norm();
-    }
-    std::vector<int> peaks(count);
-    std::iota(peaks.begin(), peaks.end(), 0);
+    const std::vector<double> flow = tabulate(count, [&](int at) {
+        return (velocity[std::max(at - 1, 0)] + 2 * velocity[at] +
+                velocity[std::min(at + 1, count - 1)])
+            .norm();
+    });
+    std::vector<int> peaks = tabulate(count, std::identity());
     std::ranges::stable_sort(peaks, std::greater(), [&](int at) { return narrow(flow[at]); });
     std::vector<bool> taken(count);
     std::vector<Swing> swings;
@@ -197,7 +193,11 @@ std::vector<Span> to_windows(const Frames& frames, std::vector<Swing> swings) {
             next != nullptr && next->first == swing.end && swing.first + 1 < swing.end &&
             next->first + 1 < next->end &&
             swing_axis(frames, swing).dot(swing_axis(frames, *next)) < same_way) {
-            frames.speed(swing.end - 1) < frames.speed(swing.end) ? --swing.end : ++next->first;
+            if (frames.speed(swing.end - 1) < frames.speed(swing.end)) {
+                --swing.end;
+            } else {
+                ++next->first;
+            }
         }
         constexpr double rounding = 0.01; // Milliseconds; 0.2 s must not become 0.201.
         windows.push_back({std::floor(frames.times[swing.first] * 1000 + rounding) / 1000,

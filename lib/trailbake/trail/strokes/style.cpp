@@ -14,19 +14,12 @@ struct BladeSpline {
 };
 
 BladeSpline make_blade_spline(const BladePath& samples, SplineKind kind, double tension) {
-    BladeSpline spline;
-    std::array<std::vector<Vec3>, 3> points;
-    for (const Probe<Blade>& sample : samples) {
-        spline.times.push_back(sample.time);
-        spline.lengths.push_back(length_of(sample.value));
-        points[0].push_back(sample.value.base);
-        points[1].push_back(sample.value.tip);
-        points[2].push_back(sample.value.side);
-    }
-    spline.base = make_spline(points[0], kind, tension);
-    spline.tip = make_spline(points[1], kind, tension);
-    spline.side = make_spline(points[2], kind, tension);
-    return spline;
+    const std::vector<Blade> blades = mapped(samples, &Probe<Blade>::value);
+    const auto through = [&](Vec3 Blade::*part) {
+        return make_spline(mapped(blades, part), kind, tension);
+    };
+    return {mapped(samples, &Probe<Blade>::time), through(&Blade::base), through(&Blade::tip),
+            through(&Blade::side), mapped(blades, length_of)};
 }
 
 Blade blade_at(const BladeSpline& spline, double parameter) {
@@ -70,12 +63,7 @@ BladePath grid_samples(const BladeMotion& blade, Span span, double rate) {
         times.insert(times.begin(), span.from);
         times.push_back(span.to);
     }
-    BladePath samples;
-    samples.reserve(times.size());
-    for (const double time : times) {
-        samples.push_back({time, blade.at(time)});
-    }
-    return samples;
+    return mapped(times, [&](double time) { return Probe<Blade>{time, blade.at(time)}; });
 }
 
 } // namespace

@@ -9,15 +9,12 @@ namespace trailbake::fbx {
 namespace {
 
 bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
-    return std::ranges::find(names, name) != names.end();
+    return contains(names, name);
 }
 
 template <class To, class From>
 std::vector<To> cast_each(const std::vector<From>& numbers) {
-    std::vector<To> cast(numbers.size());
-    std::ranges::transform(numbers, cast.begin(),
-                           [](From number) { return static_cast<To>(number); });
-    return cast;
+    return mapped(numbers, [](From number) { return static_cast<To>(number); });
 }
 
 void add_typed_array(Element& typed, const Record& record, std::int64_t version) {

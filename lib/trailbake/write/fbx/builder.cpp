@@ -39,13 +39,6 @@ Element settings_section(double frame_rate) {
                         real_property("CustomFrameRate", frame_rate)})});
 }
 
-void collect_ids(std::set<Id>& ids, const Element& section) {
-    for (const Element& record : section.children) {
-        const Values values = values_in(record);
-        ids.insert({values.integer(0), values.integer(1), values.integer(2)});
-    }
-}
-
 /// The SDK reads only the types of object that the Definitions list.
 void count_objects(Element& root) {
     std::map<std::string, int> counts{{"GlobalSettings", 1}};
@@ -53,10 +46,7 @@ void count_objects(Element& root) {
         ++counts[object.name];
     }
     Element& definitions = child_named(root, "Definitions");
-    int total = 0;
-    for (const auto& count : counts) {
-        total += count.second;
-    }
+    const auto total = static_cast<int>(child_named(root, "Objects").children.size()) + 1;
     child_named(definitions, "Count") = element("Count", total);
     for (Element& type : definitions.children) {
         if (type.name == "ObjectType") {
@@ -95,7 +85,9 @@ Builder continue_file(Tree tree, double frame_rate, double ticks_per_second) {
     for (const Element& section : file.tree.root.children) {
         if (section.name == "Documents" || section.name == "Objects" ||
             section.name == "Connections") {
-            collect_ids(file.taken, section);
+            for (const Values& values : mapped(section.children, values_in)) {
+                file.taken.insert({values.integer(0), values.integer(1), values.integer(2)});
+            }
         }
     }
     return file;

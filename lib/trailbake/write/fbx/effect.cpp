@@ -66,20 +66,7 @@ std::vector<Bone> plan_bones(const Baked& baked, const Site& site) {
     }
     const double root_size = axis_lengths(root.node.matrix).y();
     const double size = root_size > 0 ? root_size : 1;
-    std::vector<bool> has_children(baked.joints.size());
-    std::vector<bool> has_weights(baked.joints.size() + 1);
-    for (const Joint& joint : baked.joints) {
-        if (joint.parent != no_node) {
-            has_children[joint.parent] = true;
-        }
-    }
-    for (const Influence& influence : baked.mesh.influences) {
-        for (int slot = 0; slot < 4; ++slot) {
-            if (influence.weights[slot] != 0) {
-                has_weights[influence.joints[slot]] = true;
-            }
-        }
-    }
+    const std::set<std::size_t> weighted = weighted_joints(baked.mesh);
     std::vector<Bone> bones(baked.joints.size());
     for (std::size_t index = 0; index < bones.size(); ++index) {
         const Joint& joint = baked.joints[index];
@@ -87,12 +74,14 @@ std::vector<Bone> plan_bones(const Baked& baked, const Site& site) {
         const Vec3 exact = size * axis_lengths(bind).cwiseInverse();
         Bone& bone = bones[index];
         // Godot drops small numbers, so no move is keyed in larger units than the file's own.
-        const double even = has_weights[index] || index == baked.hider
+        const double even = weighted.contains(index) || index == baked.hider
                                 ? exact.y()
                                 : std::min(exact.y(), 1 / axis_lengths(site.to_file).y());
-        bone.stretch = has_children[index] ? Vec3::Constant(even) : exact;
+        bone.stretch = contains(baked.joints, static_cast<int>(index), &Joint::parent)
+                           ? Vec3::Constant(even)
+                           : exact;
         bone.parent_stretch = (joint.parent == no_node ? root : bones[joint.parent]).stretch.y();
-        bone.node.matrix = Affine(bind).scale(has_weights[index] ? bone.stretch : exact);
+        bone.node.matrix = Affine(bind).scale(weighted.contains(index) ? bone.stretch : exact);
         bone.rest =
             in_file(bone, joint.rest, std::clamp(joint.rest.scale.minCoeff(), 1e-10, least_size));
     }
@@ -134,11 +123,8 @@ Bones add_bones(Builder& file, const EffectFile& effect, const Site& site) {
 /// Not rounded, so that a bind matrix and its inverse, which readers multiply, still cancel.
 Element matrix_element(std::string_view name, const Affine& matrix) {
     const Eigen::Matrix4d whole = Eigen::Projective3d(matrix).matrix();
-    std::vector<double> numbers(whole.data(), whole.data() + whole.size());
-    for (double& number : numbers) {
-        number += 0.0; // Turns -0 into 0.
-    }
-    return element(name, numbers);
+    const auto positive_zero = [](double number) { return number + 0.0; };
+    return element(name, mapped(std::span(whole.data(), 16), positive_zero));
 }
 
 Affine rounded_bind(const Affine& matrix) {
@@ -176,12 +162,12 @@ void add_skin(Builder& file, const EffectFile& effect, const Bones& bones, Id ge
     for (std::size_t joint = 0; joint < bones.joints.size(); ++joint) {
         std::vector<Element> records{element("Version", 100), element("UserData", "", "")};
         if (!vertices[joint].empty()) {
-            records.insert(records.end(), {element("Indexes", vertices[joint]),
-                                           element("Weights", weights[joint])});
+            append(records,
+                   {element("Indexes", vertices[joint]), element("Weights", weights[joint])});
         }
         const Affine bind = rounded_bind(bones.joints[joint].node.matrix);
-        records.insert(records.end(), {matrix_element("Transform", bind.inverse()),
-                                       matrix_element("TransformLink", bind)});
+        append(records, {matrix_element("Transform", bind.inverse()),
+                         matrix_element("TransformLink", bind)});
         const Id cluster =
             add_object(file, {"Deformer", "SubDeformer", "Cluster"}, "", std::move(records));
         connect(file, cluster, skin);

@@ -11,21 +11,10 @@
 namespace trailbake::fbx {
 namespace {
 
-/// The AnimationStack of each take, by its number.
-std::vector<std::size_t> take_objects(const Document& document) {
-    std::vector<std::size_t> stacks;
-    for (std::size_t place = 0; place < document.objects.size(); ++place) {
-        if (document.objects[place].record.name == "AnimationStack") {
-            stacks.push_back(place);
-        }
-    }
-    return stacks;
-}
-
 /// The world matrix of each node that the character's own bind poses list.
 std::map<Id, Affine> read_bind_poses(const Document& document, const Places& leaving) {
     std::map<Id, Affine> matrices;
-    for (std::size_t place = 0; place < document.objects.size(); ++place) {
+    for (const std::size_t place : objects_of(document, "Pose")) {
         if (document.objects[place].subtype != "BindPose" || leaving.contains(place)) {
             continue;
         }
@@ -83,7 +72,7 @@ void hide(Builder& file, const Timeline& timeline, const Hider& hider) {
 Bytes embed_effects(Embedding& embedding) {
     const Document& document = *embedding.scene.fbx;
     const std::vector<Take> takes = read_takes(document);
-    const std::vector<std::size_t> stacks = take_objects(document);
+    const std::vector<std::size_t> stacks = objects_of(document, "AnimationStack");
     Places leaving;
     for (const EffectFile& effect : embedding.effects) {
         leaving.merge(effect_objects(document, effect.name));
@@ -162,7 +151,7 @@ std::vector<StoredClip> stored_clips(const fbx::Document& document) {
         }
     }
     std::vector<StoredClip> clips;
-    for (const std::size_t stack : fbx::take_objects(document)) {
+    for (const std::size_t stack : objects_of(document, "AnimationStack")) {
         clips.push_back({name_of(document.objects[stack]),
                          properties_of(document, stack).own.contains(fbx::marks::motion)});
         for (const fbx::Link& layer : links_to(document, stack, "AnimationLayer")) {

@@ -137,26 +137,21 @@ void add_curves(Builder& file, const Timeline& timeline, const CurveTarget& targ
     const std::vector<std::string> axes = target.is_vector
                                               ? std::vector<std::string>{"d|X", "d|Y", "d|Z"}
                                               : std::vector{fmt::format("d|{}", target.property)};
-    std::vector<Element> firsts;
-    firsts.reserve(axes.size());
-    for (const std::string& axis : axes) {
-        firsts.push_back(number_property(axis, values.front()[std::ssize(firsts)]));
-    }
+    std::vector<Element> firsts = tabulate(std::ssize(axes), [&](auto axis) {
+        return number_property(axes[axis], values.front()[axis]);
+    });
     const Id node = add_object(file, {"AnimationCurveNode", "AnimCurveNode", ""}, target.name,
                                {property_list(std::move(firsts))});
     connect(file, node, timeline.layer);
     connect(file, node, target.object, target.property);
-    std::vector<std::int64_t> ticks(times.size());
-    std::ranges::transform(times, ticks.begin(),
-                           [&](double time) { return timeline.start + ticks_of(file, time); });
+    const auto ticks =
+        mapped(times, [&](double time) { return timeline.start + ticks_of(file, time); });
     for (int axis = 0; axis < std::ssize(axes); ++axis) {
-        if (!keyed[axis]) {
-            continue;
+        if (keyed[axis]) {
+            const auto numbers =
+                mapped(values, [&](const Vec3& value) { return narrow(value[axis]); });
+            connect(file, add_curve(file, ticks, numbers, target.steps), node, axes[axis]);
         }
-        std::vector<float> numbers(values.size());
-        std::ranges::transform(values, numbers.begin(),
-                               [&](const Vec3& value) { return narrow(value[axis]); });
-        connect(file, add_curve(file, ticks, numbers, target.steps), node, axes[axis]);
     }
 }
 

@@ -1,8 +1,7 @@
-#include "trailbake/write/fbx/effect.h"
-
 #include "trailbake/core/image.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/marks.h"
+#include "trailbake/write/fbx/effect.h"
 
 #include <fmt/format.h>
 

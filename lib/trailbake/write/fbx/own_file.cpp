@@ -8,10 +8,9 @@ namespace {
 /// every rate divides, or else the first to reach `high_rate`, where little is lost between frames.
 double common_rate(const EffectFile& effect) {
     constexpr double high_rate = 600;
-    std::vector<double> rates;
-    for (const HostClip& host : effect.clips) {
-        rates.push_back(host.key_rate.in_clip(host.clip.frame_rate).value_or(30));
-    }
+    std::vector<double> rates = mapped(effect.clips, [](const HostClip& host) {
+        return host.key_rate.in_clip(host.clip.frame_rate).value_or(30);
+    });
     rates.resize(std::max<std::size_t>({rates.size(), effect.baked.animations.size(), 1}), 30);
     for (std::size_t index = 0; index < effect.baked.animations.size(); ++index) {
         const double own = effect.baked.animations[index].rate;
@@ -35,11 +34,9 @@ double common_rate(const EffectFile& effect) {
 trailbake::Bytes trailbake::write_fbx(EffectFile&& effect) {
     using namespace fbx;
     Builder file = empty_file(common_rate(effect));
-    std::vector<Timeline> timelines;
-    timelines.reserve(effect.baked.animations.size());
-    for (const Animation& animation : effect.baked.animations) {
-        timelines.push_back(add_take(file, animation.name, animation.duration));
-    }
+    const auto timelines = mapped(effect.baked.animations, [&](const Animation& animation) {
+        return add_take(file, animation.name, animation.duration);
+    });
     add_bounds_triangle(effect.baked);
     add_effect(file, effect, {Affine(Eigen::Scaling(centimetres_per_metre))}, timelines);
     return finish_file(std::move(file));

@@ -1,7 +1,6 @@
-#include "trailbake/write/fbx/copy.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/marks.h"
+#include "trailbake/write/fbx/copy.h"
 #include "trailbake/write/fbx/effect.h"
 
 namespace trailbake::fbx {

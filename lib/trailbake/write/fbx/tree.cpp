@@ -112,22 +112,6 @@ void add_value(Element& record, Blob blob) {
     record.values += blob.bytes;
 }
 
-void add_value(Element& record, const std::vector<std::int32_t>& numbers) {
-    add_array(record, 'i', numbers);
-}
-
-void add_value(Element& record, const std::vector<std::int64_t>& numbers) {
-    add_array(record, 'l', numbers);
-}
-
-void add_value(Element& record, const std::vector<float>& numbers) {
-    add_array(record, 'f', numbers);
-}
-
-void add_value(Element& record, const std::vector<double>& numbers) {
-    add_array(record, 'd', numbers);
-}
-
 Element block(Element record, std::vector<Element> children) {
     record.children = std::move(children);
     record.has_block = true;

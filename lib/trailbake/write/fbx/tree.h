@@ -59,16 +59,20 @@ void add_array(Element& record, char tag, const std::vector<Number>& numbers) {
 }
 
 // Readers insist on each value's type, which is here that of the argument.
+template <class Number>
+constexpr char array_tag =
+    std::is_integral_v<Number> ? "il"[sizeof(Number) / 8] : "fd"[sizeof(Number) / 8];
+
+template <class Number>
+void add_value(Element& record, const std::vector<Number>& numbers) {
+    add_array(record, array_tag<Number>, numbers);
+}
 void add_value(Element& record, char letter);
 void add_value(Element& record, std::int32_t number);
 void add_value(Element& record, std::int64_t number);
 void add_value(Element& record, double number);
 void add_value(Element& record, std::string_view text);
 void add_value(Element& record, Blob blob);
-void add_value(Element& record, const std::vector<std::int32_t>& numbers);
-void add_value(Element& record, const std::vector<std::int64_t>& numbers);
-void add_value(Element& record, const std::vector<float>& numbers);
-void add_value(Element& record, const std::vector<double>& numbers);
 
 template <class... Items>
 Element element(std::string_view name, const Items&... items) {
