@@ -5,7 +5,7 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/import/import.h"
 #include "trailbake/import/parts.h"
-#include "trailbake/write/samples.h"
+#include "trailbake/write/formats.h"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>

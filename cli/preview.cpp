@@ -1,20 +1,18 @@
 #include "trailbake/review/preview.h"
 #include "command.h"
 #include "save.h"
+#include "trailbake/bake/draft.h"
 #include "trailbake/bake/kinds.h"
-#include "trailbake/bake/metadata.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/ours.h"
 #include "trailbake/bake/resolve.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/gltf/compression.h"
-#include "trailbake/review/baked_clips.h"
+#include "trailbake/review/picture/camera.h"
 #include "trailbake/review/picture/encode.h"
-#include "trailbake/review/picture/moments.h"
+#include "trailbake/review/played.h"
 #include "trailbake/review/reveal.h"
-#include "trailbake/review/sprites.h"
-#include "trailbake/review/stage.h"
 
 #include <CLI/CLI.hpp>
 

@@ -2,7 +2,11 @@
 
 #include "trailbake/core/files.h"
 
+#include <cstdio>
+#include <functional>
 #include <map>
+#include <memory>
+#include <mutex>
 #include <span>
 
 namespace trailbake::cli {
@@ -25,5 +29,16 @@ void save_missing(const std::map<Path, Bytes>& files);
 
 /// Sets the time of a file to now. It keeps its content, or is made empty.
 void touch_file(const Path& path);
+
+/// Keeps bytes out of memory, in a file that has no name and so goes when the process does.
+class Spool {
+public:
+    /// Returns the way to get the bytes back while this spool lives. Any thread may call either.
+    std::function<Bytes()> keep(const Bytes& bytes);
+
+private:
+    std::mutex mutex;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{nullptr, std::fclose};
+};
 
 } // namespace trailbake::cli

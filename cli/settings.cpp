@@ -1,7 +1,7 @@
 // Options of the library's table, as words from the command line.
 #include "command.h"
 #include "trailbake/bake/kinds.h"
-#include "trailbake/batch/glob.h"
+#include "trailbake/batch/recipe.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 

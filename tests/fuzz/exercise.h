@@ -6,7 +6,6 @@
 #include "trailbake/import/import.h"
 #include "trailbake/import/retarget/retarget.h"
 #include "trailbake/rope/line/points.h"
-#include "trailbake/rope/line/svg.h"
 
 namespace trailbake::test {
 

@@ -2,7 +2,7 @@
 
 #include "trailbake/core/error.h"
 #include "trailbake/import/fbx/document.h"
-#include "trailbake/import/format.h"
+#include "trailbake/import/import.h"
 #include "trailbake/review/played.h"
 #include "trailbake/write/embedding.h"
 

@@ -1,7 +1,6 @@
 #include "import/fbx_text.h"
 #include "support/test.h"
 #include "trailbake/anim/names.h"
-#include "trailbake/import/format.h"
 #include "trailbake/import/import.h"
 
 #include <zlib.h>

@@ -4,7 +4,7 @@
 #include "trailbake/anim/motion.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/format.h"
+#include "trailbake/import/import.h"
 
 #include <bit>
 

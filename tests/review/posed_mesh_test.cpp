@@ -1,5 +1,5 @@
 #include "review/strips.h"
-#include "trailbake/review/diff/posed_mesh.h"
+#include "trailbake/review/diff/compare.h"
 
 #include <random>
 

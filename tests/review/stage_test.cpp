@@ -1,6 +1,6 @@
 #include "support/trails.h"
-#include "trailbake/review/picture/moments.h"
-#include "trailbake/review/stage.h"
+#include "trailbake/review/picture/camera.h"
+#include "trailbake/review/preview.h"
 
 namespace trailbake::test {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/anim/layers.h"
+#include "trailbake/anim/mixing/layers.h"
 
 namespace trailbake {
 

@@ -1,6 +1,4 @@
-#include "trailbake/bake/gate.h"
-
-#include "trailbake/bake/metadata.h"
+#include "trailbake/bake/draft.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 

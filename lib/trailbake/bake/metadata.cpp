@@ -1,5 +1,3 @@
-#include "trailbake/bake/metadata.h"
-
 #include "trailbake/bake/draft.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"

@@ -3,10 +3,10 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/import/gltf/file.h"
-#include "trailbake/write/document.h"
 #include "trailbake/write/embedding.h"
 #include "trailbake/write/fbx/copy.h"
-#include "trailbake/write/samples.h"
+#include "trailbake/write/formats.h"
+#include "trailbake/write/gltf/document.h"
 
 #include <fstream>
 

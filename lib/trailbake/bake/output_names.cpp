@@ -1,5 +1,4 @@
-#include "trailbake/bake/output_names.h"
-
+#include "trailbake/bake/plan.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {

@@ -1,16 +1,13 @@
 #include "trailbake/bake/pipeline.h"
 
 #include "trailbake/bake/draft.h"
-#include "trailbake/bake/gate.h"
-#include "trailbake/bake/metadata.h"
-#include "trailbake/bake/pack.h"
 #include "trailbake/bake/pixels.h"
 #include "trailbake/bake/plan.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
 #include "trailbake/write/bounds.h"
 #include "trailbake/write/embedding.h"
-#include "trailbake/write/godot.h"
+#include "trailbake/write/formats.h"
 
 namespace trailbake {
 namespace {

@@ -1,7 +1,6 @@
 #include "trailbake/bake/plan.h"
 
 #include "trailbake/anim/names.h"
-#include "trailbake/bake/output_names.h"
 #include "trailbake/bake/weapon.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trailbake/bake/job.h"
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/pipeline.h"
 #include "trailbake/core/fail.h"
@@ -44,5 +45,17 @@ std::vector<std::vector<Task>> plan_outputs(std::span<const Job> jobs, const Sce
 /// Makes one file: of one task, a pack, or a copy of the character with several effects.
 /// Calls for one scene can run at the same time.
 Output run_tasks(std::span<const Task> tasks, const Scene& scene);
+
+/// Whether the output's name has {clip}, so that each clip gets a file of its own.
+bool writes_each_clip(const Job& job);
+
+bool names_each_weapon(const Job& job);
+
+/// The job with a `*` for each `field` of its output.
+Job with_any(Job job, std::string_view field);
+
+/// The job's output, with {input}, {clip} and {weapon} replaced by names that are safe as file
+/// names.
+Path output_path(const Job& job, const std::string& clip);
 
 } // namespace trailbake

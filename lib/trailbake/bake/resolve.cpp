@@ -9,7 +9,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/rope/line/points.h"
-#include "trailbake/rope/physics/body.h"
+#include "trailbake/rope/physics/simulate.h"
 
 #include <list>
 #include <utility>

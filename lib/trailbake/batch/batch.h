@@ -2,6 +2,10 @@
 
 #include "trailbake/batch/ledger.h"
 #include "trailbake/batch/recipe.h"
+#include "trailbake/core/files.h"
+
+#include <set>
+#include <vector>
 
 namespace trailbake {
 
@@ -51,5 +55,28 @@ void describe_output(OutputRecord& record, const Output& output);
 /// Bakes whatever has changed, on the threads of the current TBB arena, and writes nothing.
 /// Throws if a glob matches no clip, if two bakes have one output, or if an output is an input.
 Batch run_batch(const Recipe& recipe, const BatchOptions& options);
+
+// Which files are a recipe's to replace or delete. All of it goes by where a file really is.
+
+/// Throws if the file at `output` is neither what the state recorded nor a bare effect. A fresh
+/// checkout has its goldens, and no state to say whose they are.
+void refuse_foreign_output(const Recipe& recipe, const BatchOptions& options, const Path& output);
+
+/// Carries the files that earlier runs made into the batch's ledger, and lists the stale ones.
+void find_stale(const Recipe& recipe, const BatchOptions& options, Batch& batch);
+
+/// Records the batch's outputs as the recipe's, once they are written.
+void claim_outputs(const Recipe& recipe, Batch& batch);
+
+/// A rule that Make and Ninja both read, and an empty rule for each dependency, so that deleting
+/// one does not stop Make. Throws for a path that the syntax cannot hold as plain text.
+std::string format_depfile(const std::vector<Path>& targets, const std::vector<Path>& dependencies);
+
+/// Make cannot wait for a file to appear, so each missing one gives way to the nearest folder above
+/// it, whose time changes when it does.
+std::vector<Path> paths_to_watch(const std::set<Path>& paths);
+
+/// Whether a text has the form that format_depfile gives.
+bool is_depfile(std::string_view text);
 
 } // namespace trailbake

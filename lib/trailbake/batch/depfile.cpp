@@ -1,5 +1,4 @@
-#include "trailbake/batch/depfile.h"
-
+#include "trailbake/batch/batch.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"

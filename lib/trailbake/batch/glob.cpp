@@ -1,5 +1,4 @@
-#include "trailbake/batch/glob.h"
-
+#include "trailbake/batch/recipe.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 

@@ -2,8 +2,7 @@
 
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/ours.h"
-#include "trailbake/bake/output_names.h"
-#include "trailbake/batch/glob.h"
+#include "trailbake/bake/plan.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"

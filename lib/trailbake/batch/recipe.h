@@ -1,8 +1,11 @@
 #pragma once
 
 #include "trailbake/bake/draft.h"
+#include "trailbake/core/files.h"
 
 #include <set>
+#include <string>
+#include <vector>
 
 namespace trailbake {
 
@@ -47,5 +50,13 @@ void apply_override(Draft& draft, const Override& change);
 
 /// A recipe that makes the same files as the request, if it is saved in the current folder.
 std::string print_recipe(const Request& request);
+
+/// The files that `pattern` matches from `folder`, sorted. `*` and `?` stay within a name, `**` is
+/// any depth of folders, and none of them matches a name that starts with a dot. An extension
+/// matches in any letter case. Each folder that was searched is added to `listed`.
+std::vector<Path> expand_glob(const Path& folder, const Path& pattern, std::set<Path>& listed);
+
+/// The JSON Schema of recipes, made from the option table: the text of schemas/recipe.schema.json.
+std::string recipe_schema();
 
 } // namespace trailbake

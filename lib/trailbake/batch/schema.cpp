@@ -1,5 +1,3 @@
-#include "trailbake/batch/schema.h"
-
 #include "trailbake/batch/recipe.h"
 #include "trailbake/core/fail.h"
 

@@ -1,6 +1,5 @@
 #include "trailbake/core/table.h"
 
-#include "trailbake/core/csv.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/core/units.h"

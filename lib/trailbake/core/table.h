@@ -5,6 +5,9 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace trailbake {
 
@@ -51,5 +54,18 @@ void read_table(const std::string& text, const TableLayout& layout, const TakeRo
 void read_json_rows(const Json& rows, const TableLayout& layout, const TakeRow& take);
 
 bool looks_like_json(std::string_view text);
+
+struct CsvRow {
+    std::size_t line = 0;           ///< Where the row starts, from 1.
+    std::vector<std::string> cells; ///< Trimmed, without their quotes. At least one is not empty.
+    bool comment = false;           ///< The line began with # or //, which the cells leave out.
+};
+
+/// Splits text into rows and cells, as RFC 4180 does but with any line ending. If the separator
+/// is a space, a run of them counts as one. Throws for a quote that is never closed.
+std::vector<CsvRow> split_csv(std::string_view text, char separator);
+
+/// Whether a cell starts with what a spreadsheet shows for a failed formula, such as #N/A.
+bool is_spreadsheet_error(std::string_view cell);
 
 } // namespace trailbake

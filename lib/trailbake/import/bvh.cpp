@@ -1,7 +1,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/format.h"
+#include "trailbake/import/import.h"
 
 #include <numbers>
 #include <set>

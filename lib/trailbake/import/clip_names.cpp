@@ -1,8 +1,7 @@
-#include "trailbake/import/clip_names.h"
-
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/import/scene.h"
 
 #include <array>
 #include <map>

@@ -1,7 +1,6 @@
-#include "trailbake/import/geometry.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
+#include "trailbake/import/blade.h"
 
 #include <optional>
 #include <span>

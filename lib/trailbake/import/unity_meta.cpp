@@ -2,8 +2,8 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/clip_names.h"
 #include "trailbake/import/events.h"
+#include "trailbake/import/scene.h"
 
 #include <yaml-cpp/yaml.h>
 

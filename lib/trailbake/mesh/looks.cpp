@@ -1,4 +1,4 @@
-#include "trailbake/mesh/looks.h"
+#include "trailbake/mesh/paint.h"
 
 #include <algorithm>
 

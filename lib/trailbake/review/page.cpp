@@ -1,10 +1,9 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/review/baked_clips.h"
 #include "trailbake/review/page/model.h"
-#include "trailbake/review/page/template.h"
-#include "trailbake/review/picture/moments.h"
+#include "trailbake/review/picture/camera.h"
+#include "trailbake/review/played.h"
 #include "trailbake/review/preview.h"
 
 #include <nlohmann/json.hpp>

@@ -4,9 +4,11 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/fbx/record.h"
-#include "trailbake/import/format.h"
+#include "trailbake/import/import.h"
 #include "trailbake/playback/baked.h"
 #include "trailbake/review/read/readers.h"
+
+#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {
@@ -42,6 +44,20 @@ MorphTrack morph_track(const PlayedFile& file, const Primitive& part, ClipIndex 
         return file.morphs[*clip].at(part.node);
     }
     return {{}, [weights = part.rest_weights](double) { return weights; }};
+}
+
+void add_baked_clips(std::vector<BakedClip>& clips, const Json& effect) {
+    const auto add = [&](const Json& figures) {
+        if (figures.is_object() && !figures.empty()) {
+            const Json name = figures.value("clip", Json());
+            clips.push_back({name.is_string() ? name.get<std::string>() : "", &effect, &figures});
+        }
+    };
+    if (effect.contains("clips")) {
+        std::for_each(effect.at("clips").begin(), effect.at("clips").end(), add);
+    } else {
+        add(effect);
+    }
 }
 
 } // namespace
@@ -142,6 +158,27 @@ double visible_area(const Mesh& mesh, const std::vector<Vec3>& positions) {
         area += area_normal(positions, corners).norm() / 2;
     });
     return area;
+}
+
+std::string part_name(const BakedClip& baked) {
+    const Json name = baked.figures->value("node", baked.effect->value("name", Json()));
+    return name.is_string() ? name.get<std::string>() : "";
+}
+
+bool is_embedded(const Json& metadata) {
+    return metadata.contains("effects");
+}
+
+std::vector<BakedClip> baked_clips(const Json& metadata) {
+    std::vector<BakedClip> clips;
+    if (!is_embedded(metadata)) {
+        add_baked_clips(clips, metadata);
+        return clips;
+    }
+    for (const Json& effect : metadata.at("effects")) {
+        add_baked_clips(clips, effect);
+    }
+    return clips;
 }
 
 } // namespace trailbake

@@ -2,7 +2,7 @@
 
 #include "trailbake/anim/clip.h"
 #include "trailbake/core/json.h"
-#include "trailbake/import/primitive.h"
+#include "trailbake/import/parts.h"
 #include "trailbake/import/scene.h"
 
 #include <map>
@@ -75,5 +75,20 @@ void for_visible_triangles(const Mesh& mesh, const std::vector<Vec3>& positions,
 }
 
 double visible_area(const Mesh& mesh, const std::vector<Vec3>& positions);
+
+/// What a file's metadata says of one clip of one effect. It points into that metadata.
+struct BakedClip {
+    std::string name; ///< Empty for a rope that had no input.
+    const Json* effect = nullptr;
+    const Json* figures = nullptr; ///< The effect itself, if that has only this clip.
+};
+
+/// The name of the part that draws it.
+std::string part_name(const BakedClip& baked);
+
+/// Whether the file is a copy of a character.
+bool is_embedded(const Json& metadata);
+
+std::vector<BakedClip> baked_clips(const Json& metadata);
 
 } // namespace trailbake

@@ -1,7 +1,11 @@
 #pragma once
 
+#include "trailbake/bake/pipeline.h"
+#include "trailbake/core/image.h"
 #include "trailbake/review/options.h"
 #include "trailbake/review/played.h"
+
+#include <nlohmann/json.hpp>
 
 namespace trailbake {
 
@@ -31,5 +35,38 @@ Film make_film(const PlayedFile& file, const PreviewOptions& given);
 /// Throws in a build that was made without Node.js.
 Bytes preview_page(const PlayedFile& file, const PreviewOptions& options,
                    const std::vector<std::string>& hidden, const std::vector<std::string>& notes);
+
+struct SpriteOptions {
+    PreviewOptions preview; ///< Its clips and its view.
+    std::array<int, 2> cell{128, 128};
+    double fps = 30;
+    bool pixel_art = false;
+};
+
+struct SpriteSheet {
+    Image image;
+    Json atlas; ///< In TexturePacker's hash format.
+};
+
+/// The frames in which a file's effects show, without its character, from one camera. Throws before
+/// it draws if they do not fit an image. `image_name` is the sheet's file, as the atlas names it.
+SpriteSheet make_sprites(PlayedFile file, const SpriteOptions& options, const Path& image_name);
+
+/// Whether make_sprites wrote this atlas.
+bool is_our_atlas(const Bytes& bytes);
+
+/// The flags of a bake that say who stands in a preview. "input" is the character.
+inline constexpr std::array stage_flags{
+    "clips-from", "unit-scale",    "clips-unit-scale", "bone-map",     "meta",          "weapon",
+    "bone",       "weapon-offset", "weapon-rotation",  "weapon-scale", "weapon-length", "grip"};
+
+/// The file with its character and weapon, as one rig. The character makes the motion that each
+/// clip was baked from, and what `flags` leave out is taken from the metadata. A character that has
+/// no mesh shows its bones. A file that we did not bake is itself the character.
+PlayedFile stage_file(PlayedFile file, const Settings& flags);
+
+/// For each part, whether a name or glob matches it, its mesh, or a node above it. Throws for one
+/// that matches nothing.
+std::vector<bool> matching_parts(const PlayedFile& file, const std::vector<std::string>& patterns);
 
 } // namespace trailbake

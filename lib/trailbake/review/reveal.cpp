@@ -2,7 +2,7 @@
 
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/review/baked_clips.h"
+#include "trailbake/review/played.h"
 #include "trailbake/trail/mesh/strip.h"
 
 namespace trailbake {

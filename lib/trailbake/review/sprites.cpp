@@ -1,13 +1,12 @@
-#include "trailbake/review/sprites.h"
-
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/review/baked_clips.h"
+#include "trailbake/review/picture/camera.h"
 #include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/encode.h"
-#include "trailbake/review/picture/moments.h"
 #include "trailbake/review/picture/raster.h"
+#include "trailbake/review/played.h"
+#include "trailbake/review/preview.h"
 #include "trailbake/review/reveal.h"
 
 namespace trailbake {

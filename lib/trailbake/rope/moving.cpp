@@ -2,7 +2,7 @@
 
 #include "trailbake/rope/cost.h"
 #include "trailbake/rope/mesh/rows.h"
-#include "trailbake/skin/to_morph.h"
+#include "trailbake/skin/skin.h"
 
 namespace trailbake::rope {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/rope/line/lines.h"
+#include "trailbake/rope/line/sources.h"
 #include "trailbake/skin/budget.h"
 
 namespace trailbake::rope {

@@ -2,7 +2,7 @@
 
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
-#include "trailbake/skin/rod.h"
+#include "trailbake/skin/fit.h"
 #include "trailbake/skin/spline_weights.h"
 
 #include <atomic>

@@ -1,6 +1,5 @@
-#include "trailbake/skin/chain.h"
-
 #include "trailbake/core/hot.h"
+#include "trailbake/skin/fit.h"
 
 namespace trailbake {
 namespace {

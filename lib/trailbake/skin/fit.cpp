@@ -1,7 +1,6 @@
 #include "trailbake/skin/fit.h"
 
 #include "trailbake/core/hot.h"
-#include "trailbake/skin/chain.h"
 #include "trailbake/skin/minimise.h"
 #include "trailbake/skin/rail_cost.h"
 

@@ -1,7 +1,4 @@
-#include "trailbake/skin/rod.h"
-
 #include "trailbake/playback/decode.h"
-#include "trailbake/skin/chain.h"
 #include "trailbake/skin/fit.h"
 #include "trailbake/skin/keying.h"
 #include "trailbake/skin/spline_weights.h"

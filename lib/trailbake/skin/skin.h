@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trailbake/skin/budget.h"
 #include "trailbake/skin/follow.h"
 
 // The joints of a trail's skin; rod.h has a rope's. Each lane has a head and a body, which are its
@@ -55,5 +56,9 @@ Baked bind_skin(const Skin& skin);
 
 /// Once `baked` has its animations: the joints rest as in the first strip, but hidden.
 void set_rest_pose(Baked& baked, const Skin& skin);
+
+/// The strips as at most `targets` morph targets, which the clips share by how much they move. A
+/// target is the rows on their true frames, so nothing is fitted. `spans` is as for `set.mesh`.
+Encoded to_morph(const StripSet& set, std::size_t spans, std::size_t targets, double tolerance);
 
 } // namespace trailbake

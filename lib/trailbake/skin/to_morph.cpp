@@ -1,6 +1,5 @@
-#include "trailbake/skin/to_morph.h"
-
 #include "trailbake/playback/morph.h"
+#include "trailbake/skin/skin.h"
 
 #include <numeric>
 

@@ -7,9 +7,7 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/playback/morph.h"
-#include "trailbake/trail/mesh/still.h"
 #include "trailbake/trail/mesh/strip.h"
-#include "trailbake/trail/strokes/peak.h"
 #include "trailbake/trail/strokes/shape.h"
 #include "trailbake/trail/strokes/strikes.h"
 

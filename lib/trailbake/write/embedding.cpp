@@ -4,7 +4,7 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/fbx/frame_rate.h"
+#include "trailbake/import/fbx/document.h"
 #include "trailbake/import/gltf/file.h"
 #include "trailbake/playback/decode.h"
 #include "trailbake/playback/skinned.h"

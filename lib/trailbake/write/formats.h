@@ -1,11 +1,32 @@
 #pragma once
 
+#include "trailbake/anim/mixing/layers.h"
+#include "trailbake/core/files.h"
 #include "trailbake/import/scene.h"
-#include "trailbake/write/samples.h"
+#include "trailbake/playback/effect.h"
 
+#include <map>
 #include <set>
 
 namespace trailbake {
+
+/// Of baked files and of `sample` output. It rises only when a reader must change.
+constexpr int format_version = 1;
+
+struct Samples {
+    std::vector<BonePath> paths;
+    std::vector<BlendReport> blends; ///< One for each clip, empty unless it is mixed.
+};
+
+/// The clips that were mixed, with their weights and phases.
+Json blend_json(const BlendReport& report);
+
+Json events_json(const Clip& clip);
+
+Bytes write_samples_csv(const Samples& samples);
+
+/// As schemas/samples.schema.json describes it.
+Bytes write_samples_json(const Samples& samples);
 
 /// The motion that one of an effect's animations was baked from.
 struct HostClip {
@@ -68,5 +89,14 @@ const OutputFormat& effect_format(const Path& path);
 const OutputFormat& samples_format(const Path& path); ///< With no path, JSON.
 
 bool can_embed(const Path& path);
+
+/// The files that make Godot import `output` as it was baked, with keys at `rate`.
+std::map<Path, Bytes> godot_import_files(const Path& output, double rate);
+
+/// Throws for a name that Godot would take for an order, and import as another kind of node.
+void check_godot_name(const std::string& name);
+
+/// The add-on's mend.gd, which the build puts in.
+const char* godot_mend_script();
 
 } // namespace trailbake

@@ -1,7 +1,6 @@
-#include "trailbake/write/godot.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/write/formats.h"
 
 namespace trailbake {
 

@@ -1,7 +1,6 @@
-#include "trailbake/write/samples.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/write/formats.h"
 
 namespace trailbake {
 namespace {

@@ -1,8 +1,8 @@
 // `rope`: its options, the rules between them, and its bake.
 
 #include "trailbake/rope/rope.h"
+#include "trailbake/bake/draft.h"
 #include "trailbake/bake/kinds.h"
-#include "trailbake/bake/metadata.h"
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/pixels.h"

@@ -4,7 +4,7 @@
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/options/values.h"
-#include "trailbake/bake/output_names.h"
+#include "trailbake/bake/plan.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/trail/mesh/material.h"
 

@@ -3,7 +3,7 @@
 #include "trailbake/core/text.h"
 #include "trailbake/core/time.h"
 #include "trailbake/import/collada/node.h"
-#include "trailbake/import/format.h"
+#include "trailbake/import/import.h"
 
 #include <map>
 

@@ -71,4 +71,10 @@ std::vector<Link> links_to(const Document& document, std::size_t target, std::st
 /// The places in `objects` of all those of one type.
 std::vector<std::size_t> objects_of(const Document& document, std::string_view type);
 
+/// The frames a second that the file states.
+double read_frame_rate(const Document& document);
+
+/// The TimeMode that states this rate. For an unusual one it defers to CustomFrameRate.
+int time_mode_of(double rate);
+
 } // namespace trailbake::fbx

@@ -1,11 +1,11 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/clip_names.h"
 #include "trailbake/import/fbx/constraints.h"
-#include "trailbake/import/fbx/frame_rate.h"
+#include "trailbake/import/fbx/document.h"
 #include "trailbake/import/fbx/marks.h"
-#include "trailbake/import/format.h"
+#include "trailbake/import/import.h"
+#include "trailbake/import/scene.h"
 
 namespace trailbake::fbx {
 namespace {

@@ -7,7 +7,6 @@
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/accessor.h"
 #include "trailbake/import/gltf/compression.h"
-#include "trailbake/import/gltf/side_files.h"
 
 #include <tiny_gltf.h>
 

@@ -1,9 +1,194 @@
+#include "trailbake/anim/clip.h"
+#include "trailbake/anim/rig.h"
+#include "trailbake/core/text.h"
+#include "trailbake/core/time.h"
 #include "trailbake/import/events.h"
-#include "trailbake/import/format.h"
-#include "trailbake/import/gltf/animation.h"
+#include "trailbake/import/gltf/accessor.h"
+#include "trailbake/import/gltf/file.h"
+#include "trailbake/import/gltf/properties.h"
+#include "trailbake/import/import.h"
+#include "trailbake/import/scene.h"
+
+#include <map>
+#include <memory>
 
 namespace trailbake {
 namespace {
+
+constexpr std::array<std::string_view, 3> channel_paths{"translation", "rotation", "scale"};
+
+/// The samplers of one node, in the order of `channel_paths`; null where there is none.
+using NodeSamplers = std::array<const GltfJson*, 3>;
+
+struct ChannelTarget {
+    std::size_t node = 0;
+    std::size_t path = 0;
+};
+
+/// Empty for a channel that moves no node, such as morph weights.
+std::optional<ChannelTarget> channel_target(const GltfJson& target, std::size_t nodes) {
+    std::string_view path = target.at("path").get_ref<const std::string&>();
+    std::optional<std::size_t> node;
+    if (target.contains("node")) {
+        node = gltf_index(target, "node", nodes);
+    } else if (path == "pointer") {
+        const GltfJson& pointer = target.at("extensions").at("KHR_animation_pointer").at("pointer");
+        const auto parts = split(pointer.get_ref<const std::string&>(), '/');
+        if (parts.size() == 4 && parts[1] == "nodes") {
+            node = gltf_index({{"node", to_number(parts[2]).value_or(-1)}}, "node", nodes);
+            path = parts[3];
+        }
+    }
+    const auto found = std::ranges::find(channel_paths, path);
+    if (!node || found == channel_paths.end()) {
+        return std::nullopt;
+    }
+    return ChannelTarget{*node, static_cast<std::size_t>(found - channel_paths.begin())};
+}
+
+std::vector<double> read_key_times(const GltfFile& file, const GltfJson& sampler) {
+    Accessor times = read_accessor(file, sampler, "input");
+    if (times.width != 1 || !std::ranges::is_sorted(times.numbers)) {
+        fail("its key times are not numbers in rising order. Export the file again");
+    }
+    return std::move(times.numbers);
+}
+
+/// Of the `width` numbers of each key, it takes those from `first` on that fit in a value.
+Channel read_channel(const GltfFile& file, const GltfJson* sampler, std::size_t width, double start,
+                     std::size_t first = 0) {
+    if (sampler == nullptr) {
+        return {};
+    }
+    Channel channel{read_key_times(file, *sampler)};
+    for (double& time : channel.times) {
+        time -= start;
+    }
+    const std::string mode = sampler->value("interpolation", "LINEAR");
+    if (mode == "STEP") {
+        channel.interpolation = Interpolation::step;
+    } else if (mode == "CUBICSPLINE") {
+        channel.interpolation = Interpolation::cubic;
+    } else if (mode != "LINEAR") {
+        fail("'{}' is not an interpolation of glTF. Export the file again", mode);
+    }
+    const Accessor values = read_accessor(file, *sampler, "output");
+    const std::size_t expected =
+        channel.times.size() * (channel.interpolation == Interpolation::cubic ? 3 : 1);
+    if (values.numbers.size() != expected * width) {
+        fail("a sampler has {} values of {} numbers where its keys need {} of {}. Export the file "
+             "again",
+             values.count, values.width, expected, width);
+    }
+    channel.values.assign(expected, Vec4::Zero());
+    for (std::size_t index = 0; index < expected; ++index) {
+        std::copy_n(&values.numbers[index * width + first], std::min<std::size_t>(width - first, 4),
+                    channel.values[index].data());
+    }
+    return channel;
+}
+
+/// Sets `densest` to the animation's longest list of key times.
+Clip read_gltf_clip(const std::shared_ptr<const GltfFile>& file, const GltfJson& animation,
+                    const std::shared_ptr<const Rig>& rig, std::vector<double>& densest) {
+    Clip clip{animation.value("name", "")};
+    const GltfJson& samplers = gltf_array(animation, "samplers");
+    const std::size_t accessors = gltf_array(file->json, "accessors").size();
+    std::vector<bool> input_seen(accessors);
+    auto by_number = std::make_shared<std::map<std::size_t, NodeSamplers>>();
+    for (const GltfJson& channel : gltf_array(animation, "channels")) {
+        const GltfJson& sampler = samplers[gltf_index(channel, "sampler", samplers.size())];
+        gltf_index(sampler, "output", accessors);
+        if (const std::size_t input = gltf_index(sampler, "input", accessors); !input_seen[input]) {
+            input_seen[input] = true;
+            std::vector<double> times = read_key_times(*file, sampler);
+            clip.duration = std::max(clip.duration, times.back());
+            // glTF forbids keys before 0, but exporters write those of an action that starts there.
+            clip.start = std::min(clip.start, times.front() < -step_margin ? times.front() : 0);
+            if (times.size() > densest.size()) {
+                densest = std::move(times);
+            }
+        }
+        if (const auto target = channel_target(channel.at("target"), rig->nodes.size())) {
+            (*by_number)[target->node][target->path] = &sampler;
+        }
+    }
+    clip.duration -= clip.start;
+    clip.track = [file, rig, by_number, start = clip.start](int index) -> std::optional<Track> {
+        const Node& node = rig->nodes[index];
+        const auto found = by_number->find(node.number);
+        if (found == by_number->end()) {
+            return std::nullopt;
+        }
+        return reading_gltf([&] {
+            const NodeSamplers& parts = found->second;
+            return keyed_track(node.rest, read_channel(*file, parts[0], 3, start),
+                               read_channel(*file, parts[1], 4, start),
+                               read_channel(*file, parts[2], 3, start));
+        });
+    };
+    return clip;
+}
+
+/// Adds the tracks of the rig's properties to the clip of an animation.
+void add_property_tracks(Clip& clip, std::size_t animation, int nodes,
+                         const std::shared_ptr<const GltfFile>& file,
+                         const std::shared_ptr<const std::vector<GltfProperty>>& properties) {
+    clip.track = [=, own = clip.track, start = clip.start](int index) -> std::optional<Track> {
+        if (index < nodes) {
+            return own(index);
+        }
+        const GltfProperty& property =
+            std::ranges::upper_bound(*properties, index - nodes, {}, &GltfProperty::first)[-1];
+        if (!property.samplers.contains(animation)) {
+            return std::nullopt;
+        }
+        return keyed_track({}, reading_gltf([&] {
+                               return read_channel(*file, property.samplers.at(animation),
+                                                   property.count, start,
+                                                   index - nodes - property.first);
+                           }),
+                           {}, {});
+    };
+}
+
+/// Whether keys lie on most of the frames. A few could fit a rate by chance.
+bool shows_rate(const std::vector<double>& times) {
+    constexpr double fewest_keys = 4;
+    constexpr double most_frames_per_key = 1.5;
+    const auto count = static_cast<double>(times.size());
+    return count >= fewest_keys &&
+           (times.back() - times.front()) * guess_frame_rate(times) < most_frames_per_key * count;
+}
+
+/// One clip for each animation, in order. Indices and key times are checked here, and key values
+/// when a track is asked for. Gives the rig its properties.
+std::vector<Clip> read_gltf_clips(const std::shared_ptr<const GltfFile>& file, Rig& rig) {
+    const auto shared_rig = std::make_shared<const Rig>(rig);
+    std::vector<Clip> clips;
+    std::vector<std::vector<double>> densest;
+    for (const GltfJson& animation : gltf_array(file->json, "animations")) {
+        const auto index = static_cast<int>(clips.size());
+        clips.push_back(within(fmt::format("animation {}", index), [&] {
+            return read_gltf_clip(file, animation, shared_rig, densest.emplace_back());
+        }));
+        // A player would start that animation elsewhere than this clip starts.
+        clips.back().animation = clips.back().start == 0 ? std::optional(index) : std::nullopt;
+    }
+    const auto most =
+        std::ranges::max_element(densest, {}, [](const auto& times) { return times.size(); });
+    const auto properties =
+        std::make_shared<const std::vector<GltfProperty>>(find_gltf_properties(file->json));
+    add_gltf_properties(rig, file->json, *properties);
+    for (std::size_t index = 0; index < clips.size(); ++index) {
+        add_property_tracks(clips[index], index, static_cast<int>(rig.nodes.size()), file,
+                            properties);
+        clips[index].frame_rate =
+            guess_frame_rate(shows_rate(densest[index]) ? densest[index] : *most);
+    }
+    make_names_unique(clips);
+    return clips;
+}
 
 /// Replaces `numbers` by a member of as many, if the node has it.
 bool read_member(const GltfJson& node, const char* key, std::span<double> numbers) {

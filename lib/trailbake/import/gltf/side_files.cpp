@@ -1,9 +1,8 @@
-#include "trailbake/import/gltf/side_files.h"
-
 #include "trailbake/core/image.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/compression.h"
+#include "trailbake/import/gltf/file.h"
 #include "trailbake/import/gltf/references.h"
 
 #include <map>

@@ -1,6 +1,5 @@
-#include "trailbake/import/retarget/frames.h"
-
 #include "trailbake/core/fail.h"
+#include "trailbake/import/retarget/retarget.h"
 
 namespace trailbake {
 namespace {

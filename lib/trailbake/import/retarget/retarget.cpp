@@ -5,7 +5,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/transform.h"
-#include "trailbake/import/retarget/frames.h"
 
 #include <set>
 

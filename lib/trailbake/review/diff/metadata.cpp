@@ -2,8 +2,8 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/review/baked_clips.h"
 #include "trailbake/review/diff/compare.h"
+#include "trailbake/review/played.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #include "trailbake/review/page/model.h"
 
 #include "trailbake/import/gltf/compression.h"
-#include "trailbake/write/character.h"
+#include "trailbake/write/gltf/character.h"
 
 namespace trailbake {
 namespace {

@@ -46,7 +46,7 @@ function(trailbake_add_page target)
     message(STATUS "trailbake: the HTML preview is off (${problem}). All else is built.")
     set(generated "${folder}/no_template.cpp")
     file(CONFIGURE OUTPUT "${generated}" CONTENT [[
-#include "trailbake/review/page/template.h"
+#include "trailbake/review/page/model.h"
 
 std::string trailbake::page_template() {
     return {};

@@ -2,8 +2,7 @@
 #include "trailbake/playback/skinned.h"
 #include "trailbake/review/page/model.h"
 #include "trailbake/review/picture/encode.h"
-#include "trailbake/write/gltf_animation.h"
-#include "trailbake/write/gltf_effect.h"
+#include "trailbake/write/gltf/effect.h"
 
 #include <numeric>
 

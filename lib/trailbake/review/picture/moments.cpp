@@ -1,11 +1,10 @@
-#include "trailbake/review/picture/moments.h"
-
 #include "trailbake/anim/names.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/core/time.h"
-#include "trailbake/review/baked_clips.h"
+#include "trailbake/review/picture/camera.h"
+#include "trailbake/review/played.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,12 +1,66 @@
 #include "trailbake/review/picture/raster.h"
 
 #include "trailbake/core/hot.h"
-#include "trailbake/review/picture/halo.h"
+#include "trailbake/core/image.h"
 
 #include <limits>
+#include <vector>
 
 namespace trailbake {
 namespace {
+
+using Rgb = Eigen::Vector3f; ///< sRGB.
+
+inline void store_rgb(std::uint8_t* bytes, const Rgb& color) {
+    for (int channel = 0; channel < 3; ++channel) {
+        const auto halves = static_cast<int>(std::clamp(color[channel], 0.0F, 1.0F) * 510);
+        bytes[channel] = static_cast<std::uint8_t>((halves + 1) / 2);
+    }
+}
+
+/// Averages each pixel with `radius` on each side in its row, and exchanges rows and columns.
+std::vector<Rgb> blurred_across(const std::vector<Rgb>& pixels, std::size_t width,
+                                std::size_t radius) {
+    const std::size_t height = pixels.size() / width;
+    const float share = 1.0F / static_cast<float>(2 * radius + 1);
+    std::vector<Rgb> result(pixels.size());
+    for (std::size_t y = 0; y < height; ++y) {
+        const Rgb* row = &pixels[y * width];
+        Rgb sum = Rgb::Zero();
+        for (std::size_t x = 0; x < width + radius; ++x) {
+            if (x < width) {
+                sum += row[x];
+            }
+            if (x > 2 * radius) {
+                sum -= row[x - 2 * radius - 1];
+            }
+            if (x >= radius) {
+                result[(x - radius) * height + y] = sum * share;
+            }
+        }
+    }
+    return result;
+}
+
+/// Spreads the `light` of every `step`th pixel and row, as an engine's bloom does, and lays it on
+/// the picture.
+void add_halo(Image& picture, std::vector<Rgb> light, int step) {
+    const auto columns = static_cast<std::size_t>((picture.width + step - 1) / step);
+    const std::size_t rows = light.size() / columns;
+    const std::size_t radius = 1 + std::min(columns, rows) / 45;
+    // Two boxes each way make a tent, which is round enough.
+    for (const std::size_t side : {columns, rows, columns, rows}) {
+        light = blurred_across(light, side, radius);
+    }
+    for (int y = 0; y < picture.height; ++y) {
+        for (int x = 0; x < picture.width; ++x) {
+            std::uint8_t* bytes = &picture.rgba[pixel_offset(picture, x, y)];
+            const Rgb color = Rgb(bytes[0], bytes[1], bytes[2]) / 255;
+            store_rgb(bytes, color + light[y / step * columns + x / step].cwiseProduct(Rgb::Ones() -
+                                                                                       color));
+        }
+    }
+}
 
 /// The picture is drawn once at each of these places within a pixel, in quarters, and averaged.
 /// No two share a row or a column, so edges near either axis get four levels.

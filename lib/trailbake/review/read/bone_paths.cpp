@@ -1,9 +1,8 @@
-#include "trailbake/review/read/bone_paths.h"
-
-#include "trailbake/core/csv.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/json.h"
+#include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
+#include "trailbake/review/read/readers.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,5 +1,4 @@
 #include "trailbake/core/text.h"
-#include "trailbake/review/read/bone_paths.h"
 #include "trailbake/review/read/readers.h"
 
 #include <array>

@@ -1,5 +1,3 @@
-#include "trailbake/rope/line/lines.h"
-
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/import/scene.h"

@@ -5,7 +5,6 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/core/units.h"
-#include "trailbake/rope/line/svg.h"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>

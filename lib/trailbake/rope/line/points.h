@@ -1,7 +1,11 @@
 #pragma once
 
 #include "trailbake/core/json.h"
+#include "trailbake/core/math.h"
 #include "trailbake/rope/options.h"
+
+#include <string>
+#include <vector>
 
 namespace trailbake {
 
@@ -33,5 +37,10 @@ std::optional<Vec3> to_point(std::string_view text);
 
 /// The bone's name, or "x,y,z".
 std::string place_text(const Place& place);
+
+/// One shape of an SVG document as a line, in CSS pixels with Y down, within `tolerance` of those.
+/// `id` is that of the shape or of a group around it, or empty for the only one. A closed shape
+/// ends on its first point. Errors give the line.
+std::vector<Vec2> read_svg_line(std::string text, const std::string& id, double tolerance);
 
 } // namespace trailbake

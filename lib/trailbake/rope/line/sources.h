@@ -5,6 +5,7 @@
 #include "trailbake/rope/mesh/pieces.h"
 #include "trailbake/rope/options.h"
 #include "trailbake/rope/rigging.h"
+#include "trailbake/rope/rope.h"
 
 namespace trailbake::rope {
 
@@ -49,5 +50,22 @@ Strand with_noise(Strand strand, const Pose& bind, const Shape& shape, double sp
 /// to. Cycles are in the space of `held`.
 std::vector<Ending> plan_endings(const Rig& rig, std::span<const Clip> clips,
                                  std::span<const Rigging> riggings, int held);
+
+/// The centre line in every clip: turned the way it faces, jagged if asked, and in metres in the
+/// output's space.
+struct CentreLines {
+    std::vector<Strand> strands;
+    std::vector<Clip> clips; ///< One for each strand.
+    Pose bind;               ///< Along which the texture, the widths and the jags are laid.
+    bool faces = false;      ///< As in a Shape.
+};
+
+/// The node that an embedded rope hangs from, or that the skin of any other follows.
+int bone_of(const RopeRequest& request);
+
+/// Reads the points, if there are any, and takes their widths into `options`, which the result
+/// refers to.
+CentreLines make_centre_lines(const RopeRequest& request, RopeOptions& options,
+                              const Pieces& pieces, std::span<const Clip> clips);
 
 } // namespace trailbake::rope

@@ -1,10 +1,9 @@
 // Finds one shape in an SVG document, and where it lies on the page.
 
-#include "trailbake/rope/line/svg.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
+#include "trailbake/rope/line/points.h"
 #include "trailbake/rope/line/svg_path.h"
 
 #include <pugixml.hpp>

@@ -1,6 +1,5 @@
-#include "trailbake/rope/mesh/folds.h"
-
 #include "trailbake/curve/frames.h"
+#include "trailbake/rope/mesh/rows.h"
 
 #include <array>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "trailbake/rope/mesh/joins.h"
+#include "trailbake/rope/mesh/rows.h"
 
 #include <numbers>
 #include <optional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/mesh/sweep.h"
+#include "trailbake/mesh/mesh.h"
 #include "trailbake/rope/mesh/path.h"
 
 namespace trailbake::rope {

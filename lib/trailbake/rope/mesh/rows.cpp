@@ -1,7 +1,6 @@
 #include "trailbake/rope/mesh/rows.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/rope/mesh/joins.h"
 #include "trailbake/rope/mesh/material.h"
 
 #include <numbers>

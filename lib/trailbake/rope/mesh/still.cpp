@@ -1,7 +1,5 @@
 #include "trailbake/rope/mesh/still.h"
 
-#include "trailbake/rope/mesh/folds.h"
-#include "trailbake/rope/mesh/joins.h"
 #include "trailbake/rope/mesh/rows.h"
 
 #include <limits>

@@ -1,7 +1,6 @@
-#include "trailbake/rope/physics/collide.h"
-
 #include "trailbake/core/hot.h"
 #include "trailbake/curve/frames.h"
+#include "trailbake/rope/physics/solver.h"
 
 namespace trailbake::rope {
 namespace {

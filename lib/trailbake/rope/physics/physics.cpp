@@ -1,7 +1,7 @@
 #include "trailbake/core/hot.h"
 #include "trailbake/curve/frames.h"
 #include "trailbake/rope/physics/banded.h"
-#include "trailbake/rope/physics/collide.h"
+#include "trailbake/rope/physics/solver.h"
 
 // An elastic rod, stepped by the implicit Euler method. Stretch, bending, contact and friction are
 // all in one banded system, so none undoes another. Each link's tension comes from the last solve,

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "trailbake/import/scene.h"
 #include "trailbake/rope/line/strand.h"
+#include "trailbake/rope/options.h"
 #include "trailbake/rope/physics/solver.h"
 #include "trailbake/rope/rigging.h"
 
@@ -23,5 +25,9 @@ std::function<Pose(double time)> simulate(const Cord& cord, const Stage& stage);
 /// is held under the ground or inside a collider.
 std::map<std::string, Strain> find_strains(const Strand& strand, const Stage& stage,
                                            const Rigging& rigging);
+
+/// Capsules that stand for a character's body, one for each large bone. The hands that hold the
+/// rope have none, and nor has what a skinned character carries.
+std::vector<Collider> fit_body(const Scene& scene, const std::vector<int>& holders);
 
 } // namespace trailbake::rope

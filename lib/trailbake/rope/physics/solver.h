@@ -79,4 +79,12 @@ void reel(Particles& rope, const Cord& cord, double length);
 /// Of gravity, or -Y where there is none.
 Vec3 downward(const HangOptions& options);
 
+/// The lowest that a place of this radius may be. Places count particles.
+double floor_of(double place, double radius, const Particles& rope, const Cord& cord,
+                const Surroundings& surroundings);
+
+/// With the ground and the capsules.
+std::vector<Contact> find_contacts(const Particles& rope, const Cord& cord,
+                                   const Surroundings& surroundings);
+
 } // namespace trailbake::rope

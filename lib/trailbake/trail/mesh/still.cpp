@@ -1,5 +1,3 @@
-#include "trailbake/trail/mesh/still.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/trail/mesh/material.h"
 #include "trailbake/trail/mesh/strip.h"

@@ -3,7 +3,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/playback/skinned.h"
 #include "trailbake/skin/skin.h"
-#include "trailbake/skin/to_morph.h"
 #include "trailbake/trail/mesh/strip.h"
 #include "trailbake/trail/moving/layout.h"
 

@@ -1,6 +1,6 @@
 #include "trailbake/write/fbx/builder.h"
 
-#include "trailbake/import/fbx/frame_rate.h"
+#include "trailbake/import/fbx/document.h"
 
 #include <map>
 

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "trailbake/import/scene.h"
+#include "trailbake/write/embedding.h"
+#include "trailbake/write/gltf/document.h"
+
+namespace trailbake {
+
+/// A document that needs no other file: its buffers are joined, and its images taken in. All else
+/// stays as it is, with its indices, so that extensions we do not know survive. Throws if one may
+/// point into a buffer.
+GltfDocument copy_character(const GltfFile& file);
+
+/// The rig, with each node numbered as it is in a copy. A node that is gone has no_node.
+Rig rig_in_copy(const Scene& character, const GltfJson& copy);
+
+/// Takes out every object marked as this owner's, with its bytes and the channels that used it,
+/// and renumbers the rest, wherever in their tables they stand. Throws if something else has come
+/// to depend on one of them, or if an unknown extension may hold an index that would change.
+void remove_owned(GltfDocument& document, const std::string& owner);
+
+/// For each item of a table of `source`, its index in `copy`, which differs only by effects that
+/// were added or taken out. Empty for one that is gone.
+using Renumbering = std::vector<std::optional<std::size_t>>;
+Renumbering numbers_in_copy(const GltfJson& source, const GltfJson& copy, std::string_view table);
+
+/// Writes a clip that the character does not have, and returns its animation. It gets all that its
+/// source clips had: bones, morph weights, pointer channels and extras. `rig` has the numbers that
+/// its nodes have in the document.
+std::size_t add_new_clip(GltfDocument& document, const Scene& character, const Rig& rig,
+                         const AddedClip& added);
+
+/// Makes the effect that was just added keep the rules of the character's extensions.
+/// `bone` is the node that it hangs from.
+void obey_extensions(GltfDocument& document, std::optional<std::size_t> bone);
+
+/// VRM 0.x's object, if it has its list with one entry for each material. Otherwise null.
+GltfJson* vrm_with_material_list(GltfJson& json);
+
+/// The objects that place bytes in a buffer: the views, and the compressed data of any view.
+std::vector<GltfJson*> buffer_ranges(GltfJson& json);
+
+} // namespace trailbake

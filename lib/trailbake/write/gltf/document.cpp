@@ -1,0 +1,122 @@
+#include "trailbake/write/gltf/document.h"
+
+#include "trailbake/core/limits.h"
+#include "trailbake/core/text.h"
+
+namespace trailbake {
+namespace {
+
+void append_word(Bytes& bytes, std::size_t word) {
+    bytes += bytes_of(std::vector{static_cast<std::uint32_t>(word)});
+}
+
+} // namespace
+
+void pad_to_four(Bytes& bytes, char filler) {
+    bytes.append((4 - bytes.size() % 4) % 4, filler);
+}
+
+std::string owner_of(const GltfJson& object) {
+    const auto extras = object.find("extras");
+    if (extras == object.end()) {
+        return {};
+    }
+    const auto owner = extras->find(extras_key);
+    return owner != extras->end() && owner->is_string() ? owner->get<std::string>() : "";
+}
+
+std::size_t add_object(GltfDocument& document, const char* table, GltfJson object) {
+    if (!document.owner.empty()) {
+        object["extras"][extras_key] = document.owner;
+    }
+    GltfJson& objects = document.json[table];
+    objects.push_back(std::move(object));
+    return objects.size() - 1;
+}
+
+std::size_t add_view(GltfDocument& document, std::string_view bytes, ViewTarget target) {
+    pad_to_four(document.binary, '\0');
+    if (document.binary.size() + bytes.size() > limits::file_bytes) {
+        fail("the output is past the limit of {} MiB. Raise --tolerance, or bake less at once",
+             limits::file_bytes >> 20U);
+    }
+    GltfJson view;
+    view["buffer"] = 0;
+    view["byteOffset"] = document.binary.size();
+    view["byteLength"] = bytes.size();
+    if (target != ViewTarget::none) {
+        view["target"] = static_cast<int>(target);
+    }
+    document.binary += bytes;
+    pad_to_four(document.binary, '\0');
+    return add_object(document, "bufferViews", std::move(view));
+}
+
+GltfJson float_accessor(std::size_t view, std::size_t first, std::size_t count, std::size_t width) {
+    constexpr int float_type = 5126;
+    GltfJson accessor;
+    accessor["bufferView"] = view;
+    if (first > 0) {
+        accessor["byteOffset"] = first * sizeof(float);
+    }
+    accessor["componentType"] = float_type;
+    accessor["count"] = count;
+    accessor["type"] = width == 1 ? "SCALAR" : width == 16 ? "MAT4" : fmt::format("VEC{}", width);
+    return accessor;
+}
+
+std::size_t add_floats(GltfDocument& document, const Floats& floats, std::size_t width,
+                       ViewTarget target) {
+    const std::size_t view = add_view(document, bytes_of(floats), target);
+    GltfJson accessor = float_accessor(view, 0, floats.size() / width, width);
+    if (width == 1 || (width == 3 && target == ViewTarget::vertices)) {
+        Floats least(floats.begin(), floats.begin() + static_cast<std::ptrdiff_t>(width));
+        Floats most = least;
+        for (std::size_t index = 0; index < floats.size(); ++index) {
+            least[index % width] = std::min(least[index % width], floats[index]);
+            most[index % width] = std::max(most[index % width], floats[index]);
+        }
+        accessor["min"] = least;
+        accessor["max"] = most;
+    }
+    return add_object(document, "accessors", std::move(accessor));
+}
+
+void use_extension(GltfDocument& document, const char* name) {
+    GltfJson& used = document.json["extensionsUsed"];
+    if (std::ranges::find(used, name) == used.end()) {
+        used.push_back(name);
+    }
+}
+
+GltfJson to_gltf_json(const Json& value) {
+    return GltfJson::parse(format_json_line(value));
+}
+
+Bytes serialise(GltfDocument document, bool binary) {
+    GltfJson& buffer = document.json["buffers"][0];
+    buffer["byteLength"] = document.binary.size();
+    if (!binary) {
+        buffer["uri"] = "data:application/octet-stream;base64," + to_base64(document.binary);
+    }
+    Bytes text =
+        document.json.dump(binary ? -1 : 1, ' ', false, GltfJson::error_handler_t::replace);
+    if (!binary) {
+        return text + '\n';
+    }
+    pad_to_four(text, ' ');
+    pad_to_four(document.binary, '\0');
+    constexpr std::size_t headers = 12 + 8 + 8;
+    const std::size_t size = headers + text.size() + document.binary.size();
+    Bytes file = "glTF";
+    file.reserve(size);
+    append_word(file, 2);
+    append_word(file, size);
+    append_word(file, text.size());
+    file.append("JSON").append(text);
+    append_word(file, document.binary.size());
+    file.append("BIN", 4).append(document.binary);
+    return file;
+}
+
+} // namespace trailbake
