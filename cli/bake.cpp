@@ -2,10 +2,7 @@
 #include "platform.h"
 #include "save.h"
 #include "trailbake/bake/ours.h"
-#include "trailbake/batch/batch.h"
-#include "trailbake/batch/recipe.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 
 #include <CLI/CLI.hpp>

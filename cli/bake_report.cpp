@@ -2,10 +2,6 @@
 
 #include "platform.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
-#include "trailbake/core/json.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake::cli {
 namespace {

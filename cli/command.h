@@ -2,8 +2,6 @@
 
 #include "trailbake/bake/pipeline.h"
 
-#include <functional>
-
 namespace CLI { // NOLINT(readability-identifier-naming)
 class App;
 }

@@ -8,7 +8,6 @@
 #include "trailbake/write/formats.h"
 
 #include <CLI/CLI.hpp>
-#include <nlohmann/json.hpp>
 
 namespace trailbake::cli {
 namespace {

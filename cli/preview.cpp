@@ -2,17 +2,13 @@
 #include "command.h"
 #include "save.h"
 #include "trailbake/bake/draft.h"
-#include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/ours.h"
-#include "trailbake/bake/resolve.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/gltf/compression.h"
 #include "trailbake/review/picture/camera.h"
 #include "trailbake/review/picture/encode.h"
-#include "trailbake/review/played.h"
-#include "trailbake/review/reveal.h"
 
 #include <CLI/CLI.hpp>
 

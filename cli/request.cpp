@@ -2,15 +2,10 @@
 
 #include "bake_report.h"
 #include "save.h"
-#include "trailbake/bake/draft.h"
 #include "trailbake/bake/ours.h"
-#include "trailbake/bake/plan.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 
 #include <CLI/CLI.hpp>
-
-#include <set>
 
 namespace trailbake::cli {
 namespace {

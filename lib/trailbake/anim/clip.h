@@ -2,10 +2,8 @@
 
 #include "trailbake/core/math.h"
 
-#include <functional>
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace trailbake {
 

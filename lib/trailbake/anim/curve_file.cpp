@@ -1,9 +1,6 @@
 #include "trailbake/anim/curve_file.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

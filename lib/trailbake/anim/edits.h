@@ -1,10 +1,7 @@
 #pragma once
 
-#include "trailbake/anim/clip.h"
 #include "trailbake/anim/motion.h"
-#include "trailbake/anim/rig.h"
 #include "trailbake/anim/root_motion.h"
-#include "trailbake/core/time.h"
 
 namespace trailbake {
 

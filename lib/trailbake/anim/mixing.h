@@ -1,11 +1,6 @@
 #pragma once
 
-#include "trailbake/anim/clip.h"
-#include "trailbake/anim/mixing/layers.h"
-#include "trailbake/anim/mixing/weights.h"
-#include "trailbake/anim/options.h"
 #include "trailbake/anim/prepare.h"
-#include "trailbake/anim/rig.h"
 
 namespace trailbake {
 

@@ -4,7 +4,6 @@
 #include "trailbake/core/given_time.h"
 
 #include <optional>
-#include <string>
 #include <variant>
 
 namespace trailbake {

@@ -1,12 +1,9 @@
 #include "trailbake/anim/prepare.h"
 
-#include "trailbake/anim/edits.h"
 #include "trailbake/anim/mixing.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
-
-#include <utility>
 
 namespace trailbake {
 namespace {

@@ -3,7 +3,6 @@
 #include "trailbake/core/math.h"
 
 #include <string>
-#include <vector>
 
 namespace trailbake {
 

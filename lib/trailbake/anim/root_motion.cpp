@@ -2,7 +2,6 @@
 
 #include "trailbake/anim/motion.h"
 
-#include <numbers>
 #include <utility>
 
 namespace trailbake {

@@ -3,10 +3,8 @@
 #include "trailbake/anim/clip.h"
 #include "trailbake/anim/options.h"
 #include "trailbake/anim/rig.h"
-#include "trailbake/core/keyed.h"
 
 #include <map>
-#include <string_view>
 
 namespace trailbake {
 

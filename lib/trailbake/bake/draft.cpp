@@ -2,11 +2,7 @@
 
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/pixels.h"
-#include "trailbake/core/fail.h"
-#include "trailbake/core/text.h"
 #include "trailbake/rope/line/points.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/pipeline.h"
-#include "trailbake/write/formats.h"
 
 namespace trailbake {
 

@@ -4,7 +4,6 @@
 #include "trailbake/core/text.h"
 
 #include <set>
-#include <utility>
 
 namespace trailbake {
 namespace {

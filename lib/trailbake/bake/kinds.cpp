@@ -1,8 +1,6 @@
 #include "trailbake/bake/kinds.h"
 
 #include "trailbake/bake/options/groups.h"
-#include "trailbake/core/fail.h"
-#include "trailbake/core/text.h"
 
 namespace trailbake {
 

@@ -5,7 +5,6 @@
 #include "trailbake/import/gltf/file.h"
 #include "trailbake/write/embedding.h"
 #include "trailbake/write/fbx/copy.h"
-#include "trailbake/write/formats.h"
 #include "trailbake/write/gltf/document.h"
 
 #include <fstream>

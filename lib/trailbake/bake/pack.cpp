@@ -1,5 +1,4 @@
 #include "trailbake/bake/draft.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {

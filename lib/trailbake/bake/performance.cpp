@@ -1,11 +1,9 @@
 #include "trailbake/bake/performance.h"
 
-#include "trailbake/anim/edits.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/event_times.h"
 #include "trailbake/bake/kinds.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/trail/strokes/strikes.h"
 #include "trailbake/write/embedding.h"

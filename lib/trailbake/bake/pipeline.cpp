@@ -7,7 +7,6 @@
 #include "trailbake/core/text.h"
 #include "trailbake/write/bounds.h"
 #include "trailbake/write/embedding.h"
-#include "trailbake/write/formats.h"
 
 namespace trailbake {
 namespace {

@@ -1,9 +1,5 @@
 #include "trailbake/bake/pixels.h"
 
-#include "trailbake/core/fail.h"
-
-#include <set>
-
 namespace trailbake {
 namespace {
 

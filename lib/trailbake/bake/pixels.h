@@ -1,6 +1,5 @@
 #pragma once
 
-#include "trailbake/bake/job.h"
 #include "trailbake/bake/options/option.h"
 #include "trailbake/write/formats.h"
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "trailbake/bake/job.h"
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/pipeline.h"
-#include "trailbake/core/fail.h"
 
 namespace trailbake {
 

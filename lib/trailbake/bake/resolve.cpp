@@ -6,13 +6,10 @@
 #include "trailbake/bake/event_times.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
-#include "trailbake/core/text.h"
 #include "trailbake/rope/line/points.h"
 #include "trailbake/rope/physics/simulate.h"
 
 #include <list>
-#include <utility>
 
 namespace trailbake {
 namespace {

@@ -10,8 +10,6 @@
 
 #include <fmt/ranges.h>
 
-#include <numbers>
-
 namespace trailbake {
 namespace {
 

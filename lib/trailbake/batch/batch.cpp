@@ -1,9 +1,7 @@
 #include "trailbake/batch/batch.h"
 
 #include "trailbake/bake/ours.h"
-#include "trailbake/batch/ledger.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 

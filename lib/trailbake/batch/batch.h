@@ -1,11 +1,6 @@
 #pragma once
 
 #include "trailbake/batch/ledger.h"
-#include "trailbake/batch/recipe.h"
-#include "trailbake/core/files.h"
-
-#include <set>
-#include <vector>
 
 namespace trailbake {
 

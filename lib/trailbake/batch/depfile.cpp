@@ -1,10 +1,6 @@
 #include "trailbake/batch/batch.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
-
-#include <algorithm>
-#include <set>
 
 namespace trailbake {
 namespace {

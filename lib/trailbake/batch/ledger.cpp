@@ -1,10 +1,7 @@
 #include "trailbake/batch/ledger.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 

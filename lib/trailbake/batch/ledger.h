@@ -1,11 +1,8 @@
 #pragma once
 
 #include "trailbake/batch/targets.h"
-#include "trailbake/core/files.h"
 
-#include <map>
 #include <mutex>
-#include <set>
 
 namespace trailbake {
 

@@ -1,7 +1,5 @@
 #include "trailbake/bake/ours.h"
 #include "trailbake/batch/batch.h"
-#include "trailbake/batch/ledger.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 
 namespace trailbake {

@@ -3,11 +3,8 @@
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/ours.h"
 #include "trailbake/bake/plan.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

@@ -3,10 +3,6 @@
 #include "trailbake/bake/draft.h"
 #include "trailbake/core/files.h"
 
-#include <set>
-#include <string>
-#include <vector>
-
 namespace trailbake {
 
 /// What differs for the clips that a name or glob selects.

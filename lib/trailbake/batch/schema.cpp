@@ -1,7 +1,4 @@
 #include "trailbake/batch/recipe.h"
-#include "trailbake/core/fail.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

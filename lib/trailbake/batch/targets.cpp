@@ -1,10 +1,8 @@
 #include "trailbake/batch/targets.h"
 
 #include "trailbake/anim/names.h"
-#include "trailbake/bake/plan.h"
 #include "trailbake/bake/weapon.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 

@@ -3,8 +3,6 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include <utility>
-
 namespace trailbake {
 
 void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {

@@ -5,10 +5,8 @@
 
 #include <fmt/format.h>
 
-#include <functional>
 #include <set>
 #include <utility>
-#include <vector>
 
 namespace trailbake {
 

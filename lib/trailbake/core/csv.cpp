@@ -1,8 +1,6 @@
-#include "trailbake/core/fail.h"
 #include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
 
-#include <algorithm>
 #include <array>
 
 namespace trailbake {

@@ -3,7 +3,6 @@
 #include "trailbake/core/keyed.h"
 
 #include <string>
-#include <vector>
 
 namespace trailbake {
 

@@ -4,7 +4,6 @@
 #include "trailbake/core/keyed.h"
 
 #include <cstdint>
-#include <vector>
 
 namespace trailbake {
 

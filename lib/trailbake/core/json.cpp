@@ -1,10 +1,7 @@
 #include "trailbake/core/json.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
-
-#include <nlohmann/json.hpp>
 
 #include <set>
 #include <sstream>

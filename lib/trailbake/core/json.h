@@ -5,10 +5,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <functional>
-#include <string>
-#include <string_view>
-
 namespace trailbake {
 
 /// Our own JSON, which keeps its keys in order.

@@ -2,8 +2,6 @@
 
 #include "trailbake/core/math.h"
 
-#include <vector>
-
 namespace trailbake {
 
 enum class Easing { linear, smooth, step };

@@ -2,8 +2,6 @@
 
 #include "trailbake/core/text.h"
 
-#include <algorithm>
-
 namespace trailbake {
 namespace {
 

@@ -1,10 +1,7 @@
 #include "trailbake/core/table.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/core/units.h"
-
-#include <nlohmann/json.hpp>
 
 #include <numeric>
 #include <set>

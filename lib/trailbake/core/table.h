@@ -2,12 +2,8 @@
 
 #include "trailbake/core/json.h"
 
-#include <functional>
 #include <optional>
 #include <span>
-#include <string>
-#include <string_view>
-#include <vector>
 
 namespace trailbake {
 

@@ -4,14 +4,11 @@
 #include "trailbake/core/math.h"
 
 #include <fast_float/fast_float.h>
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <unicode/ucsdet.h>
 #include <unicode/unistr.h>
 
-#include <algorithm>
 #include <set>
-#include <utility>
 
 namespace trailbake {
 namespace {

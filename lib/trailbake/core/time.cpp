@@ -3,9 +3,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstdint>
 
 namespace trailbake {

@@ -1,6 +1,5 @@
 #include "trailbake/core/units.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {

@@ -1,10 +1,6 @@
 #pragma once
 
-#include "trailbake/core/math.h"
 #include "trailbake/core/time.h"
-
-#include <span>
-#include <vector>
 
 // Adaptive sampling, in two stages. `probe` follows a function much more closely than the
 // tolerance asks. `choose_keys` then keeps as few of the probes as hold the tolerance.

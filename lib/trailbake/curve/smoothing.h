@@ -3,8 +3,6 @@
 #include "trailbake/curve/fit.h"
 #include "trailbake/curve/spline.h"
 
-#include <optional>
-
 namespace trailbake {
 
 /// On a clip, a spline without a rate joins samples taken at this one.

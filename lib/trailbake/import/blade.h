@@ -1,10 +1,6 @@
 #pragma once
 
-#include "trailbake/anim/rig.h"
-#include "trailbake/core/math.h"
 #include "trailbake/import/scene.h"
-
-#include <vector>
 
 namespace trailbake {
 

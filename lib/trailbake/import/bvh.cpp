@@ -3,9 +3,7 @@
 #include "trailbake/core/text.h"
 #include "trailbake/import/import.h"
 
-#include <numbers>
 #include <set>
-#include <span>
 
 namespace trailbake {
 namespace {

@@ -4,7 +4,6 @@
 #include "trailbake/import/scene.h"
 
 #include <array>
-#include <map>
 #include <set>
 
 namespace trailbake {

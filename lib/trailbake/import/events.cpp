@@ -2,7 +2,6 @@
 
 #include "trailbake/anim/names.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/table.h"
 #include "trailbake/import/gltf/file.h"
 

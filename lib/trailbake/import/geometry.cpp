@@ -2,7 +2,6 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/import/blade.h"
 
-#include <optional>
 #include <span>
 
 namespace trailbake {

@@ -6,11 +6,8 @@
 #include "trailbake/import/events.h"
 #include "trailbake/import/fbx/record.h"
 #include "trailbake/import/retarget/retarget.h"
-#include "trailbake/import/scene.h"
 
-#include <algorithm>
 #include <array>
-#include <span>
 
 namespace trailbake {
 namespace {

@@ -3,12 +3,10 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/events.h"
-#include "trailbake/import/scene.h"
 
 #include <yaml-cpp/yaml.h>
 
 #include <set>
-#include <utility>
 
 namespace trailbake {
 namespace {

@@ -1,7 +1,5 @@
 #include "trailbake/mesh/paint.h"
 
-#include <algorithm>
-
 namespace trailbake {
 namespace {
 

@@ -5,7 +5,6 @@
 #include "trailbake/mesh/options.h"
 
 #include <array>
-#include <optional>
 
 namespace trailbake {
 

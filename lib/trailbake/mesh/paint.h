@@ -1,10 +1,8 @@
 #pragma once
 
 #include "trailbake/core/image.h"
-#include "trailbake/core/keyed.h"
 
 #include <optional>
-#include <string_view>
 
 namespace trailbake {
 

@@ -3,10 +3,8 @@
 #include "trailbake/core/image.h"
 #include "trailbake/mesh/material.h"
 
-#include <array>
 #include <map>
 #include <memory>
-#include <optional>
 
 namespace trailbake {
 

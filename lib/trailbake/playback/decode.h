@@ -2,7 +2,6 @@
 
 #include "trailbake/playback/baked.h"
 
-#include <functional>
 #include <span>
 
 namespace trailbake {

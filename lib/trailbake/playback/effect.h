@@ -4,8 +4,6 @@
 #include "trailbake/core/json.h"
 #include "trailbake/playback/baked.h"
 
-#include <nlohmann/json.hpp>
-
 namespace trailbake {
 
 /// The blade at one row of a static trail.

@@ -3,7 +3,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/curve/fit.h"
 #include "trailbake/playback/baked.h"
-#include "trailbake/playback/options.h"
 
 namespace trailbake {
 

@@ -1,12 +1,8 @@
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
-#include "trailbake/review/picture/camera.h"
 #include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/raster.h"
 #include "trailbake/review/preview.h"
-
-#include <numbers>
 
 namespace trailbake {
 namespace {

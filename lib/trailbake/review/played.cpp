@@ -1,14 +1,11 @@
 #include "trailbake/review/played.h"
 
 #include "trailbake/anim/motion.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/fbx/record.h"
 #include "trailbake/import/import.h"
 #include "trailbake/playback/baked.h"
 #include "trailbake/review/read/readers.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

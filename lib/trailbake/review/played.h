@@ -3,9 +3,6 @@
 #include "trailbake/anim/clip.h"
 #include "trailbake/core/json.h"
 #include "trailbake/import/parts.h"
-#include "trailbake/import/scene.h"
-
-#include <map>
 
 // A finished file, played by the arithmetic of the glTF specification. None of this shares code
 // with playback/, so it is a second opinion on what the encoders wrote.

@@ -1,11 +1,8 @@
 #pragma once
 
 #include "trailbake/bake/pipeline.h"
-#include "trailbake/core/image.h"
 #include "trailbake/review/options.h"
 #include "trailbake/review/played.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 

@@ -2,7 +2,6 @@
 
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/review/played.h"
 #include "trailbake/trail/mesh/strip.h"
 
 namespace trailbake {

@@ -1,12 +1,8 @@
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/review/picture/camera.h"
 #include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/raster.h"
 #include "trailbake/review/preview.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

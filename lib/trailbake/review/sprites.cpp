@@ -1,13 +1,9 @@
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/review/picture/camera.h"
 #include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/raster.h"
-#include "trailbake/review/played.h"
 #include "trailbake/review/preview.h"
-#include "trailbake/review/reveal.h"
 
 namespace trailbake {
 namespace {

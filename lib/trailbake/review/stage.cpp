@@ -1,12 +1,8 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/draft.h"
-#include "trailbake/bake/resolve.h"
 #include "trailbake/bake/weapon.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/import.h"
-#include "trailbake/import/parts.h"
-#include "trailbake/review/played.h"
 #include "trailbake/review/preview.h"
 #include "trailbake/review/read/readers.h"
 

@@ -2,13 +2,10 @@
 
 #include "trailbake/core/files.h"
 #include "trailbake/core/given_time.h"
-#include "trailbake/core/keyed.h"
 
 #include <array>
 #include <optional>
-#include <string>
 #include <variant>
-#include <vector>
 
 namespace trailbake {
 

@@ -4,7 +4,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/playback/morph.h"
 #include "trailbake/rope/cost.h"
-#include "trailbake/rope/line/sources.h"
 #include "trailbake/rope/mesh/material.h"
 #include "trailbake/rope/mesh/rows.h"
 #include "trailbake/rope/mesh/still.h"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "trailbake/skin/skin.h"
-#include "trailbake/skin/strip.h"
 
 // Poses that are right on each key are wrong between the keys, where a joint can only move straight
 // and turn evenly. So all the keys of a strip are moved together, until its rails are nearest to

@@ -1,10 +1,7 @@
 #pragma once
 
-#include "trailbake/core/math.h"
 #include "trailbake/playback/skinned.h"
 #include "trailbake/skin/skin.h"
-
-#include <span>
 
 namespace trailbake {
 

@@ -3,7 +3,6 @@
 #include "trailbake/core/math.h"
 
 #include <span>
-#include <vector>
 
 // The joints that hold a strip's rows, its deformers, are the control points of a cubic B-spline
 // over place. Its weights are positive, sum to 1 and touch four points, which is what glTF skinning

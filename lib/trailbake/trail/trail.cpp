@@ -3,7 +3,6 @@
 #include "trailbake/anim/edits.h"
 #include "trailbake/anim/jumps.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/playback/morph.h"

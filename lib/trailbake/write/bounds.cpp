@@ -1,7 +1,5 @@
 #include "trailbake/write/bounds.h"
 
-#include <set>
-
 namespace trailbake {
 namespace {
 

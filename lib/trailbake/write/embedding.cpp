@@ -1,8 +1,6 @@
 #include "trailbake/write/embedding.h"
 
-#include "trailbake/anim/edits.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/document.h"
 #include "trailbake/import/gltf/file.h"

@@ -1,6 +1,5 @@
 #include "trailbake/write/formats.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/write/embedding.h"
 

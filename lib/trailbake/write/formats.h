@@ -5,7 +5,6 @@
 #include "trailbake/import/scene.h"
 #include "trailbake/playback/effect.h"
 
-#include <map>
 #include <set>
 
 namespace trailbake {

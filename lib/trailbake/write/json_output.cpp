@@ -2,8 +2,6 @@
 #include "trailbake/core/text.h"
 #include "trailbake/write/formats.h"
 
-#include <nlohmann/json.hpp>
-
 namespace trailbake {
 namespace {
 

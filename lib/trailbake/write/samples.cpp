@@ -1,4 +1,3 @@
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/write/formats.h"
 

@@ -1,8 +1,6 @@
 #include "trailbake/anim/edits.h"
-#include "trailbake/anim/motion.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/core/time.h"
 
 #include <future>
 #include <numeric>

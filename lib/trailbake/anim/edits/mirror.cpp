@@ -4,7 +4,6 @@
 #include "trailbake/core/text.h"
 
 #include <array>
-#include <map>
 #include <memory>
 
 // A node's new world matrix is reflection * (its partner's world matrix) * flip. The flip is a

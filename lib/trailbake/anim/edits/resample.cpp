@@ -1,7 +1,6 @@
 #include "trailbake/anim/edits.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/core/time.h"
 
 namespace trailbake {
 namespace {

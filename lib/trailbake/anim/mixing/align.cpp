@@ -1,6 +1,4 @@
 #include "trailbake/anim/mixing.h"
-#include "trailbake/anim/motion.h"
-#include "trailbake/anim/root_motion.h"
 #include "trailbake/core/fail.h"
 
 #include <numeric>

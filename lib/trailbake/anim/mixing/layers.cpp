@@ -1,8 +1,6 @@
 #include "trailbake/anim/mixing/layers.h"
 
-#include "trailbake/anim/edits.h"
 #include "trailbake/anim/mixing.h"
-#include "trailbake/anim/motion.h"
 
 #include <memory>
 

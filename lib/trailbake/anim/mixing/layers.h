@@ -1,8 +1,6 @@
 #pragma once
 
 #include "trailbake/anim/mixing/weights.h"
-#include "trailbake/anim/options.h"
-#include "trailbake/anim/root_motion.h"
 
 namespace trailbake {
 

@@ -3,7 +3,6 @@
 #include "trailbake/core/limits.h"
 
 #include <numeric>
-#include <utility>
 
 namespace trailbake {
 namespace {

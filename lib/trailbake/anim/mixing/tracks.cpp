@@ -1,5 +1,4 @@
 #include "trailbake/anim/mixing.h"
-#include "trailbake/anim/motion.h"
 
 #include <memory>
 

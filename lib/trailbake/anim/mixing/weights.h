@@ -1,7 +1,6 @@
 #pragma once
 
 #include "trailbake/anim/edits.h"
-#include "trailbake/core/keyed.h"
 
 namespace trailbake {
 

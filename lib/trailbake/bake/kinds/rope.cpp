@@ -2,9 +2,7 @@
 
 #include "trailbake/rope/rope.h"
 #include "trailbake/bake/draft.h"
-#include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/groups.h"
-#include "trailbake/bake/options/values.h"
 #include "trailbake/bake/pixels.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/units.h"

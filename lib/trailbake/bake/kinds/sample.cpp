@@ -3,7 +3,6 @@
 #include "trailbake/anim/jumps.h"
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/groups.h"
-#include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/trail/strokes/strokes.h"
 

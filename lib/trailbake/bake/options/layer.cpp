@@ -1,6 +1,5 @@
 // --layer KEY=VALUE,..., which in a recipe may be an object too.
 #include "trailbake/bake/options/groups.h"
-#include "trailbake/bake/options/values.h"
 
 namespace trailbake {
 namespace {

@@ -1,6 +1,5 @@
 // Options that say what an effect is drawn with.
 #include "trailbake/bake/options/groups.h"
-#include "trailbake/bake/options/values.h"
 #include "trailbake/mesh/paint.h"
 
 namespace trailbake {

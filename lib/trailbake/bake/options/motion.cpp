@@ -1,5 +1,4 @@
 #include "trailbake/bake/options/groups.h"
-#include "trailbake/bake/options/values.h"
 
 // Options that say what moves: the files, the clips, and the edits to them.
 

@@ -1,9 +1,6 @@
 #include "trailbake/bake/options/option.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

@@ -3,7 +3,6 @@
 #include "trailbake/bake/job.h"
 #include "trailbake/core/json.h"
 
-#include <functional>
 #include <set>
 
 namespace trailbake {

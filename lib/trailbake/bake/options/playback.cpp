@@ -2,9 +2,7 @@
 
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/groups.h"
-#include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/write/formats.h"
 
 namespace trailbake {
 

@@ -1,12 +1,8 @@
 #pragma once
 
 #include "trailbake/bake/options/option.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
-#include <nlohmann/json.hpp>
-
-#include <algorithm>
 #include <map>
 
 namespace trailbake {

@@ -6,7 +6,6 @@
 #include "trailbake/core/time.h"
 
 #include <map>
-#include <numbers>
 
 namespace trailbake {
 namespace {

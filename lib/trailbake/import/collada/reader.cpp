@@ -5,8 +5,6 @@
 #include "trailbake/import/collada/node.h"
 #include "trailbake/import/import.h"
 
-#include <map>
-
 namespace trailbake {
 namespace {
 

@@ -1,12 +1,10 @@
 #include "trailbake/import/fbx/ascii.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/file.h"
 
 #include <fast_float/fast_float.h>
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <string>
 
 namespace trailbake::fbx::binary {
 namespace {

@@ -4,8 +4,6 @@
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/import/fbx/transform.h"
 
-#include <utility>
-
 namespace trailbake::fbx {
 namespace {
 

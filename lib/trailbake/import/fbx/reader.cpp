@@ -2,10 +2,8 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/constraints.h"
-#include "trailbake/import/fbx/document.h"
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/import/import.h"
-#include "trailbake/import/scene.h"
 
 namespace trailbake::fbx {
 namespace {

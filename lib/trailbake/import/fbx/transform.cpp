@@ -1,7 +1,5 @@
 #include "trailbake/import/fbx/transform.h"
 
-#include <numbers>
-
 namespace trailbake::fbx {
 
 NodeProperties read_placement(const Properties& properties) {

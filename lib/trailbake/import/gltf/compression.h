@@ -1,8 +1,6 @@
 #pragma once
 
-#include "trailbake/core/files.h"
 #include "trailbake/import/gltf/accessor.h"
-#include "trailbake/import/gltf/file.h"
 
 #include <array>
 #include <map>

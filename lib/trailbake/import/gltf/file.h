@@ -1,14 +1,10 @@
 #pragma once
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/files.h"
 #include "trailbake/core/json.h"
 
-#include <nlohmann/json.hpp>
-
 #include <memory>
 #include <optional>
-#include <vector>
 
 namespace trailbake {
 

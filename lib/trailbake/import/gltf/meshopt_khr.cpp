@@ -1,16 +1,9 @@
-#include "trailbake/core/fail.h"
 #include "trailbake/import/gltf/compression.h"
 
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <cmath>
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <span>
 #include <type_traits>
-#include <vector>
 
 namespace trailbake {
 namespace {

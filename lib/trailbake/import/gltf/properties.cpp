@@ -4,8 +4,6 @@
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/references.h"
 
-#include <numbers>
-
 namespace trailbake {
 namespace {
 

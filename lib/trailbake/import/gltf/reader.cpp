@@ -1,16 +1,9 @@
-#include "trailbake/anim/clip.h"
-#include "trailbake/anim/rig.h"
 #include "trailbake/core/text.h"
 #include "trailbake/core/time.h"
 #include "trailbake/import/events.h"
 #include "trailbake/import/gltf/accessor.h"
-#include "trailbake/import/gltf/file.h"
 #include "trailbake/import/gltf/properties.h"
 #include "trailbake/import/import.h"
-#include "trailbake/import/scene.h"
-
-#include <map>
-#include <memory>
 
 namespace trailbake {
 namespace {

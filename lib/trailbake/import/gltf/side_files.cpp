@@ -2,10 +2,8 @@
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/compression.h"
-#include "trailbake/import/gltf/file.h"
 #include "trailbake/import/gltf/references.h"
 
-#include <map>
 #include <set>
 
 namespace trailbake {

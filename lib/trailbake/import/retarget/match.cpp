@@ -1,5 +1,4 @@
 #include "trailbake/anim/names.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/retarget/retarget.h"

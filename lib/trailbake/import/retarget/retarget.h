@@ -1,9 +1,7 @@
 #pragma once
 
-#include "trailbake/anim/rig.h"
 #include "trailbake/import/scene.h"
 
-#include <map>
 #include <span>
 
 namespace trailbake {

@@ -1,6 +1,5 @@
 // Compares UVs, colours and birth times: each spot of a mesh needs the same nearby on the other.
 
-#include "trailbake/core/fail.h"
 #include "trailbake/review/diff/compare.h"
 
 #include <limits>

@@ -1,10 +1,7 @@
 #pragma once
 
-#include "trailbake/mesh/mesh.h"
 #include "trailbake/review/diff.h"
 #include "trailbake/review/read/readers.h"
-
-#include <functional>
 
 // The comparisons that make up a diff. A move is returned however small, with its distance and no
 // detail: `judge` holds it to the tolerance.

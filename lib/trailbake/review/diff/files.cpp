@@ -2,11 +2,7 @@
 
 #include "trailbake/anim/motion.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/review/diff/compare.h"
-#include "trailbake/review/played.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

@@ -1,9 +1,5 @@
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/review/diff/compare.h"
-#include "trailbake/review/read/readers.h"
-
-#include <set>
 
 namespace trailbake {
 namespace {

@@ -1,11 +1,7 @@
 // A game acts on a few keys of the metadata. The rest say how a file was made, and are notes.
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/review/diff/compare.h"
-#include "trailbake/review/played.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

@@ -1,5 +1,4 @@
 #include "trailbake/review/diff/compare.h"
-#include "trailbake/review/played.h"
 
 #include <limits>
 

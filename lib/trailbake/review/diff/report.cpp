@@ -1,14 +1,8 @@
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
-#include "trailbake/import/parts.h"
 #include "trailbake/review/diff.h"
-#include "trailbake/review/picture/camera.h"
 #include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/raster.h"
-#include "trailbake/review/played.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

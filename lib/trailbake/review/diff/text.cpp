@@ -1,7 +1,4 @@
-#include "trailbake/core/fail.h"
 #include "trailbake/review/diff/compare.h"
-
-#include <nlohmann/json.hpp>
 
 #include <set>
 

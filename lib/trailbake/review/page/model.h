@@ -2,8 +2,6 @@
 
 #include "trailbake/review/played.h"
 
-#include <string>
-
 namespace trailbake {
 
 /// The file as one GLB that three.js loads with no decoder and no side file. Its animations keep

@@ -1,7 +1,5 @@
 #include "trailbake/review/picture/camera.h"
 
-#include <numbers>
-
 namespace trailbake {
 namespace {
 

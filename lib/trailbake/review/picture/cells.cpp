@@ -1,9 +1,7 @@
 #include "trailbake/review/picture/cells.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
-#include <nlohmann/json.hpp>
 #include <stb_truetype.h>
 
 namespace trailbake {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "trailbake/core/image.h"
-#include "trailbake/review/options.h"
 #include "trailbake/review/picture/camera.h"
 
 namespace trailbake {

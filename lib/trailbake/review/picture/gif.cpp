@@ -3,7 +3,6 @@
 
 #include <gif_lib.h>
 
-#include <algorithm>
 #include <memory>
 
 namespace trailbake {

@@ -1,15 +1,9 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
-#include "trailbake/core/time.h"
 #include "trailbake/review/picture/camera.h"
-#include "trailbake/review/played.h"
-
-#include <nlohmann/json.hpp>
 
 #include <numeric>
-#include <set>
 
 namespace trailbake {
 namespace {

@@ -1,10 +1,8 @@
 #include "trailbake/review/picture/raster.h"
 
 #include "trailbake/core/hot.h"
-#include "trailbake/core/image.h"
 
 #include <limits>
-#include <vector>
 
 namespace trailbake {
 namespace {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "trailbake/review/options.h"
 #include "trailbake/review/picture/camera.h"
 
 namespace trailbake {

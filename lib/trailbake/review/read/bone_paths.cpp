@@ -1,12 +1,6 @@
-#include "trailbake/core/fail.h"
-#include "trailbake/core/json.h"
 #include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
 #include "trailbake/review/read/readers.h"
-
-#include <nlohmann/json.hpp>
-
-#include <array>
 
 namespace trailbake {
 namespace {

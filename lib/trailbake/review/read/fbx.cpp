@@ -1,11 +1,7 @@
 #include "trailbake/anim/edits.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/document.h"
 #include "trailbake/import/fbx/marks.h"
-#include "trailbake/import/parts.h"
 #include "trailbake/review/read/readers.h"
-
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

@@ -1,6 +1,5 @@
 #include "trailbake/core/time.h"
 #include "trailbake/import/gltf/accessor.h"
-#include "trailbake/import/parts.h"
 #include "trailbake/review/read/readers.h"
 
 namespace trailbake {

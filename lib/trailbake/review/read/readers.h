@@ -1,11 +1,6 @@
 #pragma once
 
-#include "trailbake/core/files.h"
-#include "trailbake/core/math.h"
 #include "trailbake/review/played.h"
-
-#include <map>
-#include <vector>
 
 namespace trailbake {
 

@@ -1,8 +1,6 @@
 #include "trailbake/core/text.h"
 #include "trailbake/review/read/readers.h"
 
-#include <array>
-#include <cstdint>
 #include <cstring>
 
 namespace trailbake {

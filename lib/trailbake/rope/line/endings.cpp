@@ -1,5 +1,4 @@
 #include "trailbake/core/fail.h"
-#include "trailbake/curve/frames.h"
 #include "trailbake/rope/line/sources.h"
 
 namespace trailbake::rope {

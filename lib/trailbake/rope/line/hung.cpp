@@ -1,7 +1,6 @@
 #include "trailbake/anim/jumps.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/rope/line/sources.h"
-#include "trailbake/rope/mesh/path.h"
 #include "trailbake/rope/physics/simulate.h"
 
 #include <numeric>

@@ -1,5 +1,4 @@
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/import/scene.h"
 #include "trailbake/rope/cost.h"
 #include "trailbake/rope/line/points.h"

@@ -1,6 +1,5 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/rope/line/sources.h"
-#include "trailbake/rope/mesh/path.h"
 
 #include <random>
 

@@ -1,6 +1,5 @@
 // The lines of an OBJ file. Assimp reads them too, but cannot say where a file is damaged.
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/rope/line/points.h"
 

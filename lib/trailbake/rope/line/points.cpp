@@ -1,13 +1,10 @@
 #include "trailbake/rope/line/points.h"
 
-#include "trailbake/core/fail.h"
-#include "trailbake/core/files.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/core/units.h"
 
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 
 namespace trailbake {
 namespace {

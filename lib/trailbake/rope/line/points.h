@@ -1,11 +1,7 @@
 #pragma once
 
 #include "trailbake/core/json.h"
-#include "trailbake/core/math.h"
 #include "trailbake/rope/options.h"
-
-#include <string>
-#include <vector>
 
 namespace trailbake {
 

@@ -1,7 +1,6 @@
 #include "trailbake/rope/line/sources.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/curve/frames.h"
 
 #include <memory>
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include "trailbake/rope/line/strand.h"
-#include "trailbake/rope/mesh/path.h"
-#include "trailbake/rope/mesh/pieces.h"
-#include "trailbake/rope/options.h"
-#include "trailbake/rope/rigging.h"
 #include "trailbake/rope/rope.h"
 
 namespace trailbake::rope {

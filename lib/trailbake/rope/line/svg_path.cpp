@@ -6,8 +6,6 @@
 
 #include <fast_float/fast_float.h>
 
-#include <numbers>
-
 namespace trailbake::svg {
 namespace {
 

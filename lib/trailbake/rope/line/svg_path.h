@@ -4,7 +4,6 @@
 
 #include <optional>
 #include <string_view>
-#include <vector>
 
 // The small languages of SVG's attributes. Each reader takes from the front of `text`, so after an
 // error that starts at the fault.

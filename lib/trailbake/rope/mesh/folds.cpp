@@ -1,8 +1,4 @@
-#include "trailbake/curve/frames.h"
 #include "trailbake/rope/mesh/rows.h"
-
-#include <array>
-#include <optional>
 
 namespace trailbake::rope {
 namespace {

@@ -1,8 +1,5 @@
 #include "trailbake/rope/mesh/rows.h"
 
-#include <numbers>
-#include <optional>
-
 namespace trailbake::rope {
 namespace {
 

@@ -4,7 +4,6 @@
 #include "trailbake/curve/smoothing.h"
 #include "trailbake/rope/line/strand.h"
 #include "trailbake/rope/mesh/pieces.h"
-#include "trailbake/rope/options.h"
 
 namespace trailbake::rope {
 

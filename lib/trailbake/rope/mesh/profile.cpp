@@ -1,10 +1,7 @@
 #include "trailbake/rope/mesh/profile.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/mesh/mesh.h"
 #include "trailbake/rope/mesh/material.h"
-
-#include <numbers>
 
 namespace trailbake::rope {
 namespace {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "trailbake/mesh/mesh.h"
 #include "trailbake/rope/mesh/path.h"
 
 namespace trailbake::rope {

@@ -3,8 +3,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/rope/mesh/material.h"
 
-#include <numbers>
-
 namespace trailbake::rope {
 namespace {
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "trailbake/mesh/mesh.h"
-#include "trailbake/rope/mesh/path.h"
 #include "trailbake/rope/mesh/profile.h"
 #include "trailbake/skin/strip.h"
 

@@ -3,7 +3,6 @@
 #include "trailbake/core/math.h"
 
 #include <array>
-#include <vector>
 
 namespace trailbake::rope {
 

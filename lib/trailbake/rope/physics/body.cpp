@@ -1,10 +1,8 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
-#include "trailbake/core/time.h"
 #include "trailbake/curve/frames.h"
 #include "trailbake/import/parts.h"
 #include "trailbake/rope/physics/simulate.h"
-#include "trailbake/rope/physics/solver.h"
 
 namespace trailbake::rope {
 namespace {

@@ -4,8 +4,6 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/curve/frames.h"
 
-#include <memory>
-
 namespace trailbake::rope {
 namespace {
 

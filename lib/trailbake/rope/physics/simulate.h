@@ -2,7 +2,6 @@
 
 #include "trailbake/import/scene.h"
 #include "trailbake/rope/line/strand.h"
-#include "trailbake/rope/options.h"
 #include "trailbake/rope/physics/solver.h"
 #include "trailbake/rope/rigging.h"
 

@@ -1,7 +1,5 @@
 #include "trailbake/trail/mesh/strip.h"
 
-#include "trailbake/core/fail.h"
-
 namespace trailbake {
 namespace {
 

@@ -1,6 +1,5 @@
 #include "trailbake/trail/moving/moving.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/playback/skinned.h"
 #include "trailbake/skin/skin.h"
 #include "trailbake/trail/mesh/strip.h"

@@ -1,7 +1,6 @@
 #include "trailbake/core/text.h"
 #include "trailbake/trail/strokes/strikes.h"
 
-#include <algorithm>
 #include <array>
 
 namespace trailbake {

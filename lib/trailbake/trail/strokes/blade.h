@@ -1,7 +1,6 @@
 #pragma once
 
 #include "trailbake/anim/blade.h"
-#include "trailbake/anim/motion.h"
 #include "trailbake/trail/setup.h"
 
 namespace trailbake {

@@ -2,9 +2,6 @@
 
 #include "trailbake/trail/strokes/blade.h"
 
-#include <span>
-#include <string>
-
 namespace trailbake {
 
 struct FoundStrikes {

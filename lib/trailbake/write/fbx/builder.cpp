@@ -1,9 +1,5 @@
 #include "trailbake/write/fbx/builder.h"
 
-#include "trailbake/import/fbx/document.h"
-
-#include <map>
-
 namespace trailbake::fbx {
 namespace {
 

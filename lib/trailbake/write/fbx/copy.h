@@ -1,10 +1,7 @@
 #pragma once
 
-#include "trailbake/import/fbx/document.h"
 #include "trailbake/import/scene.h"
-#include "trailbake/write/fbx/builder.h"
 #include "trailbake/write/fbx/keys.h"
-#include "trailbake/write/fbx/tree.h"
 
 namespace trailbake::fbx {
 

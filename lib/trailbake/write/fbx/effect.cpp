@@ -1,6 +1,5 @@
 #include "trailbake/write/fbx/effect.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/playback/decode.h"
 

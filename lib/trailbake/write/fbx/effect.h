@@ -1,8 +1,5 @@
 #pragma once
 
-#include "trailbake/mesh/material.h"
-#include "trailbake/mesh/mesh.h"
-#include "trailbake/write/fbx/builder.h"
 #include "trailbake/write/fbx/keys.h"
 #include "trailbake/write/formats.h"
 

@@ -1,6 +1,4 @@
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
-#include "trailbake/import/fbx/document.h"
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/import/fbx/take.h"
 #include "trailbake/write/bounds.h"

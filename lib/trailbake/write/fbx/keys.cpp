@@ -3,8 +3,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/time.h"
 
-#include <numbers>
-
 namespace trailbake::fbx {
 namespace {
 

@@ -3,8 +3,6 @@
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/write/fbx/effect.h"
 
-#include <fmt/format.h>
-
 namespace trailbake::fbx {
 namespace {
 

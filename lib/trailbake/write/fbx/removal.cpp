@@ -1,4 +1,3 @@
-#include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/write/fbx/copy.h"
 #include "trailbake/write/fbx/effect.h"

@@ -1,7 +1,5 @@
 #include "trailbake/write/gltf/effect.h"
 
-#include <map>
-
 namespace trailbake {
 
 namespace {

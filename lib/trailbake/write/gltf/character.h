@@ -1,6 +1,5 @@
 #pragma once
 
-#include "trailbake/import/scene.h"
 #include "trailbake/write/embedding.h"
 #include "trailbake/write/gltf/document.h"
 

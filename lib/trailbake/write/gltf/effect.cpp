@@ -1,8 +1,6 @@
 #include "trailbake/write/gltf/effect.h"
 
-#include "trailbake/core/files.h"
 #include "trailbake/write/bounds.h"
-#include "trailbake/write/formats.h"
 
 namespace trailbake {
 namespace {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "trailbake/playback/baked.h"
 #include "trailbake/write/formats.h"
 #include "trailbake/write/gltf/document.h"
 

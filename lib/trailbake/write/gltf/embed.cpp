@@ -1,8 +1,5 @@
-#include "trailbake/write/embedding.h"
 #include "trailbake/write/gltf/character.h"
 #include "trailbake/write/gltf/effect.h"
-
-#include <map>
 
 namespace trailbake {
 namespace {

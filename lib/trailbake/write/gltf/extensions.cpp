@@ -1,7 +1,5 @@
 #include "trailbake/write/gltf/character.h"
 
-#include <set>
-
 namespace trailbake {
 namespace {
 

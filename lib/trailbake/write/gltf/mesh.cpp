@@ -1,4 +1,3 @@
-#include "trailbake/core/files.h"
 #include "trailbake/core/image.h"
 #include "trailbake/write/gltf/effect.h"
 

@@ -1,10 +1,8 @@
-#include "trailbake/anim/motion.h"
 #include "trailbake/curve/fit.h"
 #include "trailbake/import/gltf/properties.h"
 #include "trailbake/import/gltf/references.h"
 #include "trailbake/playback/skinned.h"
 #include "trailbake/write/gltf/character.h"
-#include "trailbake/write/gltf/document.h"
 #include "trailbake/write/gltf/effect.h"
 
 namespace trailbake {

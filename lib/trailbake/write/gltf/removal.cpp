@@ -2,8 +2,6 @@
 #include "trailbake/import/gltf/references.h"
 #include "trailbake/write/gltf/character.h"
 
-#include <map>
-
 namespace trailbake {
 namespace {
 
