@@ -2,31 +2,169 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/compression.h"
-#include "trailbake/import/gltf/materials.h"
+#include "trailbake/import/gltf/file.h"
 #include "trailbake/import/parts.h"
+#include "trailbake/mesh/surface.h"
 
 #include <tiny_gltf.h>
-
-#include <numeric>
 
 namespace trailbake {
 namespace {
 
-/// tinygltf gets the user's document less three tables: animations, which it need not parse, and
-/// buffers and images, whose bytes GltfFile has found, decoded and checked.
-tinygltf::Model parse_model(const GltfJson& json) {
-    GltfJson kept;
-    for (const auto& table : json.items()) {
-        if (table.key() != "animations" && table.key() != "buffers" && table.key() != "images") {
-            kept[table.key()] = table.value();
+/// A material with the way that its texture reads a mesh's coordinates.
+struct GltfMaterial {
+    Surface surface;
+    std::size_t uv_set = 0;
+    Eigen::Affine2d uv_transform = Eigen::Affine2d::Identity(); ///< KHR_texture_transform.
+};
+
+struct MeshSource {
+    const GltfFile& file;
+    tinygltf::Model model;
+    std::vector<int> rig_indices; ///< For each glTF node.
+    std::optional<std::vector<GltfMaterial>> materials;
+    std::map<std::size_t, std::shared_ptr<const Image>>
+        images; ///< Each is decoded when first shown.
+    std::size_t decoded_bytes = 0;
+    std::size_t vertices = 0; ///< Read so far, morph targets included.
+};
+
+Bytes image_bytes(const GltfFile& file, const GltfJson& image) {
+    if (!image.contains("uri")) {
+        return Bytes(view_bytes(file, gltf_index(image, "bufferView", file.views.size())));
+    }
+    const auto& uri = image.at("uri").get_ref<const std::string&>();
+    if (uri.starts_with("data:")) {
+        return decode_data_uri(uri);
+    }
+    const std::optional<Path> path = uri_path(file, uri);
+    if (!path) {
+        fail("'{}' is not a relative path. Put the image beside the file", uri);
+    }
+    return read_file(*path);
+}
+
+/// Null, with a note, if it cannot be read: a character's own textures are no reason to refuse its
+/// trail.
+std::shared_ptr<const Image> cached_image(MeshSource& source, const tinygltf::Texture& texture) {
+    if (texture.source < 0) {
+        note("a texture is left out: it has no PNG or JPEG image");
+        return nullptr;
+    }
+    const GltfJson& images = gltf_array(source.file.json, "images");
+    const std::size_t index = checked_index(texture.source, images.size(), "image");
+    const auto [place, is_new] = source.images.try_emplace(index);
+    try {
+        if (is_new && source.decoded_bytes > limits::file_bytes) {
+            fail("the images are past the limit of {} MiB", limits::file_bytes >> 20U);
+        }
+        if (is_new) {
+            place->second = std::make_shared<const Image>(
+                decode_image(image_bytes(source.file, images[index])));
+            source.decoded_bytes += place->second->rgba.size();
+        }
+    } catch (const Error& error) {
+        note("image {} is left out: {}", index, error.what());
+    }
+    return place->second;
+}
+
+Wrap read_wrap(int wrap) {
+    return wrap == TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE     ? Wrap::clamp
+           : wrap == TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT ? Wrap::mirror
+                                                           : Wrap::repeat;
+}
+
+void read_base_texture(MeshSource& source, const tinygltf::TextureInfo& reference,
+                       const GltfJson& material, GltfMaterial& result) {
+    const tinygltf::Texture& texture =
+        checked_item(source.model.textures, reference.index, "texture");
+    result.surface.texture = cached_image(source, texture);
+    if (texture.sampler >= 0) {
+        const tinygltf::Sampler& sampler =
+            checked_item(source.model.samplers, texture.sampler, "sampler");
+        result.surface.wraps = {read_wrap(sampler.wrapS), read_wrap(sampler.wrapT)};
+    }
+    const GltfJson transform = material.value(
+        GltfJson::json_pointer(
+            "/pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform"),
+        GltfJson::object());
+    result.uv_set = gltf_size(transform, "texCoord", reference.texCoord);
+    result.uv_transform.translate(Vec2(transform.value("offset", std::array{0.0, 0.0}).data()))
+        .rotate(-transform.value("rotation", 0.0))
+        .scale(Vec2(transform.value("scale", std::array{1.0, 1.0}).data()));
+}
+
+/// A Surface can give off only its own colour. Any other emission is left to `others`.
+void read_glow(Surface& surface, const tinygltf::Material& material, const GltfJson& json) {
+    const Vec3 emission(json.value("emissiveFactor", std::array{0.0, 0.0, 0.0}).data());
+    const bool is_black = surface.color.head<3>().isZero(0);
+    if (!surface.lit || emission.isZero(0) || !(is_black || emission == surface.color.head<3>()) ||
+        material.emissiveTexture.index != material.pbrMetallicRoughness.baseColorTexture.index) {
+        return;
+    }
+    surface.lit = !is_black;
+    surface.color.head<3>() = emission;
+    surface.glow = json.value(
+        GltfJson::json_pointer("/extensions/KHR_materials_emissive_strength/emissiveStrength"),
+        1.0);
+}
+
+/// Whether the value at a path in a material is in the Surface already, or changes no pixel.
+bool is_accounted_for(std::string_view path) {
+    constexpr std::array starts{"/name",
+                                "/extras",
+                                "/alpha",
+                                "/doubleSided",
+                                "/pbrMetallicRoughness/baseColor",
+                                "/extensions/KHR_materials_unlit"};
+    return path.ends_with("Texture/index") ||
+           std::ranges::any_of(starts, [&](const char* start) { return path.starts_with(start); });
+}
+
+/// `json` is the material as the file has it.
+GltfMaterial read_gltf_material(MeshSource& source, const tinygltf::Material& material,
+                                const GltfJson& json) {
+    GltfMaterial result;
+    Surface& surface = result.surface;
+    surface.lit = !material.extensions.contains("KHR_materials_unlit");
+    surface.double_sided = material.doubleSided;
+    surface.alpha_mode = alpha_mode_of(material.alphaMode == "BLEND", material.alphaMode == "MASK",
+                                       material.extras.Has(additive_key));
+    surface.alpha_cutoff = material.alphaCutoff;
+    const tinygltf::PbrMetallicRoughness& base = material.pbrMetallicRoughness;
+    std::copy_n(base.baseColorFactor.begin(), std::min<std::size_t>(base.baseColorFactor.size(), 4),
+                surface.color.begin());
+    if (base.baseColorTexture.index >= 0) {
+        read_base_texture(source, base.baseColorTexture, json, result);
+    }
+    read_glow(surface, material, json);
+    auto& others = surface.others.emplace();
+    const GltfJson flat = json.flatten();
+    for (const auto& item : flat.items()) {
+        if (!item.value().is_null() && !is_accounted_for(item.key())) {
+            const GltfJson& value = item.value();
+            others[item.key()] =
+                value.is_number() ? fmt::format("{:.5g}", value.get<double>()) : value.dump();
         }
     }
-    // It also refuses indices that have no view, as those inside Draco data have none.
+    return result;
+}
+
+/// tinygltf gets only the tables that it is asked about. The others are nearly all of a character's
+/// document, and GltfFile has read and checked them.
+tinygltf::Model parse_model(const GltfJson& json) {
+    GltfJson kept;
+    for (const char* table :
+         {"asset", "nodes", "meshes", "skins", "materials", "textures", "samplers"}) {
+        if (json.contains(table)) {
+            kept[table] = json.at(table);
+        }
+    }
+    // It refuses indices whose accessor it does not have.
     for (GltfJson& mesh : kept["meshes"]) {
         for (GltfJson& primitive : mesh.at("primitives")) {
-            if (is_draco(primitive)) {
-                primitive.erase("indices");
-            }
+            primitive.erase("indices");
         }
     }
     const std::string text = kept.dump();
@@ -39,14 +177,6 @@ tinygltf::Model parse_model(const GltfJson& json) {
     }
     return model;
 }
-
-struct MeshSource {
-    const GltfFile& file;
-    tinygltf::Model model;
-    std::vector<int> rig_indices; ///< For each glTF node.
-    std::optional<std::vector<GltfMaterial>> materials;
-    std::size_t vertices = 0; ///< Read so far, morph targets included.
-};
 
 /// The largest output, and as much again for a character around it.
 constexpr std::size_t most_played_vertices = 2 * limits::vertices;
@@ -196,7 +326,7 @@ Primitive read_primitive(MeshSource& source, int number, const tinygltf::Primiti
     if (is_draco(json)) {
         streams.decoded = decode_draco(source.file, json.at("extensions").at(draco_extension));
     } else if (json.contains("indices")) {
-        streams.accessors["indices"] = primitive.indices;
+        streams.accessors["indices"] = static_cast<int>(gltf_size(json, "indices"));
     }
     part.mesh.positions = read_attribute<Vec3>(streams, "POSITION", std::nullopt);
     const std::size_t count = part.mesh.positions.size();
@@ -258,7 +388,13 @@ std::vector<Primitive> read_gltf_parts(const Scene& scene, const std::vector<int
         std::vector<Primitive> parts;
         MeshSource source{*scene.gltf, parse_model(scene.gltf->json), indices_by_number(scene.rig)};
         if (detail == Detail::look) {
-            source.materials = read_gltf_materials(source.file, source.model);
+            std::ranges::for_each(source.file.notes, add_note);
+            source.materials = tabulate(source.model.materials.size(), [&](std::size_t index) {
+                return within(fmt::format("material {}", index), [&] {
+                    return read_gltf_material(source, source.model.materials[index],
+                                              source.file.json.at("materials").at(index));
+                });
+            });
         }
         for (const int node : nodes) {
             const int number = scene.rig.nodes[node].number;

@@ -42,15 +42,6 @@ void refuse_unknown_ranges(GltfJson& json, const std::vector<MovedBuffer>& moves
     }
 }
 
-/// The joined buffer is like the first, but no longer another file, or only a fallback.
-GltfJson joined_buffer(GltfJson first) {
-    first.erase("uri");
-    if (meshopt_extension(first) != nullptr) {
-        first.erase("extensions");
-    }
-    return first;
-}
-
 /// A meshopt fallback has no data, and stays a buffer of its own.
 void join_buffers(GltfDocument& document, const GltfFile& file) {
     const GltfJson& sources = gltf_array(file.json, "buffers");
@@ -63,7 +54,12 @@ void join_buffers(GltfDocument& document, const GltfFile& file) {
             continue;
         }
         if (document.binary.empty()) {
-            buffers[0] = joined_buffer(sources[index]);
+            // The joined buffer is like the first, but no longer another file, or only a fallback.
+            buffers[0] = sources[index];
+            buffers[0].erase("uri");
+            if (meshopt_extension(buffers[0]) != nullptr) {
+                buffers[0].erase("extensions");
+            }
         }
         moves.push_back({0, document.binary.size()});
         document.binary += file.buffers[index];
@@ -113,16 +109,6 @@ GltfDocument copy_character(const GltfFile& file) {
         }
     }
     return copy;
-}
-
-Rig rig_in_copy(const Scene& character, const GltfJson& copy) {
-    const Renumbering numbers = numbers_in_copy(character.gltf->json, copy, "nodes");
-    Rig rig = character.rig;
-    for (Node& node : rig.nodes) {
-        const std::optional<std::size_t> number = numbers[node.number];
-        node.number = number ? static_cast<int>(*number) : no_node;
-    }
-    return rig;
 }
 
 } // namespace trailbake

@@ -10,9 +10,6 @@ namespace trailbake {
 /// point into a buffer.
 GltfDocument copy_character(const GltfFile& file);
 
-/// The rig, with each node numbered as it is in a copy. A node that is gone has no_node.
-Rig rig_in_copy(const Scene& character, const GltfJson& copy);
-
 /// Takes out every object marked as this owner's, with its bytes and the channels that used it,
 /// and renumbers the rest, wherever in their tables they stand. Throws if something else has come
 /// to depend on one of them, or if an unknown extension may hold an index that would change.
@@ -28,10 +25,6 @@ Renumbering numbers_in_copy(const GltfJson& source, const GltfJson& copy, std::s
 /// its nodes have in the document.
 std::size_t add_new_clip(GltfDocument& document, const Scene& character, const Rig& rig,
                          const AddedClip& added);
-
-/// Makes the effect that was just added keep the rules of the character's extensions.
-/// `bone` is the node that it hangs from.
-void obey_extensions(GltfDocument& document, std::optional<std::size_t> bone);
 
 /// VRM 0.x's object, if it has its list with one entry for each material. Otherwise null.
 GltfJson* vrm_with_material_list(GltfJson& json);

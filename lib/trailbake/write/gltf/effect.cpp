@@ -102,15 +102,6 @@ void add_effect(GltfDocument& document, Baked baked, const std::string& name,
     }
 }
 
-void add_pack(GltfDocument& document, const EffectFile& pack) {
-    const std::size_t material = add_material(document, pack.baked.material, pack.name);
-    for (const PackNode& part : pack.nodes) {
-        GltfJson node = effect_node(pack.name, part.name);
-        node["mesh"] = add_mesh(document, part.mesh, part.name, material);
-        add_node(document, std::move(node), std::nullopt, {});
-    }
-}
-
 Bytes write_gltf(EffectFile&& effect, bool binary) {
     GltfDocument document;
     document.json["asset"] = {{"version", "2.0"}, {"generator", "trailbake"}};
@@ -122,7 +113,12 @@ Bytes write_gltf(EffectFile&& effect, bool binary) {
     if (effect.nodes.empty()) {
         add_effect(document, std::move(effect.baked), effect.name, {}, animations);
     } else {
-        add_pack(document, effect);
+        const std::size_t material = add_material(document, effect.baked.material, effect.name);
+        for (const PackNode& part : effect.nodes) {
+            GltfJson node = effect_node(effect.name, part.name);
+            node["mesh"] = add_mesh(document, part.mesh, part.name, material);
+            add_node(document, std::move(node), std::nullopt, {});
+        }
     }
     return serialise(std::move(document), binary);
 }

@@ -21,8 +21,6 @@ constexpr const char* hidden_key = "trailbake_hidden";
 void add_effect(GltfDocument& document, Baked baked, const std::string& name,
                 const Placement& placement, std::span<const std::size_t> animations);
 
-void add_pack(GltfDocument& document, const EffectFile& pack);
-
 /// Each returns the index of what it adds. A material brings its texture.
 std::size_t add_mesh(GltfDocument& document, const Mesh& shape, const std::string& name,
                      std::size_t material, std::span<const MorphTarget> targets = {});

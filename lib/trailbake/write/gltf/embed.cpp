@@ -92,11 +92,91 @@ void add_metadata(GltfJson& asset, const std::string& name, const Json& metadata
     extras[extras_key]["effects"][name] = to_gltf_json(metadata);
 }
 
-void change_character(GltfDocument& document, Embedding& embedding) {
+/// The nearest of `node` and its ancestors that KHR_node_visibility can hide.
+std::optional<std::size_t> visibility_switch(const GltfJson& nodes,
+                                             std::optional<std::size_t> node) {
+    std::vector<std::optional<std::size_t>> parents(nodes.size());
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+        for (const GltfJson& child : gltf_array(nodes[index], "children")) {
+            parents.at(child.get<std::size_t>()) = index;
+        }
+    }
+    const GltfJson::json_pointer visibility("/extensions/KHR_node_visibility");
+    while (node && !nodes[*node].contains(visibility)) {
+        node = parents[*node];
+    }
+    return node;
+}
+
+/// Moves the owner's nodes from the top of their scenes to below `parent`.
+void hang_top_nodes(GltfDocument& document, std::size_t parent) {
+    GltfJson& nodes = document.json["nodes"];
+    std::set<std::size_t> moved;
+    for (GltfJson& scene : document.json["scenes"]) {
+        GltfJson kept = GltfJson::array();
+        for (const GltfJson& root : gltf_array(scene, "nodes")) {
+            if (owner_of(nodes.at(root.get<std::size_t>())) == document.owner) {
+                moved.insert(root.get<std::size_t>());
+            } else {
+                kept.push_back(root);
+            }
+        }
+        if (!kept.empty()) {
+            scene["nodes"] = std::move(kept);
+        }
+    }
+    for (const std::size_t node : moved) {
+        nodes[parent]["children"].push_back(node);
+    }
+}
+
+/// VRM 0.x has a list with one entry for each material.
+void list_vrm_materials(GltfJson& json) {
+    GltfJson* vrm = vrm_with_material_list(json);
+    if (vrm == nullptr) {
+        return;
+    }
+    const GltfJson& materials = gltf_array(json, "materials");
+    for (std::size_t index = gltf_array(*vrm, "materialProperties").size();
+         index < materials.size(); ++index) {
+        GltfJson entry{{"name", materials[index].value("name", "")},
+                       {"shader", "VRM_USE_GLTFSHADER"},
+                       {"renderQueue", -1}};
+        for (const char* key :
+             {"floatProperties", "vectorProperties", "textureProperties", "keywordMap", "tagMap"}) {
+            entry[key] = GltfJson::object();
+        }
+        (*vrm)["materialProperties"].push_back(std::move(entry));
+    }
+}
+
+/// Makes the effect that was just added, which hangs from `bone`, keep the rules of the character's
+/// extensions.
+void obey_extensions(GltfDocument& document, std::optional<std::size_t> bone) {
+    GltfJson& json = document.json;
+    list_vrm_materials(json);
+    // Beside a bone, only a skinned mesh is at the top. It takes no motion from a parent, but it is
+    // hidden with it.
+    std::optional<std::size_t> parent = visibility_switch(json.at("nodes"), bone);
+    if (!parent && contains(gltf_array(json, "extensionsUsed"), GltfJson("GODOT_single_root"))) {
+        parent = 0; // The one root, which by that extension has no transform.
+    }
+    if (parent && json.contains("scenes")) {
+        hang_top_nodes(document, *parent);
+    }
+}
+
+GltfDocument copy_with_effects(Embedding& embedding) {
+    GltfDocument document = copy_character(*embedding.scene.gltf);
     for (const EffectFile& effect : embedding.effects) {
         remove_owned(document, effect.name);
     }
-    const Rig rig = rig_in_copy(embedding.scene, document.json);
+    // The rig, numbered as in the copy. A node that is gone has no_node.
+    Rig rig = embedding.scene.rig;
+    const Renumbering numbers = numbers_in_copy(embedding.scene.gltf->json, document.json, "nodes");
+    for (Node& node : rig.nodes) {
+        node.number = numbers[node.number] ? static_cast<int>(*numbers[node.number]) : no_node;
+    }
     const auto added = mapped(embedding.added, [&](const AddedClip& clip) {
         return add_new_clip(document, embedding.scene, rig, clip);
     });
@@ -112,6 +192,7 @@ void change_character(GltfDocument& document, Embedding& embedding) {
         hide_effects(document);
         add_metadata(document.json["asset"], effect.name, effect.metadata);
     }
+    return document;
 }
 
 } // namespace
@@ -138,11 +219,13 @@ std::vector<StoredClip> stored_clips(const GltfFile& file) {
 }
 
 Bytes embed_in_gltf(Embedding&& embedding, bool binary) {
-    return reading_gltf([&] {
-        GltfDocument copy = copy_character(*embedding.scene.gltf);
-        change_character(copy, embedding);
-        return serialise(std::move(copy), binary);
-    });
+    return reading_gltf([&] { return serialise(copy_with_effects(embedding), binary); });
+}
+
+GltfJson* vrm_with_material_list(GltfJson& json) {
+    const bool has_list =
+        json.contains(GltfJson::json_pointer("/extensions/VRM/materialProperties"));
+    return has_list ? &json["extensions"]["VRM"] : nullptr;
 }
 
 } // namespace trailbake
