@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(trailbake VERSION 0.2.0 LANGUAGES C CXX
+project(trailbake VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "Bakes trail and rope meshes from skeletal animation")
 
 option(TRAILBAKE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

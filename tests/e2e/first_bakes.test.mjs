@@ -161,3 +161,8 @@ test("a scythe's slash is no thrust, and --thrust overrides the guess", async ()
   const thrust = async (...flags) => (await bake(['trail', given('man'), '--bone', 'hand_r', '--base', '0,0,1.2', '--tip', '0,-0.4,1.2', '--window', '0.6:0.8', ...flags], out('out.json'))).strikes[0].thrust;
   assert.deepEqual([await thrust(), await thrust('--thrust', 'on')], [false, true]);
 });
+
+test('--thrust takes effect on a strip of a given width', async () => {
+  const triangles = async (thrust) => (await bake(['trail', hero, '--clip', 'Slash', '--bone', 'hand.r', '--width', '0.2', '--window', '0.3:0.6', '--thrust', thrust], out('out.json'))).counts.triangles;
+  assert.ok(await triangles('on') > await triangles('off'));
+});

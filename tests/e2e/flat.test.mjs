@@ -87,6 +87,8 @@ test("an OBJ's edges are put end to end, and a loop is closed", async () => {
   assert.deepEqual((await rope('--points', `${file}#Arch`)).metadata.centre_line.filter((point) => point.every(Number.isInteger)), [[3, 0, 1], [2, 1, 1], [1, 1, 0], [0, 0, 0]]);
   assert.deepEqual((await rope('--points', `${file}#Ring`)).mesh, (await rope('--points', '0,0,0 3,0,0 3,4,0', '--closed', '--spline', 'none')).mesh);
   refused(['rope', '--points', file, '-o', out('a.json')], /#Arch #Ring/);
+  assert.deepEqual((await rope('--points', `${write('cr.obj', text.replaceAll('\n', '\r'))}#Ring`)).mesh, (await rope('--points', `${file}#Ring`)).mesh);
+  assert.deepEqual((await rope('--points', `${file}#Ring`, '--cap', 'round')).mesh, (await rope('--points', '0,0,0 3,0,0 3,4,0 0,0,0', '--cap', 'round', '--spline', 'none')).mesh);
 });
 
 test('in pixels a texture is upright, a region keeps to its place, and a rope hangs down', async () => {
