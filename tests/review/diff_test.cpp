@@ -10,7 +10,7 @@ using Kinds = std::vector<ChangeKind>;
 Comparison compare_files(const PlayedFile& first, const PlayedFile& second, const std::string& name,
                          const DiffOptions& options) {
     Comparison total;
-    add_files(total, {&first, &second}, name, options.tolerance);
+    judge(total, compare_played({&first, &second}, options.tolerance), name, options.tolerance);
     return total;
 }
 

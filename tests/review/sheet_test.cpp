@@ -9,8 +9,7 @@ namespace {
 /// The unit square covers pixels 10 to 90 of 100, with +Y up.
 Image render_square(const PlayedFile& file, bool wireframe = false) {
     const Camera camera{Mat3::Identity(), {0.5, 0.5}, 80};
-    return render(pose_moments(file, std::nullopt, {0}).front(), camera, 100, 100,
-                  {.wireframe = wireframe});
+    return render(make_poser(file, std::nullopt).at(0), camera, 100, 100, {.wireframe = wireframe});
 }
 
 bool near_color(const Color& color, const Color& expected) {
@@ -135,7 +134,7 @@ TEST_CASE("a sheet's times are those at which the effect shows", "[review]") {
         const double width = std::abs(time - 0.7) < 0.03 ? 1 : hidden_scale;
         return [width](double u, double v) { return Vec3(u, v * width, 0); };
     }));
-    const std::vector<double> times = telling_times(file, 0, 8);
+    const std::vector<double> times = telling_times(make_poser(file, 0), 8);
     CHECK(times.size() == 8);
     CHECK(std::is_sorted(times.begin(), times.end()));
     CHECK(times.front() > 0.66);

@@ -14,7 +14,7 @@ enum class ChangeKind { position, uv, color, normal, material, timing, missing }
 /// One way in which two files differ in what a player would show or act on.
 struct Change {
     ChangeKind kind = ChangeKind::position;
-    std::string detail; ///< For people.
+    std::string detail; ///< For people. Empty for a move that only its distance describes.
     std::string clip;   ///< Empty if the change belongs to none.
     std::string part;   ///< A mesh, a line of the metadata, or a sampled bone.
     /// When it is played or, in a static trail, when the vertex was born.
@@ -41,10 +41,6 @@ struct Comparison {
 
 /// Compares by meaning: two files, or the baked files at each relative path within two folders.
 Comparison compare_paths(const Path& first, const Path& second, const DiffOptions& options);
-
-/// One sentence each. A change does not name its file.
-std::string change_text(const Change& change);
-std::string verdict_text(const Comparison& comparison, const DiffOptions& options);
 
 /// For people: a line for each change, then the worst move, any notes and the verdict.
 std::string comparison_text(const Comparison& comparison, const DiffOptions& options);

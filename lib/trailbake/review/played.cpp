@@ -5,7 +5,6 @@
 #include "trailbake/import/fbx/record.h"
 #include "trailbake/import/import.h"
 #include "trailbake/playback/baked.h"
-#include "trailbake/review/read/readers.h"
 
 namespace trailbake {
 namespace {
@@ -36,18 +35,12 @@ void skin_values(const Primitive& part, std::vector<Vec3>& values, const Apply& 
     }
 }
 
-MorphTrack morph_track(const PlayedFile& file, const Primitive& part, ClipIndex clip) {
-    if (clip && !part.position_targets.empty() && file.morphs[*clip].contains(part.node)) {
-        return file.morphs[*clip].at(part.node);
-    }
-    return {{}, [weights = part.rest_weights](double) { return weights; }};
-}
-
 void add_baked_clips(std::vector<BakedClip>& clips, const Json& effect) {
     const auto add = [&](const Json& figures) {
         if (figures.is_object() && !figures.empty()) {
-            const Json name = figures.value("clip", Json());
-            clips.push_back({name.is_string() ? name.get<std::string>() : "", &effect, &figures});
+            const Json part = figures.value("node", effect.value("name", Json()));
+            clips.push_back(
+                {text_or(figures.value("clip", Json())), text_or(part), &effect, &figures});
         }
     };
     if (effect.contains("clips")) {
@@ -67,15 +60,16 @@ PlayedFile read_played_file(std::string_view bytes, const Path& path) {
     PlayedFile file = within(to_text(path), [&] {
         const std::string extension = extension_of(path);
         if (extension == ".json") {
-            return read_played_json(bytes, path);
+            return reading_json("not a baked trail or rope", "Bake the file again",
+                                [&] { return play_json(parse_json(bytes), path); });
         }
         if (extension == ".fbx" || fbx::is_binary_fbx(bytes)) {
-            return play_fbx(read_fbx_scene(Bytes(bytes), path));
+            return play_scene(read_fbx_scene(Bytes(bytes), path));
         }
         if (extension != ".gltf" && extension != ".glb" && !bytes.starts_with("glTF")) {
             fail("this is not baked output. Give a .glb, .gltf, .fbx or .json file");
         }
-        return play_gltf(read_gltf_scene(Bytes(bytes), path));
+        return play_scene(read_gltf_scene(Bytes(bytes), path));
     });
     // The parts of a pack are one effect, and are told apart by their nodes.
     for (Primitive& part : file.parts) {
@@ -89,17 +83,19 @@ PlayedFile read_played_file(std::string_view bytes, const Path& path) {
 
 Player make_player(const PlayedFile& file, const Primitive& part, ClipIndex clip) {
     const std::string name = to_text(file.scene.path);
-    const Motion motion = within(name, [&] {
-        if (clip) {
-            check_clip_length(file.scene.clips[*clip]);
-        }
-        return make_motion(file.scene.rig, clip ? file.scene.clips[*clip] : rest_clip(),
-                           part.joints);
+    const Clip rest = rest_clip();
+    const Clip& played = clip ? file.scene.clips[*clip] : rest;
+    Motion motion = within(name, [&] {
+        check_clip_length(played);
+        return make_motion(file.scene.rig, played, part.joints);
     });
-    const MorphTrack morph = morph_track(file, part, clip);
-    Player player{motion.corners};
+    MorphTrack morph{{}, [weights = part.rest_weights](double) { return weights; }};
+    if (clip && !part.position_targets.empty() && file.morphs[*clip].contains(part.node)) {
+        morph = file.morphs[*clip].at(part.node);
+    }
+    Player player{&part, motion.corners};
     merge_times(player.keys, times_within(morph.times, {0, motion.duration}));
-    player.at = [name, motion, morph, binds = part.inverse_binds](double time) {
+    player.at = [name, motion = std::move(motion), morph, binds = part.inverse_binds](double time) {
         Deformation deformation{within(name, [&] { return motion.at(time); }), morph.at(time)};
         for (std::size_t joint = 0; joint < binds.size(); ++joint) {
             deformation.matrices[joint] = deformation.matrices[joint] * binds[joint];
@@ -157,9 +153,8 @@ double visible_area(const Mesh& mesh, const std::vector<Vec3>& positions) {
     return area;
 }
 
-std::string part_name(const BakedClip& baked) {
-    const Json name = baked.figures->value("node", baked.effect->value("name", Json()));
-    return name.is_string() ? name.get<std::string>() : "";
+std::string text_or(const Json& value, const std::string& otherwise) {
+    return value.is_string() ? value.get<std::string>() : otherwise;
 }
 
 bool is_embedded(const Json& metadata) {

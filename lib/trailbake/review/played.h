@@ -1,7 +1,7 @@
 #pragma once
 
-#include "trailbake/anim/clip.h"
 #include "trailbake/core/json.h"
+#include "trailbake/core/time.h"
 #include "trailbake/import/parts.h"
 
 // A finished file, played by the arithmetic of the glTF specification. None of this shares code
@@ -14,7 +14,16 @@ struct MorphTrack {
     std::function<MorphWeights(double time)> at;
 };
 
-struct Reveal;
+/// A static trail, as the players in lib/players show it.
+struct Reveal {
+    std::string clip;
+    Curve lifetime;
+    double period = 0; ///< Of a clip that loops.
+    bool is_tiled = false;
+    double pivot = 1;
+    Span births;
+    std::vector<Curve> strokes; ///< Of a crescent: each one's u over its births.
+};
 
 struct PlayedFile {
     /// The rig and a clip for each animation. A JSON output has one node, and no `gltf`.
@@ -26,7 +35,7 @@ struct PlayedFile {
     std::optional<Primitive> sections;
     std::shared_ptr<const Json> metadata; ///< An object; empty if trailbake did not write the file.
     /// For static trails that are to play, by the name of their part.
-    std::map<std::string, std::shared_ptr<const Reveal>> reveals;
+    std::map<std::string, Reveal> reveals;
 };
 
 /// Reads any glTF, GLB or FBX file, or a JSON trail or rope. Errors name the file.
@@ -34,6 +43,10 @@ PlayedFile load_played_file(const Path& path);
 
 /// The same for bytes in memory. `path` gives the format and locates side files.
 PlayedFile read_played_file(std::string_view bytes, const Path& path);
+
+/// Its readers, whose errors do not name the file. Only glTF and FBX scenes get any metadata.
+PlayedFile play_scene(Scene scene);
+PlayedFile play_json(const Json& json, const Path& path);
 
 /// The index of a clip of the file. With none, nodes and weights are at rest.
 using ClipIndex = std::optional<std::size_t>;
@@ -46,6 +59,7 @@ struct Deformation {
 
 /// One part in one clip. Outside its keys the end poses hold.
 struct Player {
+    const Primitive* part = nullptr;
     std::vector<double> keys; ///< Sorted: every key that moves the part, and the clip's ends.
     std::function<Deformation(double time)> at;
 };
@@ -76,16 +90,30 @@ double visible_area(const Mesh& mesh, const std::vector<Vec3>& positions);
 /// What a file's metadata says of one clip of one effect. It points into that metadata.
 struct BakedClip {
     std::string name; ///< Empty for a rope that had no input.
+    std::string part; ///< The name of the part that draws it.
     const Json* effect = nullptr;
     const Json* figures = nullptr; ///< The effect itself, if that has only this clip.
 };
 
-/// The name of the part that draws it.
-std::string part_name(const BakedClip& baked);
+/// Metadata is not checked when it is read, so a name in it may be any value.
+std::string text_or(const Json& value, const std::string& otherwise = "");
 
 /// Whether the file is a copy of a character.
 bool is_embedded(const Json& metadata);
 
 std::vector<BakedClip> baked_clips(const Json& metadata);
+
+/// Gives each static trail its Reveal, and a clip to play in. Of a pack it keeps one weapon: that
+/// of this name, or else the first.
+PlayedFile with_reveals(PlayedFile file, const std::string& weapon = "");
+
+/// What shows at one time of the clip.
+struct Revealed {
+    Span births;
+    /// The place in the texture for a point of the mesh, and then its opacity.
+    std::function<Vec3(const Vec2& uv, double birth)> look;
+};
+
+Revealed revealed_at(const Reveal& reveal, double time);
 
 } // namespace trailbake

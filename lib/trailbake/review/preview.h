@@ -1,8 +1,7 @@
 #pragma once
 
 #include "trailbake/bake/pipeline.h"
-#include "trailbake/review/options.h"
-#include "trailbake/review/played.h"
+#include "trailbake/review/picture/camera.h"
 
 namespace trailbake {
 

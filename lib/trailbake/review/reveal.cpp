@@ -1,7 +1,7 @@
-#include "trailbake/review/reveal.h"
 
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/limits.h"
+#include "trailbake/review/played.h"
 #include "trailbake/trail/mesh/strip.h"
 
 namespace trailbake {
@@ -78,7 +78,7 @@ PlayedFile with_reveals(PlayedFile file, const std::string& weapon) {
     const auto chosen = std::ranges::find(baked, weapon, weapon_of);
     for (const BakedClip& each : baked) {
         if (weapon_of(each) == weapon_of(chosen != baked.end() ? *chosen : baked.front())) {
-            by_node[part_name(each)] = &each;
+            by_node[each.part] = &each;
         }
     }
     const auto is_static = [&](const Primitive& part) {
@@ -93,8 +93,7 @@ PlayedFile with_reveals(PlayedFile file, const std::string& weapon) {
             continue;
         }
         const BakedClip& own = *by_node.at(part.name);
-        const Reveal& reveal = *(file.reveals[part.name] =
-                                     std::make_shared<const Reveal>(read_reveal(own, part.mesh)));
+        const Reveal& reveal = file.reveals[part.name] = read_reveal(own, part.mesh);
         if (!reveal.strokes.empty()) {
             part.mesh.colors.clear(); // They are a crescent for shaders that cannot make one.
         }

@@ -1,6 +1,5 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/review/picture/cells.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/raster.h"
 #include "trailbake/review/preview.h"
@@ -11,16 +10,17 @@ namespace {
 /// One animation of the sheet: `count` frames from the clip's frame `first`.
 struct SpriteRun {
     std::string name;
-    std::function<Moment(double)> pose;
+    Poser poser;
     int first = 0;
-    int count = 1;
+    int count = 0;
 };
 
 /// Leaves out the empty frames at each end, and widens `outline` by the others.
 void trim_run(SpriteRun& run, ScreenBox& outline, const Vec3& view, double fps, int room) {
-    const int frames = std::exchange(run.count, 0);
+    // The frame at a clip's end would be the first of a loop again.
+    const double frames = std::max(std::ceil(run.poser.duration * fps - 0.01), 1.0);
     for (int frame = 0; frame < frames && run.count <= room; ++frame) {
-        if (const ScreenBox own = outline_of(run.pose(frame / fps), view); !own.isEmpty()) {
+        if (const ScreenBox own = outline_of(run.poser.at(frame / fps), view); !own.isEmpty()) {
             run.first = run.count == 0 ? frame : run.first;
             run.count = frame - run.first + 1;
             outline.extend(own);
@@ -49,17 +49,6 @@ Image draw_sprite(const Moment& moment, const Camera& camera, const SpriteOption
     return sprite;
 }
 
-void reduce_colors(Image& sheet) {
-    constexpr std::size_t colors = 16;
-    const Palette palette = choose_palette({&sheet, 1}, colors);
-    for (std::size_t at = 0; at < sheet.rgba.size(); at += 4) {
-        if (sheet.rgba[at + 3] > 0) {
-            std::ranges::copy(palette.colors[palette.by_bin[color_bin(&sheet.rgba[at])]],
-                              &sheet.rgba[at]);
-        }
-    }
-}
-
 } // namespace
 
 SpriteSheet make_sprites(PlayedFile file, const SpriteOptions& options, const Path& image_name) {
@@ -70,15 +59,9 @@ SpriteSheet make_sprites(PlayedFile file, const SpriteOptions& options, const Pa
     const std::string stem = to_text(image_name.stem());
     std::vector<SpriteRun> runs;
     std::vector<Moment> telling;
-    for (const std::size_t clip : clips_to_show(file, options.preview)) {
-        // The frame at a clip's end would be the first of a loop again.
-        const double frames = std::ceil(file.scene.clips[clip].duration * options.fps - 0.01);
-        runs.push_back({file.scene.clips[clip].name, make_poser(file, clip), 0,
-                        std::max(static_cast<int>(frames), 1)});
-        append(telling, mapped(telling_times(file, clip, 4), runs.back().pose));
-    }
-    if (runs.empty()) {
-        telling = {runs.emplace_back(SpriteRun{stem, make_poser(file, std::nullopt)}).pose(0)};
+    for (const ClipIndex& clip : or_at_rest(clips_to_show(file, options.preview))) {
+        runs.push_back({clip ? file.scene.clips[*clip].name : stem, make_poser(file, clip)});
+        append(telling, pose_moments(runs.back().poser, telling_times(runs.back().poser, 4)));
     }
     const Vec3 view = options.preview.view ? *options.preview.view : choose_view(telling);
     const int room = (limits::image_side / width) * (limits::image_side / height);
@@ -101,7 +84,7 @@ SpriteSheet make_sprites(PlayedFile file, const SpriteOptions& options, const Pa
     // A clear border holds the halo, and keeps a filtered frame from its neighbours.
     const bool glows = std::ranges::any_of(
         file.parts, [](const Primitive& part) { return part.surface.glow > 1; });
-    const int border = glows ? 3 + 2 * (std::min(width, height) / 45) : 1;
+    const int border = glows ? 1 + 2 * halo_radius(std::min(width, height)) : 1;
     const Camera camera =
         frame_outlines({outline}, view, Vec2(width - 2 * border, height - 2 * border))[0];
     const auto count = static_cast<int>(frames.size());
@@ -114,11 +97,11 @@ SpriteSheet make_sprites(PlayedFile file, const SpriteOptions& options, const Pa
         const auto& [run, frame] = frames[place];
         const auto index = static_cast<int>(place);
         paste(sheet.image,
-              draw_sprite(run->pose((run->first + frame) / options.fps), camera, options),
+              draw_sprite(run->poser.at((run->first + frame) / options.fps), camera, options),
               index % columns * width, index / columns * height);
     });
     if (options.pixel_art) {
-        reduce_colors(sheet.image);
+        reduce_colors(sheet.image, 16);
     }
 
     const Vec2 origin = camera.centre * camera.pixels_per_metre;

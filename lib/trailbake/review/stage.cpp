@@ -4,9 +4,6 @@
 #include "trailbake/core/text.h"
 #include "trailbake/import/import.h"
 #include "trailbake/review/preview.h"
-#include "trailbake/review/read/readers.h"
-
-#include <limits>
 
 namespace trailbake {
 namespace {
@@ -40,18 +37,15 @@ void add_bone_shape(Primitive& part, const std::array<int, 2>& nodes,
 
 /// The meshes of a character or a weapon, in any format that a bake reads.
 PlayedFile play_model(Scene scene) {
-    return within(to_text(scene.path), [&] {
-        if (scene.gltf || scene.fbx) {
-            return scene.gltf ? play_gltf(std::move(scene)) : play_fbx(std::move(scene));
-        }
-        PlayedFile file{std::move(scene)};
-        file.parts = read_parts(file.scene, nodes_with_meshes(file.scene.rig), Detail::look);
-        return file;
-    });
+    return within(to_text(scene.path), [&] { return play_scene(std::move(scene)); });
 }
 
-/// A part that draws a bone from each node to each child of it, but for the nodes of effects.
-Primitive skeleton_part(const PlayedFile& file) {
+/// If a file has no mesh but its effects, adds a part that draws a bone from each node to each
+/// child of it, but for the nodes of effects.
+void add_skeleton_if_bare(PlayedFile& file) {
+    if (!std::ranges::all_of(file.parts, &Primitive::effect)) {
+        return;
+    }
     const Rig& rig = file.scene.rig;
     std::vector<bool> is_effect(rig.nodes.size());
     for (const Primitive& effect : file.parts) {
@@ -74,17 +68,16 @@ Primitive skeleton_part(const PlayedFile& file) {
             add_bone_shape(part, {parent, node}, {rest[parent], rest[node]});
         }
     }
-    return part;
+    if (!part.joints.empty()) {
+        file.parts.push_back(std::move(part));
+    }
 }
 
 /// The options of a clip's bake that place the character and the weapon, under the user's `flags`.
 Job recorded_job(const BakedClip& baked, const Settings& flags) {
     Draft draft = read_request({Kind::trail, flags});
-    const Json none = Json::object();
     const Json options =
-        baked.figures == nullptr
-            ? none
-            : baked.figures->value("options", baked.effect->value("options", none));
+        baked.figures->value("options", baked.effect->value("options", Json::object()));
     for (const Option& option : kind_row(Kind::trail).options) {
         if (option.poses && options.contains(option.name) && !draft.given.has(option.name)) {
             within("its metadata", [&] { set_option(draft, option, options.at(option.name)); });
@@ -98,9 +91,8 @@ Clip baked_motion(const Scene& character, const BakedClip& baked, const Settings
     const Json source = baked.figures->value(
         "source_clip",
         baked.figures->value(Json::json_pointer("/blend/clips/0"), Json(baked.name)));
-    const std::string name = source.is_string() ? source.get<std::string>() : baked.name;
     try {
-        const Clip& chosen = find_clip(character.clips, name);
+        const Clip& chosen = find_clip(character.clips, text_or(source, baked.name));
         Job job = recorded_job(baked, flags);
         job.trail = {};
         return prepare_clip(character.rig, chosen, resolve(job, character, chosen).edits).clip;
@@ -174,14 +166,6 @@ Affine in_metres(const Rig& rig, int node) {
     return Affine(Eigen::Scaling(Vec3(rest_scale(rig, node).cwiseInverse())));
 }
 
-void add_skeleton_if_bare(PlayedFile& file) {
-    if (std::ranges::all_of(file.parts, &Primitive::effect)) {
-        if (Primitive bones = skeleton_part(file); !bones.joints.empty()) {
-            file.parts.push_back(std::move(bones));
-        }
-    }
-}
-
 void add_weapon(PlayedFile& whole, const Scene& scene, int offset, BladeOptions blade) {
     const Rig& holder = scene.rig;
     if (blade.bone.empty()) {
@@ -209,9 +193,8 @@ int add_character(PlayedFile& whole, PlayedFile file, const PlayedFile& characte
         job.space == "world" || is_embedded(*file.metadata) ? no_node : find_node(rig, job.space);
     const int own = space == no_node ? graft(whole, file, no_node)
                                      : graft(whole, file, space + offset, {in_metres(rig, space)});
-    std::set<std::string> added{""};
     for (const BakedClip& baked : baked_clips(*file.metadata)) {
-        if (!added.insert(baked.name).second) {
+        if (baked.name.empty() || contains(whole.scene.clips, baked.name, &Clip::name)) {
             continue;
         }
         start_clip(whole, baked.name);

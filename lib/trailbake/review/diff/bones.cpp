@@ -1,9 +1,97 @@
 // What `sample` wrote: each row of either file against the other's path at that time.
 
+#include "trailbake/core/table.h"
+#include "trailbake/core/text.h"
 #include "trailbake/review/diff/compare.h"
 
 namespace trailbake {
 namespace {
+
+/// One row of what `sample` wrote.
+struct BoneRow {
+    double time = 0;
+    Vec3 position = Vec3::Zero();
+    Eigen::Matrix4d matrix = Eigen::Matrix4d::Identity();
+};
+
+/// By clip and bone. Each path has a row, and is sorted by time.
+using BonePaths = std::map<std::pair<std::string, std::string>, std::vector<BoneRow>>;
+
+/// What follows "clip" in a header that starts with clip, bone and time; or none.
+std::optional<char> samples_separator(std::string_view bytes) {
+    std::string header = lower_case(without_byte_order_mark(bytes).substr(0, 32));
+    std::erase(header, '"');
+    for (const char separator : {',', ';', '\t'}) {
+        if (header.starts_with(fmt::format("clip{0}bone{0}time", separator))) {
+            return separator;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Without the apostrophe that keeps a spreadsheet from running it.
+std::string unguarded_name(const std::string& cell) {
+    return cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? cell.substr(1) : cell;
+}
+
+void add_csv_row(BonePaths& paths, CsvRow& row) {
+    std::array<double, 20> numbers{};
+    if (row.cells.size() != 2 + numbers.size()) {
+        fail("line {} has {} cells, not {}. Sample the bones again", row.line, row.cells.size(),
+             2 + numbers.size());
+    }
+    for (std::size_t index = 0; index < numbers.size(); ++index) {
+        std::string& cell = row.cells[2 + index];
+        std::ranges::replace(cell, ',', '.');
+        const std::optional<double> number = to_number(cell);
+        if (!number) {
+            fail("line {}: '{:.40}' is not a number. Sample the bones again", row.line, cell);
+        }
+        numbers[index] = *number;
+    }
+    // These files have no comments: the mark is the start of a clip's name.
+    const std::string clip = row.comment ? '#' + row.cells[0] : unguarded_name(row.cells[0]);
+    paths[{clip, unguarded_name(row.cells[1])}].push_back(
+        {numbers[0], Vec3(&numbers[1]), Eigen::Matrix4d(&numbers[4])});
+}
+
+BonePaths csv_bone_paths(std::string_view bytes) {
+    std::vector<CsvRow> rows =
+        split_csv(without_byte_order_mark(bytes), samples_separator(bytes).value_or(','));
+    BonePaths paths;
+    for (std::size_t index = 1; index < rows.size(); ++index) {
+        add_csv_row(paths, rows[index]);
+    }
+    return paths;
+}
+
+BonePaths json_bone_paths(std::string_view bytes) {
+    const Json json = parse_json(bytes);
+    BonePaths paths;
+    reading_json("not what 'sample' writes", "Sample the bones again", [&] {
+        for (const Json& row : json.at("samples")) {
+            paths[{row.at("clip").get<std::string>(), row.at("bone").get<std::string>()}].push_back(
+                {row.at("time").get<double>(),
+                 Vec3(row.at("position").get<std::array<double, 3>>().data()),
+                 Eigen::Matrix4d(row.at("matrix").get<std::array<double, 16>>().data())});
+        }
+    });
+    return paths;
+}
+
+BonePaths read_bone_paths(std::string_view bytes, const Path& path) {
+    return within(to_text(path), [&] {
+        if (!holds_bone_paths(bytes, path)) {
+            fail("this is not the CSV or JSON of 'sample'. Give two such files, or two effects");
+        }
+        BonePaths paths =
+            extension_of(path) == ".csv" ? csv_bone_paths(bytes) : json_bone_paths(bytes);
+        for (auto& item : paths) {
+            std::ranges::stable_sort(item.second, {}, &BoneRow::time);
+        }
+        return paths;
+    });
+}
 
 /// The furthest apart that two rows put the bone's origin, or a point 1 m along one of its axes.
 double row_gap(const BoneRow& first, const BoneRow& second) {
@@ -31,7 +119,16 @@ double gap_to_path(const BoneRow& row, const std::vector<BoneRow>& path) {
 
 } // namespace
 
-std::vector<Change> compare_bone_paths(const Both<BonePaths>& files) {
+bool holds_bone_paths(std::string_view bytes, const Path& path) {
+    const auto has = [&](std::string_view key) { return bytes.find(key) != bytes.npos; };
+    const std::string extension = extension_of(path);
+    return extension == ".csv" ? samples_separator(bytes).has_value()
+                               : extension == ".json" && has("\"samples\"") && has("\"matrix\"");
+}
+
+std::vector<Change> compare_bone_paths(const Both<Bytes>& bytes, const Both<Path>& names) {
+    const Both<BonePaths> files{read_bone_paths(bytes[0], names[0]),
+                                read_bone_paths(bytes[1], names[1])};
     std::vector<Change> found;
     for (const auto& [key, paths] : joined(files)) {
         const auto& [clip, bone] = key;

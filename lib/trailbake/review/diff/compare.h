@@ -1,10 +1,9 @@
 #pragma once
 
 #include "trailbake/review/diff.h"
-#include "trailbake/review/read/readers.h"
 
-// The comparisons that make up a diff. A move is returned however small, with its distance and no
-// detail: `judge` holds it to the tolerance.
+// The comparisons that make up a diff. A move is returned however small: `judge` holds it to the
+// tolerance.
 
 namespace trailbake {
 
@@ -66,6 +65,8 @@ std::map<Key, Both<Value>> joined(const Both<std::map<Key, Value>>& maps) {
     return both;
 }
 
+using FilePair = Both<const PlayedFile*>;
+
 /// Times that differ by less are rounding. Seconds.
 constexpr double time_noise = 1e-5;
 
@@ -77,8 +78,7 @@ struct ClipPair {
 };
 
 /// The largest move in each clip, then what else differs. Both parts have triangles.
-std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
-                                  const Both<const Primitive*>& parts,
+std::vector<Change> compare_parts(const FilePair& files, const Both<const Primitive*>& parts,
                                   const std::vector<ClipPair>& clips, double tolerance);
 
 /// Metres: a rough width of the meshes, as the larger visible area over the longer box diagonal.
@@ -96,23 +96,23 @@ std::vector<Change> compare_spots(const Both<PosedMesh>& posed, double tolerance
 
 std::vector<Change> compare_materials(const Surface& first, const Surface& second);
 
-/// Adds what a game would act on to `found`, and returns the rest. `with_lines` includes the centre
+/// What a game would act on is a change, and the rest are notes. `with_lines` includes the centre
 /// line and edges of each rope.
-std::vector<Note> compare_metadata(std::vector<Change>& found, const Both<const PlayedFile*>& files,
-                                   bool with_lines);
+void compare_metadata(Comparison& found, const FilePair& files, bool with_lines);
 
 /// Says what became of a strike, in place of how far its trail has moved.
-void describe_strikes(std::vector<Change>& found, const Both<const PlayedFile*>& files);
+void describe_strikes(std::vector<Change>& found, const FilePair& files);
 
-std::vector<Change> compare_bone_paths(const Both<BonePaths>& files);
+/// Whether a file looks like the CSV or JSON of `sample`. It is quick, and parses nothing.
+bool holds_bone_paths(std::string_view bytes, const Path& path);
+std::vector<Change> compare_bone_paths(const Both<Bytes>& bytes, const Both<Path>& names);
 
-/// Counts the file `name` in `total`, and adds those of `found` that are not moves within
-/// `tolerance` metres. Keeps the worst move of any size.
-void judge(Comparison& total, std::vector<Change> found, const std::string& name, double tolerance);
+/// Runs every comparison on two files.
+Comparison compare_played(const FilePair& files, double tolerance);
 
-/// Runs every comparison on two files, and judges the results under `name`.
-void add_files(Comparison& total, const Both<const PlayedFile*>& files, const std::string& name,
-               double tolerance);
+/// Adds what was `found` in the file `name` to `total`, but for moves within `tolerance` metres.
+/// Keeps the worst move of any size.
+void judge(Comparison& total, Comparison found, const std::string& name, double tolerance);
 
 /// "the clip is only in A".
 std::string only_in(std::string_view what, bool first);

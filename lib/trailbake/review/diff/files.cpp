@@ -1,8 +1,11 @@
-// Pairs the clips and meshes of two files, and runs each comparison on them.
+// Pairs the files of two folders, and the clips and meshes of two files, and runs each comparison.
 
 #include "trailbake/anim/motion.h"
 #include "trailbake/core/context.h"
+#include "trailbake/core/text.h"
 #include "trailbake/review/diff/compare.h"
+
+#include <cstring>
 
 namespace trailbake {
 namespace {
@@ -32,8 +35,7 @@ std::vector<IndexPair> pair_names(const Items& first, const Items& second) {
     return pairs;
 }
 
-bool is_same_character(const Both<const PlayedFile*>& files, const Clip& first,
-                       const Clip& second) {
+bool is_same_character(const FilePair& files, const Clip& first, const Clip& second) {
     const Both<const Rig*> rigs{&files[0]->scene.rig, &files[1]->scene.rig};
     const auto is_same = [&](int node) {
         const Both<const Node*> nodes{&rigs[0]->nodes[node], &rigs[1]->nodes[node]};
@@ -58,8 +60,7 @@ bool is_same_character(const Both<const PlayedFile*>& files, const Clip& first,
 }
 
 /// Adds what differs in the clips themselves, and returns those to play. Never none.
-std::vector<ClipPair> compare_clips(std::vector<Change>& found,
-                                    const Both<const PlayedFile*>& files) {
+std::vector<ClipPair> compare_clips(std::vector<Change>& found, const FilePair& files) {
     const Both<const std::vector<Clip>*> clips{&files[0]->scene.clips, &files[1]->scene.clips};
     // A game plays an animation by its name, so a new name is a change. JSON has no animations.
     const bool named = files[0]->scene.format != "JSON" && files[1]->scene.format != "JSON";
@@ -90,50 +91,142 @@ std::vector<ClipPair> compare_clips(std::vector<Change>& found,
             is_same_character(files, clips[0]->at(*own[0]), clips[1]->at(*own[1]));
     });
     if (shared.empty()) {
-        const Json baked_from = files[0]->metadata->value("clip", Json());
-        shared.push_back({baked_from.is_string() ? baked_from.get<std::string>() : ""});
+        shared.push_back({text_or(files[0]->metadata->value("clip", Json()))});
     }
     return shared;
 }
 
 /// One of `parts` may be null.
-void add_part_changes(std::vector<Change>& found, const Both<const PlayedFile*>& files,
-                      const Both<const Primitive*>& parts, const std::vector<ClipPair>& clips,
-                      double tolerance) {
+std::vector<Change> part_changes(const FilePair& files, const Both<const Primitive*>& parts,
+                                 const std::vector<ClipPair>& clips, double tolerance) {
     const auto drawn = [](const Primitive* part) { return part && !part->mesh.indices.empty(); };
-    std::vector<Change> own;
+    std::vector<Change> found;
     if (drawn(parts[0]) && drawn(parts[1])) {
-        own = compare_parts(files, parts, clips, tolerance);
-        append(own, compare_materials(parts[0]->surface, parts[1]->surface));
+        found = compare_parts(files, parts, clips, tolerance);
+        append(found, compare_materials(parts[0]->surface, parts[1]->surface));
         if (parts[0]->name != parts[1]->name) {
-            own.push_back(
+            found.push_back(
                 {ChangeKind::missing, fmt::format("the mesh is named '{}' in B", parts[1]->name)});
         }
     } else if (drawn(parts[0]) || drawn(parts[1])) {
-        own.push_back({ChangeKind::missing, only_in("mesh", drawn(parts[0]))});
+        found.push_back({ChangeKind::missing, only_in("mesh", drawn(parts[0]))});
     }
-    for (Change& change : own) {
+    for (Change& change : found) {
         change.part = (parts[0] ? parts[0] : parts[1])->name;
-        found.push_back(std::move(change));
     }
+    return found;
 }
 
 bool fails_diff(const Change& change, double tolerance) {
     return !change.distance || *change.distance > tolerance;
 }
 
+bool is_baked_text(std::string_view bytes, const Path& path) {
+    const auto has = [&](std::string_view key) { return bytes.find(key) != bytes.npos; };
+    const std::string extension = extension_of(path);
+    return holds_bone_paths(bytes, path) || (extension == ".gltf" && has("\"asset\"")) ||
+           (extension == ".json" && has("\"metadata\"") && has("\"mesh\""));
+}
+
+bool names_side_file(std::string_view text) {
+    for (std::size_t key = 0; (key = text.find("\"uri\"", key)) != text.npos; ++key) {
+        if (text.substr(key, 16).find("\"data:") == text.npos) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Whether it is of a kind that we write. Recipes, reports and point lists are JSON or CSV too.
+bool is_baked_file(const Path& path) {
+    const std::string extension = extension_of(path);
+    if (extension == ".json" || extension == ".csv") {
+        return !std::filesystem::is_empty(path) && is_baked_text(read_file(path), path);
+    }
+    return extension == ".glb" || extension == ".gltf" || extension == ".vrm" ||
+           extension == ".fbx";
+}
+
+/// Whether a file has the start and end of its format, and names no other file: then its bytes say
+/// all that it shows.
+bool stands_alone(std::string_view bytes, const Path& path) {
+    if (bytes.starts_with("glTF") && bytes.size() >= 20) {
+        std::array<std::uint32_t, 2> lengths{}; // Of the file, and of its JSON.
+        std::memcpy(lengths.data(), &bytes[8], sizeof lengths);
+        return lengths[0] == bytes.size() && !names_side_file(bytes.substr(20, lengths[1]));
+    }
+    return bytes.starts_with("Kaydara FBX") ||
+           (is_baked_text(bytes, path) && !names_side_file(bytes) &&
+            (extension_of(path) == ".csv" || trim(bytes).ends_with('}')));
+}
+
+/// Adds paths relative to `folder`. Hidden files and folders are left out.
+void list_baked_files(std::vector<std::string>& names, const Path& folder) {
+    for (auto entry = std::filesystem::recursive_directory_iterator(folder);
+         entry != std::filesystem::recursive_directory_iterator(); ++entry) {
+        if (to_text(entry->path().filename()).starts_with('.')) {
+            entry.disable_recursion_pending();
+        } else if (entry->is_regular_file() && is_baked_file(entry->path())) {
+            names.push_back(to_text(entry->path().lexically_relative(folder)));
+        }
+    }
+}
+
+Comparison compare_files_at(const Both<Path>& paths, double tolerance) {
+    const bool in_first = std::filesystem::exists(paths[0]);
+    if (!in_first || !std::filesystem::exists(paths[1])) {
+        return {.changes = {{ChangeKind::missing, only_in("file", in_first)}}};
+    }
+    const Both<Bytes> bytes{read_file(paths[0]), read_file(paths[1])};
+    if (bytes[0] == bytes[1] && stands_alone(bytes[0], paths[0])) {
+        return {};
+    }
+    if (holds_bone_paths(bytes[0], paths[0]) || holds_bone_paths(bytes[1], paths[1]) ||
+        extension_of(paths[0]) == ".csv") {
+        return {.changes = compare_bone_paths(bytes, paths)};
+    }
+    Both<PlayedFile> files;
+    Both<Context> read;
+    in_parallel(2, [&](std::size_t side) {
+        in_context(read[side], [&] { files[side] = read_played_file(bytes[side], paths[side]); });
+    });
+    Comparison found = compare_played({&files.front(), &files.back()}, tolerance);
+    for (const std::size_t side : {0, 1}) {
+        for (const std::string& text : read[side].notes) {
+            found.warnings.push_back(fmt::format("{}: {}", to_text(paths[side]), text));
+        }
+    }
+    return found;
+}
+
+void add_folders(Comparison& total, const Path& first, const Path& second, double tolerance) {
+    std::vector<std::string> names;
+    list_baked_files(names, first);
+    list_baked_files(names, second);
+    if (names.empty()) {
+        fail("neither {} nor {} holds a file that trailbake writes. Check the paths",
+             to_text(first), to_text(second));
+    }
+    std::ranges::sort(names);
+    names = distinct(names);
+    const std::vector<Comparison> found = mapped_in_parallel(names, [&](const std::string& name) {
+        return compare_files_at({first / to_path(name), second / to_path(name)}, tolerance);
+    });
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        judge(total, found[index], names[index], tolerance);
+    }
+}
+
 } // namespace
 
-void judge(Comparison& total, std::vector<Change> found, const std::string& name,
-           double tolerance) {
+void judge(Comparison& total, Comparison found, const std::string& name, double tolerance) {
     ++total.files;
-    for (Change& change : found) {
+    append(total.warnings, found.warnings);
+    for (const Note& note : found.notes) {
+        total.notes.push_back({name, note.key, note.values});
+    }
+    for (Change& change : found.changes) {
         change.file = name;
-        if (change.distance && change.detail.empty()) {
-            // In steps of 0.0001 mm, which hides the rounding of floats.
-            change.detail =
-                fmt::format("moved {:.6g} mm", std::round(*change.distance * 1e7) / 1e4);
-        }
         if (change.distance > (total.worst ? *total.worst->distance : 0)) {
             total.worst = change;
         }
@@ -143,20 +236,16 @@ void judge(Comparison& total, std::vector<Change> found, const std::string& name
     }
 }
 
-void add_files(Comparison& total, const Both<const PlayedFile*>& files, const std::string& name,
-               double tolerance) {
+Comparison compare_played(const FilePair& files, double tolerance) {
     const PlayedFile& first = *files[0];
     const PlayedFile& second = *files[1];
     std::vector<Change> found;
     const std::vector<ClipPair> clips = compare_clips(found, files);
     const std::vector<IndexPair> pairs = pair_names(first.parts, second.parts);
-    std::vector<std::vector<Change>> by_part(pairs.size());
-    in_parallel(pairs.size(), [&](std::size_t index) {
-        const IndexPair& pair = pairs[index];
-        add_part_changes(by_part[index], files,
-                         {pair[0] ? &first.parts[*pair[0]] : nullptr,
-                          pair[1] ? &second.parts[*pair[1]] : nullptr},
-                         clips, tolerance);
+    auto by_part = mapped_in_parallel(pairs, [&](const IndexPair& pair) {
+        const Both<const Primitive*> parts{pair[0] ? &first.parts[*pair[0]] : nullptr,
+                                           pair[1] ? &second.parts[*pair[1]] : nullptr};
+        return part_changes(files, parts, clips, tolerance);
     });
     // A character's meshes move together, so each clip has one line for them all.
     std::map<std::string, Change> character;
@@ -178,12 +267,40 @@ void add_files(Comparison& total, const Both<const PlayedFile*>& files, const st
     const bool same = std::ranges::none_of(
         found, [&](const Change& change) { return fails_diff(change, tolerance); });
     if (same && first.sections && second.sections) {
-        add_part_changes(found, files, {&*first.sections, &*second.sections}, clips, tolerance);
+        append(found, part_changes(files, {&*first.sections, &*second.sections}, clips, tolerance));
     }
-    for (const Note& note : compare_metadata(found, files, same)) {
-        total.notes.push_back({name, note.key, note.values});
+    Comparison comparison{.changes = std::move(found)};
+    compare_metadata(comparison, files, same);
+    return comparison;
+}
+
+Comparison compare_paths(const Path& first, const Path& second, const DiffOptions& options) {
+    if (!(options.tolerance >= 0)) {
+        fail("--tolerance {:g} is negative. Give a length such as 0.1mm", options.tolerance);
     }
-    judge(total, std::move(found), name, tolerance);
+    try {
+        for (const Path& path : {first, second}) {
+            if (!std::filesystem::exists(path)) {
+                fail("{}: there is no such file or folder. Check the path", to_text(path));
+            }
+        }
+        const bool folders = std::filesystem::is_directory(first);
+        if (folders != std::filesystem::is_directory(second)) {
+            fail("{} is a folder and {} is not. Give two files or two folders",
+                 to_text(folders ? first : second), to_text(folders ? second : first));
+        }
+        Comparison total;
+        if (folders) {
+            add_folders(total, first, second, options.tolerance);
+        } else {
+            const Comparison found = compare_files_at({first, second}, options.tolerance);
+            judge(total, found, to_text(second), options.tolerance);
+        }
+        return total;
+    } catch (const std::filesystem::filesystem_error& error) {
+        fail("{}: cannot read it: {}. Check its permissions",
+             to_text(error.path1().empty() ? first : error.path1()), error.code().message());
+    }
 }
 
 } // namespace trailbake

@@ -45,7 +45,8 @@ Mesh line_mesh(const Json& points) {
 }
 
 /// Empty if the strikes are at the same times.
-std::string strike_change(const Json& first, const Json& second, double frame_rate) {
+std::string strike_change(const Json& first, const Json& second) {
+    const double frame_rate = second.value("frame_rate", 30.0);
     if (second.contains("missed") && !first.contains("missed")) {
         return "the window no longer holds the strike, which is at " +
                format_json_line(second.at("missed"));
@@ -73,26 +74,23 @@ std::string strike_change(const Json& first, const Json& second, double frame_ra
 
 } // namespace
 
-void describe_strikes(std::vector<Change>& found, const Both<const PlayedFile*>& files) {
-    Both<std::map<Both<std::string>, BakedClip>> clips;
+void describe_strikes(std::vector<Change>& found, const FilePair& files) {
+    Both<std::map<Both<std::string>, const Json*>> figures;
     for (std::size_t side = 0; side < 2; ++side) {
         for (const BakedClip& baked : baked_clips(*files[side]->metadata)) {
             const bool is_in_pack = baked.figures->contains("node");
-            clips[side][{part_name(baked), is_in_pack ? "" : baked.name}] = baked;
+            figures[side][{baked.part, is_in_pack ? "" : baked.name}] = baked.figures;
         }
     }
     for (Change& change : found) {
         const Both<std::string> key{change.part, change.clip};
-        if (change.distance > 0 && clips[0].contains(key) && clips[1].contains(key)) {
-            const BakedClip& second = clips[1].at(key);
-            change.detail = strike_change(*clips[0].at(key).figures, *second.figures,
-                                          second.figures->value("frame_rate", 30.0));
+        if (change.distance > 0 && figures[0].contains(key) && figures[1].contains(key)) {
+            change.detail = strike_change(*figures[0].at(key), *figures[1].at(key));
         }
     }
 }
 
-std::vector<Note> compare_metadata(std::vector<Change>& found, const Both<const PlayedFile*>& files,
-                                   bool with_lines) {
+void compare_metadata(Comparison& found, const FilePair& files, bool with_lines) {
     Both<std::map<std::string, Json>> members;
     flatten(members[0], "", *files[0]->metadata);
     flatten(members[1], "", *files[1]->metadata);
@@ -100,7 +98,6 @@ std::vector<Note> compare_metadata(std::vector<Change>& found, const Both<const 
     const bool game_plays = std::ranges::any_of(files, [](const PlayedFile* file) {
         return file->scene.clips.empty() || file->scene.format == "JSON";
     });
-    std::vector<Note> notes;
     for (const auto& [key, values] : joined(members)) {
         if (format_json_line(values[0]) == format_json_line(values[1])) {
             continue;
@@ -109,21 +106,20 @@ std::vector<Note> compare_metadata(std::vector<Change>& found, const Both<const 
         if (game_plays && (key == "clip" || key.ends_with("options.lifetime") ||
                            key.ends_with("options.loop") || key.ends_with("windows") ||
                            key.ends_with("crescent") || (key == "duration" && loops))) {
-            found.push_back(
+            found.changes.push_back(
                 {key == "clip" ? ChangeKind::missing : ChangeKind::timing, note_text(note)});
             continue;
         }
-        notes.push_back(note);
+        found.notes.push_back(note);
         if (with_lines && (key.ends_with("centre_line") || key.ends_with("_edge"))) {
             const Both<Mesh> lines{line_mesh(values[0]), line_mesh(values[1])};
             if (!lines[0].indices.empty() && !lines[1].indices.empty()) {
-                found.push_back({.part = key, .distance = distance_apart(lines)});
+                found.changes.push_back({.part = key, .distance = distance_apart(lines)});
             } else if (!lines[0].indices.empty() || !lines[1].indices.empty()) {
-                found.push_back({ChangeKind::missing, note_text(note)});
+                found.changes.push_back({ChangeKind::missing, note_text(note)});
             }
         }
     }
-    return notes;
 }
 
 } // namespace trailbake

@@ -1,7 +1,5 @@
 #include "trailbake/review/diff/compare.h"
 
-#include <limits>
-
 namespace trailbake {
 namespace {
 

@@ -1,11 +1,60 @@
+// A comparison as text, as JSON, and as Markdown with pictures.
+
 #include "trailbake/core/context.h"
-#include "trailbake/review/diff.h"
-#include "trailbake/review/picture/cells.h"
+#include "trailbake/core/text.h"
+#include "trailbake/review/diff/compare.h"
 #include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/raster.h"
 
 namespace trailbake {
 namespace {
+
+std::string detail_text(const Change& change) {
+    if (!change.detail.empty()) {
+        return change.detail;
+    }
+    // In steps of 0.0001 mm, which hides the rounding of floats.
+    return fmt::format("moved {:.6g} mm", std::round(*change.distance * 1e7) / 1e4);
+}
+
+Json change_json(const Change& change) {
+    constexpr std::array kinds{"position", "uv",     "color",  "normal",
+                               "material", "timing", "missing"};
+    const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
+    const auto number = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
+    return {{"kind", kinds[static_cast<std::size_t>(change.kind)]},
+            {"file", change.file},
+            {"mesh", text(change.part)},
+            {"clip", text(change.clip)},
+            {"time", number(change.time)},
+            {"distance", number(change.distance)},
+            {"detail", detail_text(change)}};
+}
+
+/// One sentence, which does not name the file.
+std::string change_text(const Change& change) {
+    std::string line = (change.part.empty() ? "" : change.part + ": ") + detail_text(change);
+    if (!change.clip.empty()) {
+        line += change.distance ? " in clip " + change.clip : " (" + change.clip + ")";
+    }
+    if (change.time && change.detail.empty()) {
+        line += fmt::format(" at {:.4f} s", *change.time);
+    }
+    return line;
+}
+
+std::string verdict_text(const Comparison& comparison, const DiffOptions& options) {
+    const std::vector<std::string> changed = distinct(mapped(comparison.changes, &Change::file));
+    const std::string tolerance = fmt::format("{:g} mm", options.tolerance * 1000);
+    const std::size_t files = comparison.files;
+    if (changed.empty()) {
+        return (files == 1 ? "The same" : fmt::format("All {} files are the same", files)) +
+               fmt::format(" within {}.", tolerance);
+    }
+    const std::string share =
+        files == 1 ? "" : fmt::format(" in {} of {} files", changed.size(), files);
+    return fmt::format("Different{}, at a tolerance of {}.", share, tolerance);
+}
 
 /// Names from a file stay text, whatever marks they hold.
 std::string markdown_text(std::string_view text) {
@@ -65,11 +114,11 @@ PlayedFile without_spare_props(PlayedFile file) {
         if (!part.effect && part.influences.empty() && bone != no_node &&
             !rig.nodes[bone].has_mesh) {
             const std::vector<Vec3> points = rest_points(rig, part);
-            const auto reach = [origin = Vec3(rest_matrix(rig, bone).translation())](
-                                   const Vec3& point) { return distance(origin, point); };
-            props[part.node] = {
-                bone, bounds_of(points),
-                points.empty() ? 0 : std::abs(reach(std::ranges::max(points, {}, reach)) - blade)};
+            const Vec3 origin = rest_matrix(rig, bone).translation();
+            const double reach =
+                largest_of(points, [&](const Vec3& point) { return distance(origin, point); });
+            props[part.node] = {bone, bounds_of(points),
+                                points.empty() ? 0 : std::abs(reach - blade)};
         }
     }
     std::erase_if(file.parts, [&](const Primitive& part) {
@@ -97,8 +146,6 @@ std::optional<PlayedFile> load_side(const Path& compared, const std::string& nam
     }
 }
 
-using Sides = std::array<std::optional<PlayedFile>, 2>;
-
 /// The clip of this name, or the one that shows a change to the whole file.
 ClipIndex clip_named(const PlayedFile& file, const std::string& name) {
     const std::vector<Clip>& clips = file.scene.clips;
@@ -113,23 +160,22 @@ ClipIndex clip_named(const PlayedFile& file, const std::string& name) {
 
 /// Both sides through one camera, at half speed, from when either effect shows until both have
 /// gone.
-Bytes before_and_after(const Sides& sides, const std::string& name) {
+Bytes before_and_after(const std::vector<std::optional<PlayedFile>>& sides,
+                       const std::string& name) {
     constexpr int width = 360;
     constexpr int height = 300;
     constexpr double most_frames = 60;
-    std::array<std::function<Moment(double)>, 2> posers;
+    Both<Poser> posers; // That of a side with nothing to draw has no players.
     std::vector<Moment> telling;
     Span shown{HUGE_VAL, 0};
     for (std::size_t side = 0; side < 2; ++side) {
         if (const std::optional<PlayedFile>& file = sides[side]; file && !file->parts.empty()) {
-            const ClipIndex clip = clip_named(*file, name);
-            const std::vector<double> times =
-                clip ? telling_times(*file, *clip, 8) : std::vector{0.0};
+            posers[side] = make_poser(*file, clip_named(*file, name));
+            const std::vector<double> times = telling_times(posers[side], 8);
             const double margin = (times.back() - times.front()) / 3;
             shown = {std::min(shown.from, std::max(times.front() - margin, 0.0)),
                      std::max(shown.to, times.back() + margin)};
-            posers[side] = make_poser(*file, clip);
-            append(telling, mapped(times, posers[side]));
+            append(telling, pose_moments(posers[side], times));
         }
     }
     const Vec3 view = choose_view(telling);
@@ -144,8 +190,8 @@ Bytes before_and_after(const Sides& sides, const std::string& name) {
         const double time =
             telling.empty() ? 0 : mix(shown.from, shown.to, static_cast<double>(frame) / count);
         for (std::size_t side = 0; side < 2; ++side) {
-            Image cell = render(posers[side] ? posers[side](time) : Moment(), camera, width, height,
-                                {.background = film_ground});
+            Image cell =
+                render(posers[side].at(time), camera, width, height, {.background = film_ground});
             draw_label(cell, side == 0 ? "Before" : "After",
                        sides[side] ? fmt::format("{:.3f} s", time) : "no file");
             paste(frames[frame], cell, side == 0 ? 0 : width + 2, 0);
@@ -155,6 +201,46 @@ Bytes before_and_after(const Sides& sides, const std::string& name) {
 }
 
 } // namespace
+
+std::string only_in(std::string_view what, bool first) {
+    return fmt::format("the {} is only in {}", what, first ? 'A' : 'B');
+}
+
+std::string note_text(const Note& note) {
+    const auto shown = [](const std::string& value) { return value.empty() ? "unset" : value; };
+    return fmt::format("{}: {} -> {}", note.key, shown(note.values[0]), shown(note.values[1]));
+}
+
+std::string comparison_text(const Comparison& comparison, const DiffOptions& options) {
+    std::string text;
+    for (const Change& change : comparison.changes) {
+        text += fmt::format("changed  {}: {}\n", change.file, change_text(change));
+    }
+    if (const std::optional<Change>& worst = comparison.worst) {
+        text += fmt::format("worst    {}: {}\n", worst->file, change_text(*worst));
+    }
+    if (options.notes) {
+        for (const Note& note : comparison.notes) {
+            text += fmt::format("note     {}: {}\n", note.file, note_text(note));
+        }
+    } else if (!comparison.notes.empty()) {
+        text += "note     Some options or figures differ. --notes lists them.\n";
+    }
+    return text + verdict_text(comparison, options) + '\n';
+}
+
+Json comparison_json(const Comparison& comparison, const DiffOptions& options) {
+    const auto notes = mapped(comparison.notes, [](const Note& note) {
+        return Json{
+            {"file", note.file}, {"key", note.key}, {"a", note.values[0]}, {"b", note.values[1]}};
+    });
+    return {{"same", comparison.changes.empty()},
+            {"tolerance", options.tolerance},
+            {"files", comparison.files},
+            {"worst", comparison.worst ? change_json(*comparison.worst) : Json()},
+            {"changes", mapped(comparison.changes, change_json)},
+            {"notes", notes}};
+}
 
 std::vector<std::pair<Path, Bytes>> diff_report(const Comparison& comparison, const Path& first,
                                                 const Path& second, const Path& report,
@@ -168,7 +254,10 @@ std::vector<std::pair<Path, Bytes>> diff_report(const Comparison& comparison, co
         fmt::format("# Changes from {} to {}\n\n{}\n", markdown_text(to_text(first)),
                     markdown_text(to_text(second)), verdict_text(comparison, options));
     for (const auto& [name, clips] : by_file_and_clip) {
-        const Sides sides{load_side(first, name), load_side(second, name)};
+        const auto sides =
+            mapped_in_parallel(Both<Path>{first, second}, [file = name](const Path& compared) {
+                return load_side(compared, file);
+            });
         for (const auto& [clip, changes] : clips) {
             text += fmt::format("\n## {}{}{}\n\n", markdown_text(name),
                                 clip.empty() ? "" : ", clip ", markdown_text(clip));
@@ -194,12 +283,14 @@ std::optional<std::vector<Path>> report_pictures(const Path& report, std::string
         return std::nullopt;
     }
     std::vector<Path> pictures;
-    for (std::size_t at = 0;
-         (at = text.find(picture_line(picture_path(report, pictures.size() + 1)), at)) !=
-         text.npos;) {
-        pictures.push_back(picture_path(report, pictures.size() + 1));
+    for (std::size_t at = 0;;) {
+        const Path next = picture_path(report, pictures.size() + 1);
+        at = text.find(picture_line(next), at);
+        if (at == text.npos) {
+            return pictures;
+        }
+        pictures.push_back(next);
     }
-    return pictures;
 }
 
 } // namespace trailbake

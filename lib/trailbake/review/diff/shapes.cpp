@@ -1,6 +1,5 @@
 // Where two meshes are: the furthest that what one shows is from the other, at any time.
 
-#include "trailbake/core/time.h"
 #include "trailbake/review/diff/compare.h"
 
 namespace trailbake {
@@ -77,10 +76,6 @@ bool raise_move(Change& move, MeshPair& pair) {
     return *move.distance > before;
 }
 
-double shown_area(const PosedMesh& posed) {
-    return visible_area(*posed.mesh, posed.positions);
-}
-
 /// Marks the last twentieth of a tail, if the texture has all but faded out there. Each mesh of a
 /// fast swing ends in its own place, and nobody sees it.
 void mark_faint_tail(PosedMesh& posed, const Surface& surface) {
@@ -120,7 +115,6 @@ bool deformed_alike(const Both<Deformation>& poses) {
 
 /// One clip of a pair of parts.
 struct Playing {
-    Both<const Primitive*> parts{};
     Both<Player> players;
     bool animated = false; ///< Or else at rest.
     std::vector<double> times;
@@ -129,14 +123,14 @@ struct Playing {
 };
 
 Both<std::vector<Vec3>> positions_at(const Playing& playing, const Both<Deformation>& poses) {
-    return {played_positions(*playing.parts[0], poses[0]),
-            played_positions(*playing.parts[1], poses[1])};
+    return {played_positions(*playing.players[0].part, poses[0]),
+            played_positions(*playing.players[1].part, poses[1])};
 }
 
-void pose_pair(MeshPair& pair, const Playing& playing, const Both<std::vector<Vec3>>& positions) {
+void pose_pair(MeshPair& pair, const Playing& playing, Both<std::vector<Vec3>> positions) {
     for (std::size_t side = 0; side < 2; ++side) {
         pair.posed[side].playing = playing.animated;
-        set_pose(pair.posed[side], positions[side]);
+        set_pose(pair.posed[side], std::move(positions[side]));
     }
 }
 
@@ -148,8 +142,9 @@ void pose_clearest(MeshPair& pair, const std::vector<Playing>& clips) {
     for (const Playing& playing : clips) {
         const std::size_t count = playing.times.size();
         for (std::size_t index = 0; index < count; index += 1 + count / tries_in_clip) {
-            pose_pair(pair, playing, positions_at(playing, playing.at(playing.times[index])));
-            const double area = std::min(shown_area(pair.posed[0]), shown_area(pair.posed[1]));
+            const auto positions = positions_at(playing, playing.at(playing.times[index]));
+            const double area = std::min(visible_area(*pair.posed[0].mesh, positions[0]),
+                                         visible_area(*pair.posed[1].mesh, positions[1]));
             if (area > largest) {
                 largest = area;
                 clearest = {&playing, playing.times[index]};
@@ -168,14 +163,14 @@ void raise_over_clip(Change& move, MeshPair& pair, const Playing& playing, bool 
         if (alike && deformed_alike(poses)) {
             continue;
         }
-        const Both<std::vector<Vec3>> positions = positions_at(playing, poses);
+        Both<std::vector<Vec3>> positions = positions_at(playing, poses);
         const auto is_near = [&](const Vec3& first, const Vec3& second) {
             return distance(first, second) <= *move.distance;
         };
         if (pair.twins && std::ranges::equal(positions[0], positions[1], is_near)) {
             continue;
         }
-        pose_pair(pair, playing, positions);
+        pose_pair(pair, playing, std::move(positions));
         if (Change raised = move; raise_move(raised, pair) && shown_width(pair.posed) >= hairline) {
             move.distance = raised.distance;
             move.time = playing.animated ? std::max(time, 0.0) : raised.time;
@@ -187,7 +182,8 @@ void raise_over_clip(Change& move, MeshPair& pair, const Playing& playing, bool 
 
 double shown_width(const Both<PosedMesh>& posed) {
     const auto size = [](const PosedMesh& one) { return one.levels.back()[0].diagonal().norm(); };
-    const double area = std::max(shown_area(posed[0]), shown_area(posed[1]));
+    const double area = std::max(visible_area(*posed[0].mesh, posed[0].positions),
+                                 visible_area(*posed[1].mesh, posed[1].positions));
     return area > 0 ? area / std::max(size(posed[0]), size(posed[1])) : 0;
 }
 
@@ -198,8 +194,7 @@ double distance_apart(const Both<Mesh>& meshes) {
     return *move.distance;
 }
 
-std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
-                                  const Both<const Primitive*>& parts,
+std::vector<Change> compare_parts(const FilePair& files, const Both<const Primitive*>& parts,
                                   const std::vector<ClipPair>& clips, double tolerance) {
     const bool alike = bound_alike(*parts[0], *parts[1]);
     const auto matrix = [](const Affine& bind) { return bind.matrix(); };
@@ -213,13 +208,18 @@ std::vector<Change> compare_parts(const Both<const PlayedFile*>& files,
         if (is_same_prop && clip.same_character) {
             continue;
         }
-        const Both<Player> players{make_player(*files[0], *parts[0], clip.indices[0]),
-                                   make_player(*files[1], *parts[1], clip.indices[1])};
-        playings.push_back({parts, players, clip.indices[0].has_value(), probe_times(players)});
+        Playing& playing =
+            playings.emplace_back(Playing{{make_player(*files[0], *parts[0], clip.indices[0]),
+                                           make_player(*files[1], *parts[1], clip.indices[1])},
+                                          clip.indices[0].has_value()});
+        playing.times = probe_times(playing.players);
         found.push_back({.clip = clip.name, .distance = 0});
     }
     const Mesh& first = parts[0]->mesh;
     const Mesh& second = parts[1]->mesh;
+    if (playings.empty()) {
+        return compare_vertices(first, second);
+    }
     const bool twins = first.indices == second.indices &&
                        parts[0]->influences.empty() == parts[1]->influences.empty() &&
                        (first.uvs == second.uvs || first.positions == second.positions);

@@ -46,10 +46,12 @@ function(trailbake_add_page target)
     message(STATUS "trailbake: the HTML preview is off (${problem}). All else is built.")
     set(generated "${folder}/no_template.cpp")
     file(CONFIGURE OUTPUT "${generated}" CONTENT [[
-#include "trailbake/review/page/model.h"
+#include <string>
 
-std::string trailbake::page_template() {
+namespace trailbake {
+std::string page_template() {
     return {};
+}
 }
 ]])
   else()

@@ -1,15 +1,24 @@
 #pragma once
 
-#include "trailbake/review/options.h"
-#include "trailbake/review/reveal.h"
+#include "trailbake/review/played.h"
 
 namespace trailbake {
 
+struct PreviewOptions {
+    std::vector<std::string> clips; ///< Names or globs. Default: those that were baked.
+    std::vector<double> times;      ///< Seconds, for each clip. Default: where the effect shows.
+    std::optional<std::array<int, 2>> size; ///< Pixels of the whole picture.
+    std::optional<Vec3> view;               ///< From the subject toward the viewer. Not zero.
+    bool wireframe = false;
+    std::optional<Color> background;
+    std::optional<double> speed; ///< Of an animation, against real time.
+};
+
 struct PosedPart {
     const Primitive* part = nullptr;
+    Deformation deformation;
     std::vector<Vec3> positions;
-    std::vector<Vec3> normals; ///< Or none.
-    bool mirrored = false;     ///< Whether its node turns its triangles inside out.
+    bool mirrored = false; ///< Whether its node turns its triangles inside out.
     /// Whether the picture is about it: an effect, or any part of a file that has no effect.
     bool subject = false;
     bool plays = false;               ///< In a clip, where an effect hides by collapsing.
@@ -71,19 +80,34 @@ ScreenBox outline_of(const Moment& moment, const Vec3& view);
 std::vector<Camera> frame_outlines(const std::vector<ScreenBox>& outlines, const Vec3& view,
                                    const Vec2& size, std::size_t steadying = 0);
 
-/// The file at any time of a clip. Several threads may call it at once.
-std::function<Moment(double time)> make_poser(const PlayedFile& file, ClipIndex clip);
+/// A file in one clip, or at rest. Several threads may use it at once.
+struct Poser {
+    const PlayedFile* file = nullptr;
+    ClipIndex clip;
+    std::string name; ///< Of the clip; empty at rest.
+    double duration = 0;
+    bool has_effects = false;
+    std::vector<Player> players; ///< For all parts but the static trails of other clips.
 
-/// The file at each of `times` in a clip.
-std::vector<Moment> pose_moments(const PlayedFile& file, ClipIndex clip,
-                                 const std::vector<double>& times);
+    Moment at(double time, bool only_subject = false) const;
+};
+
+Poser make_poser(const PlayedFile& file, ClipIndex clip);
+
+std::vector<Moment> pose_moments(const Poser& poser, const std::vector<double>& times);
 
 /// `count` rising times at which the subject can be seen, closer together where it is large.
-/// If it never shows in this clip, they are evenly spread.
-std::vector<double> telling_times(const PlayedFile& file, std::size_t clip, std::size_t count);
+/// If it never shows in this clip, they are evenly spread. At rest the only time is 0.
+std::vector<double> telling_times(const Poser& poser, std::size_t count);
 
 /// The clips that the options name; or those that were baked; or all. Throws if the file has
 /// nothing to show, or the options do not fit it.
 std::vector<std::size_t> clips_to_show(const PlayedFile& file, const PreviewOptions& options);
+
+/// A file with no clips is shown once, at rest.
+inline std::vector<ClipIndex> or_at_rest(const std::vector<std::size_t>& clips) {
+    return clips.empty() ? std::vector<ClipIndex>(1)
+                         : std::vector<ClipIndex>(clips.begin(), clips.end());
+}
 
 } // namespace trailbake

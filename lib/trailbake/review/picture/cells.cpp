@@ -1,20 +1,19 @@
-#include "trailbake/review/picture/cells.h"
 
 #include "trailbake/core/text.h"
+#include "trailbake/review/picture/raster.h"
 
 #include <stb_truetype.h>
 
 namespace trailbake {
+
+/// A TrueType file. The build generates the definition.
+const unsigned char* label_font();
+
 namespace {
 
-/// What a file that does not move was baked from.
-std::string still_name(const PlayedFile& file) {
-    for (const char* key : {"clip", "name"}) {
-        if (file.metadata->contains(key) && file.metadata->at(key).is_string()) {
-            return file.metadata->at(key).get<std::string>();
-        }
-    }
-    return "";
+/// The rows that a label takes at the top of a picture of this width, and again at the bottom.
+int label_height(int width) {
+    return std::max(std::clamp(width / 16, 14, 26), width / 44);
 }
 
 struct Typeface {
@@ -27,10 +26,6 @@ struct Typeface {
         return static_cast<double>(scale) * width;
     }
 };
-
-std::u32string letters_of(std::string_view text) {
-    return to_path(to_utf8(text)).u32string();
-}
 
 /// Clips of one file tend to differ at both ends of their names, so both ends stay.
 std::u32string fitted(const Typeface& face, const std::u32string& text, double room) {
@@ -71,12 +66,6 @@ Vec2 room_in(int width, int height) {
     return Vec2(width, height - 2 * std::min(label_height(width), height / 4)) * filled;
 }
 
-Image labelled_picture(const PlayedFile& file, ClipIndex clip, double time, Image picture) {
-    draw_label(picture, clip ? file.scene.clips[*clip].name : still_name(file),
-               clip ? fmt::format("{:.3f} s", time) : "static");
-    return picture;
-}
-
 Image blank_sheet(int width, int height) {
     Image sheet = blank_image(width, height);
     for (std::size_t alpha = 3; alpha < sheet.rgba.size(); alpha += 4) {
@@ -93,10 +82,6 @@ void paste(Image& sheet, const Image& cell, int left, int top) {
     }
 }
 
-int label_height(int width) {
-    return std::max(std::clamp(width / 16, 14, 26), width / 44);
-}
-
 void draw_label(Image& image, std::string_view name, std::string_view detail) {
     const double line = label_height(image.width);
     Typeface face;
@@ -107,7 +92,8 @@ void draw_label(Image& image, std::string_view name, std::string_view detail) {
     const double margin = 0.35 * line;
     const auto write = [&](std::string_view text, double baseline) {
         Vec2 pen(margin, baseline);
-        for (const char32_t letter : fitted(face, letters_of(text), image.width - 2 * margin)) {
+        const std::u32string letters = to_path(to_utf8(text)).u32string();
+        for (const char32_t letter : fitted(face, letters, image.width - 2 * margin)) {
             draw_letter(image, face, letter, pen, ink);
             pen.x() += face.advance(letter);
         }

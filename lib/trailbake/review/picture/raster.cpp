@@ -2,8 +2,6 @@
 
 #include "trailbake/core/hot.h"
 
-#include <limits>
-
 namespace trailbake {
 namespace {
 
@@ -45,7 +43,7 @@ std::vector<Rgb> blurred_across(const std::vector<Rgb>& pixels, std::size_t widt
 void add_halo(Image& picture, std::vector<Rgb> light, int step) {
     const auto columns = static_cast<std::size_t>((picture.width + step - 1) / step);
     const std::size_t rows = light.size() / columns;
-    const std::size_t radius = 1 + std::min(columns, rows) / 45;
+    const std::size_t radius = halo_radius(static_cast<int>(std::min(columns, rows)));
     // Two boxes each way make a tent, which is round enough.
     for (const std::size_t side : {columns, rows, columns, rows}) {
         light = blurred_across(light, side, radius);
@@ -64,23 +62,6 @@ void add_halo(Image& picture, std::vector<Rgb> light, int step) {
 /// No two share a row or a column, so edges near either axis get four levels.
 constexpr std::array<std::array<int, 2>, 4> subpixels{{{0, 1}, {1, 3}, {2, 0}, {3, 2}}};
 
-struct ScreenTriangle;
-
-/// One sample of each pixel in some rows of a picture.
-struct Band {
-    int width = 0;
-    int height = 0; ///< Of the whole picture.
-    int top = 0;
-    int bottom = 0;             ///< The first row below it.
-    Vec2 sample = Vec2::Zero(); ///< Its place within the pixel.
-    std::vector<Rgb> colors;
-    std::vector<float> depths; ///< Larger is nearer.
-    std::vector<Rgb> light;    ///< What glows, for the halo. Empty if nothing does.
-    /// Of the backdrop: the triangle that each sample hits, and the last one shaded in each pixel.
-    std::vector<const ScreenTriangle*> hits;
-    std::vector<std::pair<const ScreenTriangle*, Rgb>> shaded;
-};
-
 /// Points are pixels right, pixels down, and pixels toward the viewer.
 struct ScreenTriangle {
     const PosedPart* posed = nullptr;
@@ -95,6 +76,21 @@ struct ScreenTriangle {
         const Vec2 two = (to_weights * (place - points[0].head<2>())).unaryExpr(&saturate);
         return {1 - two.sum(), two.x(), two.y()};
     }
+};
+
+/// One sample of each pixel in some rows of a picture.
+struct Band {
+    int width = 0;
+    int height = 0; ///< Of the whole picture.
+    int top = 0;
+    int bottom = 0;             ///< The first row below it.
+    Vec2 sample = Vec2::Zero(); ///< Its place within the pixel.
+    std::vector<Rgb> colors;
+    std::vector<float> depths; ///< Larger is nearer.
+    std::vector<Rgb> light;    ///< What glows, for the halo. Empty if nothing does.
+    /// Of the backdrop: the triangle that each sample hits, and the last one shaded in each pixel.
+    std::vector<const ScreenTriangle*> hits;
+    std::vector<std::pair<const ScreenTriangle*, Rgb>> shaded;
 };
 
 /// A character is most of the work, and is not what the picture is about. So it is shaded last,
@@ -121,18 +117,15 @@ double linear_to_srgb(double value) {
                                        : 1.055 * std::pow(clamped, 1 / 2.4) - 0.055);
 }
 
-/// `facing` is the triangle's own normal, along the camera's axes.
-Vec4 vertex_tint(const PosedPart& posed, std::uint32_t vertex, const Mat3& axes,
-                 const Vec3& facing) {
-    const Primitive& part = *posed.part;
+/// `normal` is along the camera's axes, on the side that the viewer sees.
+Vec4 vertex_tint(const Primitive& part, std::uint32_t vertex, const Vec3& normal) {
     Vec4 tint = part.surface.color;
     if (!part.mesh.colors.empty()) {
         tint = tint.cwiseProduct(part.mesh.colors[vertex]);
     }
     Vec3 light = Vec3::Constant(part.surface.lit || part.surface.glow > 0 ? part.surface.glow : 1);
     if (part.surface.lit) {
-        const Vec3 normal = posed.normals.empty() ? facing : Vec3(axes * posed.normals[vertex]);
-        light += light_on(facing.z() < 0 ? Vec3(-normal) : normal);
+        light += light_on(normal);
     }
     tint.head<3>().array() *= light.array();
     return {linear_to_srgb(tint.x()), linear_to_srgb(tint.y()), linear_to_srgb(tint.z()),
@@ -142,8 +135,11 @@ Vec4 vertex_tint(const PosedPart& posed, std::uint32_t vertex, const Mat3& axes,
 void project_part(std::vector<ScreenTriangle>& triangles, const PosedPart& posed,
                   const Camera& camera, const Vec2& middle) {
     const Primitive& part = *posed.part;
-    std::vector<std::optional<Vec4>> tints(
-        posed.normals.size()); // Of vertices seen from the front.
+    const std::vector<Vec3> normals =
+        part.surface.lit ? played_normals(part, posed.deformation) : std::vector<Vec3>();
+    // A vertex keeps its tint for each triangle that faces the viewer, unless they light it flat.
+    const bool is_flat = part.surface.lit && normals.empty();
+    std::vector<std::optional<Vec4>> tints(is_flat ? 0 : posed.positions.size());
     for_drawn_triangles(posed, [&](const auto& corners) {
         const Vec3 facing = camera.axes * area_vector(posed, corners).normalized();
         if (facing.z() <= 0 && !part.surface.double_sided) {
@@ -157,9 +153,12 @@ void project_part(std::vector<ScreenTriangle>& triangles, const PosedPart& posed
             point *= camera.pixels_per_metre;
             triangle.points[corner] = {middle.x() + point.x(), middle.y() - point.y(), point.z()};
             std::optional<Vec4> own;
-            std::optional<Vec4>& tint = facing.z() > 0 && !tints.empty() ? tints[vertex] : own;
-            triangle.tints[corner] =
-                tint ? *tint : tint.emplace(vertex_tint(posed, vertex, camera.axes, facing));
+            std::optional<Vec4>& tint = facing.z() > 0 && !is_flat ? tints[vertex] : own;
+            if (!tint) {
+                const Vec3 normal = normals.empty() ? facing : Vec3(camera.axes * normals[vertex]);
+                tint = vertex_tint(part, vertex, facing.z() < 0 ? Vec3(-normal) : normal);
+            }
+            triangle.tints[corner] = *tint;
             triangle.uvs[corner] = part.mesh.uvs.empty() ? Vec2::Zero() : part.mesh.uvs[vertex];
             triangle.births[static_cast<Eigen::Index>(corner)] =
                 posed.revealed ? part.mesh.births[vertex] : 0;

@@ -9,4 +9,24 @@ namespace trailbake {
 Image render(const Moment& moment, const Camera& camera, int width, int height,
              const PreviewOptions& options);
 
+/// Pixels by which each of a halo's two blurs spreads light, by the picture's shorter side.
+inline int halo_radius(int side) {
+    return 1 + side / 45;
+}
+
+/// Plain, since a gradient would band in a GIF.
+inline const Color film_ground(0.1, 0.115, 0.15, 1);
+
+/// The pixels that a subject may take in a picture, clear of its labels and margins.
+Vec2 room_in(int width, int height);
+
+/// Opaque and black.
+Image blank_sheet(int width, int height);
+
+void paste(Image& sheet, const Image& cell, int left, int top);
+
+/// Writes `name` at the top left and `detail` at the bottom left, light on a dark picture and dark
+/// on a light one. A name that does not fit loses its middle.
+void draw_label(Image& image, std::string_view name, std::string_view detail);
+
 } // namespace trailbake

@@ -1,7 +1,6 @@
 #include "trailbake/core/limits.h"
-#include "trailbake/core/time.h"
 #include "trailbake/import/gltf/file.h"
-#include "trailbake/review/read/readers.h"
+#include "trailbake/review/played.h"
 #include "trailbake/rope/options.h"
 
 namespace trailbake {
@@ -76,11 +75,9 @@ Surface json_surface(const Json& material) {
     return surface;
 }
 
-Primitive part_on_only_node(std::string name, Mesh mesh) {
-    Primitive part{std::move(name), true, std::move(mesh)};
-    part.joints = {0};
-    part.inverse_binds = {Affine::Identity()};
-    return part;
+/// On the one node that a JSON file has.
+Primitive json_part(std::string name, Mesh mesh, const Surface& surface) {
+    return {std::move(name), true, std::move(mesh), surface, 0, {0}, {Affine::Identity()}};
 }
 
 Primitive json_sections(const Json& sections) {
@@ -100,7 +97,7 @@ Primitive json_sections(const Json& sections) {
         }
         strip = &section.at("strip");
     }
-    return part_on_only_node("sections", std::move(mesh));
+    return json_part("sections", std::move(mesh), {});
 }
 
 /// Makes each frame a morph target of `part`.
@@ -130,7 +127,9 @@ MorphTrack json_frames(const Json& frames, Primitive& part) {
             }};
 }
 
-PlayedFile played_from_json(const Json& json, const Path& path) {
+} // namespace
+
+PlayedFile play_json(const Json& json, const Path& path) {
     if (!(json.contains("mesh") || json.contains("nodes")) || !json.contains("metadata") ||
         !json.at("metadata").is_object()) {
         fail("this JSON is not a baked trail or rope: it has no 'mesh' and 'metadata'. Give a file "
@@ -143,16 +142,13 @@ PlayedFile played_from_json(const Json& json, const Path& path) {
     const Surface surface = json_surface(json.value("material", Json::object()));
     if (json.contains("nodes")) {
         for (const Json& node : json.at("nodes")) {
-            file.parts
-                .emplace_back(part_on_only_node(node.at("name").get<std::string>(),
-                                                json_mesh(node.at("mesh"))))
-                .surface = surface;
+            const auto name = node.at("name").get<std::string>();
+            file.parts.push_back(json_part(name, json_mesh(node.at("mesh")), surface));
         }
         return file;
     }
     Primitive& part = file.parts.emplace_back(
-        part_on_only_node(metadata.value("name", ""), json_mesh(json.at("mesh"))));
-    part.surface = surface;
+        json_part(metadata.value("name", ""), json_mesh(json.at("mesh")), surface));
     if (json.contains("sections")) {
         file.sections = json_sections(json.at("sections"));
     }
@@ -171,13 +167,6 @@ PlayedFile played_from_json(const Json& json, const Path& path) {
         }
     }
     return file;
-}
-
-} // namespace
-
-PlayedFile read_played_json(std::string_view bytes, const Path& path) {
-    return reading_json("not a baked trail or rope", "Bake the file again",
-                        [&] { return played_from_json(parse_json(bytes), path); });
 }
 
 } // namespace trailbake

@@ -1,12 +1,45 @@
-#include "trailbake/core/fail.h"
 #include "trailbake/review/picture/encode.h"
 
-#include <gif_lib.h>
+#include "trailbake/core/fail.h"
 
+#include <gif_lib.h>
+#include <zlib.h>
+
+#include <array>
 #include <memory>
+
+namespace {
+
+unsigned char* deflate_rows(const unsigned char* rows, int size, int* packed_size, int) {
+    uLongf room = compressBound(static_cast<uLong>(size));
+    auto* packed = static_cast<unsigned char*>(std::malloc(room));
+    compress2(packed, &room, rows, static_cast<uLong>(size), 3);
+    *packed_size = static_cast<int>(room);
+    return packed;
+}
+
+} // namespace
+
+// A copy of stb's writer for this file alone, since it takes its compressor only when compiled.
+#define STB_IMAGE_WRITE_STATIC
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#define STBI_WRITE_NO_STDIO
+#define STBIW_ZLIB_COMPRESS deflate_rows
+#include <stb_image_write.h>
 
 namespace trailbake {
 namespace {
+
+/// Colours that suit some pictures, and which of them stands for each colour in those.
+struct Palette {
+    std::vector<std::array<std::uint8_t, 3>> colors;
+    std::vector<std::uint8_t> by_bin;
+};
+
+/// Colours that differ only in their two lowest bits share a bin.
+std::size_t color_bin(const std::uint8_t* rgb) {
+    return (rgb[0] >> 2U << 12U) | (rgb[1] >> 2U << 6U) | (rgb[2] >> 2U);
+}
 
 /// The one index that has no colour. It leaves the last frame's pixel, and packs well.
 constexpr int unchanged = 255;
@@ -74,7 +107,47 @@ std::vector<ColorBin> used_bins(std::span<const Image> pictures, std::size_t cou
     return bins;
 }
 
+/// By Heckbert's median cut. giflib has one too, but its five bits a channel band every halo.
+Palette choose_palette(std::span<const Image> pictures, std::size_t most_colors) {
+    Palette palette{{}, std::vector<std::uint8_t>(std::size_t{1} << 18U)};
+    std::vector<ColorBin> bins = used_bins(pictures, palette.by_bin.size());
+    std::vector groups{group_of(bins)};
+    while (groups.size() < std::min(most_colors, bins.size())) {
+        ColorGroup& widest = *std::ranges::max_element(groups, {}, [](const ColorGroup& group) {
+            return group.bins.size() > 1 ? group.spread.maxCoeff() : -1;
+        });
+        Eigen::Index axis = 0;
+        widest.spread.maxCoeff(&axis);
+        const std::span<ColorBin> all = widest.bins;
+        const auto above = std::stable_partition(all.begin(), all.end(), [&](const ColorBin& bin) {
+            return bin.color[axis] <= widest.mean[axis];
+        });
+        const auto count = std::clamp<std::size_t>(above - all.begin(), 1, all.size() - 1);
+        widest = group_of(all.first(count));
+        groups.push_back(group_of(all.subspan(count)));
+    }
+    for (const ColorGroup& group : groups) {
+        for (const ColorBin& bin : group.bins) {
+            palette.by_bin[bin.index] = static_cast<std::uint8_t>(palette.colors.size());
+        }
+        const auto byte = [&](int channel) {
+            return static_cast<std::uint8_t>(std::lround(group.mean[channel]));
+        };
+        palette.colors.push_back({byte(0), byte(1), byte(2)});
+    }
+    return palette;
+}
+
 } // namespace
+
+Bytes encode_picture(const Image& image) {
+    // Each row as its difference from the one above. Trying all five filters gains little.
+    [[maybe_unused]] static const int filter = stbi_write_force_png_filter = 2;
+    Bytes bytes;
+    stbi_write_png_to_func(append_bytes, &bytes, image.width, image.height, 4, image.rgba.data(),
+                           0);
+    return bytes;
+}
 
 Bytes encode_gif(std::span<const Image> frames, int centiseconds) {
     Bytes bytes;
@@ -107,34 +180,13 @@ Bytes encode_gif(std::span<const Image> frames, int centiseconds) {
     return bytes;
 }
 
-Palette choose_palette(std::span<const Image> pictures, std::size_t most_colors) {
-    Palette palette{{}, std::vector<std::uint8_t>(std::size_t{1} << 18U)};
-    std::vector<ColorBin> bins = used_bins(pictures, palette.by_bin.size());
-    std::vector groups{group_of(bins)};
-    while (groups.size() < std::min(most_colors, bins.size())) {
-        ColorGroup& widest = *std::ranges::max_element(groups, {}, [](const ColorGroup& group) {
-            return group.bins.size() > 1 ? group.spread.maxCoeff() : -1;
-        });
-        Eigen::Index axis = 0;
-        widest.spread.maxCoeff(&axis);
-        const std::span<ColorBin> all = widest.bins;
-        const auto above = std::stable_partition(all.begin(), all.end(), [&](const ColorBin& bin) {
-            return bin.color[axis] <= widest.mean[axis];
-        });
-        const auto count = std::clamp<std::size_t>(above - all.begin(), 1, all.size() - 1);
-        widest = group_of(all.first(count));
-        groups.push_back(group_of(all.subspan(count)));
-    }
-    for (const ColorGroup& group : groups) {
-        for (const ColorBin& bin : group.bins) {
-            palette.by_bin[bin.index] = static_cast<std::uint8_t>(palette.colors.size());
+void reduce_colors(Image& image, std::size_t most_colors) {
+    const Palette palette = choose_palette({&image, 1}, most_colors);
+    for (std::size_t at = 0; at < image.rgba.size(); at += 4) {
+        if (std::uint8_t* pixel = &image.rgba[at]; pixel[3] > 0) {
+            std::ranges::copy(palette.colors[palette.by_bin[color_bin(pixel)]], pixel);
         }
-        const auto byte = [&](int channel) {
-            return static_cast<std::uint8_t>(std::lround(group.mean[channel]));
-        };
-        palette.colors.push_back({byte(0), byte(1), byte(2)});
     }
-    return palette;
 }
 
 } // namespace trailbake

@@ -1,6 +1,10 @@
-#include "trailbake/core/time.h"
+// What a player needs of an imported scene, beyond its rig and clips.
+
+#include "trailbake/anim/edits.h"
+#include "trailbake/import/fbx/document.h"
+#include "trailbake/import/fbx/marks.h"
 #include "trailbake/import/gltf/accessor.h"
-#include "trailbake/review/read/readers.h"
+#include "trailbake/review/played.h"
 
 namespace trailbake {
 namespace {
@@ -107,27 +111,62 @@ void read_morph_tracks(PlayedFile& file, const std::vector<int>& rig_indices) {
     }
 }
 
-Json read_metadata(const GltfJson& json) {
+Json gltf_metadata(const GltfJson& json) {
     const GltfJson::json_pointer place("/asset/extras/trailbake");
     return json.contains(place) && json.at(place).is_object() ? Json(json.at(place))
                                                               : Json::object();
 }
 
+/// In the shape that a glTF file has it: an effect's own, or a character's list of them.
+Json fbx_metadata(const fbx::Document& document) {
+    Json effects = Json::object();
+    bool has_character = false;
+    for (const std::size_t model : document.models) {
+        const fbx::Properties properties = properties_of(document, model);
+        const std::string effect = properties.text(fbx::marks::effect);
+        const std::string text = properties.text(fbx::marks::metadata);
+        has_character = has_character || effect.empty();
+        Json metadata =
+            text.empty() ? Json() : within("its metadata", [&] { return parse_json(text); });
+        if (metadata.is_object()) {
+            effects[effect] = std::move(metadata);
+        }
+    }
+    if (effects.empty()) {
+        return effects;
+    }
+    return has_character
+               ? Json{{"version", effects.front().value("version", Json())}, {"effects", effects}}
+               : effects.front();
+}
+
 } // namespace
 
-PlayedFile play_gltf(Scene scene) {
+PlayedFile play_scene(Scene scene) {
     PlayedFile file{std::move(scene)};
-    reading_gltf([&] {
-        const GltfFile& gltf = *file.scene.gltf;
-        const std::vector<int> rig_indices = indices_by_number(file.scene.rig);
-        const std::vector<bool> shown = nodes_in_scene(file.scene, rig_indices);
-        std::vector<int> nodes = rig_indices;
-        std::erase_if(
-            nodes, [&](int node) { return !shown[node] || !file.scene.rig.nodes[node].has_mesh; });
+    const Rig& rig = file.scene.rig;
+    const std::vector<int> rig_indices = indices_by_number(rig);
+    std::vector<int> nodes =
+        filtered(rig_indices, [&](int node) { return rig.nodes[node].has_mesh; });
+    if (file.scene.gltf) {
+        reading_gltf([&] {
+            const std::vector<bool> shown = nodes_in_scene(file.scene, rig_indices);
+            std::erase_if(nodes, [&](int node) { return !shown[node]; });
+            file.parts = read_parts(file.scene, nodes, Detail::look);
+            read_morph_tracks(file, rig_indices);
+            file.metadata = std::make_shared<const Json>(gltf_metadata(file.scene.gltf->json));
+        });
+    } else if (file.scene.fbx) {
+        // Engines key a take on its frames, and slerp between those.
+        for (Clip& clip : file.scene.clips) {
+            clip = resample(clip, clip.frame_rate);
+        }
+        file.morphs.resize(file.scene.clips.size());
         file.parts = read_parts(file.scene, nodes, Detail::look);
-        read_morph_tracks(file, rig_indices);
-        file.metadata = std::make_shared<const Json>(read_metadata(gltf.json));
-    });
+        file.metadata = std::make_shared<const Json>(fbx_metadata(*file.scene.fbx));
+    } else {
+        file.parts = read_parts(file.scene, nodes_with_meshes(rig), Detail::look);
+    }
     return file;
 }
 
