@@ -61,8 +61,7 @@ Material material_of(const Surface& surface) {
 /// Every part gets a skin, since its one inverse bind matrix can place a rigid mesh too. Returns
 /// its node.
 std::size_t add_skinned_part(GltfDocument& document, const Primitive& part) {
-    Baked baked{Playback::skinned, part.mesh, material_of(part.surface)};
-    const std::size_t material = add_material(document, baked.material, part.name);
+    const std::size_t material = add_material(document, material_of(part.surface), part.name);
     if (part.effect && !part.mesh.births.empty()) {
         // A player draws it, and takes no skin.
         const std::size_t index =
@@ -73,14 +72,15 @@ std::size_t add_skinned_part(GltfDocument& document, const Primitive& part) {
         document.json["nodes"][part.node]["children"].push_back(index);
         return index;
     }
-    baked.mesh.influences = part.influences.empty()
-                                ? std::vector<Influence>(part.mesh.positions.size())
-                                : part.influences.front();
-    for (Influence& influence : baked.mesh.influences) {
+    Mesh mesh = part.mesh;
+    mesh.influences = part.influences.empty() ? std::vector<Influence>(mesh.positions.size())
+                                              : part.influences.front();
+    for (Influence& influence : mesh.influences) {
         influence.weights /= influence.weights.sum();
     }
+    std::vector<MorphTarget> targets;
     for (std::size_t target = 0; part.effect && target < part.position_targets.size(); ++target) {
-        baked.targets.push_back({part.position_targets[target]});
+        targets.push_back({part.position_targets[target]});
     }
     Floats binds;
     for (const Affine& bind : part.inverse_binds) {
@@ -89,7 +89,7 @@ std::size_t add_skinned_part(GltfDocument& document, const Primitive& part) {
     GltfJson skin{{"joints", part.joints},
                   {"inverseBindMatrices", add_floats(document, binds, 16)}};
     GltfJson node{{"name", part.name},
-                  {"mesh", add_mesh(document, baked.mesh, part.name, material, baked.targets)}};
+                  {"mesh", add_mesh(document, mesh, part.name, material, targets)}};
     node["skin"] = add_object(document, "skins", std::move(skin));
     if (part.effect) {
         node["extras"][extras_key] = part.name;
@@ -104,7 +104,7 @@ void add_weight_keys(GltfDocument& document, const MorphTrack& track, std::size_
     Floats times;
     Floats weights(track.times.size() * targets);
     for (const double time : track.times) {
-        for (const auto& [target, weight] : track.at(time)) {
+        for (const auto& [target, weight] : weights_at(track, time)) {
             weights[times.size() * targets + target] += narrow(weight);
         }
         times.push_back(narrow(time));
@@ -190,18 +190,15 @@ void drop_compressed(GltfJson& json) {
     }
 }
 
-/// Whether it shows something that its document does not have, as a skeleton is.
-bool has_made_part(const PlayedFile& file) {
-    return std::ranges::any_of(file.parts, [&](const Primitive& part) {
-        return !part.effect && !part.influences.empty() &&
-               !file.scene.rig.nodes[part.node].has_mesh;
-    });
-}
-
 /// The file as one GLB that three.js loads with no decoder and no side file. Its animations keep
 /// their order.
 Bytes standalone_glb(const PlayedFile& file) {
-    if (!file.scene.gltf || has_made_part(file) || !file.reveals.empty()) {
+    // A part that the document does not have, as a skeleton is.
+    const auto is_added = [&](const Primitive& part) {
+        return !part.effect && !part.influences.empty() &&
+               !file.scene.rig.nodes[part.node].has_mesh;
+    };
+    if (!file.scene.gltf || std::ranges::any_of(file.parts, is_added) || !file.reveals.empty()) {
         return rebuilt_glb(file);
     }
     return reading_gltf([&] {
@@ -268,23 +265,6 @@ Json page_shot(const PlayedFile& file, ClipIndex clip, const PreviewOptions& opt
     return shot;
 }
 
-/// The baked clips, and then the rest of a character's, where the effect should be gone.
-std::vector<ClipIndex> page_clips(const PlayedFile& file, const PreviewOptions& options) {
-    std::vector<std::size_t> clips = clips_to_show(file, options);
-    const auto is_other = [&](std::size_t clip) {
-        return options.clips.empty() && !contains(clips, clip);
-    };
-    append(clips, filtered(tabulate(file.scene.clips.size(), std::identity()), is_other));
-    return or_at_rest(clips);
-}
-
-/// JSON in which no name from a file can end the script element around it.
-std::string json_for_html(const Json& value) {
-    std::string text = format_json_line(value);
-    replace_all(text, "<", "\\u003c");
-    return text;
-}
-
 } // namespace
 
 Bytes preview_page(const PlayedFile& file, const PreviewOptions& options,
@@ -300,8 +280,15 @@ Bytes preview_page(const PlayedFile& file, const PreviewOptions& options,
     if (options.times.size() > 1) {
         fail("--at has {} times, and a page starts at one. Give one", options.times.size());
     }
-    const std::vector<Json> shots = mapped_in_parallel(
-        page_clips(file, options), [&](ClipIndex clip) { return page_shot(file, clip, options); });
+    // The baked clips, and then the rest of a character's, where the effect should be gone.
+    std::vector<std::size_t> clips = clips_to_show(file, options);
+    for (std::size_t clip = 0; options.clips.empty() && clip < file.scene.clips.size(); ++clip) {
+        if (!contains(clips, clip)) {
+            clips.push_back(clip);
+        }
+    }
+    const auto shots = mapped_in_parallel(
+        or_at_rest(clips), [&](ClipIndex clip) { return page_shot(file, clip, options); });
     const Json data{{"title", to_text(file.scene.path.filename())},
                     {"shots", shots},
                     {"paused", !options.times.empty()},
@@ -313,8 +300,10 @@ Bytes preview_page(const PlayedFile& file, const PreviewOptions& options,
                     {"notes", notes},
                     {"metadata", format_json(*file.metadata)},
                     {"glb", to_base64(standalone_glb(file))}};
+    std::string text = format_json_line(data);
+    replace_all(text, "<", "\\u003c"); // So that no name from a file can end the script element.
     constexpr std::string_view mark = "@DATA@";
-    return page.replace(page.find(mark), mark.size(), json_for_html(data));
+    return page.replace(page.find(mark), mark.size(), text);
 }
 
 } // namespace trailbake

@@ -2,37 +2,35 @@
 
 #include "trailbake/anim/motion.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/import/fbx/record.h"
-#include "trailbake/import/import.h"
 #include "trailbake/playback/baked.h"
 
 namespace trailbake {
 namespace {
 
-std::vector<Vec3> morphed(std::vector<Vec3> values, const std::vector<std::vector<Vec3>>& targets,
-                          const MorphWeights& weights) {
-    for (const auto& [target, weight] : weights) {
+/// Adds the morph targets to each value, and then takes the weighted sum of what
+/// `apply(matrix, value)` makes of it for each of its joints.
+template <class Apply>
+std::vector<Vec3> deformed(const Primitive& part, const Deformation& deformation,
+                           std::vector<Vec3> values, const std::vector<std::vector<Vec3>>& targets,
+                           const Apply& apply) {
+    for (const auto& [target, weight] : deformation.weights) {
         for (std::size_t vertex = 0; vertex < targets[target].size(); ++vertex) {
             values[vertex] += targets[target][vertex] * weight;
         }
     }
-    return values;
-}
-
-/// Replaces each value by the weighted sum of what `apply(joint, value)` makes of it.
-template <class Apply>
-void skin_values(const Primitive& part, std::vector<Vec3>& values, const Apply& apply) {
+    const std::vector<Affine>& matrices = deformation.matrices;
     for (std::size_t vertex = 0; vertex < values.size(); ++vertex) {
-        Vec3 sum = part.influences.empty() ? apply(0, values[vertex]) : Vec3::Zero();
+        Vec3 sum = part.influences.empty() ? apply(matrices[0], values[vertex]) : Vec3::Zero();
         for (const std::vector<Influence>& set : part.influences) {
             for (int slot = 0; slot < 4; ++slot) {
                 if (const double weight = set[vertex].weights[slot]; weight != 0) {
-                    sum += apply(set[vertex].joints[slot], values[vertex]) * weight;
+                    sum += apply(matrices[set[vertex].joints[slot]], values[vertex]) * weight;
                 }
             }
         }
         values[vertex] = sum;
     }
+    return values;
 }
 
 void add_baked_clips(std::vector<BakedClip>& clips, const Json& effect) {
@@ -52,33 +50,28 @@ void add_baked_clips(std::vector<BakedClip>& clips, const Json& effect) {
 
 } // namespace
 
-PlayedFile load_played_file(const Path& path) {
-    return read_played_file(read_file(path), path);
-}
-
-PlayedFile read_played_file(std::string_view bytes, const Path& path) {
-    PlayedFile file = within(to_text(path), [&] {
-        const std::string extension = extension_of(path);
-        if (extension == ".json") {
-            return reading_json("not a baked trail or rope", "Bake the file again",
-                                [&] { return play_json(parse_json(bytes), path); });
+MorphWeights weights_at(const MorphTrack& track, double time) {
+    const KeyPosition place = locate(track.times, time);
+    MorphWeights weights;
+    const auto add_row = [&](std::size_t row, double share) {
+        for (const auto& [target, weight] : track.rows[row]) {
+            weights.emplace_back(target, weight * share);
         }
-        if (extension == ".fbx" || fbx::is_binary_fbx(bytes)) {
-            return play_scene(read_fbx_scene(Bytes(bytes), path));
-        }
-        if (extension != ".gltf" && extension != ".glb" && !bytes.starts_with("glTF")) {
-            fail("this is not baked output. Give a .glb, .gltf, .fbx or .json file");
-        }
-        return play_scene(read_gltf_scene(Bytes(bytes), path));
-    });
-    // The parts of a pack are one effect, and are told apart by their nodes.
-    for (Primitive& part : file.parts) {
-        if (part.effect && !part.mesh.births.empty() && file.metadata->contains("clips") &&
-            file.scene.format != "JSON") {
-            part.name = file.scene.rig.nodes[part.node].name;
-        }
+    };
+    if (track.interpolation == "CUBICSPLINE") {
+        const double rest = 1 - place.fraction;
+        const double bulge =
+            (track.times[place.next] - track.times[place.index]) * place.fraction * rest;
+        add_row(3 * place.index + 1, smoothstep(rest));
+        add_row(3 * place.index + 2, bulge * rest);
+        add_row(3 * place.next, -bulge * place.fraction);
+        add_row(3 * place.next + 1, smoothstep(place.fraction));
+    } else {
+        const double fraction = track.interpolation == "STEP" ? 0 : place.fraction;
+        add_row(place.index, 1 - fraction);
+        add_row(place.next, fraction);
     }
-    return file;
+    return weights;
 }
 
 Player make_player(const PlayedFile& file, const Primitive& part, ClipIndex clip) {
@@ -89,14 +82,16 @@ Player make_player(const PlayedFile& file, const Primitive& part, ClipIndex clip
         check_clip_length(played);
         return make_motion(file.scene.rig, played, part.joints);
     });
-    MorphTrack morph{{}, [weights = part.rest_weights](double) { return weights; }};
+    MorphTrack morph;
     if (clip && !part.position_targets.empty() && file.morphs[*clip].contains(part.node)) {
         morph = file.morphs[*clip].at(part.node);
     }
     Player player{&part, motion.corners};
     merge_times(player.keys, times_within(morph.times, {0, motion.duration}));
-    player.at = [name, motion = std::move(motion), morph, binds = part.inverse_binds](double time) {
-        Deformation deformation{within(name, [&] { return motion.at(time); }), morph.at(time)};
+    player.at = [name, motion = std::move(motion), morph, rest_weights = part.rest_weights,
+                 binds = part.inverse_binds](double time) {
+        Deformation deformation{within(name, [&] { return motion.at(time); }),
+                                morph.times.empty() ? rest_weights : weights_at(morph, time)};
         for (std::size_t joint = 0; joint < binds.size(); ++joint) {
             deformation.matrices[joint] = deformation.matrices[joint] * binds[joint];
         }
@@ -106,12 +101,10 @@ Player make_player(const PlayedFile& file, const Primitive& part, ClipIndex clip
 }
 
 std::vector<Vec3> played_positions(const Primitive& part, const Deformation& deformation) {
-    std::vector<Vec3> positions =
-        morphed(part.mesh.positions, part.position_targets, deformation.weights);
-    skin_values(part, positions, [&](std::size_t joint, const Vec3& position) -> Vec3 {
-        const Affine& matrix = deformation.matrices[joint];
+    const auto place = [](const Affine& matrix, const Vec3& position) -> Vec3 {
         return matrix.linear() * position + matrix.translation();
-    });
+    };
+    auto positions = deformed(part, deformation, part.mesh.positions, part.position_targets, place);
     for (const Vec3& position : positions) {
         if (!(position.cwiseAbs().sum() < limits::metres)) {
             fail("a vertex of '{}' is past the limit of {:g} m. Check the file's scales", part.name,
@@ -125,11 +118,10 @@ std::vector<Vec3> played_normals(const Primitive& part, const Deformation& defor
     if (part.mesh.normals.empty()) {
         return {};
     }
-    std::vector<Vec3> normals =
-        morphed(part.mesh.normals, part.normal_targets, deformation.weights);
-    skin_values(part, normals, [&](std::size_t joint, const Vec3& normal) -> Vec3 {
-        return deformation.matrices[joint].linear() * normal;
-    });
+    const auto turn = [](const Affine& matrix, const Vec3& normal) -> Vec3 {
+        return matrix.linear() * normal;
+    };
+    auto normals = deformed(part, deformation, part.mesh.normals, part.normal_targets, turn);
     for (Vec3& normal : normals) {
         normal.normalize();
     }
@@ -151,14 +143,6 @@ double visible_area(const Mesh& mesh, const std::vector<Vec3>& positions) {
         area += area_normal(positions, corners).norm() / 2;
     });
     return area;
-}
-
-std::string text_or(const Json& value, const std::string& otherwise) {
-    return value.is_string() ? value.get<std::string>() : otherwise;
-}
-
-bool is_embedded(const Json& metadata) {
-    return metadata.contains("effects");
 }
 
 std::vector<BakedClip> baked_clips(const Json& metadata) {

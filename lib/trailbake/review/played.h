@@ -9,10 +9,14 @@
 
 namespace trailbake {
 
+/// A weights channel. A cubic one has three rows for each key: slope in, value, slope out.
 struct MorphTrack {
     std::vector<double> times;
-    std::function<MorphWeights(double time)> at;
+    std::vector<MorphWeights> rows;
+    std::string interpolation = "LINEAR";
 };
+
+MorphWeights weights_at(const MorphTrack& track, double time);
 
 /// A static trail, as the players in lib/players show it.
 struct Reveal {
@@ -21,7 +25,6 @@ struct Reveal {
     double period = 0; ///< Of a clip that loops.
     bool is_tiled = false;
     double pivot = 1;
-    Span births;
     std::vector<Curve> strokes; ///< Of a crescent: each one's u over its births.
 };
 
@@ -44,9 +47,8 @@ PlayedFile load_played_file(const Path& path);
 /// The same for bytes in memory. `path` gives the format and locates side files.
 PlayedFile read_played_file(std::string_view bytes, const Path& path);
 
-/// Its readers, whose errors do not name the file. Only glTF and FBX scenes get any metadata.
+/// The same for a model in any format. Only glTF and FBX get any metadata. Errors do not name it.
 PlayedFile play_scene(Scene scene);
-PlayedFile play_json(const Json& json, const Path& path);
 
 /// The index of a clip of the file. With none, nodes and weights are at rest.
 using ClipIndex = std::optional<std::size_t>;
@@ -96,10 +98,14 @@ struct BakedClip {
 };
 
 /// Metadata is not checked when it is read, so a name in it may be any value.
-std::string text_or(const Json& value, const std::string& otherwise = "");
+inline std::string text_or(const Json& value, const std::string& otherwise = "") {
+    return value.is_string() ? value.get<std::string>() : otherwise;
+}
 
 /// Whether the file is a copy of a character.
-bool is_embedded(const Json& metadata);
+inline bool is_embedded(const Json& metadata) {
+    return metadata.contains("effects");
+}
 
 std::vector<BakedClip> baked_clips(const Json& metadata);
 

@@ -1,6 +1,7 @@
 // Labelled pictures of a file: side by side on a sheet, or one after another in a GIF.
 
 #include "trailbake/review/preview.h"
+
 #include "trailbake/core/context.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/review/picture/encode.h"
@@ -53,20 +54,17 @@ Grid choose_grid(std::size_t shots, std::size_t per_shot, const PreviewOptions& 
     while (columns < std::min(cells, sheet_columns) || 2 * columns * columns < cells) {
         columns += unit;
     }
-    Grid grid{static_cast<int>(columns), static_cast<int>((cells + columns - 1) / columns)};
-    const int cell = std::min(grid.columns < 3 ? 640 : 400,
-                              limits::image_side / std::max(grid.columns, grid.rows));
-    const std::array<int, 2> size = options.size.value_or(
-        cells == 1 ? std::array{1280, 800} : std::array{cell * grid.columns, cell * grid.rows});
-    grid.width = size[0];
-    grid.height = size[1];
-    if (grid.width < smallest_cell * grid.columns || grid.height < smallest_cell * grid.rows ||
-        std::max(grid.width, grid.height) > limits::image_side) {
-        fail("--size {0}x{1} is out of range for this sheet. Give from {2}x{3} to {4}x{4}",
-             grid.width, grid.height, smallest_cell * grid.columns, smallest_cell * grid.rows,
-             limits::image_side);
+    const auto across = static_cast<int>(columns);
+    const auto down = static_cast<int>((cells + columns - 1) / columns);
+    const int cell = std::min(across < 3 ? 640 : 400, limits::image_side / std::max(across, down));
+    const auto [width, height] = options.size.value_or(
+        cells == 1 ? std::array{1280, 800} : std::array{cell * across, cell * down});
+    if (width < smallest_cell * across || height < smallest_cell * down ||
+        std::max(width, height) > limits::image_side) {
+        fail("--size {0}x{1} is out of range for this sheet. Give from {2}x{3} to {4}x{4}", width,
+             height, smallest_cell * across, smallest_cell * down, limits::image_side);
     }
-    return grid;
+    return {across, down, width, height};
 }
 
 constexpr int frame_centiseconds = 4;

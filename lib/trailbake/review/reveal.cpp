@@ -37,8 +37,7 @@ Reveal read_reveal(const BakedClip& baked, const Mesh& mesh) {
                   .period =
                       options.value("loop", false) ? baked.figures->value("duration", 0.0) : 0,
                   .is_tiled = options.value("uv", "") == "repeat",
-                  .pivot = options.value("pivot", options.contains("width") ? 0.5 : 1.0),
-                  .births = {std::ranges::min(mesh.births), std::ranges::max(mesh.births)}};
+                  .pivot = options.value("pivot", options.contains("width") ? 0.5 : 1.0)};
     if (baked.figures->value("crescent", false)) {
         reveal.strokes = crescent_strokes(mesh);
     }
@@ -99,9 +98,10 @@ PlayedFile with_reveals(PlayedFile file, const std::string& weapon) {
         }
         auto clip = std::ranges::find(clips, own.name, &Clip::name);
         clip = clip != clips.end() ? clip : clips.insert(clips.end(), rest_clip(own.name));
-        clip->duration =
-            std::max({clip->duration, own.figures->value("duration", 0.0),
-                      reveal.period > 0 ? 0 : reveal.births.to + largest_value(reveal.lifetime)});
+        const double end =
+            reveal.period > 0 ? 0
+                              : std::ranges::max(part.mesh.births) + largest_value(reveal.lifetime);
+        clip->duration = std::max({clip->duration, own.figures->value("duration", 0.0), end});
     }
     file.morphs.resize(clips.size());
     return file;

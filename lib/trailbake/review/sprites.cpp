@@ -101,7 +101,8 @@ SpriteSheet make_sprites(PlayedFile file, const SpriteOptions& options, const Pa
               index % columns * width, index / columns * height);
     });
     if (options.pixel_art) {
-        reduce_colors(sheet.image, 16);
+        constexpr std::size_t pixel_art_colors = 16;
+        reduce_colors(sheet.image, pixel_art_colors);
     }
 
     const Vec2 origin = camera.centre * camera.pixels_per_metre;

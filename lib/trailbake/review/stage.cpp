@@ -11,15 +11,12 @@ namespace {
 const Surface clay{.double_sided = true, .color = {0.5, 0.48, 0.45, 1}};
 
 /// Two pyramids on one square, as animation tools draw a bone. Its point moves with the child.
-void add_bone_shape(Primitive& part, const std::array<int, 2>& nodes,
-                    const std::array<Affine, 2>& rests) {
+void add_bone_shape(Primitive& part, const std::vector<Affine>& rest, int parent, int child) {
     const auto joint = static_cast<std::uint16_t>(part.joints.size());
-    for (const std::size_t end : {0, 1}) {
-        part.joints.push_back(nodes[end]);
-        part.inverse_binds.push_back(rests[end].inverse());
-    }
-    const Vec3 from = rests[0].translation();
-    const Vec3 along = rests[1].translation() - from;
+    append(part.joints, {parent, child});
+    append(part.inverse_binds, {rest[parent].inverse(), rest[child].inverse()});
+    const Vec3 from = rest[parent].translation();
+    const Vec3 along = rest[child].translation() - from;
     const Vec3 side = along.unitOrthogonal() * along.norm() * 0.1;
     const Vec3 other = along.normalized().cross(side);
     const Vec3 waist = from + along * 0.2;
@@ -65,7 +62,7 @@ void add_skeleton_if_bare(PlayedFile& file) {
         const Vec3 start = rest[parent].translation();
         if (!start.isZero(1e-6) && distance(start, rest[node].translation()) > 1e-4 &&
             rest[node].linear().determinant() != 0) {
-            add_bone_shape(part, {parent, node}, {rest[parent], rest[node]});
+            add_bone_shape(part, rest, parent, node);
         }
     }
     if (!part.joints.empty()) {
@@ -166,20 +163,19 @@ Affine in_metres(const Rig& rig, int node) {
     return Affine(Eigen::Scaling(Vec3(rest_scale(rig, node).cwiseInverse())));
 }
 
-void add_weapon(PlayedFile& whole, const Scene& scene, int offset, BladeOptions blade) {
-    const Rig& holder = scene.rig;
+void add_weapon(PlayedFile& whole, const Scene& holder, int offset, BladeOptions blade) {
     if (blade.bone.empty()) {
         fail("--weapon needs a bone to hang from. Add --bone");
     }
-    const int bone = within("--bone", [&] { return find_node(holder, blade.bone); });
+    const int bone = within("--bone", [&] { return find_node(holder.rig, blade.bone); });
     const Path& path = blade.weapon.file;
     const PlayedFile weapon =
         within("--weapon", [&] { return play_model(read_scene(read_file(path), path)); });
     if (weapon.parts.empty()) {
         fail("--weapon: {} has no mesh. Name the weapon's own file", to_text(path));
     }
-    resolve_blade(blade, scene);
-    graft(whole, weapon, bone + offset, {in_metres(holder, bone), socket_matrix(blade.weapon)});
+    resolve_blade(blade, holder);
+    graft(whole, weapon, bone + offset, {in_metres(holder.rig, bone), socket_matrix(blade.weapon)});
 }
 
 /// Returns the offset of the character's nodes.
@@ -219,8 +215,7 @@ int add_whole_file(PlayedFile& whole, const PlayedFile& file) {
 }
 
 void check_stage_flags(const Settings& flags, bool has_own_character, bool is_baked) {
-    for (const auto& flag : flags) {
-        const std::string& name = flag.first;
+    for (const auto& [name, words] : flags) {
         const bool of_weapon = name.starts_with("weapon") || name == "bone" || name == "grip";
         if (of_weapon && !flags.contains("weapon")) {
             fail("--{} has no effect without --weapon", name);

@@ -193,11 +193,13 @@ std::vector<Change> compare_vertices(const Mesh& first, const Mesh& second) {
             {ChangeKind::normal, "tangents", half_degree, {first.tangents, second.tangents}});
     }
     for (const auto& [kind, name, noise, values] : attributes) {
+        if (values[0].empty() || values[1].empty()) {
+            continue;
+        }
         double largest = 0;
-        for (std::size_t corner = 0;
-             corner < first.indices.size() && !values[0].empty() && !values[1].empty(); ++corner) {
-            const Vec4& own = values[0][first.indices[corner]];
-            const Vec4 gap = (own - values[1][first.indices[corner]]).cwiseAbs();
+        for (const std::uint32_t vertex : first.indices) {
+            const Vec4& own = values[0][vertex];
+            const Vec4 gap = (own - values[1][vertex]).cwiseAbs();
             largest = std::max(largest, (gap - own.cwiseAbs() * float_share).maxCoeff());
         }
         if (largest > noise) {

@@ -55,28 +55,13 @@ void add_csv_row(BonePaths& paths, CsvRow& row) {
         {numbers[0], Vec3(&numbers[1]), Eigen::Matrix4d(&numbers[4])});
 }
 
-BonePaths csv_bone_paths(std::string_view bytes) {
-    std::vector<CsvRow> rows =
-        split_csv(without_byte_order_mark(bytes), samples_separator(bytes).value_or(','));
-    BonePaths paths;
-    for (std::size_t index = 1; index < rows.size(); ++index) {
-        add_csv_row(paths, rows[index]);
+void add_json_rows(BonePaths& paths, const Json& json) {
+    for (const Json& row : json.at("samples")) {
+        paths[{row.at("clip").get<std::string>(), row.at("bone").get<std::string>()}].push_back(
+            {row.at("time").get<double>(),
+             Vec3(row.at("position").get<std::array<double, 3>>().data()),
+             Eigen::Matrix4d(row.at("matrix").get<std::array<double, 16>>().data())});
     }
-    return paths;
-}
-
-BonePaths json_bone_paths(std::string_view bytes) {
-    const Json json = parse_json(bytes);
-    BonePaths paths;
-    reading_json("not what 'sample' writes", "Sample the bones again", [&] {
-        for (const Json& row : json.at("samples")) {
-            paths[{row.at("clip").get<std::string>(), row.at("bone").get<std::string>()}].push_back(
-                {row.at("time").get<double>(),
-                 Vec3(row.at("position").get<std::array<double, 3>>().data()),
-                 Eigen::Matrix4d(row.at("matrix").get<std::array<double, 16>>().data())});
-        }
-    });
-    return paths;
 }
 
 BonePaths read_bone_paths(std::string_view bytes, const Path& path) {
@@ -84,8 +69,17 @@ BonePaths read_bone_paths(std::string_view bytes, const Path& path) {
         if (!holds_bone_paths(bytes, path)) {
             fail("this is not the CSV or JSON of 'sample'. Give two such files, or two effects");
         }
-        BonePaths paths =
-            extension_of(path) == ".csv" ? csv_bone_paths(bytes) : json_bone_paths(bytes);
+        BonePaths paths;
+        if (extension_of(path) == ".csv") {
+            const char separator = samples_separator(bytes).value_or(',');
+            std::vector<CsvRow> rows = split_csv(without_byte_order_mark(bytes), separator);
+            for (std::size_t index = 1; index < rows.size(); ++index) {
+                add_csv_row(paths, rows[index]);
+            }
+        } else {
+            reading_json("not what 'sample' writes", "Sample the bones again",
+                         [&] { add_json_rows(paths, parse_json(bytes)); });
+        }
         for (auto& item : paths) {
             std::ranges::stable_sort(item.second, {}, &BoneRow::time);
         }

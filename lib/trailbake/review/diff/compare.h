@@ -30,11 +30,12 @@ struct PosedMesh {
     std::vector<Vec3> positions;
     /// A box for each triangle, then for each two of those, and so on up to one.
     std::vector<std::vector<Box>> levels;
+    /// For each vertex, the triangle of the other mesh that was last found near it.
+    std::vector<std::optional<std::size_t>> hints;
 };
 
 /// `mesh` must outlive the result, which starts in the mesh's own pose.
 PosedMesh make_posed_mesh(const Mesh& mesh);
-void set_pose(PosedMesh& posed, std::vector<Vec3> positions);
 
 /// Each vertex that can be seen, as the first corner of one of its triangles; and any centres.
 std::vector<Spot> shown_spots(const PosedMesh& posed);

@@ -160,16 +160,25 @@ bool stands_alone(std::string_view bytes, const Path& path) {
             (extension_of(path) == ".csv" || trim(bytes).ends_with('}')));
 }
 
-/// Adds paths relative to `folder`. Hidden files and folders are left out.
-void list_baked_files(std::vector<std::string>& names, const Path& folder) {
-    for (auto entry = std::filesystem::recursive_directory_iterator(folder);
-         entry != std::filesystem::recursive_directory_iterator(); ++entry) {
-        if (to_text(entry->path().filename()).starts_with('.')) {
-            entry.disable_recursion_pending();
-        } else if (entry->is_regular_file() && is_baked_file(entry->path())) {
-            names.push_back(to_text(entry->path().lexically_relative(folder)));
+/// Of the baked files in either folder: relative to it, and sorted. Hidden files and folders are
+/// left out.
+std::vector<std::string> baked_names(const Path& first, const Path& second) {
+    std::set<std::string> names;
+    for (const Path& folder : {first, second}) {
+        for (auto entry = std::filesystem::recursive_directory_iterator(folder);
+             entry != std::filesystem::recursive_directory_iterator(); ++entry) {
+            if (to_text(entry->path().filename()).starts_with('.')) {
+                entry.disable_recursion_pending();
+            } else if (entry->is_regular_file() && is_baked_file(entry->path())) {
+                names.insert(to_text(entry->path().lexically_relative(folder)));
+            }
         }
     }
+    if (names.empty()) {
+        fail("neither {} nor {} holds a file that trailbake writes. Check the paths",
+             to_text(first), to_text(second));
+    }
+    return {names.begin(), names.end()};
 }
 
 Comparison compare_files_at(const Both<Path>& paths, double tolerance) {
@@ -197,24 +206,6 @@ Comparison compare_files_at(const Both<Path>& paths, double tolerance) {
         }
     }
     return found;
-}
-
-void add_folders(Comparison& total, const Path& first, const Path& second, double tolerance) {
-    std::vector<std::string> names;
-    list_baked_files(names, first);
-    list_baked_files(names, second);
-    if (names.empty()) {
-        fail("neither {} nor {} holds a file that trailbake writes. Check the paths",
-             to_text(first), to_text(second));
-    }
-    std::ranges::sort(names);
-    names = distinct(names);
-    const std::vector<Comparison> found = mapped_in_parallel(names, [&](const std::string& name) {
-        return compare_files_at({first / to_path(name), second / to_path(name)}, tolerance);
-    });
-    for (std::size_t index = 0; index < names.size(); ++index) {
-        judge(total, found[index], names[index], tolerance);
-    }
 }
 
 } // namespace
@@ -289,12 +280,16 @@ Comparison compare_paths(const Path& first, const Path& second, const DiffOption
             fail("{} is a folder and {} is not. Give two files or two folders",
                  to_text(folders ? first : second), to_text(folders ? second : first));
         }
+        const auto names = folders ? baked_names(first, second) : std::vector{to_text(second)};
+        const std::vector<Comparison> found =
+            mapped_in_parallel(names, [&](const std::string& name) {
+                const Both<Path> within_folders{first / to_path(name), second / to_path(name)};
+                return compare_files_at(folders ? within_folders : Both<Path>{first, second},
+                                        options.tolerance);
+            });
         Comparison total;
-        if (folders) {
-            add_folders(total, first, second, options.tolerance);
-        } else {
-            const Comparison found = compare_files_at({first, second}, options.tolerance);
-            judge(total, found, to_text(second), options.tolerance);
+        for (std::size_t index = 0; index < names.size(); ++index) {
+            judge(total, found[index], names[index], options.tolerance);
         }
         return total;
     } catch (const std::filesystem::filesystem_error& error) {

@@ -68,15 +68,15 @@ std::string markdown_text(std::string_view text) {
     return escaped;
 }
 
-std::string markdown_link(std::string_view name) {
+std::string picture_line(const Path& picture) {
     std::string link;
-    for (const char letter : name) {
+    for (const char letter : to_text(picture.filename())) {
         const auto byte = static_cast<unsigned char>(letter);
         const bool is_plain = byte < 128 && (std::isalnum(byte) != 0 || letter == '.' ||
                                              letter == '-' || letter == '_');
         link += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
     }
-    return link;
+    return fmt::format("![Before and after]({})", link);
 }
 
 /// The last line of a report. Git may change its line ends, which is no edit.
@@ -90,18 +90,13 @@ Path picture_path(const Path& report, std::size_t number) {
     return report.parent_path() / to_path(fmt::format("{}-{}.gif", to_text(report.stem()), number));
 }
 
-std::string picture_line(const Path& picture) {
-    return fmt::format("![Before and after]({})", markdown_link(to_text(picture.filename())));
-}
-
 /// Characters come with several swords and shields in one hand. Of rigid meshes that hang from one
 /// bone and lie in each other, this keeps the one that ends nearest to an effect's tip.
 PlayedFile without_spare_props(PlayedFile file) {
     const Rig& rig = file.scene.rig;
     const std::vector<BakedClip> baked = baked_clips(*file.metadata);
-    const Json tip = baked.empty()
-                         ? Json()
-                         : baked.front().effect->value(Json::json_pointer("/options/tip"), Json());
+    const Json::json_pointer tip_option("/options/tip");
+    const Json tip = baked.empty() ? Json() : baked.front().effect->value(tip_option, Json());
     const double blade = tip.size() == 3 ? Vec3(tip.get<std::array<double, 3>>().data()).norm() : 0;
     struct Prop {
         int bone = no_node;
@@ -122,13 +117,13 @@ PlayedFile without_spare_props(PlayedFile file) {
         }
     }
     std::erase_if(file.parts, [&](const Primitive& part) {
-        const auto own = props.find(part.node);
-        return own != props.end() && std::ranges::any_of(props, [&](const auto& other) {
-                   const Prop& prop = own->second;
-                   return other.second.bone == prop.bone && other.second.miss < prop.miss &&
-                          (prop.box.contains(other.second.box.center()) ||
-                           other.second.box.contains(prop.box.center()));
-               });
+        const auto beats_it = [&](const auto& item) {
+            const Prop& own = props.at(part.node);
+            const Prop& other = item.second;
+            return other.bone == own.bone && other.miss < own.miss &&
+                   (own.box.contains(other.box.center()) || other.box.contains(own.box.center()));
+        };
+        return props.contains(part.node) && std::ranges::any_of(props, beats_it);
     });
     return file;
 }
@@ -245,25 +240,22 @@ Json comparison_json(const Comparison& comparison, const DiffOptions& options) {
 std::vector<std::pair<Path, Bytes>> diff_report(const Comparison& comparison, const Path& first,
                                                 const Path& second, const Path& report,
                                                 const DiffOptions& options) {
-    std::map<std::string, std::map<std::string, std::vector<const Change*>>> by_file_and_clip;
+    std::map<std::string, std::map<std::string, std::string>> lines; // By file and clip.
     for (const Change& change : comparison.changes) {
-        by_file_and_clip[change.file][change.clip].push_back(&change);
+        lines[change.file][change.clip] += "- " + markdown_text(change_text(change)) + '\n';
     }
     std::vector<std::pair<Path, Bytes>> files;
     std::string text =
         fmt::format("# Changes from {} to {}\n\n{}\n", markdown_text(to_text(first)),
                     markdown_text(to_text(second)), verdict_text(comparison, options));
-    for (const auto& [name, clips] : by_file_and_clip) {
+    for (const auto& [name, clips] : lines) {
         const auto sides =
             mapped_in_parallel(Both<Path>{first, second}, [file = name](const Path& compared) {
                 return load_side(compared, file);
             });
         for (const auto& [clip, changes] : clips) {
-            text += fmt::format("\n## {}{}{}\n\n", markdown_text(name),
-                                clip.empty() ? "" : ", clip ", markdown_text(clip));
-            for (const Change* change : changes) {
-                text += fmt::format("- {}\n", markdown_text(change_text(*change)));
-            }
+            text += fmt::format("\n## {}{}{}\n\n{}", markdown_text(name),
+                                clip.empty() ? "" : ", clip ", markdown_text(clip), changes);
             // What differs in all of a file shows in its clips' pictures, if it has any.
             if ((sides[0] || sides[1]) && (!clip.empty() || clips.size() == 1)) {
                 const Path picture = picture_path(report, files.size() + 1);

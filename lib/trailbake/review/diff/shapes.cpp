@@ -5,6 +5,88 @@
 namespace trailbake {
 namespace {
 
+/// The weights of the point of a triangle that is nearest to the origin.
+Vec3 nearest_weights(const std::array<Vec3, 3>& corners) {
+    const Vec3 normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+    const Vec3 areas(normal.dot(corners[1].cross(corners[2])),
+                     normal.dot(corners[2].cross(corners[0])),
+                     normal.dot(corners[0].cross(corners[1])));
+    if (areas.minCoeff() > 0 && is_visible(corners[0], corners[1], corners[2])) {
+        return areas / areas.sum();
+    }
+    Vec3 weights = Vec3::UnitX();
+    double nearest = std::numeric_limits<double>::infinity();
+    for (int from = 0; from < 3; ++from) {
+        const int to = (from + 1) % 3;
+        const double fraction = nearest_fraction(Vec3::Zero(), corners[from], corners[to]);
+        if (const double gap = mix(corners[from], corners[to], fraction).squaredNorm();
+            gap < nearest) {
+            nearest = gap;
+            weights = Vec3::Unit(from) * (1 - fraction) + Vec3::Unit(to) * fraction;
+        }
+    }
+    return weights;
+}
+
+/// Calls `visit(triangle, spot, gap)` for each triangle within `radius` until that returns true.
+/// It may lower `radius` meanwhile.
+template <class Visit>
+bool search_outward(const PosedMesh& posed, const Vec3& point, const double& radius,
+                    std::size_t start, const Visit& visit) {
+    const auto box_gap = [&](std::size_t level, std::size_t node) {
+        return node < posed.levels[level].size()
+                   ? posed.levels[level][node].squaredExteriorDistance(point)
+                   : std::numeric_limits<double>::quiet_NaN(); // Within no radius.
+    };
+    const auto descend = [&](const auto& self, std::size_t level, std::size_t node) -> bool {
+        if (!(box_gap(level, node) <= radius * radius)) {
+            return false;
+        }
+        if (level > 0) {
+            const bool second = box_gap(level - 1, 2 * node + 1) < box_gap(level - 1, 2 * node);
+            return self(self, level - 1, 2 * node + (second ? 1 : 0)) ||
+                   self(self, level - 1, 2 * node + (second ? 0 : 1));
+        }
+        const Triangle& corners = posed.triangles[node];
+        const Spot spot{corners, nearest_weights({posed.positions[corners[0]] - point,
+                                                  posed.positions[corners[1]] - point,
+                                                  posed.positions[corners[2]] - point})};
+        const double gap = distance(value_at(posed.positions, spot), point);
+        return gap <= radius && visit(node, spot, gap);
+    };
+    // On each level, the nodes [from, to) have been searched. The range widens until both ends are
+    // even, so that it is a range of whole nodes on the level above.
+    std::size_t from = start;
+    std::size_t to = start;
+    for (std::size_t level = 0; level < posed.levels.size(); ++level, from /= 2, to /= 2) {
+        const std::size_t last = to | 1U;
+        const std::size_t first = from == 0 ? 0 : (from - 1) / 2 * 2;
+        while (to <= last || from > first) {
+            if (descend(descend, level, to <= last ? to++ : --from)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void set_pose(PosedMesh& posed, std::vector<Vec3> positions) {
+    posed.positions = std::move(positions);
+    for (std::size_t index = 0; index < posed.triangles.size(); ++index) {
+        const Triangle& corners = posed.triangles[index];
+        posed.levels[0][index] = Box(posed.positions[corners[0]])
+                                     .extend(posed.positions[corners[1]])
+                                     .extend(posed.positions[corners[2]]);
+    }
+    for (std::size_t level = 1; level < posed.levels.size(); ++level) {
+        const std::vector<Box>& below = posed.levels[level - 1];
+        for (std::size_t node = 0; node < below.size(); node += 2) {
+            posed.levels[level][node / 2] =
+                below[node].merged(below[std::min(node + 1, below.size() - 1)]);
+        }
+    }
+}
+
 /// The keys of both, and times between them. Encoders write a jump as two close keys. No frame
 /// lands between those, so no probe does: two files may cross the gap differently and play alike.
 std::vector<double> probe_times(const Both<Player>& players) {
@@ -31,26 +113,19 @@ std::vector<double> probe_times(const Both<Player>& players) {
     return times;
 }
 
-/// Two meshes as they play, and what makes the next pose quick to measure.
+/// Two meshes as they play.
 struct MeshPair {
     Both<PosedMesh> posed;
-    bool twins = false; ///< Whether vertices of the same index correspond.
-    /// For each vertex, the triangle of the other mesh that was last found near it.
-    Both<std::vector<std::optional<std::size_t>>> hints;
+    bool twins = false;  ///< Whether vertices of the same index correspond.
+    bool alike = false;  ///< Whether equal deformations give equal positions, vertex for vertex.
+    double hairline = 0; ///< A pose in which both meshes are narrower does not count.
 };
-
-MeshPair make_mesh_pair(const Mesh& first, const Mesh& second, bool twins) {
-    MeshPair pair{{make_posed_mesh(first), make_posed_mesh(second)}, twins};
-    pair.hints[0].resize(first.positions.size());
-    pair.hints[1].resize(second.positions.size());
-    return pair;
-}
 
 /// Raises `move` to the furthest that a shown spot is from the other mesh. Returns whether it did.
 bool raise_move(Change& move, MeshPair& pair) {
     const double before = *move.distance;
     for (std::size_t side = 0; side < 2; ++side) {
-        const PosedMesh& own = pair.posed[side];
+        PosedMesh& own = pair.posed[side];
         const PosedMesh& other = pair.posed[1 - side];
         const std::vector<Spot> spots = shown_spots(own);
         // `distance_to` stops early for a spot that is nearer than the largest move so far. Coarse
@@ -60,10 +135,10 @@ bool raise_move(Change& move, MeshPair& pair) {
             for (std::size_t index = 0; index < spots.size(); index += stride) {
                 const Spot& spot = spots[index];
                 const Vec3 point = value_at(own.positions, spot);
-                hint = pair.hints[side][spot.corners[0]].value_or(hint);
+                hint = own.hints[spot.corners[0]].value_or(hint);
                 const double gap = pair.twins ? distance(point, value_at(other.positions, spot))
                                               : distance_to(other, point, *move.distance, hint);
-                pair.hints[side][spot.corners[0]] = hint;
+                own.hints[spot.corners[0]] = hint;
                 if (gap > *move.distance) {
                     move.distance = gap;
                     move.time = own.mesh->births.empty()
@@ -92,7 +167,6 @@ void mark_faint_tail(PosedMesh& posed, const Surface& surface) {
     }
 }
 
-/// Whether equal deformations give equal positions, vertex for vertex.
 bool bound_alike(const Primitive& first, const Primitive& second) {
     const auto same_set = [](const auto& left, const auto& right) {
         return std::ranges::equal(left, right, [](const Influence& one, const Influence& other) {
@@ -105,19 +179,16 @@ bool bound_alike(const Primitive& first, const Primitive& second) {
            std::ranges::equal(first.influences, second.influences, same_set);
 }
 
-bool deformed_alike(const Both<Deformation>& poses) {
-    const auto same = [](const Affine& one, const Affine& other) {
+bool same_matrices(const std::vector<Affine>& first, const std::vector<Affine>& second) {
+    return std::ranges::equal(first, second, [](const Affine& one, const Affine& other) {
         return one.matrix() == other.matrix();
-    };
-    return poses[0].weights == poses[1].weights &&
-           std::ranges::equal(poses[0].matrices, poses[1].matrices, same);
+    });
 }
 
 /// One clip of a pair of parts.
 struct Playing {
     Both<Player> players;
-    bool animated = false; ///< Or else at rest.
-    std::vector<double> times;
+    std::vector<double> times = probe_times(players);
 
     Both<Deformation> at(double time) const { return {players[0].at(time), players[1].at(time)}; }
 };
@@ -127,11 +198,9 @@ Both<std::vector<Vec3>> positions_at(const Playing& playing, const Both<Deformat
             played_positions(*playing.players[1].part, poses[1])};
 }
 
-void pose_pair(MeshPair& pair, const Playing& playing, Both<std::vector<Vec3>> positions) {
-    for (std::size_t side = 0; side < 2; ++side) {
-        pair.posed[side].playing = playing.animated;
-        set_pose(pair.posed[side], std::move(positions[side]));
-    }
+void pose_pair(MeshPair& pair, Both<std::vector<Vec3>> positions) {
+    set_pose(pair.posed[0], std::move(positions[0]));
+    set_pose(pair.posed[1], std::move(positions[1]));
 }
 
 /// Poses the pair where both are about at their largest.
@@ -152,15 +221,14 @@ void pose_clearest(MeshPair& pair, const std::vector<Playing>& clips) {
         }
     }
     const auto& [playing, time] = clearest;
-    pose_pair(pair, *playing, positions_at(*playing, playing->at(time)));
+    pose_pair(pair, positions_at(*playing, playing->at(time)));
 }
 
-/// A pose in which both meshes are narrower than `hairline` does not count.
-void raise_over_clip(Change& move, MeshPair& pair, const Playing& playing, bool alike,
-                     double hairline) {
+void raise_over_clip(Change& move, MeshPair& pair, const Playing& playing) {
     for (const double time : playing.times) {
         const Both<Deformation> poses = playing.at(time);
-        if (alike && deformed_alike(poses)) {
+        if (pair.alike && poses[0].weights == poses[1].weights &&
+            same_matrices(poses[0].matrices, poses[1].matrices)) {
             continue;
         }
         Both<std::vector<Vec3>> positions = positions_at(playing, poses);
@@ -170,15 +238,72 @@ void raise_over_clip(Change& move, MeshPair& pair, const Playing& playing, bool 
         if (pair.twins && std::ranges::equal(positions[0], positions[1], is_near)) {
             continue;
         }
-        pose_pair(pair, playing, std::move(positions));
-        if (Change raised = move; raise_move(raised, pair) && shown_width(pair.posed) >= hairline) {
+        pose_pair(pair, std::move(positions));
+        Change raised = move;
+        if (raise_move(raised, pair) && (pair.twins || shown_width(pair.posed) >= pair.hairline)) {
             move.distance = raised.distance;
-            move.time = playing.animated ? std::max(time, 0.0) : raised.time;
+            move.time = pair.posed[0].playing ? std::max(time, 0.0) : raised.time;
         }
     }
 }
 
 } // namespace
+
+PosedMesh make_posed_mesh(const Mesh& mesh) {
+    PosedMesh posed{&mesh};
+    for_triangles(mesh, [&](const Triangle& corners) { posed.triangles.push_back(corners); });
+    std::ranges::sort(posed.triangles);
+    for (std::size_t count = posed.triangles.size(); count > 0;
+         count = count == 1 ? 0 : (count + 1) / 2) {
+        posed.levels.emplace_back(count);
+    }
+    posed.faint.resize(mesh.positions.size());
+    posed.hints.resize(mesh.positions.size());
+    set_pose(posed, mesh.positions);
+    return posed;
+}
+
+std::vector<Spot> shown_spots(const PosedMesh& posed) {
+    std::vector<Spot> spots;
+    std::vector<bool> listed = posed.faint;
+    const std::vector<Vec3>& at = posed.positions;
+    for (const Triangle& corners : posed.triangles) {
+        if (posed.playing && !is_visible(at[corners[0]], at[corners[1]], at[corners[2]])) {
+            continue;
+        }
+        for (std::size_t first = 0; first < 3; ++first) {
+            if (!listed[corners[first]]) {
+                listed[corners[first]] = true;
+                spots.push_back(
+                    {{corners[first], corners[(first + 1) % 3], corners[(first + 2) % 3]}});
+            }
+        }
+        if (posed.centres) {
+            spots.push_back({corners, Vec3::Constant(1.0 / 3)});
+        }
+    }
+    return spots;
+}
+
+double distance_to(const PosedMesh& posed, const Vec3& point, double enough, std::size_t& hint) {
+    double nearest = std::numeric_limits<double>::infinity();
+    search_outward(posed, point, nearest, hint, [&](std::size_t triangle, const Spot&, double gap) {
+        nearest = gap;
+        hint = triangle;
+        return gap <= enough;
+    });
+    return nearest;
+}
+
+bool any_within(const PosedMesh& posed, const Vec3& point, double radius, std::size_t& hint,
+                const std::function<bool(const Spot&)>& accept) {
+    const auto visit = [&](std::size_t triangle, const Spot& spot, double) {
+        const bool accepted = accept(spot);
+        hint = accepted ? triangle : hint;
+        return accepted;
+    };
+    return search_outward(posed, point, radius, hint, visit);
+}
 
 double shown_width(const Both<PosedMesh>& posed) {
     const auto size = [](const PosedMesh& one) { return one.levels.back()[0].diagonal().norm(); };
@@ -188,7 +313,7 @@ double shown_width(const Both<PosedMesh>& posed) {
 }
 
 double distance_apart(const Both<Mesh>& meshes) {
-    MeshPair pair = make_mesh_pair(meshes[0], meshes[1], false);
+    MeshPair pair{{make_posed_mesh(meshes[0]), make_posed_mesh(meshes[1])}};
     Change move{.distance = 0};
     raise_move(move, pair);
     return *move.distance;
@@ -197,23 +322,17 @@ double distance_apart(const Both<Mesh>& meshes) {
 std::vector<Change> compare_parts(const FilePair& files, const Both<const Primitive*>& parts,
                                   const std::vector<ClipPair>& clips, double tolerance) {
     const bool alike = bound_alike(*parts[0], *parts[1]);
-    const auto matrix = [](const Affine& bind) { return bind.matrix(); };
-    const bool is_same_prop =
-        alike && !parts[0]->effect && parts[0]->position_targets.empty() &&
-        parts[0]->joints == parts[1]->joints &&
-        std::ranges::equal(parts[0]->inverse_binds, parts[1]->inverse_binds, {}, matrix, matrix);
+    const bool is_same_prop = alike && !parts[0]->effect && parts[0]->position_targets.empty() &&
+                              parts[0]->joints == parts[1]->joints &&
+                              same_matrices(parts[0]->inverse_binds, parts[1]->inverse_binds);
     std::vector<Playing> playings;
     std::vector<Change> found;
     for (const ClipPair& clip : clips) {
-        if (is_same_prop && clip.same_character) {
-            continue;
+        if (!is_same_prop || !clip.same_character) {
+            playings.push_back({{make_player(*files[0], *parts[0], clip.indices[0]),
+                                 make_player(*files[1], *parts[1], clip.indices[1])}});
+            found.push_back({.clip = clip.name, .distance = 0});
         }
-        Playing& playing =
-            playings.emplace_back(Playing{{make_player(*files[0], *parts[0], clip.indices[0]),
-                                           make_player(*files[1], *parts[1], clip.indices[1])},
-                                          clip.indices[0].has_value()});
-        playing.times = probe_times(playing.players);
-        found.push_back({.clip = clip.name, .distance = 0});
     }
     const Mesh& first = parts[0]->mesh;
     const Mesh& second = parts[1]->mesh;
@@ -223,18 +342,19 @@ std::vector<Change> compare_parts(const FilePair& files, const Both<const Primit
     const bool twins = first.indices == second.indices &&
                        parts[0]->influences.empty() == parts[1]->influences.empty() &&
                        (first.uvs == second.uvs || first.positions == second.positions);
-    MeshPair pair = make_mesh_pair(first, second, twins);
+    MeshPair pair{{make_posed_mesh(first), make_posed_mesh(second)}, twins, alike};
+    const bool animated = clips.front().indices[0].has_value(); // Then all the clips are.
+    pair.posed[0].playing = pair.posed[1].playing = animated;
     std::vector<Change> others;
-    double hairline = 0;
     if (twins) {
         others = compare_vertices(first, second);
     } else {
         // Only the centres of triangles show a hole between vertices that both meshes have. But two
         // meshes of a twisted sweep, or of anything that bends, rightly differ at their centres.
-        pair.posed[0].centres = pair.posed[1].centres =
-            first.positions == second.positions ? first.indices != second.indices
-                                                : first.births.empty() && !playings[0].animated;
-        for (std::size_t side = 0; side < 2 && playings[0].animated; ++side) {
+        pair.posed[0].centres = pair.posed[1].centres = first.positions == second.positions
+                                                            ? first.indices != second.indices
+                                                            : first.births.empty() && !animated;
+        for (std::size_t side = 0; side < 2 && animated; ++side) {
             mark_faint_tail(pair.posed[side], parts[side]->surface);
         }
         pose_clearest(pair, playings);
@@ -242,10 +362,10 @@ std::vector<Change> compare_parts(const FilePair& files, const Both<const Primit
         // A trail opens from a line and closes to one, each mesh in its own way, so such poses are
         // skipped. A thin rope must not be, so the limit is also a share of the mesh's full width.
         constexpr double hairline_share = 0.02;
-        hairline = std::min(tolerance, shown_width(pair.posed) * hairline_share);
+        pair.hairline = std::min(tolerance, shown_width(pair.posed) * hairline_share);
     }
     for (std::size_t clip = 0; clip < playings.size(); ++clip) {
-        raise_over_clip(found[clip], pair, playings[clip], alike, hairline);
+        raise_over_clip(found[clip], pair, playings[clip]);
         if (!twins && *found[clip].distance > tolerance) {
             others.clear(); // Spots lack partners because they moved.
         }

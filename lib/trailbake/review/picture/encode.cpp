@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <array>
+#include <cstdlib>
 #include <memory>
 
 namespace {
