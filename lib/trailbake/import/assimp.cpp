@@ -66,16 +66,14 @@ const aiScene& read_with_assimp(Assimp::Importer& importer, std::string_view byt
     // Assimp aborts when it triangulates faces that the file promised and does not have.
     for (unsigned index = 0; source != nullptr && index < source->mNumMeshes; ++index) {
         const aiMesh& mesh = *source->mMeshes[index];
-        if (std::ranges::count(std::span(mesh.mFaces, mesh.mNumFaces), 0U, &aiFace::mNumIndices) >
-            0) {
+        if (contains(std::span(mesh.mFaces, mesh.mNumFaces), 0U, &aiFace::mNumIndices)) {
             fail("the file is cut short or damaged. Copy or export it again");
         }
     }
     // Joining would merge vertices that differ only in their weights.
-    const unsigned more = aiProcess_JoinIdenticalVertices;
+    const unsigned joins = is_collada(path) ? 0 : unsigned{aiProcess_JoinIdenticalVertices};
     if (source != nullptr) {
-        source =
-            importer.ApplyPostProcessing(aiProcess_Triangulate | (is_collada(path) ? 0 : more));
+        source = importer.ApplyPostProcessing(aiProcess_Triangulate | joins);
     }
     if (source == nullptr || source->mRootNode == nullptr) {
         fail("Assimp cannot read its meshes: {}. Export the file again",
@@ -114,7 +112,8 @@ std::map<const aiNode*, int> pair_nodes(const aiScene& source, const Scene& scen
             fail("Assimp does not find the node '{}'. Export the file as FBX or glTF",
                  node_path(scene.rig, node));
         }
-        nodes[found[node] = is_root ? parent : parent->mChildren[child]] = node;
+        found[node] = is_root ? parent : parent->mChildren[child];
+        nodes[found[node]] = node;
     }
     return nodes;
 }
@@ -175,9 +174,7 @@ void read_assimp_skin(Primitive& part, const aiMesh& mesh, const aiScene& source
         part.joints.push_back(joint.first);
         part.inverse_binds.push_back(joint.second * from_assimp(bone->mOffsetMatrix));
     }
-    if (part.joints.size() > 1) {
-        set_influences(part, [&](std::size_t vertex) { return weights[vertex]; });
-    }
+    set_influences(part, [&](std::size_t vertex) { return weights[vertex]; });
 }
 
 /// As in the authoring tools, a texture replaces the colour.
@@ -216,14 +213,13 @@ std::vector<Primitive> read_assimp_parts(const Scene& scene, const std::vector<i
                 surfaces[material] =
                     read_assimp_surface(source, *source.mMaterials[material], scene.path);
             }
-            Primitive& part = parts.emplace_back(
-                Primitive{scene.rig.nodes[own.first].name,
-                          false,
-                          read_assimp_mesh(mesh),
-                          detail == Detail::look ? surfaces[material] : Surface(),
-                          own.first,
-                          {own.first},
-                          {own.second}});
+            Primitive& part = parts.emplace_back(Primitive{scene.rig.nodes[own.first].name,
+                                                           false,
+                                                           read_assimp_mesh(mesh),
+                                                           surfaces[material],
+                                                           own.first,
+                                                           {own.first},
+                                                           {own.second}});
             read_assimp_skin(part, mesh, source, paired);
             // A model has its colours in its vertices or in its material, and not in both.
             if (!is_collada(scene.path) && !part.mesh.colors.empty()) {
@@ -248,9 +244,8 @@ Scene read_mesh_scene(Bytes&& bytes, const Path& path) {
              .parent = numbers.at(node->mParent),
              .has_mesh = node->mNumMeshes > 0});
     }
-    Scene scene{.path = path, .format = "a mesh", .rig = make_rig(std::move(nodes))};
-    scene.states_unit = false;
-    return scene;
+    return {
+        .path = path, .format = "a mesh", .rig = make_rig(std::move(nodes)), .states_unit = false};
 }
 
 } // namespace trailbake

@@ -177,9 +177,7 @@ std::optional<Track> bvh_track(const Bvh& bvh, int node) {
 
 Scene read_bvh_scene(Bytes&& bytes, const Path& path) {
     const auto bvh = std::make_shared<const Bvh>(read_bvh(bytes));
-    Scene scene{path, "BVH"};
-    scene.states_unit = false;
-    scene.rig = make_rig(bvh->nodes);
+    Scene scene{.path = path, .format = "BVH", .rig = make_rig(bvh->nodes), .states_unit = false};
     const Box bounds = bounds_of(mapped(
         rest_pose(scene.rig), [](const Affine& joint) -> Vec3 { return joint.translation(); }));
     set_unit(scene, bounds.sizes().maxCoeff() < largest_in_metres ? 1 : 0.01);

@@ -13,9 +13,6 @@ void add_event_file(std::vector<Clip>& clips, const Path& path);
 /// list that is not ours gives no events and a note.
 void add_gltf_events(Scene& scene);
 
-/// Keeps the clip's events sorted, and each only once. Throws unless it lies within the clip.
-void add_event(Clip& clip, Event event);
-
 /// Gives each scene that one of these Unity .meta files describes the clips that Unity cuts from
 /// its takes, in place of those takes. Errors give the file and line.
 void apply_unity_metas(std::span<Scene> scenes, const std::vector<Path>& metas);

@@ -1,5 +1,6 @@
 #include "trailbake/import/import.h"
 
+#include "trailbake/anim/names.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
@@ -8,6 +9,7 @@
 #include "trailbake/import/retarget/retarget.h"
 
 #include <array>
+#include <set>
 
 namespace trailbake {
 namespace {
@@ -50,6 +52,47 @@ void note_odd_size(const Scene& scene) {
     }
 }
 
+/// In lower case, without the number that tells one such name from the next.
+std::string name_stem(std::string_view name) {
+    return lower_case(name.substr(0, name.find_last_not_of("0123456789#._ ") + 1));
+}
+
+/// Blender joins the object, the action and, once imported from FBX, the layer with "|". Its glTF
+/// exporter adds "_object" as well.
+std::string action_name(std::string_view name) {
+    std::vector<std::string_view> parts = split(name, '|');
+    const std::string last = name_stem(parts.back());
+    if (parts.size() > 2 && (last == "layer" || last == "baselayer" || last == "base layer" ||
+                             last == "baseanimation")) {
+        parts.pop_back();
+    }
+    std::string_view action = parts.back();
+    const std::string object = fmt::format("_{}", parts.front());
+    if (parts.size() > 1 && action.ends_with(object) && action != object) {
+        action.remove_suffix(object.size());
+    }
+    return std::string(action);
+}
+
+/// Names the clips of a file that is read for its clips alone. A generic name gives way to the
+/// file's stem, and the stem selects the others too.
+void name_borrowed_clips(Scene& scene) {
+    const std::string stem = to_text(scene.path.stem());
+    const bool stem_is_free = !selects_any(stem, scene.clips);
+    const auto by_stem = [&](const Clip& clip) { return selects_clip(stem, clip); };
+    const bool stem_is_shared = std::ranges::count_if(scene.clips, by_stem) > 1;
+    for (Clip& clip : scene.clips) {
+        if (stem_is_free) {
+            clip.aliases.push_back(stem);
+        } else if (is_generic_clip_name(clip.name)) {
+            clip.aliases.push_back(clip.name);
+            clip.name = by_stem(clip) && !stem_is_shared ? stem : stem + "|" + clip.name;
+        }
+    }
+}
+
+/// A borrowed clip replaces an own one of the same name. Two that share a name are told apart by
+/// the stems of their files.
 void borrow_clips(Scene& scene, std::span<Scene> sources, const ImportOptions& options) {
     const std::vector<BonePairs> pairs = options.bone_map.empty()
                                              ? std::vector<BonePairs>(sources.size())
@@ -69,7 +112,25 @@ void borrow_clips(Scene& scene, std::span<Scene> sources, const ImportOptions& o
                }));
         stems.resize(clips.size(), to_text(source.path.stem()));
     }
-    add_borrowed_clips(scene.clips, std::move(clips), stems);
+
+    std::map<std::string, int> uses;
+    std::set<std::string> actions;
+    for (const Clip& clip : clips) {
+        ++uses[clip.name];
+        actions.insert(action_name(clip.name));
+    }
+    const auto is_replaced = [&](const Clip& own) {
+        return actions.contains(action_name(own.name));
+    };
+    std::erase_if(scene.clips, is_replaced);
+    for (std::size_t index = 0; index < clips.size(); ++index) {
+        Clip& clip = scene.clips.emplace_back(std::move(clips[index]));
+        if (uses[clip.name] > 1 && clip.name != stems[index]) {
+            clip.aliases.push_back(clip.name);
+            clip.name = stems[index] + "|" + clip.name;
+        }
+    }
+    make_names_unique(scene.clips);
 }
 
 using namespace std::string_view_literals;
@@ -129,7 +190,87 @@ std::string_view describe_stranger(std::string_view bytes) {
     return "something else, or is cut short. Export or copy it again";
 }
 
+/// The reader for the format that a file's content shows. Throws, with the cause, if it is not one
+/// that we read or not the one that the extension promises.
+SceneReader* detect_format(std::string_view bytes, const Path& path) {
+    const std::string extension = extension_of(path);
+    SceneReader* const content = format_of_content(bytes);
+    const auto named = std::ranges::find(known_formats, extension, &KnownFormat::extension);
+    const auto found = std::ranges::find(known_formats, content, &KnownFormat::read);
+    if (named != known_formats.end() && named->read == content) {
+        return content;
+    }
+    if (content == nullptr && (extension == ".obj" || extension == ".ply" || extension == ".stl")) {
+        return read_mesh_scene;
+    }
+    const bool only_json = content == read_gltf_scene && bytes.find("\"asset\"") == bytes.npos;
+    if (found != known_formats.end() && !only_json) {
+        fail("the content is {}, but the extension is '{}'. Rename the file to end in {}",
+             found->name, extension, found->extension);
+    }
+    if (named == known_formats.end()) {
+        fail("trailbake does not read '{}' files. Export it as .glb, .gltf, .fbx, .bvh or .dae",
+             extension);
+    }
+    fail("this is not {}: it holds {}", named->name, describe_stranger(bytes));
+}
+
 } // namespace
+
+void set_unit(Scene& scene, double metres_per_unit) {
+    scene.rig.to_world.prescale(metres_per_unit / scene.metres_per_unit);
+    scene.metres_per_unit = metres_per_unit;
+}
+
+double guess_frame_rate(const std::vector<double>& times) {
+    constexpr double ntsc = 1000.0 / 1001;
+    constexpr std::array rates{30.0, 24.0,  25.0,  60.0,      50.0,      48.0,     120.0,
+                               90.0, 240.0, 100.0, 30 * ntsc, 24 * ntsc, 60 * ntsc};
+    const auto lie_on = [&](double rate, double rounding) {
+        return std::ranges::all_of(times, [&](double time) {
+            constexpr double float_share = 2e-7;
+            return std::abs(time - std::round(time * rate) / rate) <= rounding + float_share * time;
+        });
+    };
+    // Times that were rounded to 10 ms all lie on 100 Hz, but leave frames of it out.
+    const double frames = times.empty() ? 0 : (times.back() - times.front()) * 100;
+    const bool skips_frames = frames > static_cast<double>(times.size());
+    // Seconds: of a float, and of text with 4, 3 and 2 decimals.
+    for (const double rounding : {1e-6, 5.1e-5, 5.1e-4, 5.01e-3}) {
+        for (const double rate : rates) {
+            const bool says_nothing = rounding * rate > 0.35 || (rate == 100 && skips_frames);
+            if (!says_nothing && lie_on(rate, rounding)) {
+                return rate;
+            }
+        }
+    }
+    return lie_on(100, 1e-6) ? 100 : rates.front();
+}
+
+bool is_generic_clip_name(std::string_view name) {
+    constexpr std::array<std::string_view, 13> generic{
+        "",           "action",       "anim",   "animation",  "animstack", "armatureaction",
+        "clip",       "default take", "motion", "mixamo.com", "scene",     "take",
+        "unreal take"};
+    return contains(generic, name_stem(action_name(name)));
+}
+
+void add_clip_aliases(Scene& scene) {
+    for (Clip& clip : scene.clips) {
+        if (std::string action = action_name(clip.name); action != without_namespace(clip.name)) {
+            clip.aliases.push_back(std::move(action));
+        }
+    }
+    const std::string stem = to_text(scene.path.stem());
+    if (selects_any(stem, scene.clips)) {
+        return;
+    }
+    for (Clip& clip : scene.clips) {
+        if (is_generic_clip_name(clip.name)) {
+            clip.aliases.push_back(stem);
+        }
+    }
+}
 
 Scene read_scene(Bytes bytes, const Path& path) {
     return within(to_text(path), [&] {
@@ -170,29 +311,6 @@ Scene load_scene(const ImportOptions& options) {
         add_event_file(scenes.front().clips, path);
     }
     return std::move(scenes.front());
-}
-
-SceneReader* detect_format(std::string_view bytes, const Path& path) {
-    const std::string extension = extension_of(path);
-    SceneReader* const content = format_of_content(bytes);
-    const auto named = std::ranges::find(known_formats, extension, &KnownFormat::extension);
-    const auto found = std::ranges::find(known_formats, content, &KnownFormat::read);
-    if (named != known_formats.end() && named->read == content) {
-        return content;
-    }
-    if (content == nullptr && (extension == ".obj" || extension == ".ply" || extension == ".stl")) {
-        return read_mesh_scene;
-    }
-    const bool only_json = content == read_gltf_scene && bytes.find("\"asset\"") == bytes.npos;
-    if (found != known_formats.end() && !only_json) {
-        fail("the content is {}, but the extension is '{}'. Rename the file to end in {}",
-             found->name, extension, found->extension);
-    }
-    if (named == known_formats.end()) {
-        fail("trailbake does not read '{}' files. Export it as .glb, .gltf, .fbx, .bvh or .dae",
-             extension);
-    }
-    fail("this is not {}: it holds {}", named->name, describe_stranger(bytes));
 }
 
 } // namespace trailbake

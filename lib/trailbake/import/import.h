@@ -20,8 +20,4 @@ SceneReader read_bvh_scene;     ///< As +Y up, with one clip.
 SceneReader read_collada_scene; ///< With LINEAR keys, as baked or sampled exports have.
 SceneReader read_mesh_scene;    ///< OBJ, PLY or STL, as metres with +Y up. It has no clip.
 
-/// The reader for the format that a file's content shows. Throws, with the cause, if it is not one
-/// that we read or not the one that the extension promises.
-SceneReader* detect_format(std::string_view bytes, const Path& path);
-
 } // namespace trailbake

@@ -15,6 +15,9 @@ std::vector<Primitive> read_parts(const Scene& scene, const std::vector<int>& no
 }
 
 void set_influences(Primitive& part, const std::function<VertexWeights(std::size_t)>& weights_of) {
+    if (part.joints.size() == 1) {
+        return;
+    }
     const std::size_t count = part.mesh.positions.size();
     part.influences = {std::vector<Influence>(count)};
     for (std::size_t vertex = 0; vertex < count; ++vertex) {

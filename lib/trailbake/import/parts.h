@@ -49,7 +49,8 @@ PartReader read_assimp_parts; ///< Collada, OBJ, PLY and STL.
 /// A vertex's weights, each with a place among its part's joints.
 using VertexWeights = std::vector<std::pair<double, std::uint16_t>>;
 
-/// Scales each vertex's weights to a sum of 1. One that has none follows the first joint.
+/// Scales each vertex's weights to a sum of 1. One that has none follows the first joint. A part
+/// with no other joint is left without a skin.
 void set_influences(Primitive& part, const std::function<VertexWeights(std::size_t)>& weights_of);
 
 /// The joint that has most of a vertex's weight, and its share of that weight.

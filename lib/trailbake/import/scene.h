@@ -42,13 +42,4 @@ bool is_generic_clip_name(std::string_view name);
 /// name by the file's stem.
 void add_clip_aliases(Scene& scene);
 
-/// Names the clips of a file that is read for its clips alone. A generic name gives way to the
-/// file's stem, and the stem selects the others too.
-void name_borrowed_clips(Scene& scene);
-
-/// Adds borrowed clips to a scene's own. One replaces an own clip of the same name; two that share
-/// a name are told apart by the stems of their files, one for each clip.
-void add_borrowed_clips(std::vector<Clip>& own, std::vector<Clip> borrowed,
-                        const std::vector<std::string>& stems);
-
 } // namespace trailbake

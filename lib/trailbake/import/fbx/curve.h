@@ -27,7 +27,7 @@ enum class Beyond { hold, slope, repeat, mirror, relative };
 
 struct Extrapolation {
     Beyond mode = Beyond::hold;
-    double cycles = 0; ///< May be infinite.
+    double cycles = 0; ///< 0 unless the keys repeat. May be infinite.
 };
 
 /// One number over time.

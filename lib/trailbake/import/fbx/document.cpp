@@ -1,6 +1,5 @@
 #include "trailbake/import/fbx/document.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 
@@ -35,9 +34,9 @@ double read_ticks_per_second(const Document& document) {
     constexpr double newer_ticks_per_second = 141'120'000;
     constexpr std::int64_t old_definition = 127; // The TCDefinition of the usual unit.
     const Record header = section_of(document, "FBXHeaderExtension");
-    const Values definition = values_of(child_of(child_of(header, "OtherFlags"), "TCDefinition"));
-    const bool stated = values_of(child_of(header, "FBXHeaderVersion")).integer(0) >= 1004 &&
-                        !definition.items.empty();
+    const Values definition = child_values(child_of(header, "OtherFlags"), "TCDefinition");
+    const bool stated =
+        child_values(header, "FBXHeaderVersion").integer(0) >= 1004 && !definition.items.empty();
     const bool new_unit =
         stated ? definition.integer(0) != old_definition : document.container.version >= 8000;
     return new_unit ? newer_ticks_per_second : usual_ticks_per_second;
@@ -83,7 +82,7 @@ void read_objects_and_links(Document& document) {
             document.models.push_back(document.objects.size());
         }
         places.emplace(values.integer(0), document.objects.size());
-        document.objects.push_back({record, values.text(2)});
+        document.objects.push_back({record, values.text(2), values.integer(0)});
     });
     places.erase(0); // The root, which is no object.
 
@@ -173,11 +172,13 @@ Properties properties_of(const Document& document, std::size_t object) {
     return properties_of(document, document.objects[object].record);
 }
 
-std::vector<Link> links_to(const Document& document, std::size_t target, std::string_view type) {
+std::vector<Link> links_to(const Document& document, std::size_t target, std::string_view type,
+                           std::optional<std::string_view> property) {
     const std::span links(std::ranges::lower_bound(document.links, target, {}, &Link::target),
                           std::ranges::upper_bound(document.links, target, {}, &Link::target));
     return filtered(std::vector(links.begin(), links.end()), [&](const Link& link) {
-        return document.objects[link.source].record.name == type;
+        return document.objects[link.source].record.name == type &&
+               (!property || link.property == *property);
     });
 }
 

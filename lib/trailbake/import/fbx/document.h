@@ -6,6 +6,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 
 namespace trailbake::fbx {
 
@@ -29,6 +30,7 @@ struct Properties {
 struct Object {
     Record record; ///< Its name is the object's type, such as "Model".
     std::string_view subtype;
+    std::int64_t id = 0;
 };
 
 /// A connection from one object to another, or to a property of it. Both are places in `objects`.
@@ -65,8 +67,9 @@ std::string name_of(const Object& object);
 Properties properties_of(const Document& document, const Record& record);
 Properties properties_of(const Document& document, std::size_t object); ///< A place in `objects`.
 
-/// The links to `target` from objects of one type.
-std::vector<Link> links_to(const Document& document, std::size_t target, std::string_view type);
+/// The links to `target` from objects of one type; with `property`, only those to that.
+std::vector<Link> links_to(const Document& document, std::size_t target, std::string_view type,
+                           std::optional<std::string_view> property = {});
 
 /// The places in `objects` of all those of one type.
 std::vector<std::size_t> objects_of(const Document& document, std::string_view type);

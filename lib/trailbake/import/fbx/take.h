@@ -14,13 +14,6 @@ struct Blending {
     bool scale_by_channel = false;    ///< Otherwise as factors.
 };
 
-/// For any layer but a stack's first, which always replaces.
-Blending read_blending(const Properties& layer);
-
-/// Applies a layer's `value` for one part, at a `weight` from 0 to 1.
-void apply_layer(NodeProperties& placement, Component part, const Vec3& value,
-                 const Blending& blending, double weight);
-
 struct TakeLayer {
     std::size_t object = 0;
     Blending blending;
@@ -35,13 +28,10 @@ struct Take {
     std::vector<TakeLayer> layers; ///< Those that play, lowest first.
     /// Each of their AnimationCurveNode objects, and the place of its layer in `layers`.
     std::map<std::size_t, std::size_t> curve_nodes;
-    int number = 0; ///< Among all the takes of the file.
+    std::size_t object = 0;
 };
 
 std::vector<Take> read_takes(const Document& document);
-
-/// Whether the take has a curve for this part of a model.
-bool has_curves(const Document& document, const Take& take, std::size_t model, Component part);
 
 /// Decodes the curves of one model. Empty if the take does not touch it.
 std::optional<Track> read_track(const Document& document, const Take& take, std::size_t model);
@@ -51,7 +41,7 @@ struct AnimatedProperty {
     std::size_t object = 0;
     std::string_view name;
     Vec3 rest = Vec3::Zero();
-    std::vector<std::size_t> curve_nodes; ///< Of all takes.
+    std::vector<Link> links; ///< From its curve nodes, in all takes.
     bool is_vector = false;
     bool is_event = false; ///< One number that an animator added to a model, and did not hide.
 };

@@ -34,7 +34,8 @@ struct NodeProperties {
     bool rotation_active = true;        ///< Whether the order, pre- and post-rotation count.
 };
 
-NodeProperties read_placement(const Properties& properties);
+/// With no properties, a node that has no pivots or offsets and turns about X, Y and then Z.
+NodeProperties read_placement(const Properties& properties = {});
 
 AxisOrder axis_order(const NodeProperties& placement);
 

@@ -2,11 +2,176 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/core/time.h"
-#include "trailbake/import/collada/node.h"
 #include "trailbake/import/import.h"
+
+#include <pugixml.hpp>
 
 namespace trailbake {
 namespace {
+
+/// Throws unless the element's text is all finite numbers.
+std::vector<double> collada_numbers(pugi::xml_node element) {
+    std::vector<double> numbers;
+    for (std::string_view rest = trim(element.text().get()); !rest.empty();) {
+        const std::string_view word = rest.substr(0, rest.find_first_of(" \t\r\n"));
+        const std::optional<double> number = to_number(word);
+        if (!number || std::abs(*number) > limits::metres) {
+            fail("a <{}> holds '{}', which is not a usable number. Export the file again",
+                 element.name(), to_utf8(word.substr(0, 20)));
+        }
+        if (numbers.size() == limits::array_bytes / sizeof(double)) {
+            fail("an array is past the limit of {} MiB. Export a shorter take",
+                 limits::array_bytes >> 20U);
+        }
+        numbers.push_back(*number);
+        rest = trim(rest.substr(word.size()));
+    }
+    return numbers;
+}
+
+/// The keys of one <channel>.
+struct ColladaChannel {
+    std::string target; ///< Within its node, such as "rotateZ.ANGLE".
+    std::vector<double> times;
+    std::vector<double> values; ///< The same count for each time.
+
+    std::size_t width() const { return values.size() / times.size(); }
+};
+
+/// Keys no farther apart than this are baked frames, which engines join by slerp.
+constexpr double longest_frame = 1.0 / 23;
+
+/// Between other keys angles are linear. In steps of a degree, slerp is within 0.1 mm at 1 m.
+constexpr double degrees_per_key = 1;
+
+/// The numbers in a step of a node's transform; 0 for any other element.
+std::size_t step_size(std::string_view name) {
+    static const std::map<std::string_view, std::size_t> sizes{
+        {"translate", 3}, {"scale", 3}, {"rotate", 4}, {"lookat", 9}, {"skew", 7}, {"matrix", 16}};
+    return sizes.contains(name) ? sizes.at(name) : 0;
+}
+
+/// One of the transforms that a <node> lists, from the outermost.
+struct ColladaStep {
+    pugi::xml_node element;
+    std::string_view name;
+    std::vector<double> numbers;
+};
+
+std::vector<ColladaStep> read_steps(pugi::xml_node node) {
+    std::vector<ColladaStep> steps;
+    for (const pugi::xml_node element : node.children()) {
+        const std::string_view name = element.name();
+        if (name == "skew" || name == "lookat") {
+            fail("a node has a <{}>, which trailbake does not read. Export it with baked matrices",
+                 name);
+        }
+        if (step_size(name) > 0) {
+            steps.push_back({element, name, collada_numbers(element)});
+            if (steps.back().numbers.size() != step_size(name)) {
+                fail("a <{}> has {} numbers. Export the file again", name,
+                     steps.back().numbers.size());
+            }
+        }
+    }
+    return steps;
+}
+
+Transform compose(const std::vector<ColladaStep>& steps) {
+    Affine matrix = Affine::Identity();
+    for (const ColladaStep& step : steps) {
+        const Vec3 vector(step.numbers.data());
+        if (step.name == "translate") {
+            matrix.translate(vector);
+        } else if (step.name == "scale") {
+            matrix.scale(vector);
+        } else if (step.name == "matrix") {
+            matrix = matrix * Affine(Eigen::Matrix4d(step.numbers.data()).transpose().topRows<3>());
+        } else if (!vector.isZero()) {
+            matrix.rotate(Eigen::AngleAxisd(step.numbers[3] * degree, vector.normalized()));
+        }
+    }
+    return to_transform(matrix);
+}
+
+/// The numbers of a step that a channel moves: all of them, or one such as ".X" or "(3)(0)".
+std::span<double> moved_numbers(ColladaStep& step, const ColladaChannel& channel) {
+    const std::string& target = channel.target;
+    const std::string member = target.substr(std::min(target.find_first_of(".("), target.size()));
+    static const std::map<std::string_view, std::size_t> named{
+        {".X", 0}, {".Y", 1}, {".Z", 2}, {".ANGLE", 3}};
+    const auto digit = [&](std::size_t at) { return static_cast<std::size_t>(member[at] - '0'); };
+    std::size_t first = step.numbers.size();
+    if (step.name != "matrix" && named.contains(member)) {
+        first = named.at(member);
+    } else if (matches_glob("(?)(?)", member) && digit(1) < 4 && digit(4) < 4) {
+        first = digit(1) + 4 * digit(4); // The column comes first, as exporters write it.
+    }
+    const std::size_t width = channel.width();
+    if (member.empty() ? width != step.numbers.size()
+                       : width != 1 || first >= step.numbers.size()) {
+        fail("the channel '{}' with {} numbers a key does not fit its <{}>. Export it with baked "
+             "matrices",
+             target, width, step.name);
+    }
+    return std::span(step.numbers).subspan(member.empty() ? 0 : first, width);
+}
+
+/// Adds times between the keys of a channel whose last number is an angle.
+void add_small_turns(std::vector<double>& times, const ColladaChannel& channel) {
+    const std::size_t width = channel.width();
+    for (std::size_t key = 1; key < channel.times.size(); ++key) {
+        const Span span{channel.times[key - 1], channel.times[key]};
+        const double turn = channel.values[(key + 1) * width - 1] - channel.values[key * width - 1];
+        const double pieces =
+            span.length() > longest_frame ? std::ceil(std::abs(turn) / degrees_per_key) : 1;
+        if (static_cast<double>(times.size()) + pieces > limits::samples) {
+            fail("the channel '{}' is past the limit of {} keys. Export a shorter take",
+                 channel.target, limits::samples);
+        }
+        for (int piece = 1; piece < pieces; ++piece) {
+            times.push_back(mix(span.from, span.to, piece / pieces));
+        }
+    }
+}
+
+/// The child of a <node> that a channel moves; empty if it aims at something else.
+pugi::xml_node collada_step(pugi::xml_node node, std::string_view target) {
+    const std::string_view id = target.substr(0, target.find_first_of(".("));
+    return node.find_child([&](pugi::xml_node step) {
+        return step_size(step.name()) > 0 && step.attribute("sid").value() == id;
+    });
+}
+
+/// A <node> under LINEAR channels, with time 0 at `start`.
+Track collada_track(pugi::xml_node node, const std::vector<ColladaChannel>& channels,
+                    double start) {
+    std::vector<ColladaStep> steps = read_steps(node);
+    std::vector<std::span<double>> moved;
+    std::vector<double> times;
+    for (const ColladaChannel& channel : channels) {
+        ColladaStep& step =
+            *std::ranges::find(steps, collada_step(node, channel.target), &ColladaStep::element);
+        moved.push_back(moved_numbers(step, channel));
+        append(times, channel.times);
+        if (step.name == "rotate" && &moved.back().back() == &step.numbers.back()) {
+            add_small_turns(times, channel);
+        }
+    }
+    sort_times(times);
+    return sampled_track(times, start, [&](double time) {
+        for (std::size_t index = 0; index < channels.size(); ++index) {
+            const KeyPosition key = locate(channels[index].times, time);
+            const std::vector<double>& values = channels[index].values;
+            const std::size_t width = moved[index].size();
+            for (std::size_t part = 0; part < width; ++part) {
+                moved[index][part] = mix(values[key.index * width + part],
+                                         values[key.next * width + part], key.fraction);
+            }
+        }
+        return compose(steps);
+    });
+}
 
 using namespace std::string_view_literals;
 using XmlElements = std::vector<pugi::xml_node>;
@@ -23,6 +188,10 @@ using ChannelsByNode = std::map<pugi::xml_node, XmlElements>;
 
 std::string xml_attribute(pugi::xml_node element, const char* key) {
     return to_utf8(element.attribute(key).value());
+}
+
+std::string name_or_id(pugi::xml_node element) {
+    return xml_attribute(element, xml_attribute(element, "name").empty() ? "id" : "name");
 }
 
 /// Also checks the depth, so that whatever recurses later is safe.
@@ -69,17 +238,6 @@ pugi::xml_node follow(const ColladaFile& file, pugi::xml_node from, const char* 
     return target;
 }
 
-void collect_nodes(ColladaFile& file, pugi::xml_node parent, int number, std::vector<Node>& nodes) {
-    for (pugi::xml_node child : parent.children()) {
-        if (child.name() == "node"sv) {
-            const std::string name = xml_attribute(child, "name");
-            nodes.push_back({name.empty() ? xml_attribute(child, "id") : name, number});
-            file.nodes.push_back(child);
-            collect_nodes(file, child, static_cast<int>(nodes.size()) - 1, nodes);
-        }
-    }
-}
-
 /// Empty if the node has no mesh. A broken link is an error only once the mesh is used.
 std::string collada_mesh_name(const ColladaFile& file, pugi::xml_node node) {
     const pugi::xml_node skin =
@@ -87,6 +245,20 @@ std::string collada_mesh_name(const ColladaFile& file, pugi::xml_node node) {
     return xml_attribute(skin.empty() ? linked(file, node.child("instance_geometry"), "url")
                                       : linked(file, skin, "source"),
                          "name");
+}
+
+void collect_nodes(ColladaFile& file, pugi::xml_node parent, int number, std::vector<Node>& nodes) {
+    for (pugi::xml_node child : parent.children("node")) {
+        nodes.push_back({.name = name_or_id(child),
+                         .parent = number,
+                         .rest = compose(read_steps(child)),
+                         .has_mesh = child.child("instance_geometry") ||
+                                     child.child("instance_controller") ||
+                                     child.child("instance_node"),
+                         .mesh_name = collada_mesh_name(file, child)});
+        file.nodes.push_back(child);
+        collect_nodes(file, child, static_cast<int>(nodes.size()) - 1, nodes);
+    }
 }
 
 void read_collada_rig(ColladaFile& file, Scene& scene) {
@@ -97,15 +269,6 @@ void read_collada_rig(ColladaFile& file, Scene& scene) {
                                    : follow(file, instance, "url"),
                   no_node, nodes);
     scene.rig = make_rig(std::move(nodes));
-
-    for (Node& node : scene.rig.nodes) {
-        const pugi::xml_node element = file.nodes[node.number];
-        node.rest = collada_rest(element);
-        node.has_mesh = !element.child("instance_geometry").empty() ||
-                        !element.child("instance_controller").empty() ||
-                        !element.child("instance_node").empty();
-        node.mesh_name = collada_mesh_name(file, element);
-    }
 
     pugi::xml_node asset = file.root.child("asset");
     const std::string_view up = trim(asset.child("up_axis").text().get());
@@ -154,14 +317,9 @@ void collect_channels(const ColladaFile& file, pugi::xml_node element, ChannelsB
 }
 
 /// The <source> of one of a channel's inputs; an empty element if there is none.
-pugi::xml_node channel_input(const ColladaFile& file, pugi::xml_node channel,
-                             std::string_view semantic) {
-    for (pugi::xml_node input : follow(file, channel, "source").children()) {
-        if (xml_attribute(input, "semantic") == semantic) {
-            return follow(file, input, "source");
-        }
-    }
-    return channel.child("source");
+pugi::xml_node channel_input(const ColladaFile& file, pugi::xml_node channel, const char* name) {
+    const auto input = follow(file, channel, "source").find_child_by_attribute("semantic", name);
+    return input.empty() ? input : follow(file, input, "source");
 }
 
 std::vector<double> channel_times(const ColladaFile& file, pugi::xml_node channel) {
@@ -183,7 +341,7 @@ ColladaChannel read_collada_channel(const ColladaFile& file, pugi::xml_node elem
         fail("'{}' has {} values for {} keys. Export the file again",
              xml_attribute(element, "target"), values.size(), channel.times.size());
     }
-    const auto width = static_cast<std::ptrdiff_t>(values.size() / channel.times.size());
+    const auto width = static_cast<std::ptrdiff_t>(channel.width());
     // If all keys have the same value, any interpolation will do.
     if (std::equal(values.begin() + width, values.end(), values.begin())) {
         return channel;
@@ -203,7 +361,7 @@ ColladaChannel read_collada_channel(const ColladaFile& file, pugi::xml_node elem
 /// `range` is the <animation_clip>, or an empty element.
 Clip read_collada_clip(const std::shared_ptr<const ColladaFile>& file, pugi::xml_node range,
                        ChannelsByNode by_node) {
-    Clip clip{xml_attribute(range, xml_attribute(range, "name").empty() ? "id" : "name")};
+    Clip clip{name_or_id(range)};
     Span keyed; // It always holds 0.
     std::vector<double> densest;
     for (const auto& entry : by_node) {
@@ -252,10 +410,8 @@ Scene read_collada_scene(Bytes&& bytes, const Path& path) {
 
     for (pugi::xml_node range : file->root.child("library_animation_clips").children()) {
         ChannelsByNode channels;
-        for (pugi::xml_node instance : range.children()) {
-            if (instance.name() == "instance_animation"sv) {
-                collect_channels(*file, follow(*file, instance, "url"), channels);
-            }
+        for (pugi::xml_node instance : range.children("instance_animation")) {
+            collect_channels(*file, follow(*file, instance, "url"), channels);
         }
         if (!channels.empty()) {
             scene.clips.push_back(read_collada_clip(file, range, std::move(channels)));
