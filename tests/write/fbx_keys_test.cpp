@@ -54,7 +54,7 @@ TEST_CASE("FBX angles run on through whole turns and through gimbal lock", "[wri
             angles[axis] += degrees;
             poses.push_back({.rotation = fbx::from_euler(angles)});
         }
-        CHECK(std::abs(check_node_keys(fbx::plain_node(), poses) - 10) < 1e-6);
+        CHECK(std::abs(check_node_keys(fbx::read_placement(), poses) - 10) < 1e-6);
     }
 }
 

@@ -1,38 +1,57 @@
 #include "trailbake/write/fbx/builder.h"
 
+#include "trailbake/core/limits.h"
+
+#include <cstdlib>
+
+// stb's header defines this and does not declare it. Its bytes, unlike zlib's, are alike
+// everywhere.
+extern "C" unsigned char* stbi_zlib_compress(unsigned char* data, int size, int* packed_size,
+                                             int quality);
+
 namespace trailbake::fbx {
 namespace {
 
-Element integer_property(std::string_view name, int value) {
-    return element("P", name, "int", "Integer", "", value);
-}
+using namespace std::string_view_literals;
 
-Element real_property(std::string_view name, double value) {
-    return element("P", name, "double", "Number", "", value);
-}
+struct Stream {
+    std::string bytes;
+    std::size_t width = 4; ///< Bytes in each offset and size of a record's header.
 
-Element header_section(int version) {
-    return block(element("FBXHeaderExtension"),
-                 {element("FBXHeaderVersion", 1003), element("FBXVersion", version),
-                  element("EncryptionType", 0),
-                  block(element("CreationTimeStamp"),
-                        {element("Version", 1000), element("Year", 1970), element("Month", 1),
-                         element("Day", 1), element("Hour", 10), element("Minute", 0),
-                         element("Second", 0), element("Millisecond", 0)}),
-                  element("Creator", "trailbake")});
-}
+    void put_size(std::size_t place, std::uint64_t size) {
+        std::string stored;
+        append_little_endian(stored, size);
+        bytes.replace(place, width, stored, 0, width);
+    }
 
-Element settings_section(double frame_rate) {
-    return block(
-        element("GlobalSettings"),
-        {element("Version", 1000),
-         property_list({integer_property("UpAxis", 1), integer_property("UpAxisSign", 1),
-                        integer_property("FrontAxis", 2), integer_property("FrontAxisSign", 1),
-                        integer_property("CoordAxis", 0), integer_property("CoordAxisSign", 1),
-                        real_property("UnitScaleFactor", 1),
-                        real_property("OriginalUnitScaleFactor", 1),
-                        enum_property("TimeMode", time_mode_of(frame_rate)),
-                        real_property("CustomFrameRate", frame_rate)})});
+    std::size_t add_empty_header() {
+        const std::size_t start = bytes.size();
+        bytes.append(3 * width + 1, '\0');
+        return start;
+    }
+};
+
+void write_element(Stream& stream, const Element& record) {
+    if (record.name.size() > UINT8_MAX) {
+        fail("the name of the record '{:.20}' is too long. Export the file again", record.name);
+    }
+    const std::size_t start = stream.add_empty_header();
+    stream.bytes.back() = static_cast<char>(record.name.size());
+    stream.bytes += record.name;
+    stream.bytes += record.values;
+    for (const Element& child : record.children) {
+        write_element(stream, child);
+    }
+    if (record.has_block || !record.children.empty()) {
+        stream.add_empty_header();
+    }
+    if (stream.bytes.size() > limits::file_bytes) {
+        fail("the FBX file would be past the limit of {} MiB. Bake fewer clips into each file",
+             limits::file_bytes >> 20U);
+    }
+    stream.put_size(start, stream.bytes.size());
+    stream.put_size(start + stream.width, record.value_count);
+    stream.put_size(start + 2 * stream.width, record.values.size());
 }
 
 /// The SDK reads only the types of object that the Definitions list.
@@ -58,35 +77,66 @@ void count_objects(Element& root) {
 
 } // namespace
 
-Builder empty_file(double frame_rate) {
-    Builder file{.frame_rate = frame_rate};
-    file.tree.root.children = {
-        header_section(static_cast<int>(file.tree.version)),
-        element("Creator", "trailbake"),
-        settings_section(frame_rate),
-        block(element("Documents"),
-              {element("Count", 1), block(element("Document", file.last_id, "", "Scene"),
-                                          {element("RootNode", Id{0})})}),
-        block(element("References"), {}),
-        block(element("Definitions"), {element("Version", 100)}),
-        block(element("Objects"), {}),
-        block(element("Connections"), {}),
-        block(element("Takes"), {element("Current", "")})};
-    add_fixed_seal(file.tree);
-    return file;
+/// The arrays of meshes and skins are deflated. Those of curves, which are many and short, and any
+/// of a megabyte, are not worth the time.
+void add_array(Element& record, char tag, std::size_t count, std::string bytes) {
+    const bool deflates =
+        (tag == 'i' || tag == 'd') && bytes.size() >= 128 && bytes.size() < (1U << 20U);
+    if (deflates) {
+        int size = 0;
+        const std::unique_ptr<unsigned char, decltype(&std::free)> packed(
+            stbi_zlib_compress(reinterpret_cast<unsigned char*>(bytes.data()),
+                               static_cast<int>(bytes.size()), &size, 5),
+            std::free);
+        bytes.assign(packed.get(), packed.get() + size);
+    }
+    add_tagged(record, tag, static_cast<std::uint32_t>(count));
+    append_little_endian(record.values, std::uint32_t{deflates ? 1U : 0U});
+    append_little_endian(record.values, static_cast<std::uint32_t>(bytes.size()));
+    record.values += bytes;
 }
 
-Builder continue_file(Tree tree, double frame_rate, double ticks_per_second) {
-    Builder file{std::move(tree), frame_rate, ticks_per_second};
-    for (const Element& section : file.tree.root.children) {
-        if (section.name == "Documents" || section.name == "Objects" ||
-            section.name == "Connections") {
-            for (const Values& values : mapped(section.children, values_in)) {
-                file.taken.insert({values.integer(0), values.integer(1), values.integer(2)});
-            }
-        }
-    }
-    return file;
+void add_value(Element& record, std::string_view text) {
+    add_tagged(record, 'S', static_cast<std::uint32_t>(text.size()));
+    record.values += text;
+}
+
+void add_value(Element& record, Blob blob) {
+    add_tagged(record, 'R', static_cast<std::uint32_t>(blob.bytes.size()));
+    record.values += blob.bytes;
+}
+
+Element block(Element record, std::vector<Element> children) {
+    record.children = std::move(children);
+    record.has_block = true;
+    return record;
+}
+
+Element& child_named(Element& record, std::string_view name) {
+    const auto found = std::ranges::find(record.children, name, &Element::name);
+    return found != record.children.end() ? *found : record.children.emplace_back(element(name));
+}
+
+Values values_in(const Element& record) {
+    return values_of({record.name, record.values, {}, {record.values.data(), true}});
+}
+
+std::string stored_name(std::string_view name, std::string_view type) {
+    return std::string(name).append("\0\1"sv).append(type);
+}
+
+void add_fixed_seal(Builder& file) {
+    // The id and the seal are ciphers of the time. A fixed time also keeps the bytes the same.
+    std::vector<Element>& sections = file.root.children;
+    std::erase_if(sections, [](const Element& record) {
+        return record.name == "FileId" || record.name == "CreationTime";
+    });
+    sections.insert(
+        sections.begin() + (sections.empty() ? 0 : 1),
+        {element("FileId",
+                 Blob{"\x28\xB3\x2A\xEB\xB6\x24\xCC\xC2\xBF\xC8\xB0\x2A\xA9\x2B\xFC\xF1"}),
+         element("CreationTime", "1970-01-01 10:00:00:000")});
+    file.seal = "\xFA\xBC\xAB\x09\xD0\xC8\xD4\x66\xB1\x76\xFB\x83\x1C\xF7\x26\x7E";
 }
 
 Id add_object(Builder& file, const ObjectKind& kind, std::string_view name,
@@ -94,7 +144,7 @@ Id add_object(Builder& file, const ObjectKind& kind, std::string_view name,
     do {
         ++file.last_id;
     } while (file.taken.contains(file.last_id));
-    child_named(file.tree.root, "Objects")
+    child_named(file.root, "Objects")
         .children.push_back(
             block(element(kind.record, file.last_id, stored_name(name, kind.type), kind.subtype),
                   std::move(children)));
@@ -102,7 +152,7 @@ Id add_object(Builder& file, const ObjectKind& kind, std::string_view name,
 }
 
 void connect(Builder& file, Id source, Id target, std::string_view property) {
-    child_named(file.tree.root, "Connections")
+    child_named(file.root, "Connections")
         .children.push_back(property.empty() ? element("C", "OO", source, target)
                                              : element("C", "OP", source, target, property));
 }
@@ -120,29 +170,28 @@ Element number_property(std::string_view name, double value) {
     return element("P", name, "Number", "", "A", double{narrow(value)});
 }
 
-Element enum_property(std::string_view name, int value) {
-    return element("P", name, "enum", "", "", value);
-}
-
-Element time_property(std::string_view name, std::int64_t ticks) {
-    return element("P", name, "KTime", "Time", "", ticks);
-}
-
-Element user_text(std::string_view name, std::string_view text) {
-    return element("P", name, "KString", "", "U", text);
-}
-
 Element user_number(std::string_view name, double value) {
     return element("P", name, "double", "Number", "U", double{narrow(value)});
 }
 
-Element user_flag(std::string_view name, bool value) {
-    return element("P", name, "bool", "", "U", value ? 1 : 0);
-}
-
 std::string finish_file(Builder file) {
-    count_objects(file.tree.root);
-    return serialise_tree(file.tree);
+    count_objects(file.root);
+    Stream stream{std::string("Kaydara FBX Binary  \0\x1A\0"sv),
+                  file.version >= first_wide_version ? 8U : 4U};
+    std::string& bytes = stream.bytes;
+    append_little_endian(bytes, static_cast<std::uint32_t>(file.version));
+    for (const Element& section : file.root.children) {
+        write_element(stream, section);
+    }
+    stream.add_empty_header();
+
+    constexpr std::size_t footer_alignment = 16;
+    bytes += file.seal;
+    bytes.append(footer_alignment - bytes.size() % footer_alignment + 4, '\0');
+    append_little_endian(bytes, static_cast<std::uint32_t>(file.version));
+    bytes.append(120, '\0');
+    bytes += "\xF8\x5A\x8C\x6A\xDE\xF5\xD9\x7E\xEC\xE9\x0C\xE3\x75\x8F\x29\x0B";
+    return std::move(bytes);
 }
 
 } // namespace trailbake::fbx

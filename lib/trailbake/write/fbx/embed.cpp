@@ -9,6 +9,139 @@
 namespace trailbake::fbx {
 namespace {
 
+/// Places in a document's `objects`.
+using Places = std::set<std::size_t>;
+
+/// Connections lead from a part to what it serves: a texture to its material, a curve to its node.
+void add_orphans(Places& places, const Document& document) {
+    std::vector<std::size_t> uses(document.objects.size());
+    for (const Link& link : document.links) {
+        ++uses[link.source];
+    }
+    std::vector<std::size_t> waiting(places.begin(), places.end());
+    while (!waiting.empty()) {
+        const std::size_t target = waiting.back();
+        waiting.pop_back();
+        auto link = std::ranges::lower_bound(document.links, target, {}, &Link::target);
+        for (; link != document.links.end() && link->target == target; ++link) {
+            const Object& source = document.objects[link->source];
+            if (source.record.name == "Model") {
+                if (document.objects[target].record.name == "Model" &&
+                    !places.contains(link->source)) {
+                    fail("'{}' hangs from the effect that is being replaced. Give another --name",
+                         name_of(source));
+                }
+                continue;
+            }
+            // A curve node needs both its layer and the node that it moves.
+            const bool orphan =
+                --uses[link->source] == 0 || source.record.name == "AnimationCurveNode";
+            if (orphan && places.insert(link->source).second) {
+                waiting.push_back(link->source);
+            }
+        }
+    }
+}
+
+/// A tool that has saved the file since may have put our joints in a pose of its own.
+void remove_from_pose(Element& pose, const std::set<Id>& ids) {
+    const auto removed = [&](const Element& record) {
+        return std::ranges::any_of(record.children, [&](const Element& child) {
+            return child.name == "Node" && ids.contains(values_in(child).integer(0));
+        });
+    };
+    if (std::erase_if(pose.children, removed) > 0) {
+        const auto left = std::ranges::count(pose.children, "PoseNode", &Element::name);
+        child_named(pose, "NbPoseNodes") = element("NbPoseNodes", static_cast<int>(left));
+    }
+}
+
+/// The nodes and bind poses of the effects that are replaced, and the takes that are.
+Places replaced_objects(const Embedding& embedding, const std::vector<Take>& takes) {
+    const Document& document = *embedding.scene.fbx;
+    Places places;
+    for (std::size_t place = 0; place < document.objects.size(); ++place) {
+        const Object& object = document.objects[place];
+        const auto owns = [&](const EffectFile& effect) {
+            return (object.record.name == "Model" && effect_of(document, place) == effect.name) ||
+                   (object.record.name == "Pose" && name_of(object) == bind_pose_name(effect.name));
+        };
+        if (std::ranges::any_of(embedding.effects, owns)) {
+            places.insert(place);
+        }
+    }
+    for (const AddedClip& added : embedding.added) {
+        if (added.replaces) {
+            places.insert(takes[*added.replaces].object);
+        }
+    }
+    return places;
+}
+
+/// Takes these objects out of a fresh copy of the document, with all that serves only them and
+/// every mention of them. Throws if another node hangs from one.
+void remove_objects(Builder& copy, const Document& document, Places places) {
+    add_orphans(places, document);
+    std::set<Id> ids;
+    for (const std::size_t place : places) {
+        const Object& object = document.objects[place];
+        ids.insert(object.id);
+        if (object.record.name == "AnimationStack") {
+            std::erase_if(child_named(copy.root, "Takes").children, [&](const Element& entry) {
+                return entry.name == "Take" && values_in(entry).text(0) == name_of(object);
+            });
+        }
+    }
+    ids.erase(0);
+    std::erase_if(child_named(copy.root, "Connections").children, [&](const Element& connection) {
+        const Values values = values_in(connection);
+        return ids.contains(values.integer(1)) || ids.contains(values.integer(2));
+    });
+    std::vector<Element>& objects = child_named(copy.root, "Objects").children;
+    std::erase_if(
+        objects, [&](const Element& object) { return ids.contains(values_in(object).integer(0)); });
+    for (Element& object : objects) {
+        if (object.name == "Pose") {
+            remove_from_pose(object, ids);
+        }
+    }
+}
+
+/// A clip that the character does not have, such as a blend, as keys of its own nodes and of every
+/// other property that the clip animates.
+Timeline add_new_take(Builder& file, const Scene& character, const Clip& clip) {
+    const Document& document = *character.fbx;
+    const Timeline timeline =
+        add_take(file, clip.name, clip.duration, {user_text(marks::motion, "added")});
+    const std::vector<double> times = frame_times(file, clip.duration);
+    int index = 0;
+    for (const Node& node : character.rig.nodes) {
+        const std::optional<Track> track = node.of_effect ? std::nullopt : clip.track(index);
+        ++index;
+        if (!track) {
+            continue;
+        }
+        const std::size_t model = document.models[node.number];
+        const NodeKeys keys =
+            to_node_keys(read_placement(properties_of(document, model)), mapped(times, track->at));
+        for (std::size_t part = 0; part < keys.size(); ++part) {
+            add_curves(file, timeline, part_of(document.objects[model].id, keyed_components[part]),
+                       times, keys[part]);
+        }
+    }
+    for (const AnimatedProperty& property : read_animated_properties(document)) {
+        if (const std::optional<Track> track = clip.track(index++)) {
+            const auto values =
+                mapped(times, [&](double time) { return track->at(time).translation; });
+            add_curves(file, timeline,
+                       {document.objects[property.object].id, property.name, property.name,
+                        property.is_vector, !track->steps.empty()},
+                       times, values);
+        }
+    }
+    return timeline;
+}
+
 /// The world matrix of each node that the character's own bind poses list.
 std::map<Id, Affine> read_bind_poses(const Document& document, const Places& leaving) {
     std::map<Id, Affine> matrices;
@@ -17,11 +150,8 @@ std::map<Id, Affine> read_bind_poses(const Document& document, const Places& lea
             continue;
         }
         for_each_child(document.objects[place].record, [&](const Record& node) {
-            const Record matrix = child_of(node, "Matrix");
-            if (const auto numbers =
-                    matrix.name.empty() ? std::vector<double>() : read_reals(matrix);
-                numbers.size() == 16) {
-                matrices.emplace(values_of(child_of(node, "Node")).integer(0),
+            if (const auto numbers = read_reals(child_of(node, "Matrix")); numbers.size() == 16) {
+                matrices.emplace(child_values(node, "Node").integer(0),
                                  Affine(Eigen::Matrix4d(numbers.data())));
             }
         });
@@ -41,63 +171,91 @@ Site find_site(const Scene& character, int parent, const Places& leaving) {
     const std::map<Id, Affine> bound = read_bind_poses(document, leaving);
     Affine above = Affine::Identity();
     for (const int node : make_skeleton(rig, {parent}).nodes) {
-        const auto number = static_cast<std::size_t>(rig.nodes[node].number);
-        if (leaving.contains(document.models[number])) {
+        const std::size_t object = document.models[rig.nodes[node].number];
+        if (leaving.contains(object)) {
             fail("the bone belongs to the effect that is being replaced. Give another --name");
         }
-        const Id model = id_of(document, document.models[number]);
+        const Id model = document.objects[object].id;
         above = bound.contains(model) ? bound.at(model) : above * to_matrix(rig.nodes[node].rest);
         site.parents.push_back({model, above});
     }
     return site;
 }
 
-Timeline timeline_of(Builder& file, const Document& document, const Take& take, std::size_t stack) {
+Timeline timeline_of(Builder& file, const Document& document, const Take& take) {
     constexpr double farthest_start = 0x1p62; // Ticks. Keys after it must still fit in 64 bits.
     if (std::abs(take.ticks.from) > farthest_start) {
         fail("the take '{}' starts too far from time 0. Export the file again", take.name);
     }
-    return {take.layers.empty() ? add_layer(file, id_of(document, stack))
-                                : id_of(document, take.layers.front().object),
+    return {take.layers.empty() ? add_layer(file, document.objects[take.object].id)
+                                : document.objects[take.layers.front().object].id,
             to_integer(take.ticks.from)};
 }
 
 /// Keys the effect as shrunk in a take. Without this it freezes in the air when takes switch.
 void hide(Builder& file, const Timeline& timeline, const Hider& hider) {
-    add_curves(file, timeline, hider.model, scaling, {0}, {Vec3::Constant(hider.scale)});
+    add_curves(file, timeline, part_of(hider.model, scaling), {0}, {Vec3::Constant(hider.scale)});
 }
 
-Bytes embed_effects(Embedding& embedding) {
-    const Document& document = *embedding.scene.fbx;
-    const std::vector<Take> takes = read_takes(document);
-    const std::vector<std::size_t> stacks = objects_of(document, "AnimationStack");
-    Places leaving;
-    for (const EffectFile& effect : embedding.effects) {
-        leaving.merge(effect_objects(document, effect.name));
-    }
-    for (const AddedClip& added : embedding.added) {
-        if (added.replaces) {
-            leaving.insert(stacks[*added.replaces]);
+} // namespace
+} // namespace trailbake::fbx
+
+namespace trailbake {
+
+std::vector<StoredClip> stored_clips(const fbx::Document& document) {
+    using namespace fbx;
+    // Another take keys only the joint that hides an effect.
+    std::map<std::size_t, std::string> moved;
+    for (const std::size_t model : document.models) {
+        const Properties properties = properties_of(document, model);
+        if (properties.own.contains(marks::effect) && !properties.own.contains(marks::hidden)) {
+            for (const Link& link : links_to(document, model, "AnimationCurveNode")) {
+                moved[link.source] = properties.text(marks::effect);
+            }
         }
     }
-    Tree copy = copy_records(document);
-    remove_objects(copy, document, leaving);
-    Builder file =
-        continue_file(std::move(copy), read_frame_rate(document), document.ticks_per_second);
+    std::vector<StoredClip> clips;
+    for (const std::size_t stack : objects_of(document, "AnimationStack")) {
+        clips.push_back({name_of(document.objects[stack]),
+                         properties_of(document, stack).own.contains(marks::motion)});
+        for (const Link& layer : links_to(document, stack, "AnimationLayer")) {
+            for (const Link& node : links_to(document, layer.source, "AnimationCurveNode")) {
+                if (moved.contains(node.source)) {
+                    clips.back().effects.insert(moved.at(node.source));
+                }
+            }
+        }
+    }
+    return clips;
+}
+
+Bytes embed_in_fbx(Embedding&& embedding) {
+    using namespace fbx;
+    const Document& document = *embedding.scene.fbx;
+    const std::vector<Take> takes = read_takes(document);
+    const Places leaving = replaced_objects(embedding, takes);
+    Builder file = copy_records(document);
+    remove_objects(file, document, leaving);
+    for (const Element& section : file.root.children) {
+        if (contains(std::array{"Documents", "Objects", "Connections"}, section.name)) {
+            for (const Values& values : mapped(section.children, values_in)) {
+                file.taken.insert({values.integer(0), values.integer(1), values.integer(2)});
+            }
+        }
+    }
 
     // The file's own takes come first, and each gets its timeline when it is first needed.
     std::vector<std::optional<Timeline>> timelines(takes.size());
     const auto timeline = [&](std::size_t take) {
         return timelines[take] ? *timelines[take]
-                               : timelines[take].emplace(
-                                     timeline_of(file, document, takes[take], stacks[take]));
+                               : timelines[take].emplace(timeline_of(file, document, takes[take]));
     };
     for (const AddedClip& added : embedding.added) {
         timelines.emplace_back(add_new_take(file, embedding.scene, added.source.clip));
         for (const std::size_t model : document.models) {
             const double scale = properties_of(document, model).real(marks::hidden);
             if (scale > 0 && !leaving.contains(model)) {
-                hide(file, timeline(timelines.size() - 1), {id_of(document, model), scale});
+                hide(file, timeline(timelines.size() - 1), {document.objects[model].id, scale});
             }
         }
     }
@@ -106,8 +264,9 @@ Bytes embed_effects(Embedding& embedding) {
         std::vector<Timeline> own;
         std::set<std::size_t> played;
         for (const ClipSlot& slot : embedding.slots[index]) {
-            own.push_back(
-                timeline(*played.insert(slot.index + (slot.is_added ? takes.size() : 0)).first));
+            const std::size_t take = slot.index + (slot.is_added ? takes.size() : 0);
+            played.insert(take);
+            own.push_back(timeline(take));
         }
         const Site site = find_site(embedding.scene, effect.baked.parent, leaving);
         const Affine carrier = site.to_file.inverse() *
@@ -116,7 +275,7 @@ Bytes embed_effects(Embedding& embedding) {
         const std::optional<Hider> hider = add_effect(file, effect, site, own);
         for (std::size_t take = 0; hider && take < timelines.size(); ++take) {
             // Importers skip a take with no curves, and a key of ours would bring it to life.
-            const bool is_gone = take < takes.size() && (leaving.contains(stacks[take]) ||
+            const bool is_gone = take < takes.size() && (leaving.contains(takes[take].object) ||
                                                          takes[take].curve_nodes.empty());
             if (!played.contains(take) && !is_gone) {
                 hide(file, timeline(take), *hider);
@@ -129,42 +288,6 @@ Bytes embed_effects(Embedding& embedding) {
         note("the character's textures stay as paths. Keep the copy where they lead to them");
     }
     return finish_file(std::move(file));
-}
-
-} // namespace
-} // namespace trailbake::fbx
-
-namespace trailbake {
-
-std::vector<StoredClip> stored_clips(const fbx::Document& document) {
-    // Another take keys only the joint that hides an effect.
-    std::map<std::size_t, std::string> moved;
-    for (const std::size_t model : document.models) {
-        const fbx::Properties properties = properties_of(document, model);
-        if (properties.own.contains(fbx::marks::effect) &&
-            !properties.own.contains(fbx::marks::hidden)) {
-            for (const fbx::Link& link : links_to(document, model, "AnimationCurveNode")) {
-                moved[link.source] = properties.text(fbx::marks::effect);
-            }
-        }
-    }
-    std::vector<StoredClip> clips;
-    for (const std::size_t stack : objects_of(document, "AnimationStack")) {
-        clips.push_back({name_of(document.objects[stack]),
-                         properties_of(document, stack).own.contains(fbx::marks::motion)});
-        for (const fbx::Link& layer : links_to(document, stack, "AnimationLayer")) {
-            for (const fbx::Link& node : links_to(document, layer.source, "AnimationCurveNode")) {
-                if (moved.contains(node.source)) {
-                    clips.back().effects.insert(moved.at(node.source));
-                }
-            }
-        }
-    }
-    return clips;
-}
-
-Bytes embed_in_fbx(Embedding&& embedding) {
-    return fbx::embed_effects(embedding);
 }
 
 } // namespace trailbake

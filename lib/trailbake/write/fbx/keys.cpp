@@ -1,6 +1,5 @@
 #include "trailbake/write/fbx/keys.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/time.h"
 
 namespace trailbake::fbx {
@@ -82,7 +81,7 @@ Timeline add_take(Builder& file, const std::string& name, double duration,
                        time_property("ReferenceStop", stop)});
     const Id take = add_object(file, {"AnimationStack", "AnimStack", ""}, name,
                                {property_list(std::move(properties))});
-    child_named(file.tree.root, "Takes")
+    child_named(file.root, "Takes")
         .children.push_back(block(element("Take", name), {element("FileName", name + ".tak"),
                                                           element("LocalTime", start, stop),
                                                           element("ReferenceTime", start, stop)}));
@@ -93,12 +92,6 @@ Id add_layer(Builder& file, Id take) {
     const Id layer = add_object(file, {"AnimationLayer", "AnimLayer", ""}, "BaseLayer", {});
     connect(file, layer, take);
     return layer;
-}
-
-NodeProperties plain_node() {
-    NodeProperties node;
-    node.parts.fill(Vec3::Zero());
-    return node;
 }
 
 NodeKeys to_node_keys(const NodeProperties& node, const std::vector<Transform>& poses) {
@@ -122,11 +115,9 @@ NodeKeys to_node_keys(const NodeProperties& node, const std::vector<Transform>& 
     return keys;
 }
 
-void add_curves(Builder& file, const Timeline& timeline, Id model, Component part,
-                const std::vector<double>& times, const std::vector<Vec3>& values,
-                const AxisSet& keyed) {
+CurveTarget part_of(Id model, Component part) {
     const char* name = part == translation ? "T" : (part == rotation ? "R" : "S");
-    add_curves(file, timeline, {model, part_names[part], name}, times, values, keyed);
+    return {model, part_names[part], name};
 }
 
 void add_curves(Builder& file, const Timeline& timeline, const CurveTarget& target,

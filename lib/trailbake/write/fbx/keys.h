@@ -27,9 +27,6 @@ constexpr std::array<Component, 3> keyed_components{translation, rotation, scali
 /// For each of `keyed_components`, a value for each key.
 using NodeKeys = std::array<std::vector<Vec3>, 3>;
 
-/// A node with no pivots or offsets, which turns about X, Y and then Z.
-NodeProperties plain_node();
-
 /// The values that give `node` these local transforms, whatever its pivots, pre-rotation and order.
 /// Each key's angles are those nearest to the key before.
 NodeKeys to_node_keys(const NodeProperties& node, const std::vector<Transform>& poses);
@@ -45,12 +42,11 @@ struct CurveTarget {
     bool steps = false;    ///< Whether each key holds until the next.
 };
 
+CurveTarget part_of(Id model, Component part);
+
 /// Linear curves for X, Y and Z; an axis that is not `keyed` holds its first value. Keys within a
 /// stretch that holds are left out.
 void add_curves(Builder& file, const Timeline& timeline, const CurveTarget& target,
-                const std::vector<double>& times, const std::vector<Vec3>& values,
-                const AxisSet& keyed = AxisSet::Constant(true));
-void add_curves(Builder& file, const Timeline& timeline, Id model, Component part,
                 const std::vector<double>& times, const std::vector<Vec3>& values,
                 const AxisSet& keyed = AxisSet::Constant(true));
 
