@@ -5,7 +5,8 @@
 
 #include "trailbake/bake/draft.h"
 #include "trailbake/playback/decode.h"
-#include "trailbake/rope/line/sources.h"
+#include "trailbake/rope/line/lines.h"
+#include "trailbake/rope/mesh/sweep.h"
 #include "trailbake/rope/rope.h"
 
 #include <numeric>

@@ -1,9 +1,11 @@
 #pragma once
 
+#include "trailbake/curve/options.h"
+#include "trailbake/mesh/options.h"
+#include "trailbake/playback/effect.h"
 #include "trailbake/playback/options.h"
-#include "trailbake/rope/mesh/profile.h"
+#include "trailbake/rope/options.h"
 #include "trailbake/rope/rigging.h"
-#include "trailbake/skin/measure.h"
 
 namespace trailbake {
 

@@ -1,11 +1,102 @@
+#include "trailbake/rope/line/lines.h"
+
 #include "trailbake/core/context.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/import/scene.h"
-#include "trailbake/rope/cost.h"
 #include "trailbake/rope/line/points.h"
-#include "trailbake/rope/line/sources.h"
 
 namespace trailbake::rope {
 namespace {
+
+/// Metres. Points this near are one point: a chord between them would have no sound direction.
+constexpr double coincident = 1e-6;
+
+/// The points that differ, in some frame, from the one before them.
+std::vector<std::size_t> distinct_points(const std::vector<std::vector<Vec3>>& frames,
+                                         bool closed) {
+    const auto differ = [&](std::size_t first, std::size_t second) {
+        return std::ranges::any_of(frames, [&](const std::vector<Vec3>& points) {
+            return distance(points[first], points[second]) > coincident;
+        });
+    };
+    std::vector<std::size_t> kept;
+    for (std::size_t index = 0; index < frames[0].size(); ++index) {
+        if (index == 0 || differ(kept.back(), index)) {
+            kept.push_back(index);
+        }
+    }
+    if (closed && kept.size() > 1 && !differ(kept.front(), kept.back())) {
+        kept.pop_back();
+    }
+    if (kept.size() < (closed ? 3U : 2U)) {
+        fail("a {}rope needs at least {} different points, and there {} {}",
+             closed ? "--closed " : "", closed ? 3 : 2, kept.size() == 1 ? "is only" : "are",
+             kept.size());
+    }
+    return kept;
+}
+
+template <class Item>
+std::vector<Item> picked(const std::vector<Item>& points, const std::vector<std::size_t>& indices) {
+    return mapped(indices, [&](std::size_t index) { return points[index]; });
+}
+
+/// The origins of the bones, and the point past the last.
+std::vector<Vec3> chain_points(const std::vector<Affine>& bones, const Rigging& rigging) {
+    std::vector<Vec3> points =
+        mapped(bones, [](const Affine& bone) -> Vec3 { return bone.translation(); });
+    if (rigging.to) {
+        points.emplace_back(bones.back() * rigging.to->point);
+    }
+    return points;
+}
+
+/// Leaves out each point, and its width, that always coincides with the one before it.
+PointFrames without_repeats(PointFrames points, bool closed) {
+    const std::vector<std::size_t> kept = distinct_points(points.frames, closed);
+    for (std::vector<Vec3>& frame : points.frames) {
+        frame = picked(frame, kept);
+    }
+    if (!points.widths.empty()) {
+        points.widths = picked(points.widths, kept);
+    }
+    return points;
+}
+
+/// Frames are joined by straight lines, and the first and the last hold.
+Strand points_strand(PointFrames points) {
+    const auto keys = std::make_shared<PoseKeys>();
+    for (std::size_t frame = 0; frame < points.frames.size(); ++frame) {
+        keys->push_back({points.times[frame], {std::move(points.frames[frame])}});
+    }
+    return {.duration = keys->size() > 1 ? points.times.back() : 0,
+            .corners = std::move(points.times),
+            .at = [keys](double time) { return value_at(*keys, time); }};
+}
+
+/// Through the origins of the bones. The rope turns with the first of them.
+Strand chain_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
+                    const RopeOptions& options) {
+    const std::vector<Affine> at_rest = make_motion(rig, rest_clip(), rigging.bones).at(0);
+    const std::vector<Vec3> rest = chain_points(at_rest, rigging);
+    const std::vector<std::size_t> kept =
+        within("--chain", [&] { return distinct_points({rest}, options.closed); });
+    // The last of the bones that share the first point is the one that aims the first link.
+    const std::size_t lead = kept[1] - 1;
+    const Vec3 normal = at_rest[lead].linear().inverse() *
+                        perpendicular((rest[kept[1]] - rest[0]).normalized(), plane_normal(rest));
+
+    const Motion motion = make_motion(rig, clip, rigging.bones);
+    return {.name = clip.name,
+            .duration = motion.duration,
+            .corners = motion.corners,
+            .steps = motion.steps,
+            .at = [at = motion.at, rigging, kept, lead, normal](double time) {
+                const std::vector<Affine> pose = at(time);
+                return Pose{picked(chain_points(pose, rigging), kept),
+                            unit_or(pose[lead].linear() * normal, Vec3::UnitZ())};
+            }};
+}
 
 /// Puts 2D points on the plane's two axes, and presses 3D points flat.
 void lay_in_plane(PointFrames& points, RopePlane plane) {
@@ -224,45 +315,6 @@ Pose bind_pose(const Strand& strand) {
         }
     }
     return bind;
-}
-
-/// Each jag of a skin is a joint, so by default a moving rope has no more than its joints can hold.
-double jag_spacing(const RopeRequest& request, const CentreLines& lines) {
-    constexpr double default_jags = 18;
-    const NoiseOptions& noise = request.options.noise;
-    const bool skinned = form_of(request) == Playback::skinned &&
-                         request.playback.key_rate.mode != KeyRate::Mode::adaptive &&
-                         std::ranges::any_of(lines.strands, &Strand::duration);
-    constexpr double jags_for_joint = 0.55; // The others lead to its ends.
-    const double jags =
-        request.playback.joints ? jags_for_joint * *request.playback.joints : default_jags;
-    // A spline is a little longer than its chords.
-    const double length = 1.05 * arc_lengths(lines.bind.points).back();
-    return noise.spacing.value_or(std::max(noise.amplitude / 2, skinned ? length / jags : 0));
-}
-
-void add_noise(CentreLines& lines, const RopeRequest& request, const RopeOptions& options) {
-    const double spacing = jag_spacing(request, lines);
-    const Pose smooth = lines.bind;
-    const bool moves = std::ranges::any_of(lines.strands, &Strand::duration);
-    const auto jagged = [&](Strand strand) {
-        return with_noise(std::move(strand), smooth, {options, request.smooth, lines.faces},
-                          spacing, moves);
-    };
-    lines.bind = jagged({.at = [&](double) { return Pose(smooth); }}).at(0);
-    const double longer = arc_lengths(lines.bind.points).back() / arc_lengths(smooth.points).back();
-    for (Strand& strand : lines.strands) {
-        if (options.noise.rate > strand.frame_rate) {
-            fail("--noise-rate {:g} is more than the {:g} frames a second of '{}'. Lower it, or "
-                 "raise --key-rate",
-                 *options.noise.rate, strand.frame_rate, strand.name);
-        }
-        strand = jagged(std::move(strand));
-        for (std::size_t key = 0; strand.rest_length && key < strand.rest_length->values.size();
-             ++key) {
-            strand.rest_length->values[key] *= longer;
-        }
-    }
 }
 
 /// Takes a strand from the world, where gravity has acted, to the output's space.

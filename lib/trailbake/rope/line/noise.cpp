@@ -1,5 +1,5 @@
 #include "trailbake/core/fail.h"
-#include "trailbake/rope/line/sources.h"
+#include "trailbake/rope/line/lines.h"
 
 #include <random>
 
@@ -77,6 +77,40 @@ std::vector<double> jag_parameters(const Spline& spline, double spacing) {
         parameters[index] = (static_cast<double>(place.index) + place.fraction) / steps;
     }
     return parameters;
+}
+
+/// Each jag of a skin is a joint, so by default a moving rope has no more than its joints can hold.
+double jag_spacing(const RopeRequest& request, const CentreLines& lines) {
+    constexpr double default_jags = 18;
+    const NoiseOptions& noise = request.options.noise;
+    const bool skinned = form_of(request) == Playback::skinned &&
+                         request.playback.key_rate.mode != KeyRate::Mode::adaptive &&
+                         std::ranges::any_of(lines.strands, &Strand::duration);
+    constexpr double jags_for_joint = 0.55; // The others lead to its ends.
+    const double jags =
+        request.playback.joints ? jags_for_joint * *request.playback.joints : default_jags;
+    // A spline is a little longer than its chords.
+    const double length = 1.05 * arc_lengths(lines.bind.points).back();
+    return noise.spacing.value_or(std::max(noise.amplitude / 2, skinned ? length / jags : 0));
+}
+
+/// One station for each parameter. At a corner it halves the turn.
+std::vector<Station> stations_at(const Spline& spline, std::span<const double> parameters,
+                                 const Pose& pose, const Shape& shape) {
+    std::vector<Station> stations;
+    for (const double parameter : parameters) {
+        Station station{point_at(spline, parameter)};
+        if (!stations.empty()) {
+            station.tangent = stations.back().tangent;
+            station.along =
+                stations.back().along + distance(stations.back().position, station.position);
+        }
+        const auto [in, out] = tangents_at(spline, parameter, shape.options.closed);
+        station.tangent = unit_or(in + out, unit_or(in, station.tangent));
+        stations.push_back(station);
+    }
+    orient(stations, pose, shape);
+    return stations;
 }
 
 } // namespace

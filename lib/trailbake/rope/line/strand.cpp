@@ -140,14 +140,6 @@ double fullest_time(const Strand& strand) {
         });
 }
 
-bool has_landed(const Strand& strand, double time) {
-    const auto landed = [&](double frame) {
-        return strand.flight(std::min(frame / strand.frame_rate, strand.duration)) == 1;
-    };
-    const double frame = time * strand.frame_rate;
-    return !strand.flight || (landed(std::floor(frame)) && landed(std::ceil(frame)));
-}
-
 std::vector<double> sample_times(const Strand& strand, double rate) {
     const Span whole{0, strand.duration};
     std::vector<double> times = time_grid(whole, rate);

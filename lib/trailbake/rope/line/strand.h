@@ -1,8 +1,8 @@
 #pragma once
 
 #include "trailbake/anim/motion.h"
-#include "trailbake/core/keyed.h"
 #include "trailbake/curve/fit.h"
+#include "trailbake/rope/options.h"
 
 #include <map>
 
@@ -92,9 +92,6 @@ Affine inverse_at(const Affine& space, double time);
 
 /// The first frame on which the most of the rope is out and shown.
 double fullest_time(const Strand& strand);
-
-/// Whether the far end has reached its tie on the frames on both sides of this time.
-bool has_landed(const Strand& strand, double time);
 
 /// Both ends of the strand's time, its corners, and a grid of `rate` Hz.
 std::vector<double> sample_times(const Strand& strand, double rate);

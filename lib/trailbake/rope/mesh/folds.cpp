@@ -1,4 +1,4 @@
-#include "trailbake/rope/mesh/rows.h"
+#include "trailbake/rope/mesh/sweep.h"
 
 namespace trailbake::rope {
 namespace {

@@ -1,7 +1,6 @@
-#include "trailbake/rope/mesh/path.h"
-
 #include "trailbake/core/fail.h"
-#include "trailbake/rope/mesh/material.h"
+#include "trailbake/rope/mesh/shape.h"
+#include "trailbake/skin/strip.h"
 
 namespace trailbake::rope {
 namespace {
@@ -164,24 +163,6 @@ void orient(std::span<Station> stations, const Pose& pose, const Shape& shape) {
     if (shape.options.closed && stations.back().along > 0) {
         close_twist(stations);
     }
-}
-
-std::vector<Station> stations_at(const Spline& spline, std::span<const double> parameters,
-                                 const Pose& pose, const Shape& shape) {
-    std::vector<Station> stations;
-    for (const double parameter : parameters) {
-        Station station{point_at(spline, parameter)};
-        if (!stations.empty()) {
-            station.tangent = stations.back().tangent;
-            station.along =
-                stations.back().along + distance(stations.back().position, station.position);
-        }
-        const auto [in, out] = tangents_at(spline, parameter, shape.options.closed);
-        station.tangent = unit_or(in + out, unit_or(in, station.tangent));
-        stations.push_back(station);
-    }
-    orient(stations, pose, shape);
-    return stations;
 }
 
 } // namespace trailbake::rope

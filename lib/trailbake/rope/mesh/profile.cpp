@@ -1,7 +1,5 @@
-#include "trailbake/rope/mesh/profile.h"
-
 #include "trailbake/core/fail.h"
-#include "trailbake/rope/mesh/material.h"
+#include "trailbake/rope/mesh/sweep.h"
 
 namespace trailbake::rope {
 namespace {
@@ -171,23 +169,6 @@ Sweep sweep_profile(std::span<const Station> stations, std::span<const Vec3> mit
         }
     }
     return sweep;
-}
-
-Edges outline_of(const Sweep& sweep, std::span<const Station> stations,
-                 const RopeOptions& options) {
-    const bool tube = options.profile == RopeProfile::tube;
-    Edges outline;
-    for (std::size_t index = 0; index < stations.size(); ++index) {
-        const std::vector<Vec3>& points = sweep.rings[index].points;
-        const Vec3& centre = stations[index].position;
-        outline.centre.push_back(centre);
-        outline.right.push_back(points[0]);
-        // A tube with an odd number of sides has no column opposite its first.
-        outline.left.push_back(tube && options.sides % 2 == 1
-                                   ? Vec3(centre * 2 - points[0])
-                                   : points[tube ? options.sides / 2 : 1]);
-    }
-    return outline;
 }
 
 void finish_sweep(Sweep& sweep, const Station& start, const Station& end, const Shape& shape) {

@@ -1,7 +1,5 @@
-#include "trailbake/rope/mesh/rows.h"
-
 #include "trailbake/core/fail.h"
-#include "trailbake/rope/mesh/material.h"
+#include "trailbake/rope/mesh/sweep.h"
 
 namespace trailbake::rope {
 namespace {

@@ -1,6 +1,5 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
-#include "trailbake/curve/frames.h"
 #include "trailbake/import/parts.h"
 #include "trailbake/rope/physics/simulate.h"
 

@@ -1,5 +1,4 @@
-#include "trailbake/curve/frames.h"
-#include "trailbake/rope/physics/solver.h"
+#include "trailbake/rope/physics/simulate.h"
 
 namespace trailbake::rope {
 namespace {

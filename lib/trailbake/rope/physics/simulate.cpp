@@ -2,7 +2,6 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/curve/frames.h"
 
 namespace trailbake::rope {
 namespace {

@@ -2,10 +2,27 @@
 
 #include "trailbake/curve/frames.h"
 #include "trailbake/curve/smoothing.h"
+#include "trailbake/mesh/material.h"
+#include "trailbake/mesh/mesh.h"
 #include "trailbake/rope/line/strand.h"
-#include "trailbake/rope/mesh/pieces.h"
 
 namespace trailbake::rope {
+
+/// Paints the look, or reads the user's texture, which is embedded as it is.
+Material rope_material(const RopeOptions& options, const MaterialOptions& chosen);
+
+/// Linear, at a share of the length. White where the material holds the colour.
+Vec4 vertex_color(const RopeOptions& options, double share);
+
+/// The rigid meshes of --end and --link, in a row's frame: +Y runs along the rope. Each has every
+/// attribute that a rope has, with its materials' colours in its vertices, or is empty.
+struct Pieces {
+    Mesh end;
+    Mesh link; ///< It joins the origin to (0, link_spacing, 0).
+    double link_spacing = 0;
+};
+
+Pieces read_pieces(const RopeOptions& options);
 
 /// The settings that turn a pose into a mesh.
 struct Shape {
@@ -50,9 +67,5 @@ std::vector<double> style_cuts(const RopeOptions& options, double length);
 
 /// Sets the normals, given places, tangents and distances.
 void orient(std::span<Station> stations, const Pose& pose, const Shape& shape);
-
-/// One station for each parameter. At a corner it halves the turn.
-std::vector<Station> stations_at(const Spline& spline, std::span<const double> parameters,
-                                 const Pose& pose, const Shape& shape);
 
 } // namespace trailbake::rope

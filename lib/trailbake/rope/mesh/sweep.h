@@ -1,13 +1,33 @@
 #pragma once
 
-#include "trailbake/rope/mesh/profile.h"
+#include "trailbake/rope/mesh/shape.h"
 #include "trailbake/skin/strip.h"
 
-// A moving rope has the same rows of vertices at all times. Each row is rigid and keeps its place
-// on the spline, so the texture stays on the rope. A row holds a ring of the profile, or else a
-// link with one vertex at its pivot.
-
 namespace trailbake::rope {
+
+/// The centre line and both edges, with as many points each. Left and right are as seen from the
+/// side that the rope faces, going from its start.
+struct Edges {
+    std::vector<Vec3> centre;
+    std::vector<Vec3> left;
+    std::vector<Vec3> right;
+};
+
+/// Metres of rope for each 1 of u. A closed rope has a whole number of tiles.
+double tile_length(const Shape& shape, double length);
+
+/// The distances at which u is a whole number, if tiles are to be split.
+std::vector<double> tile_cuts(const Shape& shape, double length);
+
+/// One ring for each station, with normals. `miters` is as in a Course, or empty.
+Sweep sweep_profile(std::span<const Station> stations, std::span<const Vec3> miters,
+                    const Shape& shape);
+
+/// Splits the tiles and adds the caps, as the options ask.
+void finish_sweep(Sweep& sweep, const Station& start, const Station& end, const Shape& shape);
+
+/// Says that a mesh with as few rings as it can have is still past --max-triangles.
+[[noreturn]] void fail_for_triangles(int allowed, std::size_t needed);
 
 /// The parameters of the spline at which a rope is known. It is straight between them.
 struct Ruler {
@@ -51,18 +71,15 @@ Mesh front_facing_mesh(const Sweep& sweep, const Vec3& origin, bool tube);
 /// A miter is at most this many times as long as the rope is wide: that of a turn of 120 degrees.
 constexpr double miter_limit = 2;
 
-/// The stations of a rope that does not move: one at each point, and a fan of them at a corner.
-struct Course {
-    std::vector<Station> stations;
-    /// For each station: the direction in which its ring is stretched into a miter, times the
-    /// share by which. Zero for most.
-    std::vector<Vec3> miters;
+struct StillRope {
+    Mesh mesh; ///< With normals.
+    Edges outline;
+    double length = 0;
+    double error = 0; ///< The farthest that the centre line or an edge strays, in metres.
 };
 
-Course join_path(const Spline& spline, const Polyline& path, const Pose& pose, const Shape& shape);
-
-/// Points a little before and after each sharp corner. A miter is skewed, and without a square
-/// ring near it the texture and the shading are skewed along the whole of both legs.
-std::vector<double> corner_cuts(const Polyline& path, const Shape& shape);
+/// One pose as a mesh, with joins at its corners and without folds. It gives up as much of
+/// the tolerance as `max_triangles` needs.
+StillRope still_rope(const Pose& pose, const Shape& shape, std::optional<int> max_triangles);
 
 } // namespace trailbake::rope

@@ -1,21 +1,12 @@
 #pragma once
 
+#include "trailbake/rope/mesh/shape.h"
 #include "trailbake/rope/rope.h"
 
 namespace trailbake::rope {
 
 // Centre lines that are given, in world space. No strand has two neighbouring points that
 // always coincide.
-
-/// Leaves out each point, and its width, that always coincides with the one before it.
-PointFrames without_repeats(PointFrames points, bool closed);
-
-/// Frames are joined by straight lines, and the first and the last hold.
-Strand points_strand(PointFrames points);
-
-/// Through the origins of the bones. The rope turns with the first of them.
-Strand chain_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
-                    const RopeOptions& options);
 
 /// A rope that hangs from bones or points, in one clip.
 struct Hanging {
@@ -62,5 +53,8 @@ int bone_of(const RopeRequest& request);
 /// refers to.
 CentreLines make_centre_lines(const RopeRequest& request, RopeOptions& options,
                               const Pieces& pieces, std::span<const Clip> clips);
+
+/// Refuses what is too long for its form. Call it before any of that is simulated.
+void check_cost(const RopeRequest& request, std::span<const Clip> clips);
 
 } // namespace trailbake::rope
