@@ -70,9 +70,8 @@ void check_whip(const Scene& scene, const Clip& clip, const RopeJob& job, const 
     }
     CHECK(worst.x() < (job.playback.embed ? 1e-4 : 1e-3));
     CHECK(worst.y() < 0.02);
-    const StripErrors& reported = rope.reports.at(0).errors;
-    CHECK(worst.z() < 1.1 * reported.thinning.distance);
-    CHECK(reported.thinning.distance < 0.15);
+    CHECK(worst.z() < 1.1 * rope.error_of("width"));
+    CHECK(rope.error_of("width") < 0.15);
     CHECK(rope.baked.joints.size() < 24);
 }
 
@@ -108,7 +107,7 @@ TEST_CASE("ends too far apart pull the rope straight, and the stretch is reporte
         job.options.hang.solver = solver;
         const Rope rope = job.bake();
         CHECK(bounds_of(rope.outline.centre).sizes().y() < 2e-3);
-        CHECK(std::abs(rope.reports[0].errors.stretch.distance - 0.5) < 1e-5);
+        CHECK(std::abs(rope.stretch - 0.5) < 1e-5);
         CHECK(mentions(context_of([&] { job.bake(); }).notes.at(0), "50.0%"));
     }
 }
@@ -155,7 +154,7 @@ TEST_CASE("physics does not depend on the output's rate or the rig's unit", "[ro
         CHECK(farthest_apart(played(slow, time), played(centimetres, time)) < 1e-4);
         CHECK(std::abs(length_of(played_centres(slow, time + 0.011)) - 1) < 0.01);
     }
-    CHECK(fast.reports[0].errors.stretch.distance < 0.005);
+    CHECK(fast.stretch < 0.005);
     CHECK(farthest_apart(played(slow, 0), played(slow, 0.1)) < 1e-5);
 }
 
@@ -171,7 +170,7 @@ TEST_CASE("a settled rope stays still, whatever acts on it", "[rope]") {
         const RopeJob job{{.hang = hang}};
         const rope::Strand strand = job.strand(scene);
         INFO("case " << &hang - cases.data());
-        CHECK(distance(strand.at(0), strand.at(0.3)) < 2e-4);
+        CHECK(farthest_apart(strand.at(0).points, strand.at(0.3).points) < 2e-4);
     }
 }
 
@@ -238,7 +237,7 @@ TEST_CASE("a rope in a plane swings in it and keeps its length", "[rope]") {
     job.options.hang.wind = {0, 0, 10};
     const Rope rope = job.bake(scene.rig, scene.clips);
     CHECK(rope.baked.bounds.sizes().z() < 1e-6);
-    CHECK(rope.reports[0].errors.stretch.distance < 0.005);
+    CHECK(rope.stretch < 0.005);
 }
 
 TEST_CASE("a whip's frames do not roll between moments", "[rope]") {
@@ -277,7 +276,7 @@ TEST_CASE("an IK chain keeps its length, follows its ends and stops with them", 
         job.options.hang.solver = RopeSolver::ik;
         job.playback.key_rate.mode = KeyRate::Mode::adaptive;
         const Rope rope = job.bake(scene.rig, scene.clips);
-        CHECK(rope.reports[0].errors.stretch.distance < 0.005);
+        CHECK(rope.stretch < 0.005);
         CHECK(farthest_apart(played(rope, 0.201), played(rope, 0.3)) < 1e-3);
         for (const double time : time_grid({0, 0.2}, 200)) {
             CHECK(distance(played_centres(rope, time)[0], Vec3(3 * time - 0.3, 0.5, 0)) < 1e-4);
@@ -306,7 +305,7 @@ TEST_CASE("a looped rope ends as it began, with and without root motion", "[rope
             return distance(at(0.005) - at(0), at(end) - at(end - 0.005));
         };
         CHECK(jolt(played_centres(rope, 0).size() - 1) < 2 * jolt(0));
-        CHECK(rope.reports[0].errors.stretch.distance < 0.01);
+        CHECK(rope.stretch < 0.01);
     }
 }
 
@@ -374,8 +373,8 @@ TEST_CASE("a rope between two ends stays tied, whole and unflipped, paid out or 
             CHECK(distance(vertices.front(), bone_point(scene, clip, "hand.l", time)) < 1e-3);
             CHECK((distance(vertices.back(), target) < 1e-3 || (flies && time < 0.4)));
         }
-        CHECK(rope.reports[0].errors.tail.distance < 1e-3);
-        CHECK(rope.reports[0].errors.stretch.distance < 0.025);
+        CHECK(rope.error_of("end") < 1e-3);
+        CHECK(rope.stretch < 0.025);
     }
 }
 

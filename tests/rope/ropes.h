@@ -13,6 +13,29 @@
 
 namespace trailbake::test {
 
+inline std::vector<Vec3> points_in(const Json& list) {
+    return mapped(list,
+                  [](const Json& point) { return Vec3(point.get<std::vector<double>>().data()); });
+}
+
+/// A baked rope, with the figures of its metadata.
+struct Rope : Effect {
+    double length = figures.at("length").get<double>();
+    double rest_length = figures.at("rest_length").get<double>();
+    double tile_length = figures.at("tile_length").get<double>();
+    rope::Edges outline{points_in(figures.at("centre_line")), points_in(figures.at("left_edge")),
+                        points_in(figures.at("right_edge"))};
+    double stretch = reports.at(0).figures.at("stretch").at("share").get<double>();
+
+    /// In the first clip.
+    double error_of(std::string_view name) const {
+        const std::vector<ErrorPart>& parts = reports.at(0).parts;
+        const auto part = std::ranges::find(parts, name, &ErrorPart::name);
+        REQUIRE(part != parts.end());
+        return part->measured.distance;
+    }
+};
+
 struct RopeJob {
     RopeOptions options;
     SmoothOptions smooth;
@@ -20,8 +43,8 @@ struct RopeJob {
     int space = no_node;
 
     Rope bake(const Rig& rig = {}, std::span<const Clip> clips = {}) const {
-        return bake_rope({rig, space, options, rigging(rig), smooth, playback, MaterialOptions()},
-                         clips);
+        return {bake_rope({rig, space, options, rigging(rig), smooth, playback, MaterialOptions()},
+                          clips)};
     }
 
     /// The simulation itself, in the scene's first clip.
@@ -111,7 +134,11 @@ inline TubeFaults faults_of(const std::vector<Vec3>& vertices, const RopeOptions
 
 inline double farthest_apart(const std::vector<Vec3>& first, const std::vector<Vec3>& second) {
     REQUIRE(first.size() == second.size());
-    return distance(rope::Pose{first}, rope::Pose{second});
+    double farthest = 0;
+    for (std::size_t index = 0; index < first.size(); ++index) {
+        farthest = std::max(farthest, distance(first[index], second[index]));
+    }
+    return farthest;
 }
 
 inline double distance_to_line(const Vec3& point, const std::vector<Vec3>& line) {

@@ -254,7 +254,7 @@ TEST_CASE("a closed square is joined at its first corner too", "[rope]") {
 
 TEST_CASE("a curve tighter than the half-width does not fold", "[rope]") {
     const Rope rope = rope_through("0,0 0.9,0 1,0.02 1.02,0.12 0.9,1.2", 0.6).bake();
-    const std::vector<Triangle> triangles = triangles_of(rope.baked.mesh);
+    const auto triangles = triangles_of(rope.baked.mesh);
     Dice dice{std::mt19937(1)};
     for (int trial = 0; trial < 1000; ++trial) {
         const Vec3 point = dice.within({0.3, -0.5, 0}, {1.5, 0.8, 0}, 2);
@@ -511,7 +511,7 @@ TEST_CASE("on harsh paths that move a tube stays closed, and says how thin it ge
             mesh.positions = played(rope, time);
             CHECK(open_edges(mesh) == 0);
             const TubeFaults faults = faults_of(mesh.positions, job.options);
-            CHECK(faults.thinning < rope.reports[0].errors.thinning.distance + 0.01);
+            CHECK(faults.thinning < rope.error_of("width") + 0.01);
         }
     }
 }
@@ -551,8 +551,8 @@ TEST_CASE("a static rope's error bounds its distance from a circle, edges too", 
         for (const Vec3& point : circle) {
             worst = std::max(worst, distance_to_line(point * 1.4, rope.outline.right));
         }
-        CHECK(worst < 1.1 * rope.reports[0].errors.edge.distance);
-        CHECK(worst > 0.5 * rope.reports[0].errors.edge.distance);
+        CHECK(worst < 1.1 * rope.reports[0].error.distance);
+        CHECK(worst > 0.5 * rope.reports[0].error.distance);
     }
 }
 

@@ -26,15 +26,6 @@ std::size_t target_budget(const RopeRequest& request, std::span<const Clip> clip
         static_cast<int>(std::clamp<double>(by_length, portable_targets, most_rope_targets))));
 }
 
-/// At each of the ruler's places, and drawn toward the start as it hides.
-std::vector<Frame> true_frames(const Strand& strand, const Ruler& ruler, const Shape& shape,
-                               double time) {
-    std::vector<Frame> frames =
-        ring_frames(strand.at(std::min(time, strand.duration)), ruler, shape);
-    scale_about_head(frames, value_at(strand.size, time));
-    return frames;
-}
-
 /// Whether the far end has reached its tie on the frames on both sides of this time.
 bool has_landed(const Strand& strand, double time) {
     const auto landed = [&](double frame) {
@@ -46,8 +37,14 @@ bool has_landed(const Strand& strand, double time) {
 
 Strip make_strip(const Strand& strand, const Ruler& ruler, const Shape& shape, double end) {
     Strip strip{.shown = {0, end}, .tied_until = HUGE_VAL};
-    strip.frames = [&](double time, std::span<const double> places) {
-        const std::vector<Frame> all = true_frames(strand, ruler, shape, time);
+    // A frame at each of the ruler's places, drawn toward the start as the rope hides.
+    strip.outline = [&](double time) {
+        auto frames = ring_frames(strand.at(std::min(time, strand.duration)), ruler, shape);
+        scale_about_head(frames, value_at(strand.size, time));
+        return Outline{std::move(frames), ruler.places.size()};
+    };
+    strip.frames = [&ruler, outline = strip.outline](double time, std::span<const double> places) {
+        const std::vector<Frame> all = outline(time).frames;
         return mapped(places, [&](double place) {
             const KeyPosition at = locate(ruler.places, place);
             const Frame& from = all[at.index];
@@ -60,9 +57,6 @@ Strip make_strip(const Strand& strand, const Ruler& ruler, const Shape& shape, d
             return Frame{mix(from.origin, to.origin, at.fraction), axis(from.up, to.up),
                          axis(from.side, to.side)};
         });
-    };
-    strip.outline = [&](double time) {
-        return Outline{true_frames(strand, ruler, shape, time), ruler.places.size()};
     };
     const bool keeps_length = strand.rest_length && is_constant(*strand.rest_length) &&
                               shape.options.noise.amplitude == 0;
@@ -87,7 +81,7 @@ Rod make_rod(const RopeRequest& request, const Shape& shape, const Ruler& ruler,
              const Strand& first) {
     const RopeOptions& options = shape.options;
     const bool adapts = request.playback.key_rate.mode == KeyRate::Mode::adaptive;
-    // A skin has at least four deformers.
+    // A skin has at least four deformers, so a rope of one or two pieces has each divided.
     const std::size_t pieces = ruler.places.size() - 1;
     return {.corners = ruler.has_corners ? pieces * ((pieces + 2) / pieces) + 1 : 0,
             // Points move in straight lines, and so do jags and dense keys.
@@ -95,7 +89,7 @@ Rod make_rod(const RopeRequest& request, const Shape& shape, const Ruler& ruler,
                 !options.points && (!ruler.has_corners || !options.link.empty()) && !adapts,
             .turns_with_bone = !options.chain.empty(),
             .tail_bone = tail_bone(request),
-            .bound_length = bound_length(shape, ruler),
+            .bound_length = ruler.bound_length,
             .radius = largest_radius(options),
             .tip_reach = largest_of(shape.pieces.end.positions, &Vec3::norm),
             // No one knows where a simulated rope should be, as they do a bone or their own points.
@@ -107,18 +101,13 @@ Rod make_rod(const RopeRequest& request, const Shape& shape, const Ruler& ruler,
 }
 
 /// The centre lines as a skin or as morph targets. `size` is the rope's whole length.
-Encoded bake_moving(const RopeRequest& request, const Shape& shape, const CentreLines& lines,
-                    double size) {
+Encoded encode(const RopeRequest& request, const Shape& shape, const CentreLines& lines,
+               const Ruler& ruler, double size) {
     const PlaybackOptions& playback = request.playback;
-    const bool morphs = form_of(request) == Playback::morph;
+    const bool morphs = request.form() == Playback::morph;
     const bool adapts = playback.key_rate.mode == KeyRate::Mode::adaptive;
-    constexpr int most_corners = 96;
-    const Ruler ruler = make_ruler(shape, lines.bind,
-                                   morphs            ? SIZE_MAX
-                                   : playback.joints ? *playback.joints * 2 / 3
-                                                     : most_corners);
     StripSet set{.rig = request.rig,
-                 .bone = bone_of(request),
+                 .bone = request.bone(),
                  .space = request.space,
                  .embedded = playback.embed,
                  .thins_keys = adapts,
@@ -150,7 +139,7 @@ Encoded bake_moving(const RopeRequest& request, const Shape& shape, const Centre
             .strips = {make_strip(strand, ruler, shape, end)},
             .size = size});
         keyed.rate = rate && keyed.keys.size() <= time_grid({0, end}, *rate).size() ? *rate : 0;
-        const Rigging& rigging = request.own.empty() ? request.rigging : request.own[index];
+        const Rigging& rigging = request.rigging_in(index);
         keyed.strips[0].tail_tied_until =
             !shape.options.hang.from || rigging.to ? rigging.release : -1;
     }
@@ -170,19 +159,24 @@ Encoded bake_moving(const RopeRequest& request, const Shape& shape, const Centre
     return skin_within_budget(set, playback.joints, spans, tolerance);
 }
 
-void add_moving(Rope& rope, const RopeRequest& request, Shape shape, const CentreLines& lines) {
-    if (shape.options.join != RopeJoin::miter) {
+void add_moving(Effect& effect, const RopeRequest& request, Shape shape, const CentreLines& lines,
+                double length, double rest_length) {
+    const RopeOptions& options = shape.options;
+    if (options.join != RopeJoin::miter) {
         fail("--join needs --playback static: a moving rope keeps the same vertices at all times");
     }
     // Rows and joints are far apart on a thin rope, and must not twist much from one to the next.
     constexpr double twists = 2;
-    shape.twist_length = rope.length / twists;
-    const double size = std::max(rope.rest_length, rope.length);
-    Encoded encoded = bake_moving(request, shape, lines, size);
-    rope.tile_length = tile_length(shape, make_ruler(shape, lines.bind, 0).alongs.back());
-    Baked& baked = rope.baked = std::move(encoded.baked);
+    shape.twist_length = length / twists;
+    const double size = std::max(rest_length, length);
+    const std::size_t most_corners =
+        request.playback.joints ? *request.playback.joints * 2 / 3 : 96;
+    const Ruler ruler =
+        make_ruler(shape, lines.bind, request.form() == Playback::morph ? SIZE_MAX : most_corners);
+    Encoded encoded = encode(request, shape, lines, ruler, size);
+    effect.figures["tile_length"] = tile_length(shape, ruler.alongs.back());
+    Baked& baked = effect.baked = std::move(encoded.baked);
     // Rails do not reach around a tube, a link or a round cap.
-    const RopeOptions& options = shape.options;
     const double margin = !options.link.empty()
                               ? bounds_of(shape.pieces.link.positions).sizes().maxCoeff() / 2
                           : options.cap == RopeCap::round || options.profile == RopeProfile::tube
@@ -190,18 +184,25 @@ void add_moving(Rope& rope, const RopeRequest& request, Shape shape, const Centr
                               : 0;
     for (std::size_t index = 0; index < encoded.errors.size(); ++index) {
         StripErrors& errors = encoded.errors[index];
-        errors.stretch.distance *= size / rope.rest_length;
-        rope.reports.push_back({.duration = baked.animations[index].duration, .errors = errors});
+        errors.stretch.distance *= size / rest_length;
+        Report& report = effect.reports.emplace_back(Report{.error = errors.worst(),
+                                                            .parts = {{"start", errors.head}},
+                                                            .gate = default_gate(size)});
+        if (options.hang.to || !options.chain.empty()) {
+            report.parts.push_back({"end", errors.tail});
+        }
+        report.parts.push_back({"width", errors.thinning, true});
+        report.figures["duration"] = baked.animations[index].duration;
+        report.figures["stretch"] = measured_json(errors.stretch, true);
         baked.bounds.extend(
             Box(errors.bounds.min().array() - margin, errors.bounds.max().array() + margin));
     }
-    const int space = request.playback.embed ? request.space : no_node;
     baked.culling = baked.targets.empty()
-                        ? baked.bounds.transformed(space_at_rest(request.rig, space))
+                        ? baked.bounds.transformed(space_at_rest(request.rig, request.held()))
                         : morph_bounds(baked);
 }
 
-void add_still(Rope& rope, const RopeRequest& request, const Shape& shape, StillRope still,
+void add_still(Effect& effect, const RopeRequest& request, const Shape& shape, StillRope& still,
                const CentreLines& lines) {
     const Strand& strand = lines.strands[0];
     const PlaybackOptions& playback = request.playback;
@@ -221,39 +222,42 @@ void add_still(Rope& rope, const RopeRequest& request, const Shape& shape, Still
         fail("the rope has no area that a float can hold. Check --width, and move it nearer to the "
              "origin");
     }
-    rope.tile_length = tile_length(shape, still.length);
-    rope.baked.bounds = bounds_of(still.mesh.positions);
-    rope.baked.mesh = std::move(still.mesh);
-    if (const int bone = bone_of(request); playback.embed && bone != no_node) {
+    effect.figures["tile_length"] = tile_length(shape, still.length);
+    effect.baked.bounds = bounds_of(still.mesh.positions);
+    effect.baked.mesh = std::move(still.mesh);
+    if (const int bone = request.bone(); playback.embed && bone != no_node) {
         const Affine place =
             make_motion(request.rig, lines.clips[0], {bone}, request.space).at(0)[0];
-        rope.baked.mesh = transformed(inverse_at(place, 0), std::move(rope.baked.mesh));
+        effect.baked.mesh = transformed(inverse_at(place, 0), std::move(effect.baked.mesh));
     }
-    const double rest = strand.rest_length ? value_at(*strand.rest_length, 0) : rope.length;
-    rope.reports.push_back(
-        {.errors = {.edge = {still.error}, .stretch = {std::abs(rope.length / rest - 1)}}});
+    const double rest = strand.rest_length ? value_at(*strand.rest_length, 0) : still.length;
+    Report& report = effect.reports.emplace_back(Report{.error = {still.error}});
+    report.figures["stretch"] = measured_json({std::abs(still.length / rest - 1)}, true);
 }
 
-Rope build_rope(const RopeRequest& request, const Shape& shape, const CentreLines& lines) {
+Effect build_rope(const RopeRequest& request, const Shape& shape, const CentreLines& lines) {
     const Strand& strand = lines.strands[0];
-    const bool moves = std::ranges::any_of(lines.strands, &Strand::duration);
-    if (!moves && request.playback.form.value_or(Playback::still) != Playback::still) {
+    if (!lines.moves() && request.playback.form.value_or(Playback::still) != Playback::still) {
         fail("--playback: this rope does not move, so it can only be static");
     }
-    const bool still = !moves || request.playback.form == Playback::still;
+    const bool still = !lines.moves() || request.playback.form == Playback::still;
     // Timed points may grow from nothing, and then have no first frame to describe.
     StillRope first = still_rope(still || strand.rest_length ? strand.at(0) : lines.bind, shape,
                                  still ? request.playback.max_triangles : std::nullopt);
-    Rope rope{.outline = first.outline,
-              .length = first.length,
-              .rest_length =
-                  strand.rest_length ? largest_value(*strand.rest_length) : first.length};
+    const double rest_length =
+        strand.rest_length ? largest_value(*strand.rest_length) : first.length;
+    Effect effect{.figures = {{"length", first.length}, {"rest_length", rest_length}}};
     if (still) {
-        add_still(rope, request, shape, std::move(first), lines);
+        add_still(effect, request, shape, first, lines);
     } else {
-        add_moving(rope, request, shape, lines);
+        add_moving(effect, request, shape, lines, first.length, rest_length);
     }
-    return rope;
+    effect.figures["centre_line"] = to_json(first.outline.centre);
+    effect.figures["distances"] = mapped(arc_lengths(first.outline.centre),
+                                         [](double metres) -> double { return narrow(metres); });
+    effect.figures["left_edge"] = to_json(first.outline.left);
+    effect.figures["right_edge"] = to_json(first.outline.right);
+    return effect;
 }
 
 void note_strains(const std::vector<Strand>& strands) {
@@ -273,7 +277,7 @@ void note_strains(const std::vector<Strand>& strands) {
 void check_cost(const RopeRequest& request, std::span<const Clip> clips) {
     constexpr double fewest_targets_a_second = 10;
     const PlaybackOptions& playback = request.playback;
-    if (form_of(request) == Playback::morph) {
+    if (request.form() == Playback::morph) {
         // Whoever sets a limit of their own has chosen to see fewer.
         const std::size_t most =
             playback.max_targets ? most_rope_targets : target_budget(request, clips);
@@ -286,10 +290,10 @@ void check_cost(const RopeRequest& request, std::span<const Clip> clips) {
     }
     constexpr int default_joints = 48;
     const double keys = sum_of(clips, [&](const Clip& clip) {
-        return clip.duration * frame_rate_of(request, clip.frame_rate) *
+        return clip.duration * request.frame_rate(clip.frame_rate) *
                playback.joints.value_or(default_joints);
     });
-    if (form_of(request) != Playback::still && keys > limits::samples) {
+    if (request.form() != Playback::still && keys > limits::samples) {
         fail("{:.0f} keys is past the limit of {} for one rope. Use --range, a lower rate or fewer "
              "--joints",
              keys, limits::samples);
@@ -298,8 +302,7 @@ void check_cost(const RopeRequest& request, std::span<const Clip> clips) {
 
 } // namespace rope
 
-Rope bake_rope(const RopeRequest& request, std::span<const Clip> clips) {
-    rope::check_cost(request, clips);
+Effect bake_rope(const RopeRequest& request, std::span<const Clip> clips) {
     RopeOptions options = request.options;
     const Material material = rope::rope_material(options, request.material);
     rope::Shape shape{.options = options,
@@ -314,18 +317,17 @@ Rope bake_rope(const RopeRequest& request, std::span<const Clip> clips) {
         shape.smooth.spline = SplineKind::none;
     }
     const rope::CentreLines lines = rope::make_centre_lines(request, options, shape.pieces, clips);
-    shape.faces = lines.faces;
     if (options.noise.amplitude > 0) {
         shape.smooth.spline = SplineKind::none; // The jags already lie along the spline.
     }
 
-    Rope result = rope::build_rope(request, shape, lines);
-    for (std::size_t index = 0; index < result.reports.size() && !clips.empty(); ++index) {
-        result.reports[index].clip = &clips[index];
+    Effect result = rope::build_rope(request, shape, lines);
+    for (std::size_t index = 0; index < std::min(result.reports.size(), clips.size()); ++index) {
+        result.reports[index].clip = index;
     }
     rope::note_strains(lines.strands);
     Baked& baked = result.baked;
-    baked.parent = request.playback.embed ? rope::bone_of(request) : no_node;
+    baked.parent = request.playback.embed ? request.bone() : no_node;
     baked.material = material;
     if (const auto& region = material.region) {
         for (Vec2& uv : baked.mesh.uvs) {

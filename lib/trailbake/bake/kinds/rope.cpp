@@ -7,7 +7,6 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/core/units.h"
 #include "trailbake/rope/line/points.h"
-#include "trailbake/skin/budget.h"
 
 namespace trailbake {
 namespace {
@@ -393,22 +392,6 @@ void finish_rope(Job& job, const Given& given) {
                   "beside a --key-rate, which sets the rate of a rope's keys");
 }
 
-Report rope_report(const Rope& rope, bool tied, std::size_t index) {
-    const RopeReport& own = rope.reports[index];
-    const StripErrors& errors = own.errors;
-    Report report{own.clip != nullptr ? std::optional(index) : std::nullopt, errors.worst()};
-    if (rope.baked.playback != Playback::still) {
-        report.gate = default_gate(std::max(rope.rest_length, rope.length));
-        report.figures["duration"] = own.duration;
-        report.parts = {{"start", errors.head}, {"width", errors.thinning, true}};
-        if (tied) {
-            report.parts.insert(report.parts.begin() + 1, {"end", errors.tail});
-        }
-    }
-    report.figures["stretch"] = measured_json(errors.stretch, true);
-    return report;
-}
-
 Effect bake_ropes(const Performance& performance) {
     const Resolved& common = performance.common;
     const Job& job = common.job;
@@ -418,25 +401,10 @@ Effect bake_ropes(const Performance& performance) {
     const auto own =
         mapped(performance.clips, [](const Performed& each) { return each.options.rigging; });
     const std::vector<Clip> clips = mapped(performance.clips, &Performed::clip);
-    Rope rope = bake_rope({performance.rig, common.space, job.rope, common.rigging, job.smooth,
-                           job.playback, job.material, moving, own, common.edits.blend.duration,
-                           job.motion.loop},
-                          clips);
-    Effect effect;
-    effect.reports = tabulate(rope.reports.size(), [&](std::size_t index) {
-        return rope_report(rope, job.rope.hang.to || !job.rope.chain.empty(), index);
-    });
-    effect.baked = std::move(rope.baked);
-    const auto distances = mapped(arc_lengths(rope.outline.centre),
-                                  [](double metres) -> double { return narrow(metres); });
-    effect.figures = {{"length", rope.length},
-                      {"rest_length", rope.rest_length},
-                      {"tile_length", rope.tile_length},
-                      {"centre_line", to_json(rope.outline.centre)},
-                      {"distances", distances},
-                      {"left_edge", to_json(rope.outline.left)},
-                      {"right_edge", to_json(rope.outline.right)}};
-    return effect;
+    return bake_rope({performance.rig, common.space, job.rope, common.rigging, job.smooth,
+                      job.playback, job.material, moving, own, common.edits.blend.duration,
+                      job.motion.loop},
+                     clips);
 }
 
 constexpr const char* rope_examples = R"(Examples:

@@ -28,7 +28,7 @@ Curve floored(const Curve& curve, double least) {
 
 /// A simulated rope pays out by stretching all its links. This slides the points so that each
 /// keeps its distance from the far end, and those not yet out wait at the start.
-Pose reeled(Pose pose, double longest) {
+void slide_into_reel(Pose& pose, double longest) {
     // Of the whole length: the stub in which they wait. Its rings are far enough apart for floats.
     constexpr double stowed = least_paid_out / 2;
     const double share_out = std::clamp(arc_lengths(pose.points).back() / longest, stowed, 1.0);
@@ -39,7 +39,6 @@ Pose reeled(Pose pose, double longest) {
         pose.points[index] =
             point_at(spline, std::max(place - links * (1 - share_out), place * stowed) / share_out);
     }
-    return pose;
 }
 
 /// Of a mesh from its Y axis.
@@ -294,9 +293,11 @@ Strand hung_strand(const Hanging& hanging) {
                 space_at_rest(hanging.rig, hanging.held)});
     holders->aside = side_at_rest(*holders, hanging.rig);
     const Motion& motion = holders->motion;
-    Stage stage{motion.duration, hanging.ending, jumps_of(*holders), [holders](double time) {
+    Stage stage{make_cord(hanging), motion.duration, hanging.ending, jumps_of(*holders),
+                [holders](double time) {
                     return surroundings_of(*holders, holders->bones_at(time), time);
                 }};
+    stage.origin = stage.at(0).from;
     for (const std::size_t end : {0, 1}) {
         const double time = end == 0 ? 0 : motion.duration;
         const std::vector<Affine>& rest = hanging.ending.rests[end];
@@ -307,7 +308,7 @@ Strand hung_strand(const Hanging& hanging) {
         cycle = holders->to_world * *cycle * holders->to_world.inverse();
     }
     Strand strand{hanging.clip.name, motion.duration, motion.corners,
-                  motion.steps,      stage.ending,    simulate(make_cord(hanging), stage)};
+                  motion.steps,      stage.ending,    simulate(stage)};
     strand.rest_length = holders->length;
     strand.strains = find_strains(strand, stage, rigging);
     if (is_constant(holders->length)) {
@@ -318,15 +319,16 @@ Strand hung_strand(const Hanging& hanging) {
             return holders->flight(holders->bones_at(time), time);
         };
     }
-    add_breaks(strand, {.corners = holders->length.keys});
-    return changed(std::move(strand),
-                   [longest](Pose pose, double) { return reeled(std::move(pose), longest); });
+    merge_times(strand.corners, holders->length.keys);
+    edit_poses(strand, [longest](Pose& pose, double) { slide_into_reel(pose, longest); });
+    return strand;
 }
 
-std::vector<Ending> plan_endings(const Rig& rig, std::span<const Clip> clips,
-                                 std::span<const Rigging> riggings, int held) {
+std::vector<Ending> plan_endings(const RopeRequest& request, std::span<const Clip> clips) {
+    const Rig& rig = request.rig;
+    const int held = request.held();
     std::vector<std::vector<Affine>> poses; // The first and the last of each clip.
-    const std::vector<int> nodes = telling_nodes(rig, riggings.front());
+    const std::vector<int> nodes = telling_nodes(rig, request.rigging_in(0));
     for (const Clip& clip : clips) {
         const Motion motion = make_motion(rig, clip, nodes, held);
         append(poses, {motion.at(0), motion.at(clip.duration)});
@@ -335,7 +337,7 @@ std::vector<Ending> plan_endings(const Rig& rig, std::span<const Clip> clips,
     std::vector<std::vector<Affine>> rests;
     for (std::size_t index = 0; index < clips.size(); ++index) {
         const Clip& clip = clips[index];
-        const Rigging& rigging = riggings[index];
+        const Rigging& rigging = request.rigging_in(index);
         const Motion bones = make_motion(rig, clip, rigging.bones, held);
         endings[index].rests = {shared_pose(rests, bones.at(0)),
                                 shared_pose(rests, bones.at(clip.duration))};

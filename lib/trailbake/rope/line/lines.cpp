@@ -11,7 +11,7 @@ namespace {
 /// Metres. Points this near are one point: a chord between them would have no sound direction.
 constexpr double coincident = 1e-6;
 
-/// The points that differ, in some frame, from the one before them.
+/// The indices of the points that differ, in some frame, from the one before them.
 std::vector<std::size_t> distinct_points(const std::vector<std::vector<Vec3>>& frames,
                                          bool closed) {
     const auto differ = [&](std::size_t first, std::size_t second) {
@@ -51,43 +51,20 @@ std::vector<Vec3> chain_points(const std::vector<Affine>& bones, const Rigging& 
     return points;
 }
 
-/// Leaves out each point, and its width, that always coincides with the one before it.
-PointFrames without_repeats(PointFrames points, bool closed) {
-    const std::vector<std::size_t> kept = distinct_points(points.frames, closed);
-    for (std::vector<Vec3>& frame : points.frames) {
-        frame = picked(frame, kept);
-    }
-    if (!points.widths.empty()) {
-        points.widths = picked(points.widths, kept);
-    }
-    return points;
-}
-
-/// Frames are joined by straight lines, and the first and the last hold.
-Strand points_strand(PointFrames points) {
-    const auto keys = std::make_shared<PoseKeys>();
-    for (std::size_t frame = 0; frame < points.frames.size(); ++frame) {
-        keys->push_back({points.times[frame], {std::move(points.frames[frame])}});
-    }
-    return {.duration = keys->size() > 1 ? points.times.back() : 0,
-            .corners = std::move(points.times),
-            .at = [keys](double time) { return value_at(*keys, time); }};
-}
-
 /// Through the origins of the bones. The rope turns with the first of them.
-Strand chain_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
-                    const RopeOptions& options) {
-    const std::vector<Affine> at_rest = make_motion(rig, rest_clip(), rigging.bones).at(0);
+Strand chain_strand(const Hanging& hanging) {
+    const Rigging& rigging = hanging.rigging;
+    const std::vector<Affine> at_rest = make_motion(hanging.rig, rest_clip(), rigging.bones).at(0);
     const std::vector<Vec3> rest = chain_points(at_rest, rigging);
     const std::vector<std::size_t> kept =
-        within("--chain", [&] { return distinct_points({rest}, options.closed); });
+        within("--chain", [&] { return distinct_points({rest}, hanging.options.closed); });
     // The last of the bones that share the first point is the one that aims the first link.
     const std::size_t lead = kept[1] - 1;
     const Vec3 normal = at_rest[lead].linear().inverse() *
                         perpendicular((rest[kept[1]] - rest[0]).normalized(), plane_normal(rest));
 
-    const Motion motion = make_motion(rig, clip, rigging.bones);
-    return {.name = clip.name,
+    const Motion motion = make_motion(hanging.rig, hanging.clip, rigging.bones);
+    return {.name = hanging.clip.name,
             .duration = motion.duration,
             .corners = motion.corners,
             .steps = motion.steps,
@@ -98,30 +75,18 @@ Strand chain_strand(const Rig& rig, const Clip& clip, const Rigging& rigging,
             }};
 }
 
-/// Puts 2D points on the plane's two axes, and presses 3D points flat.
-void lay_in_plane(PointFrames& points, RopePlane plane) {
-    for (std::vector<Vec3>& frame : points.frames) {
-        for (Vec3& point : frame) {
-            if (points.flat && plane != RopePlane::xy) {
-                point = plane == RopePlane::xz ? Vec3(point.x(), 0, point.y())
-                                               : Vec3(0, point.x(), point.y());
-            }
-            point = flattened(point, plane);
-        }
-    }
-}
-
 /// Turns the points' own widths into a width and a width curve.
-void take_widths(RopeOptions& options, const PointFrames& points, const SmoothOptions& smooth) {
+void take_widths(RopeOptions& options, const Pose& pose, const std::vector<double>& widths,
+                 const SmoothOptions& smooth) {
     if (options.width != RopeOptions().width || options.width_curve != constant_curve(1)) {
         fail("--width and --width-curve have no effect on points that have widths. Leave them out");
     }
-    options.width = std::ranges::max(points.widths);
+    options.width = std::ranges::max(widths);
     if (options.width == 0) {
         fail("every width is 0, so nothing would show");
     }
     const Shape shape{options, smooth};
-    const Spline spline = spline_through({points.frames[0]}, shape);
+    const Spline spline = spline_through(pose, shape);
     const Polyline path = divide_path(spline, shape);
     Curve curve;
     for (std::size_t point = 0; point <= spline.spans.size(); ++point) {
@@ -129,12 +94,30 @@ void take_widths(RopeOptions& options, const PointFrames& points, const SmoothOp
         const double share = value_at(path.alongs, place) / path.alongs.back();
         if (curve.keys.empty() || share > curve.keys.back()) {
             curve.keys.push_back(share);
-            curve.values.push_back(points.widths[point % points.widths.size()] / options.width);
+            curve.values.push_back(widths[point % widths.size()] / options.width);
         }
     }
     options.width_curve = std::move(curve);
 }
 
+/// From the user's units to metres. 2D points go on the plane's axes, and 3D ones are flattened.
+void lay_in_world(PointFrames& points, const RopeOptions& options) {
+    const Affine from_pixels = to_pixels().inverse();
+    for (std::vector<Vec3>& frame : points.frames) {
+        for (Vec3& point : frame) {
+            if (options.in_pixels) {
+                point = from_pixels * point;
+            }
+            if (points.flat && options.plane != RopePlane::xy) {
+                point = options.plane == RopePlane::xz ? Vec3(point.x(), 0, point.y())
+                                                       : Vec3(0, point.x(), point.y());
+            }
+            point = flattened(point, options.plane);
+        }
+    }
+}
+
+/// Frames are joined by straight lines, and the first and the last hold.
 Strand read_points(RopeOptions& options, const SmoothOptions& smooth) {
     const Path* file = std::get_if<Path>(&*options.points);
     const double units = options.in_pixels ? pixels_in_metre : 1;
@@ -147,27 +130,27 @@ Strand read_points(RopeOptions& options, const SmoothOptions& smooth) {
         options.closed =
             options.closed || (line.size() > 3 && line.front() == line.back() && !has_ends);
     }
-    for (std::vector<Vec3>& frame : points.frames) {
-        frame = options.in_pixels ? trailbake::transformed(to_pixels().inverse(), frame) : frame;
-    }
     for (double& width : points.widths) {
         width /= units;
     }
     if (points.flat) {
         options.plane = options.plane.value_or(RopePlane::xy);
     }
-    if (options.plane) {
-        lay_in_plane(points, *options.plane);
-    }
+    lay_in_world(points, options);
+    const auto keys = std::make_shared<PoseKeys>();
     within(file != nullptr ? to_text(*file) : "--points", [&] {
-        points = without_repeats(std::move(points), options.closed);
+        const std::vector<std::size_t> kept = distinct_points(points.frames, options.closed);
+        for (std::size_t frame = 0; frame < points.frames.size(); ++frame) {
+            keys->push_back({points.times[frame], {picked(points.frames[frame], kept)}});
+        }
         if (!points.widths.empty()) {
-            take_widths(options, points, smooth);
+            take_widths(options, keys->front().value, picked(points.widths, kept), smooth);
         }
     });
-    Strand strand = points_strand(std::move(points));
-    strand.name = file != nullptr ? to_text(split_id(*file).first.stem()) : "rope";
-    return strand;
+    return {.name = file != nullptr ? to_text(split_id(*file).first.stem()) : "rope",
+            .duration = keys->size() > 1 ? points.times.back() : 0,
+            .corners = std::move(points.times),
+            .at = [keys](double time) { return value_at(*keys, time); }};
 }
 
 /// With no input, the rope's own clip lasts until all that it was told to do is done.
@@ -182,7 +165,7 @@ Clip own_clip(const RopeRequest& request, const std::optional<Strand>& points) {
     clip.duration = length.keys.empty() || is_constant(length) ? 0 : length.keys.back();
     for (const Span& window : request.rigging.windows) {
         clip.duration =
-            std::max(clip.duration, window.to + 2 / frame_rate_of(request, clip.frame_rate));
+            std::max(clip.duration, window.to + 2 / request.frame_rate(clip.frame_rate));
     }
     constexpr double swinging = 4; // Seconds.
     const HangOptions& hang = request.options.hang;
@@ -202,45 +185,19 @@ bool acts(const RopeOptions& options) {
     return !options.windows.empty() || options.noise.rate;
 }
 
-/// Points stay in the output's space, as they were given, and take their time from the clip.
-Strand points_in_clip(Strand points, const Clip& clip, const RopeOptions& options) {
-    points.name = clip.name;
-    points.duration = points.duration > 0 || acts(options) ? clip.duration : 0;
-    if (clip.loop) {
-        points.ending.cycle = Affine::Identity();
+/// Points stay in the output's space, as they were given, and take their time from the clip. Any
+/// other strand is in world space.
+Strand strand_in_clip(const Hanging& hanging, const std::optional<Strand>& points) {
+    if (!points) {
+        return hanging.options.chain.empty() ? hung_strand(hanging) : chain_strand(hanging);
     }
-    return points;
-}
-
-/// In world space.
-Strand rigged_strand(const Hanging& hanging) {
-    const RopeOptions& options = hanging.options;
-    Strand strand = options.chain.empty()
-                        ? hung_strand(hanging)
-                        : chain_strand(hanging.rig, hanging.clip, hanging.rigging, options);
-    if (!options.plane) {
-        return strand;
+    Strand strand = *points;
+    strand.name = hanging.clip.name;
+    strand.duration = strand.duration > 0 || acts(hanging.options) ? hanging.clip.duration : 0;
+    if (hanging.clip.loop) {
+        strand.ending.cycle = Affine::Identity();
     }
-    return changed(std::move(strand), [plane = options.plane](Pose pose, double) {
-        for (Vec3& point : pose.points) {
-            point = flattened(point, plane);
-        }
-        return pose;
-    });
-}
-
-/// Settles which way the rope faces, at every time.
-Strand faced(Strand strand, const RopeOptions& options) {
-    if (options.facing) {
-        return facing_toward(std::move(strand), options.facing->normalized());
-    }
-    if (!options.plane) {
-        return options.chain.empty() ? steadied(std::move(strand)) : strand;
-    }
-    return changed(std::move(strand), [normal = normal_of(*options.plane)](Pose pose, double) {
-        pose.normal = pose.facing = normal;
-        return pose;
-    });
+    return strand;
 }
 
 /// The same motion, but no node has a scale of 0, which would lose the axes of all below it.
@@ -282,7 +239,7 @@ void set_size(Strand& strand, const std::vector<Span>& windows, const Motion& bo
             shows ? std::clamp(2 * size.values[key] / largest, hidden_scale, 1.0) : hidden_scale;
     }
     if (std::ranges::min(size.values) < 1) {
-        add_breaks(strand, {.corners = size.keys});
+        merge_times(strand.corners, size.keys);
         strand.size = std::move(size);
     }
 }
@@ -298,7 +255,6 @@ Pose bind_pose(const Strand& strand) {
         for (std::size_t index = 1; index < bind.points.size(); ++index) {
             bind.points[index] = bind.points[index - 1] + heading * link;
         }
-        return bind;
     }
     if (strand.rest_length) {
         return bind;
@@ -318,26 +274,24 @@ Pose bind_pose(const Strand& strand) {
 }
 
 /// Takes a strand from the world, where gravity has acted, to the output's space.
-Strand in_output_space(Strand strand, const RopeRequest& request, const Clip& clip, int held) {
-    if (request.space == no_node || request.options.points) {
-        return strand;
-    }
-    if (held != no_node) {
-        const Affine to_space = space_at_rest(request.rig, held).inverse();
-        return changed(std::move(strand), [to_space](Pose pose, double) {
-            return transformed(to_space, std::move(pose));
+void move_to_output_space(Strand& strand, const RopeRequest& request, const Clip& clip) {
+    if (request.playback.embed) {
+        const Affine to_space = space_at_rest(request.rig, request.space).inverse();
+        edit_poses(strand, [to_space](Pose& pose, double) {
+            pose = transformed(to_space, std::move(pose));
         });
+        return;
     }
-    return seen_from(std::move(strand), make_motion(request.rig, clip, {request.space}),
-                     rest_scale(request.rig, request.space));
+    const Motion space = make_motion(request.rig, clip, {request.space});
+    const Vec3 scale = rest_scale(request.rig, request.space);
+    merge_times(strand.corners, space.corners);
+    merge_times(strand.steps, space.steps);
+    edit_poses(strand, [at = space.at, scale](Pose& pose, double time) {
+        pose = transformed(inverse_at(at(time)[0], time).prescale(scale), std::move(pose));
+    });
 }
 
 } // namespace
-
-int bone_of(const RopeRequest& request) {
-    const int holder = request.rigging.holder;
-    return holder == no_node && request.playback.embed ? request.space : holder;
-}
 
 CentreLines make_centre_lines(const RopeRequest& request, RopeOptions& options,
                               const Pieces& pieces, std::span<const Clip> clips) {
@@ -347,37 +301,36 @@ CentreLines make_centre_lines(const RopeRequest& request, RopeOptions& options,
     if (points && points->duration == 0 && !clips.empty() && !acts(options) && !playback.embed) {
         fail("the input has no effect on points that do not move. Leave it out, or add --embed");
     }
-    CentreLines lines{.clips = {clips.begin(), clips.end()},
-                      .faces = options.facing || options.plane};
-    if (clips.empty() || playback.form == Playback::still) {
-        lines.clips.resize(1, own_clip(request, points));
-        check_cost(request, lines.clips);
+    CentreLines lines{.clips = {clips.begin(), clips.end()}};
+    if (clips.empty()) {
+        lines.clips = {own_clip(request, points)};
+    } else if (playback.form == Playback::still) {
+        lines.clips = {clips.front()};
     }
+    check_cost(request, lines.clips);
     std::ranges::transform(lines.clips, lines.clips.begin(), with_some_size);
     const std::size_t count = lines.clips.size();
-    std::vector<Rigging> riggings(request.own.begin(), request.own.end());
-    riggings.resize(count, request.rigging);
-    const int held = playback.embed ? request.space : no_node;
     // The first frame of a rope that settles before the clip needs none of the clip's time.
     if (playback.form == Playback::still && !lines.clips[0].loop) {
         lines.clips[0].duration = 0;
     }
-    const std::vector<Ending> endings = options.hang.from
-                                            ? plan_endings(request.rig, lines.clips, riggings, held)
-                                            : std::vector<Ending>(count);
-    std::vector<int> bones{bone_of(request)};
-    std::erase(bones, no_node);
+    const std::vector<Ending> endings =
+        options.hang.from ? plan_endings(request, lines.clips) : std::vector<Ending>(count);
+    const std::vector<int> bones =
+        request.bone() == no_node ? std::vector<int>() : std::vector{request.bone()};
     lines.strands.resize(count);
     in_parallel(count, [&](std::size_t index) {
         const Clip& clip = lines.clips[index];
-        Strand strand = points ? points_in_clip(*points, clip, options)
-                               : rigged_strand({request.rig, clip, riggings[index], options, pieces,
-                                                held, endings[index]});
-        strand.frame_rate = frame_rate_of(request, clip.frame_rate);
-        set_size(strand, riggings[index].windows,
-                 make_motion(request.rig, clip, bones, request.space));
-        lines.strands[index] =
-            in_output_space(faced(std::move(strand), options), request, clip, held);
+        const Rigging& rigging = request.rigging_in(index);
+        Strand& strand = lines.strands[index];
+        strand = strand_in_clip(
+            {request.rig, clip, rigging, options, pieces, request.held(), endings[index]}, points);
+        strand.frame_rate = request.frame_rate(clip.frame_rate);
+        set_size(strand, rigging.windows, make_motion(request.rig, clip, bones, request.space));
+        set_facing(strand, options);
+        if (request.space != no_node && !points) {
+            move_to_output_space(strand, request, clip);
+        }
     });
     lines.bind = bind_pose(lines.strands[0]);
     if (options.noise.amplitude > 0) {

@@ -39,9 +39,16 @@ std::vector<Vec2> jags(std::size_t count, std::uint32_t seed, bool flat) {
     return pushes;
 }
 
+void blend_into(std::vector<Vec2>& pushes, const std::vector<Vec2>& next, double fraction) {
+    for (std::size_t index = 0; index < pushes.size(); ++index) {
+        pushes[index] += (next[index] - pushes[index]) * fraction;
+    }
+}
+
 /// The jags of each frame, joined by straight lines as keys on frames are.
 std::vector<Vec2> jags_at(double time, double frame_rate, std::size_t count,
-                          const NoiseOptions& noise, bool flat) {
+                          const RopeOptions& options) {
+    const NoiseOptions& noise = options.noise;
     const auto seed_of = [&](double frame) {
         // Odd and large, so that neighbouring seeds do not play the same jags a moment apart.
         constexpr std::uint32_t stride = 2654435761;
@@ -51,12 +58,10 @@ std::vector<Vec2> jags_at(double time, double frame_rate, std::size_t count,
         return static_cast<std::uint32_t>(noise.seed) + renewals * stride;
     };
     const double frame = std::floor(time * frame_rate);
-    std::vector<Vec2> pushes = jags(count, seed_of(frame), flat);
+    std::vector<Vec2> pushes = jags(count, seed_of(frame), faces(options));
     if (seed_of(frame + 1) != seed_of(frame)) {
-        const std::vector<Vec2> next = jags(count, seed_of(frame + 1), flat);
-        for (std::size_t index = 0; index < count; ++index) {
-            pushes[index] += (next[index] - pushes[index]) * (time * frame_rate - frame);
-        }
+        blend_into(pushes, jags(count, seed_of(frame + 1), faces(options)),
+                   time * frame_rate - frame);
     }
     return pushes;
 }
@@ -83,9 +88,8 @@ std::vector<double> jag_parameters(const Spline& spline, double spacing) {
 double jag_spacing(const RopeRequest& request, const CentreLines& lines) {
     constexpr double default_jags = 18;
     const NoiseOptions& noise = request.options.noise;
-    const bool skinned = form_of(request) == Playback::skinned &&
-                         request.playback.key_rate.mode != KeyRate::Mode::adaptive &&
-                         std::ranges::any_of(lines.strands, &Strand::duration);
+    const bool skinned = request.form() == Playback::skinned &&
+                         request.playback.key_rate.mode != KeyRate::Mode::adaptive && lines.moves();
     constexpr double jags_for_joint = 0.55; // The others lead to its ends.
     const double jags =
         request.playback.joints ? jags_for_joint * *request.playback.joints : default_jags;
@@ -94,9 +98,10 @@ double jag_spacing(const RopeRequest& request, const CentreLines& lines) {
     return noise.spacing.value_or(std::max(noise.amplitude / 2, skinned ? length / jags : 0));
 }
 
-/// One station for each parameter. At a corner it halves the turn.
-std::vector<Station> stations_at(const Spline& spline, std::span<const double> parameters,
-                                 const Pose& pose, const Shape& shape) {
+/// Gives the pose a point at each parameter of its spline, pushed aside.
+void push_aside(Pose& pose, std::span<const double> parameters, std::span<const Vec2> pushes,
+                const Shape& shape) {
+    const Spline spline = spline_through(pose, shape);
     std::vector<Station> stations;
     for (const double parameter : parameters) {
         Station station{point_at(spline, parameter)};
@@ -105,52 +110,63 @@ std::vector<Station> stations_at(const Spline& spline, std::span<const double> p
             station.along =
                 stations.back().along + distance(stations.back().position, station.position);
         }
+        // At a corner it halves the turn.
         const auto [in, out] = tangents_at(spline, parameter, shape.options.closed);
         station.tangent = unit_or(in + out, unit_or(in, station.tangent));
         stations.push_back(station);
     }
     orient(stations, pose, shape);
-    return stations;
+    pose.points =
+        tabulate(stations.size() - (shape.options.closed ? 1 : 0), [&](std::size_t index) -> Vec3 {
+            const Station& station = stations[index];
+            const Vec2 push = pushes[index] * shape.options.noise.amplitude;
+            return station.position + station.tangent.cross(station.normal) * push.x() +
+                   station.normal * push.y();
+        });
 }
 
 } // namespace
 
-Strand with_noise(Strand strand, const Pose& bind, const Shape& shape, double spacing, bool moves) {
-    const Spline spline = spline_through(bind, shape);
+void add_noise(CentreLines& lines, const RopeRequest& request, const RopeOptions& options) {
+    const Shape shape{options, request.smooth};
+    const double spacing = jag_spacing(request, lines);
+    const Spline spline = spline_through(lines.bind, shape);
+    const auto on_spline = [&](double parameter) { return point_at(spline, parameter); };
     const std::vector<double> parameters = within("--noise-spacing", [&] {
-        return moves ? jag_parameters(spline, spacing)
-                     : divide_spline(
-                           spline.spans.size(), [&](double at) { return point_at(spline, at); },
-                           SmoothOptions{.segment_length = spacing});
+        return lines.moves()
+                   ? jag_parameters(spline, spacing)
+                   : divide_spline(spline.spans.size(), on_spline, {.segment_length = spacing});
     });
-    const double rate = strand.frame_rate;
-    if (shape.options.noise.rate) {
-        add_breaks(strand, {.corners = time_grid({0, strand.duration}, rate)});
-    }
-    // A loop's last frame is its first.
-    const double last_frame =
-        strand.ending.cycle ? std::max(strand.duration - 1 / rate, 0.0) : strand.duration;
-    return changed(
-        std::move(strand), [shape, parameters, rate, last_frame](Pose pose, double time) {
-            const NoiseOptions& noise = shape.options.noise;
-            const std::vector<Station> stations =
-                stations_at(spline_through(pose, shape), parameters, pose, shape);
-            const std::vector<Vec2> pushes =
-                jags_at(std::min(time, last_frame), rate, stations.size(), noise, shape.faces);
-            const double closing = noise.rate ? saturate((time - last_frame) * rate) : 0;
-            const std::vector<Vec2> first =
-                closing > 0 ? jags_at(0, rate, stations.size(), noise, shape.faces) : pushes;
-            pose.points.resize(stations.size() - (shape.options.closed ? 1 : 0));
-            for (std::size_t index = 0; index < pose.points.size(); ++index) {
-                const Station& station = stations[index];
-                const Vec2 push =
-                    (pushes[index] + (first[index] - pushes[index]) * closing) * noise.amplitude;
-                pose.points[index] = station.position +
-                                     station.tangent.cross(station.normal) * push.x() +
-                                     station.normal * push.y();
-            }
-            return pose;
+    const std::vector<Vec2> first =
+        jags(parameters.size(), static_cast<std::uint32_t>(options.noise.seed), faces(options));
+    const double smooth_length = arc_lengths(lines.bind.points).back();
+    push_aside(lines.bind, parameters, first, shape);
+    const double longer = arc_lengths(lines.bind.points).back() / smooth_length;
+    for (Strand& strand : lines.strands) {
+        const double rate = strand.frame_rate;
+        if (options.noise.rate > rate) {
+            fail("--noise-rate {:g} is more than the {:g} frames a second of '{}'. Lower it, or "
+                 "raise --key-rate",
+                 *options.noise.rate, rate, strand.name);
+        }
+        if (options.noise.rate) {
+            merge_times(strand.corners, time_grid({0, strand.duration}, rate));
+        }
+        // A loop's last frame is its first.
+        const double last_frame =
+            strand.ending.cycle ? std::max(strand.duration - 1 / rate, 0.0) : strand.duration;
+        edit_poses(strand, [shape, parameters, first, rate, last_frame](Pose& pose, double time) {
+            std::vector<Vec2> pushes =
+                jags_at(std::min(time, last_frame), rate, first.size(), shape.options);
+            blend_into(pushes, first, saturate((time - last_frame) * rate));
+            push_aside(pose, parameters, pushes, shape);
         });
+        if (strand.rest_length) {
+            for (double& length : strand.rest_length->values) {
+                length *= longer;
+            }
+        }
+    }
 }
 
 } // namespace trailbake::rope

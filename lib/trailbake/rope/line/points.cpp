@@ -32,10 +32,16 @@ void add_width(PointFrames& result, double width) {
     result.widths.push_back(width);
 }
 
-void check_widths(const PointFrames& result) {
-    if (!result.widths.empty() && result.widths.size() != result.frames.front().size()) {
+/// That the widths and the last frame have as many items as the first frame.
+void check_counts(const PointFrames& result) {
+    const std::size_t count = result.frames.front().size();
+    if (!result.widths.empty() && result.widths.size() != count) {
         fail("{} of {} points have a width. Give one to all, or to none", result.widths.size(),
-             result.frames.front().size());
+             count);
+    }
+    if (result.frames.back().size() != count) {
+        fail("it has {} points and the first frame has {}. Every frame needs the same points",
+             result.frames.back().size(), count);
     }
 }
 
@@ -91,13 +97,6 @@ TakeRow point_taker(PointFrames& result) {
     };
 }
 
-void check_same_count(const PointFrames& result) {
-    if (result.frames.back().size() != result.frames.front().size()) {
-        fail("it has {} points and the first frame has {}. Every frame needs the same points",
-             result.frames.back().size(), result.frames.front().size());
-    }
-}
-
 void add_json_frame(PointFrames& result, double time, const Json* points) {
     if (!points || !points->is_array()) {
         fail(R"(there is no list of points. Write [[x, y], ...], or {{"frames": [{{"time": 0, )"
@@ -105,15 +104,13 @@ void add_json_frame(PointFrames& result, double time, const Json* points) {
     }
     add_point_frame(result, time);
     read_json_rows(*points, point_layout, point_taker(result));
-    check_widths(result);
-    check_same_count(result);
+    check_counts(result);
 }
 
 /// The text of each point. Spaces, semicolons and parentheses separate points, but a space beside a
 /// comma does not: `split` trims it.
 std::vector<std::string> inline_pieces(std::string_view text) {
-    const std::vector<std::string_view> parts = split(text, ',');
-    std::string packed = fmt::to_string(fmt::join(parts, ","));
+    std::string packed = fmt::to_string(fmt::join(split(text, ','), ","));
     const auto separates = [](char letter) {
         return contains(std::string_view(";()\t\r\n"), letter);
     };
@@ -121,6 +118,10 @@ std::vector<std::string> inline_pieces(std::string_view text) {
     std::vector<std::string> pieces;
     for (const std::string_view piece : split(packed, ' ')) {
         if (!piece.empty() && piece != ",") {
+            if (!to_point(piece)) {
+                fail("'{:.40}' is not x,y or x,y,z. Put a space between points: \"0,0 1,0 1,1\"",
+                     piece);
+            }
             pieces.emplace_back(piece);
         }
     }
@@ -242,17 +243,8 @@ PointFrames read_json_points(const Json& document) {
 }
 
 PointFrames read_inline_points(std::string_view text) {
-    if (trim(text).starts_with('[')) {
-        return read_json_points(parse_json(text));
-    }
-    const std::vector<std::string> pieces = inline_pieces(text);
-    for (const std::string& piece : pieces) {
-        if (!to_point(piece)) {
-            fail("'{:.40}' is not x,y or x,y,z. Put a space between points: \"0,0 1,0 1,1\"",
-                 piece);
-        }
-    }
-    return read_json_points(pieces);
+    return read_json_points(trim(text).starts_with('[') ? parse_json(text)
+                                                        : Json(inline_pieces(text)));
 }
 
 void check_points(const PointFrames& points) {
@@ -266,12 +258,12 @@ void check_points(const PointFrames& points) {
         for (const Vec3& point : points.frames[frame]) {
             add_point(checked, point);
         }
-        check_same_count(checked);
+        check_counts(checked);
     }
     for (const double width : points.widths) {
         add_width(checked, width);
     }
-    check_widths(checked);
+    check_counts(checked);
 }
 
 // Assimp reads lines too, but cannot say where a file is damaged.
@@ -297,11 +289,8 @@ std::vector<Vec3> read_obj_line(std::string text, const std::string& object) {
         fail("it has no line. Export a curve that has no bevel, or edges with no faces");
     }
     if (object.empty() ? objects.size() > 1 : !objects.contains(object)) {
-        std::string names;
-        for (const auto& each : objects) {
-            names += " #" + each.first;
-        }
-        fail("put one of its lines after the file's name:{:.600}", names);
+        const auto names = mapped(objects, [](const auto& each) { return " #" + each.first; });
+        fail("put one of its lines after the file's name:{:.600}", join(names, ""));
     }
     return mapped(chained(object.empty() ? objects.begin()->second : objects[object]),
                   [&](std::size_t vertex) { return points[vertex]; });
@@ -345,7 +334,7 @@ PointFrames read_points_file(const Path& path, double tolerance, bool in_pixels)
             }
             read_table(text, layout, point_taker(result));
         }
-        check_widths(result);
+        check_counts(result);
         return result;
     });
 }

@@ -42,9 +42,8 @@ std::vector<Station> follow(const std::vector<Station>& before, const Pose& pose
 }
 
 /// Gives each pose the normal of `starts`, the rope's first station through time. One that loops or
-/// settles must end as it would start, at `resting`, and the roll that is left is spread over the
-/// clip.
-Strand with_normals(Strand strand, const std::vector<Probe<Station>>& starts, const Vec3& resting) {
+/// settles must end as it would start, at `resting`, so the roll left over is spread over the clip.
+void set_normals(Strand& strand, const std::vector<Probe<Station>>& starts, const Vec3& resting) {
     const Station& last = starts.back().value;
     const std::optional<Affine>& cycle = strand.ending.cycle;
     const double leftover =
@@ -57,30 +56,13 @@ Strand with_normals(Strand strand, const std::vector<Probe<Station>>& starts, co
         const Eigen::AngleAxisd roll(leftover * start.time, start.value.tangent);
         return Probe<Vec3>{start.time, roll * start.value.normal};
     });
-    return changed(std::move(strand), [keys = std::move(normals)](Pose pose, double time) {
+    edit_poses(strand, [keys = std::move(normals)](Pose& pose, double time) {
         pose.normal = value_at(keys, time);
-        return pose;
     });
 }
 
-} // namespace
-
-Pose transformed(const Affine& matrix, Pose pose) {
-    pose.points = trailbake::transformed(matrix, pose.points);
-    pose.normal = unit_or(matrix.linear() * pose.normal, pose.normal);
-    pose.facing = matrix.linear() * pose.facing;
-    pose.heading = matrix.linear() * pose.heading;
-    return pose;
-}
-
-Strand changed(Strand strand, std::function<Pose(Pose pose, double time)> change) {
-    strand.at = [at = std::move(strand.at), apply = std::move(change)](double time) {
-        return apply(at(time), time);
-    };
-    return strand;
-}
-
-Strand steadied(Strand strand) {
+/// Gives the poses the normals with which the rope as a whole rolls least from moment to moment.
+void roll_least(Strand& strand) {
     const Pose first = strand.at(0);
     const Vec3 resting = strand.ending.settle > 0 ? Vec3::UnitZ() : plane_normal(first.points);
     std::vector<Station> stations = stations_on(first, resting);
@@ -89,10 +71,11 @@ Strand steadied(Strand strand) {
         stations = follow(stations, strand.at(time));
         starts.push_back({time, stations[0]});
     }
-    return with_normals(std::move(strand), starts, perpendicular(stations[0].tangent, resting));
+    set_normals(strand, starts, perpendicular(stations[0].tangent, resting));
 }
 
-Strand facing_toward(Strand strand, const Vec3& facing) {
+/// Gives the poses normals that turn toward `facing` with no sudden flip.
+void roll_toward(Strand& strand, const Vec3& facing) {
     constexpr double fastest_roll = 8; // Radians a second.
     std::vector<Probe<Station>> starts;
     for (const double time : sample_times(strand, roll_rate)) {
@@ -106,22 +89,43 @@ Strand facing_toward(Strand strand, const Vec3& facing) {
         }
         starts.push_back({time, start});
     }
-    return changed(with_normals(std::move(strand), starts, facing), [facing](Pose pose, double) {
-        pose.facing = facing;
+    set_normals(strand, starts, facing);
+}
+
+} // namespace
+
+Pose transformed(const Affine& matrix, Pose pose) {
+    pose.points = trailbake::transformed(matrix, pose.points);
+    pose.normal = unit_or(matrix.linear() * pose.normal, pose.normal);
+    pose.facing = matrix.linear() * pose.facing;
+    pose.heading = matrix.linear() * pose.heading;
+    return pose;
+}
+
+void edit_poses(Strand& strand, std::function<void(Pose& pose, double time)> edit) {
+    strand.at = [at = std::move(strand.at), apply = std::move(edit)](double time) {
+        Pose pose = at(time);
+        apply(pose, time);
         return pose;
-    });
+    };
 }
 
-Strand seen_from(Strand strand, const Motion& space, const Vec3& scale) {
-    add_breaks(strand, space);
-    return changed(std::move(strand), [at = space.at, scale](Pose pose, double time) {
-        return transformed(inverse_at(at(time)[0], time).prescale(scale), std::move(pose));
-    });
-}
-
-void add_breaks(Strand& strand, const Motion& motion) {
-    merge_times(strand.corners, motion.corners);
-    merge_times(strand.steps, motion.steps);
+void set_facing(Strand& strand, const RopeOptions& options) {
+    if (faces(options)) {
+        const Vec3 facing =
+            options.facing ? options.facing->normalized() : normal_of(*options.plane);
+        edit_poses(strand, [facing, plane = options.plane](Pose& pose, double) {
+            for (Vec3& point : pose.points) {
+                point = flattened(point, plane);
+            }
+            pose.normal = pose.facing = facing;
+        });
+    }
+    if (options.facing) {
+        roll_toward(strand, options.facing->normalized());
+    } else if (!options.plane && options.chain.empty()) {
+        roll_least(strand);
+    }
 }
 
 Affine inverse_at(const Affine& space, double time) {

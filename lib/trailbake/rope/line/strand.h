@@ -23,14 +23,6 @@ struct Pose {
         }
         return pose;
     }
-
-    friend double distance(const Pose& from, const Pose& to) {
-        double worst = 0;
-        for (std::size_t index = 0; index < from.points.size(); ++index) {
-            worst = std::max(worst, (to.points[index] - from.points[index]).squaredNorm());
-        }
-        return std::sqrt(worst);
-    }
 };
 
 using PoseKeys = std::vector<Probe<Pose>>;
@@ -72,20 +64,16 @@ struct Strand {
 
 Pose transformed(const Affine& matrix, Pose pose);
 
-/// The strand with `change` applied to each of its poses.
-Strand changed(Strand strand, std::function<Pose(Pose pose, double time)> change);
+/// From now on, `edit` is applied to each of the strand's poses.
+void edit_poses(Strand& strand, std::function<void(Pose& pose, double time)> edit);
 
-/// Gives the poses the normals with which the rope as a whole rolls least from moment to moment.
-Strand steadied(Strand strand);
+/// Whether the rope turns toward one direction all along. Otherwise it is free in 3D.
+inline bool faces(const RopeOptions& options) {
+    return options.facing || options.plane;
+}
 
-/// Gives the poses this facing, and normals that turn toward it with no sudden flip.
-Strand facing_toward(Strand strand, const Vec3& facing);
-
-/// The strand in the space of the one bone of `space`, multiplied by `scale`.
-Strand seen_from(Strand strand, const Motion& space, const Vec3& scale);
-
-/// Adds the corners and steps of a motion that the strand is seen from or keyed against.
-void add_breaks(Strand& strand, const Motion& motion);
+/// Presses the strand into its plane, and settles which way it faces at every time.
+void set_facing(Strand& strand, const RopeOptions& options);
 
 /// Throws where the matrix has a scale of 0.
 Affine inverse_at(const Affine& space, double time);

@@ -127,7 +127,7 @@ Matrix take_transform(std::string_view& text) {
         }
         text.remove_prefix(1);
         const std::size_t count = given.size();
-        given.resize(6);
+        given.resize(6); // An offset or a centre that is left out is 0.
         if (name == "matrix" && count == 6) {
             matrix = matrix * Matrix(Eigen::Matrix<double, 2, 3>(given.data()));
         } else if (name == "translate" && (count == 1 || count == 2)) {
@@ -358,8 +358,8 @@ void find_shapes(std::vector<Drawn>& shapes, const Source& source, Drawn found,
 }
 
 Drawn choose_shape(const Source& source, const std::vector<Drawn>& all, const std::string& id) {
-    std::vector<Drawn> chosen = all;
-    std::erase_if(chosen, [&](const Drawn& shape) { return !id.empty() && !shape.is_asked_for; });
+    auto chosen =
+        filtered(all, [&](const Drawn& shape) { return id.empty() || shape.is_asked_for; });
     // A frame's background is a rectangle, so any other shape comes before one.
     const auto rank = [](const Drawn& shape) {
         return std::pair(shape.shows, tag_of(shape.element) != "rect");

@@ -71,19 +71,22 @@ double largest_radius(const RopeOptions& options) {
     return options.width * largest_value(options.width_curve) / 2;
 }
 
-bool divides_by_tolerance(const SmoothOptions& smooth) {
-    return !smooth.subdivisions && !smooth.segment_length;
-}
-
-double sag_between(const Spline& spline, double from, double to, const Shape& shape) {
-    const double sag = centre_sag(spline, from, to);
-    if (distance(point_at(spline, from), point_at(spline, to)) <
-        shape.smooth.tolerance / tightest_bend) {
-        return sag;
+double distance_from_spline(const Polyline& path, const Spline& spline, const Shape& shape) {
+    double worst = 0;
+    for (std::size_t index = 1; index < path.points.size(); ++index) {
+        const double from = path.parameters[index - 1];
+        const double to = path.parameters[index];
+        double sag = centre_sag(spline, from, to);
+        if (distance(point_at(spline, from), point_at(spline, to)) >=
+            shape.smooth.tolerance / tightest_bend) {
+            // The outer edge is cut by a chord or passed by a miter, which is at most twice as
+            // long.
+            const double half_turn = turns_between(spline, from, to).sum() / 2;
+            sag += largest_radius(shape.options) * (1 / std::max(std::cos(half_turn), 0.5) - 1);
+        }
+        worst = std::max(worst, sag);
     }
-    // The outer edge is cut by a chord or passed by a miter, which is at most twice as long.
-    const double half_turn = turns_between(spline, from, to).sum() / 2;
-    return sag + largest_radius(shape.options) * (1 / std::max(std::cos(half_turn), 0.5) - 1);
+    return worst;
 }
 
 Polyline make_polyline(const Spline& spline, std::span<const double> parameters) {
@@ -105,7 +108,7 @@ Polyline make_polyline(const Spline& spline, std::span<const double> parameters)
 }
 
 Polyline divide_path(const Spline& spline, const Shape& shape) {
-    if (!divides_by_tolerance(shape.smooth)) {
+    if (!shape.divides_by_tolerance()) {
         const auto at = [&](double parameter) { return point_at(spline, parameter); };
         return make_polyline(spline, divide_spline(spline.spans.size(), at, shape.smooth));
     }
@@ -146,15 +149,13 @@ std::vector<double> style_cuts(const RopeOptions& options, double length) {
     // Colours mix in sRGB and vertex colours do not, so a gradient needs rings between its keys.
     constexpr int gradient_pieces = 16;
     if (is_graded(options.gradient) || options.width_curve.easing != Easing::linear) {
-        for (int piece = 1; piece < gradient_pieces; ++piece) {
-            shares.push_back(static_cast<double>(piece) / gradient_pieces);
-        }
+        append(shares, even_places(gradient_pieces + 1));
     }
     return mapped(shares, [&](double share) { return share * length; });
 }
 
 void orient(std::span<Station> stations, const Pose& pose, const Shape& shape) {
-    if (shape.faces) {
+    if (faces(shape.options)) {
         face_toward(stations, pose.normal, pose.facing,
                     std::max(shape.twist_length, 2 * largest_radius(shape.options)));
     } else {

@@ -82,7 +82,7 @@ std::vector<Ring> cap_rings(const Ring& rim, const Vec3& centre, const Vec3& out
     const bool tube = options.profile == RopeProfile::tube;
     const bool round = options.cap == RopeCap::round;
     const double radius = distance(rim.points[0], centre);
-    if (options.cap == RopeCap::none || (!round && !tube) || radius == 0) {
+    if (options.closed || options.cap == RopeCap::none || (!round && !tube) || radius == 0) {
         return {};
     }
     constexpr int ribbon_cap_steps = 8;
@@ -107,15 +107,6 @@ std::vector<Ring> cap_rings(const Ring& rim, const Vec3& centre, const Vec3& out
         }
     }
     return rings;
-}
-
-void add_caps(Sweep& sweep, const Station& start, const Station& end, const RopeOptions& options) {
-    const std::vector<Ring> first =
-        cap_rings(sweep.rings.front(), start.position, -start.tangent, options);
-    const std::vector<Ring> last =
-        cap_rings(sweep.rings.back(), end.position, end.tangent, options);
-    sweep.rings.insert(sweep.rings.begin(), first.rbegin(), first.rend());
-    append(sweep.rings, last);
 }
 
 } // namespace
@@ -171,17 +162,19 @@ Sweep sweep_profile(std::span<const Station> stations, std::span<const Vec3> mit
     return sweep;
 }
 
-void finish_sweep(Sweep& sweep, const Station& start, const Station& end, const Shape& shape) {
-    if (shape.options.split_tiles) {
+void finish_sweep(Sweep& sweep, std::span<const Station> stations, const RopeOptions& options) {
+    if (options.split_tiles) {
         within("--split-tiles", [&] {
             check_vertex_count(2 * sweep.rings.back().u *
                                static_cast<double>(sweep.columns.size()));
         });
         split_tiles(sweep);
     }
-    if (!shape.options.closed) {
-        add_caps(sweep, start, end, shape.options);
-    }
+    const Station& start = stations.front();
+    const Station& end = stations.back();
+    const auto first = cap_rings(sweep.rings.front(), start.position, -start.tangent, options);
+    append(sweep.rings, cap_rings(sweep.rings.back(), end.position, end.tangent, options));
+    sweep.rings.insert(sweep.rings.begin(), first.rbegin(), first.rend());
 }
 
 void fail_for_triangles(int allowed, std::size_t needed) {

@@ -28,7 +28,7 @@ StripMesh swept_rows(const Shape& shape, const Ruler& ruler, const std::vector<d
     });
     const Sweep bare = sweep_profile(stations, {}, shape);
     Sweep sweep = bare;
-    finish_sweep(sweep, stations.front(), stations.back(), shape);
+    finish_sweep(sweep, stations, shape.options);
     StripMesh rows{build_mesh(sweep), path.parameters};
     // The fewest columns that lie evenly around the axis, and span more than a line in a tube.
     const std::size_t columns =
@@ -91,7 +91,7 @@ StripMesh bound(StripMesh rows, const Shape& shape, const Ruler& ruler) {
     // An optimiser would simplify the rows of a straight mesh away. So it is bound on an arc, too
     // gentle to bow a straight rope by a sixth of the tolerance, or to fold.
     constexpr double whole_turn = 2; // Radians.
-    const double length = bound_length(shape, ruler);
+    const double length = ruler.bound_length;
     const double gap = 2 * length / static_cast<double>(rows.rows() - 1);
     const double curvature = std::min({shape.smooth.tolerance / (gap * gap),
                                        0.1 / largest_radius(shape.options), whole_turn / length});
@@ -124,25 +124,30 @@ Ruler make_ruler(const Shape& shape, const Pose& bind, std::size_t most_corners)
     }
     const Polyline path = make_polyline(spline, parameters);
     const double length = path.alongs.back();
-    Ruler ruler{path.parameters, path.alongs, path.alongs,
-                is_straight && path.points.size() <= most_corners};
-    if (!shape.options.link.empty()) {
-        // Each link is a quarter turn from the one before, so a closed chain needs an even number.
-        const double group = shape.options.closed ? 2 : 1;
-        const double links =
-            group * std::max(std::round(length / shape.pieces.link_spacing / group), 1.0);
-        within("--link", [&] {
-            check_vertex_count(links * static_cast<double>(shape.pieces.link.positions.size() + 1));
-        });
-        ruler = {.places = even_places(static_cast<std::size_t>(links) + 1), .has_corners = true};
-        for (const double place : ruler.places) {
-            ruler.parameters.push_back(
-                converted(path.alongs, path.parameters, ruler.alongs.emplace_back(place * length)));
+    // A joint carries a row along its own tangent, which bows the row outward by twice as much as a
+    // spline's weights draw it in. So a smooth rope is bound at half of its length, and passes
+    // through its joints. A line with corners must hardly bow.
+    if (shape.options.link.empty()) {
+        if (is_straight && path.points.size() <= most_corners) {
+            return {path.parameters, even_places(path.points.size()), path.alongs, true,
+                    length * 0.05};
         }
-    } else if (ruler.has_corners) {
-        ruler.places = even_places(path.points.size());
-    } else {
-        ruler.places = mapped(path.alongs, [&](double along) { return along / length; });
+        const auto places = mapped(path.alongs, [&](double along) { return along / length; });
+        return {path.parameters, places, path.alongs, false, length * 0.5};
+    }
+    // Each link is a quarter turn from the one before, so a closed chain needs an even number.
+    const double group = shape.options.closed ? 2 : 1;
+    const double links =
+        group * std::max(std::round(length / shape.pieces.link_spacing / group), 1.0);
+    within("--link", [&] {
+        check_vertex_count(links * static_cast<double>(shape.pieces.link.positions.size() + 1));
+    });
+    Ruler ruler{.places = even_places(static_cast<std::size_t>(links) + 1),
+                .has_corners = true,
+                .bound_length = length};
+    for (const double place : ruler.places) {
+        ruler.parameters.push_back(
+            converted(path.alongs, path.parameters, ruler.alongs.emplace_back(place * length)));
     }
     return ruler;
 }
@@ -166,53 +171,45 @@ std::vector<Frame> ring_frames(const Pose& pose, const Ruler& ruler, const Shape
     // the turn.
     const double reach =
         std::min(ruler.has_corners ? 1e-5 : 2 * largest_radius(options), alongs[last] / 4);
-    std::vector<Station> stations;
-    stations.reserve(points.size());
+    std::vector<Station> stations(points.size());
     for (std::size_t index = 0; index <= last; ++index) {
         const double along = alongs[index];
         Vec3 way = point_along(along + reach) - point_along(along - reach);
         if (!options.link.empty()) {
             way = points[std::min(index + 1, last)] - points[index]; // A link aims at the next.
         }
-        stations.push_back({points[index],
-                            unit_or(index == last && !pose.heading.isZero(0) ? pose.heading : way,
-                                    index > 0 ? stations.back().tangent : Vec3::UnitY()),
-                            Vec3::UnitZ(), along});
+        if (index == last && !pose.heading.isZero(0)) {
+            way = pose.heading;
+        }
+        const Vec3 before = index > 0 ? stations[index - 1].tangent : Vec3::UnitY();
+        stations[index] = {points[index], unit_or(way, before), Vec3::UnitZ(), along};
     }
     orient(stations, pose, shape);
-    const bool has_miters = shape.faces && ruler.has_corners && options.link.empty() &&
+    const bool has_miters = faces(options) && ruler.has_corners && options.link.empty() &&
                             options.profile == RopeProfile::ribbon;
-    std::vector<Frame> frames;
-    frames.reserve(points.size());
-    for (const Station& station : stations) {
-        const std::size_t leg = std::min(frames.size(), last - 1);
-        const double size =
-            has_miters ? 1 / std::max(unit_or(points[leg + 1] - points[leg], station.tangent)
-                                          .dot(station.tangent),
-                                      1 / miter_limit)
-                       : 1;
-        frames.push_back({station.position, station.tangent * size,
-                          station.tangent.cross(station.normal) * size});
-    }
+    std::vector<Frame> frames = tabulate(stations.size(), [&](std::size_t index) {
+        const Station& station = stations[index];
+        double size = 1;
+        if (has_miters) {
+            const std::size_t leg = std::min(index, last - 1);
+            const Vec3 way = unit_or(points[leg + 1] - points[leg], station.tangent);
+            size = 1 / std::max(way.dot(station.tangent), 1 / miter_limit);
+        }
+        return Frame{station.position, station.tangent * size,
+                     station.tangent.cross(station.normal) * size};
+    });
     frames.back() = options.closed ? frames.front() : frames.back();
     return frames;
-}
-
-// A joint carries a row along its own tangent, which bows the row outward by twice as much as a
-// spline's weights draw it in. So a smooth rope is bound at half of its length, and passes through
-// its joints. A line with corners must hardly bow.
-double bound_length(const Shape& shape, const Ruler& ruler) {
-    return ruler.alongs.back() * (!shape.options.link.empty() ? 1 : ruler.has_corners ? 0.05 : 0.5);
 }
 
 StripMesh make_rows(const Shape& shape, const Ruler& ruler, const Pose& bind, std::size_t pieces,
                     std::optional<int> max_triangles) {
     std::vector<double> places = ruler.places;
-    if (!divides_by_tolerance(shape.smooth)) {
+    if (!shape.divides_by_tolerance()) {
         places = mapped(divide_path(spline_through(bind, shape), shape).parameters,
                         [&](double at) { return converted(ruler.parameters, ruler.places, at); });
     }
-    const bool adapts = !ruler.has_corners && divides_by_tolerance(shape.smooth);
+    const bool adapts = !ruler.has_corners && shape.divides_by_tolerance();
     while (true) {
         StripMesh rows =
             bound(shape.options.link.empty()

@@ -28,10 +28,12 @@ Pieces read_pieces(const RopeOptions& options);
 struct Shape {
     const RopeOptions& options;
     SmoothOptions smooth;
-    bool faces = false;        ///< Whether its poses have a facing.
     double texture_aspect = 1; ///< Width over height.
     double twist_length = 0;   ///< For face_toward, in metres. The width is used if that is more.
     Pieces pieces = {};
+
+    /// Whether the options leave it to the tolerance to say where rings go.
+    bool divides_by_tolerance() const { return !smooth.subdivisions && !smooth.segment_length; }
 };
 
 /// The spline cut into straight pieces. A closed rope's path ends where it starts.
@@ -47,11 +49,9 @@ Spline spline_through(const Pose& pose, const Shape& shape);
 double radius_at(const RopeOptions& options, double share);
 double largest_radius(const RopeOptions& options);
 
-/// Whether the options leave it to the tolerance to say where rings go.
-bool divides_by_tolerance(const SmoothOptions& smooth);
-
-/// How far the centre line or an edge strays from its chord between two parameters.
-double sag_between(const Spline& spline, double from, double to, const Shape& shape);
+/// The farthest that the centre line or an edge strays from the path. A chord and the curve that it
+/// spans have the same ends, so this bounds the distance both ways.
+double distance_from_spline(const Polyline& path, const Spline& spline, const Shape& shape);
 
 /// Leaves out each point that coincides with the one before it.
 Polyline make_polyline(const Spline& spline, std::span<const double> parameters);

@@ -15,9 +15,7 @@ constexpr double sharpest_miter = 2 * std::numbers::pi / 3 + 1e-6;
 /// The stations of a rope that does not move: one at each point, and a fan of them at a corner.
 struct Course {
     std::vector<Station> stations;
-    /// For each station: the direction in which its ring is stretched into a miter, times the
-    /// share by which. Zero for most.
-    std::vector<Vec3> miters;
+    std::vector<Vec3> miters; ///< As sweep_profile takes them. Zero for most stations.
 };
 
 /// What meets at one point of the path.
@@ -81,11 +79,6 @@ double miter_reach(const Corner& corner) {
     return corner.radius * std::tan(corner.turn / 2);
 }
 
-/// The miter of a ring that halves a turn about `axis`.
-Vec3 miter_of(const Vec3& tangent, const Vec3& axis, double turn) {
-    return axis.cross(tangent) * (1 / std::cos(turn / 2) - 1);
-}
-
 /// The pieces in the fan of a round or bevelled join.
 int fan_steps(const Corner& corner, const Shape& shape) {
     if (corner.join == RopeJoin::bevel) {
@@ -99,20 +92,19 @@ int fan_steps(const Corner& corner, const Shape& shape) {
     return static_cast<int>(std::ceil(corner.turn / std::clamp(step, smallest_step, largest_step)));
 }
 
-void add_corner(Course& course, const Station& at, const Corner& corner, const Vec3& normal,
-                const Shape& shape) {
+void add_corner(Course& course, const Station& at, const Corner& corner, const Shape& shape) {
     // A reversal turns about the normal, which keeps a flat rope in its plane.
-    const Vec3 axis = perpendicular(corner.in, unit_or(corner.in.cross(corner.out), normal));
+    const Vec3 axis = perpendicular(corner.in, unit_or(corner.in.cross(corner.out), at.normal));
+    const double excess = 1 / std::cos(corner.turn / 2) - 1; // Of a miter, in radii.
     const auto add = [&](double share, double shift, bool mitered) {
         const Vec3 tangent = Eigen::AngleAxisd(corner.turn * share, axis) * corner.in;
-        course.stations.push_back({at.position, tangent, normal, at.along + shift});
-        course.miters.push_back(mitered ? miter_of(tangent, axis, corner.turn) : Vec3::Zero());
+        course.stations.push_back({at.position, tangent, at.normal, at.along + shift});
+        course.miters.push_back(mitered ? Vec3(axis.cross(tangent) * excess) : Vec3::Zero());
     };
     // A miter that stands out by less than this share of the radius looks like any other join.
     constexpr double unseen_miter = 0.002;
     const bool mitered =
-        corner.turn <= sharpest_miter &&
-        (corner.join == RopeJoin::miter || 1 / std::cos(corner.turn / 2) - 1 < unseen_miter);
+        corner.turn <= sharpest_miter && (corner.join == RopeJoin::miter || excess < unseen_miter);
     if (mitered && miter_reach(corner) < 0.499 * std::min(corner.before, corner.after)) {
         add(0.5, 0, true);
         return;
@@ -143,7 +135,6 @@ void split_first_corner(Course& course, std::size_t count, double length) {
 }
 
 Course join_path(const Spline& spline, const Polyline& path, const Pose& pose, const Shape& shape) {
-    const Vec3& normal = pose.normal;
     Course course;
     std::size_t first_count = 0;
     const bool closed = shape.options.closed;
@@ -153,8 +144,8 @@ Course join_path(const Spline& spline, const Polyline& path, const Pose& pose, c
         Corner corner = corner_at(path, source, shape.options);
         const std::optional<Vec3> smooth = smooth_tangent(spline, path.parameters[source], closed);
         const Vec3 out = smooth.value_or(corner.out);
-        const Station station{path.points[index], out, normal, path.alongs[index]};
-        if (smooth && divides_by_tolerance(shape.smooth)) {
+        const Station station{path.points[index], out, pose.normal, path.alongs[index]};
+        if (smooth && shape.divides_by_tolerance()) {
             corner.join = RopeJoin::round; // Any corner here stands for a very tight curve.
         }
         if (smooth && std::max(angle_between(out, corner.in), angle_between(out, corner.out)) <
@@ -166,7 +157,7 @@ Course join_path(const Spline& spline, const Polyline& path, const Pose& pose, c
                 beside_tight_curve(spline, path, source, shape.options)) {
                 corner.join = RopeJoin::round;
             }
-            add_corner(course, station, corner, normal, shape);
+            add_corner(course, station, corner, shape);
         }
         first_count = index == 0 ? course.stations.size() : first_count;
     }
@@ -182,7 +173,7 @@ Course join_path(const Spline& spline, const Polyline& path, const Pose& pose, c
 std::vector<double> corner_cuts(const Polyline& path, const Shape& shape) {
     const RopeOptions& options = shape.options;
     std::vector<double> cuts;
-    for (std::size_t index = 0; divides_by_tolerance(shape.smooth) && index < path.points.size();
+    for (std::size_t index = 0; shape.divides_by_tolerance() && index < path.points.size();
          ++index) {
         const Corner corner = corner_at(path, index, options);
         if (corner.turn < smooth_angle) {
@@ -198,16 +189,6 @@ std::vector<double> corner_cuts(const Polyline& path, const Shape& shape) {
         }
     }
     return cuts;
-}
-
-/// A chord and the curve that it spans have the same ends, so this bounds the distance both ways.
-double distance_from_spline(const Polyline& path, const Spline& spline, const Shape& shape) {
-    double worst = 0;
-    for (std::size_t index = 1; index < path.points.size(); ++index) {
-        worst = std::max(
-            worst, sag_between(spline, path.parameters[index - 1], path.parameters[index], shape));
-    }
-    return worst;
 }
 
 /// How far an edge is, between two rings, from where the width curve has it.
@@ -233,26 +214,26 @@ Polyline thinned(const Polyline& path, const Spline& spline, double tolerance) {
     });
     const auto error = [](const Vec3& from, const Vec3& to, double, const Vec3& actual) {
         // The two ends of a closed rope are no chord.
-        return from.isApprox(to) ? std::numeric_limits<double>::infinity()
-                                 : distance_to_segment(actual, from, to);
+        return from.isApprox(to) ? HUGE_VAL : distance_to_segment(actual, from, to);
     };
     return make_polyline(spline, mapped(choose_keys(probes, tolerance, error), &Probe<Vec3>::time));
 }
 
-/// Of a sweep that still has one ring for each station.
-Edges outline_of(const Sweep& sweep, std::span<const Station> stations,
+/// Of a sweep that still has one ring for each station, moved by `origin`.
+Edges outline_of(const Sweep& sweep, std::span<const Station> stations, const Vec3& origin,
                  const RopeOptions& options) {
     const bool tube = options.profile == RopeProfile::tube;
     Edges outline;
     for (std::size_t index = 0; index < stations.size(); ++index) {
         const std::vector<Vec3>& points = sweep.rings[index].points;
         const Vec3& centre = stations[index].position;
-        outline.centre.push_back(centre);
-        outline.right.push_back(points[0]);
+        outline.centre.emplace_back(centre + origin);
+        outline.right.emplace_back(points[0] + origin);
         // A tube with an odd number of sides has no column opposite its first.
-        outline.left.push_back(tube && options.sides % 2 == 1
-                                   ? Vec3(centre * 2 - points[0])
-                                   : points[tube ? options.sides / 2 : 1]);
+        const std::size_t opposite = tube ? options.sides / 2 : 1;
+        const Vec3 left =
+            tube && options.sides % 2 == 1 ? Vec3(centre * 2 - points[0]) : points[opposite];
+        outline.left.emplace_back(left + origin);
     }
     return outline;
 }
@@ -269,8 +250,8 @@ StillRope swept_rope(const Pose& pose, const Spline& spline, Polyline path, cons
     const Course course = join_path(spline, path, pose, shape);
     Sweep sweep = sweep_profile(course.stations, course.miters, shape);
     trim_loops(sweep, course.stations, shape.options.closed);
-    rope.outline = outline_of(sweep, course.stations, shape.options);
-    finish_sweep(sweep, course.stations.front(), course.stations.back(), shape);
+    rope.outline = outline_of(sweep, course.stations, origin, shape.options);
+    finish_sweep(sweep, course.stations, shape.options);
     rope.mesh = front_facing_mesh(sweep, origin, shape.options.profile == RopeProfile::tube);
 
     Transform end = to_transform(course.stations.back());
@@ -278,21 +259,7 @@ StillRope swept_rope(const Pose& pose, const Spline& spline, Polyline path, cons
     end.rotation = rotation_between(tangent, unit_or(pose.heading, tangent)) * end.rotation;
     end.translation += origin;
     append_mesh(rope.mesh, transformed(to_matrix(end), shape.pieces.end));
-    for (std::vector<Vec3>* line :
-         {&rope.outline.centre, &rope.outline.left, &rope.outline.right}) {
-        for (Vec3& point : *line) {
-            point += origin;
-        }
-    }
     return rope;
-}
-
-/// Puts links in place of the swept mesh. Each is a chord of the spline.
-void link_rope(StillRope& rope, const Pose& pose, const Shape& shape) {
-    const Ruler ruler = make_ruler(shape, pose, 0);
-    rope.mesh = posed_mesh(make_rows(shape, ruler, pose, 1, {}), ring_frames(pose, ruler, shape));
-    const Spline spline = spline_through(pose, shape);
-    rope.error = distance_from_spline(make_polyline(spline, ruler.parameters), spline, shape);
 }
 
 } // namespace
@@ -306,7 +273,12 @@ StillRope still_rope(const Pose& pose, const Shape& shape, std::optional<int> ma
     StillRope rope = swept_rope(local, spline, path, origin, shape);
     const bool linked = !shape.options.link.empty();
     if (linked) {
-        link_rope(rope, pose, shape);
+        // Links take the place of the swept mesh. Each is a chord of the spline.
+        const Ruler ruler = make_ruler(shape, pose, 0);
+        rope.mesh =
+            posed_mesh(make_rows(shape, ruler, pose, 1, {}), ring_frames(pose, ruler, shape));
+        const Spline placed = spline_through(pose, shape);
+        rope.error = distance_from_spline(make_polyline(placed, ruler.parameters), placed, shape);
     }
     constexpr double loosening = 1.15;
     Shape looser = shape;
@@ -314,7 +286,7 @@ StillRope still_rope(const Pose& pose, const Shape& shape, std::optional<int> ma
     while (max_triangles &&
            rope.mesh.indices.size() / 3 > static_cast<std::size_t>(*max_triangles)) {
         double& tolerance = looser.smooth.tolerance;
-        if (linked || !divides_by_tolerance(shape.smooth) || tolerance > path.alongs.back()) {
+        if (linked || !shape.divides_by_tolerance() || tolerance > path.alongs.back()) {
             fail_for_triangles(*max_triangles, rope.mesh.indices.size() / 3);
         }
         tolerance *= loosening;

@@ -19,15 +19,20 @@ double tile_length(const Shape& shape, double length);
 /// The distances at which u is a whole number, if tiles are to be split.
 std::vector<double> tile_cuts(const Shape& shape, double length);
 
-/// One ring for each station, with normals. `miters` is as in a Course, or empty.
+/// One ring for each station, with normals. `miters` is empty, or has for each the direction in
+/// which its ring is stretched into a miter, times the share by which.
 Sweep sweep_profile(std::span<const Station> stations, std::span<const Vec3> miters,
                     const Shape& shape);
 
 /// Splits the tiles and adds the caps, as the options ask.
-void finish_sweep(Sweep& sweep, const Station& start, const Station& end, const Shape& shape);
+void finish_sweep(Sweep& sweep, std::span<const Station> stations, const RopeOptions& options);
 
 /// Says that a mesh with as few rings as it can have is still past --max-triangles.
 [[noreturn]] void fail_for_triangles(int allowed, std::size_t needed);
+
+// A moving rope has the same rows of vertices at all times. Each row is rigid and keeps its place
+// on the spline, so the texture stays on the rope. A row holds a ring of the profile, or else a
+// link with one vertex at its pivot.
 
 /// The parameters of the spline at which a rope is known. It is straight between them.
 struct Ruler {
@@ -35,6 +40,7 @@ struct Ruler {
     std::vector<double> places; ///< As in a strip.
     std::vector<double> alongs; ///< Metres, in the pose that the texture is laid on.
     bool has_corners = false;   ///< Whether each of them is one, and so needs a row and a joint.
+    double bound_length = 0;    ///< Of the mesh that make_rows gives.
 };
 
 /// A line with more corners than `most_corners` is taken to be smooth.
@@ -42,9 +48,6 @@ Ruler make_ruler(const Shape& shape, const Pose& bind, std::size_t most_corners)
 
 /// A frame for each of the ruler's parameters, with +Y along the rope.
 std::vector<Frame> ring_frames(const Pose& pose, const Ruler& ruler, const Shape& shape);
-
-/// The length of the mesh that make_rows gives.
-double bound_length(const Shape& shape, const Ruler& ruler);
 
 /// A smooth rope has `pieces` from end to end, unless the options say where its rings go.
 /// `max_triangles` includes the triangle that a writer adds to set the bounds.

@@ -52,38 +52,38 @@ double rest_of(const Particles& rope, const Cord& cord, std::size_t link) {
     return std::cmp_less(link, cord.options.links) ? rope.length / cord.options.links : cord.head;
 }
 
-/// How far out a particle can be, where the ends are held only so far out. A rope climbs out of
-/// what its end is held in at half of the steepest slope, so its lengths and contacts never
+/// How far out a particle can be, where the ends are held only `out_at(end)` out. A rope climbs out
+/// of what its end is held in at half of the steepest slope, so its lengths and contacts never
 /// contradict.
-double within_reach(double particle, const Particles& rope, const Cord& cord, double at_start,
-                    double at_end) {
+template <class OutAt>
+double within_reach(double particle, const Particles& rope, const Step& step, const OutAt& out_at) {
     constexpr double climb = 0.5;
-    const double links = cord.options.links;
+    const double links = step.cord.options.links;
     const double along =
-        rope.length * std::min(particle / links, 1.0) + cord.head * saturate(particle - links);
-    return std::min(at_start + climb * along, at_end + climb * (rope.length - along));
+        rope.length * std::min(particle / links, 1.0) + step.cord.head * saturate(particle - links);
+    const double at_end = step.surroundings.to ? out_at(*step.surroundings.to) : HUGE_VAL;
+    return std::min(out_at(step.surroundings.from) + climb * along,
+                    at_end + climb * (rope.length - along));
 }
 
 /// Whole links collide, so that a thin capsule cannot slip between two particles.
 void add_contacts(std::vector<Contact>& contacts, const Capsule& capsule, const Particles& rope,
-                  const Cord& cord, const Surroundings& surroundings, double thickest) {
+                  const Step& step, double thickest) {
+    const Cord& cord = step.cord;
     const std::vector<Vec3>& points = rope.positions;
     const auto on_axis = [&](const Vec3& point) {
         return mix(capsule.from, capsule.to, nearest_fraction(point, capsule.from, capsule.to));
     };
     // Flesh gives: a rope that is caught between two limbs slips through, and is not shot out.
     const double hardest = capsule.is_on_bone ? 300 * (1 + cord.options.end_mass) : HUGE_VAL;
+    const auto off_axis = [&](const Vec3& point) { return distance(point, on_axis(point)); };
     const auto touch = [&](std::size_t link, double fraction, double own_radius) {
         const Vec3 point = mix(points[link], points[link + 1], fraction);
         const Vec3 outward = point - on_axis(point);
         double radius = capsule.radius + own_radius;
         if (outward.squaredNorm() < radius * radius) {
-            radius = std::min(
-                radius,
-                within_reach(static_cast<double>(link) + fraction, rope, cord,
-                             distance(surroundings.from, on_axis(surroundings.from)),
-                             surroundings.to ? distance(*surroundings.to, on_axis(*surroundings.to))
-                                             : HUGE_VAL));
+            const double place = static_cast<double>(link) + fraction;
+            radius = std::min(radius, within_reach(place, rope, step, off_axis));
             if (const double depth = radius - outward.norm(); depth > 0) {
                 contacts.push_back(
                     {link, fraction, unit_or(outward, Vec3::UnitY()), depth, hardest});
@@ -110,24 +110,21 @@ void add_contacts(std::vector<Contact>& contacts, const Capsule& capsule, const 
 }
 
 /// The lowest that a place of this radius may be. Places count particles.
-double floor_of(double place, double radius, const Particles& rope, const Cord& cord,
-                const Surroundings& surroundings) {
-    return std::min(*surroundings.ground + radius,
-                    within_reach(place, rope, cord, surroundings.from.y(),
-                                 surroundings.to ? surroundings.to->y() : HUGE_VAL));
+double floor_of(double place, double radius, const Particles& rope, const Step& step) {
+    const auto height = [](const Vec3& point) { return point.y(); };
+    return std::min(*step.surroundings.ground + radius, within_reach(place, rope, step, height));
 }
 
 /// With the ground and the capsules.
-TRAILBAKE_HOT std::vector<Contact> find_contacts(const Particles& rope, const Cord& cord,
-                                                 const Surroundings& surroundings) {
+std::vector<Contact> find_contacts(const Particles& rope, const Step& step) {
+    const Cord& cord = step.cord;
+    const Surroundings& surroundings = step.surroundings;
     std::vector<Contact> contacts;
     const auto touch = [&](std::size_t link, double fraction, double radius) {
         const double height = mix(rope.positions[link].y(), rope.positions[link + 1].y(), fraction);
         if (surroundings.ground && height < *surroundings.ground + radius) {
-            if (const double depth = floor_of(static_cast<double>(link) + fraction, radius, rope,
-                                              cord, surroundings) -
-                                     height;
-                depth > 0) {
+            const double place = static_cast<double>(link) + fraction;
+            if (const double depth = floor_of(place, radius, rope, step) - height; depth > 0) {
                 contacts.push_back({link, fraction, Vec3::UnitY(), depth, HUGE_VAL, true});
             }
         }
@@ -140,7 +137,7 @@ TRAILBAKE_HOT std::vector<Contact> find_contacts(const Particles& rope, const Co
     }
     const double thickest = std::ranges::max(cord.radii);
     for (const Capsule& capsule : surroundings.capsules) {
-        add_contacts(contacts, capsule, rope, cord, surroundings, thickest);
+        add_contacts(contacts, capsule, rope, step, thickest);
     }
     return contacts;
 }
@@ -255,7 +252,7 @@ TRAILBAKE_HOT double improve(Particles& rope, const Step& step) {
     if (step.cord.head > 0 && !step.settles()) {
         add_eye(system, rope, step);
     }
-    std::vector<Contact> contacts = find_contacts(rope, step.cord, step.surroundings);
+    std::vector<Contact> contacts = find_contacts(rope, step);
     for (const Contact& contact : contacts) {
         const Vec3 push = contact.normal * std::min(stiffness, contact.hardest / contact.depth);
         system.add_spring(contact.link, {1 - contact.fraction, contact.fraction},
@@ -341,7 +338,7 @@ Particles dangle(const Cord& cord, const Surroundings& surroundings) {
             const double radius =
                 std::cmp_greater(index, options.links) ? cord.head_radius : cord.radii[index];
             const double floor =
-                floor_of(static_cast<double>(index), radius, rope, cord, surroundings);
+                floor_of(static_cast<double>(index), radius, rope, {cord, surroundings});
             if (const double rise = std::min((floor - before.y()) / link, 1.0); rise > way.y()) {
                 heading = level * std::sqrt(std::max(1 - rise * rise, 0.0)) + Vec3::UnitY() * rise;
             }

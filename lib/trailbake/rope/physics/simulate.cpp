@@ -54,23 +54,16 @@ void carry(std::vector<Vec3>& points, const Surroundings& surroundings) {
     }
 }
 
-struct Simulation {
-    const Cord& cord;
-    const Stage& stage;
-    Vec3 origin;
-
-    Surroundings at(double time) const { return solver_input(stage.at(time), origin); }
-
-    /// At the start of the clip for 0, and at its end for 1.
-    Particles at_rest(std::size_t end) const {
-        const Surroundings rest = solver_input(stage.rests[end], stage.rests[end].from);
-        Particles rope = cord.options.solver == RopeSolver::ik
-                             ? lay_out(cord, rest, downward(cord.options))
-                             : settle_physics(cord, rest);
-        carry(rope.positions, at(end == 0 ? 0 : stage.duration));
-        return rope;
-    }
-};
+/// At the start of the clip for 0, and at its end for 1.
+Particles at_rest(const Stage& stage, std::size_t end) {
+    const Cord& cord = stage.cord;
+    const Surroundings rest = solver_input(stage.rests[end], stage.rests[end].from);
+    Particles rope = cord.options.solver == RopeSolver::ik
+                         ? lay_out(cord, rest, downward(cord.options))
+                         : settle_physics(cord, rest);
+    carry(rope.positions, solver_input(stage.at(end == 0 ? 0 : stage.duration), stage.origin));
+    return rope;
+}
 
 /// A motion for the rope to end on, and the seconds over which it is drawn into that.
 struct Closing {
@@ -94,8 +87,7 @@ void draw_toward(Particles& rope, const Pose& early, const Pose& late, double le
 }
 
 /// Plays the clip once, and returns the record of it.
-PoseKeys play(Particles& rope, const Simulation& simulation, const Closing& closing) {
-    const Stage& stage = simulation.stage;
+PoseKeys play(Particles& rope, const Stage& stage, const Closing& closing) {
     // A float's rounding of the duration must not add a step.
     const auto steps = static_cast<std::size_t>(std::ceil(stage.duration * step_rate * (1 - 1e-6)));
     // The record has 240 poses a second, or fewer if it would then pass the limit of samples.
@@ -105,7 +97,7 @@ PoseKeys play(Particles& rope, const Simulation& simulation, const Closing& clos
     std::optional<Pose> wanted;
     for (std::size_t step = 1; step <= steps; ++step) {
         const double time = step == steps ? stage.duration : static_cast<double>(step) / step_rate;
-        const Surroundings next = simulation.at(time);
+        const Surroundings next = solver_input(stage.at(time), stage.origin);
         const auto jump = std::ranges::upper_bound(stage.jumps, time - 1 / step_rate - step_margin,
                                                    {}, &Span::to);
         if (jump != stage.jumps.end() && jump->from < time + step_margin) {
@@ -119,8 +111,8 @@ PoseKeys play(Particles& rope, const Simulation& simulation, const Closing& clos
             }
             wanted = std::move(late);
         }
-        (simulation.cord.options.solver == RopeSolver::ik ? step_ik : step_physics)(
-            rope, simulation.cord, next);
+        (stage.cord.options.solver == RopeSolver::ik ? step_ik : step_physics)(rope, stage.cord,
+                                                                               next);
         if (step == steps || step % stride == 0) {
             record.push_back({time, {rope.positions}});
         }
@@ -144,35 +136,33 @@ double warm_up_cycles(const Stage& stage) {
                : 0;
 }
 
-PoseKeys play_loop(Particles& rope, const Simulation& simulation) {
+PoseKeys play_loop(Particles& rope, const Stage& stage) {
     // Each pass plays the same cycle. Between passes the rope is taken back by the root's travel.
-    const Stage& stage = simulation.stage;
-    const Eigen::Translation3d shift(simulation.origin);
+    const Eigen::Translation3d shift(stage.origin);
     Affine back = shift.inverse() * stage.ending.cycle->inverse() * shift;
     back.matrix() = back.matrix().unaryExpr([](double value) { return on_grid(value); });
     PoseKeys lead_in;
     for (int cycle = 0; cycle < warm_up_cycles(stage); ++cycle) {
-        lead_in = play(rope, simulation, {});
+        lead_in = play(rope, stage, {});
         for (std::size_t index = 0; index < rope.positions.size(); ++index) {
             rope.positions[index] = back * rope.positions[index];
             rope.velocities[index] = back.linear() * rope.velocities[index];
         }
-        carry(rope.positions, simulation.at(0));
+        carry(rope.positions, solver_input(stage.at(0), stage.origin));
     }
-    return play(rope, simulation,
+    return play(rope, stage,
                 {std::min(closing_seconds, stage.duration),
                  [&](double time, const Surroundings&) { return value_at(lead_in, time); }});
 }
 
-PoseKeys play_once(Particles& rope, const Simulation& simulation) {
-    const Stage& stage = simulation.stage;
+PoseKeys play_once(Particles& rope, const Stage& stage) {
     const double seconds = std::min(stage.ending.settle, stage.duration);
-    const Pose rest{seconds > 0 ? simulation.at_rest(1).positions : rope.positions};
-    return play(rope, simulation, {seconds, [&](double, const Surroundings& now) {
-                                       Pose pose = rest;
-                                       carry(pose.points, now);
-                                       return pose;
-                                   }});
+    const Pose rest{seconds > 0 ? at_rest(stage, 1).positions : rope.positions};
+    return play(rope, stage, {seconds, [&](double, const Surroundings& now) {
+                                  Pose pose = rest;
+                                  carry(pose.points, now);
+                                  return pose;
+                              }});
 }
 
 /// A share of the length. Less stretch than this cannot be seen.
@@ -214,17 +204,17 @@ std::string stretch_text(const Pose& pose, const Surroundings& now, const Riggin
 
 } // namespace
 
-std::function<Pose(double time)> simulate(const Cord& cord, const Stage& stage) {
+std::function<Pose(double time)> simulate(const Stage& stage) {
+    const Cord& cord = stage.cord;
     if (stage.duration * (1 + warm_up_cycles(stage)) * step_rate * cord.options.links >
         limits::link_steps) {
         fail("{:g} s of {} links at {:g} Hz is past the limit of {:g} link steps. Use --range, "
              "fewer --cycles or fewer --links",
              stage.duration, cord.options.links, step_rate, limits::link_steps);
     }
-    const Simulation simulation{cord, stage, stage.at(0).from};
-    Particles rope = simulation.at_rest(0);
-    const auto record = std::make_shared<const PoseKeys>(
-        (stage.ending.cycle ? play_loop : play_once)(rope, simulation));
+    Particles rope = at_rest(stage, 0);
+    const auto record =
+        std::make_shared<const PoseKeys>((stage.ending.cycle ? play_loop : play_once)(rope, stage));
     return [record, at = stage.at, has_head = cord.head > 0](double time) {
         Pose pose = value_at(*record, time);
         if (has_head) {

@@ -82,18 +82,20 @@ void reel(Particles& rope, const Cord& cord, double length);
 /// Of gravity, or -Y where there is none.
 Vec3 downward(const HangOptions& options);
 
-/// What a rope hangs from, through one clip.
+/// A rope and what it hangs from, through one clip.
 struct Stage {
+    Cord cord;
     double duration = 0;
     Ending ending;
     std::vector<Span> jumps; ///< Of its ends.
     std::function<Surroundings(double time)> at;
     std::array<Surroundings, 2> rests = {}; ///< In which it is settled, first and last.
+    Vec3 origin = Vec3::Zero();             ///< Where it starts at time 0.
 };
 
 /// Settles the rope and plays the clip at a fixed step, which no output option changes.
 /// The ends of the result are exactly where the stage has them, at any time.
-std::function<Pose(double time)> simulate(const Cord& cord, const Stage& stage);
+std::function<Pose(double time)> simulate(const Stage& stage);
 
 /// What the simulated rope was asked and could not do, with the cause: it is stretched, or an end
 /// is held under the ground or inside a collider.
