@@ -24,22 +24,24 @@ void append_key(Curve& curve, std::span<const Cell> cells, const Quantity& quant
 }
 
 Easing json_easing(const Json& document) {
+    const std::map<std::string, Easing> easings{
+        {"linear", Easing::linear}, {"smooth", Easing::smooth}, {"step", Easing::step}};
     Easing easing = Easing::linear;
     for (const auto& field : document.items()) {
         const std::string key = lower_case(field.key());
-        const std::string name = lower_case(field.value().is_string() ? field.value().dump() : "");
+        const Json& value = field.value();
         if (document.is_array() || key == "keys") {
             continue;
         }
         if (key != "ease") {
             fail(R"("{}" is not a field of a curve. Use "keys" and "ease")", field.key());
         }
-        if (name != R"("linear")" && name != R"("smooth")" && name != R"("step")") {
-            fail(R"("ease" is {}. Use "linear", "smooth" or "step")", field.value().dump());
+        const auto found =
+            easings.find(value.is_string() ? lower_case(value.get<std::string>()) : "");
+        if (found == easings.end()) {
+            fail(R"("ease" is {}. Use "linear", "smooth" or "step")", value.dump());
         }
-        easing = name == R"("smooth")" ? Easing::smooth
-                 : name == R"("step")" ? Easing::step
-                                       : easing;
+        easing = found->second;
     }
     return easing;
 }

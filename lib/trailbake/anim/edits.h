@@ -36,8 +36,8 @@ std::vector<Event> retime_events(const std::vector<Event>& events, const Clock& 
 /// The part of a clip within `range`, starting at time 0. Throws if the clip has no such part.
 Clip trim_clip(const Clip& clip, Span range);
 
-/// The clip at `speed` times its own pace, which is above 0.
-Clip scale_time(const Clip& clip, double speed);
+/// The part `played` of a clip at `speed` times its own pace, which is above 0.
+Clip retime_clip(const Clip& clip, Span played, double speed);
 
 /// The clip from its end to its start.
 Clip reverse_clip(const Clip& clip);

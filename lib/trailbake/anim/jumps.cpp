@@ -16,10 +16,6 @@ double slower_end(const Blade& from, const Blade& to) {
     return std::min(distance(from.base, to.base), distance(from.tip, to.tip));
 }
 
-bool step_moves(const BladeMotion& blade, double time) {
-    return distance(blade.at(time - step_margin), blade.at(time + step_margin)) > visible_step;
-}
-
 void add_teleports(std::vector<Span>& jumps, const BladeMotion& blade) {
     const std::vector<double>& times = blade.motion.corners;
     const std::vector<Blade> poses = mapped(times, blade.at);
@@ -95,7 +91,7 @@ Span around_step(const BladeMotion& blade, double time) {
 std::vector<Span> find_jumps(const BladeMotion& blade, bool with_snaps) {
     std::vector<Span> jumps;
     for (const double step : blade.motion.steps) {
-        if (step_moves(blade, step)) {
+        if (distance(blade.at(step - step_margin), blade.at(step + step_margin)) > visible_step) {
             jumps.push_back(around_step(blade, step));
         }
     }

@@ -6,34 +6,6 @@
 #include <memory>
 
 namespace trailbake {
-namespace {
-
-struct Evaluator {
-    Skeleton skeleton;
-    std::vector<Track> tracks;
-    std::vector<std::size_t> bones; ///< Slots in the skeleton.
-    std::optional<std::size_t> space;
-    Vec3 space_scale = Vec3::Ones();
-};
-
-std::vector<Affine> evaluate(const Evaluator& evaluator, double time) {
-    const std::vector<Affine> world = pose_at(evaluator.skeleton, evaluator.tracks, time);
-    std::vector<Affine> bones;
-    bones.reserve(evaluator.bones.size());
-    for (const std::size_t slot : evaluator.bones) {
-        Affine& bone = bones.emplace_back(world[slot]);
-        if (evaluator.space) {
-            bone = world[*evaluator.space].inverse() * bone;
-            bone.prescale(evaluator.space_scale);
-        }
-        if (!(bone.matrix().cwiseAbs().sum() < limits::metres)) {
-            fail("a bone has no finite place at {:g} s. Check the clip's keys and scales", time);
-        }
-    }
-    return bones;
-}
-
-} // namespace
 
 Transform rest_of(const Rig& rig, int node) {
     if (node < std::ssize(rig.nodes)) {
@@ -68,24 +40,36 @@ void check_clip_length(const Clip& clip) {
 Motion make_motion(const Rig& rig, const Clip& clip, const std::vector<int>& bones, int space) {
     std::vector<int> wanted = bones;
     wanted.push_back(space);
-    auto evaluator = std::make_shared<Evaluator>(Evaluator{make_skeleton(rig, wanted)});
-    evaluator->bones = mapped(bones, [&](int bone) { return slot_of(evaluator->skeleton, bone); });
-    if (space != no_node) {
-        evaluator->space = slot_of(evaluator->skeleton, space);
-        evaluator->space_scale = rest_scale(rig, space);
-    }
+    const Skeleton skeleton = make_skeleton(rig, wanted);
+    const auto tracks = std::make_shared<const std::vector<Track>>(tracks_of(rig, clip, skeleton));
 
     Motion motion{clip.duration, clip.frame_rate, clip.loop, {0, clip.duration}};
     const Span whole{0, clip.duration};
-    evaluator->tracks = tracks_of(rig, clip, evaluator->skeleton);
-    for (const Track& track : evaluator->tracks) {
+    for (const Track& track : *tracks) {
         append(motion.corners, times_within(track.corners, whole));
         append(motion.steps, times_within(track.steps, whole));
     }
     sort_times(motion.corners);
     sort_times(motion.steps);
-    motion.at = [evaluator, whole, loop = clip.loop](double time) {
-        return evaluate(*evaluator, loop ? time : std::clamp(time, whole.from, whole.to));
+
+    const auto slots = mapped(bones, [&](int bone) { return slot_of(skeleton, bone); });
+    const std::size_t space_slot = slot_of(skeleton, space);
+    const Vec3 space_scale = rest_scale(rig, space);
+    motion.at = [=, loop = clip.loop](double asked) {
+        const double time = loop ? asked : std::clamp(asked, whole.from, whole.to);
+        const std::vector<Affine> world = pose_at(skeleton, *tracks, time);
+        return mapped(slots, [&](std::size_t slot) {
+            Affine bone = world[slot];
+            if (space != no_node) {
+                bone = world[space_slot].inverse() * bone;
+                bone.prescale(space_scale);
+            }
+            if (!(bone.matrix().cwiseAbs().sum() < limits::metres)) {
+                fail("a bone has no finite place at {:g} s. Check the clip's keys and scales",
+                     time);
+            }
+            return bone;
+        });
     };
     return motion;
 }

@@ -164,18 +164,15 @@ std::vector<const Clip*> select_clips(const std::vector<Clip>& clips,
     }
     std::vector<const Clip*> selected;
     for (const std::string& pattern : patterns) {
-        const bool exact = contains(clips, pattern, &Clip::name);
-        std::vector<const Clip*> matches;
+        const bool expands = is_glob(pattern) && !contains(clips, pattern, &Clip::name) &&
+                             selects_any(pattern, clips);
+        const Clip* named = expands ? nullptr : &find_clip(clips, pattern);
         for (const Clip& clip : clips) {
-            if (!exact && is_glob(pattern) && selects_clip(pattern, clip)) {
-                matches.push_back(&clip);
+            const bool matches = expands ? selects_clip(pattern, clip) : &clip == named;
+            if (matches && !contains(selected, &clip)) {
+                selected.push_back(&clip);
             }
         }
-        if (matches.empty()) {
-            matches.push_back(&find_clip(clips, pattern));
-        }
-        append(selected,
-               filtered(matches, [&](const Clip* clip) { return !contains(selected, clip); }));
     }
     return selected;
 }

@@ -1,6 +1,5 @@
 #include "trailbake/anim/prepare.h"
 
-#include "trailbake/anim/mixing.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
@@ -20,18 +19,15 @@ Clip trimmed(const Excerpt& excerpt, const Edits& options) {
 Clip edited(std::string_view flag, const Excerpt& excerpt, const Edits& options) {
     const Clip part = within(flag, [&] { return trimmed(excerpt, options); });
     const Clip directed = options.reverse ? reverse_clip(part) : part;
-    return options.time_scale == 1 ? directed : scale_time(directed, options.time_scale);
-}
-
-Roots roots_of(const Rig& rig, const Clip& clip, const Edits& options) {
-    return find_roots(rig, clip, options.root, options.root_axes);
+    const double speed = options.time_scale;
+    return speed == 1 ? directed : retime_clip(directed, {0, directed.duration}, speed);
 }
 
 /// The root motion of a whole clip up to where its excerpt starts to play.
 Roots skipped_roots(const Rig& rig, const Excerpt& excerpt, const Edits& options) {
     const Span range = excerpt.range.value_or(Span{0, excerpt.clip->duration});
     const double start = options.reverse ? range.to : range.from;
-    return start > 0 ? roots_of(rig, trimmed({excerpt.clip, Span{0, start}}, options), options)
+    return start > 0 ? options.roots_of(rig, trimmed({excerpt.clip, Span{0, start}}, options))
                      : Roots{};
 }
 
@@ -44,7 +40,7 @@ void line_up(const Rig& rig, std::vector<Clip>& clips, const std::vector<Excerpt
     for (std::size_t index = 0; index < clips.size(); ++index) {
         skipped[index] = skipped_roots(rig, excerpts[index], options);
         all.insert(skipped[index].begin(), skipped[index].end());
-        all.merge(roots_of(rig, clips[index], options));
+        all.merge(options.roots_of(rig, clips[index]));
     }
     for (const auto& root : all) {
         for (std::size_t index = 1; index < clips.size(); ++index) {
@@ -64,14 +60,14 @@ Clip repeated(const Rig& rig, const Clip& clip, std::optional<int> cycles, bool 
         fail("--cycles: {} cycles of {:g} s are past the limit of {:g} s. Give fewer", *cycles,
              clip.duration, limits::seconds);
     }
-    const Roots roots = roots_of(rig, clip, options);
+    const Roots roots = options.roots_of(rig, clip);
     return repeat_clip(close_seam(rig, clip, roots), roots, cycles.value_or(1), loop);
 }
 
 Layers lay_out_blend(const Rig& rig, const Clip& first, const Excerpt& chosen, Edits options) {
     Mixing& blend = options.blend;
     std::vector<Clip> clips{first, edited("--blend-range", blend.second, options)};
-    if (blend_wraps(options) && (chosen.range || blend.second.range || options.reverse)) {
+    if (options.blend_wraps() && (chosen.range || blend.second.range || options.reverse)) {
         line_up(rig, clips, {chosen, blend.second}, options);
     }
     if (!blend.then.empty()) {
@@ -129,10 +125,8 @@ Clip with_added(const Rig& rig, const Clip& base, const Edits& options) {
     if (options.loop || options.cycles) {
         repeat_until(rig, layer, duration);
     }
-    Curve weight = blend.add_weight;
-    weight.easing = blend.ease.value_or(weight.easing);
-    return add_layer(rig, base, layer, trimmed(blend.added, options), curve_weights(weight),
-                     duration);
+    return add_layer(rig, base, layer, trimmed(blend.added, options),
+                     curve_weights(blend.eased(blend.add_weight)), duration);
 }
 
 /// The way that the feet of a blend's clips lead.
@@ -183,9 +177,8 @@ Prepared prepare_clip(const Rig& rig, const Clip& chosen, const Edits& options) 
     if (options.travel) {
         clip = add_travel(rig, clip, *options.travel);
     } else if (options.travels_at_speed) {
-        Curve speed = *options.blend.speed;
-        speed.easing = options.blend.ease.value_or(speed.easing);
-        clip = add_travel(rig, clip, heading_of_blend(rig, chosen, options), speed);
+        clip = add_travel(rig, clip, heading_of_blend(rig, chosen, options),
+                          options.blend.eased(*options.blend.speed));
     }
     return prepared;
 }

@@ -30,6 +30,10 @@ struct Mixing {
     double add_start = 0;
     std::optional<Easing> ease;
     RotationBlend rotation = RotationBlend::nlerp;
+
+    Curve eased(const Curve& curve) const {
+        return {curve.keys, curve.values, ease.value_or(curve.easing)};
+    }
 };
 
 /// MotionOptions in the same way.
@@ -46,6 +50,12 @@ struct Edits {
     std::optional<Vec3> travel;
     bool travels_at_speed = false;
     Mixing blend;
+
+    /// Whether the clips of a blend repeat. Only then is their root motion mixed as velocity.
+    bool blend_wraps() const { return blend.sync == Sync::phase || loop || cycles; }
+    Roots roots_of(const Rig& rig, const Clip& clip) const {
+        return find_roots(rig, clip, root, root_axes);
+    }
 };
 
 struct Prepared {
@@ -59,5 +69,13 @@ std::optional<double> resample_rate(const Clip& clip, const Resampling& resampli
 /// Applies `options` to `chosen`. The result refers to none of the arguments.
 /// Errors name the option.
 Prepared prepare_clip(const Rig& rig, const Clip& chosen, const Edits& options);
+
+/// Lays out the blend of two clips that `options` asks for. Errors name the option.
+Layers blend_layers(const Rig& rig, const Clip& first, const Clip& second, const Edits& options);
+
+/// Lays out clips in turn. Each starts one cross-fade before the end of the one before, so fades
+/// overlap where a clip is shorter than its two. A pose lasts as long as its fades.
+/// Errors name the option.
+Layers sequence_layers(const Rig& rig, const std::vector<Clip>& clips, const Edits& options);
 
 } // namespace trailbake

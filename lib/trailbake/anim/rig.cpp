@@ -4,8 +4,6 @@
 #include "trailbake/core/hot.h"
 #include "trailbake/core/limits.h"
 
-#include <numeric>
-
 namespace trailbake {
 namespace {
 

@@ -87,8 +87,8 @@ bool ever_moves(const Track& track, const Mat3& parent) {
 struct Family {
     int size = 1;
     int children = 0;
-    int largest_child = 0;    ///< The size of its family.
-    int largest_children = 0; ///< How many have that size.
+    int largest = 0;     ///< The size of the largest family among its children.
+    int trunk = no_node; ///< The child that has it, if only one does.
 };
 
 /// Indexed by node + 1, so that the first entry is the parent of the top nodes.
@@ -99,9 +99,9 @@ std::vector<Family> families_of(const Rig& rig) {
         Family& parent = families[rig.nodes[index - 1].parent + 1];
         parent.size += size;
         ++parent.children;
-        if (size >= parent.largest_child) {
-            parent.largest_children = size > parent.largest_child ? 1 : parent.largest_children + 1;
-            parent.largest_child = size;
+        if (size >= parent.largest) {
+            parent.trunk = size > parent.largest ? static_cast<int>(index) - 1 : no_node;
+            parent.largest = size;
         }
     }
     return families;
@@ -120,14 +120,12 @@ Roots highest_travellers(const Rig& rig, const Clip& clip, RootAxes axes) {
     passed.front() = {rig.to_world.linear(), true, true};
     Roots roots;
     for (int node = 0; node < static_cast<int>(rig.nodes.size()); ++node) {
-        const Above& above = passed[rig.nodes[node].parent + 1];
+        const int parent = rig.nodes[node].parent;
+        const Above& above = passed[parent + 1];
         if (!above.searched) {
             continue;
         }
-        const Family& family = families[node + 1];
-        const Family& siblings = families[rig.nodes[node].parent + 1];
-        const bool on_trunk = above.still_trunk && family.size == siblings.largest_child &&
-                              siblings.largest_children == 1;
+        const bool on_trunk = above.still_trunk && families[parent + 1].trunk == node;
         const Track track = track_or_rest(rig, clip, node);
         const EndChange change = track.corners.empty()
                                      ? EndChange{}
@@ -138,7 +136,7 @@ Roots highest_travellers(const Rig& rig, const Clip& clip, RootAxes axes) {
         }
         const bool moves = ever_moves(track, above.to_world);
         passed[node + 1] = {above.to_world * to_matrix(track.at(0)).linear(),
-                            !moves || family.children < 2, on_trunk && !moves};
+                            !moves || families[node + 1].children < 2, on_trunk && !moves};
     }
     return roots;
 }
@@ -186,12 +184,11 @@ Roots find_roots(const Rig& rig, const Clip& clip, std::optional<int> root, Root
     if (!root) {
         return clip.duration > 0 ? highest_travellers(rig, clip, axes) : Roots{};
     }
-    const int node = *root;
-    const Track track = track_or_rest(rig, clip, node);
+    const Track track = track_or_rest(rig, clip, *root);
     if (track.corners.empty() || clip.duration == 0) {
         return {};
     }
-    return {{node, end_change(track, clip.duration, parent_axes(rig, clip, node), axes).travel}};
+    return {{*root, end_change(track, clip.duration, parent_axes(rig, clip, *root), axes).travel}};
 }
 
 Clip in_place(const Clip& clip, const Roots& roots) {
@@ -259,6 +256,63 @@ Clip add_travel(const Rig& rig, const Clip& clip, const Vec3& way, const Curve& 
         return track;
     };
     return moving;
+}
+
+Vec3 stride_velocity(const Rig& rig, const Clip& clip) {
+    constexpr int steps = 96;
+    const std::vector<int> nodes = filtered(
+        every_node(rig), [&](int node) { return !rig.nodes[node].of_effect && clip.track(node); });
+    if (nodes.empty() || clip.duration == 0) {
+        return Vec3::Zero();
+    }
+    const Motion motion = make_motion(rig, clip, nodes);
+    std::vector<std::vector<Vec3>> paths(nodes.size());
+    std::vector<Box> boxes(nodes.size());
+    Box body;
+    for (int step = 0; step <= steps; ++step) {
+        const std::vector<Affine> pose = motion.at(clip.duration * step / steps);
+        for (std::size_t node = 0; node < nodes.size(); ++node) {
+            body.extend(boxes[node].extend(paths[node].emplace_back(pose[node].translation())));
+        }
+    }
+    // Feet are what comes near the floor and sweeps far. The lowest of them is the planted one.
+    const auto sweep = [&](const Box& box) {
+        const bool is_low = box.min().y() < body.min().y() + body.sizes().y() / 5;
+        return is_low ? std::hypot(box.sizes().x(), box.sizes().z()) : 0;
+    };
+    const double stride = sweep(std::ranges::max(boxes, {}, sweep));
+    std::vector<std::pair<double, Vec3>> planted(steps, {HUGE_VAL, Vec3::Zero()});
+    for (std::size_t node = 0; node < nodes.size(); ++node) {
+        for (int step = 0; step < steps && sweep(boxes[node]) > stride / 2; ++step) {
+            const Vec3& from = paths[node][step];
+            const Vec3& to = paths[node][step + 1];
+            if (const double lift = (from.y() + to.y()) / 2 - boxes[node].min().y();
+                lift < planted[step].first) {
+                planted[step] = {lift, (from - to) * steps / clip.duration};
+            }
+        }
+    }
+    // A sprinter is on the ground for a quarter of the time, and a median passes over each landing.
+    std::ranges::stable_sort(planted, {}, &std::pair<double, Vec3>::first);
+    planted.resize(steps / 4);
+    const auto median = [&](int axis) {
+        return median_of(planted, [&](const auto& each) { return each.second[axis]; });
+    };
+    return {median(0), 0, median(2)};
+}
+
+double root_speed(const Rig& rig, const Clip& clip, std::optional<int> root) {
+    const Roots roots = find_roots(rig, clip, root);
+    if (roots.empty()) {
+        return 0;
+    }
+    const Affine above = rest_matrix(rig, rig.nodes[roots.begin()->first].parent);
+    return (above.linear() * roots.begin()->second.advance).norm() / clip.duration;
+}
+
+bool stays_in_place(const Rig& rig, const Clip& clip, std::optional<int> root) {
+    const Vec3 stride = stride_velocity(rig, in_place(clip, find_roots(rig, clip, root)));
+    return root_speed(rig, clip, root) <= stride.norm() / 4;
 }
 
 } // namespace trailbake

@@ -51,4 +51,14 @@ Clip start_with(const Rig& rig, const Clip& clip, const Clip& other, int node, c
 Clip add_travel(const Rig& rig, const Clip& clip, const Vec3& way,
                 const Curve& speed = constant_curve(1));
 
+/// The velocity along the ground, in the world, at which a clip that stays in place would keep its
+/// planted feet still. Names play no part.
+Vec3 stride_velocity(const Rig& rig, const Clip& clip);
+
+/// Metres a second along the ground, by its root motion. `root` is as find_roots takes it.
+double root_speed(const Rig& rig, const Clip& clip, std::optional<int> root);
+
+/// Whether its root does not keep up with its stride. A clip in place may still drift a little.
+bool stays_in_place(const Rig& rig, const Clip& clip, std::optional<int> root);
+
 } // namespace trailbake

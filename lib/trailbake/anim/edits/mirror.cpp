@@ -80,7 +80,8 @@ bool pair_by_rest_pose(const Rig& rig, std::vector<int>& partners, int axis) {
         }
         partners[node] = by_pose[parent] ? no_node : partners[node];
         if (partner != no_node) {
-            partners[partners[node] = partner] = node;
+            partners[node] = partner;
+            partners[partner] = node;
             by_pose[node] = by_pose[partner] = true;
         }
     }
@@ -106,8 +107,7 @@ std::vector<int> partners_by_name(const Rig& rig) {
         }
         const std::string name = lower_case(rig.nodes[node].name);
         std::vector<std::string> wanted = opposite_names(name);
-        const std::vector<std::string> loose = opposite_names(without_counter(name) + '#');
-        append(wanted, loose);
+        append(wanted, opposite_names(without_counter(name) + '#'));
         int partner = across == parent ? node : no_node;
         if (partner == no_node) {
             wanted.push_back(name);
@@ -201,32 +201,35 @@ std::vector<Mat3> find_flips(const Rig& rig, const std::vector<int>& partners) {
     return flips;
 }
 
-/// Makes one node's local transform from its partner's.
-struct Reflection {
-    int partner = no_node;
-    Transform partner_rest;
-    Transform rest;
-    Mat3 parent_flip;
-    Mat3 flip;
+struct Mirror {
+    Rig rig;
+    std::vector<int> partners = find_partners(rig);
+    std::vector<Mat3> flips = find_flips(rig, partners);
+};
 
-    Transform operator()(const Transform& local) const {
-        const Vec3 own = signs_of(rest.scale);
-        const Vec3 other = signs_of(partner_rest.scale);
+/// Makes a node's track from its partner's.
+std::optional<Track> reflected_track(const Mirror& mirror, const Clip& clip, int index) {
+    const int partner = index < std::ssize(mirror.partners) ? mirror.partners[index] : no_node;
+    if (partner == no_node) {
+        return clip.track(index);
+    }
+    const Node& node = mirror.rig.nodes[index];
+    const Transform& partner_rest = mirror.rig.nodes[partner].rest;
+    const Vec3 own = signs_of(node.rest.scale);
+    const Vec3 other = signs_of(partner_rest.scale);
+    const Mat3 parent_flip = mirror.flips[node.parent + 1];
+    const Mat3 flip = mirror.flips[index + 1];
+    const auto reflected = [=](const Transform& local, double) -> Transform {
         const Mat3 rotation = parent_flip.transpose() * local.rotation.toRotationMatrix() *
                               other.asDiagonal() * flip * own.asDiagonal();
         return {parent_flip.transpose() * local.translation, Quat(rotation).normalized(),
                 own.cwiseProduct(flip.cwiseAbs2().transpose() * other.cwiseProduct(local.scale))};
+    };
+    if (std::optional<Track> track = clip.track(partner)) {
+        return with_poses(std::move(*track), reflected);
     }
-};
-
-std::optional<Track> reflected_track(const Clip& clip, const Reflection& reflection) {
-    std::optional<Track> track = clip.track(reflection.partner);
-    if (!track) {
-        const Transform still = reflection(reflection.partner_rest);
-        return same_pose(still, reflection.rest) ? track : still_track(still);
-    }
-    return with_poses(std::move(*track),
-                      [reflection](const Transform& pose, double) { return reflection(pose); });
+    const Transform still = reflected(partner_rest, 0);
+    return same_pose(still, node.rest) ? std::nullopt : std::optional(still_track(still));
 }
 
 } // namespace
@@ -243,20 +246,9 @@ std::vector<int> find_partners(const Rig& rig) {
 }
 
 Clip mirror_clip(const Rig& rig, const Clip& clip) {
-    const std::vector<int> partners = find_partners(rig);
-    const std::vector<Mat3> flips = find_flips(rig, partners);
-    const auto reflections = std::make_shared<std::map<int, Reflection>>();
-    for (int node = 0; node < static_cast<int>(partners.size()); ++node) {
-        if (const int partner = partners[node]; partner != no_node) {
-            (*reflections)[node] = {partner, rig.nodes[partner].rest, rig.nodes[node].rest,
-                                    flips[rig.nodes[node].parent + 1], flips[node + 1]};
-        }
-    }
     Clip mirrored = as_edited(clip);
-    mirrored.track = [clip, reflections](int node) {
-        const auto found = reflections->find(node);
-        return found == reflections->end() ? clip.track(node)
-                                           : reflected_track(clip, found->second);
+    mirrored.track = [clip, mirror = std::make_shared<const Mirror>(Mirror{rig})](int node) {
+        return reflected_track(*mirror, clip, node);
     };
     return mirrored;
 }

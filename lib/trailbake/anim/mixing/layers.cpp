@@ -1,11 +1,77 @@
 #include "trailbake/anim/mixing/layers.h"
 
-#include "trailbake/anim/mixing.h"
-
 #include <memory>
+#include <numeric>
 
 namespace trailbake {
 namespace {
+
+/// The most that any share moves over a span between corners.
+double weight_change(const Weights& weights, Span span) {
+    // Just inside, because a step on an end belongs to the neighbour.
+    const double inset = std::min(step_margin, span.length() / 4);
+    const Shares early = weights.at(span.from + inset);
+    const Shares middle = weights.at(mix(span.from, span.to, 0.5));
+    const Shares late = weights.at(span.to - inset);
+    double change = 0;
+    for (std::size_t index = early.first; index < late.end(); ++index) {
+        change = std::max(change, std::abs(middle[index] - early[index]) +
+                                      std::abs(late[index] - middle[index]));
+    }
+    return change;
+}
+
+/// The times of a table from 0 to `end`: the corners and, only where the weights change, even
+/// pieces between them. There are `rate` a second, or more if a share would move by more than
+/// about `largest_change` in one.
+std::vector<double> weight_knots(const Weights& weights, double end, double rate,
+                                 double largest_change) {
+    const std::span<const double> inside = times_within(weights.corners, {0, end});
+    std::vector<double> corners(inside.begin(), inside.end());
+    if (corners.back() < end) {
+        corners.push_back(end);
+    }
+    std::vector<double> knots{0};
+    for (std::size_t index = 1; index < corners.size(); ++index) {
+        const Span span{corners[index - 1], corners[index]};
+        if (const double change = weight_change(weights, span); change > 0) {
+            const double pieces =
+                std::round(std::max(span.length() * rate, change / largest_change));
+            for (int piece = 1; piece < pieces; ++piece) {
+                knots.push_back(mix(span.from, span.to, piece / pieces));
+            }
+        }
+        knots.push_back(span.to);
+    }
+    return knots;
+}
+
+/// A running total over output time: a table, and one more piece from the knot before a time.
+template <class Value>
+struct Integral {
+    std::function<Value(const Value& total, Span piece)> add;
+    std::vector<double> knots;
+    std::vector<Value> totals;
+
+    Value after(std::size_t knot, double time) const {
+        return add(totals[knot], {knots[knot], time});
+    }
+    Value at(double time) const { return after(locate(knots, time).index, time); }
+};
+
+/// Its knots follow the weights and depend on no sample rate, so neither does the result.
+template <class Value, class Add>
+auto integrate(const Weights& weights, double end, const Value& zero, const Add& add) {
+    // These keep a root's path within 0.1 mm over a change from a walk to a run, slow or sudden.
+    constexpr double rate = 240;
+    constexpr double largest_change = 1.0 / 32;
+    Integral<Value> integral{add, weight_knots(weights, end, rate, largest_change), {zero}};
+    integral.totals.reserve(integral.knots.size());
+    for (std::size_t knot = 1; knot < integral.knots.size(); ++knot) {
+        integral.totals.push_back(integral.after(knot - 1, integral.knots[knot]));
+    }
+    return std::make_shared<const Integral<Value>>(std::move(integral));
+}
 
 /// Cycles from the clip's start.
 double phase_of(const Layer& layer, double time) {
@@ -42,17 +108,12 @@ Weights masked(Weights weights, double factor) {
     return weights;
 }
 
-/// Where root motion has taken one node.
-struct RootPath {
-    std::shared_ptr<const Layers> layers;
-    int node = 0;
-    Weights weights;
-    std::vector<double> times;
-    std::vector<Transform> moves;
-    Vec3 start; ///< Of the node. A turn that outweighs its layer is about this.
-
-    Transform move_after(std::size_t knot, double time) const {
-        const Shares shares = weights.at(mix(times[knot], time, 0.5));
+Track with_root_motion(Track track, const std::shared_ptr<const Layers>& layers, int node,
+                       const Weights& weights) {
+    // A turn that outweighs its layer is about this point.
+    const Vec3 start = track.at(0).translation;
+    const auto move_on = [=, shares_at = weights.at](const Transform& move, Span piece) {
+        const Shares shares = shares_at(mix(piece.from, piece.to, 0.5));
         Travel travel;
         for (std::size_t index = shares.first; index < shares.end(); ++index) {
             const Layer& layer = layers->layers[index];
@@ -60,32 +121,18 @@ struct RootPath {
                 continue;
             }
             const Travel& own = layer.roots.at(node);
-            const double cycles = phase_of(layer, time) - phase_of(layer, times[knot]);
+            const double cycles = phase_of(layer, piece.to) - phase_of(layer, piece.from);
             travel = travel + own * (shares[index] * cycles);
             if (layers->arrives) {
                 const Travel on_the_spot{own.turn, start.cross(own.turn), own.rise};
                 travel = travel + on_the_spot * ((1 - shares[index]) * cycles);
             }
         }
-        return carried(moves[knot], to_move(travel));
-    }
-};
-
-Track with_root_motion(Track track, const std::shared_ptr<const Layers>& layers, int node,
-                       const Weights& weights) {
-    const auto path =
-        std::make_shared<RootPath>(RootPath{layers,
-                                            node,
-                                            weights,
-                                            integration_knots(weights, layers->duration),
-                                            {{}},
-                                            track.at(0).translation});
-    path->moves.reserve(path->times.size());
-    for (std::size_t knot = 1; knot < path->times.size(); ++knot) {
-        path->moves.push_back(path->move_after(knot - 1, path->times[knot]));
-    }
+        return carried(move, to_move(travel));
+    };
+    const auto path = integrate(weights, layers->duration, Transform{}, move_on);
     return with_poses(std::move(track), [path](const Transform& pose, double time) {
-        return carried(path->move_after(locate(path->times, time).index, time), pose);
+        return carried(path->at(time), pose);
     });
 }
 
@@ -117,23 +164,18 @@ std::optional<Track> mixed_track(const std::shared_ptr<const Layers>& layers, in
     return travels ? with_root_motion(track, layers, node, weights) : track;
 }
 
-/// Whether a layer has any weight within a span, or next to it.
-bool has_weight(const Weights& weights, std::size_t layer, Span span) {
-    const auto weighs = [&](double time) { return has_weight_at(weights, layer, time); };
-    return weighs(span.from) || weighs(span.to) ||
-           std::ranges::any_of(times_within(weights.corners, span), weighs);
-}
-
 /// The events of each layer that fall where it has any weight, in output time.
 std::vector<Event> layer_events(const Layers& layers) {
     std::vector<Event> events;
     for (std::size_t index = 0; index < layers.layers.size(); ++index) {
         const Layer& layer = layers.layers[index];
-        const Clock& clock = layer.clock;
-        for (Event& event :
-             retime_events(repeat_clip(layer.clip, {}, layer.cycles, false).events, clock,
-                           {clock.clip_time(0), clock.clip_time(layers.duration)})) {
-            if (has_weight(layers.weights, index, {event.time, event.end.value_or(event.time)})) {
+        const auto weighs = [&](double time) { return has_weight_at(layers.weights, index, time); };
+        const Clip played = repeat_clip(layer.clip, {}, layer.cycles, false);
+        const Span shown{layer.clock.clip_time(0), layer.clock.clip_time(layers.duration)};
+        for (Event& event : retime_events(played.events, layer.clock, shown)) {
+            const Span span{event.time, event.end.value_or(event.time)};
+            if (weighs(span.from) || weighs(span.to) ||
+                std::ranges::any_of(times_within(layers.weights.corners, span), weighs)) {
                 events.push_back(std::move(event));
             }
         }
@@ -143,6 +185,54 @@ std::vector<Event> layer_events(const Layers& layers) {
 }
 
 } // namespace
+
+bool has_weight_at(const Weights& weights, std::size_t clip, double time) {
+    return weights.at(time - step_margin)[clip] > 0 || weights.at(time + step_margin)[clip] > 0;
+}
+
+Weights curve_weights(const Curve& curve) {
+    Weights weights{.corners = {0}};
+    for (std::size_t key = 0; key < curve.keys.size(); ++key) {
+        if (curve.keys[key] <= 0) {
+            continue;
+        }
+        weights.corners.push_back(curve.keys[key]);
+        if (key > 0 && saturate(curve.values[key]) != saturate(curve.values[key - 1]) &&
+            (curve.easing == Easing::step || curve.keys[key] - curve.keys[key - 1] < step_margin)) {
+            weights.steps.push_back(curve.keys[key]);
+        }
+    }
+    weights.at = [shared = std::make_shared<const Curve>(curve)](double time) {
+        const double share = saturate(value_at(*shared, time));
+        return Shares{{1 - share, share}};
+    };
+    return weights;
+}
+
+Clock phase_clock(const Weights& weights, const std::vector<double>& periods, double end) {
+    const auto period_at = [shares_at = weights.at, periods](double time) {
+        const Shares shares = shares_at(time);
+        return std::inner_product(shares.values.begin(), shares.values.end(), periods.begin(), 0.0);
+    };
+    // Two-point Gauss-Legendre quadrature. It reads neither end of a piece, where a step may be.
+    const auto phases = integrate(weights, end, 0.0, [period_at](double phase, Span piece) {
+        const double half = piece.length() / 2;
+        const double middle = piece.from + half;
+        const double spread = half / std::sqrt(3.0);
+        return phase + half / period_at(middle - spread) + half / period_at(middle + spread);
+    });
+    // Newton's method. Between knots the rate is nearly constant, so few rounds reach rounding.
+    const auto time_of = [phases, period_at](double phase) {
+        constexpr int rounds = 4;
+        const KeyPosition position = locate(phases->totals, phase);
+        double time = value_at(phases->knots, position);
+        for (int round = 0; round < rounds; ++round) {
+            time += (phase - phases->after(position.index, time)) * period_at(time);
+        }
+        return time;
+    };
+    return {[phases](double time) { return phases->at(time); }, time_of};
+}
 
 double whole_cycles(double phase) {
     // A phase this near to a whole number has reached it and not passed it.
@@ -162,12 +252,12 @@ void repeat_until(const Rig& rig, Layer& layer, double end) {
 Clip mix_layers(const Rig& rig, const Layers& layers, RotationBlend rotation_blend) {
     const auto shared = std::make_shared<Layers>(layers);
     shared->weights = with_layer_ends(layers);
+    const auto track = [shared, rig = std::make_shared<const Rig>(rig), rotation_blend](int node) {
+        return mixed_track(shared, node, rest_of(*rig, node), rotation_blend);
+    };
     return {.duration = layers.duration,
             .frame_rate = layers.layers.front().clip.frame_rate,
-            .track =
-                [shared, rig = std::make_shared<const Rig>(rig), rotation_blend](int node) {
-                    return mixed_track(shared, node, rest_of(*rig, node), rotation_blend);
-                },
+            .track = track,
             .events = layer_events(layers)};
 }
 
@@ -179,8 +269,7 @@ BlendReport report_layers(const Layers& layers) {
     }
     const double rate = layers.layers.front().clip.frame_rate;
     for (const double time : weight_knots(with_layer_ends(layers), layers.duration, rate, 1)) {
-        BlendReport::Key& key = report.keys.emplace_back();
-        key.time = time;
+        BlendReport::Key& key = report.keys.emplace_back(BlendReport::Key{time});
         const Shares shares = layers.weights.at(time);
         for (const Layer& layer : layers.layers) {
             key.weights.push_back(shares[key.weights.size()]);

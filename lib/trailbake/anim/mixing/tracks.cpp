@@ -1,4 +1,4 @@
-#include "trailbake/anim/mixing.h"
+#include "trailbake/anim/mixing/layers.h"
 
 #include <memory>
 
@@ -53,12 +53,6 @@ std::vector<double> side_knots(const Track& mixed, double duration) {
     return knots;
 }
 
-bool starts_anew(const Track& track, const Hemispheres& sides, double time, const Quat& rotation) {
-    return !times_within(track.steps, {sides.times.back() - step_margin, time + step_margin})
-                .empty() &&
-           sides.rotations.back().angularDistance(rotation) > fresh_start;
-}
-
 /// If the `weighted` tracks are over 270 degrees apart at the knot `time`, adds a crossing.
 void cross_if_far(TrackMixer& mixer, const std::vector<std::size_t>& weighted, double time) {
     const auto latest = [&](std::size_t track) -> Quat& {
@@ -107,8 +101,12 @@ void follow_sides(TrackMixer& mixer, Span piece, double previous) {
         weighted.push_back(index);
         Hemispheres& sides = mixer.sides[index];
         Quat rotation = mixer.tracks[index].at(time).rotation;
-        if (sides.times.empty() || sides.times.back() != previous ||
-            starts_anew(mixer.tracks[index], sides, time, rotation)) {
+        const bool had_weight = !sides.times.empty() && sides.times.back() == previous;
+        const bool stepped =
+            !times_within(mixer.tracks[index].steps, {previous - step_margin, time + step_margin})
+                 .empty();
+        if (!had_weight ||
+            (stepped && sides.rotations.back().angularDistance(rotation) > fresh_start)) {
             joining.push_back(index);
         } else {
             rotation = on_side_of(sides.rotations.back(), rotation);
@@ -176,16 +174,6 @@ Transform pose_at(const TrackMixer& mixer, double time) {
     return pose;
 }
 
-/// Appends those of a track's times at which it has any weight.
-void add_weighted_times(std::vector<double>& all, const std::vector<double>& times,
-                        const Weights& weights, std::size_t track, double duration) {
-    for (const double time : times_within(times, {0, duration})) {
-        if (has_weight_at(weights, track, time)) {
-            all.push_back(time);
-        }
-    }
-}
-
 /// Each track's change since the start of `reference`. No change is the identity.
 Clip difference_clip(const Clip& clip, const Clip& reference) {
     Clip difference = clip;
@@ -225,15 +213,20 @@ Track mix_tracks(std::vector<Track> tracks, const Weights& weights, double durat
         return tracks.front();
     }
 
-    const std::span<const double> corners = times_within(weights.corners, {0, duration});
-    const std::span<const double> steps = times_within(weights.steps, {0, duration});
-    Track mixed{{}, {corners.begin(), corners.end()}, {steps.begin(), steps.end()}};
-    mixed.corners.push_back(duration);
-    for (std::size_t index = 0; index < tracks.size(); ++index) {
-        add_weighted_times(mixed.corners, tracks[index].corners, weights, index, duration);
-        add_weighted_times(mixed.steps, tracks[index].steps, weights, index, duration);
-    }
-    sort_times(mixed.corners);
+    // Those of the weights' corners or steps, and of each track's at which it has any weight.
+    const auto gathered = [&](const std::vector<double>& common, std::vector<double> Track::*own) {
+        std::vector<double> times;
+        append(times, times_within(common, {0, duration}));
+        for (std::size_t index = 0; index < tracks.size(); ++index) {
+            std::ranges::copy_if(times_within(tracks[index].*own, {0, duration}),
+                                 std::back_inserter(times),
+                                 [&](double time) { return has_weight_at(weights, index, time); });
+        }
+        return times;
+    };
+    Track mixed{
+        {}, gathered(weights.corners, &Track::corners), gathered(weights.steps, &Track::steps)};
+    merge_times(mixed.corners, std::array{duration});
     sort_times(mixed.steps);
 
     const auto mixer =
@@ -256,7 +249,7 @@ Track mix_tracks(std::vector<Track> tracks, const Weights& weights, double durat
 Clip add_layer(const Rig& rig, const Clip& base, const Layer& layer, const Clip& reference,
                const Weights& weights, double duration) {
     // The weighted difference is a blend from no change at all: the rest pose of an empty rig.
-    Layers layers{{{rest_clip(), {}, steady_clock(0)}, layer}, weights, duration};
+    Layers layers{{{rest_clip()}, layer}, weights, duration};
     layers.layers.back().clip = difference_clip(layer.clip, reference);
     const Clip changes = mix_layers(Rig{}, layers, RotationBlend::slerp);
 
