@@ -3,20 +3,12 @@
 #include "trailbake/core/text.h"
 #include "trailbake/import/retarget/retarget.h"
 
-#include <numeric>
+#include <set>
 
 namespace trailbake {
 namespace {
 
 using NameKey = std::string (*)(std::string_view name);
-
-std::string exact_key(std::string_view name) {
-    return std::string(name);
-}
-
-std::string bare_key(std::string_view name) {
-    return std::string(without_namespace(name));
-}
 
 /// Tools that forbid ":" and "." turn "mixamorig:Hand.R" into "mixamorig_Hand_R", and Maya writes
 /// "." as "FBXASC046".
@@ -53,8 +45,10 @@ struct Namesakes {
 struct Matcher {
     const Rig& rig;
     const Rig& source;
-    NodeMatch match;
-    std::vector<bool> taken; ///< For each node of the clip file.
+    NodeMatch match{std::vector<int>(rig.nodes.size(), no_node)};
+    std::vector<bool> taken = std::vector<bool>(source.nodes.size());
+    std::vector<std::vector<int>> children = children_of(rig);
+    std::vector<std::vector<int>> source_children = children_of(source);
 
     std::map<std::string, Namesakes> group(NameKey key, const Namesakes& among) const {
         std::map<std::string, Namesakes> groups;
@@ -81,20 +75,6 @@ struct Matcher {
         return true;
     }
 
-    /// Parents first, so that a whole chain of shared names resolves from its top.
-    void pair_by_parents(NameKey key) {
-        const std::vector<std::vector<int>> own = children_of(rig);
-        const std::vector<std::vector<int>> other = children_of(source);
-        for (std::size_t parent = 0; parent < own.size(); ++parent) {
-            if (match.sources[parent] == no_node) {
-                continue;
-            }
-            for (const auto& entry : group(key, {own[parent], other[match.sources[parent]]})) {
-                pair_if_alone(entry.second.nodes, entry.second.sources);
-            }
-        }
-    }
-
     void pair_by(NameKey key) {
         for (const auto& entry : group(key, {every_node(rig), every_node(source)})) {
             Namesakes bones = entry.second;
@@ -104,7 +84,16 @@ struct Matcher {
                 pair_if_alone(bones.nodes, bones.sources);
             }
         }
-        pair_by_parents(key);
+        // Then among siblings. Parents come first, so a chain of namesakes resolves from its top.
+        for (const int parent : every_node(rig)) {
+            if (match.sources[parent] == no_node) {
+                continue;
+            }
+            for (const auto& entry :
+                 group(key, {children[parent], source_children[match.sources[parent]]})) {
+                pair_if_alone(entry.second.nodes, entry.second.sources);
+            }
+        }
     }
 };
 
@@ -122,18 +111,17 @@ std::vector<Vec3> offsets_in_metres(const Rig& rig) {
 void doubt_renamed(Matcher& matcher) {
     constexpr double same_place = 1e-3;        // A share of the bone's offset.
     constexpr std::size_t most_siblings = 256; // More than that are scenery, not bones.
-    const std::vector<std::vector<int>> children = children_of(matcher.source);
     const std::vector<Vec3> offsets = offsets_in_metres(matcher.rig);
     const std::vector<Vec3> other_offsets = offsets_in_metres(matcher.source);
     for (int node = 0; node < static_cast<int>(matcher.rig.nodes.size()); ++node) {
         const Node& own = matcher.rig.nodes[node];
         const Vec3& offset = offsets[node];
-        if (matcher.match.sources[node] != no_node || own.has_mesh || own.parent == no_node ||
-            matcher.match.sources[own.parent] == no_node ||
-            children[matcher.match.sources[own.parent]].size() > most_siblings) {
+        const int parent = own.parent == no_node ? no_node : matcher.match.sources[own.parent];
+        if (matcher.match.sources[node] != no_node || own.has_mesh || parent == no_node ||
+            matcher.source_children[parent].size() > most_siblings) {
             continue;
         }
-        for (const int other : children[matcher.match.sources[own.parent]]) {
+        for (const int other : matcher.source_children[parent]) {
             if (!matcher.taken[other] &&
                 distance(offset, other_offsets[other]) < same_place * offset.norm()) {
                 matcher.match.doubts.emplace(node, std::vector{other});
@@ -143,16 +131,13 @@ void doubt_renamed(Matcher& matcher) {
 }
 
 NodeMatch match_names(const Rig& rig, const Rig& source, const BonePairs& given) {
-    Matcher matcher{rig,
-                    source,
-                    {std::vector<int>(rig.nodes.size(), no_node)},
-                    std::vector<bool>(source.nodes.size())};
+    Matcher matcher{rig, source};
     for (const auto& pair : given) {
         matcher.pair_if_alone({pair.first}, {pair.second});
     }
-    for (const NameKey key : {exact_key, bare_key, loose_key}) {
-        matcher.pair_by(key);
-    }
+    matcher.pair_by([](std::string_view name) { return std::string(name); });
+    matcher.pair_by([](std::string_view name) { return std::string(without_namespace(name)); });
+    matcher.pair_by(loose_key);
     constexpr std::size_t most_listed = 8;
     for (auto& entry : matcher.group(loose_key, {every_node(rig), every_node(source)})) {
         std::vector<int>& sources = entry.second.sources;
@@ -178,6 +163,75 @@ std::size_t count_matched(const NodeMatch& match) {
     return match.sources.size() - std::ranges::count(match.sources, no_node);
 }
 
+bool node_moves(const Clip& clip, int node) {
+    const std::optional<Track> track = clip.track(node);
+    return track && !track->corners.empty();
+}
+
+std::string other_names_advice() {
+    return fmt::format("If only the names differ, pair them in a --bone-map file. {}",
+                       other_proportions_advice);
+}
+
+[[noreturn]] void fail_in_doubt(const Rig& rig, const Rig& source, const NodeMatch& match,
+                                int node) {
+    const std::vector<int>& sources = match.doubts.at(node);
+    std::vector<int> nodes;
+    for (const auto& entry : match.doubts) {
+        if (entry.second == sources) {
+            nodes.push_back(entry.first);
+        }
+    }
+    fail("the rig's {} and this file's {} do not match one to one by name. Pair them in a "
+         "--bone-map file",
+         list_nodes(rig, nodes), list_nodes(source, sources));
+}
+
+/// Unrelated skeletons share a few names, such as "hips" and "head". Related ones may each have
+/// extra bones, but at least a third of the smaller one's are in the other.
+void check_same_skeleton(const Rig& rig, const Rig& source, const NodeMatch& match) {
+    const auto bones_of = [](const Rig& whole) {
+        return filtered(every_node(whole), [&](int node) { return !whole.nodes[node].has_mesh; });
+    };
+    std::vector<int> own = bones_of(rig);
+    std::vector<int> other = bones_of(source);
+    const std::size_t smaller = std::min(own.size(), other.size());
+    const std::size_t matched = std::erase_if(own, [&](int node) {
+        return match.sources[node] != no_node || match.doubts.contains(node);
+    });
+    if (3 * matched < smaller) {
+        const std::set<int> taken(match.sources.begin(), match.sources.end());
+        std::erase_if(other, [&](int node) { return taken.contains(node); });
+        fail("this is another skeleton: only {} of its bones are in the rig. It has {}; the rig "
+             "has {}. {}",
+             matched, list_nodes(source, other), list_nodes(rig, own), other_names_advice());
+    }
+}
+
+/// Throws unless the clips move a matched node, or move nothing and some node matches. An armature
+/// node that both files happen to call the same is not enough.
+void check_some_match(const Rig& rig, const Scene& source, const NodeMatch& match) {
+    const auto moves = [&](int node) {
+        return node != no_node && std::ranges::any_of(source.clips, [&](const Clip& clip) {
+                   return node_moves(clip, node);
+               });
+    };
+    const std::vector<int>& sources = match.sources;
+    if (std::ranges::any_of(sources, moves)) {
+        return;
+    }
+    if (!match.doubts.empty()) {
+        fail_in_doubt(rig, source.rig, match, match.doubts.begin()->first);
+    }
+    const std::vector<int> others = every_node(source.rig);
+    const auto matched = [](int node) { return node != no_node; };
+    if (std::ranges::none_of(sources, matched) || std::ranges::any_of(others, moves)) {
+        fail("no bone that it moves is in the rig. It has {}; the rig has {}. {}",
+             list_nodes(source.rig, others), list_nodes(rig, every_node(rig)),
+             other_names_advice());
+    }
+}
+
 bool names_bone(const Rig& rig, std::string_view name) {
     try {
         find_node(rig, name);
@@ -192,16 +246,6 @@ bool is_in_clips(std::span<const Scene> sources, std::string_view name) {
                                [&](const Scene& each) { return names_bone(each.rig, name); });
 }
 
-void add_bone_pair(BonePairs& pairs, int node, int other, const Rig& rig, const Rig& source) {
-    for (const auto& pair : pairs) {
-        if ((pair.first == node) != (pair.second == other)) {
-            fail("'{}' is in an earlier row too. Give each bone one partner",
-                 pair.first == node ? rig.nodes[node].name : source.nodes[other].name);
-        }
-    }
-    pairs[node] = other;
-}
-
 void add_bone_row(std::vector<BonePairs>& pairs, const std::string& from, const std::string& to,
                   const Rig& rig, std::span<const Scene> sources) {
     if (!names_bone(rig, to) && names_bone(rig, from) && is_in_clips(sources, to)) {
@@ -214,40 +258,51 @@ void add_bone_row(std::vector<BonePairs>& pairs, const std::string& from, const 
                [&] { find_node(sources.front().rig, from); });
     }
     for (std::size_t index = 0; index < sources.size(); ++index) {
-        if (const Rig& source = sources[index].rig; names_bone(source, from)) {
-            add_bone_pair(pairs[index], node, find_node(source, from), rig, source);
+        const Rig& source = sources[index].rig;
+        if (!names_bone(source, from)) {
+            continue;
         }
+        const int other = find_node(source, from);
+        for (const auto& pair : pairs[index]) {
+            if ((pair.first == node) != (pair.second == other)) {
+                fail("'{}' is in an earlier row too. Give each bone one partner",
+                     pair.first == node ? rig.nodes[node].name : source.nodes[other].name);
+            }
+        }
+        pairs[index][node] = other;
     }
 }
 
 } // namespace
 
-NodeMatch match_nodes(const Rig& rig, const Rig& source, const BonePairs& given) {
-    NodeMatch best = match_names(rig, source, given);
+NodeMatch match_nodes(const Rig& rig, const Scene& source, const BonePairs& given) {
+    NodeMatch best = match_names(rig, source.rig, given);
     // The number in Unreal's "spine_01" is part of the name, so numbers go only if that at least
     // doubles the matches.
     std::size_t to_beat = 2 * count_matched(best) - given.size();
-    if (to_beat >= std::min(rig.nodes.size(), source.nodes.size())) {
-        return best;
-    }
-    const Rig plain = without_counters(rig);
-    const Rig plain_source = without_counters(source);
-    for (const NodeMatch& match :
-         {match_names(plain, source, given), match_names(rig, plain_source, given),
-          match_names(plain, plain_source, given)}) {
-        if (count_matched(match) > to_beat) {
-            to_beat = count_matched(match);
-            best = match;
+    if (to_beat < std::min(rig.nodes.size(), source.rig.nodes.size())) {
+        const Rig plain = without_counters(rig);
+        const Rig plain_source = without_counters(source.rig);
+        for (const NodeMatch& match :
+             {match_names(plain, source.rig, given), match_names(rig, plain_source, given),
+              match_names(plain, plain_source, given)}) {
+            if (count_matched(match) > to_beat) {
+                to_beat = count_matched(match);
+                best = match;
+            }
         }
     }
+    check_some_match(rig, source, best);
+    check_same_skeleton(rig, source.rig, best);
     return best;
 }
 
-int matched_ancestor(const Rig& rig, const NodeMatch& match, int node) {
-    do {
-        node = rig.nodes[node].parent;
-    } while (node != no_node && match.sources[node] == no_node);
-    return node;
+void check_doubt(const Rig& rig, const Rig& source, const NodeMatch& match, const Clip& clip,
+                 int node) {
+    const auto moves = [&](int other) { return node_moves(clip, other); };
+    if (match.doubts.contains(node) && std::ranges::any_of(match.doubts.at(node), moves)) {
+        fail_in_doubt(rig, source, match, node);
+    }
 }
 
 std::vector<BonePairs> read_bone_map(const Path& path, const Rig& rig,

@@ -1,99 +1,258 @@
 #include "trailbake/import/retarget/retarget.h"
 
 #include "trailbake/anim/motion.h"
-#include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
-#include "trailbake/core/text.h"
 #include "trailbake/import/fbx/transform.h"
-
-#include <set>
 
 namespace trailbake {
 namespace {
+
+/// How two files write the same node differently: the rig's world matrix is the clip file's, times
+/// this turn and scale.
+struct FrameChange {
+    Quat turn = Quat::Identity();
+    double scale = 1;
+};
 
 /// What all the clips of one file need to move the rig. The scenes hold no clips.
 struct Retarget {
     Scene own;
     Scene other;
     NodeMatch match;
-    FrameChanges frames;
+    std::vector<FrameChange> frames; ///< For each node of the rig.
+    double size = 1;                 ///< The rig's metres for each of the clip file's.
 };
 
-bool node_moves(const Clip& clip, int node) {
-    const std::optional<Track> track = clip.track(node);
-    return track && !track->corners.empty();
+/// The nearest ancestor of a rig's node that has a match, or no_node.
+int matched_ancestor(const Rig& rig, const NodeMatch& match, int node) {
+    do {
+        node = rig.nodes[node].parent;
+    } while (node != no_node && match.sources[node] == no_node);
+    return node;
 }
 
-std::string other_names_advice() {
-    return fmt::format("If only the names differ, pair them in a --bone-map file. {}",
-                       other_proportions_advice);
-}
+// Two rest poses are compared by the offset of each bone from its parent, in direction and length.
+// Each has two thresholds: a tight one for the same skeleton exported in another way, and a loose
+// one for a related character of another build.
 
-[[noreturn]] void fail_in_doubt(const Retarget& retarget, int node) {
-    const Rig& rig = retarget.own.rig;
-    const std::vector<int>& sources = retarget.match.doubts.at(node);
-    std::vector<int> nodes;
-    for (const auto& entry : retarget.match.doubts) {
-        if (entry.second == sources) {
-            nodes.push_back(entry.first);
+/// Fewer bones than this are no evidence against what the files state.
+constexpr std::size_t enough_bones = 3;
+/// Cosines of 2 and 35 degrees: a trip through another format, and a character of another build.
+constexpr double same_direction = 0.9994;
+constexpr double similar_direction = 0.82;
+/// Lengths within this share are the same; past this factor they differ by a unit, not by build.
+constexpr double same_length = 2e-3;
+constexpr double unit_like = 8;
+
+/// A matched node on its matched parent, in the rig and in the clip file.
+struct BoneOffset {
+    Vec3 world;
+    Vec3 other_world;
+    Vec3 direction; ///< Along the parent's axes, at unit length.
+    Vec3 other_direction;
+};
+
+using Offsets = std::vector<BoneOffset>;
+
+Offsets find_offsets(const Rig& rig, const Rig& source, const NodeMatch& match) {
+    constexpr double no_length = 1e-6;
+    const std::vector<Affine> pose = rest_pose(rig);
+    const std::vector<Affine> other_pose = rest_pose(source);
+    Offsets offsets;
+    for (const int node : every_node(rig)) {
+        const int other = match.sources[node];
+        const int parent = rig.nodes[node].parent;
+        const int other_parent = parent == no_node ? no_node : match.sources[parent];
+        if (other == no_node || other_parent == no_node ||
+            other_parent != source.nodes[other].parent) {
+            continue;
+        }
+        const BoneOffset offset{pose[node].translation() - pose[parent].translation(),
+                                other_pose[other].translation() -
+                                    other_pose[other_parent].translation(),
+                                rig.nodes[node].rest.translation.normalized(),
+                                source.nodes[other].rest.translation.normalized()};
+        if (offset.world.norm() > no_length && offset.other_world.norm() > no_length) {
+            offsets.push_back(offset);
         }
     }
-    fail("the rig's {} and this file's {} do not match one to one by name. Pair them in a "
-         "--bone-map file",
-         list_nodes(rig, nodes), list_nodes(retarget.other.rig, sources));
+    return offsets;
 }
 
-/// Unrelated skeletons share a few names, such as "hips" and "head". Related ones may each have
-/// extra bones, but at least a third of the smaller one's are in the other.
-void check_same_skeleton(const Retarget& retarget) {
-    const auto bones_of = [](const Rig& rig) {
-        return filtered(every_node(rig), [&](int node) { return !rig.nodes[node].has_mesh; });
-    };
-    const NodeMatch& match = retarget.match;
-    std::vector<int> own = bones_of(retarget.own.rig);
-    std::vector<int> other = bones_of(retarget.other.rig);
-    const std::size_t smaller = std::min(own.size(), other.size());
-    const std::size_t matched = std::erase_if(own, [&](int node) {
-        return match.sources[node] != no_node || match.doubts.contains(node);
+/// Whether `count` is at least two thirds of them. The hips and helper bones may rest elsewhere.
+bool is_most(const Offsets& offsets, std::ptrdiff_t count) {
+    return 3 * static_cast<std::size_t>(count) >= 2 * offsets.size();
+}
+
+/// How many bones sit on their parents in the same direction, once the rig's axes take `turn`.
+std::ptrdiff_t agreeing(const Offsets& offsets, const Quat& turn, double cosine) {
+    return std::ranges::count_if(offsets, [&](const BoneOffset& offset) {
+        return (turn * offset.direction).dot(offset.other_direction) > cosine;
     });
-    if (3 * matched < smaller) {
-        const std::set<int> taken(match.sources.begin(), match.sources.end());
-        std::erase_if(other, [&](int node) { return taken.contains(node); });
-        fail("this is another skeleton: only {} of its bones are in the rig. It has {}; the rig "
-             "has {}. {}",
-             matched, list_nodes(retarget.other.rig, other), list_nodes(retarget.own.rig, own),
-             other_names_advice());
+}
+
+/// Of the 24 ways to swap axes, the one that fits clearly best; `usual` if none does.
+Quat best_axis_swap(const Offsets& offsets, const Quat& usual) {
+    Quat best = usual;
+    std::ptrdiff_t to_beat = agreeing(offsets, usual, same_direction) + 1;
+    const auto axis = [](int index) { return Vec3(Vec3::Unit(index % 3) * (index < 3 ? 1 : -1)); };
+    for (int y = 0; y < 6; ++y) {
+        for (int x = 0; x < 6; ++x) {
+            const Quat turn = rotation_from_axes(axis(y), axis(x));
+            const std::ptrdiff_t count =
+                x % 3 == y % 3 ? 0 : agreeing(offsets, turn, same_direction);
+            if (count > to_beat) {
+                to_beat = count;
+                best = turn;
+            }
+        }
+    }
+    return best;
+}
+
+bool same_rest_pose(const Offsets& offsets) {
+    const auto differing = std::ranges::count_if(offsets, [](const BoneOffset& offset) {
+        return offset.world.normalized().dot(offset.other_world.normalized()) < same_direction;
+    });
+    // The hips alone may rest elsewhere.
+    return differing <= (offsets.size() > enough_bones ? 1 : 0);
+}
+
+/// The rig's size over the clip file's if most bones agree on it, and otherwise 1. Throws if they
+/// do not agree, and yet differ by as much as a unit would.
+double find_size(const Offsets& offsets, const Scene& source) {
+    if (offsets.empty()) {
+        return 1;
+    }
+    const std::vector<double> ratios = mapped(offsets, [](const BoneOffset& offset) {
+        return offset.world.norm() / offset.other_world.norm();
+    });
+    const double median = median_of(ratios);
+    const bool far_off = std::max(median, 1 / median) > unit_like;
+    const bool uniform = is_most(offsets, std::ranges::count_if(ratios, [&](double ratio) {
+                                     return std::abs(ratio / median - 1) < same_length;
+                                 }));
+    if (uniform && (ratios.size() >= enough_bones || !source.states_unit)) {
+        return std::abs(median - 1) < same_length ? 1 : median;
+    }
+    if (far_off && ratios.size() >= enough_bones) {
+        fail("the rig is {:.3g} times the size of this skeleton. If the file's unit is wrong, give "
+             "--clips-unit-scale {:.4g}. {}",
+             median, source.metres_per_unit * median, other_proportions_advice);
+    }
+    return 1;
+}
+
+Quat z_up_to_y_up() {
+
+    return rotation_between(Vec3::UnitZ(), Vec3::UnitY());
+}
+
+/// The turn that all bones share; empty if each has its own, which their rest poses then give.
+std::optional<Quat> find_common_turn(const Offsets& offsets, const Quat& conversion) {
+    const bool converted = agreeing(offsets, conversion, similar_direction) >
+                           agreeing(offsets, Quat::Identity(), similar_direction);
+    const Quat usual = converted ? conversion : Quat::Identity();
+    const Quat swap = best_axis_swap(offsets, usual);
+    if (is_most(offsets, agreeing(offsets, swap, same_direction))) {
+        return swap;
+    }
+    if (same_rest_pose(offsets)) {
+        return std::nullopt;
+    }
+    if (is_most(offsets, agreeing(offsets, usual, similar_direction))) {
+        return usual;
+    }
+    if (offsets.size() >= enough_bones) {
+        fail("its bones have other axes and another rest pose than the rig's. Export both with the "
+             "same settings. {}",
+             other_proportions_advice);
+    }
+    return Quat::Identity();
+}
+
+/// Exporters convert axes on some nodes and not on others: Blender turns objects but not bones.
+/// That shows as a rest pose that differs by exactly a change of up axis.
+Quat exporter_turn(const Quat& at_rest, const Quat& conversion, const Quat& otherwise) {
+    constexpr double exact_turn = 1e-3; // Radians. No pose comes this close by chance.
+    const Quat z_up = z_up_to_y_up();
+    for (const Quat& turn : {Quat::Identity(), conversion, z_up, z_up.conjugate()}) {
+        if (at_rest.angularDistance(turn) < exact_turn) {
+            return turn;
+        }
+    }
+    return otherwise;
+}
+
+/// FrameChange::scale, from a node's rest matrices. A rest pose may itself scale a bone, so it
+/// keeps the scale of its matched ancestor `above` unless its own differs as a unit would.
+double find_scale(const Retarget& retarget, const Affine& own, const Affine& other, int above) {
+    const double ratio = axis_lengths(own).norm() / axis_lengths(other).norm();
+    if (above == no_node) {
+        return std::isnormal(ratio) ? ratio
+                                    : retarget.own.metres_per_unit / retarget.other.metres_per_unit;
+    }
+    const double kept = retarget.frames[above].scale;
+    return std::isnormal(ratio) && std::max(ratio / kept, kept / ratio) > unit_like ? ratio : kept;
+}
+
+/// For a file that states no up axis: makes it +Z if that gives the rig's rest pose, as it does
+/// for Blender's BVH.
+void stand_like_rig(const Rig& rig, Scene& source, const NodeMatch& match) {
+    Rig standing = source.rig;
+    standing.to_world.prerotate(z_up_to_y_up());
+    const Offsets offsets = find_offsets(rig, standing, match);
+    if (offsets.size() >= enough_bones && same_rest_pose(offsets) &&
+        !same_rest_pose(find_offsets(rig, source.rig, match))) {
+        source.rig = std::move(standing);
+        source.up_axis = "+Z";
     }
 }
 
-/// Throws unless the clips move a matched node, or move nothing and some node matches. An armature
-/// node that both files happen to call the same is not enough.
-void check_some_match(const Retarget& retarget, const std::vector<Clip>& clips) {
-    const auto moves = [&](int node) {
-        return node != no_node &&
-               std::ranges::any_of(clips, [&](const Clip& clip) { return node_moves(clip, node); });
-    };
-    const std::vector<int>& sources = retarget.match.sources;
-    if (std::ranges::any_of(sources, moves)) {
-        return;
-    }
-    if (!retarget.match.doubts.empty()) {
-        fail_in_doubt(retarget, retarget.match.doubts.begin()->first);
-    }
-    const std::vector<int> others = every_node(retarget.other.rig);
-    const auto matched = [](int node) { return node != no_node; };
-    if (std::ranges::none_of(sources, matched) || std::ranges::any_of(others, moves)) {
-        fail("no bone that it moves is in the rig. It has {}; the rig has {}. {}",
-             list_nodes(retarget.other.rig, others),
-             list_nodes(retarget.own.rig, every_node(retarget.own.rig)), other_names_advice());
+/// A clip file's rest pose is often just a frame of its motion, so it is no guide to the rig's
+/// axes. What no pose changes is where each bone sits on its parent, and that decides.
+/// Throws if the skeletons are too different to share clips.
+void find_frame_changes(Retarget& retarget, bool fit_size) {
+    const Scene& scene = retarget.own;
+    const Scene& source = retarget.other;
+    const NodeMatch& match = retarget.match;
+    const Offsets offsets = find_offsets(scene.rig, source.rig, match);
+    retarget.size = fit_size ? find_size(offsets, source) : 1;
+    const Quat conversion = to_transform(source.rig.to_world).rotation.conjugate() *
+                            to_transform(scene.rig.to_world).rotation;
+    const std::optional<Quat> common = find_common_turn(offsets, conversion);
+    // An exporter may have changed the up axis of one file and not of the other. It always does on
+    // the way to glTF, which has +Y up, and then no sign of the original is left.
+    const bool converted =
+        (scene.gltf == nullptr) != (source.gltf == nullptr) || scene.up_axis != source.up_axis;
+
+    const std::vector<Affine> pose = rest_pose(scene.rig);
+    const std::vector<Affine> other_pose = rest_pose(source.rig);
+    // How far the clip file's rest pose has turned each node away from the rig's, in the world.
+    std::vector<Quat> posed(pose.size(), Quat::Identity());
+    retarget.frames.resize(pose.size());
+    for (const int node : every_node(scene.rig)) {
+        if (match.sources[node] == no_node) {
+            continue;
+        }
+        const int above = matched_ancestor(scene.rig, match, node);
+        const Affine resized = Affine(other_pose[match.sources[node]]).prescale(retarget.size);
+        const Quat own = to_transform(pose[node]).rotation;
+        const Quat other = to_transform(resized).rotation;
+        const Quat at_rest =
+            other.conjugate() * (above == no_node ? own : Quat(posed[above] * own));
+        const Quat usual = common.value_or(at_rest);
+        const Quat turn = converted ? exporter_turn(at_rest, conversion, usual) : usual;
+        posed[node] = other * turn * own.conjugate();
+        retarget.frames[node] = {turn, find_scale(retarget, pose[node], resized, above)};
     }
 }
 
 /// An FBX clip file may hold the curves without the joint orientations, which are the rig's then.
-/// Empty unless that is so: the same Lcl Rotation, and pre- or post-rotation in the rig alone.
-std::optional<std::pair<Quat, Quat>> missing_orientation(const Retarget& retarget, int node) {
+/// That shows as the same Lcl Rotation, and pre- or post-rotation in the rig alone.
+Track with_orientation(Track track, const Retarget& retarget, int node) {
     if (!retarget.own.fbx || !retarget.other.fbx) {
-        return std::nullopt;
+        return track;
     }
     const auto placement = [](const Scene& scene, int index) {
         const std::size_t model = scene.fbx->models[scene.rig.nodes[index].number];
@@ -104,22 +263,14 @@ std::optional<std::pair<Quat, Quat>> missing_orientation(const Retarget& retarge
     if (!own.rotation_active || !other.parts[fbx::pre_rotation].isZero() ||
         !other.parts[fbx::post_rotation].isZero() ||
         own.parts[fbx::rotation] != other.parts[fbx::rotation] ||
-        !retarget.frames.nodes[node].turn.isApprox(Quat::Identity())) {
-        return std::nullopt;
+        !retarget.frames[node].turn.isApprox(Quat::Identity())) {
+        return track;
     }
-    return std::pair(fbx::from_euler(own.parts[fbx::pre_rotation]),
-                     fbx::from_euler(own.parts[fbx::post_rotation]).conjugate());
-}
-
-std::optional<Track> source_track(const Retarget& retarget, const Clip& clip, int node) {
-    std::optional<Track> track = clip.track(retarget.match.sources[node]);
-    if (const auto turns = track ? missing_orientation(retarget, node) : std::nullopt) {
-        return with_poses(*track, [turns](Transform local, double) {
-            local.rotation = turns->first * local.rotation * turns->second;
-            return local;
-        });
-    }
-    return track;
+    const Quat before = fbx::from_euler(own.parts[fbx::pre_rotation]);
+    const Quat after = fbx::from_euler(own.parts[fbx::post_rotation]).conjugate();
+    return with_poses(std::move(track), [before, after](const Transform& local, double) {
+        return Transform{local.translation, before * local.rotation * after, local.scale};
+    });
 }
 
 /// For a node whose parent is its parent in both files. No matrix is taken apart, so a scale of 0
@@ -145,13 +296,12 @@ Track through_world(const Retarget& retarget, const Clip& clip, int node, int ab
     Affine before = rest_matrix(rig, parent).inverse();
     std::vector<int> sources{retarget.match.sources[node]};
     if (above == no_node) {
-        before.scale(retarget.frames.size);
+        before.scale(retarget.size);
     } else {
-        before =
-            before * rest_matrix(rig, above) * frame_matrix(retarget.frames.nodes[above]).inverse();
+        before = before * rest_matrix(rig, above) * frame_matrix(retarget.frames[above]).inverse();
         sources.push_back(retarget.match.sources[above]);
     }
-    const Affine after = frame_matrix(retarget.frames.nodes[node]);
+    const Affine after = frame_matrix(retarget.frames[node]);
     const bool compensates = parent != no_node && rig.nodes[node].inherit == Inherit::without_scale;
     const Vec3 parent_scale = compensates ? rig.nodes[parent].rest.scale : Vec3::Ones();
 
@@ -167,23 +317,16 @@ Track through_world(const Retarget& retarget, const Clip& clip, int node, int ab
 }
 
 std::optional<Track> property_track(const Retarget& retarget, const Clip& clip, int index) {
+    const Rig& rig = retarget.own.rig;
     const Rig& other = retarget.other.rig;
-    const std::string& name =
-        retarget.own.rig.properties[index - retarget.own.rig.nodes.size()].name;
+    const std::string& name = rig.properties[index - rig.nodes.size()].name;
     const auto found = std::ranges::find(other.properties, name, &Property::name);
-    return name.empty() || found == other.properties.end()
-               ? std::nullopt
-               : clip.track(
-                     static_cast<int>(other.nodes.size() + (found - other.properties.begin())));
+    const auto source = static_cast<int>(other.nodes.size() + (found - other.properties.begin()));
+    return name.empty() || found == other.properties.end() ? std::nullopt : clip.track(source);
 }
 
 std::optional<Track> retarget_track(const Retarget& retarget, const Clip& clip, int node) {
-    if (const auto doubt = retarget.match.doubts.find(node); doubt != retarget.match.doubts.end()) {
-        if (std::ranges::any_of(doubt->second,
-                                [&](int other) { return node_moves(clip, other); })) {
-            fail_in_doubt(retarget, node);
-        }
-    }
+    check_doubt(retarget.own.rig, retarget.other.rig, retarget.match, clip, node);
     const int other = retarget.match.sources[node];
     if (other == no_node) {
         return std::nullopt;
@@ -192,7 +335,10 @@ std::optional<Track> retarget_track(const Retarget& retarget, const Clip& clip, 
     const std::vector<Node>& others = retarget.other.rig.nodes;
     const int above = matched_ancestor(retarget.own.rig, retarget.match, node);
     const int other_above = above == no_node ? no_node : retarget.match.sources[above];
-    std::optional<Track> track = source_track(retarget, clip, node);
+    std::optional<Track> track = clip.track(other);
+    if (track) {
+        track = with_orientation(std::move(*track), retarget, node);
+    }
 
     // Nodes between the two that only the clip file has, such as a root that carries the travel.
     bool carried = !is_within(retarget.other.rig, other, other_above);
@@ -208,7 +354,7 @@ std::optional<Track> retarget_track(const Retarget& retarget, const Clip& clip, 
         above != no_node && own.parent == above && others[other].parent == other_above &&
         (others[other].inherit != Inherit::without_scale || own.inherit == Inherit::without_scale);
     if (same_parent) {
-        track = change_frames(*track, retarget.frames.nodes[above], retarget.frames.nodes[node]);
+        track = change_frames(*track, retarget.frames[above], retarget.frames[node]);
     } else {
         Clip oriented = clip;
         oriented.track = [&](int index) { return index == other ? track : clip.track(index); };
@@ -223,11 +369,6 @@ std::optional<Track> retarget_track(const Retarget& retarget, const Clip& clip, 
     });
 }
 
-Scene without_clips(Scene scene) {
-    scene.clips.clear();
-    return scene;
-}
-
 } // namespace
 
 std::vector<Clip> retarget_clips(const Scene& scene, const Scene& source, bool fit_size,
@@ -235,14 +376,14 @@ std::vector<Clip> retarget_clips(const Scene& scene, const Scene& source, bool f
     if (source.clips.empty()) {
         fail("it has no animation. Export it with its clips");
     }
-    const auto retarget = std::make_shared<Retarget>(Retarget{
-        without_clips(scene), without_clips(source), match_nodes(scene.rig, source.rig, given)});
-    check_some_match(*retarget, source.clips);
-    check_same_skeleton(*retarget);
+    const auto retarget =
+        std::make_shared<Retarget>(Retarget{scene, source, match_nodes(scene.rig, source, given)});
+    retarget->own.clips.clear();
+    retarget->other.clips.clear();
     if (!source.states_unit) {
-        stand_like_rig(scene, retarget->other, retarget->match);
+        stand_like_rig(scene.rig, retarget->other, retarget->match);
     }
-    retarget->frames = find_frame_changes(scene, retarget->other, retarget->match, fit_size);
+    find_frame_changes(*retarget, fit_size);
 
     std::vector<Clip> clips = source.clips;
     for (Clip& clip : clips) {
