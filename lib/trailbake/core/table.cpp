@@ -3,11 +3,76 @@
 #include "trailbake/core/text.h"
 #include "trailbake/core/units.h"
 
-#include <numeric>
+#include <array>
 #include <set>
 
 namespace trailbake {
 namespace {
+
+struct CsvCursor {
+    std::string_view rest;
+    char separator = ',';
+    std::size_t line = 1;
+
+    bool take(std::string_view start) {
+        const bool found = rest.starts_with(start);
+        rest.remove_prefix(found ? start.size() : 0);
+        return found;
+    }
+
+    std::string_view take_until(std::string_view stops) {
+        const std::string_view taken = rest.substr(0, rest.find_first_of(stops));
+        rest.remove_prefix(taken.size());
+        return taken;
+    }
+
+    bool take_line_end() {
+        const bool found = take("\r\n") || take("\n") || take("\r");
+        line += found ? 1 : 0;
+        return found;
+    }
+
+    void skip_spaces() { rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size())); }
+};
+
+/// Starts after the opening quote.
+std::string take_quoted(CsvCursor& cursor) {
+    const std::size_t first_line = cursor.line;
+    std::string cell;
+    for (;;) {
+        cell += cursor.take_until("\"\r\n");
+        if (cursor.take_line_end()) {
+            cell += ' ';
+        } else if (cursor.take("\"\"")) {
+            cell += '"';
+        } else if (cursor.take("\"")) {
+            return cell;
+        } else {
+            fail("line {}: a quote is never closed. Close or remove it", first_line);
+        }
+    }
+}
+
+std::string take_cell(CsvCursor& cursor, bool allow_quotes) {
+    cursor.skip_spaces();
+    std::string cell = allow_quotes && cursor.take("\"") ? take_quoted(cursor) : "";
+    cell += cursor.take_until(std::string{cursor.separator, '\r', '\n'});
+    return std::string(trim(cell));
+}
+
+/// Whether a cell starts with what a spreadsheet shows for a failed formula, such as #N/A.
+bool is_spreadsheet_error(std::string_view cell) {
+    constexpr std::array errors{"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?", "#NULL!"};
+    return std::ranges::any_of(errors, [&](const char* error) { return cell.starts_with(error); });
+}
+
+/// A lone # is the name of a column of row numbers.
+bool take_comment_mark(CsvCursor& cursor) {
+    const bool is_cell =
+        is_spreadsheet_error(cursor.rest) ||
+        (cursor.separator != ' ' && cursor.rest.starts_with(std::string{'#', cursor.separator}));
+    return !is_cell && (cursor.take("#") || cursor.take("//"));
+}
 
 using Texts = std::vector<std::string>;
 
@@ -256,7 +321,6 @@ void check_decimal_marks(const std::vector<CsvRow>& rows, const std::vector<Foun
     };
     Mark comma{separator == ';'};
     Mark point;
-    bool has_comma = false;
     for (const CsvRow& row : rows) {
         for (const FoundColumn& place : found) {
             const bool is_number = place.unit.measure != Measure::text &&
@@ -264,13 +328,16 @@ void check_decimal_marks(const std::vector<CsvRow>& rows, const std::vector<Foun
             const std::string cell = is_number ? row.cells[*place.index] : "";
             if (const std::size_t at = cell.find_first_of(",."); at != cell.npos) {
                 Mark& mark = cell[at] == ',' ? comma : point;
-                has_comma = has_comma || cell[at] == ',';
-                mark = could_mark_thousands(cell) ? Mark{mark.certain, &row, cell}
-                                                  : Mark{true, mark.doubtful, mark.cell};
+                if (could_mark_thousands(cell)) {
+                    mark.doubtful = &row;
+                    mark.cell = cell;
+                } else {
+                    mark.certain = true;
+                }
             }
         }
     }
-    point.certain = point.certain || (!has_comma && separator != ';');
+    point.certain = point.certain || (!comma.certain && comma.doubtful == nullptr);
     for (const Mark* mark : {&comma, &point}) {
         if (mark->doubtful != nullptr && !mark->certain) {
             fail("line {}: the mark in '{}' could be one of decimals or thousands. Write numbers "
@@ -310,7 +377,7 @@ void read_json_list(const Json& rows, const std::string& list, const TableLayout
         fail("there is no list of {0}s. Write one like [[...], [...]]", layout.row_name);
     }
     Texts known_titles;
-    std::vector<std::size_t> spare;
+    std::size_t known_count = 0;
     std::vector<FoundColumn> found;
     const auto read_row = [&](const Json& row) {
         Texts titles;
@@ -321,13 +388,16 @@ void read_json_list(const Json& rows, const std::string& list, const TableLayout
             if (row.is_object()) {
                 titles.push_back(member.key());
             }
-            cells.emplace_back(value.is_string() ? trim(value.get_ref<const std::string&>())
-                               : value.is_null() ? ""
-                                                 : value.dump());
+            if (value.is_string()) {
+                cells.emplace_back(trim(value.get_ref<const std::string&>()));
+            } else {
+                cells.push_back(value.is_null() ? "" : value.dump());
+            }
         }
-        if (found.empty() || titles != known_titles || cells.size() != spare.size()) {
-            spare = tabulate(cells.size(), std::identity());
-            found = find_columns(known_titles = titles, spare, layout);
+        if (found.empty() || titles != known_titles || cells.size() != known_count) {
+            known_count = cells.size();
+            known_titles = titles;
+            found = find_columns(titles, tabulate(known_count, std::identity()), layout);
         }
         take(read_cells(cells, found, layout));
     };
@@ -345,6 +415,23 @@ void read_json_list(const Json& rows, const std::string& list, const TableLayout
 }
 
 } // namespace
+
+std::vector<CsvRow> split_csv(std::string_view text, char separator) {
+    CsvCursor cursor{text, separator};
+    std::vector<CsvRow> rows;
+    while (!cursor.rest.empty()) {
+        cursor.skip_spaces();
+        CsvRow row{.line = cursor.line, .comment = take_comment_mark(cursor)};
+        do {
+            row.cells.push_back(take_cell(cursor, !row.comment));
+        } while (cursor.take({&separator, 1}));
+        cursor.take_line_end();
+        if (!std::ranges::all_of(row.cells, &std::string::empty)) {
+            rows.push_back(std::move(row));
+        }
+    }
+    return rows;
+}
 
 bool looks_like_json(std::string_view text) {
     text = trim(text);

@@ -61,7 +61,4 @@ struct CsvRow {
 /// is a space, a run of them counts as one. Throws for a quote that is never closed.
 std::vector<CsvRow> split_csv(std::string_view text, char separator);
 
-/// Whether a cell starts with what a spreadsheet shows for a failed formula, such as #N/A.
-bool is_spreadsheet_error(std::string_view cell);
-
 } // namespace trailbake

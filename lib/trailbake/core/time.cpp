@@ -28,8 +28,11 @@ double standard_rate(double rate) {
     const auto multiple = std::ranges::find_if(rates, [&](double standard) {
         return std::abs(std::remainder(standard, rate)) < 1e-4 * standard && standard > rate / 2;
     });
+    if (multiple != rates.end()) {
+        return *multiple;
+    }
     const auto next = std::ranges::find_if(rates, [&](double standard) { return standard > rate; });
-    return multiple != rates.end() ? *multiple : next != rates.end() ? *next : rate;
+    return next != rates.end() ? *next : rate;
 }
 
 std::vector<double> time_grid(Span span, double rate) {

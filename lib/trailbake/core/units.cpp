@@ -91,7 +91,8 @@ std::optional<Unit> unit_in_title(std::string_view title, Measure measure) {
     std::optional<Unit> unit;
     bool is_unknown = bracket != title.npos;
     for (const std::string_view word : each) {
-        unit = find_unit(word, measure) ? find_unit(word, measure) : unit;
+        const std::optional<Unit> named = find_unit(word, measure);
+        unit = named ? named : unit;
         is_unknown = is_unknown || (each.size() > 1 && is_listed(foreign_units, word));
     }
     const bool is_foreign = is_listed(foreign_units, each.back()) && each.size() > 1;

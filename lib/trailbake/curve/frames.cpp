@@ -15,6 +15,15 @@ Vec3 leaving(const Vec3& end, const Vec3& first, const Vec3& second, const Vec3&
     return unit_or(first - end, unit_or(second - end, unit_or(third - end, Vec3::Zero())));
 }
 
+/// The normal of `from`, carried without twist to the place and tangent of `to`.
+// Wang, Juettler, Zheng and Liu, "Computation of Rotation Minimizing Frames": double reflection.
+Vec3 carry_normal(const Station& from, const Station& to) {
+    const Vec3 chord = unit_or(to.position - from.position, from.tangent);
+    const Vec3 normal = reflect(from.normal, chord);
+    const Vec3 second_mirror = to.tangent - reflect(from.tangent, chord);
+    return perpendicular(to.tangent, reflect(normal, unit_or(second_mirror, Vec3::Zero())));
+}
+
 } // namespace
 
 std::vector<double> arc_lengths(std::span<const Vec3> points) {
@@ -60,14 +69,6 @@ std::array<Vec3, 2> tangents_at(const Spline& spline, double parameter, bool clo
         return knot == 0 ? std::array{out, out} : std::array{in, in};
     }
     return {in, out};
-}
-
-// Wang, Juettler, Zheng and Liu, "Computation of Rotation Minimizing Frames": double reflection.
-Vec3 carry_normal(const Station& from, const Station& to) {
-    const Vec3 chord = unit_or(to.position - from.position, from.tangent);
-    const Vec3 normal = reflect(from.normal, chord);
-    const Vec3 second_mirror = to.tangent - reflect(from.tangent, chord);
-    return perpendicular(to.tangent, reflect(normal, unit_or(second_mirror, Vec3::Zero())));
 }
 
 void minimise_rotation(std::span<Station> stations, const Vec3& hint) {

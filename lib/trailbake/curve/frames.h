@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/curve/spline.h"
+#include "trailbake/curve/smoothing.h"
 
 namespace trailbake {
 
@@ -30,9 +30,6 @@ double roll_between(const Vec3& axis, const Vec3& from, const Vec3& to);
 /// The directions in which a spline arrives at a parameter and leaves it. They differ at a corner.
 /// Each is zero where the spline stands still.
 std::array<Vec3, 2> tangents_at(const Spline& spline, double parameter, bool closed = false);
-
-/// The normal of `from`, carried without twist to the place and tangent of `to`.
-Vec3 carry_normal(const Station& from, const Station& to);
 
 /// Sets every normal: the first as near to `hint` as it can be, and the others carried from it.
 void minimise_rotation(std::span<Station> stations, const Vec3& hint);

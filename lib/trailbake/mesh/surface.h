@@ -25,8 +25,10 @@ struct Surface {
 };
 
 inline AlphaMode alpha_mode_of(bool blended, bool masked, bool additive) {
-    return blended ? (additive ? AlphaMode::add : AlphaMode::blend)
-                   : (masked ? AlphaMode::mask : AlphaMode::opaque);
+    if (blended) {
+        return additive ? AlphaMode::add : AlphaMode::blend;
+    }
+    return masked ? AlphaMode::mask : AlphaMode::opaque;
 }
 
 /// The texture's colour at `uv`, filtered bilinearly; white without a texture.
