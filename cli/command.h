@@ -1,10 +1,10 @@
 #pragma once
 
-#include "trailbake/bake/pipeline.h"
+#include "trailbake/bake/options/values.h"
+#include "trailbake/bake/ours.h"
+#include "trailbake/batch/batch.h"
 
-namespace CLI { // NOLINT(readability-identifier-naming)
-class App;
-}
+#include <CLI/CLI.hpp>
 
 namespace trailbake::cli {
 
@@ -23,7 +23,20 @@ Command add_preview(CLI::App& app);
 Command add_sprites(CLI::App& app);
 
 /// A kind of bake, with the flags of the library's option table.
-Command add_request(CLI::App& app, Kind kind);
+Command add_request(CLI::App& app, const KindRow& row);
+
+/// Declares an option that takes one word each time, which its help calls `placeholder`.
+template <class Words>
+CLI::Option* add_word(CLI::App& command, const char* name, const char* placeholder, Words& words,
+                      const std::string& help) {
+    return command.add_option(name, words, help)->type_name(placeholder)->allow_extra_args(false);
+}
+
+/// What `read` makes of a flag's word, if it was given.
+template <class Read>
+auto read_flag(const char* flag, const std::optional<std::string>& word, const Read& read) {
+    return word ? std::optional(within(flag, [&] { return read(*word); })) : std::nullopt;
+}
 
 /// Declares an option of `trail` on another command, under a heading. Its words go to `settings`.
 void borrow_option(CLI::App& command, Settings& settings, const char* name, const char* group);
@@ -31,6 +44,9 @@ void borrow_option(CLI::App& command, Settings& settings, const char* name, cons
 /// Without the options that have no words, and with the globs of files expanded: on Windows no
 /// shell does that.
 Settings given_settings(Settings settings, Kind kind = Kind::trail);
+
+/// As --json prints it.
+std::string json_report(const Batch& batch, bool check);
 
 /// A line on standard error. Control characters in names from a file cannot reach the terminal.
 void say(std::string_view message);

@@ -1,11 +1,8 @@
 #include "trailbake/review/diff.h"
 #include "command.h"
 #include "save.h"
-#include "trailbake/bake/options/values.h"
-#include "trailbake/bake/ours.h"
 #include "trailbake/core/limits.h"
 
-#include <CLI/CLI.hpp>
 
 namespace trailbake::cli {
 namespace {
@@ -54,11 +51,9 @@ void save_report(const std::vector<std::pair<Path, Bytes>>& files) {
 
 Status diff(const DiffFlags& flags) {
     DiffOptions options{.notes = flags.notes};
-    if (flags.tolerance) {
-        options.tolerance = within("--tolerance", [&] {
-            return value::length({0, limits::metres})(*flags.tolerance);
-        });
-    }
+    const Reader<double> length = value::length({0, limits::metres});
+    options.tolerance =
+        read_flag("--tolerance", flags.tolerance, length).value_or(options.tolerance);
     if (flags.report && extension_of(to_path(*flags.report)) != ".md") {
         fail("--report: '{}' is not Markdown. End it with .md", *flags.report);
     }
@@ -84,15 +79,10 @@ Command add_diff(CLI::App& app) {
     const auto flags = std::make_shared<DiffFlags>();
     command->add_option("A", flags->first, "A baked file, or a folder of them")->required();
     command->add_option("B", flags->second, "What to compare it with")->required();
-    command
-        ->add_option(
-            "--tolerance", flags->tolerance,
-            fmt::format("How far a point may move [{:g}mm]", DiffOptions().tolerance * 1000))
-        ->type_name("LENGTH");
-    command
-        ->add_option("--report", flags->report,
-                     "Write Markdown, with a picture of each changed clip beside it")
-        ->type_name("FILE.md");
+    add_word(*command, "--tolerance", "LENGTH", flags->tolerance,
+             fmt::format("How far a point may move [{:g}mm]", DiffOptions().tolerance * 1000));
+    add_word(*command, "--report", "FILE.md", flags->report,
+             "Write Markdown, with a picture of each changed clip beside it");
     command->add_flag("--notes", flags->notes, "Also list the options and figures that differ");
     command->add_flag("--json", flags->json, "Print JSON");
     command->footer(diff_examples);

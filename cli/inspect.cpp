@@ -1,13 +1,8 @@
 #include "command.h"
-#include "trailbake/bake/draft.h"
-#include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/import.h"
 #include "trailbake/import/parts.h"
-#include "trailbake/write/formats.h"
 
-#include <CLI/CLI.hpp>
 
 namespace trailbake::cli {
 namespace {

@@ -1,9 +1,6 @@
 #include "command.h"
 #include "platform.h"
-#include "trailbake/bake/kinds.h"
-#include "trailbake/core/fail.h"
 
-#include <CLI/CLI.hpp>
 
 namespace trailbake::cli {
 namespace {
@@ -38,7 +35,7 @@ Status run(const std::vector<std::string>& words) {
 #endif
     std::vector commands{add_inspect(app)};
     for (const KindRow& kind : all_kinds()) {
-        commands.push_back(add_request(app, kind.kind));
+        commands.push_back(add_request(app, kind));
     }
     append(commands, {add_bake(app), add_diff(app), add_preview(app), add_sprites(app)});
     refuse_empty_values(words);

@@ -1,16 +1,11 @@
 #include "trailbake/review/preview.h"
 #include "command.h"
 #include "save.h"
-#include "trailbake/bake/draft.h"
-#include "trailbake/bake/options/values.h"
-#include "trailbake/bake/ours.h"
-#include "trailbake/core/context.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/gltf/compression.h"
 #include "trailbake/review/picture/camera.h"
 #include "trailbake/review/picture/encode.h"
 
-#include <CLI/CLI.hpp>
 
 namespace trailbake::cli {
 namespace {
@@ -23,7 +18,7 @@ constexpr const char* preview_examples = R"(Examples:
 struct PreviewFlags {
     std::string input;
     std::string output;
-    std::vector<std::string> clips;
+    PreviewOptions options; ///< Those that need no reading.
     std::optional<std::string> times;
     std::optional<std::string> size;
     std::optional<std::string> view;
@@ -31,7 +26,6 @@ struct PreviewFlags {
     std::optional<std::string> speed;
     std::vector<std::string> hide;
     Settings stage;
-    bool wireframe = false;
     bool sweep = false;
 };
 
@@ -55,14 +49,8 @@ std::array<int, 2> read_picture_size(const std::string& text, double least = 1) 
     return {side(sides[0]), side(sides[1])};
 }
 
-/// What `read` makes of a flag's word, if it was given.
-template <class Read>
-auto read_flag(const char* flag, const std::optional<std::string>& word, const Read& read) {
-    return word ? std::optional(within(flag, [&] { return read(*word); })) : std::nullopt;
-}
-
 PreviewOptions read_preview_options(const PreviewFlags& flags, const PlayedFile& file) {
-    PreviewOptions options{flags.clips};
+    PreviewOptions options = flags.options;
     const auto read_times = [&](const std::string& text) {
         return read_preview_times(text, file, options);
     };
@@ -75,7 +63,6 @@ PreviewOptions read_preview_options(const PreviewFlags& flags, const PlayedFile&
         fail("--background: a preview is opaque. Leave out the alpha");
     }
     options.speed = read_flag("--speed", flags.speed, value::number({0.01, 100}));
-    options.wireframe = flags.wireframe;
     return options;
 }
 
@@ -156,7 +143,7 @@ Status preview(const PreviewFlags& flags) {
         say(fmt::format("note: {}: {}", flags.input, warning));
     }
     note_missing_weapon(file, flags);
-    refuse_to_replace(output, std::vector(context.files.begin(), context.files.end()));
+    refuse_to_replace(output, context.files);
     // Any other picture may be a texture that the bake read, which its file does not tell.
     if (format == ".png") {
         refuse_foreign_file(output, is_our_picture, "Give another name, or delete the file");
@@ -181,18 +168,15 @@ Status sprites(const SpriteFlags& flags) {
     Context context;
     PlayedFile file =
         in_context(context, [&] { return load_played_file(to_path(flags.preview.input)); });
+    const Reader<double> rate = value::number({1, 240});
     const SpriteOptions options{read_preview_options(flags.preview, file),
                                 within("--cell", [&] { return read_picture_size(flags.cell, 8); }),
-                                within("--fps",
-                                       [&] {
-                                           return value::number({1, 240})(flags.fps);
-                                       }),
-                                flags.pixel_art};
+                                within("--fps", [&] { return rate(flags.fps); }), flags.pixel_art};
     const auto is_our_sheet = [](const Bytes& bytes) {
         return encode_png(decode_image(bytes)) == bytes;
     };
     for (const Path& path : {output, atlas}) {
-        refuse_to_replace(path, std::vector(context.files.begin(), context.files.end()));
+        refuse_to_replace(path, context.files);
         refuse_foreign_file(path, path == atlas ? IsOurs(is_our_atlas) : is_our_sheet,
                             "Give another name, or delete the file");
         check_writable(path);
@@ -209,13 +193,11 @@ Status sprites(const SpriteFlags& flags) {
 /// The flags that `preview` and `sprites` share.
 void add_picture_flags(CLI::App& command, PreviewFlags& flags, const char* input,
                        const char* output) {
-    command.add_option("FILE", flags.input, input)->type_name("")->required();
-    command.add_option("-o,--output", flags.output, output)->type_name("FILE")->required();
-    command.add_option("--clip", flags.clips, "A name or a glob [those baked] (repeatable)")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
-    command.add_option("--view", flags.view, "The direction from the effect to the viewer")
-        ->type_name("X,Y,Z");
+    add_word(command, "FILE", "", flags.input, input)->required();
+    add_word(command, "-o,--output", "FILE", flags.output, output)->required();
+    add_word(command, "--clip", "NAME", flags.options.clips,
+             "A name or a glob [those baked] (repeatable)");
+    add_word(command, "--view", "X,Y,Z", flags.view, "The direction from the effect to the viewer");
 }
 
 } // namespace
@@ -226,8 +208,8 @@ Command add_sprites(CLI::App& app) {
     const auto flags = std::make_shared<SpriteFlags>();
     add_picture_flags(*command, flags->preview, "A baked .glb, .gltf, .fbx or .json file",
                       "A .png. Its atlas goes beside it, as .json");
-    command->add_option("--fps", flags->fps, "Frames in a second [30]")->type_name("HZ");
-    command->add_option("--cell", flags->cell, "Pixels of one frame [128x128]")->type_name("WxH");
+    add_word(*command, "--fps", "HZ", flags->fps, "Frames in a second [30]");
+    add_word(*command, "--cell", "WxH", flags->cell, "Pixels of one frame [128x128]");
     command->add_flag("--pixel-art", flags->pixel_art, "Hard edges, and 16 colours");
     command->footer("Example:\n  trailbake sprites slash.glb --fps 24 --cell 128x128 -o slash.png");
     return {command, [flags] { return sprites(*flags); }};
@@ -239,27 +221,21 @@ Command add_preview(CLI::App& app) {
     const auto flags = std::make_shared<PreviewFlags>();
     add_picture_flags(*command, *flags, "A baked .glb, .gltf, .fbx or .json file, or a character",
                       "A .gif that loops, a .png sheet, or an .html page");
-    command->add_option("--at", flags->times, "Times to show; one gives one large picture")
-        ->type_name("T,T,...");
-    command->add_option("--size", flags->size, "Pixels of the whole picture")->type_name("WxH");
-    command->add_flag("--wireframe", flags->wireframe, "Draw the effect's edges");
+    add_word(*command, "--at", "T,T,...", flags->times,
+             "Times to show; one gives one large picture");
+    add_word(*command, "--size", "WxH", flags->size, "Pixels of the whole picture");
+    command->add_flag("--wireframe", flags->options.wireframe, "Draw the effect's edges");
     command->add_flag("--sweep", flags->sweep,
                       "Show all of a static trail at once, and do not play it");
-    command->add_option("--background", flags->background, "The colour behind, like '#e8e8e0'")
-        ->type_name("COLOR");
-    command->add_option("--speed", flags->speed, "Of a .gif [0.5] or a page [1], against real time")
-        ->type_name("X");
-    command
-        ->add_option("--hide", flags->hide,
-                     "Leave out the meshes of this name or glob (repeatable)")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
-    command
-        ->add_option("--character", flags->stage["input"],
-                     "Show the bake's input too, or its bones if it has no mesh")
-        ->type_name("FILE")
-        ->expected(1)
-        ->allow_extra_args(false);
+    add_word(*command, "--background", "COLOR", flags->background,
+             "The colour behind, like '#e8e8e0'");
+    add_word(*command, "--speed", "X", flags->speed,
+             "Of a .gif [0.5] or a page [1], against real time");
+    add_word(*command, "--hide", "NAME", flags->hide,
+             "Leave out the meshes of this name or glob (repeatable)");
+    add_word(*command, "--character", "FILE", flags->stage["input"],
+             "Show the bake's input too, or its bones if it has no mesh")
+        ->expected(1);
     for (const char* name : stage_flags) {
         borrow_option(*command, flags->stage, name, "As in the bake");
     }

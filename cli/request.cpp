@@ -1,11 +1,8 @@
 // Each kind of bake: flags become a Request, and its outputs become files.
 
-#include "bake_report.h"
+#include "command.h"
 #include "save.h"
-#include "trailbake/bake/ours.h"
-#include "trailbake/core/context.h"
 
-#include <CLI/CLI.hpp>
 
 namespace trailbake::cli {
 namespace {
@@ -38,7 +35,7 @@ void ask_for_short_help(CLI::App& command, const KindRow& row,
     for (std::size_t index = 0; index < declared.size(); ++index) {
         const Option& option = row.options[index];
         const bool is_usual =
-            option.role == Option::Role::input || std::ranges::count(row.usual, option.name) > 0;
+            option.role == Option::Role::input || contains(row.usual, option.name);
         declared[index]
             ->group(is_usual ? "Options" : "")
             ->description(option.help.substr(0, option.help.find(". ")));
@@ -82,12 +79,15 @@ Request gather(const CLI::App& command, Kind kind, const std::vector<CLI::Option
 }
 
 /// A name with a field in it may land on any file. A command has no state, so it takes a character
-/// for its own copy if that has the effect which it embeds.
+/// for its own copy if that has what it embeds: an effect of its name, or with no name a clip.
 void refuse_untyped(const Job& job, const Output& output) {
     const auto is_ours = [&](const Bytes& bytes) {
-        return is_bare_output(bytes, output.path) ||
-               (job.kind == Kind::clip && has_added_clip(bytes, output.path)) ||
-               (job.playback.embed && effects_in(bytes, output.path).contains(job.name));
+        const Contents contents = contents_of(bytes, output.path);
+        if (contents.is_bare || !job.playback.embed) {
+            return contents.is_bare;
+        }
+        return job.name.empty() ? has_added_clip(bytes, output.path)
+                                : contents.effects.contains(job.name);
     };
     if (output.path != job.output) {
         refuse_foreign_file(output.path, is_ours,
@@ -105,8 +105,8 @@ BatchItem bake_and_save(std::span<const Task> tasks, const Scene& scene, const C
         if (output.path.empty()) {
             print_data(output.bytes);
         } else if (!output.bytes.empty()) {
-            append(output.files_read, shared.files);
-            refuse_to_replace(output.path, output.files_read);
+            refuse_to_replace(output.path, {output.files_read.begin(), output.files_read.end()});
+            refuse_to_replace(output.path, shared.files);
             refuse_untyped(task.shared->job, output);
             save_file(output.path, output.bytes);
             save_missing(output.beside);
@@ -160,8 +160,7 @@ Status run_request(const Request& request, bool json) {
 
 } // namespace
 
-Command add_request(CLI::App& app, Kind kind) {
-    const KindRow& row = kind_row(kind);
+Command add_request(CLI::App& app, const KindRow& row) {
     CLI::App* command = app.add_subcommand(row.name, row.summary);
     command->footer(row.examples)->allow_extras();
     const auto declared =
@@ -178,8 +177,8 @@ Command add_request(CLI::App& app, Kind kind) {
                              ->description("Print a report of each output, as 'bake' does")
                              ->excludes(as_recipe)
                        : nullptr;
-    return {command, [=] {
-                const Request request = gather(*command, kind, declared);
+    return {command, [=, &row] {
+                const Request request = gather(*command, row.kind, declared);
                 if (as_recipe->count() == 0) {
                     return run_request(request, json != nullptr && json->count() > 0);
                 }

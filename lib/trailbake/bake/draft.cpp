@@ -1,5 +1,4 @@
 #include "trailbake/bake/draft.h"
-
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/pixels.h"
 #include "trailbake/rope/line/points.h"
@@ -29,6 +28,15 @@ bool flag_is_on(const std::string& word) {
         fail("'{}' is not true or false", word);
     }
     return lower != "false" && lower != "0";
+}
+
+/// A shown value, as it is typed on the command line.
+std::string typed(const Json& value, bool is_pair = false) {
+    if (!value.is_array()) {
+        return value.is_string() ? value.get<std::string>() : format_json_line(value);
+    }
+    return join(mapped(value, [](const Json& part) { return typed(part, true); }),
+                is_pair ? ":" : ",");
 }
 
 } // namespace
@@ -112,6 +120,27 @@ Json recorded_options(const Job& job) {
         }
     }
     return recorded;
+}
+
+void Given::only_if(bool applies, std::initializer_list<const char*> asked,
+                    std::string_view remedy) const {
+    for (const char* name : asked) {
+        if (!applies && has(name)) {
+            fail("--{} has no effect {}", name, remedy);
+        }
+    }
+}
+
+void Given::one_of(std::initializer_list<const char*> asked) const {
+const auto given = filtered(std::vector(asked), [&](const char* name) { return has(name); });
+if (given.size() > 1) {
+    fail("--{} and --{} do not go together. Give one of them", given[0], given[1]);
+}
+}
+
+std::string default_text(const Option& option) {
+    const Json value = option.show({});
+    return value.is_null() || value.is_boolean() ? "" : typed(value);
 }
 
 } // namespace trailbake

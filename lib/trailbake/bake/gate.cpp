@@ -1,5 +1,4 @@
-#include "trailbake/bake/draft.h"
-#include "trailbake/core/text.h"
+#include "trailbake/bake/plan.h"
 
 namespace trailbake {
 namespace {
@@ -7,6 +6,10 @@ namespace {
 Measured gated_error(const Report& report) {
     const Measured error = report.unstyled.value_or(report.error);
     return {to_micrometres(error.distance), error.time};
+}
+
+bool passes(const Report& report, const Job& job) {
+    return gated_error(report).distance <= job.playback.max_error.value_or(report.gate);
 }
 
 struct Remedy {
@@ -56,9 +59,18 @@ std::vector<Remedy> possible_remedies(const Effect& effect, const Performance& p
     return remedies;
 }
 
-bool mends(const Remedy& remedy, const Job& job, const BakeAgain& bake_again) {
+bool mends(const Remedy& remedy, const Task& task, const Scene& scene) {
+    Job job = task.shared->job;
+    Casting casting = task.casting;
+    remedy.apply(job);
+    for (auto& own : casting.clip_jobs) {
+        remedy.apply(own.second);
+    }
     try {
-        return std::ranges::all_of(bake_again(remedy.apply).reports,
+        Context unheard;
+        const Effect effect =
+            in_context(unheard, [&] { return task.shared->baker(perform(job, casting, scene)); });
+        return std::ranges::all_of(effect.reports,
                                    [&](const Report& report) { return passes(report, job); });
     } catch (const Error&) {
         return false;
@@ -67,39 +79,45 @@ bool mends(const Remedy& remedy, const Job& job, const BakeAgain& bake_again) {
 
 } // namespace
 
-bool passes(const Report& report, const Job& job) {
-    return gated_error(report).distance <= job.playback.max_error.value_or(report.gate);
-}
-
-std::string gate_failures(const Effect& effect, const Performance& performance,
-                          const BakeAgain& bake_again) {
-    const Job& job = performance.common.job;
+std::optional<Task> apply_gate(const Task& task, const Scene& scene, const Effect& effect,
+                               const Performance& performance) {
+    const Job& job = task.shared->job;
+    const std::optional<double>& limit = job.playback.max_error;
     std::vector<std::string> failures;
+    Task rest = task;
     double worst = 0;
     for (const Report& report : effect.reports) {
         const Measured error = gated_error(report);
         worst = std::max(worst, error.distance);
-        if (!passes(report, job)) {
-            failures.push_back(fmt::format(
-                "{}the error is {:.2f} mm at {:.3f} s, over {} {:g} mm",
-                report.clip ? fmt::format("clip '{}': ", performance.clips[*report.clip].clip.name)
-                            : "",
-                error.distance * 1000, error.time,
-                job.playback.max_error ? "--max-error" : "the limit of",
-                job.playback.max_error ? *job.playback.max_error * 1000
-                                       : std::round(report.gate * 1000)));
+        if (passes(report, job)) {
+            continue;
+        }
+        failures.push_back(fmt::format("the error is {:.2f} mm at {:.3f} s, over {} {:g} mm",
+                                       error.distance * 1000, error.time,
+                                       limit ? "--max-error" : "the limit of",
+                                       limit ? *limit * 1000 : std::round(report.gate * 1000)));
+        if (report.clip) {
+            const Performed& played = performance.clips[*report.clip];
+            failures.back().insert(0, fmt::format("clip '{}': ", played.clip.name));
+            std::erase(rest.casting.clips, played.chosen);
         }
     }
     if (failures.empty()) {
-        return "";
+        return std::nullopt;
     }
+    // A change of options is offered only if it was seen to pass.
     const std::vector<Remedy> remedies = possible_remedies(effect, performance);
     const auto remedy = std::ranges::find_if(
-        remedies, [&](const Remedy& each) { return mends(each, job, bake_again); });
-    return fmt::format("{}. {}To accept it, give --max-error {:.0f}mm", join(failures, "; "),
-                       remedy != remedies.end() ? fmt::format("To mend it, {}. ", remedy->advice)
-                                                : "",
-                       std::floor(worst * 1000) + 1);
+        remedies, [&](const Remedy& each) { return mends(each, task, scene); });
+    const std::string message =
+        fmt::format("{}. {}To accept it, give --max-error {:.0f}mm", join(failures, "; "),
+                    remedy != remedies.end() ? fmt::format("To mend it, {}. ", remedy->advice) : "",
+                    std::floor(worst * 1000) + 1);
+    if (limit || failures.size() == effect.reports.size()) {
+        throw Error(message);
+    }
+    note("{}left out: {}", warning_mark, message);
+    return rest;
 }
 
 } // namespace trailbake

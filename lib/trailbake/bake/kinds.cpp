@@ -1,6 +1,5 @@
 #include "trailbake/bake/kinds.h"
 
-#include "trailbake/bake/options/groups.h"
 
 namespace trailbake {
 
@@ -14,23 +13,6 @@ const std::vector<KindRow>& all_kinds() {
     return kinds;
 }
 
-std::vector<Option> with_common_options(OptionGroups groups) {
-    groups.emplace(groups.begin(), "Files", file_options());
-    for (auto group : {std::pair("Motion", motion_options()), {"Blending", blend_options()}}) {
-        for (Option& option : group.second) {
-            option.poses = true;
-        }
-        groups.push_back(std::move(group));
-    }
-    groups.emplace_back("Accuracy and smoothing", smoothing_options());
-    std::vector<Option> options;
-    for (auto& group : groups) {
-        for (Option& option : group.second) {
-            options.emplace_back(std::move(option)).group = group.first;
-        }
-    }
-    return options;
-}
 
 const KindRow& kind_row(Kind kind) {
     return *std::ranges::find(all_kinds(), kind, &KindRow::kind);

@@ -2,12 +2,25 @@
 
 #include "trailbake/bake/options/option.h"
 #include "trailbake/bake/performance.h"
+#include "trailbake/bake/pipeline.h"
 #include "trailbake/write/formats.h"
 
 namespace trailbake {
 
 /// Bakes the motion of one file. Several threads may call it at once.
 using Baker = std::function<Effect(const Performance&)>;
+
+/// What one task gives its file: an effect, all the file's bytes, or nothing.
+struct Share {
+    Output output;
+    std::optional<EffectFile> effect;
+    std::optional<Error> failure;
+};
+
+inline HostClip host_clip(const Performed& played) {
+    const Job& job = played.options.job;
+    return {played.clip, played.sources, job.smooth.tolerance, job.playback.key_rate};
+}
 
 /// All that differs between `trail`, `rope`, `sample` and `clip`. Each is one file of kinds/.
 struct KindRow {
@@ -25,6 +38,8 @@ struct KindRow {
     void (*finish)(Job&, const Given&);
     /// Does the work that all the files of a job share.
     Baker (*prepare)(const Job&);
+    /// In place of `prepare`, for a kind that makes no mesh.
+    Share (*make_share)(const Performance&) = nullptr;
 };
 
 const std::vector<KindRow>& all_kinds();

@@ -12,11 +12,6 @@
 namespace trailbake {
 namespace {
 
-struct Contents {
-    bool is_bare = false;
-    std::set<std::string> effects;
-};
-
 Contents fbx_contents(const Bytes& bytes) {
     const auto document = fbx::read_document(bytes);
     Contents contents;
@@ -54,6 +49,8 @@ Contents json_contents(const Bytes& bytes) {
             {metadata.at("name").get<std::string>()}};
 }
 
+} // namespace
+
 Contents contents_of(const Bytes& bytes, const Path& path) {
     const std::string extension = extension_of(path);
     try {
@@ -72,8 +69,6 @@ Contents contents_of(const Bytes& bytes, const Path& path) {
         return {};
     }
 }
-
-} // namespace
 
 bool may_replace(const Path& given, const IsOurs& is_ours) {
     const Path path = real_path(given); // Saving goes there, also through a folder that is missing.
@@ -97,18 +92,11 @@ void refuse_foreign_file(const Path& path, const IsOurs& is_ours, std::string_vi
     }
 }
 
-bool is_bare_output(const Bytes& bytes, const Path& path) {
-    return contents_of(bytes, path).is_bare;
-}
-
-std::set<std::string> effects_in(const Bytes& bytes, const Path& path) {
-    return contents_of(bytes, path).effects;
-}
-
 bool holds_effect(const Path& path) {
     std::error_code missing;
     return std::filesystem::is_regular_file(path, missing) &&
-           may_replace(path, [&](const Bytes& bytes) { return !effects_in(bytes, path).empty(); });
+           may_replace(
+               path, [&](const Bytes& bytes) { return !contents_of(bytes, path).effects.empty(); });
 }
 
 bool has_added_clip(const Bytes& bytes, const Path& path) {

@@ -19,11 +19,13 @@ bool may_replace(const Path& given, const IsOurs& is_ours);
 /// Throws unless it may be replaced. `remedy` ends the message.
 void refuse_foreign_file(const Path& path, const IsOurs& is_ours, std::string_view remedy);
 
-/// Whether a file parses as an effect or as samples, and holds nothing else.
-bool is_bare_output(const Bytes& bytes, const Path& path);
+/// What trailbake wrote in a file. Both are empty for any other file.
+struct Contents {
+    bool is_bare = false;          ///< Whether it is an effect or samples, and nothing else.
+    std::set<std::string> effects; ///< Their names.
+};
 
-/// The names of the effects in a character's file, or in a bare one. None for any other file.
-std::set<std::string> effects_in(const Bytes& bytes, const Path& path);
+Contents contents_of(const Bytes& bytes, const Path& path);
 
 /// Whether there is a file here that has an effect, or stands for one that is not checked out.
 bool holds_effect(const Path& path);

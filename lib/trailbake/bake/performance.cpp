@@ -4,7 +4,6 @@
 #include "trailbake/bake/event_times.h"
 #include "trailbake/bake/kinds.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/text.h"
 #include "trailbake/trail/strokes/strikes.h"
 #include "trailbake/write/embedding.h"
 
@@ -68,10 +67,10 @@ void note_other_side(const Rig& rig, int bone) {
 }
 
 /// A file's name speaks only for a clip whose own says nothing.
-std::vector<Expectation> expect_attacks(const Performed& made, const Clip& chosen) {
+std::vector<Expectation> expect_attacks(const Performed& made) {
     const double prior = attack_prior(made.sources);
     std::vector<Expectation> parts{
-        {{0, HUGE_VAL}, prior != 0 ? prior : attack_prior(chosen.aliases)}};
+        {{0, HUGE_VAL}, prior != 0 ? prior : attack_prior(made.chosen->aliases)}};
     std::ptrdiff_t leader = -1;
     for (const BlendReport::Key& key : made.blend.keys) {
         const std::ptrdiff_t heaviest = std::ranges::max_element(key.weights) - key.weights.begin();
@@ -91,10 +90,11 @@ Performed perform_clip(Resolved options, const Scene& scene, const Clip& chosen)
     Prepared prepared = prepare_clip(scene.rig, chosen, options.edits);
     Performed made{std::move(options), std::move(prepared.clip), {}, std::move(prepared.blend)};
     made.sources = made.blend.clips.empty() ? std::vector{chosen.name} : made.blend.clips;
-    made.options.trail.expectations = expect_attacks(made, chosen);
+    made.chosen = &chosen;
+    made.options.trail.expectations = expect_attacks(made);
     const Job& job = made.options.job;
     Clip& clip = made.clip;
-    if (made.options.sample_times.empty() || job.smooth.spline) {
+    if (job.sample.times.empty() || job.smooth.spline) {
         check_clip_length(clip);
     }
     if (kind_row(job.kind).poses == KindRow::Poses::never && clip.duration == 0) {
@@ -159,10 +159,10 @@ Performance perform(const Job& job, const Casting& casting, const Scene& scene) 
     if (casting.clips.empty()) {
         performance.common = resolve(job, scene, rest_clip());
     }
-    for (std::size_t index = 0; index < casting.clips.size(); ++index) {
-        const Clip& clip = *casting.clips[index];
+    for (const Clip* chosen : casting.clips) {
+        const Clip& clip = *chosen;
         within(fmt::format("clip '{}'", clip.name), [&] {
-            const Job& own = casting.clip_jobs.empty() ? job : casting.clip_jobs[index];
+            const Job& own = casting.clip_jobs.empty() ? job : casting.clip_jobs.at(chosen);
             const bool is_named = is_chosen_by_name(clip, casting.chosen_by, scene);
             std::optional<Resolved> options = resolve_marked(own, scene, clip, is_named);
             if (!options) {
@@ -178,7 +178,6 @@ Performance perform(const Job& job, const Casting& casting, const Scene& scene) 
                 }
             }
             performance.clips.push_back(perform_clip(std::move(*options), scene, clip));
-            performance.clips.back().cast = index;
         });
     }
     if (const std::vector<int>& bones = performance.common.trail.bones;

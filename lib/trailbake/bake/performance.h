@@ -1,8 +1,31 @@
 #pragma once
 
-#include "trailbake/bake/resolve.h"
+#include "trailbake/anim/prepare.h"
+#include "trailbake/bake/job.h"
+#include "trailbake/import/scene.h"
+#include "trailbake/rope/rigging.h"
+#include "trailbake/trail/setup.h"
 
 namespace trailbake {
+
+/// A job as it applies to one clip: in seconds, with nodes and clips in place of their names.
+struct Resolved {
+    Job job; ///< With its times in seconds and its curves read, as the metadata has it.
+    Edits edits;
+    int space = no_node;
+    TrailSetup trail;
+    rope::Rigging rigging;
+    std::vector<int> sample_bones;
+};
+
+/// The only place where frames and events become seconds and names become nodes. Errors name the
+/// option, but for a MissingEvent.
+Resolved resolve(const Job& given, const Scene& scene, const Clip& clip);
+
+/// Puts capsules in place of --collide body. Returns them as flags.
+std::string resolve_body(HangOptions& hang, const Scene& scene);
+
+double in_seconds(const Time& time, const Clip& clip);
 
 /// One clip of a bake, after all edits.
 struct Performed {
@@ -11,7 +34,7 @@ struct Performed {
     std::optional<Clip> unkeyed; ///< As it was, if it had to be keyed on frames.
     BlendReport blend;
     std::vector<std::string> sources; ///< The chosen clip, then any that are mixed with it.
-    std::size_t cast = 0;             ///< The chosen clip's place in its Casting.
+    const Clip* chosen = nullptr;     ///< As its file has it.
 };
 
 /// What goes into a kind: the motions of one effect.
@@ -23,10 +46,9 @@ struct Performance {
 
 /// Which clips make one effect, and with what options.
 struct Casting {
-    std::vector<const Clip*> clips; ///< Of the scene.
-    /// Where a recipe times the clips of one file differently: a job for each clip.
-    std::vector<Job> clip_jobs;
-    std::vector<std::string> chosen_by; ///< The names and globs that the user gave for the clips.
+    std::vector<const Clip*> clips;       ///< Of the scene.
+    std::map<const Clip*, Job> clip_jobs; ///< Where a recipe times them differently.
+    std::vector<std::string> chosen_by;   ///< The names and globs that the user gave for the clips.
     bool in_pack = false;
 };
 

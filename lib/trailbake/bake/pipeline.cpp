@@ -1,62 +1,11 @@
-#include "trailbake/bake/pipeline.h"
 
-#include "trailbake/bake/draft.h"
 #include "trailbake/bake/pixels.h"
 #include "trailbake/bake/plan.h"
-#include "trailbake/core/context.h"
-#include "trailbake/core/text.h"
 #include "trailbake/write/bounds.h"
 #include "trailbake/write/embedding.h"
 
 namespace trailbake {
 namespace {
-
-std::string check_task(const Effect& effect, const Performance& performance, const Task& task,
-                       const Scene& scene) {
-    return gate_failures(effect, performance, [&](const auto& change) {
-        Job job = task.shared->job;
-        Casting casting = task.casting;
-        change(job);
-        std::ranges::for_each(casting.clip_jobs, change);
-        Context unheard;
-        return in_context(unheard,
-                          [&] { return task.shared->baker(perform(job, casting, scene)); });
-    });
-}
-
-/// The task without the clips that are past their gate.
-Task without_failures(Task task, const Effect& effect, const Performance& performance) {
-    Casting& casting = task.casting;
-    for (std::size_t index = effect.reports.size(); index-- > 0;) {
-        if (const Report& report = effect.reports[index]; !passes(report, task.shared->job)) {
-            const auto cast =
-                static_cast<std::ptrdiff_t>(performance.clips[report.clip.value_or(0)].cast);
-            casting.clips.erase(casting.clips.begin() + cast);
-            if (!casting.clip_jobs.empty()) {
-                casting.clip_jobs.erase(casting.clip_jobs.begin() + cast);
-            }
-        }
-    }
-    return task;
-}
-
-HostClip host_clip(const Performed& played, const Job& job) {
-    return {played.clip, played.sources, job.smooth.tolerance, job.playback.key_rate};
-}
-
-/// What `clip` embeds: an effect with no name, and nothing but its clips.
-EffectFile only_clips(const Performance& performance) {
-    EffectFile file;
-    for (const Performed& played : performance.clips) {
-        if (played.clip.animation) {
-            fail("'{}' is the character's own clip already. Add an edit, such as --blend, --range "
-                 "or --mirror, or a --clip-name",
-                 played.clip.name);
-        }
-        file.clips.push_back(host_clip(played, performance.common.job));
-    }
-    return file;
-}
 
 EffectFile to_effect_file(Effect effect, const Performance& performance) {
     const Job& job = performance.common.job;
@@ -70,7 +19,7 @@ EffectFile to_effect_file(Effect effect, const Performance& performance) {
     EffectFile file{.name = job.name, .metadata = make_metadata(effect, performance)};
     for (const Report& report : effect.reports) {
         if (report.clip) {
-            file.clips.push_back(host_clip(performance.clips[*report.clip], job));
+            file.clips.push_back(host_clip(performance.clips[*report.clip]));
         }
     }
     file.baked = std::move(effect.baked);
@@ -89,51 +38,28 @@ EffectFile to_effect_file(Effect effect, const Performance& performance) {
     return file;
 }
 
-void write_samples(Output& output, Effect effect, const Performance& performance) {
-    const Samples samples{std::move(effect.paths), mapped(performance.clips, &Performed::blend)};
-    for (const BonePath& path : samples.paths) {
-        output.counts["samples"] += path.poses.size();
-    }
-    output.bytes = samples_format(output.path).write_samples(samples);
-    output.summary =
-        fmt::format("{}, {} samples", format_size(output.bytes.size()), output.counts["samples"]);
-}
-
-/// Adds the task's effect, if it draws anything, to those of the output.
-void bake_task(Output& output, std::vector<EffectFile>& effects, const Task& task,
-               const Scene& scene) {
+// The clips of an effect share its mesh, so with one left out the others are baked again.
+Share bake_task(const Task& task, const Scene& scene) {
     const Performance performance = perform(task.shared->job, task.casting, scene);
     if (performance.clips.empty() && !task.casting.clips.empty()) {
-        return;
+        return {};
+    }
+    if (!task.shared->baker) {
+        return kind_row(task.shared->job.kind).make_share(performance);
     }
     Effect effect = task.shared->baker(performance);
-    if (task.shared->job.kind == Kind::clip) {
-        effects.push_back(only_clips(performance));
-        output.counts["clips"] = performance.clips.size();
-    } else if (!effect.paths.empty()) {
-        write_samples(output, std::move(effect), performance);
-    } else if (!effect.reports.empty()) {
-        if (const std::string failures = check_task(effect, performance, task, scene);
-            !failures.empty()) {
-            // One clip does not stop the others, unless the user set the limit.
-            const Job& job = task.shared->job;
-            if (job.playback.max_error ||
-                std::ranges::none_of(effect.reports,
-                                     [&](const Report& report) { return passes(report, job); })) {
-                throw Error(failures);
-            }
-            note("{}left out: {}", warning_mark, failures);
-            bake_task(output, effects, without_failures(task, effect, performance), scene);
-            return;
-        }
-        output.error = std::max(output.error, to_micrometres(worst_report(effect).error.distance));
-        output.summary =
-            (task.label.empty() ? "" : task.label + ": ") + summarise(effect, performance);
-        effects.push_back(to_effect_file(std::move(effect), performance));
-        for (const auto& count : effects.back().metadata.at("counts").items()) {
-            output.counts[count.key()] += count.value().get<std::size_t>();
-        }
+    if (effect.reports.empty()) {
+        return {};
     }
+    if (const std::optional<Task> rest = apply_gate(task, scene, effect, performance)) {
+        return bake_task(*rest, scene);
+    }
+    Share share{
+        {.summary = (task.label.empty() ? "" : task.label + ": ") + summarise(effect, performance),
+         .error = to_micrometres(worst_report(effect).error.distance)}};
+    share.effect = to_effect_file(std::move(effect), performance);
+    share.effect->metadata.at("counts").get_to(share.output.counts);
+    return share;
 }
 
 void write_effects(Output& output, std::vector<EffectFile> effects, const Scene& scene,
@@ -150,8 +76,8 @@ void write_effects(Output& output, std::vector<EffectFile> effects, const Scene&
                         output.error * 1000);
     }
     if (!job.playback.embed) {
-        output.bytes =
-            format.write(is_pack ? make_pack(std::move(effects)) : std::move(effects.front()));
+        output.bytes = format.write(is_pack ? make_pack(std::move(effects), output.counts)
+                                            : std::move(effects.front()));
         output.summary.insert(0, format_size(output.bytes.size()));
         return;
     }
@@ -191,19 +117,11 @@ void run_heard(Output& output, const Task& task, const std::string& label, const
     append(output.files_read, context.files);
 }
 
-/// What one task adds to its file.
-struct Share {
-    Output output;
-    std::vector<EffectFile> effects;
-    std::optional<Error> failure;
-};
-
 Share bake_share(Task task, const Scene& scene, bool in_pack) {
     task.casting.in_pack = in_pack;
-    Share share{{task.output}};
+    Share share;
     try {
-        run_heard(share.output, task, task.label, scene,
-                  [&] { bake_task(share.output, share.effects, task, scene); });
+        run_heard(share.output, task, task.label, scene, [&] { share = bake_task(task, scene); });
     } catch (const Error& error) {
         share.failure = error;
         share.output.notes = {fmt::format("{}left out: {}", warning_mark, error.what())};
@@ -220,7 +138,7 @@ Output run_tasks(std::span<const Task> tasks, const Scene& scene) {
         tasks, [&](const Task& task) { return bake_share(task, scene, is_pack); });
     const bool may_leave_out =
         is_pack && !job.playback.max_error &&
-        std::ranges::any_of(shares, [](const Share& share) { return !share.effects.empty(); });
+        std::ranges::any_of(shares, [](const Share& share) { return share.effect.has_value(); });
     Output output{tasks.front().output};
     std::vector<EffectFile> effects;
     for (Share& share : shares) {
@@ -228,7 +146,8 @@ Output run_tasks(std::span<const Task> tasks, const Scene& scene) {
             throw Error(*share.failure);
         }
         if (!share.output.bytes.empty()) {
-            return std::move(share.output); // Samples are a whole file.
+            share.output.path = output.path;
+            return std::move(share.output);
         }
         append(output.notes, share.output.notes);
         append(output.files_read, share.output.files_read);
@@ -236,11 +155,11 @@ Output run_tasks(std::span<const Task> tasks, const Scene& scene) {
         for (const auto& count : share.output.counts) {
             output.counts[count.first] += count.second;
         }
-        if (!share.effects.empty()) {
-            if (!share.output.summary.empty()) {
-                output.summary += (effects.empty() ? ", " : "; then ") + share.output.summary;
-            }
-            effects.push_back(std::move(share.effects.front()));
+        if (!share.output.summary.empty()) {
+            output.summary += (effects.empty() ? ", " : "; then ") + share.output.summary;
+        }
+        if (share.effect) {
+            effects.push_back(std::move(*share.effect));
         }
     }
     if (!effects.empty()) {

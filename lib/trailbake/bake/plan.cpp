@@ -1,9 +1,6 @@
 #include "trailbake/bake/plan.h"
-
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/weapon.h"
-#include "trailbake/core/context.h"
-#include "trailbake/core/text.h"
 #include "trailbake/import/import.h"
 
 namespace trailbake {
@@ -30,7 +27,7 @@ std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene) {
     }
     std::vector<const Clip*> clips = select_clips(scene.clips, job.clips);
     const KindRow::Poses poses = kind_row(job.kind).poses;
-    const bool alone = clips.size() == 1 || writes_each_clip(job) || job.playback.embed;
+    const bool alone = clips.size() == 1 || output_has(job, "{clip}") || job.playback.embed;
     if (poses == KindRow::Poses::always || (poses == KindRow::Poses::alone && alone) ||
         job.motion.blend.mixes()) {
         return clips;
@@ -50,7 +47,7 @@ std::vector<const Clip*> clips_to_bake(const Job& job, const Scene& scene) {
 
 void check_plan(const std::vector<Task>& tasks, const Job& job, const Scene& scene) {
     if (job.playback.embed && !effect_format(job.output).can_copy(scene)) {
-        if (job.kind == Kind::clip) {
+        if (!contains(kind_row(job.kind).options, "embed", &Option::name)) {
             fail("the output is a copy of the character, which is {}. Write a glTF character to "
                  ".glb, and an FBX one to .fbx",
                  scene.format);
@@ -74,7 +71,7 @@ void check_plan(const std::vector<Task>& tasks, const Job& job, const Scene& sce
     std::map<std::string, const Task*> outputs;
     for (const Task& task : tasks) {
         const auto entry = outputs.emplace(lower_case(to_text(task.output)), &task);
-        if (!entry.second && writes_each_clip(job)) {
+        if (!entry.second && output_has(job, "{clip}")) {
             fail("the clips '{}' and '{}' would both be written to {}. Bake them one at a time",
                  entry.first->second->casting.clips.front()->name, task.casting.clips.front()->name,
                  to_text(task.output));
@@ -82,7 +79,7 @@ void check_plan(const std::vector<Task>& tasks, const Job& job, const Scene& sce
     }
 }
 
-std::vector<Task> plan_files(Job job, const Scene& scene) {
+std::vector<Task> plan_files(Job job, const Scene& scene, Baker baker) {
     std::vector<Task> tasks;
     const KindRow& kind = kind_row(job.kind);
     const bool no_clip =
@@ -109,8 +106,11 @@ std::vector<Task> plan_files(Job job, const Scene& scene) {
     if (job.rope.hang.collides_with_body) {
         note("body: {}", resolve_body(job.rope.hang, scene));
     }
-    const auto shared = std::make_shared<const SharedWork>(SharedWork{job, kind.prepare(job)});
-    if (no_clip || !(writes_each_clip(job) || can_be_packed(job))) {
+    if (!baker && kind.prepare != nullptr) {
+        baker = kind.prepare(job);
+    }
+    const auto shared = std::make_shared<const SharedWork>(SharedWork{job, std::move(baker)});
+    if (no_clip || !(output_has(job, "{clip}") || can_be_packed(job))) {
         tasks.push_back({shared, {clips, {}, job.clips}, output_path(job, job.name)});
     } else {
         for (const Clip* clip : clips) {
@@ -123,21 +123,80 @@ std::vector<Task> plan_files(Job job, const Scene& scene) {
     return tasks;
 }
 
+/// A name that is one plain file name on Windows, macOS and Linux, and cannot leave its folder.
+std::string safe_file_name(std::string name) {
+    for (char& letter : name) {
+        const bool control = static_cast<unsigned char>(letter) < ' ';
+        if (control || std::string_view(R"(<>:"/\|?*)").find(letter) != std::string_view::npos) {
+            letter = '_';
+        }
+    }
+    if (name.empty() || name.back() == '.' || name.back() == ' ') {
+        name += '_';
+    }
+    const std::string stem = lower_case(name.substr(0, name.find('.')));
+    const bool device = stem == "con" || stem == "prn" || stem == "aux" || stem == "nul" ||
+                        matches_glob("com?", stem) || matches_glob("lpt?", stem);
+    const bool reserved = device && (stem.size() == 3 || to_number(stem.substr(3)));
+    return reserved ? '_' + name : name;
+}
+
+/// A rope may have a file of points in place of an input, or no file at all.
+std::string input_name(const Job& job) {
+    if (!job.import.input.empty()) {
+        return to_text(job.import.input.stem());
+    }
+    const Path* file = job.rope.points ? std::get_if<Path>(&*job.rope.points) : nullptr;
+    return file != nullptr ? to_text(file->stem()) : job.name;
+}
+
+/// The start of a long name, and a hash that keeps it apart from others with that start.
+std::string shortened(const std::string& name, std::size_t longest) {
+    if (name.size() <= longest) {
+        return name;
+    }
+    const std::string mark = '~' + content_hash(name).substr(0, 8);
+    std::size_t kept = longest - mark.size();
+    while (kept > 0 && (static_cast<unsigned char>(name[kept]) & 0xC0U) == 0x80U) {
+        --kept; // Not within a character.
+    }
+    return name.substr(0, kept) + mark;
+}
+
+// One pass, so that a name which itself holds a field stays text.
+Path fill_fields(const Job& job, const std::string& clip, std::size_t longest) {
+    std::map<std::string_view, std::string> names{
+        {"{clip}", shortened(safe_file_name(clip), longest)},
+        {"{input}", safe_file_name(input_name(job))}};
+    if (const Path& weapon = job.trail.blade.weapon.file; !weapon.empty()) {
+        names["{weapon}"] = safe_file_name(to_text(weapon.stem()));
+    }
+    std::string path;
+    const std::string pattern = to_text(job.output);
+    for (std::string_view rest = pattern; !rest.empty();) {
+        const std::string_view field = rest.substr(0, rest.find('}') + 1);
+        path += names.contains(field) ? names.at(field) : std::string(1, rest.front());
+        rest.remove_prefix(names.contains(field) ? field.size() : 1);
+    }
+    return to_path(path);
+}
+
 } // namespace
 
 Scene load_input(const ImportOptions& options) {
     return options.input.empty() ? Scene() : load_scene(options);
 }
 
-std::vector<Task> make_plan(const Job& job, const Scene& scene) {
-    return within_input(scene, [&] { return plan_files(job, scene); });
+std::vector<Task> make_plan(const Job& job, const Scene& scene, const Baker& baker) {
+    return within_input(scene, [&] { return plan_files(job, scene, baker); });
 }
 
 std::vector<std::vector<Task>> plan_outputs(std::span<const Job> jobs, const Scene& scene) {
     std::vector<std::vector<Task>> outputs;
     std::map<Path, std::size_t> places;
     for (const Job& job : jobs) {
-        for (Task& task : make_plan(job, scene)) {
+        const Baker baker = outputs.empty() ? nullptr : outputs[0][0].shared->baker;
+        for (Task& task : make_plan(job, scene, baker)) {
             const auto place = places.emplace(task.output, outputs.size());
             if (!place.second && !can_be_packed(job)) {
                 fail("several weapons would all be written to {}. Put {{weapon}} in its name, or "
@@ -150,6 +209,22 @@ std::vector<std::vector<Task>> plan_outputs(std::span<const Job> jobs, const Sce
         }
     }
     return outputs;
+}
+
+Job with_any(Job job, std::string_view field) {
+    std::string text = to_text(job.output);
+    replace_all(text, field, "*");
+    job.output = to_path(text);
+    return job;
+}
+
+Path output_path(const Job& job, const std::string& clip) {
+    constexpr std::size_t longest_file_name = 255; // Bytes, on all common file systems.
+    constexpr std::size_t shortened_clip_name = 100;
+    const Path whole = fill_fields(job, clip, std::string::npos);
+    const bool fits = std::ranges::all_of(
+        whole, [](const Path& step) { return to_text(step).size() <= longest_file_name; });
+    return fits ? whole : fill_fields(job, clip, shortened_clip_name);
 }
 
 } // namespace trailbake

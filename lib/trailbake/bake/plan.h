@@ -1,7 +1,7 @@
 #pragma once
 
-#include "trailbake/bake/kinds.h"
-#include "trailbake/bake/pipeline.h"
+#include "trailbake/bake/draft.h"
+#include "trailbake/core/context.h"
 
 namespace trailbake {
 
@@ -34,8 +34,9 @@ inline bool can_be_packed(const Job& job) {
     return job.kind == Kind::trail && job.playback.form == Playback::still;
 }
 
-/// The effects that a finished job makes from its loaded input.
-std::vector<Task> make_plan(const Job& job, const Scene& scene);
+/// The effects that a finished job makes from its loaded input. `baker` is that of a job which
+/// differs only in its weapon, if there is one.
+std::vector<Task> make_plan(const Job& job, const Scene& scene, const Baker& baker = nullptr);
 
 /// The tasks of each file, for jobs that differ only in their weapons.
 std::vector<std::vector<Task>> plan_outputs(std::span<const Job> jobs, const Scene& scene);
@@ -44,10 +45,10 @@ std::vector<std::vector<Task>> plan_outputs(std::span<const Job> jobs, const Sce
 /// Calls for one scene can run at the same time.
 Output run_tasks(std::span<const Task> tasks, const Scene& scene);
 
-/// Whether the output's name has {clip}, so that each clip gets a file of its own.
-bool writes_each_clip(const Job& job);
-
-bool names_each_weapon(const Job& job);
+/// Whether the output's name has a field. With {clip}, each clip gets a file of its own.
+inline bool output_has(const Job& job, std::string_view field) {
+    return to_text(job.output).find(field) != std::string::npos;
+}
 
 /// The job with a `*` for each `field` of its output.
 Job with_any(Job job, std::string_view field);
@@ -55,5 +56,24 @@ Job with_any(Job job, std::string_view field);
 /// The job's output, with {input}, {clip} and {weapon} replaced by names that are safe as file
 /// names.
 Path output_path(const Job& job, const std::string& clip);
+
+/// Empty if each clip is within --max-error, or without that within its own gate. Otherwise the
+/// task without the clips that are not. Throws if none is left, or if the user set the limit.
+std::optional<Task> apply_gate(const Task& task, const Scene& scene, const Effect& effect,
+                               const Performance& performance);
+
+const Report& worst_report(const Effect& effect);
+
+/// As schemas/baked.schema.json describes it.
+Json make_metadata(const Effect& effect, const Performance& performance);
+
+/// Static trails of one clip and weapon each, as one file that has `counts`. Throws unless they
+/// share a material.
+EffectFile make_pack(std::vector<EffectFile> trails, const Json& counts);
+
+/// "648 vertices, ...; worst error 1.20 mm ..."
+std::string summarise(const Effect& effect, const Performance& performance);
+
+std::string format_size(std::size_t bytes);
 
 } // namespace trailbake

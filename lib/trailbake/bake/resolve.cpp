@@ -1,4 +1,3 @@
-#include "trailbake/bake/resolve.h"
 
 #include "trailbake/anim/curve_file.h"
 #include "trailbake/anim/names.h"
@@ -81,14 +80,14 @@ struct TimeResolver {
         return spans;
     }
 
-    std::vector<double> every(std::vector<Time>& given) const {
-        std::vector<double> times;
-        for (const Time& time : given) {
-            append(times, each(time));
-        }
-        given.assign(times.begin(), times.end());
-        return times;
+    /// Each time that each of them stands for.
+std::vector<Time> every(const std::vector<Time>& given) const {
+    std::vector<Time> times;
+    for (const Time& time : given) {
+        append(times, each(time));
     }
+    return times;
+}
 
     template <class Value>
     Curve operator()(TimeCurve<Value>& curve) const {
@@ -258,11 +257,11 @@ TrailSetup resolve_trail(TrailOptions& trail, const Rig& rig, const TimeResolver
 
 /// From the first bone to the last, which may lie below it or above it.
 std::vector<int> chain_bones(const Rig& rig, const std::vector<std::string>& names) {
-    const int first = find_node(rig, names.at(0));
-    const int last = find_node(rig, names.at(1));
+    const int first = named_node(rig, "--chain", names.at(0));
+const int last = named_node(rig, "--chain", names.at(1));
     const bool downward = is_within(rig, last, first);
     if (first == last || (!downward && !is_within(rig, first, last))) {
-        fail("'{}' is not below '{}'. 'trailbake inspect' shows the tree of bones", names[1],
+        fail("--chain: '{}' is not below '{}'. 'trailbake inspect' shows the tree of bones", names[1],
              names[0]);
     }
     std::vector<int> bones{downward ? last : first};
@@ -318,7 +317,7 @@ rope::Rigging resolve_rope(RopeOptions& options, const Rig& rig, const TimeResol
     rigging.length = metres != nullptr ? constant_curve(*metres)
                                        : seconds(std::get<TimeCurve<double>>(hang.length));
     if (!options.chain.empty()) {
-        bones = within("--chain", [&] { return chain_bones(rig, options.chain); });
+        bones = chain_bones(rig, options.chain);
         rigging.holder = bones.front();
         if (!hang.to_offset.isZero(0)) {
             rigging.to = {bones.size() - 1,
@@ -368,8 +367,8 @@ Resolved resolve(const Job& given, const Scene& scene, const Clip& clip) {
     for (const std::string& bone : job.sample.bones) {
         resolved.sample_bones.push_back(named_node(scene.rig, "--bone", bone));
     }
-    resolved.sample_times = seconds.every(job.sample.times);
-    resolved.edits.blend.least_duration = largest_of(resolved.sample_times, std::identity());
+    job.sample.times = seconds.every(job.sample.times);
+resolved.edits.blend.least_duration = largest_of(job.sample.times, &Time::value);
     read_job(job); // Only now can frames be checked against limits, and against seconds.
     return resolved;
 }

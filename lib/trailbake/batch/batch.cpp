@@ -1,25 +1,104 @@
-#include "trailbake/batch/batch.h"
-
 #include "trailbake/bake/ours.h"
-#include "trailbake/core/context.h"
-#include "trailbake/core/paths.h"
-#include "trailbake/core/text.h"
+#include "trailbake/batch/batch.h"
 
 namespace trailbake {
 namespace {
 
-/// The bakes that share one loaded scene, and what came of them.
-struct Input {
-    ImportOptions import;
-    std::vector<const RecipeBake*> bakes;
+/// Those that the batch makes or reads.
+std::vector<Path> live_files(const Batch& batch) {
+    std::vector<Path> files(batch.files_read.begin(), batch.files_read.end());
+    for (const BatchItem& item : batch.items) {
+        if (item.state != BatchItem::State::empty) {
+            files.push_back(item.path);
+        }
+    }
+    return files;
+}
 
+std::set<std::string> files_in_use(const Batch& batch, const Ledgers& others) {
+    const std::vector<std::string> own = mapped(live_files(batch), path_identity);
+    std::set<std::string> in_use(own.begin(), own.end());
+    for (const auto& other : others) {
+        const Path folder = other.first.parent_path();
+        for (const auto& output : other.second.outputs) {
+            in_use.insert(path_identity(folder / to_path(output.first)));
+            for (const auto& file : output.second.files) {
+                in_use.insert(path_identity(folder / to_path(file.first)));
+            }
+        }
+    }
+    return in_use;
+}
+
+/// Windows and macOS take "É" and "é" for one name, by rules that only the file system knows.
+void keep_other_spellings(Batch& batch) {
+    if (batch.stale.empty()) {
+        return;
+    }
+    std::error_code missing;
+    std::multimap<std::uintmax_t, Path> by_size;
+    for (const Path& file : live_files(batch)) {
+        by_size.emplace(std::filesystem::file_size(file, missing), file);
+    }
+    std::erase_if(batch.stale, [&](const Path& path) {
+        const auto alike = by_size.equal_range(std::filesystem::file_size(path, missing));
+        return std::any_of(alike.first, alike.second, [&](const auto& live) {
+            return std::filesystem::equivalent(path, live.second, missing);
+        });
+    });
+}
+
+/// Throws if the file at `output` is neither what the state recorded nor a bare effect. A fresh
+/// checkout has its goldens, and no state to say whose they are.
+void refuse_foreign_output(const Recipe& recipe, const BatchOptions& options, const Path& output) {
+    const auto is_ours = [&](const Bytes& bytes) {
+        const auto has_made = [&, hash = content_hash(bytes)](const Path& maker,
+                                                              const Ledger& ledger) {
+            const auto made = ledger.made.find(real_name(maker, output));
+            return made != ledger.made.end() && made->second == hash;
+        };
+        return has_made(recipe.path, options.ledger) ||
+               std::ranges::any_of(
+                   options.others,
+                   [&](const auto& other) { return has_made(other.first, other.second); }) ||
+               contents_of(bytes, output).is_bare;
+    };
+    refuse_foreign_file(output, is_ours,
+                        "Give the bake another output, or replace the file with --force");
+}
+
+/// Carries the files that earlier runs made into the batch's ledger, and lists the stale ones.
+void find_stale(const Recipe& recipe, const BatchOptions& options, Batch& batch) {
+    const std::set<std::string> in_use = files_in_use(batch, options.others);
+    for (const auto& made : options.ledger.made) {
+        const Path path = from_ledger(recipe, made.first);
+        // Where a link has taken the place of the file or its folder, the file is another one.
+        std::error_code missing;
+        if (!std::filesystem::is_regular_file(path, missing) ||
+            real_name(recipe.path, path) != made.first) {
+            continue;
+        }
+        const auto made_too = [&](const auto& other) {
+            return other.second.made.contains(real_name(other.first, path));
+        };
+        if (std::ranges::any_of(options.others, made_too)) {
+            continue;
+        }
+        batch.ledger.made.insert(made);
+        // While any bake is unplanned, there is no telling what it makes.
+        if (batch.failures.empty() && !in_use.contains(path_identity(path))) {
+            batch.stale.push_back(path);
+        }
+    }
+    keep_other_spellings(batch);
+}
+
+/// The bakes that share one loaded scene, and what came of them.
+struct Input : InputPlan {
     std::string key;
-    bool loaded = true; ///< Or known from the ledger: either way, its clips are known.
-    std::set<std::string> patterns;
     std::vector<BatchItem> items;
-    Context context; ///< Of its loading and planning.
-    std::vector<Error> failures;
-    std::vector<BlockedOutput> blocked;
+
+    const ImportOptions& import() const { return bakes.front()->job.import; }
 };
 
 struct Run {
@@ -44,11 +123,11 @@ std::vector<Input> group_by_input(const Recipe& recipe) {
         const ImportOptions& import = bake.job.import;
         const auto range = by_path.equal_range(import.input);
         auto found = std::find_if(range.first, range.second, [&](const auto& entry) {
-            return inputs[entry.second].import == import;
+            return inputs[entry.second].import() == import;
         });
         if (found == range.second) {
             found = by_path.emplace(import.input, inputs.size());
-            inputs.push_back({import});
+            inputs.emplace_back();
         }
         inputs[found->second].bakes.push_back(&bake);
     }
@@ -144,31 +223,21 @@ double bake_input(Run& run, Input& input) {
             run.hashes.of(file);
         }
     }
-    Scene scene;
+    std::optional<Scene> scene;
     try {
-        within_value(input.bakes.front()->place,
-                     [&] { in_context(input.context, [&] { scene = load_input(input.import); }); });
+        within_value(input.bakes.front()->place, [&] {
+            in_context(input.context, [&] { scene = load_input(input.import()); });
+        });
     } catch (const Error& error) {
-        input.loaded = false;
         input.failures.push_back(error);
-        for (const RecipeBake* bake : input.bakes) {
-            append(input.blocked, blocked_outputs(*bake, nullptr));
-        }
-        return 1;
     }
-    for (const RecipeBake* bake : input.bakes) {
-        input.patterns.merge(clip_patterns(*bake, &scene));
-    }
-    InputPlan plan = plan_targets(input.bakes, scene);
-    std::ranges::move(plan.notes, std::back_inserter(input.context.notes));
-    input.failures = std::move(plan.failures);
-    input.blocked = std::move(plan.blocked);
-    input.items.resize(plan.targets.size());
-    const double share = 1 / static_cast<double>(plan.targets.size() + 1);
-    in_parallel(plan.targets.size(), [&](std::size_t index) {
-        input.items[index] = bake_item(run, plan.targets[index], scene, input.context);
-        input.items[index].place = plan.targets[index].tasks.front().place;
+    const std::vector<Target> targets = plan_targets(input, scene ? &*scene : nullptr);
+    const double share = 1 / static_cast<double>(targets.size() + 1);
+    input.items = mapped_in_parallel(targets, [&](const Target& target) {
+        BatchItem item = bake_item(run, target, *scene, input.context);
+        item.place = target.tasks.front().place;
         advance(run, share);
+        return item;
     });
     return share;
 }
@@ -179,14 +248,7 @@ void check_patterns(const Recipe& recipe, const std::vector<Input>& inputs) {
         unmatched.merge(clip_patterns(bake));
     }
     for (const Input& input : inputs) {
-        std::set<std::string> excused = input.patterns;
-        // An input that did not load may hold any clip.
-        if (!input.loaded) {
-            for (const RecipeBake* bake : input.bakes) {
-                excused.merge(clip_patterns(*bake));
-            }
-        }
-        for (const std::string& pattern : excused) {
+        for (const std::string& pattern : input.patterns) {
             unmatched.erase(pattern);
         }
     }
@@ -288,6 +350,16 @@ void describe_output(OutputRecord& record, const Output& output) {
     record.counts = output.counts;
 }
 
+std::vector<std::string> all_failures(const Batch& batch) {
+    std::vector<std::string> failures = batch.failures;
+    for (const BatchItem& item : batch.items) {
+        if (item.state == BatchItem::State::failed) {
+            failures.push_back(item.record.summary);
+        }
+    }
+    return failures;
+}
+
 Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
     std::vector<Input> inputs = group_by_input(recipe);
     Run run{recipe, options, inputs.size()};
@@ -295,7 +367,7 @@ Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
         Input& input = inputs[index];
         input.key = input_key(options.program, recipe, input.bakes);
         const bool known = take_from_ledger(run, input);
-        advance(run, known ? 1 : bake_input(run, input), known ? Path() : input.import.input);
+        advance(run, known ? 1 : bake_input(run, input), known ? Path() : input.import().input);
     });
 
     Batch batch{.files_read = {recipe.path}};
@@ -311,8 +383,7 @@ Batch run_batch(const Recipe& recipe, const BatchOptions& options) {
         }
         check_outputs(batch);
     });
-    if (!batch.failures.empty() ||
-        contains(batch.items, BatchItem::State::failed, &BatchItem::state)) {
+    if (!all_failures(batch).empty()) {
         // What the failed bakes made and read before is still true, and still needed.
         batch.ledger.outputs.insert(options.ledger.outputs.begin(), options.ledger.outputs.end());
     }

@@ -41,7 +41,7 @@ struct Batch {
     /// Made by an earlier run, still there, and no longer made or read under any name.
     std::vector<Path> stale;
     std::set<Path> files_read;
-    Ledger ledger; ///< True once the baked items are written, and claim_outputs is called.
+    Ledger ledger; ///< True once the baked items are written, and added to its `made`.
 };
 
 /// What the record of an output says of it, besides its key and files.
@@ -51,25 +51,13 @@ void describe_output(OutputRecord& record, const Output& output);
 /// Throws if a glob matches no clip, if two bakes have one output, or if an output is an input.
 Batch run_batch(const Recipe& recipe, const BatchOptions& options);
 
-// Which files are a recipe's to replace or delete. All of it goes by where a file really is.
+/// The batch's own, and then those of its items.
+std::vector<std::string> all_failures(const Batch& batch);
 
-/// Throws if the file at `output` is neither what the state recorded nor a bare effect. A fresh
-/// checkout has its goldens, and no state to say whose they are.
-void refuse_foreign_output(const Recipe& recipe, const BatchOptions& options, const Path& output);
-
-/// Carries the files that earlier runs made into the batch's ledger, and lists the stale ones.
-void find_stale(const Recipe& recipe, const BatchOptions& options, Batch& batch);
-
-/// Records the batch's outputs as the recipe's, once they are written.
-void claim_outputs(const Recipe& recipe, Batch& batch);
-
-/// A rule that Make and Ninja both read, and an empty rule for each dependency, so that deleting
-/// one does not stop Make. Throws for a path that the syntax cannot hold as plain text.
-std::string format_depfile(const std::vector<Path>& targets, const std::vector<Path>& dependencies);
-
-/// Make cannot wait for a file to appear, so each missing one gives way to the nearest folder above
-/// it, whose time changes when it does.
-std::vector<Path> paths_to_watch(const std::set<Path>& paths);
+/// A rule that Make and Ninja both read. With a `stamp` that is its target, and the outputs are
+/// dependencies too: a missing or edited one runs the recipe again. Throws for a path that the
+/// syntax cannot hold as plain text.
+std::string format_depfile(const Recipe& recipe, const Batch& batch, const Path& stamp);
 
 /// Whether a text has the form that format_depfile gives.
 bool is_depfile(std::string_view text);

@@ -1,6 +1,4 @@
 #include "trailbake/batch/batch.h"
-#include "trailbake/core/paths.h"
-#include "trailbake/core/text.h"
 
 namespace trailbake {
 namespace {
@@ -27,32 +25,39 @@ std::string escaped_path(const Path& path) {
     return escaped;
 }
 
-} // namespace
-
-std::string format_depfile(const std::vector<Path>& targets,
-                           const std::vector<Path>& dependencies) {
-    std::string rule = join(mapped(targets, escaped_path), " ") + ':';
-    std::string empty_rules;
-    for (const Path& dependency : dependencies) {
-        const std::string escaped = escaped_path(dependency);
-        rule += " \\\n  " + escaped;
-        empty_rules += escaped + ":\n";
+/// Make cannot wait for a file to appear, so a missing one gives way to the nearest folder above
+/// it, whose time changes when it does.
+Path path_to_watch(Path path) {
+    std::error_code missing;
+    while (!path.empty() && path != path.root_path() && !std::filesystem::exists(path, missing)) {
+        const Path real = std::filesystem::is_symlink(path, missing) ? real_path(path) : path;
+        path = real.parent_path();
     }
-    return rule + '\n' + empty_rules;
+    return path.empty() ? "." : path;
 }
 
-std::vector<Path> paths_to_watch(const std::set<Path>& paths) {
+} // namespace
+
+std::string format_depfile(const Recipe& recipe, const Batch& batch, const Path& stamp) {
     std::set<Path> watched;
-    for (Path path : paths) {
-        std::error_code missing;
-        while (!path.empty() && path != path.root_path() &&
-               !std::filesystem::exists(path, missing)) {
-            const Path real = std::filesystem::is_symlink(path, missing) ? real_path(path) : path;
-            path = real.parent_path();
-        }
-        watched.insert(path.empty() ? "." : path);
+    for (const std::set<Path>* read : {&batch.files_read, &recipe.folders}) {
+        std::ranges::transform(*read, std::inserter(watched, watched.end()), path_to_watch);
     }
-    return {watched.begin(), watched.end()};
+    std::vector<Path> dependencies(watched.begin(), watched.end());
+    std::vector<Path> targets;
+    for (const BatchItem& item : batch.items) {
+        if (item.state != BatchItem::State::empty) {
+            (stamp.empty() ? targets : dependencies).push_back(item.path);
+        }
+    }
+    std::string rule =
+        (stamp.empty() ? join(mapped(targets, escaped_path), " ") : escaped_path(stamp)) + ':';
+    std::string empty_rules; // So that deleting a dependency does not stop Make.
+    for (const std::string& dependency : mapped(dependencies, escaped_path)) {
+        rule += " \\\n  " + dependency;
+        empty_rules += dependency + ":\n";
+    }
+    return rule + '\n' + empty_rules;
 }
 
 bool is_depfile(std::string_view text) {

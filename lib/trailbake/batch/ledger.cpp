@@ -1,7 +1,5 @@
 #include "trailbake/batch/ledger.h"
 
-#include "trailbake/core/paths.h"
-#include "trailbake/core/text.h"
 
 namespace trailbake {
 

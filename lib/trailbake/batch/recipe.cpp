@@ -1,10 +1,6 @@
 #include "trailbake/batch/recipe.h"
-
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/ours.h"
-#include "trailbake/bake/plan.h"
-#include "trailbake/core/paths.h"
-#include "trailbake/core/text.h"
 
 namespace trailbake {
 namespace {
@@ -15,8 +11,6 @@ struct OptionSet {
     const Json* options = nullptr;
 };
 
-/// The keys of an option set that are not options.
-constexpr std::array structure_keys{"kind", "preset", "overrides"};
 
 const Json& require_object(const Json& value, const std::string& place) {
     if (!value.is_object()) {
@@ -36,13 +30,6 @@ void check_keys(const OptionSet& set, const std::vector<std::string>& known) {
     }
 }
 
-std::vector<std::string> keys_of(std::span<const KindRow> kinds) {
-    std::vector<std::string> keys(structure_keys.begin(), structure_keys.end());
-    for (const KindRow& kind : kinds) {
-        append(keys, names_of(kind.options));
-    }
-    return keys;
-}
 
 /// Appends the set's presets, each after its own, and then the set.
 void add_with_presets(std::vector<OptionSet>& sets, const OptionSet& set, const Json& presets) {
@@ -94,9 +81,9 @@ Path with_plain_slashes(std::string text) {
 
 /// The files that a glob or a list of them matches, each once. A file's own name wins over reading
 /// it as a glob.
-Json expand_globs(Recipe& recipe, const Json& patterns) {
+std::vector<Path> expand_globs(Recipe& recipe, const Json& patterns) {
     const Path folder = recipe.path.parent_path();
-    Json files = Json::array();
+    std::vector<Path> files;
     std::set<Path> seen;
     for (const Json& item : patterns.is_array() ? patterns : Json::array({patterns})) {
         const std::string word = value::text("")(item);
@@ -111,7 +98,7 @@ Json expand_globs(Recipe& recipe, const Json& patterns) {
         }
         for (const Path& path : paths) {
             if (seen.insert(path).second) {
-                files.push_back(to_text(path));
+                files.push_back(path);
             }
         }
     }
@@ -119,9 +106,8 @@ Json expand_globs(Recipe& recipe, const Json& patterns) {
 }
 
 /// Reads the options that win among `sets`. Defaults and presets may hold options of other
-/// kinds, which are passed over. The input is left to the caller, as `inputs`.
-Override read_sets(Recipe& recipe, const KindRow& kind, const std::vector<OptionSet>& sets,
-                   Json& inputs) {
+/// kinds, which are passed over.
+Override read_sets(Recipe& recipe, const KindRow& kind, const std::vector<OptionSet>& sets) {
     check_keys(sets.back(), keys_of({&kind, 1}));
     Override read{.values = {{kind.kind}}};
     for (const Option& option : kind.options) {
@@ -141,13 +127,11 @@ Override read_sets(Recipe& recipe, const KindRow& kind, const std::vector<Option
         }
         within_value(set->place + "." + option.name, [&] {
             if (option.role == Option::Role::input) {
-                inputs = expand_globs(recipe, value);
+                read.inputs = expand_globs(recipe, value);
             } else if (option.role == Option::Role::globs) {
-                set_option(read.values, option, expand_globs(recipe, value));
+                set_option(read.values, option, mapped(expand_globs(recipe, value), to_text));
             } else if (option.role == Option::Role::weapon) {
-                for (const Json& file : expand_globs(recipe, value)) {
-                    read.weapons.push_back(to_path(value::text_of(file)));
-                }
+                read.weapons = expand_globs(recipe, value);
                 set_option(read.values, option,
                            read.weapons.empty() ? Json() : Json(to_text(read.weapons.front())));
             } else {
@@ -166,8 +150,7 @@ Override read_override(Recipe& recipe, const KindRow& kind, const OptionSet& ent
                        const Json& presets) {
     std::vector<OptionSet> sets;
     add_with_presets(sets, entry, presets);
-    Json inputs;
-    Override change = read_sets(recipe, kind, sets, inputs);
+    Override change = read_sets(recipe, kind, sets);
     const auto refuse = [&](bool fixed, std::string_view key) {
         if (fixed) {
             fail_at(entry.place, "'{}' cannot change for one clip. Add another bake", key);
@@ -188,8 +171,7 @@ void add_bake(Recipe& recipe, std::vector<OptionSet> sets, const OptionSet& entr
               const Json& presets) {
     add_with_presets(sets, entry, presets);
     const KindRow& kind = kind_of(sets);
-    Json inputs;
-    const Override own = read_sets(recipe, kind, sets, inputs);
+    const Override own = read_sets(recipe, kind, sets);
     RecipeBake bake{.place = entry.place, .draft = own.values, .text = kind.name + own.text};
     for (const OptionSet& set : sets) {
         const std::string place = set.place + ".overrides";
@@ -204,8 +186,9 @@ void add_bake(Recipe& recipe, std::vector<OptionSet> sets, const OptionSet& entr
         fail_at(entry.place,
                 R"(there is no output. Add one like "output": "baked/{{input}}/{{clip}}.glb")");
     }
-    for (const Json& input : inputs.empty() ? Json::array({nullptr}) : inputs) {
-        set_option(bake.draft, find_option(kind.kind, "input"), input);
+    for (const Path& input : own.inputs.empty() ? std::vector<Path>(1) : own.inputs) {
+        set_option(bake.draft, find_option(kind.kind, "input"),
+                   input.empty() ? Json() : Json(to_text(input)));
         for (const Path& weapon : own.weapons.empty() ? std::vector<Path>(1) : own.weapons) {
             bake.draft.job.trail.blade.weapon.file = weapon;
             bake.job = within_value(entry.place, [&] { return finish_job(bake.draft); });
@@ -213,9 +196,8 @@ void add_bake(Recipe& recipe, std::vector<OptionSet> sets, const OptionSet& entr
         }
     }
     for (const Override& change : bake.overrides) {
-        Draft changed = bake.draft;
-        apply_override(changed, change);
-        within_value(entry.place + ".overrides." + change.clips, [&] { finish_job(changed); });
+        within_value(entry.place + ".overrides." + change.clips,
+                     [&] { finish_job(overridden(bake.draft, change)); });
     }
 }
 
@@ -224,7 +206,7 @@ void drop_own_outputs(Recipe& recipe) {
     // Each output as a glob, with its input, by its text up to any {clip}.
     std::multimap<std::string, std::pair<std::string, Path>, std::less<>> makers;
     for (const RecipeBake& bake : recipe.bakes) {
-        const std::string glob = path_identity(output_path(with_any(bake.job, "{clip}"), ""));
+        const std::string glob = output_glob(bake.job);
         makers.emplace(glob.substr(0, glob.find('*')), std::pair(glob, bake.job.import.input));
     }
     std::erase_if(recipe.bakes, [&](const RecipeBake& bake) {
@@ -290,6 +272,55 @@ Json natural_value(const Option& option, const std::string& word) {
     return !numeric ? Json(word) : numbers.size() == 1 ? numbers.front() : Json(numbers);
 }
 
+std::string with_lower_extension(const Path& name) {
+    return to_text(name.stem()) + extension_of(name);
+}
+
+void expand_steps(const Path& at, std::span<const Path> steps, std::set<Path>& found,
+                  std::set<Path>& listed) {
+    namespace fs = std::filesystem;
+    std::error_code missing;
+    if (!at.empty() && !fs::exists(at, missing)) {
+        if (const Path above = at.has_parent_path() ? at.parent_path() : ".";
+            fs::is_directory(above, missing)) {
+            listed.insert(above); // It may appear there.
+        }
+        return;
+    }
+    if (steps.empty()) {
+        if (fs::is_regular_file(at, missing)) {
+            found.insert(plain_path(at));
+        }
+        return;
+    }
+    const Path& step = steps.front();
+    if (!is_glob(to_text(step))) {
+        expand_steps(at / step, steps.subspan(1), found, listed);
+        return;
+    }
+    const Path folder = at.empty() ? "." : at;
+    if (!fs::is_directory(folder, missing)) {
+        return;
+    }
+    listed.insert(folder);
+    if (step == "**") {
+        expand_steps(at, steps.subspan(1), found, listed);
+    }
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+        const Path name = entry.path().filename();
+        if (to_text(name).starts_with('.')) {
+            continue;
+        }
+        // A link to a folder above would never end.
+        if (step == "**" && !entry.is_symlink(missing)) {
+            expand_steps(at / name, steps, found, listed);
+        } else if (step != "**" &&
+                   matches_glob(with_lower_extension(step), with_lower_extension(name))) {
+            expand_steps(at / name, steps.subspan(1), found, listed);
+        }
+    }
+}
+
 } // namespace
 
 Recipe load_recipe(const Path& path) {
@@ -307,12 +338,25 @@ std::string describe_failure(const Recipe& recipe, const Error& error) {
     return fmt::format("{}: {}", to_text(recipe.path), with_json_line(recipe.text, error));
 }
 
-void apply_override(Draft& draft, const Override& change) {
+Draft overridden(Draft draft, const Override& change) {
     for (const Option* option : change.options) {
         option->copy(draft.job, change.values.job);
         draft.given.names.erase(option->name);
     }
     draft.given.names.insert(change.values.given.names.begin(), change.values.given.names.end());
+    return draft;
+}
+
+std::vector<std::string> keys_of(std::span<const KindRow> kinds) {
+    std::vector<std::string> keys{"kind", "preset", "overrides"};
+    for (const KindRow& kind : kinds) {
+        append(keys, names_of(kind.options));
+    }
+    return keys;
+}
+
+std::string output_glob(const Job& job) {
+    return path_identity(output_path(with_any(job, "{clip}"), ""));
 }
 
 std::string print_recipe(const Request& request) {
@@ -332,6 +376,12 @@ std::string print_recipe(const Request& request) {
     }
     return fmt::format("{{\n  \"version\": {},\n  \"bakes\": [\n    {{\n{}\n    }}\n  ]\n}}\n",
                        recipe_version, join(lines, ",\n"));
+}
+
+std::vector<Path> expand_glob(const Path& folder, const Path& pattern, std::set<Path>& listed) {
+    std::set<Path> found;
+    expand_steps(folder, std::vector<Path>(pattern.begin(), pattern.end()), found, listed);
+    return {found.begin(), found.end()};
 }
 
 } // namespace trailbake

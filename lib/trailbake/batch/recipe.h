@@ -1,7 +1,7 @@
 #pragma once
 
-#include "trailbake/bake/draft.h"
-#include "trailbake/core/files.h"
+#include "trailbake/bake/plan.h"
+#include "trailbake/core/paths.h"
 
 namespace trailbake {
 
@@ -11,6 +11,7 @@ struct Override {
     Draft values;
     std::vector<const Option*> options; ///< Those that it sets, or takes away.
     std::string text;                   ///< Changes whenever the recipe changes it.
+    std::vector<Path> inputs;           ///< All that its glob matches. `values` has none.
     std::vector<Path> weapons;          ///< All that its glob matches. `values` has the first.
 };
 
@@ -42,7 +43,10 @@ void within_recipe(const Recipe& recipe, const std::function<void()>& work);
 /// The same for an error that is only reported.
 std::string describe_failure(const Recipe& recipe, const Error& error);
 
-void apply_override(Draft& draft, const Override& change);
+Draft overridden(Draft draft, const Override& change);
+
+/// The path_identity of a job's output, as a glob that stands for any clip.
+std::string output_glob(const Job& job);
 
 /// A recipe that makes the same files as the request, if it is saved in the current folder.
 std::string print_recipe(const Request& request);
@@ -51,6 +55,9 @@ std::string print_recipe(const Request& request);
 /// any depth of folders, and none of them matches a name that starts with a dot. An extension
 /// matches in any letter case. Each folder that was searched is added to `listed`.
 std::vector<Path> expand_glob(const Path& folder, const Path& pattern, std::set<Path>& listed);
+
+/// All that a bake of any of these kinds can have.
+std::vector<std::string> keys_of(std::span<const KindRow> kinds);
 
 /// The JSON Schema of recipes, made from the option table: the text of schemas/recipe.schema.json.
 std::string recipe_schema();

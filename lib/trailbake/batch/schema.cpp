@@ -27,14 +27,14 @@ Json option_schema(const Option& option) {
 }
 
 /// An option that several kinds have is described as each of them does.
-Json options_schema(std::span<const KindRow> kinds) {
+Json options_schema() {
     Json properties = Json::parse(R"({
       "kind": {"description": "The command that this bake runs.", "enum": []},
       "preset": {"description": "Presets to apply first, in order.",
                  "type": ["string", "array"], "items": {"type": "string"}},
       "overrides": {"description": "For each clip name or glob, options that differ for it.",
                     "type": "object", "additionalProperties": {"$ref": "#/definitions/options"}}})");
-    for (const KindRow& kind : kinds) {
+    for (const KindRow& kind : all_kinds()) {
         properties["kind"]["enum"].push_back(kind.name);
         for (const Option& option : kind.options) {
             const Json schema = option_schema(option);
@@ -72,13 +72,9 @@ std::string recipe_schema() {
                   "type": "array", "minItems": 1,
                   "items": {"allOf": [{"$ref": "#/definitions/options"}]}}}})");
     schema["properties"]["version"]["const"] = recipe_version;
-    schema["definitions"]["options"] = options_schema(all_kinds());
+    schema["definitions"]["options"] = options_schema();
     for (const KindRow& kind : all_kinds()) {
-        Json names = options_schema({&kind, 1});
-        Json& allowed = schema["definitions"][kind.name]["propertyNames"]["enum"];
-        for (const auto& property : names.at("properties").items()) {
-            allowed.push_back(property.key());
-        }
+        schema["definitions"][kind.name]["propertyNames"]["enum"] = keys_of({&kind, 1});
         const Json has_kind{{"required", {"kind"}},
                             {"properties", {{"kind", {{"const", kind.name}}}}}};
         schema["properties"]["bakes"]["items"]["allOf"].push_back(

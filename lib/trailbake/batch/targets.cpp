@@ -2,9 +2,6 @@
 
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/weapon.h"
-#include "trailbake/core/context.h"
-#include "trailbake/core/paths.h"
-#include "trailbake/core/text.h"
 
 namespace trailbake {
 namespace {
@@ -14,7 +11,7 @@ Job job_for(const RecipeBake& bake, const Clip& clip, std::string& text) {
     Draft draft = bake.draft;
     for (const Override& change : bake.overrides) {
         if (selects_clip(change.clips, clip)) {
-            apply_override(draft, change);
+            draft = overridden(std::move(draft), change);
             text += Json{clip.name, change.text}.dump();
         }
     }
@@ -44,7 +41,7 @@ void override_in_shared_file(Target& target, const RecipeBake& bake, const Scene
                 resolve_blade(blade, scene);
             }
         }
-        task.casting.clip_jobs.push_back(std::move(own));
+        task.casting.clip_jobs[clip] = std::move(own);
     }
 }
 
@@ -77,18 +74,17 @@ std::vector<Target> plan_bake(const RecipeBake& bake, const Scene& scene) {
     return targets;
 }
 
-void add_targets(InputPlan& plan, const RecipeBake& bake, const Scene& scene) {
-    const std::string label = label_of(bake.job);
+void add_targets(std::vector<Target>& targets, InputPlan& plan, const RecipeBake& bake,
+                 const Scene& scene) {
     Context context;
     const auto plan_heard = [&] {
         return in_context(context, [&] { return plan_bake(bake, scene); });
     };
-    std::vector<Target> targets =
-        within_value(bake.place, [&] { return within(label, plan_heard); });
-    for (Target& target : targets) {
-        plan.targets.emplace_back(std::move(target)).files = context.files;
+    for (Target& target :
+         within_value(bake.place, [&] { return within(label_of(bake.job), plan_heard); })) {
+        targets.emplace_back(std::move(target)).files = context.files;
     }
-    append(plan.notes, context.notes);
+    append(plan.context.notes, context.notes);
 }
 
 bool can_share_file(const Target& first, const Target& second) {
@@ -123,61 +119,53 @@ std::vector<Target> join_by_output(std::vector<Target> targets) {
     return joined_targets;
 }
 
-/// Empty if the bake's choice of clips is itself at fault.
-std::vector<const Clip*> clips_if_known(const Job& job, const Scene* scene) {
+/// For a bake that cannot be planned.
+void block_outputs(InputPlan& plan, const RecipeBake& bake, const Scene* scene) {
+    std::vector<const Clip*> clips;
     try {
-        return scene != nullptr ? select_clips(scene->clips, job.clips)
-                                : std::vector<const Clip*>();
-    } catch (const Error&) {
-        return {};
+        if (scene != nullptr) {
+    clips = select_clips(scene->clips, bake.job.clips);
+}
+} catch (const Error&) {
+// The choice of clips is itself at fault, so any may be meant.
+    }
+    std::vector<Job> jobs = mapped(
+        bake.overrides, [&](const Override& change) { return overridden(bake.draft, change).job; });
+    jobs.push_back(bake.job);
+    for (Job& job : filtered(jobs, [](const Job& each) { return each.playback.embed; })) {
+        if (std::error_code missing; !std::filesystem::exists(job.import.input, missing)) {
+            job = with_any(job, "{input}");
+        }
+        if (clips.empty()) {
+            plan.blocked.push_back({output_glob(job), bake.place});
+        }
+        for (const Clip* clip : clips) {
+            const std::string& name = job.clip_name.empty() ? clip->name : job.clip_name;
+            plan.blocked.push_back(
+                {name.empty() ? output_glob(job) : path_identity(output_path(job, name)),
+                 bake.place});
+        }
     }
 }
 
 } // namespace
 
-std::vector<BlockedOutput> blocked_outputs(const RecipeBake& bake, const Scene* scene) {
-    const std::vector<const Clip*> clips = clips_if_known(bake.job, scene);
-    std::vector<BlockedOutput> blocked;
-    const auto add = [&](Job job, const std::string& clip) {
-        if (std::error_code missing; !std::filesystem::exists(job.import.input, missing)) {
-            job = with_any(job, "{input}");
+std::vector<Target> plan_targets(InputPlan& plan, const Scene* scene) {
+    std::vector<Target> targets;
+    for (const RecipeBake* bake : plan.bakes) {
+        plan.patterns.merge(clip_patterns(*bake, scene));
+        if (scene == nullptr) {
+            block_outputs(plan, *bake, scene);
+            continue;
         }
-        if (clip.empty()) {
-            job = with_any(job, "{clip}");
-        }
-        if (job.playback.embed) {
-            blocked.push_back({path_identity(output_path(job, clip)), bake.place});
-        }
-    };
-    std::vector<Job> jobs{bake.job};
-    for (const Override& change : bake.overrides) {
-        Draft draft = bake.draft;
-        apply_override(draft, change);
-        jobs.push_back(std::move(draft.job));
-    }
-    for (const Job& job : jobs) {
-        if (clips.empty()) {
-            add(job, "");
-        }
-        for (const Clip* clip : clips) {
-            add(job, job.clip_name.empty() ? clip->name : job.clip_name);
-        }
-    }
-    return blocked;
-}
-
-InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene& scene) {
-    InputPlan plan;
-    for (const RecipeBake* bake : bakes) {
         try {
-            add_targets(plan, *bake, scene);
+            add_targets(targets, plan, *bake, *scene);
         } catch (const Error& error) {
             plan.failures.push_back(error);
-            append(plan.blocked, blocked_outputs(*bake, &scene));
+            block_outputs(plan, *bake, scene);
         }
     }
-    plan.targets = join_by_output(std::move(plan.targets));
-    return plan;
+    return join_by_output(std::move(targets));
 }
 
 std::set<std::string> clip_patterns(const RecipeBake& bake, const Scene* scene) {

@@ -20,18 +20,17 @@ struct BlockedOutput {
     std::string place;
 };
 
+/// The bakes that share one loaded scene, and what loading and planning them has found.
 struct InputPlan {
-    std::vector<Target> targets;
-    std::vector<std::string> notes;
-    std::vector<Error> failures; ///< Of bakes that could not be planned.
+    std::vector<const RecipeBake*> bakes;
+    Context context; ///< The files of its loading, and the notes of its planning too.
+    std::set<std::string> patterns; ///< Those of clip_patterns that select a clip, or might.
+    std::vector<Error> failures;
     std::vector<BlockedOutput> blocked;
 };
 
-/// Plans all the bakes of one input, with their overrides.
-InputPlan plan_targets(const std::vector<const RecipeBake*>& bakes, const Scene& scene);
-
-/// For a bake that cannot be planned. `scene` is null if its input cannot be loaded.
-std::vector<BlockedOutput> blocked_outputs(const RecipeBake& bake, const Scene* scene);
+/// Plans the bakes, with their overrides. `scene` is null if it could not be loaded.
+std::vector<Target> plan_targets(InputPlan& plan, const Scene* scene);
 
 /// A bake's globs over clips and the names in its overrides, each with its place in the recipe, as
 /// "bakes[0].clip: 'A*'". With a scene, only those that select a clip of it.

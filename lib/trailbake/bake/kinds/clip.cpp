@@ -16,6 +16,19 @@ void finish_clip(Job& job, const Given& given) {
     job.name.clear();
 }
 
+/// It is embedded as an effect with no name, and nothing but its clips.
+Share only_clips(const Performance& performance) {
+    for (const Performed& played : performance.clips) {
+        if (played.clip.animation) {
+            fail("'{}' is the character's own clip already. Add an edit, such as --blend, --range "
+                 "or --mirror, or a --clip-name",
+                 played.clip.name);
+        }
+    }
+    return {{.counts = {{"clips", performance.clips.size()}}},
+            EffectFile{.clips = mapped(performance.clips, host_clip)}};
+}
+
 constexpr const char* clip_examples = R"(Examples:
   trailbake clip hero.glb --clip Walk --blend Run --speed 3 --clip-name Jog -o hero-jog.glb
   trailbake clip hero.fbx --clip Slash --mirror --range 0.2:0.8 --clip-name Backhand -o hero-backhand.fbx)";
@@ -31,17 +44,17 @@ KindRow clip_kind() {
     const std::set<std::string> for_paths{"space",   "rate",         "spline",
                                           "tension", "subdivisions", "segment-length"};
     std::erase_if(options, [&](const Option& option) { return for_paths.contains(option.name); });
-    return {Kind::clip,
-            "clip",
-            "Copy a character with a blend, sequence, trim or mirror as a new clip",
-            clip_examples,
-            KindRow::Poses::always,
-            true,
-            options,
-            {"output", "clip", "clips-from", "clip-name", "blend", "weight", "speed", "then",
-             "range", "mirror"},
-            finish_clip,
-            [](const Job&) { return Baker([](const Performance&) { return Effect(); }); }};
+    return {.kind = Kind::clip,
+            .name = "clip",
+            .summary = "Copy a character with a blend, sequence, trim or mirror as a new clip",
+            .examples = clip_examples,
+            .poses = KindRow::Poses::always,
+            .saves_file = true,
+            .options = options,
+            .usual = {"output", "clip", "clips-from", "clip-name", "blend", "weight", "speed",
+                      "then", "range", "mirror"},
+            .finish = finish_clip,
+            .make_share = only_clips};
 }
 
 } // namespace trailbake

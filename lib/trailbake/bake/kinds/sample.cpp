@@ -1,8 +1,8 @@
 // `sample`: its options, the rules between them, and its bake.
 
 #include "trailbake/anim/jumps.h"
-#include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/groups.h"
+#include "trailbake/bake/plan.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/trail/strokes/strokes.h"
 
@@ -51,13 +51,13 @@ std::vector<Stroke> point_strokes(const BladeMotion& point, const SmoothOptions&
                         smooth);
 }
 
-std::vector<SamplePoint> given_points(const BladeMotion& point, const Resolved& own) {
-    SmoothOptions smooth = own.job.smooth;
+std::vector<SamplePoint> given_points(const BladeMotion& point, const Job& job) {
+    SmoothOptions smooth = job.smooth;
     smooth.tolerance = 1e-5; // The spline is read from probes, which must not show.
     const std::vector<Stroke> strokes =
         smooth.spline ? point_strokes(point, smooth) : std::vector<Stroke>();
     std::vector<SamplePoint> points;
-    for (const double time : own.sample_times) {
+    for (const double time : mapped(job.sample.times, &Time::value)) {
         if (time > point.motion.duration + typed_rounding && !point.motion.loop) {
             fail("--at {:g} is past the end of the clip, at {:g} s", time, point.motion.duration);
         }
@@ -71,16 +71,16 @@ std::vector<SamplePoint> given_points(const BladeMotion& point, const Resolved& 
     return points;
 }
 
-std::vector<SamplePoint> choose_points(const BladeMotion& point, const Resolved& own) {
-    if (!own.sample_times.empty()) {
-        return given_points(point, own);
+std::vector<SamplePoint> choose_points(const BladeMotion& point, const Job& job) {
+    if (!job.sample.times.empty()) {
+        return given_points(point, job);
     }
     const Span whole{0, point.motion.duration};
-    const bool on_grid = own.job.smooth.rate && !own.job.smooth.spline;
+    const bool on_grid = job.smooth.rate && !job.smooth.spline;
     std::vector<SamplePoint> points;
     if (!on_grid && whole.to > 0) {
-        for (const Stroke& stroke : point_strokes(point, own.job.smooth)) {
-            for (const Probe<Blade>& section : sections_of(stroke, own.job.smooth.tolerance)) {
+        for (const Stroke& stroke : point_strokes(point, job.smooth)) {
+            for (const Probe<Blade>& section : sections_of(stroke, job.smooth.tolerance)) {
                 if (whole.contains(section.time)) {
                     points.push_back({section.time, section.value.base});
                 }
@@ -90,7 +90,7 @@ std::vector<SamplePoint> choose_points(const BladeMotion& point, const Resolved&
     // A pose, or a clip that is all jumps, has no stroke.
     if (points.empty()) {
         for (const double time :
-             on_grid ? time_grid(whole, *own.job.smooth.rate) : point.motion.corners) {
+             on_grid ? time_grid(whole, *job.smooth.rate) : point.motion.corners) {
             points.push_back({time});
         }
     }
@@ -100,8 +100,8 @@ std::vector<SamplePoint> choose_points(const BladeMotion& point, const Resolved&
     return points;
 }
 
-Effect sample_bones(const Performance& performance) {
-    Effect samples;
+Share sample_bones(const Performance& performance) {
+    Samples samples{.blends = mapped(performance.clips, &Performed::blend)};
     std::size_t count = 0;
     for (const Performed& played : performance.clips) {
         const Clip& clip = played.clip;
@@ -109,7 +109,7 @@ Effect sample_bones(const Performance& performance) {
         for (std::size_t bone = 0; bone < own.sample_bones.size(); ++bone) {
             const BladeMotion point =
                 make_point_motion(performance.rig, clip, own.sample_bones[bone], own.space);
-            const std::vector<SamplePoint> points = choose_points(point, own);
+            const std::vector<SamplePoint> points = choose_points(point, own.job);
             count += points.size();
             if (count > limits::samples) {
                 fail("this is past the limit of {} samples. Ask for fewer", limits::samples);
@@ -123,7 +123,10 @@ Effect sample_bones(const Performance& performance) {
             }
         }
     }
-    return samples;
+    Output output{.bytes = samples_format(performance.common.job.output).write_samples(samples),
+                  .counts = {{"samples", count}}};
+    output.summary = fmt::format("{}, {} samples", format_size(output.bytes.size()), count);
+    return {std::move(output)};
 }
 
 constexpr const char* sample_examples = R"(Examples:
@@ -137,16 +140,16 @@ KindRow sample_kind() {
         option("bone", JOB_FIELD(sample.bones), value::text("NAME"), "The bones to follow")
             .with_words(0);
     const OptionGroups groups{{"Samples", {bones, sample_times_option()}}};
-    return {Kind::sample,
-            "sample",
-            "Print a bone's path as JSON or CSV",
-            sample_examples,
-            KindRow::Poses::always,
-            false,
-            with_common_options(groups),
-            {"output", "clip", "clips-from", "bone", "at", "rate"},
-            finish_sample,
-            [](const Job&) { return Baker(sample_bones); }};
+    return {.kind = Kind::sample,
+            .name = "sample",
+            .summary = "Print a bone's path as JSON or CSV",
+            .examples = sample_examples,
+            .poses = KindRow::Poses::always,
+            .saves_file = false,
+            .options = with_common_options(groups),
+            .usual = {"output", "clip", "clips-from", "bone", "at", "rate"},
+            .finish = finish_sample,
+            .make_share = sample_bones};
 }
 
 } // namespace trailbake

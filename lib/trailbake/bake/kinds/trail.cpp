@@ -9,8 +9,6 @@
 namespace trailbake {
 namespace {
 
-constexpr double longest_lifetime = 600;
-
 Option weapon_option() {
     Option weapon = option("weapon", JOB_FIELD(trail.blade.weapon.file), value::file(),
                            "A weapon's own file, which hangs from --bone; or a glob of them. "
@@ -83,14 +81,6 @@ std::vector<Option> blade_options() {
                 .by_clip()};
 }
 
-Reader<Window> window_reader() {
-    const Reader<EachStrike> strikes{.parse = [](const Json&) { return EachStrike(); },
-                                     .show = [](const EachStrike&) { return Json("auto"); }};
-    return value::either(value::span(), strikes, "FROM:TO|@EVENT|auto", [](const Json& given) {
-        return given.is_string() && lower_case(value::text_of(given)) == "auto";
-    });
-}
-
 /// A time alone is a span of no length.
 Reader<TimeSpan> cut_reader() {
     const Reader<TimeSpan> span = value::span();
@@ -108,6 +98,7 @@ Reader<TimeSpan> cut_reader() {
 
 Reader<TimeCurve<Time>> lifetime_reader() {
     constexpr double shortest_lifetime = 0.002;
+    constexpr double longest_lifetime = 600;
     auto reader = value::curve_over_time({0, limits::seconds}, value::time({0, longest_lifetime}));
     reader.check = [=, check = reader.check](const TimeCurve<Time>& lifetime) {
         check(lifetime);
@@ -129,7 +120,8 @@ std::vector<Option> timing_options() {
                "How long the trail stays: a time, or a curve over the clip")
             .always_recorded(),
         // The metadata has the windows themselves.
-        option("window", JOB_FIELD(trail.timing.windows), window_reader(),
+        option("window", JOB_FIELD(trail.timing.windows),
+               value::or_word<EachStrike>(value::span(), "auto", "FROM:TO|@EVENT|auto"),
                "Draw only in this span; 'auto' finds each strike. @A:@B is from each A to the next "
                "B, and @A each span of an event")
             .unrecorded(),
@@ -189,48 +181,41 @@ std::vector<Option> look_options() {
                "The length of one tile. By default it keeps the texture's proportions")};
 }
 
-void check_weapon(const Job& job, const Given& given) {
-    given.only_if(given.has("weapon"),
+void check_blade(Job& job, const Given& given) {
+    const bool has_weapon = given.has("weapon");
+    given.only_if(has_weapon,
                   {"weapon-offset", "weapon-rotation", "weapon-scale", "weapon-length", "grip"},
                   "without --weapon");
     given.one_of({"weapon-scale", "weapon-length"});
     given.one_of({"grip", "weapon-offset"});
     given.one_of({"grip", "weapon-rotation"});
-    if (!given.has("weapon")) {
-        if (names_each_weapon(job)) {
-            fail("the output has {{weapon}}, but there is no --weapon. Add one, or rename the "
-                 "output");
-        }
-        return;
+    if (!has_weapon && output_has(job, "{weapon}")) {
+        fail("the output has {{weapon}}, but there is no --weapon. Add one, or rename the output");
+    }
+    // A weapon's file gives the blade, and there --blade only picks a mesh of that file.
+    if (!has_weapon) {
+        given.one_of({"blade", "bone"});
     }
     for (const char* name : {"base", "tip", "height", "tip-bone", "width"}) {
-        given.one_of({"weapon", name});
+        given.one_of({has_weapon ? "weapon" : "blade", name});
     }
-    if (!given.has("bone")) {
+    if (has_weapon && !given.has("bone")) {
         fail("--weapon needs a bone to hang from. Add --bone; 'trailbake inspect' lists the names");
-    }
-}
-
-void check_blade(Job& job, const Given& given) {
-    check_weapon(job, given);
-    if (given.has("weapon")) {
-        return;
-    }
-    for (const char* name : {"bone", "base", "tip", "height", "tip-bone", "width"}) {
-        given.one_of({"blade", name});
     }
     given.one_of({"tip", "height", "width"});
     given.one_of({"tip-bone", "height", "width"});
     const bool has_end =
         given.has("tip") || given.has("height") || given.has("tip-bone") || given.has("width");
-    if (given.has("travel") && !given.has("blade") && !given.has("bone") && !has_end &&
-        !given.has("base")) {
-        job.trail.blade.profile =
-            given.has("profile") ? job.trail.blade.profile : TrailProfile::cross;
-    } else if (!given.has("blade") && !(given.has("bone") && has_end)) {
+    if (has_weapon || given.has("blade") || (given.has("bone") && has_end)) {
+        return;
+    }
+    const bool is_projectile =
+        given.has("travel") && !given.has("bone") && !has_end && !given.has("base");
+    if (!is_projectile) {
         fail("say where the blade is: --blade NAME, or --bone with one of --weapon, --tip, "
              "--height, --tip-bone or --width. 'trailbake inspect' lists the names");
     }
+    job.trail.blade.profile = given.has("profile") ? job.trail.blade.profile : TrailProfile::cross;
 }
 
 void check_look(const Job& job, const Given& given) {
@@ -271,15 +256,13 @@ void finish_trail(Job& job, const Given& given) {
         fmt::format("in {}, where a trail's sections say how it moves. Write .glb or .gltf",
                     format.name));
     finish_colors(job, given, job.trail.look.gradient);
-    given.only_if(job.playback.form == Playback::skinned, {"joints", "key-rate"},
-                  "here. It needs --playback skinned");
     if (job.playback.form == Playback::still && !windows.empty() && !given.has("columns")) {
         job.trail.look.columns = 2; // Its rows keep their width, so its texture hardly kinks.
     }
     if (job.trail.blade.width && !windows.empty() && !given.has("profile") &&
         !given.has("thrust")) {
-        job.trail.blade.profile =
-            TrailProfile::cross; // A fist's or a foot's ribbon may be edge on.
+        // A fist's or a foot's ribbon may be edge on.
+        job.trail.blade.profile = TrailProfile::cross;
     }
     if (job.playback.max_triangles && !given.has("columns")) {
         // Rows follow the path, and columns only straighten the texture, so rows come first.

@@ -3,20 +3,17 @@
 #include "trailbake/bake/options/values.h"
 #include "trailbake/write/formats.h"
 
-#include <initializer_list>
 
 namespace trailbake {
 
 // The families of options that several kinds have, and the rules within each.
 
-std::vector<Option> file_options();
 std::vector<Option> motion_options();
 std::vector<Option> blend_options();
-std::vector<Option> smoothing_options();
 std::vector<Option> playback_options();
 
+/// --layer KEY=VALUE,..., which in a recipe may be an object too.
 Option layer_option();
-Reader<std::string> look_reader();
 
 /// --look, --glow and --alpha, and then a kind's own options for its look.
 std::vector<Option> with_material_options(std::vector<Option> own);

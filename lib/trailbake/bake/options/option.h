@@ -2,6 +2,7 @@
 
 #include "trailbake/bake/job.h"
 #include "trailbake/core/json.h"
+#include "trailbake/core/text.h"
 
 #include <set>
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "trailbake/bake/options/option.h"
-#include "trailbake/core/text.h"
 
 #include <map>
 
@@ -68,7 +67,7 @@ Reader<std::vector<Item>> list(const Reader<Item>& item, std::string placeholder
 template <class First, class Second>
 Reader<std::variant<First, Second>> either(const Reader<First>& first, const Reader<Second>& second,
                                            std::string placeholder,
-                                           bool (*is_second)(const Json&)) {
+                                           const std::function<bool(const Json&)>& is_second) {
     using Value = std::variant<First, Second>;
     return {first.form, std::move(placeholder),
             [=](const Json& given) {
@@ -82,6 +81,16 @@ Reader<std::variant<First, Second>> either(const Reader<First>& first, const Rea
                 value.index() == 1 ? second.check(std::get<1>(value))
                                    : first.check(std::get<0>(value));
             }};
+}
+
+/// The same, where the second is one word, which gives a `Word`.
+template <class Word, class First>
+auto or_word(const Reader<First>& first, const char* word, const char* placeholder) {
+    const Reader<Word> second{.parse = [](const Json&) { return Word(); },
+                              .show = [word](const Word&) { return Json(word); }};
+    return either(first, second, placeholder, [word](const Json& given) {
+        return given.is_string() && lower_case(trim(text_of(given))) == word;
+    });
 }
 
 /// For a type with a `mode` and a `rate`: one of the words, or Hz.

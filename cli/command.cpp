@@ -1,11 +1,6 @@
-// Options of the library's table, as words from the command line.
 #include "command.h"
-#include "trailbake/bake/kinds.h"
-#include "trailbake/batch/recipe.h"
-#include "trailbake/core/fail.h"
-#include "trailbake/core/text.h"
 
-#include <CLI/CLI.hpp>
+#include <cstdio>
 
 namespace trailbake::cli {
 namespace {
@@ -29,6 +24,27 @@ std::vector<std::string> with_globs_expanded(const std::vector<std::string>& wor
 }
 
 } // namespace
+
+std::string printable(std::string_view text) {
+    std::string clean(text);
+    for (char& letter : clean) {
+        if ((static_cast<unsigned char>(letter) < ' ' && letter != '\n') || letter == '\x7F') {
+            letter = '?';
+        }
+    }
+    return clean;
+}
+
+void say(std::string_view message) {
+    std::fputs((printable(message) + '\n').c_str(), stderr);
+}
+
+void print_data(std::string_view data) {
+    if (std::fwrite(data.data(), 1, data.size(), stdout) != data.size() ||
+        std::fflush(stdout) != 0) {
+        fail("cannot write to standard output. Check the disk or the pipe");
+    }
+}
 
 void borrow_option(CLI::App& command, Settings& settings, const char* name, const char* group) {
     const Option& option = find_option(Kind::trail, name);
