@@ -28,36 +28,37 @@ struct BakeFlags {
 /// Keeps bytes out of memory, in a file that has no name and so goes when the process does.
 class Spool {
 public:
-/// Returns the way to get the bytes back while this spool lives. Any thread may call either.
-std::function<Bytes()> keep(const Bytes& bytes) {
-    const std::scoped_lock lock(mutex);
-    if (!file) {
-        std::error_code missing;
-        const Path folder = std::filesystem::temp_directory_path(missing);
-        file.reset(missing ? nullptr : open_passing_file(folder));
-    }
-    std::fpos_t position{};
-    if (!file || std::fseek(file.get(), 0, SEEK_END) != 0 ||
-        std::fgetpos(file.get(), &position) != 0 ||
-        std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
-        std::fflush(file.get()) != 0) {
-        fail("cannot write to the system's temporary folder. Check its free space, or name another "
-             "in TMPDIR (TMP on Windows)");
-    }
-    return [this, position, size = bytes.size()] {
-        Bytes kept(size, '\0');
-        const std::scoped_lock reading(mutex);
-        if (std::fsetpos(file.get(), &position) != 0 ||
-            std::fread(kept.data(), 1, size, file.get()) != size) {
-            fail("cannot read back from the system's temporary folder. Check that disk");
+    /// Returns the way to get the bytes back while this spool lives. Any thread may call either.
+    std::function<Bytes()> keep(const Bytes& bytes) {
+        const std::scoped_lock lock(mutex);
+        if (!file) {
+            std::error_code missing;
+            const Path folder = std::filesystem::temp_directory_path(missing);
+            file.reset(missing ? nullptr : open_passing_file(folder));
         }
-        return kept;
-    };
-}
+        std::fpos_t position{};
+        if (!file || std::fseek(file.get(), 0, SEEK_END) != 0 ||
+            std::fgetpos(file.get(), &position) != 0 ||
+            std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+            std::fflush(file.get()) != 0) {
+            fail("cannot write to the system's temporary folder. Check its free space, or name "
+                 "another "
+                 "in TMPDIR (TMP on Windows)");
+        }
+        return [this, position, size = bytes.size()] {
+            Bytes kept(size, '\0');
+            const std::scoped_lock reading(mutex);
+            if (std::fsetpos(file.get(), &position) != 0 ||
+                std::fread(kept.data(), 1, size, file.get()) != size) {
+                fail("cannot read back from the system's temporary folder. Check that disk");
+            }
+            return kept;
+        };
+    }
 
 private:
-std::mutex mutex;
-std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{nullptr, std::fclose};
+    std::mutex mutex;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file{nullptr, std::fclose};
 };
 
 void write_items(Batch& batch) {
@@ -275,7 +276,6 @@ Status bake_recipe(const BakeFlags& flags) {
     });
 }
 
-
 } // namespace
 
 Command add_bake(CLI::App& app) {
@@ -324,7 +324,5 @@ std::string json_report(const Batch& batch, bool check) {
     }
     return format_json(report);
 }
-
-
 
 } // namespace trailbake::cli

@@ -3,7 +3,6 @@
 #include "save.h"
 #include "trailbake/core/limits.h"
 
-
 namespace trailbake::cli {
 namespace {
 

@@ -3,7 +3,6 @@
 #include "trailbake/import/import.h"
 #include "trailbake/import/parts.h"
 
-
 namespace trailbake::cli {
 namespace {
 

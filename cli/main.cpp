@@ -1,7 +1,6 @@
 #include "command.h"
 #include "platform.h"
 
-
 namespace trailbake::cli {
 namespace {
 

@@ -6,7 +6,6 @@
 #include "trailbake/review/picture/camera.h"
 #include "trailbake/review/picture/encode.h"
 
-
 namespace trailbake::cli {
 namespace {
 

@@ -125,5 +125,4 @@ void touch_file(const Path& path) {
     }
 }
 
-
 } // namespace trailbake::cli

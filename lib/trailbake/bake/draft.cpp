@@ -132,10 +132,10 @@ void Given::only_if(bool applies, std::initializer_list<const char*> asked,
 }
 
 void Given::one_of(std::initializer_list<const char*> asked) const {
-const auto given = filtered(std::vector(asked), [&](const char* name) { return has(name); });
-if (given.size() > 1) {
-    fail("--{} and --{} do not go together. Give one of them", given[0], given[1]);
-}
+    const auto given = filtered(std::vector(asked), [&](const char* name) { return has(name); });
+    if (given.size() > 1) {
+        fail("--{} and --{} do not go together. Give one of them", given[0], given[1]);
+    }
 }
 
 std::string default_text(const Option& option) {

@@ -1,6 +1,5 @@
 #include "trailbake/bake/kinds.h"
 
-
 namespace trailbake {
 
 KindRow trail_kind();
@@ -12,7 +11,6 @@ const std::vector<KindRow>& all_kinds() {
     static const std::vector<KindRow> kinds{trail_kind(), rope_kind(), sample_kind(), clip_kind()};
     return kinds;
 }
-
 
 const KindRow& kind_row(Kind kind) {
     return *std::ranges::find(all_kinds(), kind, &KindRow::kind);

@@ -3,24 +3,23 @@
 namespace trailbake {
 namespace {
 
-using Counts = std::vector<std::pair<const char*, std::size_t>>;
-
-Counts counts_of(const Effect& effect, const Performance& performance) {
+Json counts_of(const Effect& effect, const Performance& performance) {
     const Baked& baked = effect.baked;
     const OutputFormat& format = effect_format(performance.common.job.output);
     const std::size_t bounds = format.has_bounds_triangle && !baked.animations.empty() ? 1 : 0;
-    Counts counts{{"vertices", baked.mesh.positions.size() + 3 * bounds},
-                  {"triangles", baked.mesh.indices.size() / 3 + bounds}};
+    Json counts{{"vertices", baked.mesh.positions.size() + 3 * bounds},
+                {"triangles", baked.mesh.indices.size() / 3 + bounds}};
     if (!effect.sections.empty()) {
-        counts.emplace_back("sections", effect.sections.size());
+        counts["sections"] = effect.sections.size();
     }
     if (baked.playback == Playback::skinned) {
         const double keys =
             sum_of(baked.animations, [](const Animation& each) { return each.keys.size(); });
-        append(counts, {{"joints", baked.joints.size() + 1}, {"keys", keys}});
+        counts["joints"] = baked.joints.size() + 1;
+        counts["keys"] = static_cast<std::size_t>(keys);
     }
     if (baked.playback == Playback::morph) {
-        counts.emplace_back("targets", baked.targets.size());
+        counts["targets"] = baked.targets.size();
     }
     return counts;
 }
@@ -57,9 +56,11 @@ Json report_json(const Report& report, const Performance& performance, const Jso
 
 std::string measured_text(const Measured& measured, bool in_pixels, bool is_share = false) {
     const double rounded = to_micrometres(measured.distance);
-    return is_share    ? fmt::format("{:.1f}%", rounded * 100)
-           : in_pixels ? fmt::format("{:.2f} px", rounded * pixels_in_metre)
-                       : fmt::format("{:.2f} mm", rounded * 1000);
+    if (is_share) {
+        return fmt::format("{:.1f}%", rounded * 100);
+    }
+    return in_pixels ? fmt::format("{:.2f} px", rounded * pixels_in_metre)
+                     : fmt::format("{:.2f} mm", rounded * 1000);
 }
 
 /// One that no engine changes. Godot gives a meaning to some endings, so the effect's comes last.
@@ -86,14 +87,10 @@ Json make_metadata(const Effect& effect, const Performance& performance) {
     const Job& job = performance.common.job;
     const Baked& baked = effect.baked;
     const Json options = recorded_options(job);
-    Json metadata{{"version", format_version},
-                  {"kind", kind_row(job.kind).name},
-                  {"name", job.name},
-                  {"playback", forms[static_cast<std::size_t>(baked.playback)]},
-                  {"options", options}};
-    for (const auto& count : counts_of(effect, performance)) {
-        metadata["counts"][count.first] = count.second;
-    }
+    Json metadata{
+        {"version", format_version}, {"kind", kind_row(job.kind).name},
+        {"name", job.name},          {"playback", forms[static_cast<std::size_t>(baked.playback)]},
+        {"options", options},        {"counts", counts_of(effect, performance)}};
     if (!baked.animations.empty() && baked.animations.front().rate > 0) {
         metadata["key_rate"] =
             std::ranges::max_element(baked.animations, {}, &Animation::rate)->rate;
@@ -124,8 +121,9 @@ std::string summarise(const Effect& effect, const Performance& performance) {
     if (several) {
         sizes.push_back(fmt::format("{} clips", effect.reports.size()));
     }
-    for (const auto& count : counts_of(effect, performance)) {
-        sizes.push_back(fmt::format("{} {}", count.second, count.first));
+    const Json counts = counts_of(effect, performance);
+    for (const auto& count : counts.items()) {
+        sizes.push_back(count.value().dump() + " " + count.key());
     }
     const Report& worst = worst_report(effect);
     const bool in_pixels = performance.common.job.rope.in_pixels;
@@ -167,7 +165,8 @@ EffectFile make_pack(std::vector<EffectFile> trails, const Json& counts) {
                               std::move(trail.sections)});
         pack.baked.bounds.extend(trail.baked.bounds);
         if (worst.is_null() || own.at("error").at("distance") > worst.at("distance")) {
-            (worst = own.at("error"))["clip"] = clip;
+            worst = own.at("error");
+            worst["clip"] = clip;
         }
         Json& entry = entries.emplace_back(
             Json{{"clip", clip}, {"weapon", trail.weapon}, {"node", pack.nodes.back().name}});

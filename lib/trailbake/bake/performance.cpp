@@ -19,7 +19,7 @@ std::optional<Clip> keyed_for_output(const Job& job, const Scene& scene, const C
         return keyed_for_copy(clip, scene, playback.key_rate);
     }
     const std::optional<double> rate = playback.key_rate.in_clip(clip.frame_rate);
-    const bool is_skinned = job.kind != Kind::sample &&
+    const bool is_skinned = kind_row(job.kind).prepare != nullptr &&
                             effect_format(job.output).holds(Playback::skinned) &&
                             playback.form.value_or(Playback::skinned) == Playback::skinned;
     if (!rate || !is_skinned || clip.duration == 0) {
@@ -66,7 +66,8 @@ void note_other_side(const Rig& rig, int bone) {
     }
 }
 
-/// A file's name speaks only for a clip whose own says nothing.
+/// How likely each part of the motion is to be an attack, by the name of the clip that leads there.
+/// The name of a clip's file counts only if the clip's own gives no hint.
 std::vector<Expectation> expect_attacks(const Performed& made) {
     const double prior = attack_prior(made.sources);
     std::vector<Expectation> parts{

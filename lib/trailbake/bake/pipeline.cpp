@@ -1,4 +1,3 @@
-
 #include "trailbake/bake/pixels.h"
 #include "trailbake/bake/plan.h"
 #include "trailbake/write/bounds.h"
@@ -6,6 +5,113 @@
 
 namespace trailbake {
 namespace {
+
+Measured gated_error(const Report& report) {
+    const Measured error = report.unstyled.value_or(report.error);
+    return {to_micrometres(error.distance), error.time};
+}
+
+bool passes(const Report& report, const Job& job) {
+    return gated_error(report).distance <= job.playback.max_error.value_or(report.gate);
+}
+
+/// Whether all clips pass without the user's limits, and with keys at `rate` if there is one.
+bool passes_unlimited(const Task& task, const Scene& scene, std::optional<double> rate) {
+    const auto lift_limits = [&](Job& job) {
+        PlaybackOptions& own = job.playback;
+        own.joints = own.max_triangles = own.max_targets = std::nullopt;
+        if (rate || own.key_rate.mode == KeyRate::Mode::rate) {
+            own.key_rate = rate ? KeyRate{KeyRate::Mode::rate, *rate} : KeyRate();
+        }
+        job.smooth.tolerance = std::min(job.smooth.tolerance, SmoothOptions().tolerance);
+    };
+    Job job = task.shared->job;
+    Casting casting = task.casting;
+    lift_limits(job);
+    for (auto& own : casting.clip_jobs) {
+        lift_limits(own.second);
+    }
+    try {
+        Context unheard;
+        const Effect effect =
+            in_context(unheard, [&] { return task.shared->baker(perform(job, casting, scene)); });
+        return std::ranges::all_of(effect.reports,
+                                   [&](const Report& report) { return passes(report, job); });
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+/// A sentence with the cheapest change of options that was seen to pass, or nothing.
+std::string find_remedy(const Task& task, const Scene& scene, const Effect& effect,
+                        const Performance& performance) {
+    const Job& job = performance.common.job;
+    const PlaybackOptions& playback = job.playback;
+    std::vector<std::string> limits;
+    for (const auto& limit : {std::pair("--joints", playback.joints.has_value()),
+                              {"--max-triangles", playback.max_triangles.has_value()},
+                              {"--max-targets", playback.max_targets.has_value()},
+                              {"--key-rate", playback.key_rate.mode == KeyRate::Mode::rate},
+                              {"--tolerance", job.smooth.tolerance > SmoothOptions().tolerance}}) {
+        if (limit.second) {
+            limits.emplace_back(limit.first);
+        }
+    }
+    if (!limits.empty() && passes_unlimited(task, scene, std::nullopt)) {
+        return fmt::format("To mend it, leave out {}. ", join(limits));
+    }
+    const std::optional<std::size_t> clip = worst_report(effect).clip;
+    const bool has_own_rate = !(playback.embed && effect_format(job.output).keys_on_frames);
+    if (clip && effect.baked.playback == Playback::skinned && has_own_rate &&
+        playback.key_rate.mode != KeyRate::Mode::adaptive) {
+        constexpr double highest_rate = 1000;
+        const double rate =
+            std::min(std::round(4 * performance.clips[*clip].clip.frame_rate), highest_rate);
+        if (passes_unlimited(task, scene, rate)) {
+            return fmt::format("To mend it, {}give --key-rate {:g} and import at that rate. ",
+                               limits.empty() ? "" : "leave out " + join(limits) + ", ", rate);
+        }
+    }
+    return "";
+}
+
+/// Empty if each clip is within --max-error, or without that within its own gate. Otherwise the
+/// task without the clips that are not. Throws if none is left, or if the user set the limit.
+std::optional<Task> apply_gate(const Task& task, const Scene& scene, const Effect& effect,
+                               const Performance& performance) {
+    const Job& job = task.shared->job;
+    const std::optional<double>& limit = job.playback.max_error;
+    std::vector<std::string> failures;
+    Task rest = task;
+    double worst = 0;
+    for (const Report& report : effect.reports) {
+        const Measured error = gated_error(report);
+        worst = std::max(worst, error.distance);
+        if (passes(report, job)) {
+            continue;
+        }
+        failures.push_back(fmt::format("the error is {:.2f} mm at {:.3f} s, over {} {:g} mm",
+                                       error.distance * 1000, error.time,
+                                       limit ? "--max-error" : "the limit of",
+                                       limit ? *limit * 1000 : std::round(report.gate * 1000)));
+        if (report.clip) {
+            const Performed& played = performance.clips[*report.clip];
+            failures.back().insert(0, fmt::format("clip '{}': ", played.clip.name));
+            std::erase(rest.casting.clips, played.chosen);
+        }
+    }
+    if (failures.empty()) {
+        return std::nullopt;
+    }
+    const std::string message =
+        fmt::format("{}. {}To accept it, give --max-error {:.0f}mm", join(failures, "; "),
+                    find_remedy(task, scene, effect, performance), std::floor(worst * 1000) + 1);
+    if (limit || failures.size() == effect.reports.size()) {
+        throw Error(message);
+    }
+    note("{}left out: {}", warning_mark, message);
+    return rest;
+}
 
 EffectFile to_effect_file(Effect effect, const Performance& performance) {
     const Job& job = performance.common.job;

@@ -57,11 +57,6 @@ Job with_any(Job job, std::string_view field);
 /// names.
 Path output_path(const Job& job, const std::string& clip);
 
-/// Empty if each clip is within --max-error, or without that within its own gate. Otherwise the
-/// task without the clips that are not. Throws if none is left, or if the user set the limit.
-std::optional<Task> apply_gate(const Task& task, const Scene& scene, const Effect& effect,
-                               const Performance& performance);
-
 const Report& worst_report(const Effect& effect);
 
 /// As schemas/baked.schema.json describes it.

@@ -81,13 +81,13 @@ struct TimeResolver {
     }
 
     /// Each time that each of them stands for.
-std::vector<Time> every(const std::vector<Time>& given) const {
-    std::vector<Time> times;
-    for (const Time& time : given) {
-        append(times, each(time));
+    std::vector<Time> every(const std::vector<Time>& given) const {
+        std::vector<Time> times;
+        for (const Time& time : given) {
+            append(times, each(time));
+        }
+        return times;
     }
-    return times;
-}
 
     template <class Value>
     Curve operator()(TimeCurve<Value>& curve) const {
@@ -258,11 +258,11 @@ TrailSetup resolve_trail(TrailOptions& trail, const Rig& rig, const TimeResolver
 /// From the first bone to the last, which may lie below it or above it.
 std::vector<int> chain_bones(const Rig& rig, const std::vector<std::string>& names) {
     const int first = named_node(rig, "--chain", names.at(0));
-const int last = named_node(rig, "--chain", names.at(1));
+    const int last = named_node(rig, "--chain", names.at(1));
     const bool downward = is_within(rig, last, first);
     if (first == last || (!downward && !is_within(rig, first, last))) {
-        fail("--chain: '{}' is not below '{}'. 'trailbake inspect' shows the tree of bones", names[1],
-             names[0]);
+        fail("--chain: '{}' is not below '{}'. 'trailbake inspect' shows the tree of bones",
+             names[1], names[0]);
     }
     std::vector<int> bones{downward ? last : first};
     while (bones.back() != (downward ? first : last)) {
@@ -275,8 +275,8 @@ const int last = named_node(rig, "--chain", names.at(1));
 }
 
 /// Adds the place's bone, if it has one, to `bones`.
-rope::Anchor resolve_place(const Place& place, const Vec3& offset, const Rig& rig,
-                           std::vector<int>& bones) {
+rope::Anchor resolve_place(std::string_view flag, const Place& place, const Vec3& offset,
+                           const Rig& rig, std::vector<int>& bones) {
     if (const Vec3* point = std::get_if<Vec3>(&place)) {
         return {std::nullopt, *point + offset};
     }
@@ -285,17 +285,18 @@ rope::Anchor resolve_place(const Place& place, const Vec3& offset, const Rig& ri
     const std::size_t at = text.rfind('@');
     const std::optional<Vec3> along =
         at != text.npos ? to_point(text.substr(at + 1)) : std::nullopt;
-    bones.push_back(find_node(rig, along ? text.substr(0, at) : text));
+    bones.push_back(named_node(rig, flag, along ? text.substr(0, at) : text));
     return {bones.size() - 1,
             (offset + along.value_or(Vec3::Zero())).cwiseQuotient(rest_scale(rig, bones.back()))};
 }
 
-rope::Obstacle resolve_collider(const Collider& collider, const Rig& rig, std::vector<int>& bones) {
+rope::Obstacle resolve_collider(std::string_view flag, const Collider& collider, const Rig& rig,
+                                std::vector<int>& bones) {
     for (std::size_t reading = 0;; ++reading) {
         const std::array<Place, 2>& ends = collider.ends[reading];
         try {
-            return {resolve_place(ends[0], Vec3::Zero(), rig, bones),
-                    resolve_place(ends[1], Vec3::Zero(), rig, bones), collider.radius,
+            return {resolve_place(flag, ends[0], Vec3::Zero(), rig, bones),
+                    resolve_place(flag, ends[1], Vec3::Zero(), rig, bones), collider.radius,
                     ends[0] == ends[1]
                         ? "--sphere " + place_text(ends[0])
                         : fmt::format("--capsule {}:{}", place_text(ends[0]), place_text(ends[1]))};
@@ -325,20 +326,17 @@ rope::Rigging resolve_rope(RopeOptions& options, const Rig& rig, const TimeResol
         }
     }
     if (hang.from) {
-        rigging.from = within(
-            "--from", [&] { return resolve_place(*hang.from, hang.from_offset, rig, bones); });
+        rigging.from = resolve_place("--from", *hang.from, hang.from_offset, rig, bones);
         rigging.holder = rigging.from.bone ? bones.back() : no_node;
     }
     if (hang.to) {
-        rigging.to =
-            within("--to", [&] { return resolve_place(*hang.to, hang.to_offset, rig, bones); });
+        rigging.to = resolve_place("--to", *hang.to, hang.to_offset, rig, bones);
     }
-    for (const auto* colliders : {&hang.spheres, &hang.capsules}) {
-        for (const Collider& collider : *colliders) {
-            rigging.colliders.push_back(
-                within(colliders == &hang.spheres ? "--sphere" : "--capsule",
-                       [&] { return resolve_collider(collider, rig, bones); }));
-        }
+    for (const Collider& sphere : hang.spheres) {
+        rigging.colliders.push_back(resolve_collider("--sphere", sphere, rig, bones));
+    }
+    for (const Collider& capsule : hang.capsules) {
+        rigging.colliders.push_back(resolve_collider("--capsule", capsule, rig, bones));
     }
     return rigging;
 }
@@ -368,17 +366,15 @@ Resolved resolve(const Job& given, const Scene& scene, const Clip& clip) {
         resolved.sample_bones.push_back(named_node(scene.rig, "--bone", bone));
     }
     job.sample.times = seconds.every(job.sample.times);
-resolved.edits.blend.least_duration = largest_of(job.sample.times, &Time::value);
+    resolved.edits.blend.least_duration = largest_of(job.sample.times, &Time::value);
     read_job(job); // Only now can frames be checked against limits, and against seconds.
     return resolved;
 }
 
 std::string resolve_body(HangOptions& hang, const Scene& scene) {
     std::vector<int> holders;
-    for (const auto& [flag, end] : {std::pair("--from", hang.from), std::pair("--to", hang.to)}) {
-        const Place place = end.value_or(Vec3::Zero());
-        within(flag, [&] { resolve_place(place, Vec3::Zero(), scene.rig, holders); });
-    }
+    resolve_place("--from", hang.from.value_or(Vec3::Zero()), Vec3::Zero(), scene.rig, holders);
+    resolve_place("--to", hang.to.value_or(Vec3::Zero()), Vec3::Zero(), scene.rig, holders);
     std::vector<std::string> flags;
     for (const Collider& capsule :
          within("--collide body", [&] { return rope::fit_body(scene, holders); })) {

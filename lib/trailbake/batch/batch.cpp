@@ -1,5 +1,5 @@
-#include "trailbake/bake/ours.h"
 #include "trailbake/batch/batch.h"
+#include "trailbake/bake/ours.h"
 
 namespace trailbake {
 namespace {
@@ -52,15 +52,16 @@ void keep_other_spellings(Batch& batch) {
 /// checkout has its goldens, and no state to say whose they are.
 void refuse_foreign_output(const Recipe& recipe, const BatchOptions& options, const Path& output) {
     const auto is_ours = [&](const Bytes& bytes) {
-        const auto has_made = [&, hash = content_hash(bytes)](const Path& maker,
-                                                              const Ledger& ledger) {
+        const std::string hash = content_hash(bytes);
+        const auto has_made = [&](const Path& maker, const Ledger& ledger) {
             const auto made = ledger.made.find(real_name(maker, output));
             return made != ledger.made.end() && made->second == hash;
         };
+        const auto other_made = [&](const auto& other) {
+            return has_made(other.first, other.second);
+        };
         return has_made(recipe.path, options.ledger) ||
-               std::ranges::any_of(
-                   options.others,
-                   [&](const auto& other) { return has_made(other.first, other.second); }) ||
+               std::ranges::any_of(options.others, other_made) ||
                contents_of(bytes, output).is_bare;
     };
     refuse_foreign_file(output, is_ours,
@@ -74,14 +75,12 @@ void find_stale(const Recipe& recipe, const BatchOptions& options, Batch& batch)
         const Path path = from_ledger(recipe, made.first);
         // Where a link has taken the place of the file or its folder, the file is another one.
         std::error_code missing;
-        if (!std::filesystem::is_regular_file(path, missing) ||
-            real_name(recipe.path, path) != made.first) {
-            continue;
-        }
+        const bool is_there = std::filesystem::is_regular_file(path, missing) &&
+                              real_name(recipe.path, path) == made.first;
         const auto made_too = [&](const auto& other) {
             return other.second.made.contains(real_name(other.first, path));
         };
-        if (std::ranges::any_of(options.others, made_too)) {
+        if (!is_there || std::ranges::any_of(options.others, made_too)) {
             continue;
         }
         batch.ledger.made.insert(made);
@@ -93,7 +92,7 @@ void find_stale(const Recipe& recipe, const BatchOptions& options, Batch& batch)
     keep_other_spellings(batch);
 }
 
-/// The bakes that share one loaded scene, and what came of them.
+/// One input of the recipe, and what came of it.
 struct Input : InputPlan {
     std::string key;
     std::vector<BatchItem> items;

@@ -1,6 +1,5 @@
 #include "trailbake/batch/ledger.h"
 
-
 namespace trailbake {
 
 // Earlier releases stored no sizes.

@@ -11,7 +11,6 @@ struct OptionSet {
     const Json* options = nullptr;
 };
 
-
 const Json& require_object(const Json& value, const std::string& place) {
     if (!value.is_object()) {
         fail_at(place, "{:.60} has the wrong type. Give an object in braces", value.dump());
@@ -30,13 +29,11 @@ void check_keys(const OptionSet& set, const std::vector<std::string>& known) {
     }
 }
 
-
-/// Appends the set's presets, each after its own, and then the set.
-void add_with_presets(std::vector<OptionSet>& sets, const OptionSet& set, const Json& presets) {
+/// Appends the set's presets, each after its own, and then the set, which is `depth` sets deep.
+void add_with_presets(std::vector<OptionSet>& sets, const OptionSet& set, const Json& presets,
+                      std::size_t depth = 1) {
     // Presets that name each other would go on for ever.
     constexpr std::size_t most_sets = 256;
-    const std::size_t slot = sets.size();
-    sets.push_back(set);
     const Json named = require_object(*set.options, set.place).value("preset", Json::array());
     for (const Json& name : named.is_array() ? named : Json::array({named})) {
         if (!name.is_string() || !presets.contains(name.get<std::string>())) {
@@ -47,21 +44,25 @@ void add_with_presets(std::vector<OptionSet>& sets, const OptionSet& set, const 
             fail_at(set.place + ".preset", "there is no preset {}. The recipe has {}", name.dump(),
                     names.empty() ? "none" : nearest_names(name.dump(), names));
         }
-        if (sets.size() > most_sets) {
+        if (sets.size() + depth > most_sets) {
             fail_at(set.place + ".preset", "the presets include each other. Remove one");
         }
         const auto key = name.get<std::string>();
-        add_with_presets(sets, {"presets." + key, &presets.at(key)}, presets);
+        add_with_presets(sets, {"presets." + key, &presets.at(key)}, presets, depth + 1);
     }
-    const auto own = sets.begin() + static_cast<std::ptrdiff_t>(slot);
-    std::rotate(own, own + 1, sets.end());
+    sets.push_back(set);
+}
+
+/// The last set that has a key, whose value is the one that counts. Null if none has it.
+const OptionSet* winning_set(const std::vector<OptionSet>& sets, const std::string& key) {
+    const auto has_key = [&](const OptionSet& set) { return set.options->contains(key); };
+    const auto found = std::find_if(sets.rbegin(), sets.rend(), has_key);
+    return found != sets.rend() ? &*found : nullptr;
 }
 
 const KindRow& kind_of(const std::vector<OptionSet>& sets) {
-    const auto set = std::find_if(sets.rbegin(), sets.rend(), [](const OptionSet& each) {
-        return each.options->contains("kind");
-    });
-    if (set == sets.rend()) {
+    const OptionSet* set = winning_set(sets, "kind");
+    if (set == nullptr) {
         fail_at(sets.back().place, R"(there is no kind. Add "kind": "trail" or "rope")");
     }
     const Json& name = set->options->at("kind");
@@ -111,10 +112,8 @@ Override read_sets(Recipe& recipe, const KindRow& kind, const std::vector<Option
     check_keys(sets.back(), keys_of({&kind, 1}));
     Override read{.values = {{kind.kind}}};
     for (const Option& option : kind.options) {
-        const auto set = std::find_if(sets.rbegin(), sets.rend(), [&](const OptionSet& each) {
-            return each.options->contains(option.name);
-        });
-        if (set == sets.rend()) {
+        const OptionSet* set = winning_set(sets, option.name);
+        if (set == nullptr) {
             continue;
         }
         const Json& value = set->options->at(option.name);
@@ -269,7 +268,10 @@ Json natural_value(const Option& option, const std::string& word) {
     const std::vector<Json> numbers = mapped(split(word, ','), number_or_text);
     const bool numeric = (option.form == ValueForm::number || option.form == ValueForm::numbers) &&
                          std::ranges::all_of(numbers, &Json::is_number);
-    return !numeric ? Json(word) : numbers.size() == 1 ? numbers.front() : Json(numbers);
+    if (!numeric) {
+        return word;
+    }
+    return numbers.size() == 1 ? numbers.front() : Json(numbers);
 }
 
 std::string with_lower_extension(const Path& name) {

@@ -54,9 +54,15 @@ std::string label_of(const Job& job) {
     return job.name == kind_row(job.kind).name ? "" : job.name;
 }
 
-std::vector<Target> plan_bake(const RecipeBake& bake, const Scene& scene) {
+/// `baker` is kept from one weapon of the recipe's entry to the next.
+std::vector<Target> plan_bake(const RecipeBake& bake, const Scene& scene, Baker& baker) {
+    if (baker) {
+        std::ranges::for_each(files_named(bake.job), depend_on); // It has read the textures.
+    }
+    const std::vector<Task> tasks = make_plan(bake.job, scene, baker);
+    baker = tasks.front().shared->baker;
     std::vector<Target> targets;
-    for (const Task& task : make_plan(bake.job, scene)) {
+    for (const Task& task : tasks) {
         Target& target = targets.emplace_back(Target{{task}, bake.text});
         if (task.casting.clips.size() != 1) {
             override_in_shared_file(target, bake, scene);
@@ -72,19 +78,6 @@ std::vector<Target> plan_bake(const RecipeBake& bake, const Scene& scene) {
         target.tasks.front().label = label_of(target.tasks.front().shared->job);
     }
     return targets;
-}
-
-void add_targets(std::vector<Target>& targets, InputPlan& plan, const RecipeBake& bake,
-                 const Scene& scene) {
-    Context context;
-    const auto plan_heard = [&] {
-        return in_context(context, [&] { return plan_bake(bake, scene); });
-    };
-    for (Target& target :
-         within_value(bake.place, [&] { return within(label_of(bake.job), plan_heard); })) {
-        targets.emplace_back(std::move(target)).files = context.files;
-    }
-    append(plan.context.notes, context.notes);
 }
 
 bool can_share_file(const Target& first, const Target& second) {
@@ -124,10 +117,10 @@ void block_outputs(InputPlan& plan, const RecipeBake& bake, const Scene* scene) 
     std::vector<const Clip*> clips;
     try {
         if (scene != nullptr) {
-    clips = select_clips(scene->clips, bake.job.clips);
-}
-} catch (const Error&) {
-// The choice of clips is itself at fault, so any may be meant.
+            clips = select_clips(scene->clips, bake.job.clips);
+        }
+    } catch (const Error&) {
+        // The choice of clips is itself at fault, so any may be meant.
     }
     std::vector<Job> jobs = mapped(
         bake.overrides, [&](const Override& change) { return overridden(bake.draft, change).job; });
@@ -152,14 +145,24 @@ void block_outputs(InputPlan& plan, const RecipeBake& bake, const Scene* scene) 
 
 std::vector<Target> plan_targets(InputPlan& plan, const Scene* scene) {
     std::vector<Target> targets;
+    std::map<std::string, Baker> bakers;
     for (const RecipeBake* bake : plan.bakes) {
         plan.patterns.merge(clip_patterns(*bake, scene));
         if (scene == nullptr) {
             block_outputs(plan, *bake, scene);
             continue;
         }
+        Context context;
+        const auto plan_heard = [&] {
+            return in_context(context,
+                              [&] { return plan_bake(*bake, *scene, bakers[bake->place]); });
+        };
+        const auto plan_labelled = [&] { return within(label_of(bake->job), plan_heard); };
         try {
-            add_targets(targets, plan, *bake, *scene);
+            for (Target& target : within_value(bake->place, plan_labelled)) {
+                targets.emplace_back(std::move(target)).files = context.files;
+            }
+            append(plan.context.notes, context.notes);
         } catch (const Error& error) {
             plan.failures.push_back(error);
             block_outputs(plan, *bake, scene);

@@ -9,14 +9,6 @@
 namespace trailbake {
 namespace {
 
-Option weapon_option() {
-    Option weapon = option("weapon", JOB_FIELD(trail.blade.weapon.file), value::file(),
-                           "A weapon's own file, which hangs from --bone; or a glob of them. "
-                           "{weapon} in the output stands for its name");
-    weapon.role = Option::Role::weapon;
-    return weapon;
-}
-
 /// Three plain numbers, where a vector would take lengths.
 Reader<Vec3> degrees_reader() {
     Reader<Vec3> reader = value::vector();
@@ -51,7 +43,10 @@ std::vector<Option> blade_options() {
                    "bone with faces weighted to it")
                 .by_clip()
                 .unrecorded(),
-            weapon_option(),
+            option("weapon", JOB_FIELD(trail.blade.weapon.file), value::file(),
+                   "A weapon's own file, which hangs from --bone; or a glob of them. "
+                   "{weapon} in the output stands for its name")
+                .with_role(Option::Role::weapon),
             option("weapon-offset", JOB_FIELD(trail.blade.weapon.offset), value::vector(),
                    "Where the weapon's origin lies, along the bone's axes")
                 .posing(),

@@ -1,7 +1,7 @@
 // The options that every kind has: the files, the clips, their edits and mixes, and the smoothing.
 
-#include "trailbake/bake/options/groups.h"
 #include "trailbake/anim/curve_file.h"
+#include "trailbake/bake/options/groups.h"
 #include "trailbake/core/limits.h"
 
 namespace trailbake {
@@ -41,12 +41,9 @@ void check_two_clips(const Job& job, const Given& given) {
                   {"weight", "speed", "clip-speeds", "mask", "sync", "phase-offset", "align",
                    "blend-start", "blend-range"},
                   "without a second clip. Add --blend");
-    if (!given.has("blend")) {
-        return;
-    }
     given.one_of({"weight", "speed"});
     given.one_of({"phase-offset", "align"});
-    if (!given.has("weight") && !given.has("speed")) {
+    if (given.has("blend") && !given.has("weight") && !given.has("speed")) {
         fail("--blend needs a weight. Add --weight, such as 0.5 or 0:0,1:1, or --speed");
     }
     const BlendOptions& blend = job.motion.blend;
@@ -61,37 +58,41 @@ void check_two_clips(const Job& job, const Given& given) {
 
 std::vector<Option> file_options() {
     using Role = Option::Role;
-    return {option("input", JOB_FIELD(import.input), value::file(),
-                   "The animated file: glTF, GLB, FBX, BVH or Collada")
-                .choosing(Role::input),
-            option("output", JOB_FIELD(output), value::file(),
-                   "The file to write; its extension picks the format. {input} and {clip} stand "
-                   "for those names")
-                .choosing(Role::output),
-            option("clip", JOB_FIELD(clips), value::text("NAME"),
-                   "A clip's name, or a glob. Optional when the file has one clip")
-                .choosing(Role::plain),
-            option("clips-from", JOB_FIELD(import.clips_from), value::file(),
-                   "A file whose clips are matched to the rig by bone name")
-                .with_words(0)
-                .choosing(Role::globs),
-            option("unit-scale", JOB_FIELD(import.unit_scale), value::length({1e-6, 1e6}),
-                   "The length of one unit, for a file that states none or a wrong one")
-                .posing()
-                .varying(Option::Varies::never),
-            option("clips-unit-scale", JOB_FIELD(import.clips_unit_scale),
-                   value::length({1e-6, 1e6}), "The same for the files of --clips-from alone")
-                .posing()
-                .varying(Option::Varies::never),
-            option("bone-map", JOB_FIELD(import.bone_map), value::file(),
-                   "CSV or JSON: a bone's name in the clip file, then in the rig")
-                .choosing(Role::plain),
-            option("meta", JOB_FIELD(import.meta), value::file(),
-                   "A Unity .meta, whose clips and events replace the takes of its model")
-                .choosing(Role::globs),
-            option("events", JOB_FIELD(import.events), value::file(),
-                   "CSV or JSON rows of clip, name, time and end. Any time can then be @NAME")
-                .choosing(Role::globs)};
+    const Reader<double> unit = value::length({1e-6, 1e6});
+    std::vector options{
+        option("input", JOB_FIELD(import.input), value::file(),
+               "The animated file: glTF, GLB, FBX, BVH or Collada")
+            .with_role(Role::input),
+        option("output", JOB_FIELD(output), value::file(),
+               "The file to write; its extension picks the format. {input} and {clip} stand "
+               "for those names")
+            .with_role(Role::output),
+        option("clip", JOB_FIELD(clips), value::text("NAME"),
+               "A clip's name, or a glob. Optional when the file has one clip"),
+        option("clips-from", JOB_FIELD(import.clips_from), value::file(),
+               "A file whose clips are matched to the rig by bone name")
+            .with_words(0)
+            .with_role(Role::globs),
+        option("unit-scale", JOB_FIELD(import.unit_scale), unit,
+               "The length of one unit, for a file that states none or a wrong one")
+            .posing(),
+        option("clips-unit-scale", JOB_FIELD(import.clips_unit_scale), unit,
+               "The same for the files of --clips-from alone")
+            .posing(),
+        option("bone-map", JOB_FIELD(import.bone_map), value::file(),
+               "CSV or JSON: a bone's name in the clip file, then in the rig"),
+        option("meta", JOB_FIELD(import.meta), value::file(),
+               "A Unity .meta, whose clips and events replace the takes of its model")
+            .with_role(Role::globs),
+        option("events", JOB_FIELD(import.events), value::file(),
+               "CSV or JSON rows of clip, name, time and end. Any time can then be @NAME")
+            .with_role(Role::globs)};
+    // But for the units, these only say which bake this is.
+    for (Option& each : options) {
+        each.recorded = each.poses ? Option::Recorded::changed : Option::Recorded::never;
+        each.varies = each.role == Role::output ? Option::Varies::by_file : Option::Varies::never;
+    }
+    return options;
 }
 
 /// How closely a path is followed, and in what style.
@@ -119,7 +120,6 @@ std::vector<Option> smoothing_options() {
 }
 
 } // namespace
-
 
 void require_input(const Given& given) {
     if (!given.has("input")) {
@@ -162,7 +162,6 @@ std::vector<Option> motion_options() {
                    "Call the resulting clip this")
                 .unrecorded()};
 }
-
 
 void check_smoothing(const Job& job, const Given& given, bool has_spline) {
     given.only_if(has_spline, {"tension", "subdivisions", "segment-length"},

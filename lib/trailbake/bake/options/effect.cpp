@@ -1,9 +1,9 @@
 // The options of a kind that makes a mesh: what it is drawn with, and how it is played and written.
 
-#include "trailbake/bake/options/groups.h"
-#include "trailbake/mesh/paint.h"
 #include "trailbake/bake/kinds.h"
+#include "trailbake/bake/options/groups.h"
 #include "trailbake/core/limits.h"
+#include "trailbake/mesh/paint.h"
 
 namespace trailbake {
 namespace {
@@ -92,7 +92,6 @@ Json show_layer(const TextureLayer& layer) {
 }
 
 } // namespace
-
 
 std::vector<Option> with_material_options(std::vector<Option> own) {
     const auto modes = value::choice<AlphaMode>(

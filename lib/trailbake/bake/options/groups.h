@@ -3,7 +3,6 @@
 #include "trailbake/bake/options/values.h"
 #include "trailbake/write/formats.h"
 
-
 namespace trailbake {
 
 // The families of options that several kinds have, and the rules within each.

@@ -56,19 +56,19 @@ struct Option {
     std::function<void(Job& to, const Job& from)> copy;
     std::function<std::vector<Path*>(Job&)> paths;
 
-    Option unrecorded() && { return recorded = Recorded::never, std::move(*this); }
-    Option always_recorded() && { return recorded = Recorded::always, std::move(*this); }
-    Option posing() && { return poses = true, std::move(*this); }
-    Option by_clip() && { return varies = Varies::by_clip, std::move(*this); }
-    Option varying(Varies how) && { return varies = how, std::move(*this); }
-
-    /// For an option that only says which bake this is.
-    Option choosing(Role as) && {
-        role = as;
-        return std::move(*this).unrecorded().varying(as == Role::output ? varies : Varies::never);
+    /// For building an option in one expression: it moves from this one.
+    template <class Field>
+    Option with(Field Option::*field, Field value) {
+        this->*field = value;
+        return std::move(*this);
     }
 
-    Option with_words(int count) && { return words = count, std::move(*this); }
+    Option unrecorded() && { return with(&Option::recorded, Recorded::never); }
+    Option always_recorded() && { return with(&Option::recorded, Recorded::always); }
+    Option posing() && { return with(&Option::poses, true); }
+    Option by_clip() && { return with(&Option::varies, Varies::by_clip); }
+    Option with_words(int count) && { return with(&Option::words, count); }
+    Option with_role(Role as) && { return with(&Option::role, as); }
 };
 
 /// The default, as help shows it; empty if it has none.
