@@ -14,9 +14,6 @@ using Decoder = std::function<std::vector<Vec3>(double time, const Affine& paren
 Decoder make_decoder(const Baked& baked, const Animation& animation,
                      std::span<const std::uint32_t> vertices);
 
-/// One joint's matrix at `time`, in the space of the root.
-Affine played_matrix(const Baked& baked, const Animation& animation, int joint, double time);
-
 /// One joint's transform at `time`, in its parent's space.
 Transform decode_joint(const Animation& animation, std::size_t joint, double time);
 

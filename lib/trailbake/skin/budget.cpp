@@ -1,9 +1,6 @@
-#include "trailbake/skin/budget.h"
-
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
-#include "trailbake/skin/fit.h"
-#include "trailbake/skin/spline_weights.h"
+#include "trailbake/skin/skin.h"
 
 #include <atomic>
 
@@ -31,36 +28,23 @@ constexpr std::array<Rung, 11> ladder{{{12},
                                        {128, 0.4},
                                        {256, 1}}};
 
-/// Whether a clip is so near the truth that a skin may have fewer than the usual joints.
-bool is_flawless(const StripClip& clip, const StripErrors& errors) {
-    return errors.worst().distance <= clip.size / 42 && errors.edge_p99 <= clip.size / 110;
+// A `plan` is what all the skins that are tried share. It has no deformers and no mesh yet.
+
+std::size_t joints_beside(const Skin& plan) {
+    const StripSet& set = plan.set;
+    return set.rod ? 1 + plan.helpers.size() : joints_beside_deformers(set, plan.links, set.lanes);
 }
 
-/// What all the skins that are tried share.
-struct Trials {
-    const StripSet& set;
-    std::size_t links = 0;
-    Limb limb;
-    double tolerance = 0;
-    std::vector<Mount> mounts;
+std::size_t deformers_in(const Skin& plan, std::size_t joints) {
+    return (std::max(joints, joints_beside(plan)) - joints_beside(plan)) / plan.set.lanes;
+}
 
-    std::size_t joints_beside() const {
-        return set.rod ? 1 + mounts.size() : joints_beside_deformers(set, links);
-    }
-
-    std::size_t deformers_in(std::size_t joints) const {
-        return (std::max(joints, joints_beside()) - joints_beside()) / set.lanes;
-    }
-
-    /// The clip's error, as a share of its gate.
-    double share_of(std::size_t clip, const StripErrors& errors) const {
-        return errors.worst().distance / default_gate(set.clips[clip].size);
-    }
-};
+double gate_share(const StripClip& clip, const StripErrors& errors) {
+    return errors.worst().distance / default_gate(clip.size);
+}
 
 /// A quick fit that is plainly off is made again thoroughly, if it `may_retry`.
-void encode_clip(Encoded& encoded, const Skin& skin, std::size_t index, double tolerance,
-                 bool may_retry) {
+void encode_clip(Encoded& encoded, const Skin& skin, std::size_t index, bool may_retry) {
     const StripClip& clip = skin.set.clips[index];
     const std::optional<Rod>& rod = skin.set.rod;
     const double plain =
@@ -74,7 +58,7 @@ void encode_clip(Encoded& encoded, const Skin& skin, std::size_t index, double t
     };
     StripErrors& best = encoded.errors[index];
     for (const bool is_thorough : {false, true}) {
-        Animation animation = (rod ? fit_rod : fit_skin)(skin, clip, tolerance, is_thorough);
+        Animation animation = (rod ? fit_rod : fit_skin)(skin, clip, is_thorough);
         const StripErrors errors =
             measure_strips(skin.set, skin.mesh, encoded.baked, animation, clip);
         if (!is_thorough || worst(errors) < worst(best)) {
@@ -93,25 +77,22 @@ struct Trial {
     std::size_t hardest = 0;        ///< Or, if it was given up, a clip that failed.
 };
 
-using Verdict = std::function<bool(std::size_t clip, const StripErrors&)>;
+using Verdict = std::function<bool(const StripClip&, const StripErrors&)>;
 
 /// Gives up at a clip that `passes` refuses. That is soonest if it starts with the `hardest`.
-Trial try_skin(const Trials& trials, std::size_t joints, const Verdict& passes = {},
-               std::size_t hardest = 0) {
-    const StripSet& set = trials.set;
-    const std::size_t deformers = trials.deformers_in(joints);
+Trial try_skin(Skin skin, std::size_t joints, const Verdict& passes = {}, std::size_t hardest = 0) {
+    const StripSet& set = skin.set;
     const std::size_t count = set.clips.size();
-    const Skin skin{
-        set, {trials.links, deformers}, trials.limb, set.mesh(deformers - 3), trials.mounts};
+    skin.deformers = deformers_in(skin, joints);
+    skin.mesh = set.mesh(skin.deformers - 3);
     Encoded encoded{(set.rod ? bind_rod : bind_skin)(skin), skin.mesh,
                     std::vector<StripErrors>(count)};
-    Baked& baked = encoded.baked;
-    baked.animations.resize(count);
+    encoded.baked.animations.resize(count);
     std::atomic<std::size_t> failed = count;
     const auto encode = [&](std::size_t turn) {
         if (const std::size_t index = (hardest + turn) % count; failed == count) {
-            encode_clip(encoded, skin, index, trials.tolerance, set.rod || joints >= usual_joints);
-            if (passes && !passes(index, encoded.errors[index])) {
+            encode_clip(encoded, skin, index, set.rod || joints >= usual_joints);
+            if (passes && !passes(set.clips[index], encoded.errors[index])) {
                 failed = index;
             }
         }
@@ -120,10 +101,11 @@ Trial try_skin(const Trials& trials, std::size_t joints, const Verdict& passes =
     if (failed < count) {
         return {.hardest = failed};
     }
-    (set.rod ? set_rod_rest_pose : set_rest_pose)(baked, skin);
+    (set.rod ? set_rod_rest_pose : set_rest_pose)(encoded.baked, skin);
     Trial trial;
     for (std::size_t clip = 0; clip < count; ++clip) {
-        if (const double share = trials.share_of(clip, encoded.errors[clip]); share > trial.share) {
+        const double share = gate_share(set.clips[clip], encoded.errors[clip]);
+        if (share > trial.share) {
             trial = {.share = share, .hardest = clip};
         }
     }
@@ -132,24 +114,24 @@ Trial try_skin(const Trials& trials, std::size_t joints, const Verdict& passes =
 }
 
 /// Tries a skin that is of use only if its error is under `ratio` times that of `best`.
-Trial try_against(const Trials& trials, std::size_t joints, const Trial& best, double ratio) {
-    const auto passes = [&](std::size_t clip, const StripErrors& errors) {
-        return trials.share_of(clip, errors) < ratio * best.share;
+Trial try_against(const Skin& plan, std::size_t joints, const Trial& best, double ratio) {
+    const auto passes = [&](const StripClip& clip, const StripErrors& errors) {
+        return gate_share(clip, errors) < ratio * best.share;
     };
-    return try_skin(trials, joints, passes, best.hardest);
+    return try_skin(plan, joints, passes, best.hardest);
 }
 
 /// A trail's fit can end in a poorer minimum, so smaller skins are tried until one is clearly
 /// worse.
-Encoded best_within(const Trials& trials, std::size_t joints) {
+Encoded best_within(const Skin& plan, std::size_t joints) {
     constexpr double clearly_worse = 1.15;
-    Trial best = try_skin(trials, joints);
-    for (std::size_t rung = trials.set.rod ? 0 : ladder.size(); rung-- > 0;) {
-        const std::size_t deformers = trials.deformers_in(ladder[rung].joints);
-        if (deformers >= trials.deformers_in(joints) || deformers < fewest_deformers) {
+    Trial best = try_skin(plan, joints);
+    for (std::size_t rung = plan.set.rod ? 0 : ladder.size(); rung-- > 0;) {
+        const std::size_t deformers = deformers_in(plan, ladder[rung].joints);
+        if (deformers >= deformers_in(plan, joints) || deformers < fewest_deformers) {
             continue;
         }
-        Trial smaller = try_against(trials, ladder[rung].joints, best, clearly_worse);
+        Trial smaller = try_against(plan, ladder[rung].joints, best, clearly_worse);
         if (!smaller.encoded) {
             break;
         }
@@ -160,34 +142,34 @@ Encoded best_within(const Trials& trials, std::size_t joints) {
     return std::move(*best.encoded);
 }
 
-Encoded fewest_that_serve(const Trials& trials, double spans) {
+Encoded fewest_that_serve(const Skin& plan, double spans) {
     auto rung = std::ranges::find_if(ladder, [&](const Rung& each) {
         return each.joints == portable_joints ||
-               static_cast<double>(trials.deformers_in(each.joints)) >= std::max(spans, 2.0) + 3;
+               static_cast<double>(deformers_in(plan, each.joints)) >= std::max(spans, 2.0) + 3;
     });
-    const auto flawless = [&](std::size_t clip, const StripErrors& errors) {
-        return is_flawless(trials.set.clips[clip], errors);
+    // Only clips that are this near the truth may have fewer than the usual joints.
+    const auto flawless = [](const StripClip& clip, const StripErrors& errors) {
+        return errors.worst().distance <= clip.size / 42 && errors.edge_p99 <= clip.size / 110;
     };
     Trial best;
-    for (; !trials.set.rod && rung->joints < usual_joints; ++rung) {
-        if (best = try_skin(trials, rung->joints, flawless, best.hardest); best.encoded) {
+    for (; !plan.set.rod && rung->joints < usual_joints; ++rung) {
+        if (best = try_skin(plan, rung->joints, flawless, best.hardest); best.encoded) {
             return std::move(*best.encoded);
         }
     }
-    best = try_skin(trials, trials.set.rod
-                                ? trials.joints_beside() + static_cast<std::size_t>(spans) + 3
-                                : rung->joints);
+    const std::size_t for_spans = joints_beside(plan) + static_cast<std::size_t>(spans) + 3;
+    best = try_skin(plan, plan.set.rod ? for_spans : rung->joints);
     const auto accepted = [&] {
-        const std::optional<Rod>& rod = trials.set.rod;
+        if (!plan.set.rod) {
+            return rung->accepted;
+        }
         constexpr std::size_t most_for_goal = 48;
-        const double size = trials.set.clips[best.hardest].size;
-        return !rod                           ? rung->accepted
-               : rung->joints < most_for_goal ? rod->goal * size / default_gate(size)
-                                              : 1;
+        const double size = plan.set.clips[best.hardest].size;
+        return rung->joints < most_for_goal ? plan.set.rod->goal * size / default_gate(size) : 1;
     };
     while (best.share > accepted() && ++rung != ladder.end()) {
         constexpr double worth_it = 0.9;
-        Trial larger = try_against(trials, rung->joints, best, worth_it);
+        Trial larger = try_against(plan, rung->joints, best, worth_it);
         if (!larger.encoded) {
             break;
         }
@@ -200,28 +182,28 @@ Encoded fewest_that_serve(const Trials& trials, double spans) {
 
 Encoded skin_within_budget(const StripSet& set, std::optional<int> joints, double spans,
                            double tolerance) {
-    Trials trials{.set = set, .tolerance = tolerance};
+    Skin plan{set, tolerance};
     if (!set.rod) {
-        const std::size_t links = trials.links = links_for(set, joints.value_or(usual_joints));
+        const std::size_t links = plan.links = links_for(set, joints.value_or(usual_joints));
         // The first undoing joint stands for the bone itself.
-        trials.limb = choose_limb(set, set.embedded ? std::max<std::size_t>(links, 1) - 1 : links);
+        plan.limb = choose_limb(set, set.embedded ? std::max<std::size_t>(links, 1) - 1 : links);
     } else if (const std::size_t corners = set.rod->corners; corners == 0) {
-        trials.mounts = choose_mounts(set, joints);
+        plan.helpers = choose_helpers(set, joints);
     } else {
         const int most = joints.value_or(ladder.back().joints);
-        // Its mounts give way first.
-        for (int room = most; room == most || (room >= 6 && trials.deformers_in(most) < corners);
+        // Its helpers give way first.
+        for (int room = most; room == most || (room >= 6 && deformers_in(plan, most) < corners);
              --room) {
-            trials.mounts = choose_mounts(set, room);
+            plan.helpers = choose_helpers(set, room);
         }
-        if (trials.deformers_in(most) < corners) {
+        if (deformers_in(plan, most) < corners) {
             fail("it needs {} joints, one for each link, and may have {}. Raise --joints, or use "
                  "longer links",
-                 trials.joints_beside() + corners, most);
+                 joints_beside(plan) + corners, most);
         }
-        return std::move(*try_skin(trials, trials.joints_beside() + corners).encoded);
+        return std::move(*try_skin(plan, joints_beside(plan) + corners).encoded);
     }
-    return joints ? best_within(trials, *joints) : fewest_that_serve(trials, spans);
+    return joints ? best_within(plan, *joints) : fewest_that_serve(plan, spans);
 }
 
 } // namespace trailbake

@@ -20,6 +20,10 @@ constexpr std::size_t portable_joints = 75;
 Encoded skin_within_budget(const StripSet& set, std::optional<int> joints, double spans,
                            double tolerance);
 
+/// The strips as at most `targets` morph targets, which the clips share by how much they move. A
+/// target is the rows on their true frames, so nothing is fitted. `spans` is as for `set.mesh`.
+Encoded to_morph(const StripSet& set, std::size_t spans, std::size_t targets, double tolerance);
+
 /// The error past which an effect of this size is plainly not where it belongs, in metres.
 inline double default_gate(double size) {
     return std::max(size / 5, 0.1);

@@ -1,11 +1,24 @@
-#include "trailbake/skin/fit.h"
-
 #include "trailbake/core/hot.h"
-#include "trailbake/skin/minimise.h"
 #include "trailbake/skin/rail_cost.h"
+#include "trailbake/skin/solvers.h"
+
+// Poses that are right on each key are wrong between the keys, where a joint can only move straight
+// and turn evenly. So all the keys of a strip are moved together, until its rails are nearest to
+// the truth on the keys and between them.
 
 namespace trailbake {
 namespace {
+
+/// It turns about the middle of the rails, and not about its pivot, so that a turn and a move do
+/// different things.
+struct FittedKey {
+    Vec3 centre;
+    Quat rotation;
+    double scale = 0;
+};
+
+/// A step has a move, a turn and a growth for each key.
+constexpr Eigen::Index freedoms = 7;
 
 /// For each key, each deformer.
 using Poses = std::vector<FittedKey>;
@@ -13,6 +26,78 @@ using Poses = std::vector<FittedKey>;
 template <class Vector>
 auto part_for(Vector& step, std::size_t pose) {
     return step.template segment<freedoms>(freedoms * static_cast<Eigen::Index>(pose));
+}
+
+// In a chain, each deformer from the third on hangs from the one before, up to its `end`. The head
+// is left out, since its direction is the least steady, and so is a tail that has its own parent.
+//
+// The fit moves keys in the body's space, where each has little to do with the others. An engine
+// blends them in their parents' spaces. These functions go from one to the other, and take the
+// cost's slopes back.
+
+Mat3 unit_axes(const Frame& frame) {
+    const Vec3 side = frame.side.normalized();
+    const Vec3 up = frame.up.normalized();
+    return (Mat3() << side, up, side.cross(up)).finished();
+}
+
+/// Takes keys, `count` for each time, into their parents' spaces.
+std::vector<FittedKey> to_chain(std::span<const FittedKey> keys, std::size_t count,
+                                std::size_t end) {
+    std::vector<FittedKey> local(keys.begin(), keys.end());
+    for (std::size_t first = 0; first < keys.size(); first += count) {
+        for (std::size_t index = first + first_chained; index < first + end; ++index) {
+            const Quat back = keys[index - 1].rotation.conjugate();
+            local[index].centre = back * (keys[index].centre - keys[index - 1].centre);
+            local[index].rotation = back * keys[index].rotation;
+        }
+    }
+    return local;
+}
+
+/// Makes slopes by those keys into slopes by `keys`.
+void slopes_from_chain(std::span<const FittedKey> keys, std::size_t count, std::size_t end,
+                       Eigen::VectorXd& slopes) {
+    for (std::size_t first = 0; first < keys.size(); first += count) {
+        for (std::size_t index = first + first_chained; index < first + end; ++index) {
+            const FittedKey& parent = keys[index - 1];
+            const Eigen::Index own = freedoms * static_cast<Eigen::Index>(index);
+            const Vec3 force = parent.rotation * slopes.segment<3>(own);
+            const Vec3 torque = parent.rotation * slopes.segment<3>(own + 3);
+            slopes.segment<6>(own) << force, torque;
+            // When only the parent moves, its child's key takes that move out again.
+            slopes.segment<3>(own - freedoms) -= force;
+            slopes.segment<3>(own - freedoms + 3) -=
+                torque + (keys[index].centre - parent.centre).cross(force);
+        }
+    }
+}
+
+/// Takes frames from their parents' spaces to the body's.
+void pose_chain(std::span<Frame> frames) {
+    for (std::size_t index = first_chained; index < frames.size(); ++index) {
+        const Mat3 axes = unit_axes(frames[index - 1]);
+        Frame& frame = frames[index];
+        frame = {frames[index - 1].origin + axes * frame.origin, axes * frame.up,
+                 axes * frame.side};
+    }
+}
+
+/// Takes the slopes by those frames to their parents' spaces. Each gains the force of all that hang
+/// from it, and `torques` gets their moment.
+void chain_slopes(std::span<const Frame> frames, std::span<Frame> slopes, std::span<Vec3> torques) {
+    Vec3 torque = Vec3::Zero();
+    for (std::size_t index = frames.size(); index-- > first_chained;) {
+        const Frame& frame = frames[index];
+        const Mat3 back = unit_axes(frames[index - 1]).transpose();
+        Frame& slope = slopes[index];
+        torques[index] = back * torque;
+        torque += frame.up.cross(slope.up) + frame.side.cross(slope.side) +
+                  (frame.origin - frames[index - 1].origin).cross(slope.origin);
+        slopes[index - 1].origin += slope.origin;
+        slope = {back * slope.origin, back * slope.up, back * slope.side};
+    }
+    torques[first_chained - 1] = torque;
 }
 
 /// The truth at one time, in the space of the body's keys.
@@ -27,40 +112,36 @@ struct Instant {
 /// What is the same all through a strip.
 struct StripFit {
     const FitRequest& request;
-    RailSamples samples;
+    const Skin& skin = request.skin;
+    RailSamples samples = sample_rails(request);
     double centre = 0;           ///< Of the rails, on Y.
     double inertia = 0;          ///< Their mean squared distance from it.
     double goal = 0;             ///< A squared miss that is not worth mending.
     int moments_in_interval = 3; ///< It looks at each key, and evenly between it and the next.
-    std::size_t chain_end = 0;   ///< As in chain.h.
+    std::size_t chain_end = 0;   ///< 0 if there is no chain.
     std::array<NormalEquations, 3> equations; ///< By how many of its ends are held.
 
     /// From the centre to a deformer's pivot, in its frame.
     Vec3 to_pivot(std::size_t deformer) const {
-        return pivot_of(request.set, deformer) - Vec3::UnitY() * centre;
+        return pivot_of(skin.set, deformer) - Vec3::UnitY() * centre;
     }
 };
 
 StripFit make_fit(const FitRequest& request) {
-    const std::optional<Rod>& rod = request.set.rod;
-    const std::size_t count = request.deformers;
-    const std::size_t in_a_span = request.is_thorough ? 4 : 2;
-    StripFit fit{request, rod ? sample_rod(*rod, request.size, count, in_a_span)
-                              : sample_rails(request.mesh, count, in_a_span)};
+    StripFit fit{request};
+    const std::size_t count = fit.skin.deformers;
     fit.goal = request.goal * request.goal;
     const std::vector<RowWeights>& rows = fit.samples.rows;
     fit.equations = {factor_rows(rows, 0, count), factor_rows(rows, 1, count),
                      factor_rows(rows, 1, count - 1)};
-    if (rod) {
+    if (const std::optional<Rod>& rod = fit.skin.set.rod) {
         const Vec2 arms(fit.samples.arm / request.size, 0.7 / static_cast<double>(count));
         fit.inertia = 2 * arms.squaredNorm();
         fit.moments_in_interval *= request.is_thorough ? 2 : 1;
-        fit.chain_end = chain_end(*rod, count);
+        if (rod->is_chained) {
+            fit.chain_end = rod->tail_bone ? count - 1 : count;
+        }
         return fit;
-    }
-    // A spline overshoots where a pile of rows meets rows at full speed, as it does beside a cut.
-    if (request.set.lanes > 1) {
-        fit.samples.pile_stiffness = 8;
     }
     const std::span rails = std::span(fit.samples.offsets).first(fit.samples.rails);
     for (const Vec2& rail : rails) {
@@ -140,13 +221,13 @@ struct KeyRun {
     Eigen::VectorXd precondition(Eigen::VectorXd slope) const;
 
     std::span<FittedKey> part_of(Poses& all) const {
-        const std::size_t count = fit.request.deformers;
+        const std::size_t count = fit.skin.deformers;
         return std::span(all).subspan(first * count, (last + 1 - first) * count);
     }
 };
 
 TRAILBAKE_HOT KeyRun::Value KeyRun::evaluate(const Poses& given) const {
-    const std::size_t count = fit.request.deformers;
+    const std::size_t count = fit.skin.deformers;
     const Poses chained = fit.chain_end > 0 ? to_chain(given, count, fit.chain_end) : Poses();
     const Poses& poses = fit.chain_end > 0 ? chained : given;
     Value value{.gradient = Eigen::VectorXd::Zero(freedoms * std::ssize(poses))};
@@ -164,7 +245,7 @@ TRAILBAKE_HOT KeyRun::Value KeyRun::evaluate(const Poses& given) const {
         for (std::size_t joint = 0; joint < count; ++joint) {
             const Blend& now = blends[joint] =
                 blend(poses[early + joint], poses[late + joint], moment.fraction,
-                      pivot_of(fit.request.set, joint));
+                      pivot_of(fit.skin.set, joint));
             const Vec3 pivot = mix(pivots[early + joint], pivots[late + joint], moment.fraction);
             frames[joint] = {pivot + now.axes.origin * now.scale, now.axes.up * now.scale,
                              now.axes.side * now.scale};
@@ -243,7 +324,7 @@ TRAILBAKE_HOT Poses KeyRun::moved(Poses poses, const Eigen::VectorXd& step) cons
 // least-squares spline.
 TRAILBAKE_HOT Eigen::VectorXd KeyRun::precondition(Eigen::VectorXd slope) const {
     const FitRequest& request = fit.request;
-    const auto count = static_cast<Eigen::Index>(request.deformers);
+    const auto count = static_cast<Eigen::Index>(fit.skin.deformers);
     const double weight = 2.0 * fit.moments_in_interval * static_cast<double>(fit.samples.rails);
     for (std::size_t key = first; key <= last; ++key) {
         Eigen::Map<Eigen::Matrix<double, freedoms, Eigen::Dynamic>> columns(
@@ -254,13 +335,14 @@ TRAILBAKE_HOT Eigen::VectorXd KeyRun::precondition(Eigen::VectorXd slope) const 
             continue;
         }
         const double time = request.times[key];
-        const int tied_ends = time <= request.strip.tail_tied_until ? 2
-                              : time <= request.strip.tied_until    ? 1
-                                                                    : 0;
+        int tied_ends = time <= request.strip.tied_until ? 1 : 0;
+        if (time <= request.strip.tail_tied_until) {
+            tied_ends = 2;
+        }
         solve(fit.equations[tied_ends], columns);
         columns.topRows<3>() *= 1 / weight;
         columns.middleRows<3>(3) *= 1 / (weight * fit.inertia * request.size * request.size);
-        columns.row(6) *= request.set.rod ? 0 : 1 / (weight * fit.inertia);
+        columns.row(6) *= fit.skin.set.rod ? 0 : 1 / (weight * fit.inertia);
     }
     return slope;
 }
@@ -268,7 +350,7 @@ TRAILBAKE_HOT Eigen::VectorXd KeyRun::precondition(Eigen::VectorXd slope) const 
 /// Least squares first, and then with the worst misses counting more.
 void fit_run(Poses& all, KeyRun run) {
     const FitRequest& request = run.fit.request;
-    const int steps = request.set.rod && request.is_thorough ? 30 : 12;
+    const int steps = request.skin.set.rod && request.is_thorough ? 30 : 12;
     const std::span<FittedKey> part = run.part_of(all);
     Poses poses(part.begin(), part.end());
     KeyRun::Value value = minimise(run, poses, steps);
@@ -293,9 +375,8 @@ void fit_runs(Poses& all, const StripFit& fit, std::size_t first, std::size_t la
     for (std::size_t key = first; key < last; ++key) {
         const bool is_step = times[key + 1] - times[key] < 2 * step_margin;
         // A rod is fitted at its full size, which is wasted where it is too small to see.
-        const bool is_hidden =
-            fit.request.set.rod && fit.request.strip.state(times[key]).size < 0.1;
-        for (int part = 0; part < (is_hidden ? 0 : is_step ? 1 : fit.moments_in_interval); ++part) {
+        const bool is_hidden = fit.skin.set.rod && fit.request.strip.state(times[key]).size < 0.1;
+        for (int part = 0; !is_hidden && part < (is_step ? 1 : fit.moments_in_interval); ++part) {
             moments.push_back(make_instant(fit, key, 1.0 * part / fit.moments_in_interval));
         }
     }
@@ -329,10 +410,9 @@ void fit_runs(Poses& all, const StripFit& fit, std::size_t first, std::size_t la
 
 std::vector<std::vector<Transform>> fit_deformers(const FitRequest& request) {
     const StripFit fit = make_fit(request);
-    const std::size_t count = request.deformers;
-    const auto places = tabulate(count, [&](std::size_t joint) {
-        return deformer_place(joint, count, is_linear(request.set));
-    });
+    const std::size_t count = fit.skin.deformers;
+    const auto places =
+        tabulate(count, [&](std::size_t joint) { return deformer_place(fit.skin, joint); });
     // The first guess is each deformer on the truth. That rounds corners, but cannot fold.
     Poses poses;
     std::vector<double> girths;
@@ -373,6 +453,12 @@ std::vector<std::vector<Transform>> fit_deformers(const FitRequest& request) {
         const FittedKey& pose = poses[index];
         keys[index % count].push_back({pivot_point(fit, pose, index % count), pose.rotation,
                                        Vec3(girths[index], 1, girths[index]) * pose.scale});
+    }
+    for (std::size_t deformer = fit.chain_end; deformer-- > first_chained;) {
+        for (std::size_t key = 0; key <= last; ++key) {
+            Transform& own = keys[deformer][key];
+            own = to_transform(to_matrix(keys[deformer - 1][key]).inverse() * to_matrix(own));
+        }
     }
     return keys;
 }

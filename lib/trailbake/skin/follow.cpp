@@ -1,7 +1,6 @@
-#include "trailbake/skin/follow.h"
+#include "trailbake/skin/skin.h"
 
 #include <map>
-#include <numeric>
 
 namespace trailbake {
 namespace {
@@ -140,41 +139,11 @@ Limb choose_limb(const StripSet& set, std::size_t count) {
         }
         kept.erase(kept.begin() + 1 + (std::ranges::min_element(losses) - losses.begin()));
     }
-    for (const std::size_t at : std::span(kept).subspan(1, count)) {
+    for (const std::size_t at : std::span(kept).subspan(1, kept.size() - 2)) {
         limb.nodes.push_back(nodes[at - 1]);
     }
     limb.nodes.push_back(set.bone);
     return limb;
-}
-
-Chain copy_limb(std::span<const Affine> pose) {
-    Chain chain;
-    Affine above = Affine::Identity();
-    for (const Affine& node : pose.first(pose.size() - 1)) {
-        above = above *
-                to_matrix(chain.emplace_back(to_transform(above.inverse() * without_size(node))));
-    }
-    return chain;
-}
-
-// Each joint stands on one node with the axes of the node before it. It then holds that node's turn
-// and the next one's move, both reversed, and each is as linear in time as it was.
-Chain undo_limb(const Limb& limb, std::span<const Affine> pose) {
-    Chain chain;
-    Affine above = in_metres(limb, pose.back());
-    for (std::size_t node = pose.size(); node-- > 0;) {
-        Affine wanted = node > 0 ? without_size(pose[node - 1]) : Affine::Identity();
-        wanted.translation() =
-            chain.empty() ? pose[node] * limb.wrist : Vec3(pose[node].translation());
-        above = above * to_matrix(chain.emplace_back(to_transform(above.inverse() * wanted)));
-    }
-    return chain;
-}
-
-Transform hold_axes(const Limb& limb, const Affine& bone, const Affine& held) {
-    Transform joint = to_transform(in_metres(limb, bone).inverse() * in_metres(limb, held));
-    joint.translation = limb.wrist.cwiseQuotient(limb.unit);
-    return joint;
 }
 
 } // namespace trailbake

@@ -1,9 +1,13 @@
 #include "trailbake/skin/keying.h"
 
-#include "trailbake/skin/spline_weights.h"
+#include <fmt/format.h>
 
 namespace trailbake {
 namespace {
+
+double knot_place(std::ptrdiff_t knot, std::size_t deformers) {
+    return saturate(static_cast<double>(knot - 3) / static_cast<double>(deformers - 3));
+}
 
 /// As a file stores them in two bytes, with the same sum.
 Vec4 rounded_weights(const Vec4& weights) {
@@ -36,6 +40,41 @@ Vector uneven(const Vector& before, const Vector& key, const Vector& after, bool
 }
 
 } // namespace
+
+// By de Boor's recurrence.
+RowWeights row_weights(const Skin& skin, double place) {
+    const std::size_t deformers = skin.deformers;
+    if (is_linear(skin.set)) {
+        const double at = place * static_cast<double>(deformers - 1);
+        const std::size_t first = std::min(static_cast<std::size_t>(at), deformers - 4);
+        const Vec4 aside = Vec4(0, 1, 2, 3).array() + (static_cast<double>(first) - at);
+        return {first, (1 - aside.array().abs()).max(0)};
+    }
+    const auto spans = static_cast<double>(deformers - 3);
+    RowWeights row{static_cast<std::size_t>(std::min(place * spans, spans - 1))};
+    const auto knot = static_cast<std::ptrdiff_t>(row.first) + 3;
+    for (int order = 1; order <= 3; ++order) {
+        double carried = 0;
+        for (int point = 0; point < order; ++point) {
+            const double from = knot_place(knot + 1 + point - order, deformers);
+            const double to = knot_place(knot + 1 + point, deformers);
+            const double passed = row.weights[point] * (place - from) / (to - from);
+            row.weights[point] += carried - passed;
+            carried = passed;
+        }
+        row.weights[order] = carried;
+    }
+    return row;
+}
+
+double deformer_place(const Skin& skin, std::size_t deformer) {
+    if (is_linear(skin.set)) {
+        return static_cast<double>(deformer) / static_cast<double>(skin.deformers - 1);
+    }
+    const auto knot = [&](std::ptrdiff_t index) { return knot_place(index, skin.deformers); };
+    const auto first = static_cast<std::ptrdiff_t>(deformer);
+    return (knot(first + 1) + knot(first + 2) + knot(first + 3)) / 3;
+}
 
 void key_chain(Keying& keying, std::size_t first_joint, std::size_t first_key, std::size_t last_key,
                const std::function<Chain(double time)>& at) {
@@ -81,17 +120,25 @@ void key_chain(Keying& keying, std::size_t first_joint, std::size_t first_key, s
     }
 }
 
-void add_influences(Mesh& mesh, const Skin& skin, std::size_t first_joint) {
+std::span<Joint> add_deformers(Baked& baked, const Skin& skin, const std::string& prefix) {
+    const std::size_t head = baked.joints.size();
+    for (std::size_t deformer = 0; deformer < skin.deformers; ++deformer) {
+        Affine bind = skin.mesh.to_offset(deformer_place(skin, deformer)).inverse();
+        baked.joints.push_back({.bind = bind.translate(pivot_of(skin.set, deformer)),
+                                .name = deformer == 0
+                                            ? prefix + "head"
+                                            : fmt::format("{}body_{:02}", prefix, deformer)});
+    }
     for (const std::size_t index : skin.mesh.row_of_vertex) {
-        const RowWeights row =
-            row_weights(skin.mesh.places[index], skin.plan.deformers, is_linear(skin.set));
+        const RowWeights row = row_weights(skin, skin.mesh.places[index]);
         Influence& influence =
-            mesh.influences.emplace_back(Influence{.weights = rounded_weights(row.weights)});
+            baked.mesh.influences.emplace_back(Influence{.weights = rounded_weights(row.weights)});
         for (int point = 0; point < 4; ++point) {
             influence.joints[point] = static_cast<std::uint16_t>(
-                influence.weights[point] > 0 ? first_joint + row.first + point : 0);
+                influence.weights[point] > 0 ? head + row.first + point : 0);
         }
     }
+    return std::span(baked.joints).subspan(head);
 }
 
 void make_steps_uneven(std::span<Transform> keys) {

@@ -5,7 +5,6 @@
 #include "trailbake/playback/decode.h"
 
 #include <bit>
-#include <utility>
 
 namespace trailbake {
 namespace {
@@ -241,7 +240,7 @@ void refine_peaks(const Inspection& inspection, std::span<const double> times,
 
 StripErrors measure_strips(const StripSet& set, const StripMesh& mesh, const Baked& baked,
                            const Animation& animation, const StripClip& clip) {
-    const Motion bone = bone_motion(set, clip);
+    const Motion root = root_motion_of(set, clip);
     StripErrors errors;
     Histogram histogram;
     for (const Strip& strip : clip.strips) {
@@ -254,14 +253,14 @@ StripErrors measure_strips(const StripSet& set, const StripMesh& mesh, const Bak
         }
         append(vertices, mesh.tips);
         const auto played = [&, decode = make_decoder(baked, animation, vertices)](double time) {
-            return decode(time, set.embedded ? bone.at(time).front() : Affine::Identity());
+            return decode(time, root.at(time).front());
         };
         const Inspection inspection{mesh, strip, played, errors, clip.size};
-        std::vector<double> keys =
-            baked.playback == Playback::morph ? animation.frame_times : clip.keys;
+        std::vector<double> keys = clip.keys;
         const Span shown{clip.keys[clip.key_at(strip.shown.from)],
                          clip.keys[clip.key_at(strip.shown.to)]};
         if (baked.playback == Playback::morph) {
+            keys = animation.frame_times;
             merge_times(keys, time_grid(shown, clip.clip->frame_rate));
         }
         std::vector<double> times = measuring_times(
@@ -269,7 +268,7 @@ StripErrors measure_strips(const StripSet& set, const StripMesh& mesh, const Bak
             times_within(keys, {shown.from - float_time_slack, shown.to + float_time_slack}));
         // Within a step the bone is neither here nor there.
         std::erase_if(times, [&](double time) {
-            return !times_within(bone.steps, {time - 2 * step_margin, time + 2 * step_margin})
+            return !times_within(root.steps, {time - 2 * step_margin, time + 2 * step_margin})
                         .empty();
         });
         const std::vector<Vec2> found = tabulate(times.size(), [&](std::size_t index) {

@@ -31,6 +31,13 @@ void add_scaled(Frame& sum, const Frame& part, double weight) {
     }
 }
 
+/// Adds a squared miss to the cost, and gives the cost's slope by that miss, over its length.
+double add_miss(RailCost& cost, double squared, double leaning) {
+    cost.worst = std::max(cost.worst, squared);
+    cost.sum += squared * (1 + squared * leaning);
+    return 2 + 4 * squared * leaning;
+}
+
 /// The slope by a frame, from the slope by its point at `offset`.
 Frame slope_at(const Vec2& offset, const Vec3& slope) {
     return {slope, slope * offset.y(), slope * offset.x()};
@@ -77,10 +84,8 @@ RailCost cost_of(const RailSamples& samples, const RailTargets& targets,
             const Vec3& tangent = targets.tangents[at];
             const Vec3 felt =
                 (miss - tangent * (free * miss.dot(tangent))) * (rail == 0 ? 1 : other_rail_cost);
-            const double squared = felt.dot(miss);
-            cost.worst = std::max(cost.worst, squared);
-            cost.sum += squared * (1 + squared * leaning);
-            add_scaled<Sides>(slope, slope_at(offset, felt), 2 + 4 * squared * leaning);
+            add_scaled<Sides>(slope, slope_at(offset, felt),
+                              add_miss(cost, felt.dot(miss), leaning));
         }
         for (int point = 0; point < 4; ++point) {
             add_scaled<Sides>(slopes[row.first + point], slope, row.weights[point]);
@@ -110,9 +115,9 @@ RailCost rod_cost(const RailSamples& samples, const RailTargets& targets,
             stretch += length;
         }
     }
-    RailCost cost{0, rod_length_cost * stretch * stretch};
-    cost.sum = cost.worst * (1 + cost.worst * leaning);
-    const double pull = rod_length_cost * stretch * (2 + 4 * cost.worst * leaning);
+    RailCost cost;
+    const double pull =
+        rod_length_cost * stretch * add_miss(cost, rod_length_cost * stretch * stretch, leaning);
     for (std::size_t sample = 0; sample < count; ++sample) {
         const bool is_tip = sample + 1 == count;
         const Frame& truth = targets.frames[sample];
@@ -129,9 +134,7 @@ RailCost rod_cost(const RailSamples& samples, const RailTargets& targets,
         const double squared = felt.dot(miss) +
                                arm * arm * (tilt.squaredNorm() + roll.squaredNorm()) +
                                thinning * lost.squaredNorm();
-        cost.worst = std::max(cost.worst, squared);
-        cost.sum += squared * (1 + squared * leaning);
-        const double gain = 2 + 4 * squared * leaning;
+        const double gain = add_miss(cost, squared, leaning);
         const Frame slope{felt * gain + (headings[sample] - headings[sample + 1]) * pull,
                           (tilt * (arm * arm) - rows[sample].up * (2 * thinning * lost[0])) * gain,
                           (roll * (arm * arm) - rows[sample].side * (2 * thinning * lost[1])) *
@@ -146,55 +149,48 @@ RailCost rod_cost(const RailSamples& samples, const RailTargets& targets,
     return {cost.sum + folds, std::max(cost.worst, folds)};
 }
 
-RailSamples sample_places(std::size_t deformers, std::size_t in_a_span, bool is_linear) {
-    constexpr std::size_t fewest = 12;
-    RailSamples samples{
-        even_places(is_linear ? deformers : std::max(in_a_span * (deformers - 3), fewest) + 1)};
-    if (!is_linear) {
-        // The spline is freest next to its clamped ends.
-        const double near_end = 0.4 * samples.places[1];
-        samples.places.insert(samples.places.begin() + 1, near_end);
-        samples.places.insert(samples.places.end() - 1, 1 - near_end);
-    }
-    samples.rows = mapped(samples.places,
-                          [&](double place) { return row_weights(place, deformers, is_linear); });
-    for (std::size_t joint = 0; joint < deformers; ++joint) {
-        const KeyPosition place =
-            locate(samples.places, deformer_place(joint, deformers, is_linear));
-        samples.of_deformer.push_back(place.fraction < 0.5 ? place.index : place.next);
-    }
-    return samples;
-}
-
 } // namespace
 
-RailSamples sample_rails(const StripMesh& mesh, std::size_t deformers, std::size_t in_a_span) {
-    RailSamples samples = sample_places(deformers, in_a_span, false);
-    samples.rails = mesh.rails.size();
-    for (const double place : samples.places) {
-        const auto row = std::lround(place * static_cast<double>(mesh.rows() - 1));
+RailSamples sample_rails(const FitRequest& request) {
+    const Skin& skin = request.skin;
+    const std::optional<Rod>& rod = skin.set.rod;
+    constexpr std::size_t fewest = 12;
+    const std::size_t in_a_span = request.is_thorough ? 4 : 2;
+    RailSamples samples{even_places(skin.deformers)};
+    std::vector<double>& places = samples.places;
+    if (!is_linear(skin.set)) {
+        places = even_places(std::max(in_a_span * (skin.deformers - 3), fewest) + 1);
+        // The spline is freest next to its clamped ends.
+        const double near_end = 0.4 * places[1];
+        places.insert(places.begin() + 1, near_end);
+        places.insert(places.end() - 1, 1 - near_end);
+    }
+    samples.rows = mapped(places, [&](double place) { return row_weights(skin, place); });
+    for (std::size_t joint = 0; joint < skin.deformers; ++joint) {
+        const KeyPosition place = locate(places, deformer_place(skin, joint));
+        samples.of_deformer.push_back(place.fraction < 0.5 ? place.index : place.next);
+    }
+    samples.rails = rod ? 1 : skin.mesh.rails.size();
+    for (const double place : places) {
+        const auto row = std::lround(place * static_cast<double>(skin.mesh.rows() - 1));
         for (std::size_t rail = 0; rail < samples.rails; ++rail) {
-            samples.offsets.push_back(mesh.rail_offset(row, rail));
-            samples.has_sides = samples.has_sides || samples.offsets.back().x() != 0;
+            samples.offsets.push_back(rod ? Vec2::Zero() : skin.mesh.rail_offset(row, rail));
+            samples.has_sides = samples.has_sides || rod || samples.offsets.back().x() != 0;
         }
     }
-    return samples;
-}
-
-RailSamples sample_rod(const Rod& rod, double size, std::size_t deformers, std::size_t in_a_span) {
-    RailSamples samples = sample_places(deformers, in_a_span, rod.corners > 0);
-    samples.rails = 1;
-    samples.offsets.assign(samples.places.size(), Vec2::Zero());
-    samples.has_sides = true;
-    samples.arm = std::max(rod.radius, size / 25);
-    samples.tip_arm = std::max(samples.arm, rod.tip_reach);
-    for (std::size_t sample = 0; sample < samples.places.size(); ++sample) {
-        const RowWeights& row = samples.rows[sample];
-        Vec4& leads = samples.leads.emplace_back(row.weights * rod.bound_length);
-        for (int point = 0; point < 4; ++point) {
-            leads[point] *= samples.places[sample] -
-                            deformer_place(row.first + point, deformers, rod.corners > 0);
+    if (rod) {
+        samples.arm = std::max(rod->radius, request.size / 25);
+        samples.tip_arm = std::max(samples.arm, rod->tip_reach);
+        for (std::size_t sample = 0; sample < places.size(); ++sample) {
+            const RowWeights& row = samples.rows[sample];
+            Vec4& leads = samples.leads.emplace_back(row.weights * rod->bound_length);
+            for (int point = 0; point < 4; ++point) {
+                leads[point] *= places[sample] - deformer_place(skin, row.first + point);
+            }
         }
+    } else if (skin.set.lanes > 1) {
+        // A spline overshoots where a pile of rows meets rows at full speed, as beside a cut.
+        samples.pile_stiffness = 8;
     }
     return samples;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "trailbake/skin/spline_weights.h"
-#include "trailbake/skin/strip.h"
+#include "trailbake/skin/keying.h"
 
 // What the fit minimises at one moment: how far the rails that some deformers draw are from the
 // truth. A row that is early or late along a rail costs little, since that does not show, and the
@@ -28,8 +27,7 @@ struct RailSamples {
     double tip_arm = 0;
 };
 
-RailSamples sample_rails(const StripMesh& mesh, std::size_t deformers, std::size_t in_a_span);
-RailSamples sample_rod(const Rod& rod, double size, std::size_t deformers, std::size_t in_a_span);
+RailSamples sample_rails(const FitRequest& request);
 
 /// The truth at each sample.
 struct RailTargets {

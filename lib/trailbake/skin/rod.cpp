@@ -1,7 +1,5 @@
 #include "trailbake/playback/decode.h"
-#include "trailbake/skin/fit.h"
 #include "trailbake/skin/keying.h"
-#include "trailbake/skin/spline_weights.h"
 
 #include <fmt/format.h>
 
@@ -18,7 +16,7 @@ Limb limb_below(StripSet set, int top, int bone, std::size_t count) {
     set.bone = bone;
     set.space = top;
     set.embedded = true;
-    Limb limb = choose_limb(set, std::min(count, limb_depth(set)));
+    Limb limb = choose_limb(set, count);
     limb.nodes.erase(std::unique(limb.nodes.begin(), limb.nodes.end()), limb.nodes.end());
     return limb;
 }
@@ -32,52 +30,52 @@ int fork_of(const StripSet& set, int tail) {
     return fork == no_node ? set.space : fork;
 }
 
-bool leads_to_tip(const Mount& mount) {
-    return mount.name.starts_with("back") || mount.name.starts_with("reach");
+bool leads_to_tip(const Helper& helper) {
+    return helper.name.starts_with("back") || helper.name.starts_with("reach");
 }
 
 int grip_of(const Skin& skin) {
-    return static_cast<int>(std::ranges::find(skin.mounts, "grip", &Mount::name) -
-                            skin.mounts.begin());
+    return static_cast<int>(std::ranges::find(skin.helpers, "grip", &Helper::name) -
+                            skin.helpers.begin());
 }
 
 int parent_of(const Skin& skin, std::size_t deformer) {
     const Rod& rod = *skin.set.rod;
-    const auto mounts = static_cast<int>(skin.mounts.size());
+    const auto helpers = static_cast<int>(skin.helpers.size());
     const auto of_body =
-        static_cast<int>(std::ranges::find_if(skin.mounts, leads_to_tip) - skin.mounts.begin());
-    if (rod.tail_bone && deformer + 1 == skin.plan.deformers) {
-        return of_body < mounts ? mounts - 1 : grip_of(skin);
+        static_cast<int>(std::ranges::find_if(skin.helpers, leads_to_tip) - skin.helpers.begin());
+    if (rod.tail_bone && deformer + 1 == skin.deformers) {
+        return of_body < helpers ? helpers - 1 : grip_of(skin);
     }
-    return rod.is_chained && deformer >= first_chained ? mounts + static_cast<int>(deformer) - 1
+    return rod.is_chained && deformer >= first_chained ? helpers + static_cast<int>(deformer) - 1
                                                        : of_body - 1;
 }
 
-/// The nodes that mounts follow, sorted.
+/// The nodes that helpers follow, sorted.
 std::vector<int> followed_nodes(const Skin& skin) {
     std::set<int> nodes;
-    for (const Mount& mount : skin.mounts) {
-        nodes.insert({mount.axes, mount.origin.value_or(no_node)});
+    for (const Helper& helper : skin.helpers) {
+        nodes.insert({helper.axes, helper.origin.value_or(no_node)});
     }
     nodes.erase(no_node);
     return {nodes.begin(), nodes.end()};
 }
 
 /// `root` is the matrix of the skin's root, and `node_at` gives the matrix of a node.
-Chain mount_keys(const Skin& skin, const Strip& strip, double time, const Affine& root,
-                 const std::function<Affine(int)>& node_at) {
+Chain helper_keys(const Skin& skin, const Strip& strip, double time, const Affine& root,
+                  const std::function<Affine(int)>& node_at) {
     const Vec3 head = strip.head_at(time).origin;
     const int grip = grip_of(skin);
     Chain keys;
     std::vector<Affine> matrices;
-    for (const Mount& mount : skin.mounts) {
-        const Affine above = mount.parent != no_node ? matrices[mount.parent] : root;
-        Affine wanted = without_size(node_at(mount.axes));
+    for (const Helper& helper : skin.helpers) {
+        const Affine above = helper.parent != no_node ? matrices[helper.parent] : root;
+        Affine wanted = without_size(node_at(helper.axes));
         if (std::ssize(keys) == grip) {
             wanted = to_matrix(
                 {.rotation = to_transform(wanted).rotation}); // All below is in true metres.
         }
-        wanted.translation() = mount.origin ? node_at(*mount.origin) * mount.point : head;
+        wanted.translation() = helper.origin ? node_at(*helper.origin) * helper.point : head;
         matrices.push_back(above *
                            to_matrix(keys.emplace_back(to_transform(above.inverse() * wanted))));
     }
@@ -86,39 +84,14 @@ Chain mount_keys(const Skin& skin, const Strip& strip, double time, const Affine
     // A tip that is wound in then moves with the hand between frames, and one that has landed with
     // its bone.
     for (std::size_t index = 0; index < keys.size(); ++index) {
-        keys[index].translation *= leads_to_tip(skin.mounts[index]) ? state.flight : 1;
-    }
-    return keys;
-}
-
-/// The strip as if it never hid. A grip that is a hair off would otherwise be metres off to its
-/// fit.
-Strip at_full_size(const Strip& strip) {
-    Strip whole = strip;
-    whole.frames = [&strip](double time, std::span<const double> places) {
-        std::vector<Frame> frames = strip.frames(time, places);
-        scale_about_head(frames, 1 / strip.state(time).size);
-        return frames;
-    };
-    return whole;
-}
-
-/// A deformer's keys in its parent's space, from those that the fit gives.
-std::vector<Transform> own_keys(const Skin& skin, const std::vector<std::vector<Transform>>& fitted,
-                                std::size_t deformer) {
-    std::vector<Transform> keys = fitted[deformer];
-    if (deformer >= first_chained && deformer < chain_end(*skin.set.rod, fitted.size())) {
-        for (std::size_t key = 0; key < keys.size(); ++key) {
-            keys[key] =
-                to_transform(to_matrix(fitted[deformer - 1][key]).inverse() * to_matrix(keys[key]));
-        }
+        keys[index].translation *= leads_to_tip(skin.helpers[index]) ? state.flight : 1;
     }
     return keys;
 }
 
 } // namespace
 
-std::vector<Mount> choose_mounts(const StripSet& set, std::optional<int> joints) {
+std::vector<Helper> choose_helpers(const StripSet& set, std::optional<int> joints) {
     const Rod& rod = *set.rod;
     // Seven links hold a human arm to a millimetre. A small skin gives them a share of its joints.
     constexpr int most_links = 7;
@@ -126,72 +99,69 @@ std::vector<Mount> choose_mounts(const StripSet& set, std::optional<int> joints)
     const auto links = static_cast<std::size_t>(
         joints ? std::min((*joints - smallest) * 2 / (rod.tail_bone ? 10 : 5), most_links)
                : most_links);
-    std::vector<Mount> mounts;
+    std::vector<Helper> helpers;
     const auto add = [&](const std::string& name, std::size_t number, int axes,
                          std::optional<int> origin) {
-        mounts.push_back({number > 0 ? fmt::format("{}_{}", name, number) : name,
-                          static_cast<int>(mounts.size()) - 1, axes, origin});
+        helpers.push_back({number > 0 ? fmt::format("{}_{}", name, number) : name,
+                           static_cast<int>(helpers.size()) - 1, axes, origin});
     };
     if (!set.embedded && set.bone != no_node) {
-        const Limb arm = choose_limb(set, std::min(links, limb_depth(set)));
+        const Limb arm = choose_limb(set, links);
         for (std::size_t link = 1; link < arm.nodes.size(); ++link) {
             add("arm", link, arm.nodes[link - 1], arm.nodes[link - 1]);
         }
     }
-    const auto grip = static_cast<int>(mounts.size());
+    const auto grip = static_cast<int>(helpers.size());
     add("grip", 0, set.bone, {});
     // Each takes the axes of the node above, and the last those of `top`.
     const auto climb = [&](const char* name, int top, std::size_t count, bool moves) {
         const Limb limb = count > 0 ? limb_below(set, top, set.bone, count - 1) : Limb();
+        const int top_axes = top == set.space ? no_node : top;
         for (std::size_t link = limb.nodes.size(); link-- > 0;) {
-            add(name, limb.nodes.size() - link,
-                link > 0           ? limb.nodes[link - 1]
-                : top == set.space ? no_node
-                                   : top,
+            const int above = link > 0 ? limb.nodes[link - 1] : top_axes;
+            add(name, limb.nodes.size() - link, above,
                 moves ? std::optional(limb.nodes[link]) : std::nullopt);
-            mounts.back().point = link + 1 == limb.nodes.size() ? limb.wrist : Vec3::Zero();
+            helpers.back().point = link + 1 == limb.nodes.size() ? limb.wrist : Vec3::Zero();
         }
     };
     climb("undo", set.space, rod.turns_with_bone ? 0 : (links + (set.embedded ? 1 : 0)) / 2, false);
-    if (const std::size_t first = mounts.size(); rod.tail_bone && links > 0) {
+    if (const std::size_t first = helpers.size(); rod.tail_bone && links > 0) {
         const int fork = fork_of(set, *rod.tail_bone);
         climb("back", fork, links + 1, true);
         const Limb reach = limb_below(set, fork, *rod.tail_bone, links - 1);
         for (std::size_t link = 0; link < reach.nodes.size(); ++link) {
             add("reach", link + 1, reach.nodes[link], reach.nodes[link]);
         }
-        if (first < mounts.size()) {
-            mounts[first].parent = grip;
+        if (first < helpers.size()) {
+            helpers[first].parent = grip;
         }
     }
-    return mounts;
+    return helpers;
 }
 
-Animation fit_rod(const Skin& skin, const StripClip& clip, double tolerance, bool is_thorough) {
+Animation fit_rod(const Skin& skin, const StripClip& clip, bool is_thorough) {
     const StripSet& set = skin.set;
     const Strip& strip = clip.strips.front();
     const std::vector<int> nodes = followed_nodes(skin);
-    const std::size_t mounts = skin.mounts.size();
-    const std::size_t count = skin.plan.deformers;
+    const std::size_t helpers = skin.helpers.size();
+    const std::size_t count = skin.deformers;
     Keying keying{skin, clip, make_motion(set.rig, *clip.clip, nodes, set.space),
-                  std::vector<JointKeys>(mounts + count)};
-    const auto root_at = [&, bone = bone_motion(set, clip)](double time) {
-        return set.embedded ? bone.at(time).front() : Affine::Identity();
-    };
+                  std::vector<JointKeys>(helpers + count)};
+    const Motion root = root_motion_of(set, clip);
     key_chain(keying, 0, 0, clip.keys.size() - 1, [&](double time) {
         const std::vector<Affine> pose = keying.limb.at(time);
-        return mount_keys(skin, strip, time, root_at(time), [&](int node) {
+        return helper_keys(skin, strip, time, root.at(time).front(), [&](int node) {
             return node == no_node ? Affine::Identity()
                                    : pose[std::ranges::lower_bound(nodes, node) - nodes.begin()];
         });
     });
     const int grip = grip_of(skin);
     const auto parents = [&](double time) {
-        const Affine root = root_at(time);
-        std::vector<Affine> played(mounts);
-        for (std::size_t joint = 0; joint < mounts; ++joint) {
-            const int parent = skin.mounts[joint].parent;
-            played[joint] = (parent == no_node ? root : played[parent]) *
+        const Affine top = root.at(time).front();
+        std::vector<Affine> played(helpers);
+        for (std::size_t joint = 0; joint < helpers; ++joint) {
+            const int parent = skin.helpers[joint].parent;
+            played[joint] = (parent == no_node ? top : played[parent]) *
                             to_matrix(value_at(keying.tracks[joint], time));
             if (std::cmp_equal(joint, grip)) {
                 played[joint].scale(1 / strip.state(time).size);
@@ -202,30 +172,35 @@ Animation fit_rod(const Skin& skin, const StripClip& clip, double tolerance, boo
                        set.rod->tail_bone ? std::optional(played[parent_of(skin, count - 1)])
                                           : std::nullopt};
     };
-    const std::vector<std::vector<Transform>> fitted =
-        fit_deformers({set, skin.mesh, at_full_size(strip), clip.keys, count, parents, clip.size,
-                       std::max(tolerance, set.rod->slack * clip.size), is_thorough});
+    // It is fitted as if it never hid, or a grip that is a hair off would seem metres off.
+    Strip whole = strip;
+    whole.frames = [&strip](double time, std::span<const double> places) {
+        std::vector<Frame> frames = strip.frames(time, places);
+        scale_about_head(frames, 1 / strip.state(time).size);
+        return frames;
+    };
+    const double goal = std::max(skin.tolerance, set.rod->slack * clip.size);
+    auto fitted = fit_deformers({skin, whole, clip.keys, parents, clip.size, goal, is_thorough});
     for (std::size_t deformer = 0; deformer < count; ++deformer) {
-        std::vector<Transform> keys = own_keys(skin, fitted, deformer);
+        std::vector<Transform>& keys = fitted[deformer];
         if (clip.rate > 0 && deformer > 0 && (deformer + 1 < count || strip.tail_tied_until < 0)) {
             make_steps_uneven(keys);
         }
         for (std::size_t key = 0; key < keys.size(); ++key) {
-            keying.tracks[mounts + deformer].push_back({clip.keys[key], keys[key]});
+            keying.tracks[helpers + deformer].push_back({clip.keys[key], keys[key]});
         }
     }
     Animation animation{.name = clip.clip->name, .duration = clip.keys.back(), .rate = clip.rate};
     for (std::size_t joint = 0; joint < keying.tracks.size(); ++joint) {
-        // The errors of the mounts add up, and move the whole rod.
-        const double reach = joint < mounts ? (clip.size + 1) * static_cast<double>(mounts)
-                                            : std::max(set.rod->tip_reach, clip.size / 10);
+        // The errors of the helpers add up, and move the whole rod.
+        const double reach = joint < helpers ? (clip.size + 1) * static_cast<double>(helpers)
+                                             : std::max(set.rod->tip_reach, clip.size / 10);
         const std::array<Vec3, 3> points{Vec3::UnitX() * reach, Vec3::UnitY() * reach,
                                          Vec3::Zero()};
+        const double allowed = skin.tolerance / (joint < helpers ? 10 : 2);
         const JointKeys& keys = keying.tracks[joint];
         add_track(animation,
-                  without_holds(set.thins_keys ? thin_joint(keys, points,
-                                                            tolerance / (joint < mounts ? 10 : 2))
-                                               : keys));
+                  without_holds(set.thins_keys ? thin_joint(keys, points, allowed) : keys));
     }
     return animation;
 }
@@ -235,20 +210,14 @@ Baked bind_rod(const Skin& skin) {
     if (skin.set.embedded) {
         baked.hider = 0;
     }
-    for (const Mount& mount : skin.mounts) {
-        baked.joints.push_back({.parent = mount.parent, .name = mount.name});
+    for (const Helper& helper : skin.helpers) {
+        baked.joints.push_back({.parent = helper.parent, .name = helper.name});
     }
-    const std::size_t count = skin.plan.deformers;
-    for (std::size_t deformer = 0; deformer < count; ++deformer) {
-        baked.joints.push_back(
-            {.bind = skin.mesh.to_offset(deformer_place(deformer, count, is_linear(skin.set)))
-                         .inverse(),
-             .parent = parent_of(skin, deformer),
-             .name = deformer == 0           ? "head"
-                     : deformer + 1 == count ? "tip"
-                                             : fmt::format("body_{:02}", deformer)});
+    const std::span<Joint> deformers = add_deformers(baked, skin);
+    for (std::size_t deformer = 0; deformer < deformers.size(); ++deformer) {
+        deformers[deformer].parent = parent_of(skin, deformer);
     }
-    add_influences(baked.mesh, skin, skin.mounts.size());
+    deformers.back().name = "tip";
     return baked;
 }
 

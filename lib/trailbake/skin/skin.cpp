@@ -1,9 +1,5 @@
-#include "trailbake/skin/skin.h"
-
 #include "trailbake/playback/decode.h"
-#include "trailbake/skin/fit.h"
 #include "trailbake/skin/keying.h"
-#include "trailbake/skin/spline_weights.h"
 
 #include <fmt/format.h>
 
@@ -18,27 +14,66 @@ constexpr double closed_scale = hidden_scale / 20;
 /// At this scale those of each row are one float, which leaves it nothing to join.
 constexpr double resting_scale = 1e-10;
 
-/// The joints that all lanes share come first. Each lane then has its mount and its deformers.
+/// The joints that all lanes share come first. Each lane then has its helper and its deformers.
 std::size_t shared_joints(const StripSet& set, std::size_t links) {
     return set.embedded ? 1 + links : 0;
 }
 
 /// An arm, or a grip.
-std::size_t mount_joints(const StripSet& set, std::size_t links) {
+std::size_t helper_joints(const StripSet& set, std::size_t links) {
     return set.embedded ? std::min<std::size_t>(links, 1) : links;
 }
 
-std::size_t first_mount(const Skin& skin, std::size_t lane) {
-    const std::size_t links = skin.plan.links;
+std::size_t first_helper(const Skin& skin, std::size_t lane) {
+    const std::size_t links = skin.links;
     return shared_joints(skin.set, links) +
-           lane * (mount_joints(skin.set, links) + skin.plan.deformers);
+           lane * (helper_joints(skin.set, links) + skin.deformers);
 }
 
 std::size_t head_joint(const Skin& skin, std::size_t lane) {
-    return first_mount(skin, lane) + mount_joints(skin.set, skin.plan.links);
+    return first_helper(skin, lane) + helper_joints(skin.set, skin.links);
 }
 
-/// Keys the hider and the undoing chain over each run of keys in which any lane shows.
+/// The bone's space in metres.
+Affine in_metres(const Limb& limb, const Affine& bone) {
+    return Affine(bone).scale(limb.unit);
+}
+
+/// From the world down toward the bone: a joint for each node but the last. `pose` has the world
+/// matrices of the limb's nodes, and the chain is in metres.
+Chain copy_limb(std::span<const Affine> pose) {
+    Chain chain;
+    Affine above = Affine::Identity();
+    for (const Affine& node : pose.first(pose.size() - 1)) {
+        above = above *
+                to_matrix(chain.emplace_back(to_transform(above.inverse() * without_size(node))));
+    }
+    return chain;
+}
+
+/// From the bone up: a joint for each node. The last has the world's axes and moves straight.
+/// Each joint stands on one node with the axes of the node before it. It then holds that node's
+/// turn and the next one's move, both reversed, and each is as linear in time as it was.
+Chain undo_limb(const Limb& limb, std::span<const Affine> pose) {
+    Chain chain;
+    Affine above = in_metres(limb, pose.back());
+    for (std::size_t node = pose.size(); node-- > 0;) {
+        Affine wanted = node > 0 ? without_size(pose[node - 1]) : Affine::Identity();
+        wanted.translation() =
+            chain.empty() ? pose[node] * limb.wrist : Vec3(pose[node].translation());
+        above = above * to_matrix(chain.emplace_back(to_transform(above.inverse() * wanted)));
+    }
+    return chain;
+}
+
+/// A joint on the wrist that keeps the axes which the bone had when it was at `held`.
+Transform hold_axes(const Limb& limb, const Affine& bone, const Affine& held) {
+    Transform joint = to_transform(in_metres(limb, bone).inverse() * in_metres(limb, held));
+    joint.translation = limb.wrist.cwiseQuotient(limb.unit);
+    return joint;
+}
+
+/// Keys the joint that hides the effect, and the undoing chain, wherever any lane shows.
 void key_shared_joints(Keying& keying) {
     const StripClip& clip = keying.clip;
     const Limb& limb = keying.skin.limb;
@@ -47,26 +82,35 @@ void key_shared_joints(Keying& keying) {
         runs.push_back({static_cast<double>(clip.key_at(strip.shown.from)),
                         static_cast<double>(clip.key_at(strip.shown.to) + 1)});
     }
-    JointKeys& hider = keying.tracks[0];
-    const auto key_hider = [&](std::size_t key, double scale) {
-        if (key < clip.keys.size() && (hider.empty() || hider.back().time < clip.keys[key])) {
-            hider.push_back({clip.keys[key], {.scale = limb.unit * scale}, Mark::required});
+    JointKeys& hide = keying.tracks[0];
+    const auto key_scale = [&](std::size_t key, double scale) {
+        if (key < clip.keys.size() && (hide.empty() || hide.back().time < clip.keys[key])) {
+            hide.push_back({clip.keys[key], {.scale = limb.unit * scale}, Mark::required});
         }
     };
     for (const Span& run : merge_spans(std::move(runs))) {
         const auto first = static_cast<std::size_t>(run.from);
         const auto last = static_cast<std::size_t>(run.to) - 1;
         if (first > 0) {
-            key_hider(first - 1, hidden_scale);
+            key_scale(first - 1, hidden_scale);
         }
-        key_hider(first, 1);
-        key_hider(last, 1);
-        key_hider(last + 1, hidden_scale);
-        if (keying.skin.plan.links > 0) {
+        key_scale(first, 1);
+        key_scale(last, 1);
+        key_scale(last + 1, hidden_scale);
+        if (keying.skin.links > 0) {
             key_chain(keying, 1, first, last,
                       [&](double time) { return undo_limb(limb, keying.limb.at(time)); });
         }
     }
+}
+
+/// One joint's matrix at `time`, in the space of the root.
+Affine played_matrix(const Baked& baked, const Animation& animation, int joint, double time) {
+    Affine matrix = Affine::Identity();
+    for (; joint != no_node; joint = baked.joints[joint].parent) {
+        matrix = to_matrix(decode_joint(animation, joint, time)) * matrix;
+    }
+    return matrix;
 }
 
 Affine played_chain(const Keying& keying, Affine above, std::size_t first, std::size_t count,
@@ -86,16 +130,16 @@ Transform closed(const Skin& skin, std::size_t deformer, Transform key) {
     return key;
 }
 
-void key_strip(Keying& keying, const Strip& strip, double tolerance, bool is_thorough) {
+void key_strip(Keying& keying, const Strip& strip, bool is_thorough) {
     const Skin& skin = keying.skin;
     const StripSet& set = skin.set;
     const StripClip& clip = keying.clip;
     const std::size_t first = clip.key_at(strip.shown.from);
     const std::size_t last = clip.key_at(strip.shown.to);
-    const std::size_t mount = first_mount(skin, strip.lane);
+    const std::size_t helper = first_helper(skin, strip.lane);
     const std::size_t head = head_joint(skin, strip.lane);
-    if (head > mount) {
-        key_chain(keying, mount, first, last, [&](double time) {
+    if (head > helper) {
+        key_chain(keying, helper, first, last, [&](double time) {
             const std::vector<Affine> held = keying.limb.at(std::min(time, strip.tied_until));
             return set.embedded
                        ? Chain{hold_axes(skin.limb, keying.limb.at(time).back(), held.back())}
@@ -104,17 +148,16 @@ void key_strip(Keying& keying, const Strip& strip, double tolerance, bool is_tho
     }
     const auto parents = [&](double time) {
         if (!set.embedded) {
-            return Parents{played_chain(keying, Affine::Identity(), mount, head - mount, time)};
+            return Parents{played_chain(keying, Affine::Identity(), helper, head - helper, time)};
         }
         const Affine bone = in_metres(skin.limb, keying.limb.at(time).back());
-        return Parents{played_chain(keying, bone, mount, head - mount, time),
-                       played_chain(keying, bone, 1, skin.plan.links, time)};
+        return Parents{played_chain(keying, bone, helper, head - helper, time),
+                       played_chain(keying, bone, 1, skin.links, time)};
     };
     const std::span times = std::span(clip.keys).subspan(first, last + 1 - first);
     constexpr double tolerances = 9;
-    std::vector<std::vector<Transform>> fitted =
-        fit_deformers({set, skin.mesh, strip, times, skin.plan.deformers, parents, clip.size,
-                       tolerances * tolerance, is_thorough});
+    auto fitted = fit_deformers(
+        {skin, strip, times, parents, clip.size, tolerances * skin.tolerance, is_thorough});
     // The fit would use a little width to bring a rail nearer, even where nothing may show.
     const bool closes =
         strip.frames(times.back(), std::array{0.5})[0].up.norm() < hidden_scale * clip.size;
@@ -140,7 +183,8 @@ void key_strip(Keying& keying, const Strip& strip, double tolerance, bool is_tho
             track.push_back({times[key], keys[key], is_end ? Mark::required : Mark::smooth});
         }
     }
-    // A line, however thin, catches a pixel now and then, so without a hider it ends in a point.
+    // A line, however thin, catches a pixel now and then, so unless a joint hides it, it ends in a
+    // point.
     if (!set.embedded && last + 1 < clip.keys.size()) {
         const Vec3 point = parents(times.back()).head * fitted[0].back().translation;
         for (std::size_t deformer = 1; deformer < fitted.size(); ++deformer) {
@@ -152,14 +196,18 @@ void key_strip(Keying& keying, const Strip& strip, double tolerance, bool is_tho
     }
 }
 
+/// The joint that does in the first lane what this one does in its own. A shared one is itself.
+std::size_t in_first_lane(const Skin& skin, std::size_t joint) {
+    const std::size_t first = first_helper(skin, 0);
+    return joint < first ? joint : first + (joint - first) % (first_helper(skin, 1) - first);
+}
+
 /// A lane that a clip does not use stays closed where the first lane starts.
 void key_unused_lanes(Keying& keying) {
     const Skin& skin = keying.skin;
-    const std::size_t first = first_mount(skin, 0);
-    const std::size_t each = first_mount(skin, 1) - first;
-    for (std::size_t joint = first + each; joint < keying.tracks.size(); ++joint) {
+    for (std::size_t joint = first_helper(skin, 1); joint < keying.tracks.size(); ++joint) {
         if (keying.tracks[joint].empty()) {
-            const std::size_t twin = first + (joint - first) % each;
+            const std::size_t twin = in_first_lane(skin, joint);
             const Transform& key = keying.tracks[twin].front().value;
             const std::size_t head = head_joint(skin, 0);
             keying.tracks[joint] = {{0, twin < head ? key : closed(skin, twin - head, key)}};
@@ -168,27 +216,23 @@ void key_unused_lanes(Keying& keying) {
 }
 
 /// Drops the keys that no rail misses. The errors of a chain add up, so its joints get less.
-JointKeys thinned(const Keying& keying, std::size_t joint, double tolerance) {
+JointKeys thinned(const Keying& keying, std::size_t joint) {
     const Skin& skin = keying.skin;
-    const std::size_t first = first_mount(skin, 0);
-    const std::size_t in_first_lane =
-        joint < first ? 0 : first + (joint - first) % (first_mount(skin, 1) - first);
+    const std::size_t twin = in_first_lane(skin, joint);
     const std::size_t head = head_joint(skin, 0);
     std::vector<Vec3> points;
-    if (in_first_lane < head) {
+    if (twin < head) {
         const double reach = 2 * keying.clip.size + 1;
         points = {Vec3::UnitX() * reach, Vec3::UnitY() * reach, Vec3::UnitZ() * reach};
     } else {
         for (std::size_t rail = 0; rail < skin.mesh.rails.size(); ++rail) {
             const Vec2 offset = skin.mesh.rail_offset(0, rail);
-            points.emplace_back(Vec3(offset.x(), offset.y(), 0) -
-                                pivot_of(skin.set, in_first_lane - head));
+            points.emplace_back(Vec3(offset.x(), offset.y(), 0) - pivot_of(skin.set, twin - head));
         }
         points.emplace_back(points.front() + Vec3::UnitZ() / 4); // Girth and roll show a little.
     }
-    const auto links = static_cast<double>(skin.plan.links);
-    return thin_joint(keying.tracks[joint], points,
-                      in_first_lane <= head ? tolerance / (links + 1) : tolerance);
+    const double sharers = twin <= head ? static_cast<double>(skin.links) + 1 : 1;
+    return thin_joint(keying.tracks[joint], points, skin.tolerance / sharers);
 }
 
 void add_chain(Baked& baked, const std::string& name, std::size_t count, int parent) {
@@ -196,34 +240,6 @@ void add_chain(Baked& baked, const std::string& name, std::size_t count, int par
         baked.joints.push_back({.parent = parent, .name = fmt::format("{}_{}", name, link)});
         parent = static_cast<int>(baked.joints.size()) - 1;
     }
-}
-
-void add_lane(Baked& baked, const Skin& skin, std::size_t lane) {
-    const StripSet& set = skin.set;
-    const std::size_t links = skin.plan.links;
-    const std::size_t count = skin.plan.deformers;
-    const std::string prefix = lane == 0 ? "" : fmt::format("lane{}_", lane + 1);
-    const int top = set.embedded ? 0 : no_node;
-    if (!set.embedded) {
-        add_chain(baked, prefix + "arm", links, top);
-    } else if (links > 0) {
-        baked.joints.push_back({.parent = top, .name = prefix + "grip"});
-    }
-    const auto head = static_cast<int>(baked.joints.size());
-    for (std::size_t deformer = 0; deformer < count; ++deformer) {
-        Joint& joint = baked.joints.emplace_back();
-        joint.bind = skin.mesh.to_offset(deformer_place(deformer, count))
-                         .inverse()
-                         .translate(pivot_of(set, deformer));
-        if (deformer == 0) {
-            joint.parent = links > 0 ? head - 1 : top;
-            joint.name = prefix + "head";
-        } else {
-            joint.parent = set.embedded ? static_cast<int>(links) : top;
-            joint.name = fmt::format("{}body_{:02}", prefix, deformer);
-        }
-    }
-    add_influences(baked.mesh, skin, head);
 }
 
 } // namespace
@@ -237,25 +253,25 @@ std::size_t links_for(const StripSet& set, std::size_t joints) {
                      limb_depth(set)});
 }
 
-std::size_t joints_beside_deformers(const StripSet& set, std::size_t links) {
-    return 1 + shared_joints(set, links) + set.lanes * mount_joints(set, links);
+std::size_t joints_beside_deformers(const StripSet& set, std::size_t links, std::size_t lanes) {
+    return 1 + shared_joints(set, links) + lanes * helper_joints(set, links);
 }
 
-Animation fit_skin(const Skin& skin, const StripClip& clip, double tolerance, bool is_thorough) {
+Animation fit_skin(const Skin& skin, const StripClip& clip, bool is_thorough) {
     const StripSet& set = skin.set;
     Keying keying{skin, clip, make_motion(set.rig, *clip.clip, skin.limb.nodes, set.space),
-                  std::vector<JointKeys>(first_mount(skin, set.lanes))};
+                  std::vector<JointKeys>(first_helper(skin, set.lanes))};
     if (set.embedded) {
         key_shared_joints(keying);
     }
     for (const Strip& strip : clip.strips) {
-        key_strip(keying, strip, tolerance, is_thorough);
+        key_strip(keying, strip, is_thorough);
     }
     key_unused_lanes(keying);
     Animation animation{.name = clip.clip->name, .duration = clip.keys.back(), .rate = clip.rate};
     for (std::size_t joint = 0; joint < keying.tracks.size(); ++joint) {
-        add_track(animation, without_holds(set.thins_keys ? thinned(keying, joint, tolerance)
-                                                          : keying.tracks[joint]));
+        add_track(animation,
+                  without_holds(set.thins_keys ? thinned(keying, joint) : keying.tracks[joint]));
     }
     return animation;
 }
@@ -266,10 +282,23 @@ Baked bind_skin(const Skin& skin) {
     if (set.embedded) {
         baked.hider = 0;
         baked.joints.push_back({.name = "hide"});
-        add_chain(baked, "undo", skin.plan.links, 0);
+        add_chain(baked, "undo", skin.links, 0);
     }
     for (std::size_t lane = 0; lane < set.lanes; ++lane) {
-        add_lane(baked, skin, lane);
+        const std::string prefix = lane == 0 ? "" : fmt::format("lane{}_", lane + 1);
+        if (!set.embedded) {
+            add_chain(baked, prefix + "arm", skin.links, no_node);
+        } else if (skin.links > 0) {
+            baked.joints.push_back({.parent = 0, .name = prefix + "grip"});
+        }
+        const int above_head = static_cast<int>(baked.joints.size()) - 1;
+        const std::span<Joint> deformers = add_deformers(baked, skin, prefix);
+        for (Joint& joint : deformers) {
+            joint.parent = set.embedded ? static_cast<int>(skin.links) : no_node;
+        }
+        if (skin.links > 0) {
+            deformers.front().parent = above_head;
+        }
     }
     return baked;
 }
@@ -285,7 +314,7 @@ void set_rest_pose(Baked& baked, const Skin& skin) {
     }
     const Affine head = played_matrix(baked, first, static_cast<int>(head_joint(skin, 0)), time);
     for (std::size_t lane = 0; lane < set.lanes; ++lane) {
-        for (std::size_t deformer = 0; deformer < skin.plan.deformers; ++deformer) {
+        for (std::size_t deformer = 0; deformer < skin.deformers; ++deformer) {
             Joint& joint = baked.joints[head_joint(skin, lane) + deformer];
             joint.rest.translation =
                 played_matrix(baked, first, joint.parent, time).inverse() * head.translation();

@@ -4,11 +4,11 @@
 
 namespace trailbake {
 
-Motion bone_motion(const StripSet& set, const StripClip& clip) {
+Motion root_motion_of(const StripSet& set, const StripClip& clip) {
     std::vector<int> bones{set.bone, set.rod ? set.rod->tail_bone.value_or(no_node) : no_node};
     std::erase(bones, no_node);
     Motion motion = make_motion(set.rig, *clip.clip, bones, set.space);
-    if (set.bone == no_node) {
+    if (set.bone == no_node || !set.embedded) {
         motion.at = [](double) { return std::vector{Affine::Identity()}; };
     } else if (set.rod) {
         // A rod shrinks with its bone, and is keyed as if that stopped where it is hidden.

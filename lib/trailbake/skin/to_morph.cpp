@@ -1,7 +1,6 @@
+#include "trailbake/curve/fit.h"
 #include "trailbake/playback/morph.h"
-#include "trailbake/skin/skin.h"
-
-#include <numeric>
+#include "trailbake/skin/budget.h"
 
 namespace trailbake {
 namespace {
@@ -22,7 +21,7 @@ double key_unit(const StripSet& set) {
 
 /// The times that frames are chosen from, of which some are required. `probe` is no use here, since
 /// it would close in on a corner again for each row that passes it.
-std::vector<Break> candidate_times(const StripClip& clip, const Motion& bone, std::size_t budget) {
+std::vector<Break> candidate_times(const StripClip& clip, const Motion& root, std::size_t budget) {
     constexpr double candidates_per_frame = 6;
     const double most = candidates_per_frame * static_cast<double>(budget);
     const Span whole{0, clip.keys.back()};
@@ -35,13 +34,13 @@ std::vector<Break> candidate_times(const StripClip& clip, const Motion& bone, st
                           clip.keys[std::max<std::size_t>(clip.key_at(strip.shown.to), 1) - 1]});
         live.push_back({clip.keys[first], clip.keys[clip.key_at(strip.shown.to)]});
     }
-    for (const double step : bone.steps) {
+    for (const double step : root.steps) {
         append(required, {step - step_margin, step, step + step_margin});
     }
     live = merge_spans(std::move(live));
     const double seconds = sum_of(live, &Span::length);
     std::vector<double> corners =
-        static_cast<double>(bone.corners.size()) < most ? bone.corners : std::vector<double>();
+        static_cast<double>(root.corners.size()) < most ? root.corners : std::vector<double>();
     std::vector<Break> candidates;
     for (const Break& next : make_breaks(whole, std::move(corners), std::move(required))) {
         const Span gap{candidates.empty() ? 0 : candidates.back().time, next.time};
@@ -57,13 +56,12 @@ std::vector<Break> candidate_times(const StripClip& clip, const Motion& bone, st
 }
 
 /// A lane with no strip is a point.
-RowFrames frames_at(const StripSet& set, const StripClip& clip, const Motion& bone,
+RowFrames frames_at(const StripSet& set, const StripClip& clip, const Motion& root,
                     std::span<const double> places, double time) {
     RowFrames rows(set.lanes * places.size());
     for (const Strip& strip : clip.strips) {
         if (Span{strip.shown.from - 1e-9, strip.shown.to + 1e-9}.contains(time)) {
-            const Affine to_keys =
-                set.embedded ? bone.at(time).front().inverse() : Affine::Identity();
+            const Affine to_keys = root.at(time).front().inverse();
             std::ranges::transform(strip.frames(time, places),
                                    rows.begin() +
                                        static_cast<std::ptrdiff_t>(strip.lane * places.size()),
@@ -75,16 +73,16 @@ RowFrames frames_at(const StripSet& set, const StripClip& clip, const Motion& bo
 
 void add_animation(Baked& baked, const StripSet& set, const StripMesh& mesh, const StripClip& clip,
                    std::size_t budget, double tolerance) {
-    const Motion bone = bone_motion(set, clip);
-    const std::vector<Break> times = candidate_times(clip, bone, budget);
+    const Motion root = root_motion_of(set, clip);
+    const std::vector<Break> times = candidate_times(clip, root, budget);
     check_frame_count(
         static_cast<std::size_t>(std::ranges::count(times, Mark::required, &Break::mark)), budget);
     const std::vector<double>& places = mesh.places;
     const auto candidates = mapped(times, [&](const Break& each) {
-        return Probe<RowFrames>{each.time, frames_at(set, clip, bone, places, each.time),
+        return Probe<RowFrames>{each.time, frames_at(set, clip, root, places, each.time),
                                 each.mark};
     });
-    const double unit = key_unit(set);
+    tolerance /= key_unit(set);
     std::vector<Vec2> offsets =
         tabulate(mesh.rails.size(), [&](std::size_t rail) { return mesh.rail_offset(0, rail); });
     if (set.rod) {
@@ -102,15 +100,21 @@ void add_animation(Baked& baked, const StripSet& set, const StripMesh& mesh, con
                 if (set.rod) {
                     worst = std::max(worst, miss);
                 } else if (!actual[row].up.isZero(0)) {
-                    worst = std::max(worst,
-                                     felt_miss(miss, row % places.size() == 0, tolerance / unit));
+                    worst = std::max(worst, felt_miss(miss, row % places.size() == 0, tolerance));
                 }
             }
         }
         return worst;
     };
+    const auto fit = [&](double trial) { return choose_keys(candidates, trial, error); };
+    std::vector<Probe<RowFrames>> frames = fit(tolerance);
+    if (frames.size() > budget) {
+        constexpr double close_enough = 1.15;
+        frames = tightest_fit(budget, tolerance, tolerance * loosest_factor, close_enough, fit);
+        check_frame_count(frames.size(), budget);
+    }
     baked.animations.push_back({.name = clip.clip->name, .duration = clip.keys.back()});
-    for (const auto& frame : choose_frames(candidates, tolerance / unit, budget, error)) {
+    for (const Probe<RowFrames>& frame : frames) {
         Mesh posed;
         for (std::size_t lane = 0; lane < set.lanes; ++lane) {
             append_mesh(
@@ -125,14 +129,14 @@ void add_animation(Baked& baked, const StripSet& set, const StripMesh& mesh, con
 /// A trail's lies beside its first strip, so that its targets are small offsets. No frame shows it.
 Mesh base_mesh(const StripSet& set, const StripMesh& strip_mesh) {
     const StripClip& clip = set.clips.front();
-    const Motion bone = bone_motion(set, clip);
+    const Motion root = root_motion_of(set, clip);
     // Importers drop or simplify the triangles of a mesh that is hidden or wound in at its base.
     if (set.rod) {
         return posed_mesh(strip_mesh,
-                          frames_at(set, clip, bone, strip_mesh.places, set.rod->rest_time));
+                          frames_at(set, clip, root, strip_mesh.places, set.rod->rest_time));
     }
     const double time = std::max(clip.strips.front().shown.from, 0.0);
-    Transform joint = to_joint(frames_at(set, clip, bone, std::array{0.0}, time)[0], 0);
+    Transform joint = to_joint(frames_at(set, clip, root, std::array{0.0}, time)[0], 0);
     joint.scale.setConstant(clip.size / key_unit(set));
     Mesh mesh = mesh_of_lanes(strip_mesh.mesh, set.lanes);
     for (Vec3& position : mesh.positions) {

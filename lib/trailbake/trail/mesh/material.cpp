@@ -28,7 +28,7 @@ Image faded_texture(const Image& source, const LookOptions& look) {
     return image;
 }
 
-Canvas trail_canvas(const TrailOptions& options, const MaterialOptions& chosen) {
+Canvas trail_canvas(const TrailOptions& options, const MaterialOptions& chosen, bool has_color) {
     const LookOptions& look = options.look;
     Canvas canvas{.tiles = look.uv == TrailUv::repeat,
                   .cores = options.blade.width ? 1 : 0,
@@ -36,29 +36,13 @@ Canvas trail_canvas(const TrailOptions& options, const MaterialOptions& chosen) 
                   .soft_edge = look.soft_edge,
                   .by_age = chosen.look.empty() && look.layers.empty(),
                   .size = chosen.texture_size};
-    if (!canvas.tiles) {
+    canvas.opacity = canvas.tiles ? std::nullopt : look.opacity;
+    if (!canvas.tiles || has_color) {
         canvas.colors = look.gradient;
-        canvas.opacity = look.opacity;
     } else if (!look.gradient.keys.empty()) {
         canvas.colors = {{0}, {Color::Ones()}};
     }
     return canvas;
-}
-
-/// One look, or the user's own texture.
-Image paint_layer(const TextureLayer& layer, TrailOptions options, const MaterialOptions& chosen) {
-    if (layer.color) {
-        options.look.gradient = {{0}, {*layer.color}};
-    }
-    if (layer.texture.empty()) {
-        Canvas canvas = trail_canvas(options, chosen);
-        canvas.colors = layer.color ? options.look.gradient : canvas.colors;
-        return paint_look(find_look(layer.look), canvas);
-    }
-    const Bytes bytes = read_file(layer.texture);
-    const Image source = within(to_text(layer.texture), [&] { return decode_image(bytes); });
-    return faded_texture(chosen.alpha == AlphaMode::add ? with_brightness_as_alpha(source) : source,
-                         options.look);
 }
 
 /// Where in its layers a pixel of the texture is. A trail that reaches past the blade starts from
@@ -70,27 +54,23 @@ double unswept(double u, double v, const TrailOptions& options) {
     return anchor + (v - anchor) / width;
 }
 
-Image paint_layers(const std::vector<TextureLayer>& layers, const TrailOptions& options,
-                   const MaterialOptions& chosen) {
-    std::vector<Image> images;
+/// The layers' `images`, each over the one before.
+Image composite(const std::vector<TextureLayer>& layers, const std::vector<Image>& images,
+                const TrailOptions& options, std::optional<int> longer_side) {
     Eigen::Vector2i size(options.blade.reach > 1 ? 256 : 2, 128);
-    for (const TextureLayer& layer : layers) {
-        const Image& image = images.emplace_back(within(
-            options.look.layers.empty() ? "" : fmt::format("--layer: layer {}", images.size() + 1),
-            [&] { return paint_layer(layer, options, chosen); }));
+    for (const Image& image : images) {
         size = size.cwiseMax(Eigen::Vector2i(image.width, image.height));
     }
-    size = (size * chosen.texture_size.value_or(size.maxCoeff()) / size.maxCoeff()).cwiseMax(2);
+    size = (size * longer_side.value_or(size.maxCoeff()) / size.maxCoeff()).cwiseMax(2);
     Image whole = blank_image(size.x(), size.y());
     for (int y = 0; y < whole.height; ++y) {
         for (int x = 0; x < whole.width; ++x) {
             const double u = across_pixels(x, whole.width);
+            const double across = unswept(u, across_pixels(y, whole.height), options);
             Color color = Color::Zero();
             for (std::size_t index = 0; index < layers.size(); ++index) {
                 const TextureLayer& layer = layers[index];
-                const double v =
-                    (unswept(u, across_pixels(y, whole.height), options) - layer.from) /
-                    (layer.to - layer.from);
+                const double v = (across - layer.from) / (layer.to - layer.from);
                 Color top = color_between(images[index], u, v);
                 top.w() *= v == saturate(v) ? layer.opacity : 0;
                 // A clear pixel keeps a colour, since filtering mixes it in.
@@ -118,19 +98,36 @@ Color age_color(const LookOptions& options, double age) {
 
 Material trail_material(const TrailOptions& options, const MaterialOptions& chosen) {
     const LookOptions& look = options.look;
-    const TextureLayer only{chosen.look, look.texture};
-    const Image image =
-        look.layers.empty() && options.blade.reach <= 1
-            ? paint_layer(only, options, chosen)
-            : paint_layers(look.layers.empty() ? std::vector{only} : look.layers, options, chosen);
     Material material{.alpha = chosen.alpha.value_or(AlphaMode::blend),
-                      .image = encode_png(image),
                       .repeats = look.uv == TrailUv::repeat,
                       .glow = chosen.glow.value_or(0),
                       .texture_aspect = tile_aspect};
-    if (material.repeats && !look.texture.empty()) {
-        const Image source = decode_image(read_file(look.texture));
-        material.texture_aspect = static_cast<double>(source.width) / source.height;
+    const auto paint = [&](const TextureLayer& layer) {
+        TrailOptions own = options;
+        own.look.gradient = layer.color ? Gradient{{0}, {*layer.color}} : look.gradient;
+        if (layer.texture.empty()) {
+            return paint_look(find_look(layer.look),
+                              trail_canvas(own, chosen, layer.color.has_value()));
+        }
+        const Bytes bytes = read_file(layer.texture);
+        const Image source = within(to_text(layer.texture), [&] { return decode_image(bytes); });
+        if (material.repeats && look.layers.empty()) {
+            material.texture_aspect = static_cast<double>(source.width) / source.height;
+        }
+        return faded_texture(
+            chosen.alpha == AlphaMode::add ? with_brightness_as_alpha(source) : source, own.look);
+    };
+    const TextureLayer only{chosen.look, look.texture};
+    const std::vector<Image> images = tabulate(look.layers.size(), [&](std::size_t index) {
+        return within(fmt::format("--layer: layer {}", index + 1),
+                      [&] { return paint(look.layers[index]); });
+    });
+    if (!images.empty()) {
+        material.image = encode_png(composite(look.layers, images, options, chosen.texture_size));
+    } else if (options.blade.reach > 1) {
+        material.image = encode_png(composite({only}, {paint(only)}, options, chosen.texture_size));
+    } else {
+        material.image = encode_png(paint(only));
     }
     return material;
 }

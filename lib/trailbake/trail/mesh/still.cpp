@@ -1,8 +1,35 @@
+#include "trailbake/core/fail.h"
 #include "trailbake/trail/mesh/material.h"
 #include "trailbake/trail/mesh/strip.h"
+#include "trailbake/trail/trail.h"
 
 namespace trailbake {
 namespace {
+
+/// A point of a blade whose base is (0, 0, 0) and whose tip is (0, 1, 0). X runs along its side,
+/// and only a streak's fins have a Z.
+Vec3 point_on(const Blade& blade, const Vec3& place) {
+    if (blade.streak == 0) {
+        return mix(blade.base, blade.tip, place.y()) + blade.side * (2 * place.x());
+    }
+    const double length = length_of(blade);
+    return to_matrix({blade.base,
+                      rotation_from_axes(blade.tip - blade.base, blade.side.normalized()),
+                      Vec3(length * blade.streak, length, length * blade.streak)}) *
+           place;
+}
+
+/// The `streak` of a stroke's blade at this birth.
+double streak_of(const Stroke& stroke, const TrailSetup& options, double birth) {
+    const std::optional<Span> thrust = thrust_at(stroke, options, birth);
+    if (!thrust) {
+        return options.has_streak ? streak_girth(options, 0, 0) : 0;
+    }
+    const Blade first = value_at(stroke.truth, thrust->from);
+    return streak_girth(options, (birth - thrust->from) / thrust->length(),
+                        distance(first.tip, value_at(stroke.truth, thrust->to).tip) /
+                            length_of(first));
+}
 
 /// The times at which something that the vertices carry changes its slope.
 std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) {
@@ -11,8 +38,12 @@ std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) 
         append(ages, fade_of(options.look).keys);
         append(ages, options.look.gradient.keys);
     }
-    std::vector<double> times =
-        is_crescent(options) ? std::vector<double>() : streak_corners(stroke);
+    std::vector<double> times;
+    for (const Span& thrust : is_crescent(options) ? std::vector<Span>() : stroke.thrusts) {
+        for (const double share : dart().keys) {
+            times.push_back(mix(thrust.from, thrust.to, share));
+        }
+    }
     const auto add_fade = [&](double end, double seconds, bool is_default) {
         if (!is_default) {
             times.push_back(end + seconds);
@@ -36,7 +67,8 @@ void add_rows(BladePath& rows, const Stroke& stroke, const std::vector<double>& 
         if (before + 1 == rows.size()) {
             continue;
         }
-        const Probe<Blade> row{time, value_at(drawn_path(stroke), time)};
+        const Probe<Blade> row{
+            time, value_at(stroke.styled.empty() ? stroke.truth : stroke.styled, time)};
         const auto apart = [&](const Probe<Blade>& early, const Probe<Blade>& late) {
             return late.time - early.time > step_margin &&
                    distance(early.value, late.value) >= min_distance;
@@ -94,11 +126,11 @@ void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& o
 }
 
 /// With `thins_style`, the rows that a style asks for are held to the tolerance like any others.
-std::vector<Section> sections_within(const std::vector<Stroke>& strokes, const TrailSetup& options,
-                                     double tolerance, bool thins_style) {
+std::vector<Section> sections_within(const Drawing& drawing, double tolerance, bool thins_style) {
+    const TrailSetup& options = drawing.setup;
     std::vector<Section> sections;
-    for (std::size_t strip = 0; strip < strokes.size(); ++strip) {
-        const Stroke& stroke = strokes[strip];
+    for (std::size_t strip = 0; strip < drawing.strokes.size(); ++strip) {
+        const Stroke& stroke = drawing.strokes[strip];
         BladePath rows = sections_of(stroke, tolerance);
         if (thins_style && !stroke.styled.empty()) {
             rows = choose_keys(rows, tolerance);
@@ -114,24 +146,24 @@ std::vector<Section> sections_within(const std::vector<Stroke>& strokes, const T
     return sections;
 }
 
-} // namespace
-
-std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailSetup& options,
-                                    double tolerance, std::optional<int> max_triangles) {
-    std::vector<Section> sections = sections_within(strokes, options, tolerance, false);
-    const std::size_t wanted = sections.size() - strokes.size();
-    // A static trail has no bounds triangle.
+/// The rows of the whole sweep: those that the path needs, and those where the look has a key.
+/// To stay within --max-triangles it gives up as little of the tolerance as it must.
+std::vector<Section> place_sections(const Drawing& drawing) {
+    const double tolerance = drawing.request.smooth.tolerance;
+    std::vector<Section> sections = sections_within(drawing, tolerance, false);
+    std::optional<int> triangles = drawing.request.playback.max_triangles;
+    if (triangles) {
+        ++*triangles; // A static trail has no bounds triangle.
+    }
+    const std::size_t strips = drawing.strokes.size();
     const std::size_t most =
-        strokes.size() +
-        affordable_rows(options, wanted,
-                        max_triangles ? std::optional(*max_triangles + 1) : std::nullopt);
+        strips + affordable_rows(drawing.setup, sections.size() - strips, triangles);
     if (sections.size() <= most) {
         return sections;
     }
     constexpr double close_enough = 1.02;
-    sections =
-        tightest_fit(most, tolerance / 2, tolerance * loosest_factor, close_enough,
-                     [&](double trial) { return sections_within(strokes, options, trial, true); });
+    sections = tightest_fit(most, tolerance / 2, tolerance * loosest_factor, close_enough,
+                            [&](double trial) { return sections_within(drawing, trial, true); });
     if (sections.size() > most) {
         fail("--max-triangles: the windows, fades and keys of the look alone take {} rows. Allow "
              "more",
@@ -140,6 +172,8 @@ std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const Tr
     return sections;
 }
 
+/// Each strip ages from 1 at its first section to 0 at its last. `aspect` is the texture's, and
+/// sets the default length of a tile.
 Mesh still_mesh(const std::vector<Section>& sections, const TrailSetup& options, double aspect) {
     Sweep sweep{.columns = strip_columns(options), .timed = true};
     check_vertex_count(static_cast<double>(sections.size() * sweep.columns.size()));
@@ -164,9 +198,9 @@ Mesh still_mesh(const std::vector<Section>& sections, const TrailSetup& options,
     return mesh;
 }
 
-Measured measure_still(const std::vector<Section>& sections,
-                       const std::function<const BladePath&(std::size_t stroke)>& path,
-                       const std::function<Blade(std::size_t stroke, double birth)>& truth) {
+/// The worst distance of the edges, between rows too, from the true blade, or from the one that
+/// the user `asked` for. It is checked at each point of that path, and half way between rows.
+Measured measure_still(const std::vector<Section>& sections, const Drawing& drawing, bool asked) {
     const auto stored = [](const Blade& exact) {
         return Blade{narrow(exact.base), narrow(exact.tip), exact.side};
     };
@@ -182,15 +216,39 @@ Measured measure_still(const std::vector<Section>& sections,
             const double fraction = (time - from.time) / (to.time - from.time);
             keep_worst(worst, distance(mix(ends[0], ends[1], fraction), blade), time);
         };
+        const Stroke& stroke = drawing.strokes[from.strip];
+        const BladePath& points =
+            asked && !stroke.styled.empty() ? stroke.styled_sections : stroke.truth;
         const double middle = (from.time + to.time) / 2;
-        check(middle, truth(from.strip, middle));
-        const BladePath& points = path(from.strip);
+        check(middle, asked ? value_at(points, middle) : drawing.blade.at(middle));
         for (std::size_t at = probe_before(points, from.time) + 1;
              at < points.size() && points[at].time <= to.time; ++at) {
             check(points[at].time, points[at].value);
         }
     }
     return worst;
+}
+
+} // namespace
+
+void bake_still(Effect& trail, const Drawing& drawing) {
+    trail.sections = place_sections(drawing);
+    for (Section& section : trail.sections) {
+        section.truth =
+            drawing.unshaped ? std::optional(drawing.unshaped->at(section.time)) : std::nullopt;
+    }
+    Mesh& mesh = trail.baked.mesh;
+    mesh = still_mesh(trail.sections, drawing.setup, drawing.request.material.texture_aspect);
+    if (mesh.indices.empty()) {
+        mesh.indices = {0, 1, 2}; // glTF has no empty mesh.
+    }
+    trail.baked.bounds = bounds_of(mesh.positions);
+    const Measured edge = measure_still(trail.sections, drawing, false);
+    // To draw across a jump is a style too.
+    const bool is_styled = !drawing.strokes.front().styled.empty() || drawing.setup.timing.no_cuts;
+    trail.reports.front().parts = {{"edge", edge}};
+    set_errors(trail.reports.front(), drawing, edge,
+               is_styled ? measure_still(trail.sections, drawing, true) : edge);
 }
 
 } // namespace trailbake

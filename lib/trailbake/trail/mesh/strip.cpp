@@ -1,5 +1,7 @@
 #include "trailbake/trail/mesh/strip.h"
 
+#include "trailbake/core/fail.h"
+
 namespace trailbake {
 namespace {
 
@@ -13,10 +15,10 @@ constexpr std::array<std::array<double, 2>, 3> fin_directions{
 constexpr double streak_lead = 0.7;
 constexpr double streak_lag = 0.9;
 
-/// The width of any other streak, from the start of its thrust to the end.
-const Curve& dart() {
-    static const Curve width{{0, 0.15, 0.45, 0.8, 1}, {0, 0.6, 1, 0.9, 0}};
-    return width;
+/// The texture's u at a place. A strike is shorter than its lifetime, so most of a crescent is
+/// young.
+double texture_place(const TrailSetup& setup, double place) {
+    return has_pointed_tail(setup) ? mix(place * place * place * place, place, 0.65) : place;
 }
 
 } // namespace
@@ -35,27 +37,6 @@ double streak_girth(const TrailSetup& options, double share, double length) {
                          saturate(2 * length);
     return std::max(reach * (is_crescent(options) ? 1 : value_at(dart(), share)), folded) /
            fin_units;
-}
-
-double streak_of(const Stroke& stroke, const TrailSetup& options, double birth) {
-    const std::optional<Span> thrust = thrust_at(stroke, options, birth);
-    if (!thrust) {
-        return options.has_streak ? streak_girth(options, 0, 0) : 0;
-    }
-    const Blade first = value_at(stroke.truth, thrust->from);
-    return streak_girth(options, (birth - thrust->from) / thrust->length(),
-                        distance(first.tip, value_at(stroke.truth, thrust->to).tip) /
-                            length_of(first));
-}
-
-std::vector<double> streak_corners(const Stroke& stroke) {
-    std::vector<double> births;
-    for (const Span& thrust : stroke.thrusts) {
-        for (const double share : dart().keys) {
-            births.push_back(mix(thrust.from, thrust.to, share));
-        }
-    }
-    return births;
 }
 
 std::vector<Column> strip_columns(const TrailSetup& options) {
@@ -112,11 +93,15 @@ std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
     return std::min(rows, wanted);
 }
 
+double steady_width(const TrailSetup& setup, double place) {
+    return value_at(setup.look.width, texture_place(setup, place)) *
+           (has_pointed_tail(setup) ? horn((1 - place) / tail_horn) : 1);
+}
+
 // Rows spread along Z, since some importers drop triangles with no area. They also form a rippled
 // arc along X, from which a simplifier can take no row. Each joint is bound at its own row, which
 // undoes the spread, and an axis that the strip does not use is flattened.
-StripMesh moving_strip(const TrailSetup& options, std::size_t rows,
-                       const std::function<RowLook(double place)>& look) {
+StripMesh moving_strip(const TrailSetup& options, std::size_t rows, bool is_tapered) {
     const bool is_cross = options.blade.profile == TrailProfile::cross;
     // The pivot of a strip across its travel is off its Y. A streak's girth flattens it in play.
     const bool pivots_aside = options.blade.width.has_value();
@@ -131,11 +116,11 @@ StripMesh moving_strip(const TrailSetup& options, std::size_t rows,
     for (const double place : strip.places) {
         const Vec3 shift(bow * place * place + (sweep.rings.size() % 2 == 0 ? 0 : ripple), 0,
                          spread * place);
-        const RowLook row = look(place);
-        Ring& ring = sweep.rings.emplace_back(Ring{.u = row.u});
-        for (const Vec3& offset :
-             strip_places(options, place, row.width,
-                          horn(place / head_horn) * horn((1 - place) / tail_horn))) {
+        const double width = is_tapered ? steady_width(options, place) : 1;
+        const double fin_width = horn(place / head_horn) * horn((1 - place) / tail_horn);
+        Ring& ring =
+            sweep.rings.emplace_back(Ring{.u = is_tapered ? texture_place(options, place) : place});
+        for (const Vec3& offset : strip_places(options, place, width, fin_width)) {
             strip.offsets.push_back(offset);
             strip.row_of_vertex.push_back(sweep.rings.size() - 1);
             ring.points.push_back(narrow(offset + shift));

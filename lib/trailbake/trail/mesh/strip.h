@@ -1,6 +1,5 @@
 #pragma once
 
-#include "trailbake/playback/effect.h"
 #include "trailbake/skin/strip.h"
 #include "trailbake/trail/strokes/strokes.h"
 
@@ -23,18 +22,18 @@ inline double horn(double share) {
 /// The most from the axis to a fin's edge, as a share of the blade's length.
 constexpr double streak_reach = 0.8;
 
+/// The width of any other streak, from the start of its thrust to the end.
+inline const Curve& dart() {
+    static const Curve width{{0, 0.15, 0.45, 0.8, 1}, {0, 0.6, 1, 0.9, 0}};
+    return width;
+}
+
 /// The thrust whose streak a row of this birth is part of.
 std::optional<Span> thrust_at(const Stroke& stroke, const TrailSetup& options, double birth);
 
 /// The `streak` of a blade that is `share` of the way along a thrust of `length` blades. Outside
 /// the thrust the fins are folded.
 double streak_girth(const TrailSetup& options, double share, double length);
-
-/// The `streak` of a stroke's blade at this birth.
-double streak_of(const Stroke& stroke, const TrailSetup& options, double birth);
-
-/// The births at which that starts or stops changing.
-std::vector<double> streak_corners(const Stroke& stroke);
 
 /// The columns of a ribbon, and then those of a cross's second ribbon or of a streak's fins.
 std::vector<Column> strip_columns(const TrailSetup& options);
@@ -49,28 +48,11 @@ std::vector<Vec3> strip_places(const TrailSetup& options, double place, double w
 std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
                             std::optional<int> max_triangles, std::size_t lanes = 1);
 
-struct RowLook {
-    double u = 0;
-    double width = 1; ///< As a share of the blade.
-};
+/// The share of the blade's width that a moving row of this place has at all times.
+double steady_width(const TrailSetup& setup, double place);
 
-/// The mesh of a moving trail, with `rows` rows after the first.
-StripMesh moving_strip(const TrailSetup& options, std::size_t rows,
-                       const std::function<RowLook(double place)>& look);
-
-/// The rows of the whole sweep: those that the path needs, and those where the look has a key.
-/// To stay within `max_triangles` it gives up as little of the tolerance as it must.
-std::vector<Section> place_sections(const std::vector<Stroke>& strokes, const TrailSetup& options,
-                                    double tolerance, std::optional<int> max_triangles);
-
-/// Each strip ages from 1 at its first section to 0 at its last. `aspect` is the texture's, and
-/// sets the default length of a tile.
-Mesh still_mesh(const std::vector<Section>& sections, const TrailSetup& options, double aspect);
-
-/// The worst distance of the edges, between rows too, from `truth(stroke, birth)`. It is checked at
-/// each of the times of `path(stroke)`, and half way between rows.
-Measured measure_still(const std::vector<Section>& sections,
-                       const std::function<const BladePath&(std::size_t stroke)>& path,
-                       const std::function<Blade(std::size_t stroke, double birth)>& truth);
+/// The mesh of a moving trail, with `rows` rows after the first. If it `is_tapered`, it holds
+/// `steady_width`. Otherwise its frames must.
+StripMesh moving_strip(const TrailSetup& options, std::size_t rows, bool is_tapered);
 
 } // namespace trailbake

@@ -3,8 +3,6 @@
 #include "trailbake/core/hot.h"
 #include "trailbake/trail/mesh/strip.h"
 
-#include <memory>
-
 namespace trailbake {
 namespace {
 
@@ -24,16 +22,19 @@ struct StrokePath {
 };
 
 struct Layout {
-    Showing showing;
-    StripStyle style;
+    const TrailSetup& setup;
+    const BladeMotion& blade;
+    std::span<const double> keys; ///< Those that the showing was assigned on.
+    const Showing& showing;
+    const Stroke& stroke;
     StrokePath path;
-    bool by_age = false;
-    double closed_by = 0; ///< When the head of a crescent has narrowed to a point.
-    Span full;            ///< Outside these keys it grows from a point, or shrinks to one.
+    bool mesh_is_tapered = true;
+    bool by_age = lies_by_age(setup);
+    std::optional<double> closed_by; ///< When the head of a crescent has narrowed to a point.
+    Span full; ///< Outside these keys it grows from a point, or shrinks to one.
 };
 
-StrokePath measure_path(const Stroke& stroke, const StripStyle& style) {
-    const double slack = layout_slack(style.tolerance);
+StrokePath measure_path(const Stroke& stroke, double slack, bool follows_style) {
     StrokePath path;
     const BladePath truth = choose_keys(stroke.truth, slack);
     const BladePath styled =
@@ -53,7 +54,7 @@ StrokePath measure_path(const Stroke& stroke, const StripStyle& style) {
         path.alongs.push_back(path.alongs.back() + distance(drawn[index - 1], drawn[index]) +
                               least_speed * (path.births[index] - path.births[index - 1]));
     }
-    if (!style.follows_style) {
+    if (!follows_style) {
         path.styled.clear();
     }
     return path;
@@ -88,11 +89,11 @@ double worn_at(const Layout& layout, double time) {
 
 /// Where the rows lie on a key.
 std::vector<double> rows_on_key(const Layout& layout, double time, std::span<const double> places) {
-    const double lifetime = value_at(layout.style.setup.timing.lifetime, time);
+    const double lifetime = value_at(layout.setup.timing.lifetime, time);
     const double head = along_at(layout, time);
     const double fading = fading_at(layout, time);
     double tail = along_at(layout, time - lifetime);
-    if (has_pointed_tail(layout.style.setup)) {
+    if (has_pointed_tail(layout.setup)) {
         // A crescent wears away in place. A tail that kept its age would race along the strike.
         tail = mix(along_at(layout, std::min(time, layout.showing.drawn.to) - lifetime), head,
                    tail_travel * fading);
@@ -107,10 +108,10 @@ std::vector<double> rows_on_key(const Layout& layout, double time, std::span<con
 /// Between two keys the rows move evenly, as joints do, and then stretch to meet the head.
 /// `places` ends with 1.
 std::vector<double> row_alongs(const Layout& layout, double time, std::span<const double> places) {
-    const std::span<const double> keys = layout.style.keys;
+    const std::span<const double> keys = layout.keys;
     const KeyPosition key = locate(keys, time);
     const double interval = keys[key.next] - keys[key.index];
-    if (key.fraction == 0 || largest_value(layout.style.setup.timing.lifetime) < 2 * interval) {
+    if (key.fraction == 0 || largest_value(layout.setup.timing.lifetime) < 2 * interval) {
         return rows_on_key(layout, time, places);
     }
     std::vector<double> alongs = rows_on_key(layout, keys[key.index], places);
@@ -129,21 +130,11 @@ std::vector<double> row_alongs(const Layout& layout, double time, std::span<cons
 
 /// What all the rows of one moment share.
 struct Phase {
-    double time = 0;
-    Span alongs;     ///< From the tail to the head.
+    double head = 0; ///< Metres along the stroke.
     double size = 1; ///< Of the whole strip, as it opens and closes.
     double worn = 0;
     double closing = 0; ///< How far the head of a crescent has narrowed.
 };
-
-/// Whether the head narrows to a horn when the stroke ends. At a cut it stays square, and
-/// a streak has its point already.
-bool closes(const Layout& layout) {
-    const Timing& timing = layout.style.setup.timing;
-    const Stroke& stroke = *layout.showing.stroke;
-    return timing.has_windows() && !layout.by_age && !timing.fade_out && stroke.thrusts.empty() &&
-           stroke.span.to > stroke.window.to - 2 * step_margin;
-}
 
 /// The share of its width that the whole strip has on a key.
 double size_at(const Layout& layout, double time) {
@@ -155,42 +146,40 @@ double size_at(const Layout& layout, double time) {
     if (time > layout.full.to) {
         size *= saturate((showing.gone - time) / (showing.gone - layout.full.to));
     }
-    const double fading = has_pointed_tail(layout.style.setup) ? fading_at(layout, time) : 0;
+    const double fading = has_pointed_tail(layout.setup) ? fading_at(layout, time) : 0;
     return size * (1 - fading * fading);
 }
 
-Phase phase_at(const Layout& layout, double time, Span alongs) {
-    const std::span<const double> keys = layout.style.keys;
+Phase phase_at(const Layout& layout, double time) {
+    const std::span<const double> keys = layout.keys;
     const KeyPosition key = locate(keys, time);
-    Phase phase{
-        time, alongs,
-        mix(size_at(layout, keys[key.index]), size_at(layout, keys[key.next]), key.fraction),
-        worn_at(layout, time)};
-    if (const double end = layout.showing.drawn.to; time > end && closes(layout)) {
-        phase.closing = saturate((time - end) / (layout.closed_by - end));
-    }
-    return phase;
+    const double end = layout.showing.drawn.to;
+    return {along_at(layout, time),
+            mix(size_at(layout, keys[key.index]), size_at(layout, keys[key.next]), key.fraction),
+            worn_at(layout, time),
+            time > end && layout.closed_by ? saturate((time - end) / (*layout.closed_by - end))
+                                           : 0};
 }
 
 double row_width(const Layout& layout, const Phase& phase, double place, double along,
                  double birth) {
-    const TrailSetup& setup = layout.style.setup;
+    const TrailSetup& setup = layout.setup;
     const double share = past_wear(place, phase.worn);
     double width = phase.size * mix(1, horn(share / head_horn), phase.closing);
-    if (!layout.style.mesh_is_tapered) {
+    if (!layout.mesh_is_tapered) {
         width *= steady_width(setup, place);
     }
     if (setup.timing.fade_in || setup.timing.fade_out) {
         // A joint's scale can bend only on a key.
-        const std::span<const double> keys = layout.style.keys;
+        const std::span<const double> keys = layout.keys;
         const KeyPosition key = locate(keys, birth);
-        const Stroke& stroke = *layout.showing.stroke;
-        double fade = mix(given_fade_at(stroke, setup.timing, keys[key.index]),
-                          given_fade_at(stroke, setup.timing, keys[key.next]), key.fraction);
+        const Stroke& stroke = layout.stroke;
+        double fade =
+            mix(fade_at(stroke, keys[key.index]), fade_at(stroke, keys[key.next]), key.fraction);
         // Nor can a few joints draw a taper that is much shorter than the stroke.
         if (setup.timing.fade_in > 0.0 && stroke.span.from < stroke.window.from + step_margin &&
-            !layout.by_age && along < phase.alongs.to) {
-            fade = std::min(fade, horn(along / (tail_horn * phase.alongs.to)));
+            !layout.by_age && along < phase.head) {
+            fade = std::min(fade, horn(along / (tail_horn * phase.head)));
         }
         width *= fade;
     }
@@ -199,29 +188,30 @@ double row_width(const Layout& layout, const Phase& phase, double place, double 
 
 /// A streak is over as much of its thrust as has been drawn.
 double row_girth(const Layout& layout, const Phase& phase, double along, double birth) {
-    const TrailSetup& setup = layout.style.setup;
-    const std::optional<Span> thrust = thrust_at(*layout.showing.stroke, setup, birth);
+    const TrailSetup& setup = layout.setup;
+    const std::optional<Span> thrust = thrust_at(layout.stroke, setup, birth);
     if (!thrust) {
         return setup.has_streak ? streak_girth(setup, 0, 0) : 1;
     }
     const Span drawn{along_at(layout, thrust->from),
-                     std::min(along_at(layout, thrust->to), phase.alongs.to)};
+                     std::min(along_at(layout, thrust->to), phase.head)};
     return streak_girth(setup, drawn.length() > 0 ? (along - drawn.from) / drawn.length() : 0,
                         drawn.length() / length_of(layout.path.truth.back()));
 }
 
 /// The frames of rows whose `alongs` fall from the head on.
-TRAILBAKE_HOT std::vector<Frame> frames_of(const Layout& layout, const Phase& phase,
+TRAILBAKE_HOT std::vector<Frame> frames_of(const Layout& layout, double time,
                                            std::span<const double> places,
                                            std::span<const double> alongs) {
+    const Phase phase = phase_at(layout, time);
     const StrokePath& path = layout.path;
-    const Span& span = layout.showing.stroke->span;
-    const Blade head = layout.style.blade.at(std::clamp(phase.time, span.from, span.to));
-    const double pivot = pivot_of(layout.style.setup);
-    const double side = 1 / side_share(layout.style.setup.blade);
+    const Span& span = layout.stroke.span;
+    const Blade head = layout.blade.at(std::clamp(time, span.from, span.to));
+    const double pivot = pivot_of(layout.setup);
+    const double side = 1 / side_share(layout.setup.blade);
     std::vector<Frame> frames;
     frames.reserve(places.size());
-    std::size_t at = std::min(locate(path.alongs, phase.alongs.to).index, path.alongs.size() - 2);
+    std::size_t at = std::min(locate(path.alongs, phase.head).index, path.alongs.size() - 2);
     for (std::size_t row = 0; row < places.size(); ++row) {
         const double along = alongs[row];
         while (at > 0 && path.alongs[at] > along) {
@@ -230,7 +220,7 @@ TRAILBAKE_HOT std::vector<Frame> frames_of(const Layout& layout, const Phase& ph
         const double fraction = (along - path.alongs[at]) / (path.alongs[at + 1] - path.alongs[at]);
         const double birth = mix(path.births[at], path.births[at + 1], fraction);
         Blade blade =
-            along >= phase.alongs.to ? head : mix(path.truth[at], path.truth[at + 1], fraction);
+            along >= phase.head ? head : mix(path.truth[at], path.truth[at + 1], fraction);
         if (!path.styled.empty()) {
             // The young rows are drawn back to the true blade, so the trail stays on the weapon.
             constexpr double styled_from = 0.2;
@@ -241,6 +231,9 @@ TRAILBAKE_HOT std::vector<Frame> frames_of(const Layout& layout, const Phase& ph
         const Vec3 up = blade.tip - blade.base;
         frames.push_back({blade.base + up * (pivot * (1 - width)), up * width,
                           blade.side * (side * width), row_girth(layout, phase, along, birth)});
+        if (layout.setup.flight) {
+            frames.back().origin -= *layout.setup.flight * time; // As the projectile sees it.
+        }
     }
     return frames;
 }
@@ -248,9 +241,7 @@ TRAILBAKE_HOT std::vector<Frame> frames_of(const Layout& layout, const Phase& ph
 std::vector<Frame> frames_at(const Layout& layout, double time, std::span<const double> places) {
     std::vector<double> with_tail(places.begin(), places.end());
     with_tail.push_back(1);
-    const std::vector<double> alongs = row_alongs(layout, time, with_tail);
-    return frames_of(layout, phase_at(layout, time, {alongs.back(), along_at(layout, time)}),
-                     places, alongs);
+    return frames_of(layout, time, places, row_alongs(layout, time, with_tail));
 }
 
 /// Even places, which follow the widths, and each point of the path between them.
@@ -273,7 +264,7 @@ Outline outline_at(const Layout& layout, double time) {
     }
     // Keys time a moving tail only to a part of a frame, which leaves it on the path all the same.
     const double tail = alongs.back();
-    const double part = 0.25 / layout.style.blade.motion.frame_rate;
+    const double part = 0.25 / layout.blade.motion.frame_rate;
     const auto tail_at = [&](double when) { return row_alongs(layout, when, std::array{1.0})[0]; };
     const Span leeway{std::min(tail_at(time - part), tail), std::max(tail_at(time + part), tail)};
     const auto covered =
@@ -283,7 +274,7 @@ Outline outline_at(const Layout& layout, double time) {
     }
     alongs.push_back(leeway.from);
     places.resize(alongs.size(), 1);
-    return {frames_of(layout, phase_at(layout, time, {tail, alongs.front()}), places, alongs),
+    return {frames_of(layout, time, places, alongs),
             static_cast<std::size_t>(std::max<std::ptrdiff_t>(covered, 1))};
 }
 
@@ -293,98 +284,57 @@ double key_after(std::span<const double> keys, double time, double seconds) {
     return keys[seconds > 0 ? key.next : key.index];
 }
 
-/// A stroke that ends at a step is a little short of its key.
-constexpr double key_slack = 2 * step_margin;
-
-/// A stroke gives up this share of its fade before the next one takes another lane.
-constexpr double spare_fade = 0.4;
-
-/// The key by which a lane must be clear for a stroke. In the two intervals between, the lane
-/// hides and moves.
-double clear_by(std::span<const double> keys, const Showing& next) {
-    return keys[std::max<std::size_t>(locate(keys, next.drawn.from).index, 2) - 2];
+Layout make_layout(const Schedule& schedule, const Showing& showing, bool mesh_is_tapered,
+                   bool follows_style) {
+    const Drawing& drawing = schedule.drawing;
+    const Stroke& stroke = *showing.stroke;
+    const std::span<const double> keys = schedule.all_keys;
+    Layout layout{
+        drawing.setup,
+        drawing.blade,
+        keys,
+        showing,
+        stroke,
+        measure_path(stroke, layout_slack(drawing.request.smooth.tolerance), follows_style),
+        mesh_is_tapered};
+    const double closing = showing.gone < showing.faded ? thinning_seconds : 4 * step_margin;
+    layout.full = {showing.drawn.from,
+                   std::max(key_after(keys, showing.gone, -closing), showing.drawn.from)};
+    // An embedded lane moves while another shows, so it cannot wait on the blade at full width.
+    if (showing.crowded && drawing.request.playback.embed) {
+        layout.full.from = key_after(keys, showing.drawn.from, 1 / drawing.blade.motion.frame_rate);
+    }
+    // At a cut the head stays square, and a streak has its point already.
+    const Timing& timing = drawing.setup.timing;
+    if (timing.has_windows() && !layout.by_age && !timing.fade_out && stroke.thrusts.empty() &&
+        stroke.span.to > stroke.window.to - 2 * step_margin) {
+        layout.closed_by =
+            key_after(keys, showing.drawn.to,
+                      std::min(closing_seconds, (showing.faded - showing.drawn.to) / 2));
+    }
+    return layout;
 }
 
 } // namespace
 
-double steady_width(const TrailSetup& setup, double place) {
-    return value_at(setup.look.width, texture_place(setup, place)) *
-           (has_pointed_tail(setup) ? horn((1 - place) / tail_horn) : 1);
-}
-
-double texture_place(const TrailSetup& setup, double place) {
-    return has_pointed_tail(setup) ? mix(place * place * place * place, place, 0.65) : place;
-}
-
-Strip lay_out(const Showing& showing, const StripStyle& style) {
-    Layout layout{showing, style, measure_path(*showing.stroke, style), lies_by_age(style.setup)};
-    const double frame = 1 / style.blade.motion.frame_rate;
-    const bool goes_early = showing.gone < showing.faded;
-    // An embedded lane moves while another shows, so it cannot wait on the blade at full width.
-    layout.full = {showing.crowded && style.embedded
-                       ? key_after(style.keys, showing.drawn.from, frame)
-                       : showing.drawn.from,
-                   std::max(key_after(style.keys, showing.gone,
-                                      goes_early ? -thinning_seconds : -4 * step_margin),
-                            showing.drawn.from)};
-    layout.closed_by = key_after(style.keys, showing.drawn.to,
-                                 std::min(closing_seconds, (showing.faded - showing.drawn.to) / 2));
-    const auto shared = std::make_shared<const Layout>(std::move(layout));
-    return {showing.lane,
-            {showing.drawn.from, showing.gone},
-            std::min(showing.drawn.to, showing.gone),
-            [shared](double time, std::span<const double> places) {
-                return frames_at(*shared, time, places);
-            },
-            [shared](double time) { return outline_at(*shared, time); }};
-}
-
-std::vector<Showing> assign_lanes(const std::vector<Stroke>& strokes, const Curve& lifetime,
-                                  std::span<const double> keys, const std::vector<Span>& barred,
-                                  std::size_t most_lanes) {
-    std::vector<Showing> showings;
-    std::vector<std::size_t> latest; // For each lane, its last showing so far.
-    for (const Stroke& stroke : strokes) {
-        const std::span<const double> own =
-            times_within(keys, {stroke.span.from - key_slack, stroke.span.to + key_slack});
-        if (own.size() < 2 || own.back() - own.front() < 2 * key_slack) {
-            continue;
-        }
-        Showing next{.stroke = &stroke, .drawn = {own.front(), own.back()}};
-        const std::span<const double> later =
-            times_within(keys, {own.back() + key_slack, HUGE_VAL});
-        const auto faded = std::ranges::find_if(later, [&](double time) {
-            return time - value_at(lifetime, time) > own.back() - 2 * key_slack;
-        });
-        next.faded = faded != later.end() ? *faded : own.back() + largest_value(lifetime);
-        const auto bar = std::ranges::upper_bound(barred, own.front() + key_slack, {}, &Span::from);
-        next.gone = std::min({next.faded, keys.back(), bar != barred.end() ? bar->from : HUGE_VAL});
-
-        const auto is_free = [&](std::size_t index) {
-            const Showing& last = showings[index];
-            return clear_by(keys, next) >=
-                   std::min(last.gone, mix(last.faded, last.drawn.to, spare_fade));
-        };
-        auto lane = std::ranges::find_if(latest, is_free);
-        if (lane == latest.end() && latest.size() == most_lanes) {
-            lane = std::ranges::min_element(latest);
-        }
-        next.lane = static_cast<std::size_t>(lane - latest.begin());
-        if (lane == latest.end()) {
-            latest.emplace_back();
-        } else {
-            showings[*lane].gone = std::min(showings[*lane].gone, clear_by(keys, next));
-        }
-        latest[next.lane] = showings.size();
-        showings.push_back(next);
+StripClip lay_out(const Schedule& schedule, bool mesh_is_tapered, bool follows_style) {
+    const Drawing& drawing = schedule.drawing;
+    StripClip clip{.clip = drawing.clip.get(), .keys = schedule.keys, .size = drawing.size};
+    const std::optional<double> rate = drawing.key_rate;
+    clip.rate =
+        rate && clip.keys.size() == time_grid({0, clip.keys.back()}, *rate).size() ? *rate : 0;
+    for (const Showing& showing : schedule.showings) {
+        const auto layout = std::make_shared<const Layout>(
+            make_layout(schedule, showing, mesh_is_tapered, follows_style));
+        clip.strips.push_back({showing.lane,
+                               {showing.drawn.from, showing.gone},
+                               std::min(showing.drawn.to, showing.gone),
+                               [layout](double time, std::span<const double> places) {
+                                   return frames_at(*layout, time, places);
+                               },
+                               [layout](double time) { return outline_at(*layout, time); }});
     }
-    std::erase_if(showings, [](const Showing& each) { return each.gone <= each.drawn.from; });
-    double last_gone = -HUGE_VAL;
-    for (Showing& each : showings) {
-        each.crowded = last_gone > clear_by(keys, each);
-        last_gone = std::max(last_gone, each.gone);
-    }
-    return showings;
+    return clip;
 }
 
 } // namespace trailbake

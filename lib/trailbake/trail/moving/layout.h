@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trailbake/skin/strip.h"
-#include "trailbake/trail/strokes/strokes.h"
+#include "trailbake/trail/trail.h"
 
 // Where on its stroke each row of a moving trail lies. Distances run along the stroke, and a row's
 // place is its texture's u.
@@ -36,27 +36,12 @@ struct Showing {
     bool crowded = false; ///< Whether another lane shows as it opens.
 };
 
-/// `keys` reach over all the strokes. Nothing shows past the start of a span in `barred`. Strokes
-/// that get no whole interval between keys are left out.
-std::vector<Showing> assign_lanes(const std::vector<Stroke>& strokes, const Curve& lifetime,
-                                  std::span<const double> keys, const std::vector<Span>& barred,
-                                  std::size_t most_lanes);
-
-/// The share of the blade's width that a row of this place has at all times.
-double steady_width(const TrailSetup& setup, double place);
-
-/// The texture's u at a place. A strike is shorter than its lifetime, so most of a crescent is
-/// young.
-double texture_place(const TrailSetup& setup, double place);
-
-struct StripStyle {
-    const TrailSetup& setup;
-    const BladeMotion& blade;
-    std::span<const double> keys; ///< Those that the showing was assigned on.
-    bool mesh_is_tapered = true;  ///< Whether the mesh holds `steady_width`, or the frames must.
-    bool embedded = false;
-    bool follows_style = true; ///< False gives the true motion, to measure what a style costs.
-    double tolerance = 0;
+/// When one clip's strokes show.
+struct Schedule {
+    const Drawing& drawing;
+    std::vector<double> keys;     ///< Of the animation.
+    std::vector<double> all_keys; ///< In a loop, those of the cycles around it too.
+    std::vector<Showing> showings;
 };
 
 /// Metres by which the frames of a strip may be off the stroke.
@@ -64,7 +49,9 @@ inline double layout_slack(double tolerance) {
     return tolerance / 4;
 }
 
-/// The strip refers to the arguments, and to what they refer to.
-Strip lay_out(const Showing& showing, const StripStyle& style);
+/// A strip for each showing. They refer to `schedule`, and to what it refers to. `mesh_is_tapered`
+/// is as for moving_strip. Without `follows_style` they have the true motion, to measure what a
+/// style costs.
+StripClip lay_out(const Schedule& schedule, bool mesh_is_tapered, bool follows_style);
 
 } // namespace trailbake

@@ -1,5 +1,5 @@
-#include "trailbake/trail/moving/moving.h"
-
+#include "trailbake/core/context.h"
+#include "trailbake/core/fail.h"
 #include "trailbake/playback/skinned.h"
 #include "trailbake/skin/skin.h"
 #include "trailbake/trail/mesh/strip.h"
@@ -12,30 +12,86 @@ namespace {
 /// the corners of a fast path.
 constexpr double spans_a_second = 76;
 
-std::vector<double> keys_of(const Motion& motion, const Clip& clip, const PlaybackOptions& playback,
-                            double end, std::vector<double> marks = {}) {
-    const std::optional<double> rate = key_rate_of(playback, clip);
+std::vector<double> keys_of(const Drawing& drawing, double end, std::vector<double> marks = {}) {
+    const Motion& motion = drawing.blade.motion;
     append(marks, motion.corners);
     // Joints below the bone must jump with it. An engine that resamples smooths both alike.
-    return key_times(end, rate, clip.frame_rate, std::move(marks),
-                     playback.embed || !rate ? motion.steps : std::vector<double>());
+    const bool steps = drawing.request.playback.embed || !drawing.key_rate;
+    return key_times(end, drawing.key_rate, drawing.clip->frame_rate, std::move(marks),
+                     steps ? motion.steps : std::vector<double>());
 }
 
-/// When one clip's strokes show.
-struct Schedule {
-    std::vector<double> keys;     ///< Of the animation.
-    std::vector<double> all_keys; ///< In a loop, those of the cycles around it too.
-    std::vector<Showing> showings;
-};
+/// A stroke that ends at a step is a little short of its key.
+constexpr double key_slack = 2 * step_margin;
 
-Schedule schedule_clip(const Drawing& drawing, const PlaybackOptions& playback,
-                       std::size_t most_lanes) {
+/// A stroke gives up this share of its fade before the next one takes another lane.
+constexpr double spare_fade = 0.4;
+
+/// The key by which a lane must be clear for a stroke. In the two intervals between, the lane
+/// hides and moves.
+double clear_by(std::span<const double> keys, const Showing& next) {
+    return keys[std::max<std::size_t>(locate(keys, next.drawn.from).index, 2) - 2];
+}
+
+/// `keys` reach over all the strokes. Nothing shows past the start of an absence. Strokes that get
+/// no whole interval between keys are left out.
+std::vector<Showing> assign_lanes(const Drawing& drawing, std::span<const double> keys,
+                                  std::size_t most_lanes) {
+    const Curve& lifetime = drawing.setup.timing.lifetime;
+    const std::vector<Span> barred =
+        in_every_cycle(drawing.absences, drawing.blade.motion, drawing.births);
+    std::vector<Showing> showings;
+    std::vector<std::size_t> latest; // For each lane, its last showing so far.
+    for (const Stroke& stroke : drawing.strokes) {
+        const std::span<const double> own =
+            times_within(keys, {stroke.span.from - key_slack, stroke.span.to + key_slack});
+        if (own.size() < 2 || own.back() - own.front() < 2 * key_slack) {
+            continue;
+        }
+        Showing next{.stroke = &stroke, .drawn = {own.front(), own.back()}};
+        const std::span<const double> later =
+            times_within(keys, {own.back() + key_slack, HUGE_VAL});
+        const auto faded = std::ranges::find_if(later, [&](double time) {
+            return time - value_at(lifetime, time) > own.back() - 2 * key_slack;
+        });
+        next.faded = faded != later.end() ? *faded : own.back() + largest_value(lifetime);
+        const auto bar = std::ranges::upper_bound(barred, own.front() + key_slack, {}, &Span::from);
+        next.gone = std::min({next.faded, keys.back(), bar != barred.end() ? bar->from : HUGE_VAL});
+
+        const auto is_free = [&](std::size_t index) {
+            const Showing& last = showings[index];
+            return clear_by(keys, next) >=
+                   std::min(last.gone, mix(last.faded, last.drawn.to, spare_fade));
+        };
+        auto lane = std::ranges::find_if(latest, is_free);
+        if (lane == latest.end() && latest.size() == most_lanes) {
+            lane = std::ranges::min_element(latest);
+        }
+        next.lane = static_cast<std::size_t>(lane - latest.begin());
+        if (lane == latest.end()) {
+            latest.emplace_back();
+        } else {
+            showings[*lane].gone = std::min(showings[*lane].gone, clear_by(keys, next));
+        }
+        latest[next.lane] = showings.size();
+        showings.push_back(next);
+    }
+    std::erase_if(showings, [](const Showing& each) { return each.gone <= each.drawn.from; });
+    double last_gone = -HUGE_VAL;
+    for (Showing& each : showings) {
+        each.crowded = last_gone > clear_by(keys, each);
+        last_gone = std::max(last_gone, each.gone);
+    }
+    return showings;
+}
+
+Schedule schedule_clip(const Drawing& drawing, std::size_t most_lanes) {
     const Motion& motion = drawing.blade.motion;
     const Timing& timing = drawing.setup.timing;
     double end = motion.duration;
-    if (!motion.loop && !playback.embed) {
+    if (!motion.loop && !drawing.request.playback.embed) {
         // It runs on until it has faded. Unreal skips one that is not a whole number of frames.
-        const double rate = key_rate_of(playback, *drawing.clip).value_or(motion.frame_rate);
+        const double rate = drawing.key_rate.value_or(motion.frame_rate);
         const double last = drawing.strokes.back().span.to;
         double lifetime = value_at(timing.lifetime, last);
         for (const double key : times_within(timing.lifetime.keys, {last, HUGE_VAL})) {
@@ -47,11 +103,10 @@ Schedule schedule_clip(const Drawing& drawing, const PlaybackOptions& playback,
     for (const Stroke& stroke : drawing.strokes) {
         append(ends, {stroke.span.from, stroke.span.to});
     }
-    Schedule schedule{keys_of(motion, *drawing.clip, playback, end, std::move(ends))};
-    const Span domain = birth_domain(motion, timing);
-    schedule.all_keys = motion.loop ? repeat_times(schedule.keys, end, domain) : schedule.keys;
-    schedule.showings = assign_lanes(drawing.strokes, timing.lifetime, schedule.all_keys,
-                                     in_every_cycle(drawing.absences, motion, domain), most_lanes);
+    Schedule schedule{drawing, keys_of(drawing, end, std::move(ends))};
+    schedule.all_keys =
+        motion.loop ? repeat_times(schedule.keys, end, drawing.births) : schedule.keys;
+    schedule.showings = assign_lanes(drawing, schedule.all_keys, most_lanes);
     std::erase_if(schedule.showings, [&](const Showing& each) {
         return each.gone < step_margin || each.drawn.from > end - step_margin;
     });
@@ -112,90 +167,28 @@ Vec3 find_head_pivot(const BladeOptions& blade) {
     return Vec3::UnitY() * (-blade.base.dot(along) / along.squaredNorm() / blade.reach);
 }
 
-/// Shows the strip as it is seen from what flies at this velocity.
-void keep_up(Strip& strip, const Vec3& velocity) {
-    const auto moved = [velocity](std::vector<Frame> frames, double time) {
-        for (Frame& frame : frames) {
-            frame.origin -= velocity * time;
-        }
-        return frames;
-    };
-    strip.frames = [moved, frames = strip.frames](double time, std::span<const double> places) {
-        return moved(frames(time, places), time);
-    };
-    strip.outline = [moved, outline_at = strip.outline](double time) {
-        const Outline outline = outline_at(time);
-        return Outline{moved(outline.frames, time), outline.covered};
-    };
-}
-
-std::vector<StripClip> lay_out_clips(const TrailRequest& request, std::span<const Drawing> drawings,
-                                     std::span<const Schedule> schedules, bool mesh_is_tapered,
-                                     bool follows_style) {
-    std::vector<StripClip> clips;
-    for (std::size_t index = 0; index < drawings.size(); ++index) {
-        const Drawing& drawing = drawings[index];
-        const Schedule& schedule = schedules[index];
-        StripClip& clip = clips.emplace_back(
-            StripClip{.clip = drawing.clip.get(), .keys = schedule.keys, .size = drawing.size});
-        const std::optional<double> rate = key_rate_of(request.playback, *drawing.clip);
-        if (rate && clip.keys.size() == time_grid({0, clip.keys.back()}, *rate).size()) {
-            clip.rate = *rate;
-        }
-        for (const Showing& showing : schedule.showings) {
-            clip.strips.push_back(lay_out(showing, {drawing.setup, drawing.blade, schedule.all_keys,
-                                                    mesh_is_tapered, request.playback.embed,
-                                                    follows_style, request.smooth.tolerance}));
-            if (drawing.setup.flight) {
-                keep_up(clip.strips.back(), *drawing.setup.flight);
-            }
-        }
-    }
-    return clips;
-}
-
 /// A second lane halves the deformers, which a small skin cannot afford.
-std::size_t most_lanes(const StripSet& set, const PlaybackOptions& playback) {
+bool affords_two_lanes(const StripSet& set, std::size_t joints) {
     constexpr std::size_t fewest_in_a_lane = 7;
-    if (!playback.joints) {
-        return 2;
-    }
-    StripSet doubled = set;
-    doubled.lanes = 2;
-    const auto joints = static_cast<std::size_t>(*playback.joints);
-    return joints_beside_deformers(doubled, links_for(set, joints)) + 2 * fewest_in_a_lane <= joints
-               ? 2
-               : 1;
+    return joints_beside_deformers(set, links_for(set, joints), 2) + 2 * fewest_in_a_lane <= joints;
 }
 
 } // namespace
 
-std::optional<double> key_rate_of(const PlaybackOptions& playback, const Clip& clip) {
-    return playback.form == Playback::skinned ? playback.key_rate.in_clip(clip.frame_rate)
-                                              : std::nullopt;
-}
-
-Span birth_domain(const Motion& motion, const Timing& timing) {
-    // The second lifetime and the frames cover a stroke that the next one makes go early.
-    const double margin =
-        motion.loop ? 2 * largest_value(timing.lifetime) + 4 / motion.frame_rate : 0;
-    return {-margin, motion.duration + margin};
-}
-
-std::vector<Span> find_absences(const BladeMotion& blade, const Clip& clip,
-                                const PlaybackOptions& playback) {
+std::vector<Span> find_absences(const Drawing& drawing) {
     constexpr double flattened = 1e-3; // On any one axis, as a share of the bone's largest scale.
     constexpr double most_left = 0.02; // Of the scale, after keys that undo it.
-    const std::vector<double> keys = keys_of(blade.motion, clip, playback, clip.duration);
-    const auto scales =
-        mapped(keys, [&](double time) { return axis_lengths(blade.motion.at(time).front()); });
+    const std::vector<double> keys = keys_of(drawing, drawing.clip->duration);
+    const auto scale_at = [&](double time) {
+        return axis_lengths(drawing.blade.motion.at(time).front());
+    };
+    const std::vector<Vec3> scales = mapped(keys, scale_at);
     const double largest = largest_of(scales, [](const Vec3& scale) { return scale.maxCoeff(); });
     std::vector<Span> absences;
     for (std::size_t key = 1; key < keys.size(); ++key) {
         const Vec3 least = scales[key - 1].cwiseMin(scales[key]);
         const auto is_left = [&](double part) {
-            const Vec3 scale =
-                axis_lengths(blade.motion.at(mix(keys[key - 1], keys[key], part)).front());
+            const Vec3 scale = scale_at(mix(keys[key - 1], keys[key], part));
             const Vec3 undone = scale.cwiseProduct(
                 mix(Vec3(scales[key - 1].cwiseInverse()), Vec3(scales[key].cwiseInverse()), part));
             return (undone.array() - 1).abs().maxCoeff() > most_left;
@@ -209,9 +202,10 @@ std::vector<Span> find_absences(const BladeMotion& blade, const Clip& clip,
     return merge_spans(std::move(absences));
 }
 
-MovingTrail bake_moving(const TrailRequest& request, std::span<const Drawing> drawings) {
-    const PlaybackOptions& playback = request.playback;
+void bake_moving(Effect& trail, std::span<const Drawing> drawings) {
     const Drawing& first = drawings.front();
+    const TrailRequest& request = first.request;
+    const PlaybackOptions& playback = request.playback;
     StripSet set{.rig = request.rig,
                  .bone = first.blade.bone,
                  .space = request.space,
@@ -220,13 +214,13 @@ MovingTrail bake_moving(const TrailRequest& request, std::span<const Drawing> dr
                  .copies_all_keys = playback.key_rate.mode == KeyRate::Mode::file,
                  .pivot = find_pivot(drawings),
                  .head_pivot = find_head_pivot(first.setup.blade)};
-    const std::size_t lanes = most_lanes(set, playback);
+    const std::size_t lanes = !playback.joints || affords_two_lanes(set, *playback.joints) ? 2 : 1;
     std::vector<Schedule> schedules;
     bool mesh_is_tapered = true;
     double spans = 0;
     for (const Drawing& drawing : drawings) {
         for (const Showing& showing :
-             schedules.emplace_back(schedule_clip(drawing, playback, lanes)).showings) {
+             schedules.emplace_back(schedule_clip(drawing, lanes)).showings) {
             set.lanes = std::max(set.lanes, showing.lane + 1);
         }
         const TrailSetup& setup = drawing.setup;
@@ -237,17 +231,15 @@ MovingTrail bake_moving(const TrailRequest& request, std::span<const Drawing> dr
         spans = std::max(
             spans, lies_by_age(setup) ? largest_value(setup.timing.lifetime) * spans_a_second : 0);
     }
-    set.clips = lay_out_clips(request, drawings, schedules, mesh_is_tapered, true);
+    for (const Schedule& schedule : schedules) {
+        set.clips.push_back(lay_out(schedule, mesh_is_tapered, true));
+    }
     set.mesh = [&](std::size_t count) {
         const std::size_t wanted =
             std::max<std::size_t>(4 * count, 38) - 6; // About four to a span.
         const std::size_t rows =
             affordable_rows(first.setup, wanted, playback.max_triangles, set.lanes);
-        return moving_strip(first.setup, rows, [&](double place) {
-            return mesh_is_tapered ? RowLook{texture_place(first.setup, place),
-                                             steady_width(first.setup, place)}
-                                   : RowLook{place};
-        });
+        return moving_strip(first.setup, rows, mesh_is_tapered);
     };
     const double tolerance = request.smooth.tolerance;
     constexpr double most_morph_spans = 128;
@@ -259,21 +251,34 @@ MovingTrail bake_moving(const TrailRequest& request, std::span<const Drawing> dr
             : skin_within_budget(set, playback.joints, set.lanes > 1 ? spans / 1.5 : spans,
                                  tolerance);
 
-    MovingTrail trail{std::move(encoded.baked), std::move(encoded.errors)};
+    Baked& baked = trail.baked = std::move(encoded.baked);
     for (std::size_t index = 0; index < drawings.size(); ++index) {
-        StripErrors& errors = trail.errors[index];
-        trail.unstyled.push_back(errors.worst());
-        if (!drawings[index].strokes.front().styled.empty()) {
-            const std::vector<StripClip> truth =
-                lay_out_clips(request, drawings.subspan(index, 1),
-                              std::span(schedules).subspan(index, 1), mesh_is_tapered, false);
-            errors = measure_strips(set, encoded.mesh, trail.baked, trail.baked.animations[index],
-                                    truth.front());
+        const Drawing& drawing = drawings[index];
+        Animation& animation = baked.animations[index];
+        // So far they are from the path that a style asks for, and are wanted from the true one.
+        StripErrors errors = encoded.errors[index];
+        if (!drawing.strokes.front().styled.empty()) {
+            errors = measure_strips(set, encoded.mesh, baked, animation,
+                                    lay_out(schedules[index], mesh_is_tapered, false));
         }
         errors.edge.distance += layout_slack(tolerance);
-        hold_still(trail.baked.animations[index], drawings[index].holds);
+        hold_still(animation, drawing.holds);
+        Report& report = trail.reports[index];
+        report.figures["duration"] = animation.duration;
+        report.parts = {{"head", errors.head}, {"edge", errors.edge, false, errors.edge_p99}};
+        set_errors(report, drawing, errors.worst(), encoded.errors[index].worst());
+        // For a streak's fins, and for what lies between the moments that were measured.
+        const double margin = drawing.size * (drawing.has_thrust() ? streak_reach : 0.05) +
+                              errors.edge.distance + 0.01;
+        baked.bounds.extend(
+            Box(errors.bounds.min().array() - margin, errors.bounds.max().array() + margin));
     }
-    return trail;
+    if (const std::size_t joints = baked.joints.size() + 1;
+        !playback.joints && joints > portable_joints) {
+        note("the skin takes {} joints, and phones may allow only {}. For fewer, give "
+             "--joints or a shorter --lifetime",
+             joints, portable_joints);
+    }
 }
 
 } // namespace trailbake

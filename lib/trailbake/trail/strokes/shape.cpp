@@ -1,4 +1,4 @@
-#include "trailbake/trail/strokes/shape.h"
+#include "trailbake/trail/strokes/strikes.h"
 
 #include <Eigen/Eigenvalues>
 
@@ -104,7 +104,9 @@ BladeMotion shaped_blade(BladeMotion blade, const BladeOptions& options,
         if (arc != arcs.end() && arc->span.from < time + step_margin / 2) {
             now = bent_toward(now, *arc, options.round);
         }
-        return narrowed(now, options.reach, options.width ? 0.5 : 0);
+        const Vec3 fixed = mix(now.base, now.tip, options.width ? 0.5 : 0);
+        return Blade{mix(fixed, now.base, options.reach), mix(fixed, now.tip, options.reach),
+                     now.side * options.reach};
     };
     return blade;
 }

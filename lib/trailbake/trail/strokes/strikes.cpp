@@ -1,8 +1,7 @@
 #include "trailbake/trail/strokes/strikes.h"
 
 #include "trailbake/anim/jumps.h"
-
-#include <numeric>
+#include "trailbake/core/text.h"
 
 // The tip's path is divided into swings where it slows or turns back, and each swing gets a score.
 // docs/methods.md says how the score's weights were found.
@@ -92,6 +91,25 @@ Frames sample_frames(const Rig& rig, const Clip& clip, const BladeMotion& blade,
     return frames;
 }
 
+/// The log odds that a swing is a strike, but for what the whole clip says.
+double swing_score(const Frames& frames, const Swing& swing) {
+    double path = 1e-9;
+    double rise = 0;
+    for (int at = swing.first; at < swing.end; ++at) {
+        const double seconds = frames.times[at + 1] - frames.times[at];
+        path += frames.speed(at) * seconds;
+        rise += frames.tip_velocities[at].y() * seconds;
+    }
+    const Vec3& from = frames.tips[swing.first];
+    const Vec3& to = frames.tips[swing.end];
+    const double outward = std::hypot(to.x(), to.z()) - std::hypot(from.x(), from.z());
+    // A wind-up opens the clip, and a recovery comes to its last pose. A looped spin does both.
+    const double opens = std::exp(-frames.times[swing.first] / 0.1);
+    const double closes = std::exp(-distance(to, frames.tips.back()) / (0.15 * frames.size));
+    return 4 * std::log(swing.effort) + (2.5 * outward - rise / 2) / path -
+           5 * std::abs(opens - closes);
+}
+
 /// Grows each swing outward from its peak, the fastest first, and trims its slow ends.
 std::vector<Swing> find_swings(const Frames& frames) {
     constexpr double valley = 0.55; // Of the peak. Below it, a rise or a turn is another swing.
@@ -138,31 +156,14 @@ std::vector<Swing> find_swings(const Frames& frames) {
         while (frames.speed(swing.end - 1) < slow * fastest) {
             --swing.end;
         }
-        swings.push_back(swing);
+        constexpr double least_effort = 0.5; // An idle's sway stays under it.
+        if (swing.effort > least_effort) {
+            swing.score = swing_score(frames, swing);
+            swings.push_back(swing);
+        }
     }
-    constexpr double least_effort = 0.5; // An idle's sway stays under it.
-    std::erase_if(swings, [](const Swing& swing) { return !(swing.effort > least_effort); });
     std::ranges::sort(swings, {}, &Swing::first);
     return swings;
-}
-
-/// The log odds that a swing is a strike, but for what the whole clip says.
-double swing_score(const Frames& frames, const Swing& swing) {
-    double path = 1e-9;
-    double rise = 0;
-    for (int at = swing.first; at < swing.end; ++at) {
-        const double seconds = frames.times[at + 1] - frames.times[at];
-        path += frames.speed(at) * seconds;
-        rise += frames.tip_velocities[at].y() * seconds;
-    }
-    const Vec3& from = frames.tips[swing.first];
-    const Vec3& to = frames.tips[swing.end];
-    const double outward = std::hypot(to.x(), to.z()) - std::hypot(from.x(), from.z());
-    // A wind-up opens the clip, and a recovery comes to its last pose. A looped spin does both.
-    const double opens = std::exp(-frames.times[swing.first] / 0.1);
-    const double closes = std::exp(-distance(to, frames.tips.back()) / (0.15 * frames.size));
-    return 4 * std::log(swing.effort) + (2.5 * outward - rise / 2) / path -
-           5 * std::abs(opens - closes);
 }
 
 /// The rest of those odds: a jump or a fall moves the hips, and most attacks end as they began.
@@ -206,6 +207,58 @@ std::vector<Span> to_windows(const Frames& frames, std::vector<Swing> swings) {
     return merge_spans(std::move(windows));
 }
 
+struct Evidence {
+    double odds = 0;
+    const char* globs = ""; ///< Each matches one word.
+};
+
+/// The first that matches decides, so "Attack_Idle" is no attack, and "Jump_Attack" is one.
+constexpr std::array<Evidence, 4> vocabulary{
+    {{-7, "*idle* *death* die dies dying dead *react* hurt* damage* attacked punched kicked"},
+     {4, "*attack* atk* atack* ataque* attaque* angriff* *slash* *slice* *punch* *kick* *swipe* "
+         "*thrust* *strike* *smash* *uppercut* stab stabb* chop chopping cut cuts swing* slam* jab "
+         "hook bite* biting claw* cleave* bash* headbutt* sting lunge* combo* whirlwind"},
+     {-7, "*walk* run runn* *jog* *sprint* *strafe* move* moving turn* sneak* crouch* crawl* "
+          "climb* swim* fly* hover* glid* gallop* trot* canter* *jump* hop fall* land* roll* "
+          "dodg* evad* slid* flip* *backflip* hit hits *gethit* *impact* *knock* stun* stagger* "
+          "flinch* dizzy defeat* block* parry* defen* guard* sit sitt* sitdown stand* getup "
+          "kneel* lie lying lay* sleep* rest wake* awake* spawn* reviv* resurrect* danc* cheer* "
+          "victory win taunt* emote* wave waving talk* yes no clap* greet* salut* roar* howl* "
+          "bark* scream* eat* drink* pick* interact* use push* pull* carry* hold* open* driv* "
+          "equip* unequip* draw sheath* unsheath* *reload* aim* *shoot* shot fire firing throw* "
+          "cast* spell* summon* heal* pose tpose"},
+     {2, "melee* sword* axe spear* spin spinning heavy light skill* special* finisher*"}}};
+
+/// In lower case. "Sword1HSlash_02" has "sword", "h" and "slash".
+std::vector<std::string> words_of(std::string_view name) {
+    const auto is_upper = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
+    const auto is_lower = [&](std::size_t at) {
+        return at < name.size() && name[at] >= 'a' && name[at] <= 'z';
+    };
+    std::vector<std::string> words(1);
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        if (!is_lower(at) && (!is_upper(name[at]) || is_lower(at - 1) || is_lower(at + 1))) {
+            words.emplace_back();
+        }
+        if (is_lower(at) || is_upper(name[at])) {
+            words.back() += lower_case(name.substr(at, 1));
+        }
+    }
+    return words;
+}
+
+double name_odds(const std::string& name) {
+    const std::vector<std::string> words = words_of(name);
+    for (const Evidence& evidence : vocabulary) {
+        for (const std::string_view glob : split(evidence.globs, ' ')) {
+            if (std::ranges::any_of(words, [&](auto& word) { return matches_glob(glob, word); })) {
+                return evidence.odds;
+            }
+        }
+    }
+    return 0;
+}
+
 } // namespace
 
 FoundStrikes find_strikes(const Rig& rig, const Clip& clip, const TrailSetup& setup,
@@ -218,9 +271,6 @@ FoundStrikes find_strikes(const Rig& rig, const Clip& clip, const TrailSetup& se
         speeds, {}, [](const Vec3& velocity) { return narrow(velocity.norm()); });
     FoundStrikes found{
         {}, !swings.empty(), fastest->norm(), frames.times[fastest - speeds.begin()]};
-    for (Swing& swing : swings) {
-        swing.score = swing_score(frames, swing);
-    }
     const double shared = clip_score(frames);
     for (const Expectation& part : setup.expectations) {
         const auto middle = [&](const Swing& swing) {
@@ -241,6 +291,14 @@ FoundStrikes find_strikes(const Rig& rig, const Clip& clip, const TrailSetup& se
     std::erase_if(swings, [](const Swing& swing) { return !swing.strikes; });
     found.windows = to_windows(frames, std::move(swings));
     return found;
+}
+
+double attack_prior(std::span<const std::string> names) {
+    std::vector<double> odds = mapped(names, name_odds);
+    odds.push_back(0);
+    const auto range = std::ranges::minmax(odds);
+    return range.max > 0 ? range.max
+                         : range.min; // An attack that is mixed with a run is still one.
 }
 
 } // namespace trailbake

@@ -27,44 +27,21 @@ std::vector<Stroke> cut_windows(const std::vector<Span>& windows, const std::vec
     return strokes;
 }
 
-double fade_ramp(double inside, double fade) {
-    return fade > 0 ? saturate(inside / fade) : 1;
-}
-
-/// Base and tip cut a turn by different amounts, so the spline through the tips gives only the
-/// blade's direction.
-struct BladeSpline {
-    std::vector<double> times;
-    Spline base;
-    Spline tip;
-    Spline side;
-    std::vector<double> lengths;
-};
-
-BladeSpline make_blade_spline(const BladePath& samples, SplineKind kind, double tension) {
+/// The blade at a parameter that is 0 at the first sample, 1 at the next, and so on. Base and tip
+/// cut a turn by different amounts, so the spline through the tips gives only its direction.
+std::function<Blade(double)> blade_spline(const BladePath& samples, SplineKind kind,
+                                          double tension) {
     const std::vector<Blade> blades = mapped(samples, &Probe<Blade>::value);
     const auto through = [&](Vec3 Blade::*part) {
         return make_spline(mapped(blades, part), kind, tension);
     };
-    return {mapped(samples, &Probe<Blade>::time), through(&Blade::base), through(&Blade::tip),
-            through(&Blade::side), mapped(blades, length_of)};
-}
-
-Blade blade_at(const BladeSpline& spline, double parameter) {
-    const Vec3 base = point_at(spline.base, parameter);
-    const Vec3 direction = (point_at(spline.tip, parameter) - base).normalized();
-    return {base, base + direction * value_at_parameter(spline.lengths, parameter),
-            point_at(spline.side, parameter)};
-}
-
-/// Follows the spline closely, by time.
-BladePath probe_spline(const BladeSpline& spline, double tolerance) {
-    const auto at = [&](double time) {
-        const KeyPosition position = locate(spline.times, time);
-        return blade_at(spline, static_cast<double>(position.index) + position.fraction);
+    return [bases = through(&Blade::base), tips = through(&Blade::tip),
+            sides = through(&Blade::side), lengths = mapped(blades, length_of)](double parameter) {
+        const Vec3 base = point_at(bases, parameter);
+        const Vec3 direction = (point_at(tips, parameter) - base).normalized();
+        return Blade{base, base + direction * value_at_parameter(lengths, parameter),
+                     point_at(sides, parameter)};
     };
-    return probe(make_breaks({spline.times.front(), spline.times.back()}, spline.times), at,
-                 tolerance);
 }
 
 /// Keeps both ends, and between them each blade of which either end has moved far enough.
@@ -92,6 +69,38 @@ BladePath grid_samples(const BladeMotion& blade, Span span, double rate) {
         times.push_back(span.to);
     }
     return mapped(times, [&](double time) { return Probe<Blade>{time, blade.at(time)}; });
+}
+
+/// Fills the stroke's styled path and sections: samples on the rate's grid, thinned to
+/// `min_distance`, joined by the spline and divided. The blade keeps its length throughout, and
+/// the stroke starts and ends on the true blade.
+void restyle(Stroke& stroke, const BladeMotion& blade, SmoothOptions smooth, double min_distance) {
+    const std::optional<double> rate = sample_rate(smooth);
+    if (!rate) {
+        smooth.spline = SplineKind::none;
+    }
+    const BladePath samples = thinned(rate ? grid_samples(blade, stroke.span, *rate)
+                                           : choose_keys(stroke.truth, smooth.tolerance),
+                                      min_distance);
+    std::vector<double> times = mapped(samples, &Probe<Blade>::time);
+    std::function<Blade(double)> spline =
+        blade_spline(samples, spline_kind(smooth), smooth.tension);
+    BladePath sections;
+    for (const double parameter : divide_spline(samples.size() - 1, spline, smooth)) {
+        sections.push_back({value_at_parameter(times, parameter), spline(parameter)});
+    }
+    stroke.styled_sections = thinned(sections, min_distance);
+
+    // Pieces that the user counted are part of the style, so a moving trail shows them too.
+    if (smooth.subdivisions || smooth.segment_length) {
+        times = mapped(stroke.styled_sections, &Probe<Blade>::time);
+        spline = blade_spline(stroke.styled_sections, SplineKind::none, 0);
+    }
+    const auto at = [&](double time) {
+        const KeyPosition position = locate(times, time);
+        return spline(static_cast<double>(position.index) + position.fraction);
+    };
+    stroke.styled = probe(make_breaks({times.front(), times.back()}, times), at, smooth.tolerance);
 }
 
 } // namespace
@@ -132,47 +141,12 @@ BladePath sections_of(const Stroke& stroke, double tolerance) {
     return stroke.styled.empty() ? choose_keys(stroke.truth, tolerance) : stroke.styled_sections;
 }
 
-void set_fades(Stroke& stroke, const TrailSetup& setup) {
-    const Timing& timing = setup.timing;
-    // A crescent's horn is longer behind than in front. The limits are in seconds.
-    const double length =
-        timing.has_windows() && !(setup.in_pack && is_crescent(setup)) ? stroke.window.length() : 0;
-    stroke.fade_in = timing.fade_in.value_or(std::min(0.45 * length, 0.12));
-    stroke.fade_out = timing.fade_out.value_or(std::min(0.3 * length, 0.06));
-}
-
 double fade_at(const Stroke& stroke, double time) {
-    return std::min(fade_ramp(time - stroke.window.from, stroke.fade_in),
-                    fade_ramp(stroke.window.to - time, stroke.fade_out));
-}
-
-double given_fade_at(const Stroke& stroke, const Timing& timing, double time) {
-    return std::min(fade_ramp(time - stroke.window.from, timing.fade_in.value_or(0)),
-                    fade_ramp(stroke.window.to - time, timing.fade_out.value_or(0)));
-}
-
-void restyle(Stroke& stroke, const BladeMotion& blade, SmoothOptions smooth, double min_distance) {
-    const std::optional<double> rate = sample_rate(smooth);
-    if (!rate) {
-        smooth.spline = SplineKind::none;
-    }
-    const BladePath samples = thinned(rate ? grid_samples(blade, stroke.span, *rate)
-                                           : choose_keys(stroke.truth, smooth.tolerance),
-                                      min_distance);
-    BladeSpline spline = make_blade_spline(samples, spline_kind(smooth), smooth.tension);
-
-    const auto at = [&](double parameter) { return blade_at(spline, parameter); };
-    BladePath sections;
-    for (const double parameter : divide_spline(samples.size() - 1, at, smooth)) {
-        sections.push_back({value_at_parameter(spline.times, parameter), at(parameter)});
-    }
-    stroke.styled_sections = thinned(sections, min_distance);
-
-    // Pieces that the user counted are part of the style, so a moving trail shows them too.
-    if (smooth.subdivisions || smooth.segment_length) {
-        spline = make_blade_spline(stroke.styled_sections, SplineKind::none, 0);
-    }
-    stroke.styled = probe_spline(spline, smooth.tolerance);
+    const auto ramp = [](double inside, double fade) {
+        return fade > 0 ? saturate(inside / fade) : 1;
+    };
+    return std::min(ramp(time - stroke.window.from, stroke.fade_in),
+                    ramp(stroke.window.to - time, stroke.fade_out));
 }
 
 } // namespace trailbake

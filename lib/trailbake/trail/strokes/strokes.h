@@ -1,9 +1,20 @@
 #pragma once
 
+#include "trailbake/anim/blade.h"
 #include "trailbake/curve/smoothing.h"
-#include "trailbake/trail/strokes/blade.h"
+#include "trailbake/trail/setup.h"
 
 namespace trailbake {
+
+/// The length of `side` as a share of the blade's. A ribbon's is too short to count in any error.
+inline double side_share(const BladeOptions& options) {
+    return options.profile == TrailProfile::cross ? 0.5 : 1e-5;
+}
+
+BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const TrailSetup& setup, int space);
+
+/// A bone's origin, as a blade of no length.
+BladeMotion make_point_motion(const Rig& rig, const Clip& clip, int bone, int space);
 
 /// Blades close enough in time that straight lines between them are the path.
 using BladePath = std::vector<Probe<Blade>>;
@@ -21,10 +32,6 @@ struct Stroke {
     std::vector<Span> thrusts; ///< The births at which its streak is open. Sorted.
 };
 
-inline const BladePath& drawn_path(const Stroke& stroke) {
-    return stroke.styled.empty() ? stroke.truth : stroke.styled;
-}
-
 /// `spans` of the clip, and in a loop those of the other cycles near `domain`.
 std::vector<Span> in_every_cycle(const std::vector<Span>& spans, const Motion& motion, Span domain);
 
@@ -37,18 +44,7 @@ std::vector<Stroke> make_strokes(const BladeMotion& blade, const std::vector<Spa
 /// As few rows as draw the stroke within the tolerance, or those that its style asks for.
 BladePath sections_of(const Stroke& stroke, double tolerance);
 
-/// Gives the stroke the user's fades, or else those of a crescent if the user chose its window.
-void set_fades(Stroke& stroke, const TrailSetup& setup);
-
 /// 0 at a window's ends, rising to 1 over the fades.
 double fade_at(const Stroke& stroke, double time);
-
-/// The same with only the fades that the user gave. A moving trail makes its own crescent.
-double given_fade_at(const Stroke& stroke, const Timing& timing, double time);
-
-/// Fills the stroke's styled path and sections: samples on the rate's grid, thinned to
-/// `min_distance`, joined by the spline and divided. The blade keeps its length throughout, and
-/// the stroke starts and ends on the true blade.
-void restyle(Stroke& stroke, const BladeMotion& blade, SmoothOptions smooth, double min_distance);
 
 } // namespace trailbake

@@ -1,10 +1,62 @@
 #pragma once
 
-#include <Eigen/Core>
+#include "trailbake/skin/keying.h"
 
 #include <deque>
 
 namespace trailbake {
+
+/// The normal equations of a least-squares spline through some rows, as the factor L of L L'.
+struct NormalEquations {
+    Eigen::Index first = 0; ///< The deformers before this one are held.
+    std::vector<Vec4> band; ///< Up to a held tail: each diagonal, and the three entries before.
+};
+
+/// The deformers from `first` up to `end` are free.
+/// Eigen has no banded Cholesky, and its dense one sums in blocks that depend on the cache.
+inline NormalEquations factor_rows(std::span<const RowWeights> rows, std::size_t first,
+                                   std::size_t end) {
+    std::vector<Vec4> band(end, Vec4::Zero());
+    for (const RowWeights& row : rows) {
+        for (int point = 0; point < 4 && row.first + point < end; ++point) {
+            for (int back = 0; back <= point; ++back) {
+                band[row.first + point][back] += row.weights[point] * row.weights[point - back];
+            }
+        }
+    }
+    for (std::size_t row = first; row < end; ++row) {
+        const auto reach = static_cast<int>(std::min<std::size_t>(row - first, 3));
+        for (int back = reach; back >= 0; --back) {
+            double& entry = band[row][back];
+            for (int further = back + 1; further <= reach; ++further) {
+                entry -= band[row][further] * band[row - back][further - back];
+            }
+            entry = back > 0 ? entry / band[row - back][0] : std::sqrt(entry);
+        }
+    }
+    return {static_cast<Eigen::Index>(first), std::move(band)};
+}
+
+/// Solves in place, for a matrix with a column for each deformer. Those that are held get 0.
+template <class Columns>
+void solve(const NormalEquations& equations, Columns& columns) {
+    const std::vector<Vec4>& band = equations.band;
+    const Eigen::Index end = std::ssize(band);
+    columns.leftCols(equations.first).setZero();
+    columns.rightCols(columns.cols() - end).setZero();
+    for (Eigen::Index row = equations.first; row < end; ++row) {
+        for (int back = 1; back <= 3 && row - back >= equations.first; ++back) {
+            columns.col(row) -= columns.col(row - back) * band[row][back];
+        }
+        columns.col(row) *= 1 / band[row][0];
+    }
+    for (Eigen::Index row = end; row-- > equations.first;) {
+        for (int ahead = 1; ahead <= 3 && row + ahead < end; ++ahead) {
+            columns.col(row) -= columns.col(row + ahead) * band[row + ahead][ahead];
+        }
+        columns.col(row) *= 1 / band[row][0];
+    }
+}
 
 /// Limited-memory BFGS with a backtracking line search: Nocedal and Wright, "Numerical
 /// Optimization", algorithm 7.4. It takes at most `steps` steps from `point`, gives the last value,
