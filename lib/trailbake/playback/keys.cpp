@@ -162,10 +162,9 @@ void hold_still(Animation& animation, std::span<const Span> holds) {
             shown[from] = shown[narrow(hold.to - 2 * step_margin)] = from;
             shown[narrow(hold.to)] = hold.to;
         }
-        JointKeys keys;
-        for (const auto& key : shown) {
-            keys.push_back({key.first, decode_joint(animation, joint, key.second)});
-        }
+        const JointKeys keys = mapped(shown, [&](const auto& key) {
+            return Probe<Transform>{key.first, decode_joint(animation, joint, key.second)};
+        });
         add_track(held, without_holds(keys));
     }
     animation = std::move(held);

@@ -28,17 +28,6 @@ constexpr std::array<Rung, 11> ladder{{{12},
                                        {128, 0.4},
                                        {256, 1}}};
 
-// A `plan` is what all the skins that are tried share. It has no deformers and no mesh yet.
-
-std::size_t joints_beside(const Skin& plan) {
-    const StripSet& set = plan.set;
-    return set.rod ? 1 + plan.helpers.size() : joints_beside_deformers(set, plan.links, set.lanes);
-}
-
-std::size_t deformers_in(const Skin& plan, std::size_t joints) {
-    return (std::max(joints, joints_beside(plan)) - joints_beside(plan)) / plan.set.lanes;
-}
-
 double gate_share(const StripClip& clip, const StripErrors& errors) {
     return errors.worst().distance / default_gate(clip.size);
 }
@@ -79,11 +68,12 @@ struct Trial {
 
 using Verdict = std::function<bool(const StripClip&, const StripErrors&)>;
 
+/// `skin` is the plan that all trials share, with no deformers or mesh yet.
 /// Gives up at a clip that `passes` refuses. That is soonest if it starts with the `hardest`.
 Trial try_skin(Skin skin, std::size_t joints, const Verdict& passes = {}, std::size_t hardest = 0) {
     const StripSet& set = skin.set;
     const std::size_t count = set.clips.size();
-    skin.deformers = deformers_in(skin, joints);
+    skin.deformers = skin.deformers_in(joints);
     skin.mesh = set.mesh(skin.deformers - 3);
     Encoded encoded{(set.rod ? bind_rod : bind_skin)(skin), skin.mesh,
                     std::vector<StripErrors>(count)};
@@ -102,15 +92,10 @@ Trial try_skin(Skin skin, std::size_t joints, const Verdict& passes = {}, std::s
         return {.hardest = failed};
     }
     (set.rod ? set_rod_rest_pose : set_rest_pose)(encoded.baked, skin);
-    Trial trial;
-    for (std::size_t clip = 0; clip < count; ++clip) {
-        const double share = gate_share(set.clips[clip], encoded.errors[clip]);
-        if (share > trial.share) {
-            trial = {.share = share, .hardest = clip};
-        }
-    }
-    trial.encoded = std::move(encoded);
-    return trial;
+    const std::vector<double> shares = tabulate(
+        count, [&](std::size_t clip) { return gate_share(set.clips[clip], encoded.errors[clip]); });
+    const auto worst = std::ranges::max_element(shares);
+    return {std::move(encoded), *worst, static_cast<std::size_t>(worst - shares.begin())};
 }
 
 /// Tries a skin that is of use only if its error is under `ratio` times that of `best`.
@@ -127,8 +112,8 @@ Encoded best_within(const Skin& plan, std::size_t joints) {
     constexpr double clearly_worse = 1.15;
     Trial best = try_skin(plan, joints);
     for (std::size_t rung = plan.set.rod ? 0 : ladder.size(); rung-- > 0;) {
-        const std::size_t deformers = deformers_in(plan, ladder[rung].joints);
-        if (deformers >= deformers_in(plan, joints) || deformers < fewest_deformers) {
+        const std::size_t deformers = plan.deformers_in(ladder[rung].joints);
+        if (deformers >= plan.deformers_in(joints) || deformers < fewest_deformers) {
             continue;
         }
         Trial smaller = try_against(plan, ladder[rung].joints, best, clearly_worse);
@@ -145,7 +130,7 @@ Encoded best_within(const Skin& plan, std::size_t joints) {
 Encoded fewest_that_serve(const Skin& plan, double spans) {
     auto rung = std::ranges::find_if(ladder, [&](const Rung& each) {
         return each.joints == portable_joints ||
-               static_cast<double>(deformers_in(plan, each.joints)) >= std::max(spans, 2.0) + 3;
+               static_cast<double>(plan.deformers_in(each.joints)) >= std::max(spans, 2.0) + 3;
     });
     // Only clips that are this near the truth may have fewer than the usual joints.
     const auto flawless = [](const StripClip& clip, const StripErrors& errors) {
@@ -157,7 +142,7 @@ Encoded fewest_that_serve(const Skin& plan, double spans) {
             return std::move(*best.encoded);
         }
     }
-    const std::size_t for_spans = joints_beside(plan) + static_cast<std::size_t>(spans) + 3;
+    const std::size_t for_spans = plan.other_joints() + static_cast<std::size_t>(spans) + 3;
     best = try_skin(plan, plan.set.rod ? for_spans : rung->joints);
     const auto accepted = [&] {
         if (!plan.set.rod) {
@@ -192,16 +177,16 @@ Encoded skin_within_budget(const StripSet& set, std::optional<int> joints, doubl
     } else {
         const int most = joints.value_or(ladder.back().joints);
         // Its helpers give way first.
-        for (int room = most; room == most || (room >= 6 && deformers_in(plan, most) < corners);
+        for (int room = most; room == most || (room >= 6 && plan.deformers_in(most) < corners);
              --room) {
             plan.helpers = choose_helpers(set, room);
         }
-        if (deformers_in(plan, most) < corners) {
+        if (plan.deformers_in(most) < corners) {
             fail("it needs {} joints, one for each link, and may have {}. Raise --joints, or use "
                  "longer links",
-                 joints_beside(plan) + corners, most);
+                 plan.other_joints() + corners, most);
         }
-        return std::move(*try_skin(plan, joints_beside(plan) + corners).encoded);
+        return std::move(*try_skin(plan, plan.other_joints() + corners).encoded);
     }
     return joints ? best_within(plan, *joints) : fewest_that_serve(plan, spans);
 }

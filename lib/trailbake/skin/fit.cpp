@@ -114,9 +114,9 @@ struct StripFit {
     const FitRequest& request;
     const Skin& skin = request.skin;
     RailSamples samples = sample_rails(request);
-    double centre = 0;           ///< Of the rails, on Y.
-    double inertia = 0;          ///< Their mean squared distance from it.
-    double goal = 0;             ///< A squared miss that is not worth mending.
+    double centre = 0;                         ///< Of the rails, on Y.
+    double inertia = 0;                        ///< Their mean squared distance from it.
+    double goal = request.goal * request.goal; ///< A squared miss that is not worth mending.
     int moments_in_interval = 3; ///< It looks at each key, and evenly between it and the next.
     std::size_t chain_end = 0;   ///< 0 if there is no chain.
     std::array<NormalEquations, 3> equations; ///< By how many of its ends are held.
@@ -130,7 +130,6 @@ struct StripFit {
 StripFit make_fit(const FitRequest& request) {
     StripFit fit{request};
     const std::size_t count = fit.skin.deformers;
-    fit.goal = request.goal * request.goal;
     const std::vector<RowWeights>& rows = fit.samples.rows;
     fit.equations = {factor_rows(rows, 0, count), factor_rows(rows, 1, count),
                      factor_rows(rows, 1, count - 1)};
@@ -209,29 +208,26 @@ struct KeyRun {
     std::size_t last = 0;
     double severe = HUGE_VAL; ///< As for rail_cost.
 
-    struct Value {
-        double cost = 0;
-        Eigen::VectorXd gradient;
-        bool is_good_enough = false;
-        std::vector<double> worst; ///< The largest squared miss of each moment.
-    };
-
-    Value evaluate(const Poses& given) const;
-    Poses moved(Poses poses, const Eigen::VectorXd& step) const;
-    Eigen::VectorXd precondition(Eigen::VectorXd slope) const;
-
     std::span<FittedKey> part_of(Poses& all) const {
         const std::size_t count = fit.skin.deformers;
         return std::span(all).subspan(first * count, (last + 1 - first) * count);
     }
 };
 
-TRAILBAKE_HOT KeyRun::Value KeyRun::evaluate(const Poses& given) const {
+struct RunCost {
+    double cost = 0;
+    Eigen::VectorXd gradient;
+    bool is_good_enough = false;
+    std::vector<double> worst; ///< The largest squared miss of each moment.
+};
+
+TRAILBAKE_HOT RunCost evaluate(const KeyRun& run, const Poses& given) {
+    const StripFit& fit = run.fit;
     const std::size_t count = fit.skin.deformers;
     const Poses chained = fit.chain_end > 0 ? to_chain(given, count, fit.chain_end) : Poses();
     const Poses& poses = fit.chain_end > 0 ? chained : given;
-    Value value{.gradient = Eigen::VectorXd::Zero(freedoms * std::ssize(poses))};
-    value.worst.reserve(moments.size());
+    RunCost value{.gradient = Eigen::VectorXd::Zero(freedoms * std::ssize(poses))};
+    value.worst.reserve(run.moments.size());
     const auto pivots = tabulate(poses.size(), [&](std::size_t index) {
         return pivot_point(fit, poses[index], index % count);
     });
@@ -239,8 +235,8 @@ TRAILBAKE_HOT KeyRun::Value KeyRun::evaluate(const Poses& given) const {
     std::vector<Frame> frames(count);
     std::vector<Frame> slopes(count);
     std::vector<Vec3> torques(count, Vec3::Zero()); // From the rest of a chain.
-    for (const Instant& moment : moments) {
-        const std::size_t early = (moment.key - first) * count;
+    for (const Instant& moment : run.moments) {
+        const std::size_t early = (moment.key - run.first) * count;
         const std::size_t late = moment.fraction > 0 ? early + count : early;
         for (std::size_t joint = 0; joint < count; ++joint) {
             const Blend& now = blends[joint] =
@@ -256,7 +252,7 @@ TRAILBAKE_HOT KeyRun::Value KeyRun::evaluate(const Poses& given) const {
             frames.back() = transformed(*moment.tail_parent, frames.back());
         }
         pose_chain(std::span(frames).first(fit.chain_end));
-        const RailCost cost = rail_cost(fit.samples, moment.targets, frames, severe, slopes);
+        const RailCost cost = rail_cost(fit.samples, moment.targets, frames, run.severe, slopes);
         value.cost += cost.sum;
         value.worst.push_back(cost.worst);
         slopes[0] = transformed(Affine(moment.head_parent.linear().transpose()), slopes[0]);
@@ -302,8 +298,8 @@ TRAILBAKE_HOT KeyRun::Value KeyRun::evaluate(const Poses& given) const {
     return value;
 }
 
-TRAILBAKE_HOT Poses KeyRun::moved(Poses poses, const Eigen::VectorXd& step) const {
-    const double first_rail = fit.samples.offsets.front().y() - fit.centre;
+TRAILBAKE_HOT Poses moved(const KeyRun& run, Poses poses, const Eigen::VectorXd& step) {
+    const double first_rail = run.fit.samples.offsets.front().y() - run.fit.centre;
     for (std::size_t index = 0; index < poses.size(); ++index) {
         const auto part = part_for(step, index);
         FittedKey& pose = poses[index];
@@ -322,15 +318,15 @@ TRAILBAKE_HOT Poses KeyRun::moved(Poses poses, const Eigen::VectorXd& step) cons
 
 // Solves as if no row could slide and nothing lay between the keys. Each key is then a plain
 // least-squares spline.
-TRAILBAKE_HOT Eigen::VectorXd KeyRun::precondition(Eigen::VectorXd slope) const {
+TRAILBAKE_HOT Eigen::VectorXd precondition(const KeyRun& run, Eigen::VectorXd slope) {
+    const StripFit& fit = run.fit;
     const FitRequest& request = fit.request;
     const auto count = static_cast<Eigen::Index>(fit.skin.deformers);
     const double weight = 2.0 * fit.moments_in_interval * static_cast<double>(fit.samples.rails);
-    for (std::size_t key = first; key <= last; ++key) {
-        Eigen::Map<Eigen::Matrix<double, freedoms, Eigen::Dynamic>> columns(
-            slope.data() + static_cast<Eigen::Index>(key - first) * count * freedoms, freedoms,
-            count);
-        if (first < last && (key == first || key == last)) {
+    for (std::size_t key = run.first; key <= run.last; ++key) {
+        double* const own = part_for(slope, (key - run.first) * fit.skin.deformers).data();
+        Eigen::Map<Eigen::Matrix<double, freedoms, Eigen::Dynamic>> columns(own, freedoms, count);
+        if (run.first < run.last && (key == run.first || key == run.last)) {
             columns.setZero();
             continue;
         }
@@ -353,7 +349,7 @@ void fit_run(Poses& all, KeyRun run) {
     const int steps = request.skin.set.rod && request.is_thorough ? 30 : 12;
     const std::span<FittedKey> part = run.part_of(all);
     Poses poses(part.begin(), part.end());
-    KeyRun::Value value = minimise(run, poses, steps);
+    RunCost value = minimise(run, poses, steps);
     // One round more is enough, unless the miss is still plain to see.
     constexpr int most_rounds = 5;
     const double plain = request.size / 50;
@@ -385,24 +381,22 @@ void fit_runs(Poses& all, const StripFit& fit, std::size_t first, std::size_t la
     }
     const KeyRun whole{fit, moments, first, last};
     const std::span<FittedKey> part = whole.part_of(all);
-    const std::vector<double> worst = whole.evaluate({part.begin(), part.end()}).worst;
-    std::vector<std::pair<std::size_t, std::size_t>> runs;
+    const std::vector<double> worst = evaluate(whole, {part.begin(), part.end()}).worst;
+    std::vector<KeyRun> runs;
     for (std::size_t index = 0; index < moments.size(); ++index) {
         if (const std::size_t key = moments[index].key; worst[index] > fit.goal) {
             // Both keys of the interval must be free.
             const std::size_t from = std::max(key, first + 1) - 1;
-            if (runs.empty() || runs.back().second <= from) {
-                runs.emplace_back(from, from);
+            if (runs.empty() || runs.back().last <= from) {
+                runs.push_back({.fit = fit, .first = from});
             }
-            runs.back().second = std::min(key + 2, last);
+            runs.back().last = std::min(key + 2, last);
         }
     }
-    for (const auto& run : runs) {
-        fit_run(all, {fit,
-                      {std::ranges::lower_bound(moments, run.first, {}, &Instant::key),
-                       std::ranges::lower_bound(moments, run.second, {}, &Instant::key)},
-                      run.first,
-                      run.second});
+    for (KeyRun& run : runs) {
+        run.moments = {std::ranges::lower_bound(moments, run.first, {}, &Instant::key),
+                       std::ranges::lower_bound(moments, run.last, {}, &Instant::key)};
+        fit_run(all, run);
     }
 }
 

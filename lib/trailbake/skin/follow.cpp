@@ -91,10 +91,6 @@ Affine without_size(const Affine& matrix) {
     return Affine(matrix).scale(std::copysign(3 / lengths.sum(), volume));
 }
 
-std::size_t limb_depth(const StripSet& set) {
-    return ancestors_of(set).size();
-}
-
 Limb choose_limb(const StripSet& set, std::size_t count) {
     Limb limb{.wrist = find_wrist(set), .unit = rest_scale(set.rig, set.bone).cwiseInverse()};
     limb.unit.x() *= rest_matrix(set.rig, set.bone).linear().determinant() < 0 ? -1 : 1;
@@ -144,6 +140,15 @@ Limb choose_limb(const StripSet& set, std::size_t count) {
     }
     limb.nodes.push_back(set.bone);
     return limb;
+}
+
+std::size_t links_for(const StripSet& set, std::size_t joints) {
+    // Seven links hold a human arm to a millimetre. What four leave undone, the fit takes up.
+    const std::size_t useful = set.embedded ? 4 : 7;
+    // The smallest skin has none, and after that they get a share of each joint more.
+    constexpr std::size_t smallest = 2 + fewest_deformers;
+    return std::min({(std::max(joints, smallest) - smallest) / (set.embedded ? 3 : 2), useful,
+                     ancestors_of(set).size()});
 }
 
 } // namespace trailbake

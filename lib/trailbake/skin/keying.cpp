@@ -78,44 +78,30 @@ double deformer_place(const Skin& skin, std::size_t deformer) {
 
 void key_chain(Keying& keying, std::size_t first_joint, std::size_t first_key, std::size_t last_key,
                const std::function<Chain(double time)>& at) {
-    const std::vector<double>& times = keying.clip.keys;
-    constexpr double margin = 1e-4; // Seconds. A key this near to a frame is on it.
-    std::vector<Chain> by_link;
-    for (const double time : std::span(times).subspan(first_key, last_key + 1 - first_key)) {
-        const Chain chain = at(time);
-        by_link.resize(chain.size());
-        for (std::size_t link = 0; link < chain.size(); ++link) {
-            by_link[link].push_back(chain[link]);
+    const std::vector<double>& keys = keying.clip.keys;
+    std::vector<double> times{keys[first_key]};
+    for (std::size_t key = first_key + 1; key <= last_key; ++key) {
+        constexpr double margin = 1e-4; // Seconds. A key this near to a frame is on it.
+        if (keying.skin.set.copies_all_keys) {
+            append(times,
+                   times_within(keying.limb.corners, {keys[key - 1] + margin, keys[key] - margin}));
         }
+        times.push_back(keys[key]);
     }
-    const auto keys_before = [&](std::size_t key) {
-        return keying.skin.set.copies_all_keys && key > first_key
-                   ? times_within(keying.limb.corners,
-                                  {times[key - 1] + margin, times[key] - margin})
-                   : std::span<const double>();
-    };
-    bool is_on_frames = keying.clip.rate > 0;
-    for (std::size_t key = first_key; key <= last_key; ++key) {
-        is_on_frames = is_on_frames && keys_before(key).empty();
-    }
-    if (is_on_frames) {
-        std::ranges::for_each(by_link, make_steps_uneven);
-    }
-    for (std::size_t key = first_key; key <= last_key; ++key) {
-        for (const double time : keys_before(key)) {
-            const Chain between = at(time);
-            for (std::size_t link = 0; link < between.size(); ++link) {
-                keying.tracks[first_joint + link].push_back({time, between[link]});
-            }
+    const bool is_on_frames = keying.clip.rate > 0 && times.size() == last_key + 1 - first_key;
+    const std::vector<Chain> chains = mapped(times, at);
+    for (std::size_t link = 0; link < chains.front().size(); ++link) {
+        auto poses = mapped(chains, [&](const Chain& chain) { return chain[link]; });
+        if (is_on_frames) {
+            make_steps_uneven(poses);
         }
-        for (std::size_t link = 0; link < by_link.size(); ++link) {
-            const Transform& pose = by_link[link][key - first_key];
-            JointKeys& track = keying.tracks[first_joint + link];
-            if (key == first_key && key > 0) {
-                track.push_back({times[key - 1], pose, Mark::required});
-            }
-            const bool is_end = key == first_key || key == last_key;
-            track.push_back({times[key], pose, is_end ? Mark::required : Mark::smooth});
+        JointKeys& track = keying.tracks[first_joint + link];
+        if (first_key > 0) {
+            track.push_back({keys[first_key - 1], poses.front(), Mark::required});
+        }
+        for (std::size_t key = 0; key < poses.size(); ++key) {
+            const bool is_end = key == 0 || key + 1 == poses.size();
+            track.push_back({times[key], poses[key], is_end ? Mark::required : Mark::smooth});
         }
     }
 }
@@ -124,19 +110,21 @@ std::span<Joint> add_deformers(Baked& baked, const Skin& skin, const std::string
     const std::size_t head = baked.joints.size();
     for (std::size_t deformer = 0; deformer < skin.deformers; ++deformer) {
         Affine bind = skin.mesh.to_offset(deformer_place(skin, deformer)).inverse();
-        baked.joints.push_back({.bind = bind.translate(pivot_of(skin.set, deformer)),
-                                .name = deformer == 0
-                                            ? prefix + "head"
-                                            : fmt::format("{}body_{:02}", prefix, deformer)});
+        const std::string name = deformer == 0 ? "head" : fmt::format("body_{:02}", deformer);
+        bind.translate(pivot_of(skin.set, deformer));
+        baked.joints.push_back({.bind = bind, .name = prefix + name});
     }
-    for (const std::size_t index : skin.mesh.row_of_vertex) {
-        const RowWeights row = row_weights(skin, skin.mesh.places[index]);
-        Influence& influence =
-            baked.mesh.influences.emplace_back(Influence{.weights = rounded_weights(row.weights)});
+    const std::vector<Influence> of_rows = mapped(skin.mesh.places, [&](double place) {
+        const RowWeights row = row_weights(skin, place);
+        Influence influence{.weights = rounded_weights(row.weights)};
         for (int point = 0; point < 4; ++point) {
             influence.joints[point] = static_cast<std::uint16_t>(
                 influence.weights[point] > 0 ? head + row.first + point : 0);
         }
+        return influence;
+    });
+    for (const std::size_t row : skin.mesh.row_of_vertex) {
+        baked.mesh.influences.push_back(of_rows[row]);
     }
     return std::span(baked.joints).subspan(head);
 }
@@ -148,10 +136,10 @@ void make_steps_uneven(std::span<Transform> keys) {
         Transform& after = keys[index + 1];
         for (Vec3 Transform::*part : {&Transform::translation, &Transform::scale}) {
             if (distance(key.*part, mix(before.*part, after.*part, 0.5)) > unnoticed_loss) {
-                const double cosine = (key.*part - before.*part)
-                                          .normalized()
-                                          .dot((after.*part - key.*part).normalized());
-                after.*part = uneven(before.*part, key.*part, after.*part, cosine > same_direction);
+                const Vec3 early = (key.*part - before.*part).normalized();
+                const bool by_share =
+                    early.dot((after.*part - key.*part).normalized()) > same_direction;
+                after.*part = uneven(before.*part, key.*part, after.*part, by_share);
             }
         }
         // A small difference between quaternions is half the angle between them.

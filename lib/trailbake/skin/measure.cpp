@@ -69,8 +69,8 @@ struct LineWalker {
 struct Inspection {
     const StripMesh& mesh;
     const Strip& strip;
-    std::function<std::vector<Vec3>(double time)>
-        played; ///< For each rail, each row; then the tips.
+    const Motion& root;
+    Decoder decode; ///< For each rail, each row; then the tips.
     StripErrors& errors;
     double size = 0;
 };
@@ -99,10 +99,8 @@ Vec2 measure_rod(const Inspection& inspection, double time, std::span<const Vec3
         worst[1] = std::max(worst[1], distance(points[rows * mesh.rails.size() + tip],
                                                last * mesh.offsets[mesh.tips[tip]]));
     }
-    double length = state.length;
-    for (std::size_t index = 1; state.length == 0 && index < truth.size(); ++index) {
-        length += distance(truth[index - 1].origin, truth[index].origin);
-    }
+    const double length =
+        state.length != 0 ? state.length : arc_lengths(mapped(truth, &Frame::origin)).back();
     keep_worst(errors.stretch, std::abs(arc_lengths(axis).back() - length) / inspection.size, time);
     const auto rails = static_cast<double>(mesh.rails.size());
     for (std::size_t row = 0; row < rows && rails > 1; ++row) {
@@ -135,7 +133,7 @@ TRAILBAKE_HOT Vec2 measure_moment(const Inspection& inspection, double time, His
     const StripMesh& mesh = inspection.mesh;
     StripErrors& errors = inspection.errors;
     const std::size_t rows = mesh.rows();
-    const std::vector<Vec3> points = inspection.played(time);
+    const std::vector<Vec3> points = inspection.decode(time, inspection.root.at(time).front());
     const Outline outline = inspection.strip.outline(time);
     const std::vector<Frame>& truth = outline.frames;
     const bool is_rod = inspection.strip.state != nullptr;
@@ -240,7 +238,7 @@ void refine_peaks(const Inspection& inspection, std::span<const double> times,
 
 StripErrors measure_strips(const StripSet& set, const StripMesh& mesh, const Baked& baked,
                            const Animation& animation, const StripClip& clip) {
-    const Motion root = root_motion_of(set, clip);
+    const Motion root = parent_motion(set, clip);
     StripErrors errors;
     Histogram histogram;
     for (const Strip& strip : clip.strips) {
@@ -252,10 +250,8 @@ StripErrors measure_strips(const StripSet& set, const StripMesh& mesh, const Bak
             }
         }
         append(vertices, mesh.tips);
-        const auto played = [&, decode = make_decoder(baked, animation, vertices)](double time) {
-            return decode(time, root.at(time).front());
-        };
-        const Inspection inspection{mesh, strip, played, errors, clip.size};
+        const Inspection inspection{
+            mesh, strip, root, make_decoder(baked, animation, vertices), errors, clip.size};
         std::vector<double> keys = clip.keys;
         const Span shown{clip.keys[clip.key_at(strip.shown.from)],
                          clip.keys[clip.key_at(strip.shown.to)]};

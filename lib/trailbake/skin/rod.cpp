@@ -34,18 +34,14 @@ bool leads_to_tip(const Helper& helper) {
     return helper.name.starts_with("back") || helper.name.starts_with("reach");
 }
 
-int grip_of(const Skin& skin) {
-    return static_cast<int>(std::ranges::find(skin.helpers, "grip", &Helper::name) -
-                            skin.helpers.begin());
-}
-
 int parent_of(const Skin& skin, std::size_t deformer) {
     const Rod& rod = *skin.set.rod;
     const auto helpers = static_cast<int>(skin.helpers.size());
     const auto of_body =
         static_cast<int>(std::ranges::find_if(skin.helpers, leads_to_tip) - skin.helpers.begin());
     if (rod.tail_bone && deformer + 1 == skin.deformers) {
-        return of_body < helpers ? helpers - 1 : grip_of(skin);
+        const auto grip = std::ranges::find(skin.helpers, "grip", &Helper::name);
+        return of_body < helpers ? helpers - 1 : static_cast<int>(grip - skin.helpers.begin());
     }
     return rod.is_chained && deformer >= first_chained ? helpers + static_cast<int>(deformer) - 1
                                                        : of_body - 1;
@@ -61,30 +57,32 @@ std::vector<int> followed_nodes(const Skin& skin) {
     return {nodes.begin(), nodes.end()};
 }
 
-/// `root` is the matrix of the skin's root, and `node_at` gives the matrix of a node.
-Chain helper_keys(const Skin& skin, const Strip& strip, double time, const Affine& root,
-                  const std::function<Affine(int)>& node_at) {
+/// `nodes` are those of the keying's limb, and `root` is the matrix of the skin's root.
+Chain helper_keys(const Keying& keying, std::span<const int> nodes, const Affine& root,
+                  double time) {
+    const Strip& strip = keying.clip.strips.front();
     const Vec3 head = strip.head_at(time).origin;
-    const int grip = grip_of(skin);
+    const RodState state = strip.state(time);
+    const std::vector<Affine> pose = keying.limb.at(time);
+    const auto matrix_of = [&](int node) {
+        return node == no_node ? Affine::Identity()
+                               : pose[std::ranges::lower_bound(nodes, node) - nodes.begin()];
+    };
     Chain keys;
     std::vector<Affine> matrices;
-    for (const Helper& helper : skin.helpers) {
+    for (const Helper& helper : keying.skin.helpers) {
         const Affine above = helper.parent != no_node ? matrices[helper.parent] : root;
-        Affine wanted = without_size(node_at(helper.axes));
-        if (std::ssize(keys) == grip) {
-            wanted = to_matrix(
-                {.rotation = to_transform(wanted).rotation}); // All below is in true metres.
+        Affine wanted = without_size(matrix_of(helper.axes));
+        if (helper.name == "grip") { // All below it is in true metres.
+            wanted = to_matrix({.rotation = to_transform(wanted).rotation});
         }
-        wanted.translation() = helper.origin ? node_at(*helper.origin) * helper.point : head;
-        matrices.push_back(above *
-                           to_matrix(keys.emplace_back(to_transform(above.inverse() * wanted))));
-    }
-    const RodState state = strip.state(time);
-    keys[grip].scale *= state.size;
-    // A tip that is wound in then moves with the hand between frames, and one that has landed with
-    // its bone.
-    for (std::size_t index = 0; index < keys.size(); ++index) {
-        keys[index].translation *= leads_to_tip(skin.helpers[index]) ? state.flight : 1;
+        wanted.translation() = helper.origin ? matrix_of(*helper.origin) * helper.point : head;
+        Transform& key = keys.emplace_back(to_transform(above.inverse() * wanted));
+        matrices.push_back(above * to_matrix(key));
+        // A tip that is wound in then moves with the hand between frames, and one that has landed
+        // with its bone.
+        key.translation *= leads_to_tip(helper) ? state.flight : 1;
+        key.scale *= helper.name == "grip" ? state.size : 1;
     }
     return keys;
 }
@@ -147,15 +145,9 @@ Animation fit_rod(const Skin& skin, const StripClip& clip, bool is_thorough) {
     const std::size_t count = skin.deformers;
     Keying keying{skin, clip, make_motion(set.rig, *clip.clip, nodes, set.space),
                   std::vector<JointKeys>(helpers + count)};
-    const Motion root = root_motion_of(set, clip);
-    key_chain(keying, 0, 0, clip.keys.size() - 1, [&](double time) {
-        const std::vector<Affine> pose = keying.limb.at(time);
-        return helper_keys(skin, strip, time, root.at(time).front(), [&](int node) {
-            return node == no_node ? Affine::Identity()
-                                   : pose[std::ranges::lower_bound(nodes, node) - nodes.begin()];
-        });
-    });
-    const int grip = grip_of(skin);
+    const Motion root = parent_motion(set, clip);
+    key_chain(keying, 0, 0, clip.keys.size() - 1,
+              [&](double time) { return helper_keys(keying, nodes, root.at(time).front(), time); });
     const auto parents = [&](double time) {
         const Affine top = root.at(time).front();
         std::vector<Affine> played(helpers);
@@ -163,7 +155,7 @@ Animation fit_rod(const Skin& skin, const StripClip& clip, bool is_thorough) {
             const int parent = skin.helpers[joint].parent;
             played[joint] = (parent == no_node ? top : played[parent]) *
                             to_matrix(value_at(keying.tracks[joint], time));
-            if (std::cmp_equal(joint, grip)) {
+            if (skin.helpers[joint].name == "grip") {
                 played[joint].scale(1 / strip.state(time).size);
             }
         }

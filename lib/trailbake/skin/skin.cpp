@@ -14,26 +14,6 @@ constexpr double closed_scale = hidden_scale / 20;
 /// At this scale those of each row are one float, which leaves it nothing to join.
 constexpr double resting_scale = 1e-10;
 
-/// The joints that all lanes share come first. Each lane then has its helper and its deformers.
-std::size_t shared_joints(const StripSet& set, std::size_t links) {
-    return set.embedded ? 1 + links : 0;
-}
-
-/// An arm, or a grip.
-std::size_t helper_joints(const StripSet& set, std::size_t links) {
-    return set.embedded ? std::min<std::size_t>(links, 1) : links;
-}
-
-std::size_t first_helper(const Skin& skin, std::size_t lane) {
-    const std::size_t links = skin.links;
-    return shared_joints(skin.set, links) +
-           lane * (helper_joints(skin.set, links) + skin.deformers);
-}
-
-std::size_t head_joint(const Skin& skin, std::size_t lane) {
-    return first_helper(skin, lane) + helper_joints(skin.set, skin.links);
-}
-
 /// The bone's space in metres.
 Affine in_metres(const Limb& limb, const Affine& bone) {
     return Affine(bone).scale(limb.unit);
@@ -64,13 +44,6 @@ Chain undo_limb(const Limb& limb, std::span<const Affine> pose) {
         above = above * to_matrix(chain.emplace_back(to_transform(above.inverse() * wanted)));
     }
     return chain;
-}
-
-/// A joint on the wrist that keeps the axes which the bone had when it was at `held`.
-Transform hold_axes(const Limb& limb, const Affine& bone, const Affine& held) {
-    Transform joint = to_transform(in_metres(limb, bone).inverse() * in_metres(limb, held));
-    joint.translation = limb.wrist.cwiseQuotient(limb.unit);
-    return joint;
 }
 
 /// Keys the joint that hides the effect, and the undoing chain, wherever any lane shows.
@@ -136,14 +109,20 @@ void key_strip(Keying& keying, const Strip& strip, bool is_thorough) {
     const StripClip& clip = keying.clip;
     const std::size_t first = clip.key_at(strip.shown.from);
     const std::size_t last = clip.key_at(strip.shown.to);
-    const std::size_t helper = first_helper(skin, strip.lane);
-    const std::size_t head = head_joint(skin, strip.lane);
+    const std::size_t helper = skin.first_in(strip.lane);
+    const std::size_t head = skin.head_of(strip.lane);
     if (head > helper) {
         key_chain(keying, helper, first, last, [&](double time) {
             const std::vector<Affine> held = keying.limb.at(std::min(time, strip.tied_until));
-            return set.embedded
-                       ? Chain{hold_axes(skin.limb, keying.limb.at(time).back(), held.back())}
-                       : copy_limb(held);
+            if (!set.embedded) {
+                return copy_limb(held);
+            }
+            // The grip stands on the wrist, and keeps the axes that the bone had as it let go.
+            const Limb& limb = skin.limb;
+            const Affine bone = in_metres(limb, keying.limb.at(time).back());
+            Transform grip = to_transform(bone.inverse() * in_metres(limb, held.back()));
+            grip.translation = limb.wrist.cwiseQuotient(limb.unit);
+            return Chain{grip};
         });
     }
     const auto parents = [&](double time) {
@@ -183,8 +162,7 @@ void key_strip(Keying& keying, const Strip& strip, bool is_thorough) {
             track.push_back({times[key], keys[key], is_end ? Mark::required : Mark::smooth});
         }
     }
-    // A line, however thin, catches a pixel now and then, so unless a joint hides it, it ends in a
-    // point.
+    // A line, however thin, catches a pixel now and then, so it ends in a point, or is hidden.
     if (!set.embedded && last + 1 < clip.keys.size()) {
         const Vec3 point = parents(times.back()).head * fitted[0].back().translation;
         for (std::size_t deformer = 1; deformer < fitted.size(); ++deformer) {
@@ -198,28 +176,15 @@ void key_strip(Keying& keying, const Strip& strip, bool is_thorough) {
 
 /// The joint that does in the first lane what this one does in its own. A shared one is itself.
 std::size_t in_first_lane(const Skin& skin, std::size_t joint) {
-    const std::size_t first = first_helper(skin, 0);
-    return joint < first ? joint : first + (joint - first) % (first_helper(skin, 1) - first);
-}
-
-/// A lane that a clip does not use stays closed where the first lane starts.
-void key_unused_lanes(Keying& keying) {
-    const Skin& skin = keying.skin;
-    for (std::size_t joint = first_helper(skin, 1); joint < keying.tracks.size(); ++joint) {
-        if (keying.tracks[joint].empty()) {
-            const std::size_t twin = in_first_lane(skin, joint);
-            const Transform& key = keying.tracks[twin].front().value;
-            const std::size_t head = head_joint(skin, 0);
-            keying.tracks[joint] = {{0, twin < head ? key : closed(skin, twin - head, key)}};
-        }
-    }
+    const std::size_t first = skin.first_in(0);
+    return joint < first ? joint : first + (joint - first) % (skin.first_in(1) - first);
 }
 
 /// Drops the keys that no rail misses. The errors of a chain add up, so its joints get less.
 JointKeys thinned(const Keying& keying, std::size_t joint) {
     const Skin& skin = keying.skin;
     const std::size_t twin = in_first_lane(skin, joint);
-    const std::size_t head = head_joint(skin, 0);
+    const std::size_t head = skin.head_of(0);
     std::vector<Vec3> points;
     if (twin < head) {
         const double reach = 2 * keying.clip.size + 1;
@@ -244,32 +209,25 @@ void add_chain(Baked& baked, const std::string& name, std::size_t count, int par
 
 } // namespace
 
-std::size_t links_for(const StripSet& set, std::size_t joints) {
-    // Seven links hold a human arm to a millimetre. What four leave undone, the fit takes up.
-    const std::size_t useful = set.embedded ? 4 : 7;
-    // The smallest skin has none, and after that they get a share of each joint more.
-    constexpr std::size_t smallest = 2 + fewest_deformers;
-    return std::min({(std::max(joints, smallest) - smallest) / (set.embedded ? 3 : 2), useful,
-                     limb_depth(set)});
-}
-
-std::size_t joints_beside_deformers(const StripSet& set, std::size_t links, std::size_t lanes) {
-    return 1 + shared_joints(set, links) + lanes * helper_joints(set, links);
-}
-
 Animation fit_skin(const Skin& skin, const StripClip& clip, bool is_thorough) {
     const StripSet& set = skin.set;
     Keying keying{skin, clip, make_motion(set.rig, *clip.clip, skin.limb.nodes, set.space),
-                  std::vector<JointKeys>(first_helper(skin, set.lanes))};
+                  std::vector<JointKeys>(skin.first_in(set.lanes))};
     if (set.embedded) {
         key_shared_joints(keying);
     }
     for (const Strip& strip : clip.strips) {
         key_strip(keying, strip, is_thorough);
     }
-    key_unused_lanes(keying);
     Animation animation{.name = clip.clip->name, .duration = clip.keys.back(), .rate = clip.rate};
     for (std::size_t joint = 0; joint < keying.tracks.size(); ++joint) {
+        // A lane that the clip does not use stays closed where the first lane starts.
+        if (joint >= skin.first_in(1) && keying.tracks[joint].empty()) {
+            const std::size_t twin = in_first_lane(skin, joint);
+            const Transform& key = keying.tracks[twin].front().value;
+            const std::size_t head = skin.head_of(0);
+            keying.tracks[joint] = {{0, twin < head ? key : closed(skin, twin - head, key)}};
+        }
         add_track(animation,
                   without_holds(set.thins_keys ? thinned(keying, joint) : keying.tracks[joint]));
     }
@@ -312,10 +270,10 @@ void set_rest_pose(Baked& baked, const Skin& skin) {
     for (std::size_t joint = 0; joint < baked.joints.size(); ++joint) {
         baked.joints[joint].rest = decode_joint(first, joint, time);
     }
-    const Affine head = played_matrix(baked, first, static_cast<int>(head_joint(skin, 0)), time);
+    const Affine head = played_matrix(baked, first, static_cast<int>(skin.head_of(0)), time);
     for (std::size_t lane = 0; lane < set.lanes; ++lane) {
         for (std::size_t deformer = 0; deformer < skin.deformers; ++deformer) {
-            Joint& joint = baked.joints[head_joint(skin, lane) + deformer];
+            Joint& joint = baked.joints[skin.head_of(lane) + deformer];
             joint.rest.translation =
                 played_matrix(baked, first, joint.parent, time).inverse() * head.translation();
             joint.rest.scale.setConstant(resting_scale);

@@ -2,8 +2,7 @@
 
 #include "trailbake/skin/budget.h"
 
-// The joints of a trail's skin. Each lane has a head and a body, which are its
-// deformers.
+// The joints of a trail's skin. Each lane has a head and a body, which are its deformers.
 //
 //   in its own file   root -+- arm - arm ... - head
 //                           +- body, body ...
@@ -48,19 +47,13 @@ struct Limb {
 /// The matrix with no size or mirror. An uneven scale stays, since it bends the arcs below it.
 Affine without_size(const Affine& matrix);
 
-/// How many nodes a limb can have above the effect's own joints. It depends on the rig alone.
-std::size_t limb_depth(const StripSet& set);
-
 /// The limb of at most `count` nodes before the bone that misses least in the fastest frames.
 Limb choose_limb(const StripSet& set, std::size_t count);
 
 /// The links of a skin of so many joints. Those of a larger skin than the default are the same.
 std::size_t links_for(const StripSet& set, std::size_t joints);
 
-/// The joints that are not deformers, the root included.
-std::size_t joints_beside_deformers(const StripSet& set, std::size_t links, std::size_t lanes);
-
-/// A joint of a rod that is no deformer.
+/// A helper joint of a rod: one that is no deformer.
 struct Helper {
     std::string name;
     int parent = no_node;
@@ -72,7 +65,8 @@ struct Helper {
 /// For a skin of at most so many joints, or for any that is large enough.
 std::vector<Helper> choose_helpers(const StripSet& set, std::optional<int> joints);
 
-/// Of its joints only the deformers depend on the clips, so a joint keeps its parent.
+/// The helper joints that all lanes share come first. Each lane then has its own, and its
+/// deformers. Only the count of those depends on the clips, so a joint keeps its parent.
 struct Skin {
     const StripSet& set;
     double tolerance = 0;        ///< Metres.
@@ -81,6 +75,20 @@ struct Skin {
     std::vector<Helper> helpers; ///< Of a rod.
     std::size_t deformers = 0;   ///< In each lane.
     StripMesh mesh;
+
+    std::size_t shared() const { return set.embedded && !set.rod ? 1 + links : helpers.size(); }
+    std::size_t in_a_lane() const { return set.embedded ? std::min<std::size_t>(links, 1) : links; }
+    std::size_t first_in(std::size_t lane) const {
+        return shared() + lane * (in_a_lane() + deformers);
+    }
+    std::size_t head_of(std::size_t lane) const { return first_in(lane) + in_a_lane(); }
+
+    /// Those that are not deformers, the root included.
+    std::size_t other_joints() const { return 1 + shared() + set.lanes * in_a_lane(); }
+
+    std::size_t deformers_in(std::size_t joints) const {
+        return (std::max(joints, other_joints()) - other_joints()) / set.lanes;
+    }
 };
 
 /// Fits one clip's keys. `is_thorough` is as in FitRequest.

@@ -62,9 +62,9 @@ void solve(const NormalEquations& equations, Columns& columns) {
 /// Optimization", algorithm 7.4. It takes at most `steps` steps from `point`, gives the last value,
 /// and needs
 ///
-///   problem.evaluate(point)      a value with `cost`, `gradient` and `is_good_enough`
-///   problem.moved(point, step)   the point that lies a step away
-///   problem.precondition(slope)  an estimate of the inverse Hessian times `slope`
+///   evaluate(problem, point)      a value with `cost`, `gradient` and `is_good_enough`
+///   moved(problem, point, step)   the point that lies a step away
+///   precondition(problem, slope)  an estimate of the inverse Hessian times `slope`
 template <class Problem, class Point>
 auto minimise(const Problem& problem, Point& point, int steps) {
     using Vector = Eigen::VectorXd;
@@ -79,30 +79,30 @@ auto minimise(const Problem& problem, Point& point, int steps) {
     constexpr double least_gain = 0.01; // Of the cost, in one step.
     std::deque<Pair> pairs;             // The newest is first.
     double scale = 1;
-    auto here = problem.evaluate(point);
+    auto here = evaluate(problem, point);
     for (; steps > 0 && !here.is_good_enough; --steps) {
         Vector step = -here.gradient;
         for (Pair& pair : pairs) {
             pair.share = pair.step.dot(step) / pair.curvature;
             step -= pair.change * pair.share;
         }
-        step = problem.precondition(step) * scale;
+        step = precondition(problem, step) * scale;
         for (auto pair = pairs.rbegin(); pair != pairs.rend(); ++pair) {
             step += pair->step * (pair->share - pair->change.dot(step) / pair->curvature);
         }
-        Point next = problem.moved(point, step);
-        auto there = problem.evaluate(next);
+        Point next = moved(problem, point, step);
+        auto there = evaluate(problem, next);
         for (int trial = 1; !(there.cost < here.cost); ++trial) {
             if (trial == most_trials) {
                 return here;
             }
             step /= 4;
-            next = problem.moved(point, step);
-            there = problem.evaluate(next);
+            next = moved(problem, point, step);
+            there = evaluate(problem, next);
         }
         Vector change = there.gradient - here.gradient;
         if (const double curvature = step.dot(change); curvature > 0) {
-            scale = curvature / change.dot(problem.precondition(change));
+            scale = curvature / change.dot(precondition(problem, change));
             pairs.push_front({std::move(step), std::move(change), curvature});
             pairs.resize(std::min(pairs.size(), remembered));
         }

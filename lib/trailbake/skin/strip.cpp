@@ -4,7 +4,7 @@
 
 namespace trailbake {
 
-Motion root_motion_of(const StripSet& set, const StripClip& clip) {
+Motion parent_motion(const StripSet& set, const StripClip& clip) {
     std::vector<int> bones{set.bone, set.rod ? set.rod->tail_bone.value_or(no_node) : no_node};
     std::erase(bones, no_node);
     Motion motion = make_motion(set.rig, *clip.clip, bones, set.space);

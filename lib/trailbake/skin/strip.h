@@ -155,9 +155,9 @@ inline const Vec3& pivot_of(const StripSet& set, std::size_t deformer) {
     return deformer == 0 ? set.head_pivot : set.pivot;
 }
 
-/// Its first matrix is that of the effect's root: the bone's if it is embedded on one, and
+/// Its first matrix is that of the effect's parent: the bone if it is embedded on one, and
 /// otherwise the identity. It has the corners and steps of the bones at both ends.
-Motion root_motion_of(const StripSet& set, const StripClip& clip);
+Motion parent_motion(const StripSet& set, const StripClip& clip);
 
 /// Each frame up to `end`, and both sides of each of `steps`. With no `rate`, keys need not lie on
 /// frames: they are 240 or more a second, and on each of `marks`.

@@ -6,7 +6,7 @@ namespace trailbake {
 namespace {
 
 /// For each lane, each row: in metres, in the space of the keys.
-using RowFrames = std::vector<Frame>;
+using RowFrames = std::vector<std::vector<Frame>>;
 
 /// A miss, scaled so that the tolerance is what it may be. The body may stray ten times as far. A
 /// gap at the bone shows sooner, but where targets run short the head must not take them all.
@@ -58,14 +58,12 @@ std::vector<Break> candidate_times(const StripClip& clip, const Motion& root, st
 /// A lane with no strip is a point.
 RowFrames frames_at(const StripSet& set, const StripClip& clip, const Motion& root,
                     std::span<const double> places, double time) {
-    RowFrames rows(set.lanes * places.size());
+    RowFrames rows(set.lanes, std::vector<Frame>(places.size()));
     for (const Strip& strip : clip.strips) {
         if (Span{strip.shown.from - 1e-9, strip.shown.to + 1e-9}.contains(time)) {
             const Affine to_keys = root.at(time).front().inverse();
-            std::ranges::transform(strip.frames(time, places),
-                                   rows.begin() +
-                                       static_cast<std::ptrdiff_t>(strip.lane * places.size()),
-                                   [&](const Frame& frame) { return transformed(to_keys, frame); });
+            const auto moved = [&](const Frame& frame) { return transformed(to_keys, frame); };
+            rows[strip.lane] = mapped(strip.frames(time, places), moved);
         }
     }
     return rows;
@@ -73,13 +71,12 @@ RowFrames frames_at(const StripSet& set, const StripClip& clip, const Motion& ro
 
 void add_animation(Baked& baked, const StripSet& set, const StripMesh& mesh, const StripClip& clip,
                    std::size_t budget, double tolerance) {
-    const Motion root = root_motion_of(set, clip);
+    const Motion root = parent_motion(set, clip);
     const std::vector<Break> times = candidate_times(clip, root, budget);
     check_frame_count(
         static_cast<std::size_t>(std::ranges::count(times, Mark::required, &Break::mark)), budget);
-    const std::vector<double>& places = mesh.places;
     const auto candidates = mapped(times, [&](const Break& each) {
-        return Probe<RowFrames>{each.time, frames_at(set, clip, root, places, each.time),
+        return Probe<RowFrames>{each.time, frames_at(set, clip, root, mesh.places, each.time),
                                 each.mark};
     });
     tolerance /= key_unit(set);
@@ -92,15 +89,18 @@ void add_animation(Baked& baked, const StripSet& set, const StripMesh& mesh, con
     const auto error = [&](const RowFrames& from, const RowFrames& to, double fraction,
                            const RowFrames& actual) {
         double worst = 0;
-        for (const Vec2& offset : offsets) {
-            for (std::size_t row = 0; row < actual.size(); ++row) {
-                const double miss =
-                    distance(mix(point_in(from[row], offset), point_in(to[row], offset), fraction),
-                             point_in(actual[row], offset));
-                if (set.rod) {
-                    worst = std::max(worst, miss);
-                } else if (!actual[row].up.isZero(0)) {
-                    worst = std::max(worst, felt_miss(miss, row % places.size() == 0, tolerance));
+        for (std::size_t lane = 0; lane < set.lanes; ++lane) {
+            for (std::size_t row = 0; row < mesh.rows(); ++row) {
+                const Frame& truth = actual[lane][row];
+                for (const Vec2& offset : offsets) {
+                    const Vec3 played = mix(point_in(from[lane][row], offset),
+                                            point_in(to[lane][row], offset), fraction);
+                    const double miss = distance(played, point_in(truth, offset));
+                    if (set.rod) {
+                        worst = std::max(worst, miss);
+                    } else if (!truth.up.isZero(0)) {
+                        worst = std::max(worst, felt_miss(miss, row == 0, tolerance));
+                    }
                 }
             }
         }
@@ -116,11 +116,8 @@ void add_animation(Baked& baked, const StripSet& set, const StripMesh& mesh, con
     baked.animations.push_back({.name = clip.clip->name, .duration = clip.keys.back()});
     for (const Probe<RowFrames>& frame : frames) {
         Mesh posed;
-        for (std::size_t lane = 0; lane < set.lanes; ++lane) {
-            append_mesh(
-                posed,
-                posed_mesh(mesh,
-                           std::span(frame.value).subspan(lane * places.size(), places.size())));
+        for (const std::vector<Frame>& lane : frame.value) {
+            append_mesh(posed, posed_mesh(mesh, lane));
         }
         add_frame(baked, frame.time, posed.positions, posed.normals);
     }
@@ -129,14 +126,14 @@ void add_animation(Baked& baked, const StripSet& set, const StripMesh& mesh, con
 /// A trail's lies beside its first strip, so that its targets are small offsets. No frame shows it.
 Mesh base_mesh(const StripSet& set, const StripMesh& strip_mesh) {
     const StripClip& clip = set.clips.front();
-    const Motion root = root_motion_of(set, clip);
+    const Motion root = parent_motion(set, clip);
     // Importers drop or simplify the triangles of a mesh that is hidden or wound in at its base.
     if (set.rod) {
         return posed_mesh(strip_mesh,
-                          frames_at(set, clip, root, strip_mesh.places, set.rod->rest_time));
+                          frames_at(set, clip, root, strip_mesh.places, set.rod->rest_time)[0]);
     }
     const double time = std::max(clip.strips.front().shown.from, 0.0);
-    Transform joint = to_joint(frames_at(set, clip, root, std::array{0.0}, time)[0], 0);
+    Transform joint = to_joint(frames_at(set, clip, root, std::array{0.0}, time)[0][0], 0);
     joint.scale.setConstant(clip.size / key_unit(set));
     Mesh mesh = mesh_of_lanes(strip_mesh.mesh, set.lanes);
     for (Vec3& position : mesh.positions) {

@@ -33,6 +33,7 @@ struct TrailSetup {
     Timing timing;
     LookOptions look;
     bool has_streak = false; ///< Whether the mesh has fins at the tip, for a thrust in any clip.
+    bool is_tapered = true;  ///< Whether a moving mesh holds `steady_width`, or its frames must.
     bool in_pack = false; ///< A pack is for players alone, so its crescents need no vertex alpha.
     bool is_named = true; ///< Whether the user chose this very clip, and so means it to strike.
     /// The whole clip, and then each step of a sequence.

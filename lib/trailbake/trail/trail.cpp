@@ -73,11 +73,8 @@ std::vector<Span> found_windows(const Drawing& drawing) {
              found.moves ? "; to draw it, name it with --clip" : "");
         return {};
     }
-    std::string text = drawing.clip->name + ":";
-    for (const Span& window : found.windows) {
-        text += fmt::format(" --window {}:{}", window.from, window.to);
-    }
-    add_note(text);
+    const auto flag = [](Span each) { return fmt::format("--window {}:{}", each.from, each.to); };
+    note("{}: {}", drawing.clip->name, join(mapped(found.windows, flag), " "));
     return found.windows;
 }
 
@@ -388,9 +385,18 @@ Effect bake_trail(const TrailRequest& request, std::span<const TrailClip> clips)
     if (drawings.empty()) {
         return trail;
     }
+    // All the clips share one mesh.
+    const TrailSetup& first = drawings.front().setup;
     const bool has_streak = std::ranges::any_of(drawings, &Drawing::has_thrust);
+    const bool is_tapered = std::ranges::all_of(drawings, [&](const Drawing& each) {
+        return pivot_of(each.setup) == pivot_of(first) &&
+               std::ranges::all_of(even_places(65), [&](double place) {
+                   return steady_width(each.setup, place) == steady_width(first, place);
+               });
+    });
     for (Drawing& drawing : drawings) {
         drawing.setup.has_streak = has_streak;
+        drawing.setup.is_tapered = is_tapered;
     }
     const PlaybackOptions& playback = request.playback;
     if (playback.form == Playback::still) {

@@ -117,18 +117,15 @@ Material trail_material(const TrailOptions& options, const MaterialOptions& chos
         return faded_texture(
             chosen.alpha == AlphaMode::add ? with_brightness_as_alpha(source) : source, own.look);
     };
-    const TextureLayer only{chosen.look, look.texture};
-    const std::vector<Image> images = tabulate(look.layers.size(), [&](std::size_t index) {
-        return within(fmt::format("--layer: layer {}", index + 1),
-                      [&] { return paint(look.layers[index]); });
+    const std::vector<TextureLayer> layers =
+        look.layers.empty() ? std::vector{TextureLayer{chosen.look, look.texture}} : look.layers;
+    const std::vector<Image> images = tabulate(layers.size(), [&](std::size_t index) {
+        return within(look.layers.empty() ? "" : fmt::format("--layer: layer {}", index + 1),
+                      [&] { return paint(layers[index]); });
     });
-    if (!images.empty()) {
-        material.image = encode_png(composite(look.layers, images, options, chosen.texture_size));
-    } else if (options.blade.reach > 1) {
-        material.image = encode_png(composite({only}, {paint(only)}, options, chosen.texture_size));
-    } else {
-        material.image = encode_png(paint(only));
-    }
+    material.image = look.layers.empty() && options.blade.reach <= 1
+                         ? encode_png(images.front())
+                         : encode_png(composite(layers, images, options, chosen.texture_size));
     return material;
 }
 

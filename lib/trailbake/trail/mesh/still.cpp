@@ -48,7 +48,7 @@ std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) 
         if (!is_default) {
             times.push_back(end + seconds);
         } else if (stroke.styled.empty()) { // A style has just the rows that the user counted.
-            // Where crescent_opacities reaches 1: at the pivot, and then at the far side.
+            // Where a crescent's opacity reaches 1: at the pivot, and then at the far side.
             append(times, {end + seconds / 3, end + seconds});
         }
     };
@@ -60,9 +60,9 @@ std::vector<double> look_times(const Stroke& stroke, const TrailSetup& options) 
     return times;
 }
 
-void add_rows(BladePath& rows, const Stroke& stroke, const std::vector<double>& times,
-              double min_distance) {
-    for (const double time : times) {
+/// Adds a row at each of the look's times that is not too near to another.
+void add_rows(BladePath& rows, const Stroke& stroke, const TrailSetup& options) {
+    for (const double time : look_times(stroke, options)) {
         const std::size_t before = probe_before(rows, time);
         if (before + 1 == rows.size()) {
             continue;
@@ -71,22 +71,12 @@ void add_rows(BladePath& rows, const Stroke& stroke, const std::vector<double>& 
             time, value_at(stroke.styled.empty() ? stroke.truth : stroke.styled, time)};
         const auto apart = [&](const Probe<Blade>& early, const Probe<Blade>& late) {
             return late.time - early.time > step_margin &&
-                   distance(early.value, late.value) >= min_distance;
+                   distance(early.value, late.value) >= options.timing.min_distance;
         };
         if (apart(rows[before], row) && apart(row, rows[before + 1])) {
             rows.insert(rows.begin() + static_cast<std::ptrdiff_t>(before) + 1, row);
         }
     }
-}
-
-/// A static strip keeps its true edges, so it narrows by fading from its far side toward the pivot.
-std::vector<double> crescent_opacities(const std::vector<Column>& columns,
-                                       const TrailSetup& options, double fade) {
-    const double pivot = pivot_of(options);
-    return mapped(columns, [&](const Column& column) {
-        const double away = std::abs(column.v - pivot) / std::max(pivot, 1 - pivot);
-        return saturate(3 * fade - 2 * away);
-    });
 }
 
 /// `travelled` is the tip's distance from the start of the whole trail, and is kept up to date.
@@ -112,7 +102,12 @@ void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& o
             ring.u = 1 - distances[index] / distances.back();
         }
         if (section.alpha < 1 && section.is_crescent) {
-            ring.opacities = crescent_opacities(sweep.columns, options, section.alpha);
+            // It keeps its true edges, so it narrows by fading from its far side toward the pivot.
+            ring.opacities =
+                mapped(sweep.columns, [&, pivot = pivot_of(options)](const Column& each) {
+                    const double away = std::abs(each.v - pivot) / std::max(pivot, 1 - pivot);
+                    return saturate(3 * section.alpha - 2 * away);
+                });
         } else {
             ring.color.w() *= section.alpha;
         }
@@ -135,7 +130,7 @@ std::vector<Section> sections_within(const Drawing& drawing, double tolerance, b
         if (thins_style && !stroke.styled.empty()) {
             rows = choose_keys(rows, tolerance);
         }
-        add_rows(rows, stroke, look_times(stroke, options), options.timing.min_distance);
+        add_rows(rows, stroke, options);
         for (Probe<Blade>& row : rows) {
             row.value.streak = streak_of(stroke, options, row.time);
             const bool opens = row.time < stroke.window.from + stroke.fade_in;
@@ -151,13 +146,9 @@ std::vector<Section> sections_within(const Drawing& drawing, double tolerance, b
 std::vector<Section> place_sections(const Drawing& drawing) {
     const double tolerance = drawing.request.smooth.tolerance;
     std::vector<Section> sections = sections_within(drawing, tolerance, false);
-    std::optional<int> triangles = drawing.request.playback.max_triangles;
-    if (triangles) {
-        ++*triangles; // A static trail has no bounds triangle.
-    }
     const std::size_t strips = drawing.strokes.size();
     const std::size_t most =
-        strips + affordable_rows(drawing.setup, sections.size() - strips, triangles);
+        strips + affordable_rows(drawing.setup, sections.size() - strips, drawing.request.playback);
     if (sections.size() <= most) {
         return sections;
     }

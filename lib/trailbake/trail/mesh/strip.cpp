@@ -81,10 +81,12 @@ std::vector<Vec3> strip_places(const TrailSetup& options, double place, double w
 }
 
 std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
-                            std::optional<int> max_triangles, std::size_t lanes) {
+                            const PlaybackOptions& playback, std::size_t lanes) {
     const std::size_t in_row =
         2 * lanes * std::ranges::count(strip_columns(options), true, &Column::joined);
-    const std::size_t rows = max_triangles ? (*max_triangles - 1) / in_row : wanted;
+    const int for_bounds = playback.form == Playback::still ? 0 : 1;
+    const std::optional<int> most = playback.max_triangles;
+    const std::size_t rows = most ? (*most - for_bounds) / in_row : wanted;
     if (rows == 0) {
         fail("--max-triangles: one row takes {} triangles, and the bounds one. Allow more, or give "
              "fewer --columns",
@@ -101,7 +103,7 @@ double steady_width(const TrailSetup& setup, double place) {
 // Rows spread along Z, since some importers drop triangles with no area. They also form a rippled
 // arc along X, from which a simplifier can take no row. Each joint is bound at its own row, which
 // undoes the spread, and an axis that the strip does not use is flattened.
-StripMesh moving_strip(const TrailSetup& options, std::size_t rows, bool is_tapered) {
+StripMesh moving_strip(const TrailSetup& options, std::size_t rows) {
     const bool is_cross = options.blade.profile == TrailProfile::cross;
     // The pivot of a strip across its travel is off its Y. A streak's girth flattens it in play.
     const bool pivots_aside = options.blade.width.has_value();
@@ -109,17 +111,17 @@ StripMesh moving_strip(const TrailSetup& options, std::size_t rows, bool is_tape
     const bool uses_x = uses_z || is_cross;
     const double spread = pivots_aside ? 0.2 : 1;
     const double bow = uses_x ? 0 : 0.5;
-    const double ripple = is_cross ? 0 : pivots_aside ? 0.003 : 0.02;
+    const double ripple = pivots_aside ? 0.003 : 0.02;
 
     Sweep sweep{strip_columns(options)};
     StripMesh strip{.places = even_places(rows + 1)};
     for (const double place : strip.places) {
-        const Vec3 shift(bow * place * place + (sweep.rings.size() % 2 == 0 ? 0 : ripple), 0,
-                         spread * place);
-        const double width = is_tapered ? steady_width(options, place) : 1;
+        const bool ripples = !is_cross && sweep.rings.size() % 2 == 1;
+        const Vec3 shift(bow * place * place + (ripples ? ripple : 0), 0, spread * place);
+        const double width = options.is_tapered ? steady_width(options, place) : 1;
         const double fin_width = horn(place / head_horn) * horn((1 - place) / tail_horn);
-        Ring& ring =
-            sweep.rings.emplace_back(Ring{.u = is_tapered ? texture_place(options, place) : place});
+        Ring& ring = sweep.rings.emplace_back(
+            Ring{.u = options.is_tapered ? texture_place(options, place) : place});
         for (const Vec3& offset : strip_places(options, place, width, fin_width)) {
             strip.offsets.push_back(offset);
             strip.row_of_vertex.push_back(sweep.rings.size() - 1);
@@ -134,9 +136,8 @@ StripMesh moving_strip(const TrailSetup& options, std::size_t rows, bool is_tape
     };
     // The eye follows the edge that a strip narrows to.
     const auto across = static_cast<std::size_t>(options.look.columns);
-    std::vector<std::size_t> columns = pivot_of(options) < 0.5
-                                           ? std::vector<std::size_t>{0, across}
-                                           : std::vector<std::size_t>{across, 0};
+    const std::size_t followed = pivot_of(options) < 0.5 ? 0 : across;
+    std::vector<std::size_t> columns{followed, across - followed};
     if (is_cross) {
         append(columns, {across + 1, 2 * across + 1});
     }

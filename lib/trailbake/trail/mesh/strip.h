@@ -38,21 +38,20 @@ double streak_girth(const TrailSetup& options, double share, double length);
 /// The columns of a ribbon, and then those of a cross's second ribbon or of a streak's fins.
 std::vector<Column> strip_columns(const TrailSetup& options);
 
-/// Where each column of a row lies, in the terms of point_on. `place` is 0 at the head and 1 at the
-/// tail, and the widths of the ribbon and the fins are shares of their widest.
+/// Where each column of a row lies, as offsets along the blade. `place` is 0 at the head and 1 at
+/// the tail, and the widths of the ribbon and the fins are shares of their widest.
 std::vector<Vec3> strip_places(const TrailSetup& options, double place, double width,
                                double fin_width);
 
-/// As many of `wanted` rows after the first as `max_triangles` allows in each of so many lanes.
+/// As many of `wanted` rows after the first as --max-triangles allows in each of so many lanes.
 /// Throws if that is none.
 std::size_t affordable_rows(const TrailSetup& options, std::size_t wanted,
-                            std::optional<int> max_triangles, std::size_t lanes = 1);
+                            const PlaybackOptions& playback, std::size_t lanes = 1);
 
 /// The share of the blade's width that a moving row of this place has at all times.
 double steady_width(const TrailSetup& setup, double place);
 
-/// The mesh of a moving trail, with `rows` rows after the first. If it `is_tapered`, it holds
-/// `steady_width`. Otherwise its frames must.
-StripMesh moving_strip(const TrailSetup& options, std::size_t rows, bool is_tapered);
+/// The mesh of one lane of a moving trail, with `rows` rows after the first.
+StripMesh moving_strip(const TrailSetup& options, std::size_t rows);
 
 } // namespace trailbake

@@ -21,19 +21,6 @@ struct StrokePath {
     std::vector<Blade> styled; ///< Empty for the true motion.
 };
 
-struct Layout {
-    const TrailSetup& setup;
-    const BladeMotion& blade;
-    std::span<const double> keys; ///< Those that the showing was assigned on.
-    const Showing& showing;
-    const Stroke& stroke;
-    StrokePath path;
-    bool mesh_is_tapered = true;
-    bool by_age = lies_by_age(setup);
-    std::optional<double> closed_by; ///< When the head of a crescent has narrowed to a point.
-    Span full; ///< Outside these keys it grows from a point, or shrinks to one.
-};
-
 StrokePath measure_path(const Stroke& stroke, double slack, bool follows_style) {
     StrokePath path;
     const BladePath truth = choose_keys(stroke.truth, slack);
@@ -58,6 +45,45 @@ StrokePath measure_path(const Stroke& stroke, double slack, bool follows_style) 
         path.styled.clear();
     }
     return path;
+}
+
+/// The key that is about `seconds` from `time`, and at least one key away.
+double key_after(std::span<const double> keys, double time, double seconds) {
+    const KeyPosition key = locate(keys, time + seconds * 0.99);
+    return keys[seconds > 0 ? key.next : key.index];
+}
+
+struct Layout {
+    const Drawing& drawing;
+    std::span<const double> keys; ///< Those that the showing was assigned on.
+    const Showing& showing;
+    StrokePath path;
+    const TrailSetup& setup = drawing.setup;
+    const Stroke& stroke = *showing.stroke;
+    bool by_age = lies_by_age(setup);
+    std::optional<double> closed_by; ///< When the head of a crescent has narrowed to a point.
+    Span full; ///< Outside these keys it grows from a point, or shrinks to one.
+};
+
+/// Sets `full` and `closed_by`.
+void time_ends(Layout& layout) {
+    const Showing& showing = layout.showing;
+    const std::span<const double> keys = layout.keys;
+    const Span& drawn = showing.drawn;
+    const double closing = showing.gone < showing.faded ? thinning_seconds : 4 * step_margin;
+    layout.full = {drawn.from, std::max(key_after(keys, showing.gone, -closing), drawn.from)};
+    // An embedded lane moves while another shows, so it cannot wait on the blade at full width.
+    if (showing.crowded && layout.drawing.request.playback.embed) {
+        layout.full.from = key_after(keys, drawn.from, 1 / layout.drawing.clip->frame_rate);
+    }
+    // At a cut the head stays square, and a streak has its point already.
+    const Timing& timing = layout.setup.timing;
+    const Stroke& stroke = layout.stroke;
+    if (timing.has_windows() && !layout.by_age && !timing.fade_out && stroke.thrusts.empty() &&
+        stroke.span.to > stroke.window.to - 2 * step_margin) {
+        const double seconds = std::min(closing_seconds, (showing.faded - drawn.to) / 2);
+        layout.closed_by = key_after(keys, drawn.to, seconds);
+    }
 }
 
 double along_at(const Layout& layout, double birth) {
@@ -128,6 +154,13 @@ std::vector<double> row_alongs(const Layout& layout, double time, std::span<cons
     return alongs;
 }
 
+/// On a key, `at(key)`. Between two it changes evenly, as the scale of a joint must.
+template <class At>
+double between_keys(const Layout& layout, double time, const At& at) {
+    const KeyPosition key = locate(layout.keys, time);
+    return mix(at(layout.keys[key.index]), at(layout.keys[key.next]), key.fraction);
+}
+
 /// What all the rows of one moment share.
 struct Phase {
     double head = 0; ///< Metres along the stroke.
@@ -150,33 +183,18 @@ double size_at(const Layout& layout, double time) {
     return size * (1 - fading * fading);
 }
 
-Phase phase_at(const Layout& layout, double time) {
-    const std::span<const double> keys = layout.keys;
-    const KeyPosition key = locate(keys, time);
-    const double end = layout.showing.drawn.to;
-    return {along_at(layout, time),
-            mix(size_at(layout, keys[key.index]), size_at(layout, keys[key.next]), key.fraction),
-            worn_at(layout, time),
-            time > end && layout.closed_by ? saturate((time - end) / (*layout.closed_by - end))
-                                           : 0};
-}
-
 double row_width(const Layout& layout, const Phase& phase, double place, double along,
                  double birth) {
     const TrailSetup& setup = layout.setup;
     const double share = past_wear(place, phase.worn);
     double width = phase.size * mix(1, horn(share / head_horn), phase.closing);
-    if (!layout.mesh_is_tapered) {
+    if (!setup.is_tapered) {
         width *= steady_width(setup, place);
     }
     if (setup.timing.fade_in || setup.timing.fade_out) {
-        // A joint's scale can bend only on a key.
-        const std::span<const double> keys = layout.keys;
-        const KeyPosition key = locate(keys, birth);
         const Stroke& stroke = layout.stroke;
-        double fade =
-            mix(fade_at(stroke, keys[key.index]), fade_at(stroke, keys[key.next]), key.fraction);
-        // Nor can a few joints draw a taper that is much shorter than the stroke.
+        double fade = between_keys(layout, birth, [&](double key) { return fade_at(stroke, key); });
+        // A few joints cannot draw a taper that is much shorter than the stroke.
         if (setup.timing.fade_in > 0.0 && stroke.span.from < stroke.window.from + step_margin &&
             !layout.by_age && along < phase.head) {
             fade = std::min(fade, horn(along / (tail_horn * phase.head)));
@@ -203,10 +221,15 @@ double row_girth(const Layout& layout, const Phase& phase, double along, double 
 TRAILBAKE_HOT std::vector<Frame> frames_of(const Layout& layout, double time,
                                            std::span<const double> places,
                                            std::span<const double> alongs) {
-    const Phase phase = phase_at(layout, time);
+    const double size =
+        between_keys(layout, time, [&](double key) { return size_at(layout, key); });
+    Phase phase{along_at(layout, time), size, worn_at(layout, time)};
+    if (const double end = layout.showing.drawn.to; time > end && layout.closed_by) {
+        phase.closing = saturate((time - end) / (*layout.closed_by - end));
+    }
     const StrokePath& path = layout.path;
     const Span& span = layout.stroke.span;
-    const Blade head = layout.blade.at(std::clamp(time, span.from, span.to));
+    const Blade head = layout.drawing.blade.at(std::clamp(time, span.from, span.to));
     const double pivot = pivot_of(layout.setup);
     const double side = 1 / side_share(layout.setup.blade);
     std::vector<Frame> frames;
@@ -238,12 +261,6 @@ TRAILBAKE_HOT std::vector<Frame> frames_of(const Layout& layout, double time,
     return frames;
 }
 
-std::vector<Frame> frames_at(const Layout& layout, double time, std::span<const double> places) {
-    std::vector<double> with_tail(places.begin(), places.end());
-    with_tail.push_back(1);
-    return frames_of(layout, time, places, row_alongs(layout, time, with_tail));
-}
-
 /// Even places, which follow the widths, and each point of the path between them.
 Outline outline_at(const Layout& layout, double time) {
     static const std::vector<double> even = even_places(25);
@@ -264,7 +281,7 @@ Outline outline_at(const Layout& layout, double time) {
     }
     // Keys time a moving tail only to a part of a frame, which leaves it on the path all the same.
     const double tail = alongs.back();
-    const double part = 0.25 / layout.blade.motion.frame_rate;
+    const double part = 0.25 / layout.drawing.clip->frame_rate;
     const auto tail_at = [&](double when) { return row_alongs(layout, when, std::array{1.0})[0]; };
     const Span leeway{std::min(tail_at(time - part), tail), std::max(tail_at(time + part), tail)};
     const auto covered =
@@ -278,61 +295,29 @@ Outline outline_at(const Layout& layout, double time) {
             static_cast<std::size_t>(std::max<std::ptrdiff_t>(covered, 1))};
 }
 
-/// The key that is about `seconds` from `time`, and at least one key away.
-double key_after(std::span<const double> keys, double time, double seconds) {
-    const KeyPosition key = locate(keys, time + seconds * 0.99);
-    return keys[seconds > 0 ? key.next : key.index];
-}
-
-Layout make_layout(const Schedule& schedule, const Showing& showing, bool mesh_is_tapered,
-                   bool follows_style) {
-    const Drawing& drawing = schedule.drawing;
-    const Stroke& stroke = *showing.stroke;
-    const std::span<const double> keys = schedule.all_keys;
-    Layout layout{
-        drawing.setup,
-        drawing.blade,
-        keys,
-        showing,
-        stroke,
-        measure_path(stroke, layout_slack(drawing.request.smooth.tolerance), follows_style),
-        mesh_is_tapered};
-    const double closing = showing.gone < showing.faded ? thinning_seconds : 4 * step_margin;
-    layout.full = {showing.drawn.from,
-                   std::max(key_after(keys, showing.gone, -closing), showing.drawn.from)};
-    // An embedded lane moves while another shows, so it cannot wait on the blade at full width.
-    if (showing.crowded && drawing.request.playback.embed) {
-        layout.full.from = key_after(keys, showing.drawn.from, 1 / drawing.blade.motion.frame_rate);
-    }
-    // At a cut the head stays square, and a streak has its point already.
-    const Timing& timing = drawing.setup.timing;
-    if (timing.has_windows() && !layout.by_age && !timing.fade_out && stroke.thrusts.empty() &&
-        stroke.span.to > stroke.window.to - 2 * step_margin) {
-        layout.closed_by =
-            key_after(keys, showing.drawn.to,
-                      std::min(closing_seconds, (showing.faded - showing.drawn.to) / 2));
-    }
-    return layout;
-}
-
 } // namespace
 
-StripClip lay_out(const Schedule& schedule, bool mesh_is_tapered, bool follows_style) {
+StripClip lay_out(const Schedule& schedule, bool follows_style) {
     const Drawing& drawing = schedule.drawing;
     StripClip clip{.clip = drawing.clip.get(), .keys = schedule.keys, .size = drawing.size};
     const std::optional<double> rate = drawing.key_rate;
     clip.rate =
         rate && clip.keys.size() == time_grid({0, clip.keys.back()}, *rate).size() ? *rate : 0;
+    const double slack = layout_share * drawing.request.smooth.tolerance;
     for (const Showing& showing : schedule.showings) {
-        const auto layout = std::make_shared<const Layout>(
-            make_layout(schedule, showing, mesh_is_tapered, follows_style));
-        clip.strips.push_back({showing.lane,
-                               {showing.drawn.from, showing.gone},
-                               std::min(showing.drawn.to, showing.gone),
-                               [layout](double time, std::span<const double> places) {
-                                   return frames_at(*layout, time, places);
-                               },
-                               [layout](double time) { return outline_at(*layout, time); }});
+        StrokePath path = measure_path(*showing.stroke, slack, follows_style);
+        const auto layout =
+            std::make_shared<Layout>(Layout{drawing, schedule.all_keys, showing, std::move(path)});
+        time_ends(*layout);
+        Strip& strip = clip.strips.emplace_back(Strip{showing.lane,
+                                                      {showing.drawn.from, showing.gone},
+                                                      std::min(showing.drawn.to, showing.gone)});
+        strip.frames = [layout](double time, std::span<const double> places) {
+            std::vector<double> with_tail(places.begin(), places.end());
+            with_tail.push_back(1);
+            return frames_of(*layout, time, places, row_alongs(*layout, time, with_tail));
+        };
+        strip.outline = [layout](double time) { return outline_at(*layout, time); };
     }
     return clip;
 }

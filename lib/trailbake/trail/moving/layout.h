@@ -44,14 +44,11 @@ struct Schedule {
     std::vector<Showing> showings;
 };
 
-/// Metres by which the frames of a strip may be off the stroke.
-inline double layout_slack(double tolerance) {
-    return tolerance / 4;
-}
+/// The share of the tolerance by which the frames of a strip may be off the stroke.
+constexpr double layout_share = 0.25;
 
-/// A strip for each showing. They refer to `schedule`, and to what it refers to. `mesh_is_tapered`
-/// is as for moving_strip. Without `follows_style` they have the true motion, to measure what a
-/// style costs.
-StripClip lay_out(const Schedule& schedule, bool mesh_is_tapered, bool follows_style);
+/// A strip for each showing. They refer to `schedule`, and to what it refers to. Without
+/// `follows_style` they have the true motion, to measure what a style costs.
+StripClip lay_out(const Schedule& schedule, bool follows_style);
 
 } // namespace trailbake

@@ -168,9 +168,11 @@ Vec3 find_head_pivot(const BladeOptions& blade) {
 }
 
 /// A second lane halves the deformers, which a small skin cannot afford.
-bool affords_two_lanes(const StripSet& set, std::size_t joints) {
+std::size_t most_lanes(StripSet set, std::optional<int> joints) {
     constexpr std::size_t fewest_in_a_lane = 7;
-    return joints_beside_deformers(set, links_for(set, joints), 2) + 2 * fewest_in_a_lane <= joints;
+    set.lanes = 2;
+    const Skin skin{.set = set, .links = joints ? links_for(set, *joints) : 0};
+    return !joints || skin.deformers_in(*joints) >= fewest_in_a_lane ? 2 : 1;
 }
 
 } // namespace
@@ -214,32 +216,22 @@ void bake_moving(Effect& trail, std::span<const Drawing> drawings) {
                  .copies_all_keys = playback.key_rate.mode == KeyRate::Mode::file,
                  .pivot = find_pivot(drawings),
                  .head_pivot = find_head_pivot(first.setup.blade)};
-    const std::size_t lanes = !playback.joints || affords_two_lanes(set, *playback.joints) ? 2 : 1;
-    std::vector<Schedule> schedules;
-    bool mesh_is_tapered = true;
+    const std::size_t lanes = most_lanes(set, playback.joints);
+    const std::vector<Schedule> schedules =
+        mapped(drawings, [&](const Drawing& each) { return schedule_clip(each, lanes); });
     double spans = 0;
-    for (const Drawing& drawing : drawings) {
-        for (const Showing& showing :
-             schedules.emplace_back(schedule_clip(drawing, lanes)).showings) {
-            set.lanes = std::max(set.lanes, showing.lane + 1);
-        }
-        const TrailSetup& setup = drawing.setup;
-        mesh_is_tapered = mesh_is_tapered && pivot_of(setup) == pivot_of(first.setup) &&
-                          std::ranges::all_of(even_places(65), [&](double place) {
-                              return steady_width(setup, place) == steady_width(first.setup, place);
-                          });
-        spans = std::max(
-            spans, lies_by_age(setup) ? largest_value(setup.timing.lifetime) * spans_a_second : 0);
-    }
     for (const Schedule& schedule : schedules) {
-        set.clips.push_back(lay_out(schedule, mesh_is_tapered, true));
+        set.clips.push_back(lay_out(schedule, true));
+        set.lanes =
+            std::max(set.lanes, std::ranges::max(schedule.showings, {}, &Showing::lane).lane + 1);
+        if (const TrailSetup& setup = schedule.drawing.setup; lies_by_age(setup)) {
+            spans = std::max(spans, largest_value(setup.timing.lifetime) * spans_a_second);
+        }
     }
     set.mesh = [&](std::size_t count) {
-        const std::size_t wanted =
-            std::max<std::size_t>(4 * count, 38) - 6; // About four to a span.
-        const std::size_t rows =
-            affordable_rows(first.setup, wanted, playback.max_triangles, set.lanes);
-        return moving_strip(first.setup, rows, mesh_is_tapered);
+        // About four rows to a span.
+        const std::size_t wanted = std::max<std::size_t>(4 * count, 38) - 6;
+        return moving_strip(first.setup, affordable_rows(first.setup, wanted, playback, set.lanes));
     };
     const double tolerance = request.smooth.tolerance;
     constexpr double most_morph_spans = 128;
@@ -259,9 +251,9 @@ void bake_moving(Effect& trail, std::span<const Drawing> drawings) {
         StripErrors errors = encoded.errors[index];
         if (!drawing.strokes.front().styled.empty()) {
             errors = measure_strips(set, encoded.mesh, baked, animation,
-                                    lay_out(schedules[index], mesh_is_tapered, false));
+                                    lay_out(schedules[index], false));
         }
-        errors.edge.distance += layout_slack(tolerance);
+        errors.edge.distance += layout_share * tolerance;
         hold_still(animation, drawing.holds);
         Report& report = trail.reports[index];
         report.figures["duration"] = animation.duration;

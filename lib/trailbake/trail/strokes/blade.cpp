@@ -1,5 +1,7 @@
 #include "trailbake/core/hot.h"
-#include "trailbake/trail/strokes/strokes.h"
+#include "trailbake/trail/strokes/strikes.h"
+
+#include <Eigen/Eigenvalues>
 
 namespace trailbake {
 namespace {
@@ -108,64 +110,59 @@ void steer(std::vector<Waypoint>& path, const Vec3& axis, bool loop) {
     }
 }
 
-/// A strip's directions in its bone's space. Both have length 1.
-struct StripAxes {
-    Vec3 across; ///< From edge to edge.
-    Vec3 side;   ///< Of a cross's second strip.
-};
-
-/// Axes that lie across the travel of a `point` of the motion's first bone. They are the bone's
-/// own, the least travelled first, if that keeps the strip open; otherwise they turn with the path.
-std::function<StripAxes(double)> axes_across_travel(const Motion& motion, const Vec3& point,
-                                                    double width) {
+/// A blade that lies across the travel of its middle, `point`, in the space of the motion's first
+/// bone, whose units are `scale` metres. Its axes are the bone's own, the least travelled first, if
+/// that keeps the strip open; otherwise they turn with the path.
+std::function<Blade(double)> blade_across_travel(const Motion& motion, const Vec3& point,
+                                                 const Vec3& scale, double width) {
+    const auto blade_along = [point, scale, width](const Vec3& across, const Vec3& side) {
+        const Vec3 half = (across * (width / 2)).cwiseQuotient(scale);
+        return Blade{point - half, point + half, side};
+    };
     const std::array<int, 3> order = axes_by_travel(motion, point);
-    const StripAxes own{Vec3::Unit(order[0]), Vec3::Unit(order[1])};
+    const Vec3 least = Vec3::Unit(order[0]);
+    Vec3 side = Vec3::Unit(order[1]);
     std::vector<Waypoint> path = trace_path(motion, point, width / 8);
-    if (stays_open(path, own.across)) {
-        return [own](double) { return StripAxes(own); };
+    if (stays_open(path, least)) {
+        return [blade = blade_along(least, side)](double) { return blade; };
     }
-    steer(path, own.across, motion.loop);
+    steer(path, least, motion.loop);
 
-    std::vector<StripAxes> axes;
-    Vec3 side = own.side;
+    std::vector<Vec3> acrosses;
+    std::vector<Vec3> sides;
     for (const Waypoint& waypoint : path) {
         const Vec3 normal = waypoint.bone.conjugate() * waypoint.step.cross(waypoint.across);
         side = normal.dot(side) < 0 ? Vec3(-normal) : normal;
-        axes.push_back({waypoint.bone.conjugate() * waypoint.across, side.normalized()});
+        acrosses.push_back(waypoint.bone.conjugate() * waypoint.across);
+        sides.push_back(side.normalized());
     }
     const double period = motion.loop ? motion.duration : 0;
     if (motion.loop) {
-        axes.back() = axes.front();
+        acrosses.back() = acrosses.front();
+        sides.back() = sides.front();
     }
-    return [times = mapped(path, &Waypoint::time), axes, period](double time) {
+    return [=, times = mapped(path, &Waypoint::time)](double time) {
         const KeyPosition key =
             locate(times, period > 0 ? time - period * std::floor(time / period) : time);
-        const StripAxes& from = axes[key.index];
-        const StripAxes& to = axes[key.next];
-        const Quat turn =
-            slerp(Quat::Identity(), rotation_between(from.across, to.across), key.fraction);
-        const Vec3 across = turn * from.across;
-        return StripAxes{across, square_to(across, mix(from.side, to.side, key.fraction))};
+        const Quat whole = rotation_between(acrosses[key.index], acrosses[key.next]);
+        const Vec3 across = slerp(Quat::Identity(), whole, key.fraction) * acrosses[key.index];
+        const Vec3 hint = mix(sides[key.index], sides[key.next], key.fraction);
+        return blade_along(across, square_to(across, hint));
     };
 }
 
 /// The blade in its bones' own spaces. With a tip bone, `tip` is in that one's.
 std::function<Blade(double)> local_blade(const Rig& rig, const Motion& motion,
-                                         const std::vector<int>& bones,
-                                         const BladeOptions& options) {
-    const Vec3 scale = rest_scale(rig, bones.front());
+                                         const TrailSetup& setup) {
+    const BladeOptions& options = setup.blade;
+    const Vec3 scale = rest_scale(rig, setup.bones.front());
     const Vec3 base = options.base.cwiseQuotient(scale);
     if (options.width) {
-        return [axes = axes_across_travel(motion, base, *options.width), base, scale,
-                width = *options.width](double time) {
-            const StripAxes now = axes(time);
-            const Vec3 half = (now.across * (width / 2)).cwiseQuotient(scale);
-            return Blade{base - half, base + half, now.side};
-        };
+        return blade_across_travel(motion, base, scale, *options.width);
     }
     const Vec3 tip = options.height ? Vec3(options.base + Vec3::UnitY() * *options.height)
                                     : options.tip.value_or(Vec3::Zero());
-    Blade blade{base, tip.cwiseQuotient(rest_scale(rig, bones.back())), Vec3::UnitX()};
+    Blade blade{base, tip.cwiseQuotient(rest_scale(rig, setup.bones.back())), Vec3::UnitX()};
     const std::vector<Affine> start = motion.at(0);
     const Vec3 along = start.back() * blade.tip - start.front() * blade.base;
     const Vec3 in_bone = start.front().linear().transpose() * along;
@@ -190,13 +187,73 @@ TRAILBAKE_HOT Blade world_blade(const std::vector<Affine>& bones, const Blade& l
     return blade;
 }
 
+/// A blade that turns rigidly about an axis.
+struct Arc {
+    Span span;
+    Vec3 centre;
+    Vec3 axis;
+    Blade blade; ///< In the space that `space_at` gives.
+
+    /// Y is the axis, and X points to where the tip is.
+    Affine space_at(const Vec3& tip) const {
+        return to_matrix({centre, rotation_from_axes(axis, (tip - centre).normalized())});
+    }
+};
+
+/// The circle nearest to the tip's path, by least squares over its length (Kasa, 1976), and the
+/// mean of the blade as seen from a point that goes round it. Empty for a path that is straight.
+std::optional<Arc> fit_arc(const Stroke& stroke) {
+    const BladePath& path = stroke.truth;
+    const auto mean = [&]<class Value>(Value sum, const auto& term) {
+        double length = 1e-12;
+        for (std::size_t at = 1; at < path.size(); ++at) {
+            const double step = distance(path[at - 1].value.tip, path[at].value.tip);
+            sum += term(mix(path[at - 1].value, path[at].value, 0.5)) * step;
+            length += step;
+        }
+        return Value(sum / length);
+    };
+    const Vec3 zero = Vec3::Zero();
+    const Vec3 middle = mean(zero, [](const Blade& blade) { return blade.tip; });
+    const Eigen::SelfAdjointEigenSolver<Mat3> spread(
+        mean(Mat3(Mat3::Zero()), [&](const Blade& blade) {
+            return Mat3((blade.tip - middle) * (blade.tip - middle).transpose());
+        }));
+    const Vec3& sizes = spread.eigenvalues();
+    constexpr double straight = 1e-3; // An arc of 14 degrees.
+    if (!(sizes[1] > straight * sizes[2])) {
+        return std::nullopt;
+    }
+    const Mat3& axes = spread.eigenvectors();
+    const Vec3 skew = mean(zero, [&](const Blade& blade) {
+        const Vec3 place = axes.transpose() * (blade.tip - middle);
+        return Vec3(place * place.tail<2>().squaredNorm() / 2);
+    });
+    Arc arc{stroke.span, middle + axes * Vec3(0, skew[1] / sizes[1], skew[2] / sizes[2]),
+            axes.col(0)};
+    const auto mean_of = [&](Vec3 Blade::*end) {
+        return mean(zero, [&](const Blade& blade) {
+            return Vec3(arc.space_at(blade.tip).inverse() * blade.*end);
+        });
+    };
+    arc.blade = {mean_of(&Blade::base), mean_of(&Blade::tip), zero};
+    return arc;
+}
+
+/// It keeps its length, and its roll.
+Blade bent_toward(const Blade& blade, const Arc& arc, double share) {
+    const Affine space = arc.space_at(blade.tip);
+    const Vec3 tip = mix(blade.tip, space * arc.blade.tip, share);
+    const Vec3 way = (tip - mix(blade.base, space * arc.blade.base, share)).normalized();
+    return {tip - way * length_of(blade), tip,
+            rotation_between((blade.tip - blade.base).normalized(), way) * blade.side};
+}
+
 } // namespace
 
 BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const TrailSetup& setup,
                               int space) {
-    const BladeOptions& options = setup.blade;
-    const std::vector<int>& bones = setup.bones;
-    BladeMotion blade{make_motion(rig, clip, bones, space), bones.front()};
+    BladeMotion blade{make_motion(rig, clip, setup.bones, space), setup.bones.front()};
     if (setup.flight) {
         blade.motion.at = [at = blade.motion.at, velocity = *setup.flight](double time) {
             std::vector<Affine> pose = at(time);
@@ -206,8 +263,10 @@ BladeMotion make_blade_motion(const Rig& rig, const Clip& clip, const TrailSetup
             return pose;
         };
     }
-    blade.at = [pose = blade.motion.at, local = local_blade(rig, blade.motion, bones, options),
-                options](double time) { return world_blade(pose(time), local(time), options); };
+    blade.at = [pose = blade.motion.at, local = local_blade(rig, blade.motion, setup),
+                options = setup.blade](double time) {
+        return world_blade(pose(time), local(time), options);
+    };
     return blade;
 }
 
@@ -218,6 +277,32 @@ BladeMotion make_point_motion(const Rig& rig, const Clip& clip, int bone, int sp
         return Blade{origin, origin, Vec3::Zero()};
     };
     return point;
+}
+
+BladeMotion shaped_blade(BladeMotion blade, const BladeOptions& options,
+                         const std::vector<Stroke>& strokes, const std::vector<Strike>& strikes) {
+    std::vector<Arc> arcs;
+    for (const Stroke& stroke : strokes) {
+        const bool thrusts = std::ranges::any_of(strikes, [&](const Strike& strike) {
+            return strike.thrust && strike.window == stroke.window;
+        });
+        if (const std::optional<Arc> arc =
+                options.round > 0 && !thrusts ? fit_arc(stroke) : std::nullopt) {
+            arcs.push_back(*arc);
+        }
+    }
+    blade.at = [arcs, options, at = blade.at](double time) {
+        Blade now = at(time);
+        const auto arc = std::ranges::lower_bound(arcs, time - step_margin / 2, {},
+                                                  [](const Arc& each) { return each.span.to; });
+        if (arc != arcs.end() && arc->span.from < time + step_margin / 2) {
+            now = bent_toward(now, *arc, options.round);
+        }
+        const Vec3 fixed = mix(now.base, now.tip, options.width ? 0.5 : 0);
+        return Blade{mix(fixed, now.base, options.reach), mix(fixed, now.tip, options.reach),
+                     now.side * options.reach};
+    };
+    return blade;
 }
 
 } // namespace trailbake

@@ -6,7 +6,6 @@ namespace {
 std::vector<Stroke> cut_windows(const std::vector<Span>& windows, const std::vector<Span>& cuts,
                                 Span domain) {
     std::vector<Stroke> strokes;
-    auto cut = cuts.begin();
     for (const Span& window : windows) {
         const auto add = [&](double from, double to) {
             const Span span{std::max(from, domain.from), std::min(to, domain.to)};
@@ -14,13 +13,11 @@ std::vector<Stroke> cut_windows(const std::vector<Span>& windows, const std::vec
                 strokes.push_back({span, window});
             }
         };
-        while (cut != cuts.end() && cut->to <= window.from) {
-            ++cut;
-        }
         double from = window.from;
-        for (auto inner = cut; inner != cuts.end() && inner->from < window.to; ++inner) {
-            add(from, inner->from);
-            from = inner->to;
+        auto cut = std::ranges::upper_bound(cuts, window.from, {}, &Span::to);
+        for (; cut != cuts.end() && cut->from < window.to; ++cut) {
+            add(from, cut->from);
+            from = cut->to;
         }
         add(from, window.to);
     }
