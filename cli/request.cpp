@@ -3,7 +3,6 @@
 #include "command.h"
 #include "save.h"
 
-
 namespace trailbake::cli {
 namespace {
 

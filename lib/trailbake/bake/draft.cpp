@@ -1,4 +1,5 @@
 #include "trailbake/bake/draft.h"
+
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/pixels.h"
 #include "trailbake/rope/line/points.h"

@@ -6,8 +6,6 @@
 #include "trailbake/rope/rigging.h"
 #include "trailbake/trail/setup.h"
 
-#include <map>
-
 namespace trailbake {
 
 /// A job as it applies to one clip: in seconds, with nodes and clips in place of their names.

@@ -1,4 +1,5 @@
 #include "trailbake/bake/plan.h"
+
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/weapon.h"
 #include "trailbake/import/import.h"

@@ -1,4 +1,5 @@
 #include "trailbake/batch/batch.h"
+
 #include "trailbake/bake/ours.h"
 
 namespace trailbake {

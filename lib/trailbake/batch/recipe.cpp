@@ -1,4 +1,5 @@
 #include "trailbake/batch/recipe.h"
+
 #include "trailbake/bake/options/values.h"
 #include "trailbake/bake/ours.h"
 

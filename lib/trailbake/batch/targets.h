@@ -1,6 +1,5 @@
 #pragma once
 
-#include "trailbake/bake/plan.h"
 #include "trailbake/batch/recipe.h"
 
 namespace trailbake {

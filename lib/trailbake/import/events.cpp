@@ -9,8 +9,6 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include <set>
-
 namespace trailbake {
 namespace {
 

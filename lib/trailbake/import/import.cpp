@@ -2,14 +2,12 @@
 
 #include "trailbake/anim/names.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/events.h"
 #include "trailbake/import/fbx/record.h"
 #include "trailbake/import/retarget/retarget.h"
 
 #include <array>
-#include <set>
 
 namespace trailbake {
 namespace {

@@ -1,12 +1,10 @@
 #include "trailbake/rope/rope.h"
 
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/playback/morph.h"
 #include "trailbake/rope/line/lines.h"
 #include "trailbake/rope/mesh/sweep.h"
-#include "trailbake/skin/budget.h"
 #include "trailbake/skin/skin.h"
 
 namespace trailbake {

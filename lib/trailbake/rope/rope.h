@@ -3,7 +3,6 @@
 #include "trailbake/curve/options.h"
 #include "trailbake/mesh/options.h"
 #include "trailbake/playback/effect.h"
-#include "trailbake/playback/options.h"
 #include "trailbake/rope/options.h"
 #include "trailbake/rope/rigging.h"
 

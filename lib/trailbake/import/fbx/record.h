@@ -5,8 +5,6 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
-#include <string>
-#include <string_view>
 #include <variant>
 #include <vector>
 

@@ -2,9 +2,7 @@
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/compression.h"
-#include "trailbake/import/gltf/file.h"
 #include "trailbake/import/parts.h"
-#include "trailbake/mesh/surface.h"
 
 #include <tiny_gltf.h>
 

@@ -1,7 +1,6 @@
 #include "trailbake/import/retarget/retarget.h"
 
 #include "trailbake/anim/motion.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/import/fbx/transform.h"
 
 namespace trailbake {

@@ -1,5 +1,4 @@
 #include "trailbake/anim/jumps.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/rope/line/lines.h"
 #include "trailbake/rope/physics/simulate.h"
 

@@ -1,7 +1,6 @@
 #include "trailbake/rope/line/lines.h"
 
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/import/scene.h"
 #include "trailbake/rope/line/points.h"
 

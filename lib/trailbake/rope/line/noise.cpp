@@ -1,4 +1,3 @@
-#include "trailbake/core/fail.h"
 #include "trailbake/rope/line/lines.h"
 
 #include <random>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "trailbake/curve/frames.h"
-#include "trailbake/curve/smoothing.h"
 #include "trailbake/mesh/material.h"
 #include "trailbake/mesh/mesh.h"
 #include "trailbake/rope/line/strand.h"

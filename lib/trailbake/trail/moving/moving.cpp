@@ -1,5 +1,4 @@
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/playback/skinned.h"
 #include "trailbake/skin/skin.h"
 #include "trailbake/trail/mesh/strip.h"
