@@ -1,7 +1,7 @@
+#include "trailbake/review/diff.h"
 #include "command.h"
 #include "save.h"
 #include "trailbake/core/limits.h"
-#include "trailbake/review/diff.h"
 
 namespace trailbake::cli {
 namespace {

@@ -1,9 +1,9 @@
+#include "trailbake/review/preview.h"
 #include "command.h"
 #include "save.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/import/gltf/compression.h"
 #include "trailbake/review/picture/encode.h"
-#include "trailbake/review/preview.h"
 
 namespace trailbake::cli {
 namespace {

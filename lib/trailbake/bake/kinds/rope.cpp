@@ -1,12 +1,12 @@
 // `rope`: its options, the rules between them, and its bake.
 
+#include "trailbake/rope/rope.h"
 #include "trailbake/bake/draft.h"
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/pixels.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/core/units.h"
 #include "trailbake/rope/line/points.h"
-#include "trailbake/rope/rope.h"
 
 namespace trailbake {
 namespace {

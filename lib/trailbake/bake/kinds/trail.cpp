@@ -1,10 +1,10 @@
 // `trail`: its options, the rules between them, and its bake.
 
+#include "trailbake/trail/trail.h"
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/plan.h"
 #include "trailbake/core/limits.h"
 #include "trailbake/trail/mesh/material.h"
-#include "trailbake/trail/trail.h"
 
 namespace trailbake {
 namespace {

@@ -1,7 +1,7 @@
+#include "trailbake/import/parts.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/import/fbx/transform.h"
-#include "trailbake/import/parts.h"
 
 namespace trailbake::fbx {
 namespace {

@@ -1,5 +1,6 @@
 // Where two meshes are: the furthest that what one shows is from the other, at any time.
 
+#include "trailbake/core/context.h"
 #include "trailbake/review/diff/compare.h"
 
 namespace trailbake {
@@ -224,7 +225,8 @@ void pose_clearest(MeshPair& pair, const std::vector<Playing>& clips) {
     pose_pair(pair, positions_at(*playing, playing->at(time)));
 }
 
-void raise_over_clip(Change& move, MeshPair& pair, const Playing& playing) {
+Change furthest_move(MeshPair pair, const Playing& playing) {
+    Change move{.distance = 0};
     for (const double time : playing.times) {
         const Both<Deformation> poses = playing.at(time);
         if (pair.alike && poses[0].weights == poses[1].weights &&
@@ -235,7 +237,12 @@ void raise_over_clip(Change& move, MeshPair& pair, const Playing& playing) {
         const auto is_near = [&](const Vec3& first, const Vec3& second) {
             return distance(first, second) <= *move.distance;
         };
-        if (pair.twins && std::ranges::equal(positions[0], positions[1], is_near)) {
+        const auto is_hidden = [&](std::size_t side) {
+            return pair.posed[side].playing &&
+                   visible_area(*pair.posed[side].mesh, positions[side]) == 0;
+        };
+        if ((pair.twins && std::ranges::equal(positions[0], positions[1], is_near)) ||
+            (is_hidden(0) && is_hidden(1))) {
             continue;
         }
         pose_pair(pair, std::move(positions));
@@ -245,6 +252,7 @@ void raise_over_clip(Change& move, MeshPair& pair, const Playing& playing) {
             move.time = pair.posed[0].playing ? std::max(time, 0.0) : raised.time;
         }
     }
+    return move;
 }
 
 } // namespace
@@ -325,15 +333,14 @@ std::vector<Change> compare_parts(const FilePair& files, const Both<const Primit
     const bool is_same_prop = alike && !parts[0]->effect && parts[0]->position_targets.empty() &&
                               parts[0]->joints == parts[1]->joints &&
                               same_matrices(parts[0]->inverse_binds, parts[1]->inverse_binds);
-    std::vector<Playing> playings;
-    std::vector<Change> found;
-    for (const ClipPair& clip : clips) {
-        if (!is_same_prop || !clip.same_character) {
-            playings.push_back({{make_player(*files[0], *parts[0], clip.indices[0]),
-                                 make_player(*files[1], *parts[1], clip.indices[1])}});
-            found.push_back({.clip = clip.name, .distance = 0});
-        }
-    }
+    const auto may_differ = [&](const ClipPair& clip) {
+        return !is_same_prop || !clip.same_character;
+    };
+    const std::vector<ClipPair> played = filtered(clips, may_differ);
+    const std::vector<Playing> playings = mapped_in_parallel(played, [&](const ClipPair& clip) {
+        return Playing{{make_player(*files[0], *parts[0], clip.indices[0]),
+                        make_player(*files[1], *parts[1], clip.indices[1])}};
+    });
     const Mesh& first = parts[0]->mesh;
     const Mesh& second = parts[1]->mesh;
     if (playings.empty()) {
@@ -364,13 +371,16 @@ std::vector<Change> compare_parts(const FilePair& files, const Both<const Primit
         constexpr double hairline_share = 0.02;
         pair.hairline = std::min(tolerance, shown_width(pair.posed) * hairline_share);
     }
-    for (std::size_t clip = 0; clip < playings.size(); ++clip) {
-        raise_over_clip(found[clip], pair, playings[clip]);
-        if (!twins && *found[clip].distance > tolerance) {
-            others.clear(); // Spots lack partners because they moved.
-        }
+    std::vector<Change> found(played.size());
+    in_parallel(found.size(), [&](std::size_t clip) {
+        found[clip] = furthest_move(pair, playings[clip]);
+        found[clip].clip = played[clip].name;
+    });
+    // Spots that lack partners only because they moved are no further change.
+    if (twins ||
+        largest_of(found, [](const Change& move) { return *move.distance; }) <= tolerance) {
+        append(found, others);
     }
-    append(found, others);
     return found;
 }
 
