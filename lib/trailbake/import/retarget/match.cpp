@@ -20,15 +20,13 @@ std::string loose_key(std::string_view name) {
     if (const std::string_view prefix = "mixamorig"; key.starts_with(prefix)) {
         key.erase(0, key.find_first_not_of("0123456789", prefix.size()));
     }
-    std::erase_if(key, [](char letter) {
-        return std::string_view(" ._-").find(letter) != std::string_view::npos;
-    });
+    std::erase_if(key, [](char letter) { return contains(std::string_view(" ._-"), letter); });
     return key;
 }
 
 std::vector<std::vector<int>> children_of(const Rig& rig) {
     std::vector<std::vector<int>> children(rig.nodes.size());
-    for (int node = 0; node < static_cast<int>(rig.nodes.size()); ++node) {
+    for (const int node : every_node(rig)) {
         if (rig.nodes[node].parent != no_node) {
             children[rig.nodes[node].parent].push_back(node);
         }
@@ -66,23 +64,21 @@ struct Matcher {
         return groups;
     }
 
-    bool pair_if_alone(const std::vector<int>& nodes, const std::vector<int>& sources) {
-        if (nodes.size() != 1 || sources.size() != 1) {
-            return false;
+    void pair_if_alone(const Namesakes& bones) {
+        if (bones.nodes.size() == 1 && bones.sources.size() == 1) {
+            match.sources[bones.nodes.front()] = bones.sources.front();
+            taken[bones.sources.front()] = true;
         }
-        match.sources[nodes.front()] = sources.front();
-        taken[sources.front()] = true;
-        return true;
     }
 
     void pair_by(NameKey key) {
-        for (const auto& entry : group(key, {every_node(rig), every_node(source)})) {
-            Namesakes bones = entry.second;
-            if (!pair_if_alone(bones.nodes, bones.sources)) {
+        for (auto& entry : group(key, {every_node(rig), every_node(source)})) {
+            Namesakes& bones = entry.second;
+            if (bones.nodes.size() > 1 || bones.sources.size() > 1) {
                 std::erase_if(bones.nodes, [&](int node) { return rig.nodes[node].has_mesh; });
                 std::erase_if(bones.sources, [&](int node) { return source.nodes[node].has_mesh; });
-                pair_if_alone(bones.nodes, bones.sources);
             }
+            pair_if_alone(bones);
         }
         // Then among siblings. Parents come first, so a chain of namesakes resolves from its top.
         for (const int parent : every_node(rig)) {
@@ -91,7 +87,7 @@ struct Matcher {
             }
             for (const auto& entry :
                  group(key, {children[parent], source_children[match.sources[parent]]})) {
-                pair_if_alone(entry.second.nodes, entry.second.sources);
+                pair_if_alone(entry.second);
             }
         }
     }
@@ -113,7 +109,7 @@ void doubt_renamed(Matcher& matcher) {
     constexpr std::size_t most_siblings = 256; // More than that are scenery, not bones.
     const std::vector<Vec3> offsets = offsets_in_metres(matcher.rig);
     const std::vector<Vec3> other_offsets = offsets_in_metres(matcher.source);
-    for (int node = 0; node < static_cast<int>(matcher.rig.nodes.size()); ++node) {
+    for (const int node : every_node(matcher.rig)) {
         const Node& own = matcher.rig.nodes[node];
         const Vec3& offset = offsets[node];
         const int parent = own.parent == no_node ? no_node : matcher.match.sources[own.parent];
@@ -133,7 +129,7 @@ void doubt_renamed(Matcher& matcher) {
 NodeMatch match_names(const Rig& rig, const Rig& source, const BonePairs& given) {
     Matcher matcher{rig, source};
     for (const auto& pair : given) {
-        matcher.pair_if_alone({pair.first}, {pair.second});
+        matcher.pair_if_alone({.nodes = {pair.first}, .sources = {pair.second}});
     }
     matcher.pair_by([](std::string_view name) { return std::string(name); });
     matcher.pair_by([](std::string_view name) { return std::string(without_namespace(name)); });
@@ -216,39 +212,36 @@ void check_some_match(const Rig& rig, const Scene& source, const NodeMatch& matc
                    return node_moves(clip, node);
                });
     };
-    const std::vector<int>& sources = match.sources;
-    if (std::ranges::any_of(sources, moves)) {
+    if (std::ranges::any_of(match.sources, moves)) {
         return;
     }
     if (!match.doubts.empty()) {
         fail_in_doubt(rig, source.rig, match, match.doubts.begin()->first);
     }
     const std::vector<int> others = every_node(source.rig);
-    const auto matched = [](int node) { return node != no_node; };
-    if (std::ranges::none_of(sources, matched) || std::ranges::any_of(others, moves)) {
+    if (count_matched(match) == 0 || std::ranges::any_of(others, moves)) {
         fail("no bone that it moves is in the rig. It has {}; the rig has {}. {}",
              list_nodes(source.rig, others), list_nodes(rig, every_node(rig)),
              other_names_advice());
     }
 }
 
-bool names_bone(const Rig& rig, std::string_view name) {
+std::optional<int> bone_named(const Rig& rig, std::string_view name) {
     try {
-        find_node(rig, name);
-        return true;
+        return find_node(rig, name);
     } catch (const Error&) {
-        return false;
+        return std::nullopt;
     }
 }
 
 bool is_in_clips(std::span<const Scene> sources, std::string_view name) {
-    return std::ranges::any_of(sources,
-                               [&](const Scene& each) { return names_bone(each.rig, name); });
+    const auto has_it = [&](const Scene& each) { return bone_named(each.rig, name).has_value(); };
+    return std::ranges::any_of(sources, has_it);
 }
 
 void add_bone_row(std::vector<BonePairs>& pairs, const std::string& from, const std::string& to,
                   const Rig& rig, std::span<const Scene> sources) {
-    if (!names_bone(rig, to) && names_bone(rig, from) && is_in_clips(sources, to)) {
+    if (!bone_named(rig, to) && bone_named(rig, from) && is_in_clips(sources, to)) {
         fail("'{}' is in the rig and '{}' in the clip file. Put the clip file's name first", from,
              to);
     }
@@ -259,17 +252,17 @@ void add_bone_row(std::vector<BonePairs>& pairs, const std::string& from, const 
     }
     for (std::size_t index = 0; index < sources.size(); ++index) {
         const Rig& source = sources[index].rig;
-        if (!names_bone(source, from)) {
+        const std::optional<int> other = bone_named(source, from);
+        if (!other) {
             continue;
         }
-        const int other = find_node(source, from);
         for (const auto& pair : pairs[index]) {
-            if ((pair.first == node) != (pair.second == other)) {
+            if ((pair.first == node) != (pair.second == *other)) {
                 fail("'{}' is in an earlier row too. Give each bone one partner",
-                     pair.first == node ? rig.nodes[node].name : source.nodes[other].name);
+                     pair.first == node ? rig.nodes[node].name : source.nodes[*other].name);
             }
         }
-        pairs[index][node] = other;
+        pairs[index][node] = *other;
     }
 }
 
@@ -308,7 +301,7 @@ void check_doubt(const Rig& rig, const Rig& source, const NodeMatch& match, cons
 std::vector<BonePairs> read_bone_map(const Path& path, const Rig& rig,
                                      std::span<const Scene> sources) {
     const auto is_bone = [&](std::string_view name) {
-        return !name.empty() && (names_bone(rig, name) || is_in_clips(sources, name));
+        return !name.empty() && (bone_named(rig, name) || is_in_clips(sources, name));
     };
     const TableLayout layout{
         "pair",
