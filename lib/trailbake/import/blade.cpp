@@ -60,8 +60,7 @@ using Parts = std::map<int, Triangles>;
 Parts rigid_parts(const Scene& scene, const std::vector<int>& nodes) {
     Parts parts;
     for (const Primitive& source : read_parts(scene, nodes, Detail::shape)) {
-        for (std::size_t first = 0; first < source.mesh.indices.size(); first += 3) {
-            const auto corners = std::span(source.mesh.indices).subspan(first, 3);
+        for_triangles(source.mesh, [&](const Triangle& corners) {
             const std::size_t joint = heaviest_joint(source, corners[0]).joint;
             const auto is_held = [&](std::size_t vertex) {
                 constexpr double over_half = 0.501; // Rounding must not decide between even shares.
@@ -74,7 +73,7 @@ Parts rigid_parts(const Scene& scene, const std::vector<int>& nodes) {
                                                           source.mesh.positions[vertex]);
                 }
             }
-        }
+        });
     }
     return parts;
 }
@@ -207,8 +206,8 @@ Triangles without_strays(const Parts& parts, const Rig& rig) {
 }
 
 struct Finger {
-    Vec3 knuckle;
-    Vec3 end;
+    Vec3 knuckle = Vec3::Zero();
+    Vec3 end = Vec3::Zero();
     std::size_t joints = 0;
     bool is_named_thumb = false;
 };
@@ -221,7 +220,7 @@ std::vector<Finger> find_fingers(const Rig& rig, int hand, const Affine& to_hand
     // A node's descendants follow it directly.
     for (int node = hand + 1; node < std::ssize(rig.nodes) && is_within(rig, node, hand); ++node) {
         if (rig.nodes[node].parent == hand) {
-            fingers.push_back({Vec3::Zero(), Vec3::Zero()});
+            fingers.emplace_back();
         }
         if (rig.nodes[node].has_mesh || rig.nodes[node].of_effect ||
             place(node).norm() <= fingers.back().end.norm()) {

@@ -136,12 +136,11 @@ Bvh read_bvh(std::string_view bytes) {
     BvhWords words{without_byte_order_mark(bytes)};
     Bvh bvh;
     words.expect("HIERARCHY", words.next());
-    words.expect("ROOT", words.next());
-    std::string_view word;
-    do {
+    std::string_view word = words.next();
+    words.expect("ROOT", word);
+    for (; lower_case(word) == "root"; word = words.next()) {
         read_joint(words, bvh, no_node, false, 1);
-        word = words.next();
-    } while (lower_case(word) == "root");
+    }
     words.expect("MOTION", word);
     read_bvh_frames(words, bvh);
     return bvh;

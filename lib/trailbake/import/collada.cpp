@@ -174,17 +174,16 @@ Track collada_track(pugi::xml_node node, const std::vector<ColladaChannel>& chan
 }
 
 using namespace std::string_view_literals;
-using XmlElements = std::vector<pugi::xml_node>;
 
 struct ColladaFile {
     pugi::xml_document document;
     pugi::xml_node root;
     std::map<std::string, pugi::xml_node> by_id;
-    XmlElements nodes; ///< Parents first, as in the rig.
+    std::vector<pugi::xml_node> nodes; ///< Parents first, as in the rig.
 };
 
 /// The <channel> elements that move each <node>.
-using ChannelsByNode = std::map<pugi::xml_node, XmlElements>;
+using ChannelsByNode = std::map<pugi::xml_node, std::vector<pugi::xml_node>>;
 
 std::string xml_attribute(pugi::xml_node element, const char* key) {
     return to_utf8(element.attribute(key).value());
@@ -361,7 +360,6 @@ ColladaChannel read_collada_channel(const ColladaFile& file, pugi::xml_node elem
 /// `range` is the <animation_clip>, or an empty element.
 Clip read_collada_clip(const std::shared_ptr<const ColladaFile>& file, pugi::xml_node range,
                        ChannelsByNode by_node) {
-    Clip clip{name_or_id(range)};
     Span keyed; // It always holds 0.
     std::vector<double> densest;
     for (const auto& entry : by_node) {
@@ -376,9 +374,10 @@ Clip read_collada_clip(const std::shared_ptr<const ColladaFile>& file, pugi::xml
     }
     const double start = to_number(xml_attribute(range, "start")).value_or(keyed.from);
     const double end = to_number(xml_attribute(range, "end")).value_or(start);
-    clip.start = start;
-    clip.duration = std::max((end > start ? end : keyed.to) - start, 0.0);
-    clip.frame_rate = guess_frame_rate(densest);
+    Clip clip{.name = name_or_id(range),
+              .duration = std::max((end > start ? end : keyed.to) - start, 0.0),
+              .frame_rate = guess_frame_rate(densest),
+              .start = start};
     clip.track = [file, start, by_node = std::move(by_node)](int node) -> std::optional<Track> {
         const auto found = by_node.find(file->nodes[node]);
         if (found == by_node.end()) {

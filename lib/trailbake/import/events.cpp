@@ -138,10 +138,9 @@ Clip held_pose(const Clip& take, double time) {
 
 /// Unity stores a string, an integer and a float with each event. These are the ones that are set.
 std::vector<std::string> arguments_of(const YAML::Node& event) {
-    std::vector<std::string> arguments{yaml_text(event, "data"), yaml_text(event, "intParameter"),
-                                       yaml_text(event, "floatParameter")};
-    std::erase_if(arguments, [](const std::string& text) { return text.empty() || text == "0"; });
-    return arguments;
+    constexpr std::array keys{"data", "intParameter", "floatParameter"};
+    return filtered(mapped(keys, [&](const char* key) { return yaml_text(event, key); }),
+                    [](const std::string& text) { return !text.empty() && text != "0"; });
 }
 
 /// Each event under its function's name, and as NAME=VALUE if that function ever has an argument.

@@ -6,6 +6,7 @@
 #include "trailbake/import/events.h"
 #include "trailbake/import/fbx/record.h"
 #include "trailbake/import/retarget/retarget.h"
+#include "trailbake/mesh/mesh.h"
 
 #include <array>
 
@@ -32,16 +33,13 @@ void note_odd_size(const Scene& scene) {
     constexpr double largest = 20;
     constexpr std::size_t fewest_bones = 3;
     const std::vector<Affine> pose = rest_pose(scene.rig);
-    Box box;
-    std::size_t bones = 0;
-    for (std::size_t node = 0; node < pose.size(); ++node) {
-        // A top node may stand anywhere, as lights and cameras do.
-        if (!scene.rig.nodes[node].has_mesh && scene.rig.nodes[node].parent != no_node) {
-            box.extend(Vec3(pose[node].translation()));
-            ++bones;
-        }
-    }
-    const double size = bones < fewest_bones ? 0 : box.sizes().maxCoeff();
+    // A top node may stand anywhere, as lights and cameras do.
+    const std::vector<int> bones = filtered(every_node(scene.rig), [&](int node) {
+        return !scene.rig.nodes[node].has_mesh && scene.rig.nodes[node].parent != no_node;
+    });
+    const Box box =
+        bounds_of(mapped(bones, [&](int node) { return Vec3(pose[node].translation()); }));
+    const double size = bones.size() < fewest_bones ? 0 : box.sizes().maxCoeff();
     if (size > largest || (size > 0 && size < smallest)) {
         const double factor = std::pow(10.0, std::round(std::log10(typical / size)));
         note("the skeleton spans {:.3g} m, so its unit may be wrong. --unit-scale {:g} would make "
@@ -60,8 +58,8 @@ std::string name_stem(std::string_view name) {
 std::string action_name(std::string_view name) {
     std::vector<std::string_view> parts = split(name, '|');
     const std::string last = name_stem(parts.back());
-    if (parts.size() > 2 && (last == "layer" || last == "baselayer" || last == "base layer" ||
-                             last == "baseanimation")) {
+    constexpr std::array layers{"layer", "baselayer", "base layer", "baseanimation"};
+    if (parts.size() > 2 && contains(layers, last)) {
         parts.pop_back();
     }
     std::string_view action = parts.back();
@@ -117,10 +115,8 @@ void borrow_clips(Scene& scene, std::span<Scene> sources, const ImportOptions& o
         ++uses[clip.name];
         actions.insert(action_name(clip.name));
     }
-    const auto is_replaced = [&](const Clip& own) {
-        return actions.contains(action_name(own.name));
-    };
-    std::erase_if(scene.clips, is_replaced);
+    std::erase_if(scene.clips,
+                  [&](const Clip& own) { return actions.contains(action_name(own.name)); });
     for (std::size_t index = 0; index < clips.size(); ++index) {
         Clip& clip = scene.clips.emplace_back(std::move(clips[index]));
         if (uses[clip.name] > 1 && clip.name != stems[index]) {
@@ -260,11 +256,9 @@ void add_clip_aliases(Scene& scene) {
         }
     }
     const std::string stem = to_text(scene.path.stem());
-    if (selects_any(stem, scene.clips)) {
-        return;
-    }
+    const bool stem_is_free = !selects_any(stem, scene.clips);
     for (Clip& clip : scene.clips) {
-        if (is_generic_clip_name(clip.name)) {
+        if (stem_is_free && is_generic_clip_name(clip.name)) {
             clip.aliases.push_back(stem);
         }
     }

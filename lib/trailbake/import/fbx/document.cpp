@@ -116,10 +116,8 @@ std::int64_t Properties::integer(std::string_view name, std::int64_t fallback) c
 }
 
 std::string Properties::text(std::string_view name) const {
-    const auto found = own.find(name);
-    return found == own.end()
-               ? ""
-               : plain_text(found->second, values_of(found->second).text(first_property_value));
+    const Record found = own.contains(name) ? own.at(name) : Record();
+    return plain_text(found, values_of(found).text(first_property_value));
 }
 
 Vec3 Properties::vector(std::string_view name, const Vec3& fallback) const {
@@ -147,8 +145,7 @@ void check_record_count(std::size_t count, std::string_view what) {
 }
 
 Record section_of(const Document& document, std::string_view name) {
-    const auto found = document.sections.find(name);
-    return found == document.sections.end() ? Record() : found->second;
+    return document.sections.contains(name) ? document.sections.at(name) : Record();
 }
 
 std::string name_of(const Object& object) {

@@ -86,12 +86,11 @@ std::vector<Constraint> read_constraints(const Document& document) {
         }
     }
     std::vector<Constraint> constraints;
-    for (const auto& entry : models_by_constraint) {
-        const Object& object = document.objects[entry.first];
-        const Properties properties = properties_of(document, object.record);
-        const bool keyed = !links_to(document, entry.first, "AnimationCurveNode").empty();
+    for (const auto& [object, links] : models_by_constraint) {
+        const Properties properties = properties_of(document, object);
+        const bool keyed = !links_to(document, object, "AnimationCurveNode").empty();
         if (keyed || (properties.integer("Active", 1) != 0 && properties.real("Weight", 100) > 0)) {
-            constraints.push_back(read_constraint(object, entry.second, parents));
+            constraints.push_back(read_constraint(document.objects[object], links, parents));
         }
     }
     return constraints;
@@ -103,13 +102,12 @@ void check_baked(const Document& document, const std::vector<Constraint>& constr
     for (const Constraint& constraint : constraints) {
         const std::vector<std::size_t>& models = constraint.models;
         const auto baked = [&](std::size_t driven) {
-            const auto has_curves = [&](const Link& link) {
+            const std::vector<Link> links = links_to(document, driven, "AnimationCurveNode");
+            return std::ranges::any_of(links, [&](const Link& link) {
                 return contains(constraint.parts, link.property) &&
                        take.curve_nodes.contains(link.source) &&
                        !links_to(document, link.source, "AnimationCurve").empty();
-            };
-            return std::ranges::any_of(links_to(document, driven, "AnimationCurveNode"),
-                                       has_curves);
+            });
         };
         if (!contains(models, model) || baked(model) ||
             (constraint.is_character &&
@@ -176,10 +174,9 @@ std::vector<Node> read_nodes(const Document& document) {
             node.of_effect = properties.own.contains(marks::effect);
         });
         for (const Link& link : links_to(document, models[number], "Geometry")) {
-            if (const Object& geometry = document.objects[link.source];
-                geometry.subtype == "Mesh") {
+            if (document.objects[link.source].subtype == "Mesh") {
                 node.has_mesh = true;
-                node.mesh_name = name_of(geometry);
+                node.mesh_name = name_of(document.objects[link.source]);
             }
         }
         for (const Link& link : links_to(document, models[number], "Model", "")) {
@@ -210,7 +207,8 @@ std::vector<Event> property_events(const ClipSource& source, const Take& take) {
     return events;
 }
 
-std::vector<Clip> make_clips(Scene& scene, double frame_rate) {
+/// Gives the scene its clips, and its rig the properties that they animate.
+void add_takes(Scene& scene, double frame_rate) {
     const Document& document = *scene.fbx;
     auto source = std::make_shared<ClipSource>(ClipSource{scene.fbx, read_constraints(document),
                                                           read_takes(document),
@@ -239,7 +237,6 @@ std::vector<Clip> make_clips(Scene& scene, double frame_rate) {
         return take.curve_nodes.empty() && is_generic_clip_name(take.name);
     };
     const bool has_real_take = !std::ranges::all_of(source->takes, is_placeholder);
-    std::vector<Clip> clips;
     for (const Take& take : source->takes) {
         if (has_real_take && is_placeholder(take)) {
             continue;
@@ -252,17 +249,16 @@ std::vector<Clip> make_clips(Scene& scene, double frame_rate) {
             check_baked(*source->document, source->constraints, *played, source->models[node]);
             return read_track(*source->document, *played, source->models[node]);
         };
-        clips.push_back({.name = take.name,
-                         .duration = take.ticks.length() / document.ticks_per_second,
-                         .frame_rate = frame_rate,
-                         .animation = static_cast<int>(&take - source->takes.data()),
-                         .resampled_by_engines = true,
-                         .track = track,
-                         .start = take.ticks.from / document.ticks_per_second,
-                         .events = property_events(*source, take)});
+        scene.clips.push_back({.name = take.name,
+                               .duration = take.ticks.length() / document.ticks_per_second,
+                               .frame_rate = frame_rate,
+                               .animation = static_cast<int>(&take - source->takes.data()),
+                               .resampled_by_engines = true,
+                               .track = track,
+                               .start = take.ticks.from / document.ticks_per_second,
+                               .events = property_events(*source, take)});
     }
-    make_names_unique(clips);
-    return clips;
+    make_names_unique(scene.clips);
 }
 
 } // namespace
@@ -278,6 +274,6 @@ trailbake::Scene trailbake::read_fbx_scene(Bytes&& bytes, const Path& path) {
     const Properties settings = properties_of(document, section_of(document, "GlobalSettings"));
     const Affine to_world = read_space(settings, scene);
     scene.rig = make_rig(read_nodes(document), to_world);
-    scene.clips = make_clips(scene, read_frame_rate(document));
+    add_takes(scene, read_frame_rate(document));
     return scene;
 }

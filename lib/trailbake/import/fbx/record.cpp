@@ -269,10 +269,8 @@ std::optional<std::int64_t> parse_integer(std::string_view word) {
 std::optional<std::uint32_t> parse_float_bits(std::string_view word) {
     float number = 0;
     const char* const end = word.data() + word.size();
-    if (fast_float::from_chars(word.data(), end, number).ptr != end) {
-        return std::nullopt;
-    }
-    return std::bit_cast<std::uint32_t>(number);
+    const bool is_number = fast_float::from_chars(word.data(), end, number).ptr == end;
+    return is_number ? std::optional(std::bit_cast<std::uint32_t>(number)) : std::nullopt;
 }
 
 Value ascii_value(const Token& token) {

@@ -294,7 +294,11 @@ double switching_tick(const std::function<bool(double)>& is_on, double from, dou
     const bool after = is_on(to);
     for (double middle = std::floor((from + to) / 2); from < middle && middle < to;
          middle = std::floor((from + to) / 2)) {
-        (is_on(middle) == after ? to : from) = middle;
+        if (is_on(middle) == after) {
+            to = middle;
+        } else {
+            from = middle;
+        }
     }
     return to;
 }
@@ -336,9 +340,9 @@ std::vector<AnimatedProperty> read_animated_properties(const Document& document)
         }
     }
     std::vector<AnimatedProperty> found;
-    for (const auto& entry : curve_nodes) {
-        AnimatedProperty& property = found.emplace_back(
-            AnimatedProperty{entry.first.first, entry.first.second, Vec3::Zero(), entry.second});
+    for (const auto& [key, links] : curve_nodes) {
+        AnimatedProperty& property =
+            found.emplace_back(AnimatedProperty{key.first, key.second, Vec3::Zero(), links});
         const Properties properties = properties_of(document, property.object);
         const auto own = properties.own.find(property.name);
         const Values values = own == properties.own.end() ? Values() : values_of(own->second);
@@ -349,12 +353,11 @@ std::vector<AnimatedProperty> read_animated_properties(const Document& document)
             property.rest = property.is_vector ? properties.vector(property.name)
                                                : Vec3(properties.real(property.name), 0, 0);
         }
-        property.is_vector = property.is_vector ||
-                             (!entry.second.empty() &&
-                              properties_of(document, entry.second[0].source).own.contains("d|Y"));
+        if (!property.is_vector && !links.empty()) {
+            property.is_vector = properties_of(document, links[0].source).own.contains("d|Y");
+        }
         property.is_event = document.objects[property.object].record.name == "Model" &&
-                            !property.is_vector && flags.find('U') != flags.npos &&
-                            flags.find('H') == flags.npos;
+                            !property.is_vector && contains(flags, 'U') && !contains(flags, 'H');
     }
     return found;
 }
