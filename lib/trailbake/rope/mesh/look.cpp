@@ -132,13 +132,13 @@ Material rope_material(const RopeOptions& options, const MaterialOptions& chosen
             material.image = encode_png(with_brightness_as_alpha(image));
         }
         is_clear = is_clear || has_clear_pixels(image);
-        const std::vector<int> region =
-            options.region.empty() ? std::vector{0, 0, image.width, image.height} : options.region;
-        if (region[0] + region[2] > image.width || region[1] + region[3] > image.height) {
-            fail("--region reaches outside the texture, which is {}x{}", image.width, image.height);
-        }
-        material.texture_aspect = static_cast<double>(region[2]) / region[3];
-        if (!options.region.empty()) {
+        material.texture_aspect = static_cast<double>(image.width) / image.height;
+        if (const std::vector<int>& region = options.region; !region.empty()) {
+            if (region[0] + region[2] > image.width || region[1] + region[3] > image.height) {
+                fail("--region reaches outside the texture, which is {}x{}", image.width,
+                     image.height);
+            }
+            material.texture_aspect = static_cast<double>(region[2]) / region[3];
             // From the centres of its outer texels, so that filtering takes nothing from next door.
             const Vec2 size(image.width, image.height);
             const Vec2 corner(region[0] + 0.5, region[1] + 0.5);

@@ -23,11 +23,11 @@ double centre_sag(const Spline& spline, double from, double to) {
     return worst;
 }
 
-/// Radians from the chord to the spline at its start, and at its end.
-Vec2 turns_between(const Spline& spline, double from, double to) {
+/// Radians from the chord to the spline at its start, plus those at its end.
+double turn_between(const Spline& spline, double from, double to) {
     const Vec3 chord = point_at(spline, to) - point_at(spline, from);
-    return {angle_between(tangents_at(spline, from)[1], chord),
-            angle_between(chord, tangents_at(spline, to)[0])};
+    return angle_between(tangents_at(spline, from)[1], chord) +
+           angle_between(chord, tangents_at(spline, to)[0]);
 }
 
 /// Appends parameters up to `to`. A turn moves the outer edge farther than the centre line, so a
@@ -39,7 +39,7 @@ void refine_piece(std::vector<double>& parameters, const Spline& spline, double 
     const double from = parameters.back();
     const double tolerance = shape.smooth.tolerance;
     const Vec3 chord = point_at(spline, to) - point_at(spline, from);
-    const double turn = turns_between(spline, from, to).sum();
+    const double turn = turn_between(spline, from, to);
     const double sag = centre_sag(spline, from, to);
     const double edge_sag = sag + largest_radius(shape.options) * turn * turn / 8;
     const double excess = std::max(std::sqrt(edge_sag / tolerance), turn / largest_turn);
@@ -81,7 +81,7 @@ double distance_from_spline(const Polyline& path, const Spline& spline, const Sh
             shape.smooth.tolerance / tightest_bend) {
             // The outer edge is cut by a chord or passed by a miter, which is at most twice as
             // long.
-            const double half_turn = turns_between(spline, from, to).sum() / 2;
+            const double half_turn = turn_between(spline, from, to) / 2;
             sag += largest_radius(shape.options) * (1 / std::max(std::cos(half_turn), 0.5) - 1);
         }
         worst = std::max(worst, sag);

@@ -4,9 +4,10 @@
 namespace trailbake::rope {
 namespace {
 
-/// The item of `to` that lies as `value` does in `from`.
-double converted(std::span<const double> from, std::span<const double> to, double value) {
-    return value_at(to, locate(from, value));
+/// The items of `to` that lie as `values` do in `from`.
+std::vector<double> converted(std::span<const double> from, std::span<const double> to,
+                              std::span<const double> values) {
+    return mapped(values, [&](double value) { return value_at(to, locate(from, value)); });
 }
 
 void add_piece(StripMesh& rows, const Mesh& piece, std::size_t row) {
@@ -17,10 +18,8 @@ void add_piece(StripMesh& rows, const Mesh& piece, std::size_t row) {
 /// The profile is swept along a straight line, where it cannot fold, and each ring is then taken
 /// back to the origin.
 StripMesh swept_rows(const Shape& shape, const Ruler& ruler, const std::vector<double>& places) {
-    const auto along_at = [&](double place) {
-        return converted(ruler.places, ruler.alongs, place);
-    };
-    Polyline path{places, std::vector<Vec3>(places.size(), Vec3::Zero()), mapped(places, along_at)};
+    Polyline path{places, std::vector<Vec3>(places.size(), Vec3::Zero()),
+                  converted(ruler.places, ruler.alongs, places)};
     path = cut_at(path, style_cuts(shape.options, path.alongs.back()));
     path = cut_at(path, tile_cuts(shape, path.alongs.back()));
     const auto stations = mapped(path.alongs, [](double along) {
@@ -77,7 +76,7 @@ StripMesh link_rows(const Shape& shape, const Ruler& ruler) {
 }
 
 /// Adds the --end, and takes the rows from their own frames to the pose in which they are bound.
-StripMesh bound(StripMesh rows, const Shape& shape, const Ruler& ruler) {
+void bind_rows(StripMesh& rows, const Shape& shape, const Ruler& ruler) {
     const std::vector<Vec3>& end = shape.pieces.end.positions;
     for (int side = 0; side < 6 && !end.empty(); ++side) {
         const auto farthest = std::ranges::max_element(
@@ -106,7 +105,6 @@ StripMesh bound(StripMesh rows, const Shape& shape, const Ruler& ruler) {
     rows.to_offset = [](double) { return Affine::Identity(); };
     rows.mesh = posed_mesh(rows, frames);
     rows.to_offset = [on_arc](double place) { return on_arc(place).inverse(); };
-    return rows;
 }
 
 } // namespace
@@ -117,12 +115,9 @@ Ruler make_ruler(const Shape& shape, const Pose& bind, std::size_t most_corners)
     const bool is_straight = spline_kind(shape.smooth) == SplineKind::none;
     // The particles of a simulation are dense already.
     const std::size_t fewest = shape.options.hang.from ? 48 : 128;
-    std::vector<double> parameters =
-        even_places((is_straight ? 1 : (fewest + spans - 1) / spans) * spans + 1);
-    for (double& parameter : parameters) {
-        parameter *= static_cast<double>(spans);
-    }
-    const Polyline path = make_polyline(spline, parameters);
+    const std::size_t pieces = (is_straight ? 1 : (fewest + spans - 1) / spans) * spans;
+    const auto parameter_at = [&](double place) { return place * static_cast<double>(spans); };
+    const Polyline path = make_polyline(spline, mapped(even_places(pieces + 1), parameter_at));
     const double length = path.alongs.back();
     // A joint carries a row along its own tangent, which bows the row outward by twice as much as a
     // spline's weights draw it in. So a smooth rope is bound at half of its length, and passes
@@ -142,14 +137,9 @@ Ruler make_ruler(const Shape& shape, const Pose& bind, std::size_t most_corners)
     within("--link", [&] {
         check_vertex_count(links * static_cast<double>(shape.pieces.link.positions.size() + 1));
     });
-    Ruler ruler{.places = even_places(static_cast<std::size_t>(links) + 1),
-                .has_corners = true,
-                .bound_length = length};
-    for (const double place : ruler.places) {
-        ruler.parameters.push_back(
-            converted(path.alongs, path.parameters, ruler.alongs.emplace_back(place * length)));
-    }
-    return ruler;
+    const std::vector<double> places = even_places(static_cast<std::size_t>(links) + 1);
+    const auto alongs = mapped(places, [&](double place) { return place * length; });
+    return {converted(path.alongs, path.parameters, alongs), places, alongs, true, length};
 }
 
 std::vector<Frame> ring_frames(const Pose& pose, const Ruler& ruler, const Shape& shape) {
@@ -206,16 +196,15 @@ StripMesh make_rows(const Shape& shape, const Ruler& ruler, const Pose& bind, st
                     std::optional<int> max_triangles) {
     std::vector<double> places = ruler.places;
     if (!shape.divides_by_tolerance()) {
-        places = mapped(divide_path(spline_through(bind, shape), shape).parameters,
-                        [&](double at) { return converted(ruler.parameters, ruler.places, at); });
+        const Polyline path = divide_path(spline_through(bind, shape), shape);
+        places = converted(ruler.parameters, ruler.places, path.parameters);
     }
     const bool adapts = !ruler.has_corners && shape.divides_by_tolerance();
     while (true) {
-        StripMesh rows =
-            bound(shape.options.link.empty()
-                      ? swept_rows(shape, ruler, adapts ? even_places(pieces + 1) : places)
-                      : link_rows(shape, ruler),
-                  shape, ruler);
+        StripMesh rows = shape.options.link.empty()
+                             ? swept_rows(shape, ruler, adapts ? even_places(pieces + 1) : places)
+                             : link_rows(shape, ruler);
+        bind_rows(rows, shape, ruler);
         const std::size_t triangles = rows.mesh.indices.size() / 3 + 1;
         if (!max_triangles || std::cmp_less_equal(triangles, *max_triangles)) {
             return rows;

@@ -145,16 +145,15 @@ Course join_path(const Spline& spline, const Polyline& path, const Pose& pose, c
         const std::optional<Vec3> smooth = smooth_tangent(spline, path.parameters[source], closed);
         const Vec3 out = smooth.value_or(corner.out);
         const Station station{path.points[index], out, pose.normal, path.alongs[index]};
-        if (smooth && shape.divides_by_tolerance()) {
-            corner.join = RopeJoin::round; // Any corner here stands for a very tight curve.
-        }
         if (smooth && std::max(angle_between(out, corner.in), angle_between(out, corner.out)) <
                           smooth_angle) {
             course.stations.push_back(station);
             course.miters.emplace_back(Vec3::Zero());
         } else {
-            if (corner.join == RopeJoin::bevel &&
-                beside_tight_curve(spline, path, source, shape.options)) {
+            // Any corner of a smooth spline stands for a very tight curve.
+            if ((smooth && shape.divides_by_tolerance()) ||
+                (corner.join == RopeJoin::bevel &&
+                 beside_tight_curve(spline, path, source, shape.options))) {
                 corner.join = RopeJoin::round;
             }
             add_corner(course, station, corner, shape);
@@ -171,11 +170,10 @@ Course join_path(const Spline& spline, const Polyline& path, const Pose& pose, c
 /// Points a little before and after each sharp corner. A miter is skewed, and without a square
 /// ring near it the texture and the shading are skewed along the whole of both legs.
 std::vector<double> corner_cuts(const Polyline& path, const Shape& shape) {
-    const RopeOptions& options = shape.options;
     std::vector<double> cuts;
     for (std::size_t index = 0; shape.divides_by_tolerance() && index < path.points.size();
          ++index) {
-        const Corner corner = corner_at(path, index, options);
+        const Corner corner = corner_at(path, index, shape.options);
         if (corner.turn < smooth_angle) {
             continue;
         }
@@ -283,8 +281,7 @@ StillRope still_rope(const Pose& pose, const Shape& shape, std::optional<int> ma
     constexpr double loosening = 1.15;
     Shape looser = shape;
     looser.smooth.subdivisions = 1; // One ring at each point that is kept, and none beside it.
-    while (max_triangles &&
-           rope.mesh.indices.size() / 3 > static_cast<std::size_t>(*max_triangles)) {
+    while (max_triangles && std::cmp_greater(rope.mesh.indices.size() / 3, *max_triangles)) {
         double& tolerance = looser.smooth.tolerance;
         if (linked || !shape.divides_by_tolerance() || tolerance > path.alongs.back()) {
             fail_for_triangles(*max_triangles, rope.mesh.indices.size() / 3);
