@@ -17,20 +17,10 @@ constexpr std::size_t most_rope_targets = 4096; ///< The most that --max-targets
 /// as its length needs.
 std::size_t target_budget(const RopeRequest& request, std::span<const Clip> clips) {
     constexpr double unhurried_rate = 60;
-    const double by_length = request.moving_form == Playback::morph
-                                 ? sum_of(clips, &Clip::duration) * unhurried_rate
-                                 : 0;
-    return static_cast<std::size_t>(request.playback.max_targets.value_or(
-        static_cast<int>(std::clamp<double>(by_length, portable_targets, most_rope_targets))));
-}
-
-/// Whether the far end has reached its tie on the frames on both sides of this time.
-bool has_landed(const Strand& strand, double time) {
-    const auto landed = [&](double frame) {
-        return strand.flight(std::min(frame / strand.frame_rate, strand.duration)) == 1;
-    };
-    const double frame = time * strand.frame_rate;
-    return !strand.flight || (landed(std::floor(frame)) && landed(std::ceil(frame)));
+    const double rate = request.moving_form == Playback::morph ? unhurried_rate : 0;
+    const auto by_length = static_cast<int>(std::clamp<double>(
+        sum_of(clips, &Clip::duration) * rate, portable_targets, most_rope_targets));
+    return request.playback.max_targets.value_or(by_length);
 }
 
 Strip make_strip(const Strand& strand, const Ruler& ruler, const Shape& shape, double end) {
@@ -59,8 +49,14 @@ Strip make_strip(const Strand& strand, const Ruler& ruler, const Shape& shape, d
     const bool keeps_length = strand.rest_length && is_constant(*strand.rest_length) &&
                               shape.options.noise.amplitude == 0;
     strip.state = [&strand, keeps_length](double time) {
-        return RodState{value_at(strand.size, time), strand.flight ? strand.flight(time) : 1,
-                        has_landed(strand, time), keeps_length ? strand.rest_length->values[0] : 0};
+        // It has landed once it is at its tie on the frames at both sides of this time.
+        const auto landed = [&](double key) {
+            return strand.flight(std::min(key / strand.frame_rate, strand.duration)) == 1;
+        };
+        const double frame = time * strand.frame_rate;
+        return RodState{value_at(strand.size, time), strand.flight(time),
+                        landed(std::floor(frame)) && landed(std::ceil(frame)),
+                        keeps_length ? strand.rest_length->values[0] : 0};
     };
     return strip;
 }
@@ -175,11 +171,12 @@ void add_moving(Effect& effect, const RopeRequest& request, Shape shape, const C
     effect.figures["tile_length"] = tile_length(shape, ruler.alongs.back());
     Baked& baked = effect.baked = std::move(encoded.baked);
     // Rails do not reach around a tube, a link or a round cap.
-    const double margin = !options.link.empty()
-                              ? bounds_of(shape.pieces.link.positions).sizes().maxCoeff() / 2
-                          : options.cap == RopeCap::round || options.profile == RopeProfile::tube
-                              ? largest_radius(options)
-                              : 0;
+    double margin = 0;
+    if (!options.link.empty()) {
+        margin = bounds_of(shape.pieces.link.positions).sizes().maxCoeff() / 2;
+    } else if (options.cap == RopeCap::round || options.profile == RopeProfile::tube) {
+        margin = largest_radius(options);
+    }
     for (std::size_t index = 0; index < encoded.errors.size(); ++index) {
         StripErrors& errors = encoded.errors[index];
         errors.stretch.distance *= size / rest_length;
@@ -204,18 +201,17 @@ void add_still(Effect& effect, const RopeRequest& request, const Shape& shape, S
                const CentreLines& lines) {
     const Strand& strand = lines.strands[0];
     const PlaybackOptions& playback = request.playback;
-    const std::array<std::pair<const char*, bool>, 6> for_motion{
-        {{"--rate", request.smooth.rate.has_value()},
-         {"--joints", playback.joints.has_value()},
-         {"--max-targets", playback.max_targets.has_value()},
-         {"--key-rate", playback.key_rate != KeyRate()},
-         {"--window", !shape.options.windows.empty()},
-         {"--noise-rate", shape.options.noise.rate.has_value()}}};
-    for (const auto& option : for_motion) {
-        if (option.second) {
-            fail("{} has no effect on a rope that does not move", option.first);
+    const auto refuse = [](const char* flag, bool is_given) {
+        if (is_given) {
+            fail("{} has no effect on a rope that does not move", flag);
         }
-    }
+    };
+    refuse("--rate", request.smooth.rate.has_value());
+    refuse("--joints", playback.joints.has_value());
+    refuse("--max-targets", playback.max_targets.has_value());
+    refuse("--key-rate", playback.key_rate != KeyRate());
+    refuse("--window", !shape.options.windows.empty());
+    refuse("--noise-rate", shape.options.noise.rate.has_value());
     if (still.mesh.indices.empty()) {
         fail("the rope has no area that a float can hold. Check --width, and move it nearer to the "
              "origin");
@@ -327,10 +323,10 @@ Effect bake_rope(const RopeRequest& request, std::span<const Clip> clips) {
     Baked& baked = result.baked;
     baked.parent = request.playback.embed ? request.bone() : no_node;
     baked.material = material;
-    if (const auto& region = material.region) {
+    if (material.region) {
+        const auto& [low, high] = *material.region;
         for (Vec2& uv : baked.mesh.uvs) {
-            uv = region->front() +
-                 uv.unaryExpr(&saturate).cwiseProduct(region->back() - region->front());
+            uv = low + uv.unaryExpr(&saturate).cwiseProduct(high - low);
         }
     }
     if (options.unlit) {

@@ -112,10 +112,10 @@ struct Holders {
     /// Between two ends: the side of the first collider on a bone, along that bone's axes.
     std::optional<Anchor> aside = {};
 
-    std::vector<Affine> bones_at(double time) const { return in_world(motion.at(time)); }
-
-    std::vector<Affine> in_world(const std::vector<Affine>& bones) const {
-        return mapped(bones, [&](const Affine& bone) { return to_world * bone; });
+    /// In the world. A `rest` takes the place of the clip's pose.
+    std::vector<Affine> bones_at(double time, const std::vector<Affine>& rest = {}) const {
+        return mapped(rest.empty() ? motion.at(time) : rest,
+                      [&](const Affine& bone) { return to_world * bone; });
     }
 
     /// A rope in a plane is simulated there. Pressed flat afterwards, it would lose its length.
@@ -154,8 +154,9 @@ std::optional<Vec3> away_from_body(const Holders& holders, const std::vector<Aff
     return unit_or(flattened(away, holders.options.plane), Vec3::UnitY());
 }
 
-Surroundings surroundings_of(const Holders& holders, const std::vector<Affine>& bones,
-                             double time) {
+Surroundings surroundings_of(const Holders& holders, double time,
+                             const std::vector<Affine>& rest = {}) {
+    const std::vector<Affine> bones = holders.bones_at(time, rest);
     const Rigging& rigging = holders.rigging;
     const HangOptions& hang = holders.options.hang;
     const auto at = [&](const Anchor& anchor) { return holders.point_of(anchor, bones); };
@@ -201,29 +202,28 @@ std::optional<Anchor> side_at_rest(const Holders& holders, const Rig& rig) {
     return std::nullopt;
 }
 
+std::vector<Anchor> ends_on_bones(const Rigging& rigging) {
+    const auto ends =
+        rigging.to ? std::vector{rigging.from, *rigging.to} : std::vector{rigging.from};
+    return filtered(ends, [](const Anchor& end) { return end.bone.has_value(); });
+}
+
 std::vector<Span> jumps_of(const Holders& holders) {
     std::vector<Span> jumps;
-    for (const std::optional<Anchor>& end :
-         {std::optional(holders.rigging.from), holders.rigging.to}) {
+    for (const Anchor& end : ends_on_bones(holders.rigging)) {
         const auto at = [&](double time) {
-            const Vec3 point = holders.point_of(*end, holders.bones_at(time));
+            const Vec3 point = holders.point_of(end, holders.bones_at(time));
             return Blade{point, point, Vec3::Zero()};
         };
-        if (end && end->bone) {
-            append(jumps, find_jumps({holders.motion, no_node, at}, false));
-        }
+        append(jumps, find_jumps({holders.motion, no_node, at}, false));
     }
     return merge_spans(std::move(jumps));
 }
 
 /// The bones that hold the rope, or else those in its way, with all their ancestors.
 std::vector<int> telling_nodes(const Rig& rig, const Rigging& rigging) {
-    std::vector<int> bones;
-    for (const Anchor& end : {rigging.from, rigging.to.value_or(rigging.from)}) {
-        if (end.bone) {
-            bones.push_back(rigging.bones[*end.bone]);
-        }
-    }
+    const auto bones =
+        mapped(ends_on_bones(rigging), [&](const Anchor& end) { return rigging.bones[*end.bone]; });
     return make_skeleton(rig, bones.empty() ? rigging.bones : bones).nodes;
 }
 
@@ -260,9 +260,8 @@ bool keeps_pace(const Rig& rig, const Clip& clip, const Rigging& rigging) {
         });
     constexpr double fastest = 2.5; // Of its mean speed.
     const double most = fastest * arc_lengths(path).back() / (clip.duration * clip.frame_rate);
-    return std::ranges::adjacent_find(path, [&](const Vec3& from, const Vec3& to) {
-               return distance(from, to) > most;
-           }) == path.end();
+    const auto darts = [&](const Vec3& from, const Vec3& to) { return distance(from, to) > most; };
+    return std::ranges::adjacent_find(path, darts) == path.end();
 }
 
 /// The root's travel in one cycle, as the rope's bone shows it. A fixed end allows none.
@@ -293,16 +292,10 @@ Strand hung_strand(const Hanging& hanging) {
     holders->aside = side_at_rest(*holders, hanging.rig);
     const Motion& motion = holders->motion;
     Stage stage{make_cord(hanging), motion.duration, hanging.ending, jumps_of(*holders),
-                [holders](double time) {
-                    return surroundings_of(*holders, holders->bones_at(time), time);
-                }};
+                [holders](double time) { return surroundings_of(*holders, time); }};
     stage.origin = stage.at(0).from;
-    for (const std::size_t end : {0, 1}) {
-        const double time = end == 0 ? 0 : motion.duration;
-        const std::vector<Affine>& rest = hanging.ending.rests[end];
-        stage.rests[end] = surroundings_of(
-            *holders, rest.empty() ? holders->bones_at(time) : holders->in_world(rest), time);
-    }
+    stage.rests = {surroundings_of(*holders, 0, stage.ending.rests[0]),
+                   surroundings_of(*holders, motion.duration, stage.ending.rests[1])};
     if (std::optional<Affine>& cycle = stage.ending.cycle) {
         cycle = holders->to_world * *cycle * holders->to_world.inverse();
     }

@@ -38,12 +38,6 @@ std::vector<Vec2> jags(std::size_t count, std::uint32_t seed, bool flat) {
     return pushes;
 }
 
-void blend_into(std::vector<Vec2>& pushes, const std::vector<Vec2>& next, double fraction) {
-    for (std::size_t index = 0; index < pushes.size(); ++index) {
-        pushes[index] += (next[index] - pushes[index]) * fraction;
-    }
-}
-
 /// The jags of each frame, joined by straight lines as keys on frames are.
 std::vector<Vec2> jags_at(double time, double frame_rate, std::size_t count,
                           const RopeOptions& options) {
@@ -136,8 +130,7 @@ void add_noise(CentreLines& lines, const RopeRequest& request, const RopeOptions
                    ? jag_parameters(spline, spacing)
                    : divide_spline(spline.spans.size(), on_spline, {.segment_length = spacing});
     });
-    const std::vector<Vec2> first =
-        jags(parameters.size(), static_cast<std::uint32_t>(options.noise.seed), faces(options));
+    const std::vector<Vec2> first = jags(parameters.size(), options.noise.seed, faces(options));
     const double smooth_length = arc_lengths(lines.bind.points).back();
     push_aside(lines.bind, parameters, first, shape);
     const double longer = arc_lengths(lines.bind.points).back() / smooth_length;

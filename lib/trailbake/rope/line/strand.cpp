@@ -46,12 +46,11 @@ std::vector<Station> follow(const std::vector<Station>& before, const Pose& pose
 void set_normals(Strand& strand, const std::vector<Probe<Station>>& starts, const Vec3& resting) {
     const Station& last = starts.back().value;
     const std::optional<Affine>& cycle = strand.ending.cycle;
-    const double leftover =
-        strand.duration > 0 && (cycle || strand.ending.settle > 0)
-            ? roll_between(last.tangent, last.normal,
-                           cycle ? cycle->linear() * starts[0].value.normal : resting) /
-                  strand.duration
-            : 0;
+    double leftover = 0;
+    if (strand.duration > 0 && (cycle || strand.ending.settle > 0)) {
+        const Vec3 wanted = cycle ? cycle->linear() * starts[0].value.normal : resting;
+        leftover = roll_between(last.tangent, last.normal, wanted) / strand.duration;
+    }
     auto normals = mapped(starts, [&](const Probe<Station>& start) {
         const Eigen::AngleAxisd roll(leftover * start.time, start.value.tangent);
         return Probe<Vec3>{start.time, roll * start.value.normal};
@@ -137,11 +136,11 @@ Affine inverse_at(const Affine& space, double time) {
 }
 
 double fullest_time(const Strand& strand) {
-    return std::ranges::max(
-        time_grid({0, strand.duration}, strand.frame_rate), {}, [&](double time) {
-            return value_at(strand.size, time) *
-                   (strand.rest_length ? value_at(*strand.rest_length, time) : 1);
-        });
+    const Curve length = strand.rest_length.value_or(constant_curve(1));
+    const auto shown = [&](double time) {
+        return value_at(strand.size, time) * value_at(length, time);
+    };
+    return std::ranges::max(time_grid({0, strand.duration}, strand.frame_rate), {}, shown);
 }
 
 std::vector<double> sample_times(const Strand& strand, double rate) {

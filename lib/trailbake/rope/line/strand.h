@@ -8,6 +8,14 @@
 
 namespace trailbake::rope {
 
+/// Moves each point a share of the way to its counterpart in `to`.
+template <class Point>
+void blend_into(std::vector<Point>& points, const std::vector<Point>& to, double fraction) {
+    for (std::size_t index = 0; index < points.size(); ++index) {
+        points[index] += (to[index] - points[index]) * fraction;
+    }
+}
+
 /// The points that a rope's spline joins, at one time.
 struct Pose {
     std::vector<Vec3> points;
@@ -16,11 +24,9 @@ struct Pose {
     Vec3 heading = Vec3::Zero(); ///< Of a head that hangs from its end, or zero if that follows it.
 
     friend Pose mix(const Pose& from, const Pose& to, double fraction) {
-        Pose pose{from.points, trailbake::mix(from.normal, to.normal, fraction), from.facing,
-                  from.heading};
-        for (std::size_t index = 0; index < pose.points.size(); ++index) {
-            pose.points[index] += (to.points[index] - from.points[index]) * fraction;
-        }
+        Pose pose = from;
+        pose.normal = trailbake::mix(from.normal, to.normal, fraction);
+        blend_into(pose.points, to.points, fraction);
         return pose;
     }
 };
@@ -55,8 +61,8 @@ struct Strand {
 
     double frame_rate = 30; ///< Of a skin's keys, if they lie on frames. Otherwise of the clip.
     std::optional<Curve> rest_length = {}; ///< Of a hung rope.
-    /// How much of the way to its tie the far end has come, from 0 to 1. Empty if it starts there.
-    std::function<double(double time)> flight = {};
+    /// How much of the way to its tie the far end has come, from 0 to 1.
+    std::function<double(double time)> flight = [](double) { return 1.0; };
     /// 1 while it shows. It falls to `hidden_scale` as the rope draws back to its start.
     Curve size = constant_curve(1);
     std::map<std::string, Strain> strains = {}; ///< By kind.

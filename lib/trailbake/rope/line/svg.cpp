@@ -11,7 +11,6 @@
 #include <set>
 
 namespace trailbake {
-namespace svg {
 namespace {
 
 // The small languages of SVG's attributes. Each reader takes from the front of `text`, so after an
@@ -336,16 +335,16 @@ void find_shapes(std::vector<Drawn>& shapes, const Source& source, Drawn found,
     }
     std::string style = element.attribute("style").value();
     std::erase(style, ' ');
-    found.shows = found.shows && (drawn.contains(tag) || groups.contains(tag)) &&
-                  style.find("display:none") == style.npos &&
+    const bool is_graphic = drawn.contains(tag) || groups.contains(tag);
+    found.shows = found.shows && is_graphic && style.find("display:none") == style.npos &&
                   std::string_view(element.attribute("display").value()) != "none";
-    if (drawn.contains(tag) || groups.contains(tag)) {
+    if (is_graphic) {
         found.matrix = found.matrix * source.read(element, "transform", take_transform);
     }
+    if (tag == "svg" && depth > 0) {
+        found.matrix.translate(Vec2(source.length(element, "x"), source.length(element, "y")));
+    }
     if (tag == "svg") {
-        found.matrix.translate(depth > 0
-                                   ? Vec2(source.length(element, "x"), source.length(element, "y"))
-                                   : Vec2::Zero());
         found.matrix = found.matrix * viewport_of(source, element);
     }
     if (drawn.contains(tag)) {
@@ -388,10 +387,9 @@ Drawn choose_shape(const Source& source, const std::vector<Drawn>& all, const st
 }
 
 } // namespace
-} // namespace svg
 
 std::vector<Vec2> read_svg_line(std::string text, const std::string& id, double tolerance) {
-    const svg::Source source{text, text.data()};
+    const Source source{text, text.data()};
     if (static_cast<std::size_t>(std::ranges::count(text, '<')) > 2 * limits::nodes) {
         fail("it is past the limit of {} elements. Save the path alone", limits::nodes);
     }
@@ -402,13 +400,13 @@ std::vector<Vec2> read_svg_line(std::string text, const std::string& id, double 
         fail("{}: the XML is damaged or cut short: {}", source.line_of(text.data() + result.offset),
              result.description());
     }
-    std::vector<svg::Drawn> shapes;
+    std::vector<Drawn> shapes;
     find_shapes(shapes, source, {document.document_element()}, id, 0);
-    const svg::Drawn shape = choose_shape(source, shapes, id);
+    const Drawn shape = choose_shape(source, shapes, id);
     const auto take = [&](std::string_view& data) {
-        return svg::take_path(data, shape.matrix, tolerance);
+        return take_path(data, shape.matrix, tolerance);
     };
-    if (svg::tag_of(shape.element) == "path") {
+    if (tag_of(shape.element) == "path") {
         return source.read(shape.element, "d", take);
     }
     const std::string outline = outline_of(source, shape.element);

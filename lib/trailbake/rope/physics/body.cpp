@@ -58,7 +58,7 @@ std::vector<Collider> fit_body(const Scene& scene, const std::vector<int>& holde
     for (const std::vector<Vec3>& own : points) {
         whole.extend(bounds_of(own));
     }
-    std::vector<int> bones; // Children first.
+    std::vector<int> large; // Children first.
     for (auto node = static_cast<int>(points.size()); node-- > 0;) {
         constexpr double smallest = 0.08; // Of the body. A finger counts as part of its hand.
         const int parent = rig.nodes[node].parent;
@@ -69,23 +69,23 @@ std::vector<Collider> fit_body(const Scene& scene, const std::vector<int>& holde
             bounds_of(points[node]).diagonal().norm() < smallest * whole.sizes().maxCoeff()) {
             append(points[parent], points[node]);
         } else {
-            bones.push_back(node);
+            large.push_back(node);
         }
     }
     // A hand has a holder below it, and no other large bone.
-    const std::vector<int> large = bones;
-    std::erase_if(bones, [&](int bone) {
+    const auto is_hand = [&](int bone) {
         const auto is_below = [&](int other) { return is_within(rig, other, bone); };
         return std::ranges::count_if(large, is_below) == 1 &&
                std::ranges::any_of(holders, is_below);
-    });
+    };
+    std::vector<int> bones = filtered(large, std::not_fn(is_hand));
     if (bones.empty()) {
         fail("the character has no mesh to fit capsules to. Give them with --capsule");
     }
     std::ranges::reverse(bones);
-    std::vector<Collider> colliders;
-    for (const int bone : bones) {
+    return mapped(bones, [&](int bone) {
         const Capsule capsule = capsule_around(points[bone]);
+        // Adding 0 turns -0 into 0, which prints with no sign.
         const auto millimetres = [](double metres) {
             return std::round(metres * 1000) / 1000 + 0.0;
         };
@@ -96,10 +96,9 @@ std::vector<Collider> fit_body(const Scene& scene, const std::vector<int>& holde
             return Place(fmt::format("{}@{},{},{}", node_address(rig, bone), offset.x(), offset.y(),
                                      offset.z()));
         };
-        colliders.push_back({{{place(capsule.from), place(capsule.to)}},
-                             std::max(millimetres(capsule.radius), 0.001)});
-    }
-    return colliders;
+        return Collider{{{place(capsule.from), place(capsule.to)}},
+                        std::max(millimetres(capsule.radius), 0.001)};
+    });
 }
 
 } // namespace trailbake::rope

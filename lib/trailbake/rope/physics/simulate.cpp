@@ -65,11 +65,8 @@ Particles at_rest(const Stage& stage, std::size_t end) {
     return rope;
 }
 
-/// A motion for the rope to end on, and the seconds over which it is drawn into that.
-struct Closing {
-    double seconds = 0;
-    std::function<Pose(double time, const Surroundings&)> at;
-};
+/// A motion for the rope to end on.
+using Closing = std::function<Pose(double time, const Surroundings&)>;
 
 /// Draws the rope toward the motion from `early` to `late`, ever harder as the clip ends. The
 /// solver runs after this, so links keep their length and stay out of colliders, as they would not
@@ -86,13 +83,14 @@ void draw_toward(Particles& rope, const Pose& early, const Pose& late, double le
     }
 }
 
-/// Plays the clip once, and returns the record of it.
-PoseKeys play(Particles& rope, const Stage& stage, const Closing& closing) {
+/// Plays the clip once, and returns the record of it. Its last `seconds` lead into `closing`.
+PoseKeys play(Particles& rope, const Stage& stage, double seconds, const Closing& closing) {
     // A float's rounding of the duration must not add a step.
     const auto steps = static_cast<std::size_t>(std::ceil(stage.duration * step_rate * (1 - 1e-6)));
     // The record has 240 poses a second, or fewer if it would then pass the limit of samples.
     const std::size_t stride =
         std::max<std::size_t>(4, steps * rope.positions.size() / (2 * limits::samples));
+    const auto advance = stage.cord.options.solver == RopeSolver::ik ? step_ik : step_physics;
     PoseKeys record{{0, {rope.positions}}};
     std::optional<Pose> wanted;
     for (std::size_t step = 1; step <= steps; ++step) {
@@ -104,65 +102,55 @@ PoseKeys play(Particles& rope, const Stage& stage, const Closing& closing) {
             carry(rope.positions, next); // An end that jumps takes the rope with it.
             wanted.reset();
         }
-        if (const double left = stage.duration - time; left < closing.seconds) {
-            Pose late = closing.at(time, next);
+        if (const double left = stage.duration - time; left < seconds) {
+            Pose late = closing(time, next);
             if (wanted) {
-                draw_toward(rope, *wanted, late, left, closing.seconds);
+                draw_toward(rope, *wanted, late, left, seconds);
             }
             wanted = std::move(late);
         }
-        (stage.cord.options.solver == RopeSolver::ik ? step_ik : step_physics)(rope, stage.cord,
-                                                                               next);
+        advance(rope, stage.cord, next);
         if (step == steps || step % stride == 0) {
             record.push_back({time, {rope.positions}});
         }
     }
     // Little is left to make up, unless the rope has snagged.
     const Pose last = record.back().value;
-    for (std::size_t index = 0; wanted && index < record.size(); ++index) {
-        const double share =
-            smoothstep(1 - 2 * (stage.duration - record[index].time) / closing.seconds);
+    for (Probe<Pose>& key : record) {
+        const double share = wanted ? smoothstep(1 - 2 * (stage.duration - key.time) / seconds) : 0;
         for (std::size_t point = 0; share > 0 && point < last.points.size(); ++point) {
-            record[index].value.points[point] +=
-                (wanted->points[point] - last.points[point]) * share;
+            key.value.points[point] += (wanted->points[point] - last.points[point]) * share;
         }
     }
     return record;
 }
 
-double warm_up_cycles(const Stage& stage) {
-    return stage.ending.cycle
-               ? std::min(std::ceil(warm_up_seconds / stage.duration), most_warm_up_cycles)
-               : 0;
-}
-
-PoseKeys play_loop(Particles& rope, const Stage& stage) {
+PoseKeys play_loop(Particles& rope, const Stage& stage, double warm_ups) {
     // Each pass plays the same cycle. Between passes the rope is taken back by the root's travel.
     const Eigen::Translation3d shift(stage.origin);
     Affine back = shift.inverse() * stage.ending.cycle->inverse() * shift;
     back.matrix() = back.matrix().unaryExpr([](double value) { return on_grid(value); });
     PoseKeys lead_in;
-    for (int cycle = 0; cycle < warm_up_cycles(stage); ++cycle) {
-        lead_in = play(rope, stage, {});
+    for (int cycle = 0; cycle < warm_ups; ++cycle) {
+        lead_in = play(rope, stage, 0, nullptr);
         for (std::size_t index = 0; index < rope.positions.size(); ++index) {
             rope.positions[index] = back * rope.positions[index];
             rope.velocities[index] = back.linear() * rope.velocities[index];
         }
         carry(rope.positions, solver_input(stage.at(0), stage.origin));
     }
-    return play(rope, stage,
-                {std::min(closing_seconds, stage.duration),
-                 [&](double time, const Surroundings&) { return value_at(lead_in, time); }});
+    return play(rope, stage, std::min(closing_seconds, stage.duration),
+                [&](double time, const Surroundings&) { return value_at(lead_in, time); });
 }
 
 PoseKeys play_once(Particles& rope, const Stage& stage) {
     const double seconds = std::min(stage.ending.settle, stage.duration);
     const Pose rest{seconds > 0 ? at_rest(stage, 1).positions : rope.positions};
-    return play(rope, stage, {seconds, [&](double, const Surroundings& now) {
-                                  Pose pose = rest;
-                                  carry(pose.points, now);
-                                  return pose;
-                              }});
+    return play(rope, stage, seconds, [&](double, const Surroundings& now) {
+        Pose pose = rest;
+        carry(pose.points, now);
+        return pose;
+    });
 }
 
 /// A share of the length. Less stretch than this cannot be seen.
@@ -206,15 +194,18 @@ std::string stretch_text(const Pose& pose, const Surroundings& now, const Riggin
 
 std::function<Pose(double time)> simulate(const Stage& stage) {
     const Cord& cord = stage.cord;
-    if (stage.duration * (1 + warm_up_cycles(stage)) * step_rate * cord.options.links >
-        limits::link_steps) {
+    const double warm_ups =
+        stage.ending.cycle
+            ? std::min(std::ceil(warm_up_seconds / stage.duration), most_warm_up_cycles)
+            : 0;
+    if (stage.duration * (1 + warm_ups) * step_rate * cord.options.links > limits::link_steps) {
         fail("{:g} s of {} links at {:g} Hz is past the limit of {:g} link steps. Use --range, "
              "fewer --cycles or fewer --links",
              stage.duration, cord.options.links, step_rate, limits::link_steps);
     }
     Particles rope = at_rest(stage, 0);
-    const auto record =
-        std::make_shared<const PoseKeys>((stage.ending.cycle ? play_loop : play_once)(rope, stage));
+    const auto record = std::make_shared<const PoseKeys>(
+        stage.ending.cycle ? play_loop(rope, stage, warm_ups) : play_once(rope, stage));
     return [record, at = stage.at, has_head = cord.head > 0](double time) {
         Pose pose = value_at(*record, time);
         if (has_head) {
