@@ -67,14 +67,14 @@ std::vector<Span> missed_strikes(const Drawing& drawing) {
 
 std::vector<Span> found_windows(const Drawing& drawing) {
     const FoundStrikes found = strikes_in(drawing, drawing.setup.is_named);
+    const auto flag = [](Span each) { return fmt::format("--window {}:{}", each.from, each.to); };
     if (found.windows.empty()) {
         note("{}: has no strike, so it gets no trail. Its blade reaches {:.1f} m/s, at {:.2f} s{}",
              drawing.clip->name, found.speed, found.time,
              found.moves ? "; to draw it, name it with --clip" : "");
-        return {};
+    } else {
+        note("{}: {}", drawing.clip->name, join(mapped(found.windows, flag), " "));
     }
-    const auto flag = [](Span each) { return fmt::format("--window {}:{}", each.from, each.to); };
-    note("{}: {}", drawing.clip->name, join(mapped(found.windows, flag), " "));
     return found.windows;
 }
 
@@ -113,14 +113,13 @@ std::vector<Span> on_frames(std::vector<Span> windows, double rate, double durat
 
 /// Names the jumps that break a window, unless the user asked for them.
 void note_cuts(const Drawing& drawing) {
-    const Timing& timing = drawing.setup.timing;
     std::vector<std::string> times;
     for (const Span& cut : drawing.cuts) {
         const auto meets = [&](const Span& span) {
             return span.from <= cut.to && cut.from <= span.to;
         };
         if (std::ranges::any_of(drawing.windows, meets) &&
-            std::ranges::none_of(timing.cuts, meets)) {
+            std::ranges::none_of(drawing.setup.timing.cuts, meets)) {
             times.push_back(fmt::format("{:.3f} s", cut.to));
         }
     }

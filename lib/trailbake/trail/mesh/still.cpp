@@ -85,9 +85,9 @@ void add_strip(Sweep& sweep, std::span<const Section> strip, const TrailSetup& o
     for (std::size_t index = 1; index < strip.size(); ++index) {
         const Blade& last = strip[index - 1].blade;
         const Blade& next = strip[index].blade;
-        distances.push_back(distances.back() + (is_crescent(options)
-                                                    ? distance(last, next)
-                                                    : distance(last.tip, next.tip)));
+        const double step =
+            is_crescent(options) ? distance(last, next) : distance(last.tip, next.tip);
+        distances.push_back(distances.back() + step);
     }
     for (std::size_t index = 0; index < strip.size(); ++index) {
         const Section& section = strip[index];

@@ -22,21 +22,17 @@ struct StrokePath {
 };
 
 StrokePath measure_path(const Stroke& stroke, double slack, bool follows_style) {
-    StrokePath path;
     const BladePath truth = choose_keys(stroke.truth, slack);
     const BladePath styled =
         stroke.styled.empty() ? BladePath() : choose_keys(stroke.styled, slack);
-    path.births = mapped(truth, &Probe<Blade>::time);
+    StrokePath path{.births = mapped(truth, &Probe<Blade>::time), .alongs = {0}};
     merge_times(path.births, mapped(styled, &Probe<Blade>::time));
-    for (const double birth : path.births) {
-        path.truth.push_back(value_at(truth, birth));
-        if (!styled.empty()) {
-            path.styled.push_back(value_at(styled, birth));
-        }
+    path.truth = mapped(path.births, [&](double birth) { return value_at(truth, birth); });
+    if (!styled.empty()) {
+        path.styled = mapped(path.births, [&](double birth) { return value_at(styled, birth); });
     }
     const std::vector<Blade>& drawn = styled.empty() ? path.truth : path.styled;
     constexpr double least_speed = 1e-4; // Metres a second.
-    path.alongs = {0};
     for (std::size_t index = 1; index < drawn.size(); ++index) {
         path.alongs.push_back(path.alongs.back() + distance(drawn[index - 1], drawn[index]) +
                               least_speed * (path.births[index] - path.births[index - 1]));

@@ -54,14 +54,11 @@ std::array<int, 3> axes_by_travel(const Motion& motion, const Vec3& point) {
 }
 
 bool stays_open(const std::vector<Waypoint>& path, const Vec3& axis) {
-    double whole = 0;
-    double closed = 0;
-    for (std::size_t index = 0; index + 1 < path.size(); ++index) {
-        const Vec3& step = path[index].step;
-        whole += step.norm();
-        closed +=
-            std::abs(step.normalized().dot(path[index].bone * axis)) > edge_on ? step.norm() : 0;
-    }
+    const auto legs = std::span(path).first(path.size() - 1);
+    const double whole = sum_of(legs, [](const Waypoint& leg) { return leg.step.norm(); });
+    const double closed = sum_of(legs, [&](const Waypoint& leg) {
+        return std::abs(leg.step.normalized().dot(leg.bone * axis)) > edge_on ? leg.step.norm() : 0;
+    });
     return closed <= most_edge_on * whole;
 }
 
@@ -165,8 +162,7 @@ std::function<Blade(double)> local_blade(const Rig& rig, const Motion& motion,
     Blade blade{base, tip.cwiseQuotient(rest_scale(rig, setup.bones.back())), Vec3::UnitX()};
     const std::vector<Affine> start = motion.at(0);
     const Vec3 along = start.back() * blade.tip - start.front() * blade.base;
-    const Vec3 in_bone = start.front().linear().transpose() * along;
-    blade.side = rotation_from_axes(in_bone.normalized(), Vec3::UnitX()) * Vec3::UnitX();
+    blade.side = square_to(start.front().linear().transpose() * along, Vec3::UnitX());
     return [blade](double) { return blade; };
 }
 
@@ -283,11 +279,11 @@ BladeMotion shaped_blade(BladeMotion blade, const BladeOptions& options,
                          const std::vector<Stroke>& strokes, const std::vector<Strike>& strikes) {
     std::vector<Arc> arcs;
     for (const Stroke& stroke : strokes) {
-        const bool thrusts = std::ranges::any_of(strikes, [&](const Strike& strike) {
+        const auto is_its_thrust = [&](const Strike& strike) {
             return strike.thrust && strike.window == stroke.window;
-        });
-        if (const std::optional<Arc> arc =
-                options.round > 0 && !thrusts ? fit_arc(stroke) : std::nullopt) {
+        };
+        const bool rounds = options.round > 0 && std::ranges::none_of(strikes, is_its_thrust);
+        if (const std::optional<Arc> arc = rounds ? fit_arc(stroke) : std::nullopt) {
             arcs.push_back(*arc);
         }
     }

@@ -187,17 +187,19 @@ Vec3 swing_axis(const Frames& frames, const Swing& swing) {
 /// Swings that touch are one window if they go round the same way. Otherwise a frame parts them.
 std::vector<Span> to_windows(const Frames& frames, std::vector<Swing> swings) {
     constexpr double same_way = 0.7; // The cosine of 45 degrees.
+    const auto must_part = [&](const Swing& swing, const Swing& next) {
+        return next.first == swing.end && swing.first + 1 < swing.end &&
+               next.first + 1 < next.end &&
+               swing_axis(frames, swing).dot(swing_axis(frames, next)) < same_way;
+    };
     std::vector<Span> windows;
     for (std::size_t index = 0; index < swings.size(); ++index) {
         Swing& swing = swings[index];
-        if (Swing* next = index + 1 < swings.size() ? &swings[index + 1] : nullptr;
-            next != nullptr && next->first == swing.end && swing.first + 1 < swing.end &&
-            next->first + 1 < next->end &&
-            swing_axis(frames, swing).dot(swing_axis(frames, *next)) < same_way) {
+        if (index + 1 < swings.size() && must_part(swing, swings[index + 1])) {
             if (frames.speed(swing.end - 1) < frames.speed(swing.end)) {
                 --swing.end;
             } else {
-                ++next->first;
+                ++swings[index + 1].first;
             }
         }
         constexpr double rounding = 0.01; // Milliseconds; 0.2 s must not become 0.201.
@@ -304,8 +306,7 @@ FoundStrikes find_strikes(const Rig& rig, const Clip& clip, const TrailSetup& se
             }
         }
     }
-    std::erase_if(swings, [](const Swing& swing) { return !swing.strikes; });
-    found.windows = to_windows(frames, std::move(swings));
+    found.windows = to_windows(frames, filtered(std::move(swings), &Swing::strikes));
     return found;
 }
 
