@@ -231,26 +231,21 @@ Json page_shot(const PlayedFile& file, ClipIndex clip, const PreviewOptions& opt
     const Poser poser = make_poser(file, clip);
     const std::vector<double> times = telling_times(poser, framed_moments);
     const std::vector<Moment> moments = pose_moments(poser, times);
+    const std::vector<Box> boxes = mapped(moments, drawn_box);
     Box whole;
-    Box largest;
-    double largest_time = 0;
-    for (std::size_t index = 0; index < moments.size(); ++index) {
-        const Box box = drawn_box(moments[index]);
+    for (const Box& box : boxes) {
         whole.extend(box);
-        if (!box.isEmpty() &&
-            (largest.isEmpty() || box.diagonal().norm() > largest.diagonal().norm())) {
-            largest = box;
-            largest_time = times[index];
-        }
     }
+    const auto largest = std::ranges::max_element(
+        boxes, {}, [](const Box& box) { return box.isEmpty() ? -1 : box.diagonal().norm(); });
     Json shot{{"name", poser.name},
               {"animation", clip ? Json(*clip) : Json()},
               {"duration", poser.duration},
               {"time", options.times.empty() ? times[times.size() / 2] : options.times.front()},
               {"view", to_json(options.view ? *options.view : choose_view(moments))},
               {"whole", frame_json(whole)},
-              {"near", frame_json(largest)},
-              {"nearTime", largest_time},
+              {"near", frame_json(*largest)},
+              {"nearTime", largest->isEmpty() ? 0 : times[largest - boxes.begin()]},
               {"effects", Json::array()}};
     for (const BakedClip& baked : baked_clips(*file.metadata)) {
         if (!clip || baked.name == poser.name || baked.name.empty()) {

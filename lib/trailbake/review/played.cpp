@@ -33,19 +33,10 @@ std::vector<Vec3> deformed(const Primitive& part, const Deformation& deformation
     return values;
 }
 
-void add_baked_clips(std::vector<BakedClip>& clips, const Json& effect) {
-    const auto add = [&](const Json& figures) {
-        if (figures.is_object() && !figures.empty()) {
-            const Json part = figures.value("node", effect.value("name", Json()));
-            clips.push_back(
-                {text_or(figures.value("clip", Json())), text_or(part), &effect, &figures});
-        }
-    };
-    if (effect.contains("clips")) {
-        std::for_each(effect.at("clips").begin(), effect.at("clips").end(), add);
-    } else {
-        add(effect);
-    }
+/// The items of the list `key`; or, if there is no such list, `owner` itself.
+std::vector<const Json*> items_or_self(const Json& owner, const char* key) {
+    const auto address = [](const Json& item) { return &item; };
+    return owner.contains(key) ? mapped(owner.at(key), address) : std::vector{&owner};
 }
 
 } // namespace
@@ -147,12 +138,14 @@ double visible_area(const Mesh& mesh, const std::vector<Vec3>& positions) {
 
 std::vector<BakedClip> baked_clips(const Json& metadata) {
     std::vector<BakedClip> clips;
-    if (!is_embedded(metadata)) {
-        add_baked_clips(clips, metadata);
-        return clips;
-    }
-    for (const Json& effect : metadata.at("effects")) {
-        add_baked_clips(clips, effect);
+    for (const Json* effect : items_or_self(metadata, "effects")) {
+        for (const Json* figures : items_or_self(*effect, "clips")) {
+            if (figures->is_object() && !figures->empty()) {
+                const std::string part =
+                    text_or(figures->value("node", effect->value("name", Json())));
+                clips.push_back({text_or(figures->value("clip", Json())), part, effect, figures});
+            }
+        }
     }
     return clips;
 }

@@ -173,19 +173,18 @@ Sheet contact_sheet(const PlayedFile& file, const PreviewOptions& options) {
     return sheet;
 }
 
-Film make_film(const PlayedFile& file, const PreviewOptions& given) {
+Film make_film(const PlayedFile& file, PreviewOptions options) {
     constexpr int smallest_side = 16;
     constexpr int largest_side = 1920;
-    std::array<int, 2> size = given.size.value_or(std::array{560, 420});
+    std::array<int, 2> size = options.size.value_or(std::array{560, 420});
     if (std::ranges::min(size) < smallest_side || std::ranges::max(size) > largest_side) {
         fail("--size {}x{} is out of range for a GIF. Give sides from {} to {}", size[0], size[1],
              smallest_side, largest_side);
     }
-    if (!given.times.empty()) {
+    if (!options.times.empty()) {
         fail("--at has no effect on a GIF, which plays whole clips. Leave it out, or write a .png");
     }
-    PreviewOptions options = given;
-    options.background = given.background.value_or(film_ground);
+    options.background = options.background.value_or(film_ground);
     std::vector<ClipIndex> clips = or_at_rest(clips_to_show(file, options));
     Film film{.clips_left_out = drop_unasked_clips(clips, options)};
     film.speed = choose_speed(file, clips, options.speed);
@@ -195,7 +194,7 @@ Film make_film(const PlayedFile& file, const PreviewOptions& given) {
     constexpr double most_bytes = 2e6;
     const double count = sum_of(reels, [](const Reel& reel) { return reel.times.size(); });
     // A few frames tell the size first, so that all of them are seldom drawn twice.
-    for (std::size_t stride = given.size ? 1 : 12;; stride = 1) {
+    for (std::size_t stride = options.size ? 1 : 12;; stride = 1) {
         std::vector<Image> frames;
         for (const Reel& reel : reels) {
             add_frames(frames, reel, options, size, stride);
@@ -204,7 +203,7 @@ Film make_film(const PlayedFile& file, const PreviewOptions& given) {
         film.gif = encode_gif(frames, frame_centiseconds);
         const double excess = static_cast<double>(film.gif.size()) * count /
                               static_cast<double>(frames.size()) / most_bytes;
-        if (given.size || excess <= 1 || size[1] == smallest_side) {
+        if (options.size || excess <= 1 || size[1] == smallest_side) {
             if (stride == 1) {
                 return film;
             }

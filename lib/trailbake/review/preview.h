@@ -23,7 +23,7 @@ struct Film {
 
 /// A looping GIF of the clips in turn, or of a turn around a file that does not move. Without a
 /// size given, it is as large as 2 MB allow.
-Film make_film(const PlayedFile& file, const PreviewOptions& given);
+Film make_film(const PlayedFile& file, PreviewOptions options);
 
 /// One HTML page that plays the file in three.js, and needs no other file and no network.
 /// Of the options, `clips` are those it offers, and one of `times` starts it paused there.

@@ -218,9 +218,7 @@ MorphTrack json_frames(const Json& frames, Primitive& part) {
         if (offsets.size() != base.size()) {
             fail("the frame at {} s has no 'positions'. Bake the file again", time);
         }
-        for (std::size_t vertex = 0; vertex < base.size(); ++vertex) {
-            offsets[vertex] -= base[vertex];
-        }
+        std::ranges::transform(offsets, base, offsets.begin(), std::minus<Vec3>());
         part.position_targets.push_back(std::move(offsets));
     }
     part.normal_targets.resize(track.times.size());
@@ -235,9 +233,8 @@ PlayedFile play_json(const Json& json, const Path& path) {
              "that 'trail', 'rope' or 'bake' wrote");
     }
     const Json& metadata = json.at("metadata");
-    PlayedFile file{{path, "JSON"}};
+    PlayedFile file{.scene = {path, "JSON"}, .metadata = std::make_shared<const Json>(metadata)};
     file.scene.rig = make_rig({Node()});
-    file.metadata = std::make_shared<const Json>(metadata);
     const Surface surface = json_surface(json.value("material", Json::object()));
     if (json.contains("nodes")) {
         for (const Json& node : json.at("nodes")) {

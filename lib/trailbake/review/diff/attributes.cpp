@@ -51,20 +51,15 @@ struct Attribute {
     Both<std::vector<Vec4>> values;
 };
 
+/// Numbers or vectors, padded with zeros.
 template <class Value>
 Both<std::vector<Vec4>> widened(const std::vector<Value>& first, const std::vector<Value>& second) {
-    Both<std::vector<Vec4>> wide;
-    for (std::size_t side = 0; side < 2; ++side) {
-        for (const Value& value : side == 0 ? first : second) {
-            Vec4& added = wide[side].emplace_back(Vec4::Zero());
-            if constexpr (std::is_arithmetic_v<Value>) {
-                added.x() = value;
-            } else {
-                added.head<Value::SizeAtCompileTime>() = value;
-            }
-        }
-    }
-    return wide;
+    const auto widen = [](const Value& value) {
+        Vec4 wide = Vec4::Zero();
+        wide.head<sizeof(Value) / sizeof(double)>() << value;
+        return wide;
+    };
+    return {mapped(first, widen), mapped(second, widen)};
 }
 
 /// The attributes that both meshes have. One that only one has is added to `changes`.

@@ -51,12 +51,11 @@ bool is_same_character(const FilePair& files, const Clip& first, const Clip& sec
                    return !agree(mix(from, to, 0.3)) || !agree(to);
                }) == tracks[0].corners.end();
     };
-    bool same = rigs[0]->nodes.size() == rigs[1]->nodes.size() &&
-                rigs[0]->to_world.matrix() == rigs[1]->to_world.matrix();
-    for (int node = 0; same && node < std::ssize(rigs[0]->nodes); ++node) {
-        same = rigs[0]->nodes[node].of_effect || is_same(node);
-    }
-    return same;
+    return rigs[0]->nodes.size() == rigs[1]->nodes.size() &&
+           rigs[0]->to_world.matrix() == rigs[1]->to_world.matrix() &&
+           std::ranges::all_of(every_node(*rigs[0]), [&](int node) {
+               return rigs[0]->nodes[node].of_effect || is_same(node);
+           });
 }
 
 /// Adds what differs in the clips themselves, and returns those to play. Never none.
@@ -230,7 +229,8 @@ void judge(Comparison& total, Comparison found, const std::string& name, double 
 Comparison compare_played(const FilePair& files, double tolerance) {
     const PlayedFile& first = *files[0];
     const PlayedFile& second = *files[1];
-    std::vector<Change> found;
+    Comparison comparison;
+    std::vector<Change>& found = comparison.changes;
     const std::vector<ClipPair> clips = compare_clips(found, files);
     const std::vector<IndexPair> pairs = pair_names(first.parts, second.parts);
     auto by_part = mapped_in_parallel(pairs, [&](const IndexPair& pair) {
@@ -250,9 +250,7 @@ Comparison compare_played(const FilePair& files, double tolerance) {
             }
         }
     }
-    for (const auto& move : character) {
-        found.push_back(move.second);
-    }
+    append(found, mapped(character, [](const auto& move) { return move.second; }));
     describe_strikes(found, files);
     // Sections and lines restate the mesh, so they matter only if it has not changed.
     const bool same = std::ranges::none_of(
@@ -260,7 +258,6 @@ Comparison compare_played(const FilePair& files, double tolerance) {
     if (same && first.sections && second.sections) {
         append(found, part_changes(files, {&*first.sections, &*second.sections}, clips, tolerance));
     }
-    Comparison comparison{.changes = std::move(found)};
     compare_metadata(comparison, files, same);
     return comparison;
 }

@@ -131,13 +131,10 @@ PlayedFile without_spare_props(PlayedFile file) {
 /// One side of a changed file; empty if it is missing or has nothing to draw.
 std::optional<PlayedFile> load_side(const Path& compared, const std::string& name) {
     const Path path = std::filesystem::is_directory(compared) ? compared / to_path(name) : compared;
-    if (!std::filesystem::exists(path)) {
-        return std::nullopt;
-    }
     try {
         return with_reveals(without_spare_props(load_played_file(path)));
     } catch (const Error&) {
-        return std::nullopt; // Samples, or a damaged file that has no partner.
+        return std::nullopt; // It is missing, or holds samples, or is damaged and has no partner.
     }
 }
 
