@@ -12,7 +12,6 @@ struct Elements {
     const char* first = nullptr;
     std::size_t stride = 0;
     std::size_t type = 0;
-    std::size_t component_size = 0;
 };
 
 std::size_t element_width(const GltfJson& accessor) {
@@ -34,12 +33,10 @@ Elements find_elements(const GltfFile& file, const GltfJson& place, const GltfJs
         type == TINYGLTF_COMPONENT_TYPE_INT) {
         fail("{} is not a component type", type);
     }
-    const auto component_size = static_cast<std::size_t>(
-        tinygltf::GetComponentSizeInBytes(static_cast<std::uint32_t>(type)));
     const std::size_t view = gltf_index(place, "bufferView", file.views.size());
     const std::string_view bytes = view_bytes(file, view);
     const std::size_t offset = gltf_size(place, "byteOffset", 0);
-    const std::size_t size = width * component_size;
+    const std::size_t size = width * tinygltf::GetComponentSizeInBytes(type);
     const std::size_t stride = file.views[view].stride == 0 ? size : file.views[view].stride;
     if (stride < size || offset + size > bytes.size() ||
         count - 1 > (bytes.size() - offset - size) / stride) {
@@ -47,30 +44,30 @@ Elements find_elements(const GltfFile& file, const GltfJson& place, const GltfJs
              "which holds {}",
              count, size, offset, view, bytes.size());
     }
-    return {bytes.data() + offset, stride, type, component_size};
+    return {bytes.data() + offset, stride, type};
 }
 
 template <class Integer>
-double load_integer(const char* bytes, bool normalised) {
-    const double value = load<Integer>(bytes);
+double load_integer(const char* element, std::size_t part, bool normalised) {
+    const double value = load<Integer>(element + part * sizeof(Integer));
     return normalised ? std::max(value / std::numeric_limits<Integer>::max(), -1.0) : value;
 }
 
 double component(const Elements& elements, std::size_t element, std::size_t part, bool normalised) {
-    const char* bytes = elements.first + element * elements.stride + part * elements.component_size;
+    const char* bytes = elements.first + element * elements.stride;
     switch (elements.type) {
     case TINYGLTF_COMPONENT_TYPE_BYTE:
-        return load_integer<std::int8_t>(bytes, normalised);
+        return load_integer<std::int8_t>(bytes, part, normalised);
     case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE:
-        return load_integer<std::uint8_t>(bytes, normalised);
+        return load_integer<std::uint8_t>(bytes, part, normalised);
     case TINYGLTF_COMPONENT_TYPE_SHORT:
-        return load_integer<std::int16_t>(bytes, normalised);
+        return load_integer<std::int16_t>(bytes, part, normalised);
     case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT:
-        return load_integer<std::uint16_t>(bytes, normalised);
+        return load_integer<std::uint16_t>(bytes, part, normalised);
     case TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT:
-        return load_integer<std::uint32_t>(bytes, false);
+        return load_integer<std::uint32_t>(bytes, part, false);
     default:
-        return load<float>(bytes);
+        return load<float>(bytes + part * sizeof(float));
     }
 }
 
@@ -130,22 +127,12 @@ Accessor decode_accessor(const GltfFile& file, const GltfJson& accessor) {
     return result;
 }
 
-/// The place is formatted only on failure: files have thousands of accessors.
-template <class Work>
-auto in_accessor(std::size_t index, const Work& work) {
-    try {
-        return work();
-    } catch (const Error& error) {
-        fail("accessor {}: {}. Export the file again", index, error.what());
-    }
-}
-
 } // namespace
 
 void check_accessors(const GltfFile& file) {
     const GltfJson& accessors = gltf_array(file.json, "accessors");
     for (std::size_t index = 0; index < accessors.size(); ++index) {
-        in_accessor(index, [&] { return find_layout(file, accessors[index]); });
+        in_item("accessor", index, [&] { return find_layout(file, accessors[index]); });
     }
 }
 
@@ -157,7 +144,7 @@ Accessor read_accessor(const GltfFile& file, std::size_t index) {
     const GltfJson& accessors = gltf_array(file.json, "accessors");
     checked_index(static_cast<double>(index), accessors.size(), "accessor");
     return reading_gltf([&] {
-        return in_accessor(index, [&] { return decode_accessor(file, accessors[index]); });
+        return in_item("accessor", index, [&] { return decode_accessor(file, accessors[index]); });
     });
 }
 

@@ -41,8 +41,7 @@ Bytes decode_meshopt(const GltfJson& extension, std::string_view source, std::si
     }
 
     Bytes bytes(count * stride, '\0');
-    int (*decode)(void*, std::size_t, std::size_t, const unsigned char*, std::size_t) =
-        meshopt_decodeVertexBuffer;
+    auto* decode = meshopt_decodeVertexBuffer;
     if (mode == "INDICES") {
         decode = meshopt_decodeIndexSequence;
     } else if (mode == "TRIANGLES") {

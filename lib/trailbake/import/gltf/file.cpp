@@ -158,28 +158,28 @@ GltfFile::View checked_view(const GltfFile& file, const GltfJson& view, std::siz
     return range;
 }
 
+std::string_view bytes_in(const GltfFile& file, const GltfFile::View& range) {
+    return std::string_view(file.buffers[range.buffer]).substr(range.offset, range.length);
+}
+
 void load_views(GltfFile& file) {
     const std::size_t buffers = file.buffers.size();
     std::size_t decoded = 0;
     for (const GltfJson& view : gltf_array(file.json, "bufferViews")) {
-        try {
+        in_item("bufferView", file.views.size(), [&] {
             const GltfJson* compressed = meshopt_extension(view);
             if (compressed == nullptr) {
                 file.views.push_back(checked_view(file, view, buffers));
-                continue;
+                return;
             }
-            const GltfFile::View source = checked_view(file, *compressed, buffers);
-            Bytes bytes = decode_meshopt(
-                *compressed,
-                std::string_view(file.buffers[source.buffer]).substr(source.offset, source.length),
-                limits::file_bytes - decoded);
+            const std::string_view source =
+                bytes_in(file, checked_view(file, *compressed, buffers));
+            Bytes bytes = decode_meshopt(*compressed, source, limits::file_bytes - decoded);
             decoded += bytes.size();
             file.views.push_back(
                 {file.buffers.size(), 0, bytes.size(), gltf_size(view, "byteStride", 0)});
             file.buffers.push_back(std::move(bytes));
-        } catch (const Error& error) {
-            fail("bufferView {}: {}. Export the file again", file.views.size(), error.what());
-        }
+        });
     }
 }
 
@@ -197,9 +197,17 @@ const GltfJson& gltf_array(const GltfJson& object, std::string_view key) {
     return *found;
 }
 
+std::span<GltfJson> gltf_items(GltfJson& object, std::string_view key) {
+    const std::size_t count = gltf_array(object, key).size();
+    return {count > 0 ? &object.at(key).front() : nullptr, count};
+}
+
+const GltfJson& sampler_accessor(const GltfJson& json, const GltfJson& sampler, const char* key) {
+    return json.at("accessors").at(gltf_size(sampler, key));
+}
+
 bool GltfFile::uses(std::string_view extension) const {
-    const GltfJson& used = gltf_array(json, "extensionsUsed");
-    return std::find(used.begin(), used.end(), std::string(extension)) != used.end();
+    return contains(gltf_array(json, "extensionsUsed"), GltfJson(extension));
 }
 
 std::size_t gltf_size(const GltfJson& object, std::string_view key,
@@ -237,8 +245,7 @@ std::size_t checked_index(double number, std::size_t count, std::string_view wha
 }
 
 std::string_view view_bytes(const GltfFile& file, std::size_t view) {
-    const GltfFile::View& range = file.views[view];
-    return std::string_view(file.buffers[range.buffer]).substr(range.offset, range.length);
+    return bytes_in(file, file.views[view]);
 }
 
 std::optional<Path> uri_path(const GltfFile& file, std::string_view uri) {

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 namespace trailbake {
 
@@ -36,6 +37,13 @@ GltfFile read_gltf_file(std::string_view bytes, const Path& path);
 
 /// A top-level array, or a member array of any object; empty if absent.
 const GltfJson& gltf_array(const GltfJson& object, std::string_view key);
+std::span<GltfJson> gltf_items(GltfJson& object, std::string_view key); ///< The same, to edit.
+
+/// The accessor that is a sampler's "input" or "output".
+const GltfJson& sampler_accessor(const GltfJson& json, const GltfJson& sampler, const char* key);
+
+/// The parts of a node's transform, as a channel names them.
+inline constexpr std::array channel_paths{"translation", "rotation", "scale"};
 
 /// A member that must be a whole number of 0 or more. With a `fallback` it may be absent.
 std::size_t gltf_size(const GltfJson& object, std::string_view key,
@@ -60,11 +68,42 @@ std::optional<Path> uri_path(const GltfFile& file, std::string_view uri);
 /// The content of a base64 data URI.
 Bytes decode_data_uri(std::string_view uri);
 
+/// Runs `work`, and names the item in any Error. That is formatted only on failure: files have
+/// thousands of accessors.
+template <class Work>
+auto in_item(const char* kind, std::size_t index, const Work& work) {
+    try {
+        return work();
+    } catch (const Error& error) {
+        fail("{} {}: {}. Export the file again", kind, index, error.what());
+    }
+}
+
 /// Runs `work`, and reports a missing or mistyped member of the document as an Error.
 template <class Work>
 decltype(auto) reading_gltf(Work&& work) {
     return reading_json("not valid glTF", "Export or copy it again", work);
 }
+
+/// A number in a document that is, or may be, an index into one of its top-level arrays.
+struct GltfReference {
+    /// Such as "nodes". In an unknown extension it is a guess from the key, and may be empty.
+    std::string table;
+    std::size_t index = 0;
+    GltfJson* value = nullptr; ///< The number, or a JSON pointer that has it as its second step.
+    std::string holder_table;  ///< The top-level member that it is in,
+    std::size_t holder = 0;    ///< and the item of that.
+    std::string unknown_extension; ///< Empty if the number is certainly an index.
+};
+
+/// Those of glTF itself and of the extensions that we know, and each whole number in any other
+/// extension. They last until the document's structure changes.
+std::vector<GltfReference> find_references(GltfJson& document);
+
+/// The table and index at which a JSON pointer such as "/materials/2/emissiveFactor" starts.
+std::optional<GltfReference> pointer_reference(GltfJson& pointer);
+
+void set_index(const GltfReference& reference, std::size_t index);
 
 // A model names files beside it, and --embed and previews publish what they read. So a model from
 // a stranger must not be able to bring in just any file of the machine.

@@ -52,15 +52,16 @@ std::shared_ptr<const Image> cached_image(MeshSource& source, const tinygltf::Te
     const GltfJson& images = gltf_array(source.file.json, "images");
     const std::size_t index = checked_index(texture.source, images.size(), "image");
     const auto [place, is_new] = source.images.try_emplace(index);
+    if (!is_new) {
+        return place->second;
+    }
     try {
-        if (is_new && source.decoded_bytes > limits::file_bytes) {
+        if (source.decoded_bytes > limits::file_bytes) {
             fail("the images are past the limit of {} MiB", limits::file_bytes >> 20U);
         }
-        if (is_new) {
-            place->second = std::make_shared<const Image>(
-                decode_image(image_bytes(source.file, images[index])));
-            source.decoded_bytes += place->second->rgba.size();
-        }
+        place->second =
+            std::make_shared<const Image>(decode_image(image_bytes(source.file, images[index])));
+        source.decoded_bytes += place->second->rgba.size();
     } catch (const Error& error) {
         note("image {} is left out: {}", index, error.what());
     }
@@ -120,9 +121,9 @@ bool is_accounted_for(std::string_view path) {
            std::ranges::any_of(starts, [&](const char* start) { return path.starts_with(start); });
 }
 
-/// `json` is the material as the file has it.
-GltfMaterial read_gltf_material(MeshSource& source, const tinygltf::Material& material,
-                                const GltfJson& json) {
+GltfMaterial read_gltf_material(MeshSource& source, std::size_t index) {
+    const tinygltf::Material& material = source.model.materials[index];
+    const GltfJson& json = source.file.json.at("materials").at(index);
     GltfMaterial result;
     Surface& surface = result.surface;
     surface.lit = !material.extensions.contains("KHR_materials_unlit");
@@ -388,10 +389,8 @@ std::vector<Primitive> read_gltf_parts(const Scene& scene, const std::vector<int
         if (detail == Detail::look) {
             std::ranges::for_each(source.file.notes, add_note);
             source.materials = tabulate(source.model.materials.size(), [&](std::size_t index) {
-                return within(fmt::format("material {}", index), [&] {
-                    return read_gltf_material(source, source.model.materials[index],
-                                              source.file.json.at("materials").at(index));
-                });
+                return within(fmt::format("material {}", index),
+                              [&] { return read_gltf_material(source, index); });
             });
         }
         for (const int node : nodes) {

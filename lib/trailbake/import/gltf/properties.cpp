@@ -2,7 +2,6 @@
 
 #include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/gltf/references.h"
 
 namespace trailbake {
 namespace {
@@ -48,9 +47,8 @@ double rest_number(const GltfJson& json, const GltfProperty& property, std::size
 
 /// How many numbers each of a sampler's keys has.
 std::size_t count_lanes(const GltfJson& json, const GltfJson& sampler) {
-    const GltfJson& output = json.at("accessors").at(gltf_size(sampler, "output"));
-    const std::size_t keys =
-        gltf_size(json.at("accessors").at(gltf_size(sampler, "input")), "count");
+    const GltfJson& output = sampler_accessor(json, sampler, "output");
+    const std::size_t keys = gltf_size(sampler_accessor(json, sampler, "input"), "count");
     const std::size_t rows = keys * (sampler.value("interpolation", "") == "CUBICSPLINE" ? 3 : 1);
     const auto& type = output.at("type").get_ref<const std::string&>();
     const std::size_t width =
@@ -78,10 +76,10 @@ std::vector<GltfProperty> find_gltf_properties(const GltfJson& json) {
             (of_node && split(text, '/').size() == 4 && !text.ends_with("/weights"))) {
             return nullptr;
         }
-        const GltfProperty added{text, channel,
-                                 {},   of_node ? static_cast<int>(object->index) : no_node,
-                                 0,    static_cast<int>(std::min(count, limits::nodes))};
-        return &by_pointer.try_emplace(text, added).first->second;
+        GltfProperty added{text, channel};
+        added.node = of_node ? static_cast<int>(object->index) : no_node;
+        added.count = static_cast<int>(std::min(count, limits::nodes));
+        return &by_pointer.try_emplace(text, std::move(added)).first->second;
     };
     const GltfJson& animations = gltf_array(json, "animations");
     for (std::size_t index = 0; index < animations.size(); ++index) {

@@ -8,18 +8,12 @@
 namespace trailbake {
 namespace {
 
-constexpr std::array<std::string_view, 3> channel_paths{"translation", "rotation", "scale"};
-
 /// The samplers of one node, in the order of `channel_paths`; null where there is none.
 using NodeSamplers = std::array<const GltfJson*, 3>;
 
-struct ChannelTarget {
-    std::size_t node = 0;
-    std::size_t path = 0;
-};
-
-/// Empty for a channel that moves no node, such as morph weights.
-std::optional<ChannelTarget> channel_target(const GltfJson& target, std::size_t nodes) {
+/// Lists a channel's sampler under the node that it moves. Morph weights and the like move none.
+void list_sampler(std::map<std::size_t, NodeSamplers>& by_number, const GltfJson& target,
+                  const GltfJson& sampler, std::size_t nodes) {
     std::string_view path = target.at("path").get_ref<const std::string&>();
     std::optional<std::size_t> node;
     if (target.contains("node")) {
@@ -33,10 +27,9 @@ std::optional<ChannelTarget> channel_target(const GltfJson& target, std::size_t 
         }
     }
     const auto found = std::ranges::find(channel_paths, path);
-    if (!node || found == channel_paths.end()) {
-        return std::nullopt;
+    if (node && found != channel_paths.end()) {
+        by_number[*node][found - channel_paths.begin()] = &sampler;
     }
-    return ChannelTarget{*node, static_cast<std::size_t>(found - channel_paths.begin())};
 }
 
 std::vector<double> read_key_times(const GltfFile& file, const GltfJson& sampler) {
@@ -102,9 +95,7 @@ Clip read_gltf_clip(const std::shared_ptr<const GltfFile>& file, const GltfJson&
                 densest = std::move(times);
             }
         }
-        if (const auto target = channel_target(channel.at("target"), rig->nodes.size())) {
-            (*by_number)[target->node][target->path] = &sampler;
-        }
+        list_sampler(*by_number, channel.at("target"), sampler, rig->nodes.size());
     }
     clip.duration -= clip.start;
     clip.track = [file, rig, by_number, start = clip.start](int index) -> std::optional<Track> {
@@ -136,12 +127,12 @@ void add_property_tracks(Clip& clip, std::size_t animation, int nodes,
         if (!property.samplers.contains(animation)) {
             return std::nullopt;
         }
-        return keyed_track({}, reading_gltf([&] {
-                               return read_channel(*file, property.samplers.at(animation),
-                                                   property.count, start,
-                                                   index - nodes - property.first);
-                           }),
-                           {}, {});
+        return reading_gltf([&] {
+            const GltfJson* sampler = property.samplers.at(animation);
+            const int lane = index - nodes - property.first;
+            return keyed_track({}, read_channel(*file, sampler, property.count, start, lane), {},
+                               {});
+        });
     };
 }
 
@@ -207,8 +198,7 @@ Transform rest_transform(const GltfJson& node) {
 }
 
 /// A bad index is an error only once the mesh is used.
-std::string gltf_mesh_name(const GltfJson& json, const GltfJson& node) {
-    const GltfJson& mesh = node.at("mesh");
+std::string gltf_mesh_name(const GltfJson& json, const GltfJson& mesh) {
     const GltfJson::json_pointer name(
         fmt::format("/meshes/{}/name", mesh.is_number_unsigned() ? mesh.dump() : "-"));
     return json.contains(name) && json.at(name).is_string() ? json.at(name) : "";
@@ -220,14 +210,14 @@ Rig read_gltf_rig(const GltfJson& json) {
     std::vector<Node> nodes(sources.size());
     for (std::size_t index = 0; index < nodes.size(); ++index) {
         within(fmt::format("node {}", index), [&] {
-            nodes[index].name = sources[index].value("name", "");
-            nodes[index].rest = rest_transform(sources[index]);
-            nodes[index].has_mesh = sources[index].contains("mesh");
-            nodes[index].mesh_name =
-                nodes[index].has_mesh ? gltf_mesh_name(json, sources[index]) : "";
-            nodes[index].of_effect = sources[index].contains("extras") &&
-                                     sources[index].at("extras").contains("trailbake");
-            for (const GltfJson& item : gltf_array(sources[index], "children")) {
+            const GltfJson& source = sources[index];
+            Node& node = nodes[index];
+            node.name = source.value("name", "");
+            node.rest = rest_transform(source);
+            node.has_mesh = source.contains("mesh");
+            node.mesh_name = node.has_mesh ? gltf_mesh_name(json, source.at("mesh")) : "";
+            node.of_effect = source.contains("extras") && source.at("extras").contains("trailbake");
+            for (const GltfJson& item : gltf_array(source, "children")) {
                 Node& child = nodes[gltf_index({{"child", item}}, "child", nodes.size())];
                 if (child.parent != no_node) {
                     fail("its child {} has another parent, or is in a cycle", item.dump());

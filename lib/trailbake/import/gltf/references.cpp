@@ -1,6 +1,5 @@
-#include "trailbake/import/gltf/references.h"
-
 #include "trailbake/core/text.h"
+#include "trailbake/import/gltf/file.h"
 
 #include <charconv>
 #include <unordered_map>
@@ -117,14 +116,14 @@ void consider_number(ReferenceSearch& search, GltfJson& number) {
         index != std::floor(index)) {
         return;
     }
-    const auto entry = search.tables.try_emplace(search.path);
-    if (entry.second) {
-        entry.first->second = table_at(search.path);
+    const auto [entry, is_new] = search.tables.try_emplace(search.path);
+    if (is_new) {
+        entry->second = table_at(search.path);
     }
-    const bool certain = !entry.first->second.empty();
+    const bool certain = !entry->second.empty();
     if (certain || (!search.here.unknown_extension.empty() && number.is_number_integer())) {
         GltfReference& reference = search.found.emplace_back(search.here);
-        reference.table = certain ? entry.first->second : guess_table(search.path);
+        reference.table = certain ? entry->second : guess_table(search.path);
         reference.index = static_cast<std::size_t>(index);
         reference.value = &number;
         if (certain) {

@@ -2,7 +2,6 @@
 #include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/compression.h"
-#include "trailbake/import/gltf/references.h"
 
 #include <set>
 
@@ -20,7 +19,7 @@ UsedItems find_used(GltfJson& json) {
     const std::vector<GltfReference> references = find_references(json);
     UsedItems used;
     for (const GltfReference& reference : references) {
-        if (std::ranges::count(dependent_tables, reference.holder_table) == 0) {
+        if (!contains(dependent_tables, reference.holder_table)) {
             used[reference.table].insert(reference.index);
         }
     }
@@ -40,11 +39,6 @@ std::optional<Path> own_file(const GltfFile& file, const GltfJson& item) {
                                 : std::nullopt;
 }
 
-bool is_outside(const GltfFile& file, const GltfJson& item) {
-    const std::optional<Path> path = own_file(file, item);
-    return path && !lies_within(*path, file.folder);
-}
-
 GltfJson blank_picture(GltfJson image) {
     image.erase("bufferView");
     image.erase("mimeType");
@@ -59,8 +53,9 @@ GltfJson blank_buffer() {
 /// Shrinks each unused view into one of `buffers` to the first bytes of a blank buffer, and takes
 /// it from the accessors and images that had it, which are unused too.
 void blank_unused_views(GltfJson& json, UsedItems& used, const std::set<std::size_t>& buffers) {
+    const std::vector<GltfReference> references = find_references(json);
     std::set<std::size_t> views;
-    for (const GltfReference& reference : find_references(json)) {
+    for (const GltfReference& reference : references) {
         if (reference.holder_table == "bufferViews" && reference.table == "buffers" &&
             buffers.contains(reference.index) && !used["bufferViews"].contains(reference.holder)) {
             views.insert(reference.holder);
@@ -69,7 +64,7 @@ void blank_unused_views(GltfJson& json, UsedItems& used, const std::set<std::siz
     if (views.empty()) {
         return;
     }
-    for (const GltfReference& reference : find_references(json)) {
+    for (const GltfReference& reference : references) {
         if (reference.table != "bufferViews" || !views.contains(reference.index)) {
             continue;
         }
@@ -113,15 +108,14 @@ void forget_unused_files(GltfFile& file) {
                 not_own.insert(index);
             }
             std::error_code missing;
+            const auto uri = item.at("uri").get<std::string>();
             if (unused) {
                 file.notes.push_back(
-                    fmt::format("'{}' is left out, since the model does not use it",
-                                item.at("uri").get<std::string>()));
+                    fmt::format("'{}' is left out, since the model does not use it", uri));
                 item = table == "images" ? blank_picture(item) : blank_buffer();
             } else if (outside && std::filesystem::exists(*path, missing)) {
                 file.notes.push_back(fmt::format("the model uses '{}' from outside its folder: {}",
-                                                 item.at("uri").get<std::string>(),
-                                                 to_text(real_path(*path))));
+                                                 uri, to_text(real_path(*path))));
             }
         }
     }
@@ -150,7 +144,8 @@ Bytes read_buffer_file(GltfFile& file, const std::string& uri, std::size_t lengt
 void clear_unused_bytes(GltfFile& file) {
     const GltfJson& buffers = gltf_array(file.json, "buffers");
     for (std::size_t index = 0; index < buffers.size(); ++index) {
-        if (!is_outside(file, buffers[index])) {
+        const std::optional<Path> path = own_file(file, buffers[index]);
+        if (!path || lies_within(*path, file.folder)) {
             continue;
         }
         const Bytes& whole = file.buffers[index];
