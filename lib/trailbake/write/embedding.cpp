@@ -61,16 +61,16 @@ ClipSlot find_slot(Embedding& embedding, const std::vector<StoredClip>& stored,
     const Clip& clip = host.clip;
     const Rig& rig = embedding.scene.rig;
     if (clip.animation) {
-        return {false, static_cast<std::size_t>(*clip.animation)};
+        return *clip.animation;
     }
-    for (std::size_t index = 0; index < embedding.added.size(); ++index) {
-        if (const Clip& added = embedding.added[index].source.clip; added.name == clip.name) {
-            if (!(clip.borrowed && added.borrowed) &&
-                !is_same_motion(rig, clip, added, keying_tolerance)) {
-                refuse_shared_clip(clip);
-            }
-            return {true, index};
+    const auto twin = std::ranges::find(embedding.added, clip.name, &AddedClip::name);
+    if (twin != embedding.added.end()) {
+        const Clip& added = twin->source.clip;
+        if (!(clip.borrowed && added.borrowed) &&
+            !is_same_motion(rig, clip, added, keying_tolerance)) {
+            refuse_shared_clip(clip);
         }
+        return stored.size() + (twin - embedding.added.begin());
     }
     const auto old = std::ranges::find(stored, clip.name, &StoredClip::name);
     const auto number = static_cast<std::size_t>(old - stored.begin());
@@ -88,10 +88,10 @@ ClipSlot find_slot(Embedding& embedding, const std::vector<StoredClip>& stored,
             !is_same_motion(rig, clip, *earlier, keying_tolerance + host.tolerance)) {
             refuse_shared_clip(clip);
         }
-        return {false, number};
+        return number;
     }
     embedding.added.push_back({host, old != stored.end() ? std::optional(number) : std::nullopt});
-    return {true, embedding.added.size() - 1};
+    return stored.size() + embedding.added.size() - 1;
 }
 
 /// One animation for a whole take, from those of its slices, in order. It is hidden between them.
@@ -156,10 +156,7 @@ void splice_slices(Embedding& embedding, std::size_t which) {
     }
     for (auto& entry : by_take) {
         const auto number = static_cast<std::size_t>(*entry.first->animation);
-        const auto is_whole = [&](const ClipSlot& slot) {
-            return !slot.is_added && slot.index == number;
-        };
-        if (effect.baked.playback != Playback::skinned || std::ranges::any_of(slots, is_whole)) {
+        if (effect.baked.playback != Playback::skinned || contains(slots, number)) {
             fail("a slice of the take '{}' can hold only a skin, and not beside one of the whole "
                  "take. Bake it with --clip-name, which gives it a take of its own",
                  entry.first->name);
@@ -167,7 +164,7 @@ void splice_slices(Embedding& embedding, std::size_t which) {
         std::ranges::sort(entry.second, {},
                           [&](std::size_t slice) { return effect.clips[slice].clip.start; });
         animations.push_back(spliced(effect, entry.second, *entry.first, embedding.scene.rig));
-        slots.push_back({false, number});
+        slots.push_back(number);
     }
     effect.baked.animations = std::move(animations);
     embedding.slots[which] = std::move(slots);
@@ -243,10 +240,7 @@ Embedding plan_embedding(std::vector<EffectFile> effects, const Scene& scene) {
         if (clip.borrowed) {
             within(fmt::format("clip '{}'", clip.name), [&] {
                 place_in_copy(clip, "", scene, usual.tolerance);
-                const auto is_added = [&](const AddedClip& added) {
-                    return added.source.clip.name == clip.name;
-                };
-                if (std::ranges::none_of(embedding.added, is_added)) {
+                if (!contains(embedding.added, clip.name, &AddedClip::name)) {
                     find_slot(embedding, stored,
                               {keyed_for_copy(clip, scene, usual.key_rate).value_or(clip),
                                {},
@@ -263,9 +257,8 @@ Embedding plan_embedding(std::vector<EffectFile> effects, const Scene& scene) {
 }
 
 std::string describe_embedding(const Embedding& embedding) {
-    const auto names = mapped(embedding.added, [](const AddedClip& added) {
-        return fmt::format("{:.60}", added.source.clip.name);
-    });
+    const auto names = mapped(
+        embedding.added, [](const auto& added) { return fmt::format("{:.60}", added.name()); });
     return embedding.slices +
            (names.empty()
                 ? ""

@@ -12,13 +12,12 @@ struct AddedClip {
     HostClip source;
     std::optional<std::size_t>
         replaces; ///< The stored one of its name, which an earlier bake added.
+
+    const std::string& name() const { return source.clip.name; }
 };
 
-/// One of the copy's clips: an animation or take of the file by its number, or one that is added.
-struct ClipSlot {
-    bool is_added = false;
-    std::size_t index = 0;
-};
+/// The number of one of the copy's clips. The file's own come first, and then the added ones.
+using ClipSlot = std::size_t;
 
 struct Embedding {
     const Scene& scene;

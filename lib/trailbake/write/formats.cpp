@@ -1,7 +1,6 @@
 #include "trailbake/write/formats.h"
 
 #include "trailbake/core/text.h"
-#include "trailbake/write/embedding.h"
 
 namespace trailbake {
 namespace {

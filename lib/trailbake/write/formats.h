@@ -5,6 +5,7 @@
 #include "trailbake/import/scene.h"
 #include "trailbake/playback/effect.h"
 
+#include <bit>
 #include <set>
 
 namespace trailbake {
@@ -73,8 +74,21 @@ struct OutputFormat {
     bool (*can_copy)(const Scene&) = nullptr;
     Bytes (*write_samples)(const Samples&) = nullptr;
 
-    bool holds(Playback form) const { return std::ranges::count(forms, form) > 0; }
+    bool holds(Playback form) const { return contains(forms, form); }
 };
+
+// GLB and FBX store numbers as this machine does.
+static_assert(std::endian::native == std::endian::little);
+
+template <class Number>
+void append_little_endian(Bytes& bytes, Number number) {
+    bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
+}
+
+template <class Number>
+std::string_view bytes_of(const std::vector<Number>& numbers) {
+    return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number)};
+}
 
 // The writers, each in its own file. `binary` is GLB, and a .gltf is self-contained too.
 Bytes write_gltf(EffectFile&& effect, bool binary);

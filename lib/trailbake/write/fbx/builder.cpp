@@ -3,6 +3,7 @@
 #include "trailbake/core/limits.h"
 
 #include <cstdlib>
+#include <cstring>
 
 // stb's header defines this and does not declare it. Its bytes, unlike zlib's, are alike
 // everywhere.
@@ -19,9 +20,7 @@ struct Stream {
     std::size_t width = 4; ///< Bytes in each offset and size of a record's header.
 
     void put_size(std::size_t place, std::uint64_t size) {
-        std::string stored;
-        append_little_endian(stored, size);
-        bytes.replace(place, width, stored, 0, width);
+        std::memcpy(&bytes[place], &size, width);
     }
 
     std::size_t add_empty_header() {
@@ -79,7 +78,8 @@ void count_objects(Element& root) {
 
 /// The arrays of meshes and skins are deflated. Those of curves, which are many and short, and any
 /// of a megabyte, are not worth the time.
-void add_array(Element& record, char tag, std::size_t count, std::string bytes) {
+void add_array(Element& record, char tag, std::size_t count, std::string_view numbers) {
+    std::string bytes(numbers);
     const bool deflates =
         (tag == 'i' || tag == 'd') && bytes.size() >= 128 && bytes.size() < (1U << 20U);
     if (deflates) {
@@ -91,7 +91,7 @@ void add_array(Element& record, char tag, std::size_t count, std::string bytes) 
         bytes.assign(packed.get(), packed.get() + size);
     }
     add_tagged(record, tag, static_cast<std::uint32_t>(count));
-    append_little_endian(record.values, std::uint32_t{deflates ? 1U : 0U});
+    append_little_endian(record.values, static_cast<std::uint32_t>(deflates));
     append_little_endian(record.values, static_cast<std::uint32_t>(bytes.size()));
     record.values += bytes;
 }

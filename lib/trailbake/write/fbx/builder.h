@@ -1,10 +1,7 @@
 #pragma once
 
 #include "trailbake/import/fbx/document.h"
-
-#include <array>
-#include <bit>
-#include <set>
+#include "trailbake/write/formats.h"
 
 namespace trailbake::fbx {
 
@@ -24,32 +21,14 @@ struct Blob {
 };
 
 template <class Number>
-void append_little_endian(std::string& bytes, Number number) {
-    auto stored = std::bit_cast<std::array<char, sizeof(Number)>>(number);
-    if constexpr (std::endian::native == std::endian::big) {
-        std::ranges::reverse(stored);
-    }
-    bytes.append(stored.data(), stored.size());
-}
-
-template <class Number>
 void add_tagged(Element& record, char tag, Number number) {
     ++record.value_count;
     record.values += tag;
     append_little_endian(record.values, number);
 }
 
-/// `bytes` hold `count` numbers of the type that `tag` names.
-void add_array(Element& record, char tag, std::size_t count, std::string bytes);
-
-template <class Number>
-void add_array(Element& record, char tag, const std::vector<Number>& numbers) {
-    std::string bytes;
-    for (const Number number : numbers) {
-        append_little_endian(bytes, number);
-    }
-    add_array(record, tag, numbers.size(), std::move(bytes));
-}
+/// `bytes` are those of `count` numbers of the type that `tag` names.
+void add_array(Element& record, char tag, std::size_t count, std::string_view bytes);
 
 /// Readers insist on each value's type, which is here that of the argument. Integers of 1, 2, 4 and
 /// 8 bytes have a letter each, and so do floats and doubles.
@@ -62,10 +41,11 @@ void add_value(Element& record, Number number) {
     add_tagged(record, value_tag<Number>, number);
 }
 
-/// An array has the letter of its numbers in lower case.
+/// An array usually has the letter of its numbers in lower case.
 template <class Number>
-void add_value(Element& record, const std::vector<Number>& numbers) {
-    add_array(record, value_tag<Number> - 'A' + 'a', numbers);
+void add_value(Element& record, const std::vector<Number>& numbers,
+               char tag = value_tag<Number> - 'A' + 'a') {
+    add_array(record, tag, numbers.size(), bytes_of(numbers));
 }
 
 void add_value(Element& record, std::string_view text);

@@ -23,9 +23,9 @@ void add_typed_array(Element& typed, const Record& record) {
     if (name == "KeyTime") {
         add_value(typed, read_integers(record));
     } else if (is_one_of(name, {"KeyValueFloat", "KeyAttrDataFloat"})) {
-        add_array(typed, 'f', read_float_bits(record));
+        add_value(typed, read_float_bits(record), 'f');
     } else if (is_one_of(name, {"Visibility", "Hole"})) {
-        add_array(typed, 'b', cast_each<std::uint8_t>(read_integers(record)));
+        add_value(typed, cast_each<std::uint8_t>(read_integers(record)), 'b');
     } else if (name.ends_with("Index") ||
                is_one_of(name, {"Indexes", "Edges", "Materials", "Smoothing", "TextureId",
                                 "PolygonGroup", "KeyAttrFlags", "KeyAttrRefCount", "Multiplicity",

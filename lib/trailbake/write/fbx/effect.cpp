@@ -44,14 +44,11 @@ void add_directions(Attributes& attributes, const Mesh& mesh, const Mat3& turn) 
                            {element(array, numbers_of(directions, turned))});
         }
     };
-    std::vector<Vec3> tangents;
-    std::vector<Vec3> binormals;
-    for (std::size_t vertex = 0; vertex < std::min(mesh.tangents.size(), mesh.normals.size());
-         ++vertex) {
-        tangents.emplace_back(mesh.tangents[vertex].head<3>());
-        binormals.emplace_back(mesh.normals[vertex].cross(tangents.back()) *
-                               mesh.tangents[vertex].w());
-    }
+    const auto tangents = tabulate(std::min(mesh.tangents.size(), mesh.normals.size()),
+                                   [&](auto vertex) { return Vec3(mesh.tangents[vertex].data()); });
+    const auto binormals = tabulate(tangents.size(), [&](std::size_t vertex) -> Vec3 {
+        return mesh.normals[vertex].cross(tangents[vertex]) * mesh.tangents[vertex].w();
+    });
     add("LayerElementNormal", "Normals", mesh.normals);
     add("LayerElementBinormal", "Binormals", binormals);
     add("LayerElementTangent", "Tangents", tangents);
@@ -68,7 +65,7 @@ void add_shading(Attributes& attributes, const Mesh& mesh) {
         }
     };
     add("LayerElementColor", 0, "color", "Colors", "ColorIndex",
-        numbers_of(mesh.colors, [](const Vec4& color) { return color; }));
+        numbers_of(mesh.colors, std::identity()));
     // FBX counts v up from the bottom of the texture.
     add("LayerElementUV", 0, "uv", "UV", "UVIndex",
         numbers_of(mesh.uvs, [](const Vec2& uv) { return Vec2(uv.x(), 1 - uv.y()); }));
@@ -262,7 +259,7 @@ Hider add_bones(Builder& file, const EffectFile& effect, const Site& site, Bones
             ? in_file(hider, {.scale = Vec3::Constant(*site.hiding_scale)}).scale.y()
             : hidden_scale;
     const auto add_bone = [&](Bone& bone, const std::string& name, Id parent) {
-        std::vector<Element> properties{user_text(marks::effect, effect.name)};
+        std::vector properties{user_text(marks::effect, effect.name)};
         if (site.hiding_scale && &bone == &hider) {
             properties.push_back(user_number(marks::hidden, shrunk));
         }
@@ -284,15 +281,13 @@ Hider add_bones(Builder& file, const EffectFile& effect, const Site& site, Bones
 
 /// Not rounded, so that a bind matrix and its inverse, which readers multiply, still cancel.
 Element matrix_element(std::string_view name, const Affine& matrix) {
-    const Eigen::Matrix4d whole = Eigen::Projective3d(matrix).matrix();
     const auto positive_zero = [](double number) { return number + 0.0; };
-    return element(name, mapped(std::span(whole.data(), 16), positive_zero));
+    return element(name, mapped(std::span(Eigen::Projective3d(matrix).data(), 16), positive_zero));
 }
 
 Affine rounded_bind(const Affine& matrix) {
-    Affine rounded = matrix;
-    rounded.matrix() =
-        matrix.matrix().unaryExpr([](double number) -> double { return narrow(number); });
+    const Affine rounded(
+        matrix.matrix().unaryExpr([](double each) -> double { return narrow(each); }));
     // A weapon may be hidden at rest by a scale of 0, and the root, which moves nothing that shows,
     // with it.
     return rounded.linear().determinant() != 0 ? rounded : Affine::Identity();
@@ -362,8 +357,7 @@ void add_joint_keys(Builder& file, const Baked& baked, const Bones& bones, std::
     }
     const AxisSet no_axes = AxisSet::Constant(false);
     const Bone& bone = bones[joint];
-    const Transform& rest = bone.rest;
-    const NodeKeys resting = to_node_keys(read_placement(), {rest});
+    const NodeKeys resting = to_node_keys(read_placement(), {bone.rest});
     std::array<AxisSet, 3> axes{no_axes, no_axes, AxisSet::Constant(hides)};
     std::vector<std::vector<double>> times;
     std::vector<NodeKeys> takes;
@@ -371,7 +365,7 @@ void add_joint_keys(Builder& file, const Baked& baked, const Bones& bones, std::
         std::vector<Transform> poses;
         for (const double time : times.emplace_back(frame_times(file, animation.duration))) {
             // A key's own time is a float, and a fast joint is measurably elsewhere at the double.
-            poses.push_back(is_root ? rest
+            poses.push_back(is_root ? bone.rest
                                     : in_file(bone, decode_joint(animation, joint, narrow(time))));
         }
         const NodeKeys& keys = takes.emplace_back(to_node_keys(read_placement(), poses));
@@ -386,24 +380,21 @@ void add_joint_keys(Builder& file, const Baked& baked, const Bones& bones, std::
     for (std::size_t take = 0; take < takes.size(); ++take) {
         for (std::size_t part = 0; part < axes.size(); ++part) {
             if (axes[part].any()) {
-                add_curves(file, timelines[take], part_of(bone.node.model, keyed_components[part]),
-                           times[take], takes[take][part], axes[part]);
+                add_curves(file, timelines[take], part_of(bone.node.model, part), times[take],
+                           takes[take][part], axes[part]);
             }
         }
     }
 }
 
-void add_pack(Builder& file, const EffectFile& pack, const Site& site) {
-    const Id material = add_material(file, pack.baked.material, pack.name);
-    for (const PackNode& node : pack.nodes) {
-        std::vector properties{user_text(marks::effect, pack.name)};
-        if (&node == pack.nodes.data()) {
-            properties.push_back(user_text(marks::metadata, format_json_line(pack.metadata)));
-        }
-        const Id mesh = add_model(file, "Mesh", node.name, {}, std::move(properties), 0);
-        connect(file, add_geometry(file, node.mesh, site.to_file, node.name), mesh);
-        connect(file, material, mesh);
+/// One mesh node of the effect. Only its first has the metadata.
+Id add_mesh_model(Builder& file, const EffectFile& effect, const std::string& name, bool is_first,
+                  Id parent) {
+    std::vector properties{user_text(marks::effect, effect.name)};
+    if (is_first) {
+        properties.push_back(user_text(marks::metadata, format_json_line(effect.metadata)));
     }
+    return add_model(file, "Mesh", name, {}, std::move(properties), parent);
 }
 
 } // namespace
@@ -419,15 +410,19 @@ std::optional<Hider> add_effect(Builder& file, const EffectFile& effect, const S
         fail("FBX output has no morph playback. Use --playback skinned, or write .glb");
     }
     if (!effect.nodes.empty()) {
-        add_pack(file, effect, site);
+        const Id material = add_material(file, baked.material, effect.name);
+        for (const PackNode& node : effect.nodes) {
+            const Id mesh =
+                add_mesh_model(file, effect, node.name, &node == effect.nodes.data(), 0);
+            connect(file, add_geometry(file, node.mesh, site.to_file, node.name), mesh);
+            connect(file, material, mesh);
+        }
         return std::nullopt;
     }
     // A skinned mesh stands at the top of the scene. A static one is in the space of its parent.
     const bool hangs = baked.playback == Playback::still && !site.parents.empty();
-    const Id mesh = add_model(file, "Mesh", effect.name, {},
-                              {user_text(marks::effect, effect.name),
-                               user_text(marks::metadata, format_json_line(effect.metadata))},
-                              hangs ? site.parents.back().model : 0);
+    const Id mesh =
+        add_mesh_model(file, effect, effect.name, true, hangs ? site.parents.back().model : 0);
     const Id geometry =
         add_geometry(file, baked.mesh, hangs ? Affine::Identity() : site.to_file, effect.name);
     connect(file, geometry, mesh);

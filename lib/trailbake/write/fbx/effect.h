@@ -1,7 +1,6 @@
 #pragma once
 
 #include "trailbake/write/fbx/keys.h"
-#include "trailbake/write/formats.h"
 
 namespace trailbake::fbx {
 

@@ -125,8 +125,8 @@ Timeline add_new_take(Builder& file, const Scene& character, const Clip& clip) {
         const NodeKeys keys =
             to_node_keys(read_placement(properties_of(document, model)), mapped(times, track->at));
         for (std::size_t part = 0; part < keys.size(); ++part) {
-            add_curves(file, timeline, part_of(document.objects[model].id, keyed_components[part]),
-                       times, keys[part]);
+            add_curves(file, timeline, part_of(document.objects[model].id, part), times,
+                       keys[part]);
         }
     }
     for (const AnimatedProperty& property : read_animated_properties(document)) {
@@ -194,7 +194,8 @@ Timeline timeline_of(Builder& file, const Document& document, const Take& take) 
 
 /// Keys the effect as shrunk in a take. Without this it freezes in the air when takes switch.
 void hide(Builder& file, const Timeline& timeline, const Hider& hider) {
-    add_curves(file, timeline, part_of(hider.model, scaling), {0}, {Vec3::Constant(hider.scale)});
+    constexpr std::size_t scale = 2;
+    add_curves(file, timeline, part_of(hider.model, scale), {0}, {Vec3::Constant(hider.scale)});
 }
 
 } // namespace
@@ -244,7 +245,7 @@ Bytes embed_in_fbx(Embedding&& embedding) {
         }
     }
 
-    // The file's own takes come first, and each gets its timeline when it is first needed.
+    // By slot. Each of the file's own takes gets its timeline when it is first needed.
     std::vector<std::optional<Timeline>> timelines(takes.size());
     const auto timeline = [&](std::size_t take) {
         return timelines[take] ? *timelines[take]
@@ -261,13 +262,8 @@ Bytes embed_in_fbx(Embedding&& embedding) {
     }
     for (std::size_t index = 0; index < embedding.effects.size(); ++index) {
         EffectFile& effect = embedding.effects[index];
-        std::vector<Timeline> own;
-        std::set<std::size_t> played;
-        for (const ClipSlot& slot : embedding.slots[index]) {
-            const std::size_t take = slot.index + (slot.is_added ? takes.size() : 0);
-            played.insert(take);
-            own.push_back(timeline(take));
-        }
+        const std::vector<std::size_t>& played = embedding.slots[index];
+        const std::vector<Timeline> own = mapped(played, timeline);
         const Site site = find_site(embedding.scene, effect.baked.parent, leaving);
         const Affine carrier = site.to_file.inverse() *
                                (site.parents.empty() ? site.to_file : site.parents.back().matrix);
@@ -277,14 +273,15 @@ Bytes embed_in_fbx(Embedding&& embedding) {
             // Importers skip a take with no curves, and a key of ours would bring it to life.
             const bool is_gone = take < takes.size() && (leaving.contains(takes[take].object) ||
                                                          takes[take].curve_nodes.empty());
-            if (!played.contains(take) && !is_gone) {
+            if (!contains(played, take) && !is_gone) {
                 hide(file, timeline(take), *hider);
             }
         }
     }
-    if (std::ranges::any_of(document.objects, [](const Object& object) {
-            return object.record.name == "Video" && child_of(object.record, "Content").name.empty();
-        })) {
+    const auto is_linked_texture = [](const Object& object) {
+        return object.record.name == "Video" && child_of(object.record, "Content").name.empty();
+    };
+    if (std::ranges::any_of(document.objects, is_linked_texture)) {
         note("the character's textures stay as paths. Keep the copy where they lead to them");
     }
     return finish_file(std::move(file));

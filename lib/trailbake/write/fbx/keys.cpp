@@ -115,17 +115,15 @@ NodeKeys to_node_keys(const NodeProperties& node, const std::vector<Transform>& 
     return keys;
 }
 
-CurveTarget part_of(Id model, Component part) {
-    const char* name = part == translation ? "T" : (part == rotation ? "R" : "S");
-    return {model, part_names[part], name};
+CurveTarget part_of(Id model, std::size_t part) {
+    return {model, part_names[keyed_components[part]], std::string_view("TRS").substr(part, 1)};
 }
 
 void add_curves(Builder& file, const Timeline& timeline, const CurveTarget& target,
                 const std::vector<double>& times, const std::vector<Vec3>& values,
                 const AxisSet& keyed) {
-    const std::vector<std::string> axes = target.is_vector
-                                              ? std::vector<std::string>{"d|X", "d|Y", "d|Z"}
-                                              : std::vector{fmt::format("d|{}", target.property)};
+    const auto axes = target.is_vector ? std::vector<std::string>{"d|X", "d|Y", "d|Z"}
+                                       : std::vector{fmt::format("d|{}", target.property)};
     std::vector<Element> firsts = tabulate(std::ssize(axes), [&](auto axis) {
         return number_property(axes[axis], values.front()[axis]);
     });

@@ -42,7 +42,8 @@ struct CurveTarget {
     bool steps = false;    ///< Whether each key holds until the next.
 };
 
-CurveTarget part_of(Id model, Component part);
+/// The one of `keyed_components` at this place.
+CurveTarget part_of(Id model, std::size_t part);
 
 /// Linear curves for X, Y and Z; an axis that is not `keyed` holds its first value. Keys within a
 /// stretch that holds are left out.

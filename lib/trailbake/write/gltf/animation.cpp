@@ -59,23 +59,22 @@ void add_joint_channels(GltfDocument& document, GltfJson& target, const Animatio
     Floats data;
     std::map<std::pair<std::size_t, Floats>, std::size_t> accessors;
     const auto accessor_of = [&](Floats numbers, std::size_t width) {
-        const auto entry = accessors.try_emplace({width, std::move(numbers)});
-        if (const Floats& added = entry.first->first.second; entry.second) {
+        const auto [entry, is_new] = accessors.try_emplace({width, std::move(numbers)});
+        if (const Floats& added = entry->first.second; is_new) {
             GltfJson accessor = float_accessor(view, data.size(), added.size() / width, width);
             if (width == 1) {
                 accessor["min"].push_back(added.front());
                 accessor["max"].push_back(added.back());
             }
-            entry.first->second = add_object(document, "accessors", std::move(accessor));
+            entry->second = add_object(document, "accessors", std::move(accessor));
             append(data, added);
         }
-        return entry.first->second;
+        return entry->second;
     };
-    constexpr std::array paths{"translation", "rotation", "scale"};
     bool reaches_end = false;
     for (std::size_t joint = 0; joint < animation.tracks.size(); ++joint) {
         const JointTrack& track = animation.tracks[joint];
-        for (std::size_t part = 0; part < paths.size(); ++part) {
+        for (std::size_t part = 0; part < channel_paths.size(); ++part) {
             if (!keyed.empty() && !keyed[joint][part]) {
                 continue;
             }
@@ -84,38 +83,26 @@ void add_joint_channels(GltfDocument& document, GltfJson& target, const Animatio
             const std::size_t width = part == 1 ? 4 : 3;
             Floats times;
             Floats values;
-            for (std::size_t key = 0; key < (holds ? 1 : track.times.size()); ++key) {
-                times.push_back(narrow(holds ? 0 : track.times[key]));
+            const auto add_key = [&](double time, std::size_t key) {
+                times.push_back(narrow(time));
                 append_floats(values,
                               part_of(animation.keys[track.first_key + key], part).head(width));
+            };
+            for (std::size_t key = 0; key < (holds ? 1 : track.times.size()); ++key) {
+                add_key(holds ? 0 : track.times[key], key);
             }
             // glTF has no duration but its last key's time.
             if (!std::exchange(reaches_end, true) && times.back() < narrow(animation.duration)) {
-                times.push_back(narrow(animation.duration));
-                append_floats(
-                    values, part_of(animation.keys[track.first_key + track.times.size() - 1], part)
-                                .head(width));
+                add_key(animation.duration, track.times.size() - 1);
             }
             const std::size_t input = accessor_of(std::move(times), 1);
             add_channels(target, input, accessor_of(std::move(values), width),
-                         nodes.subspan(joint, 1), paths[part]);
+                         nodes.subspan(joint, 1), channel_paths[part]);
         }
     }
     if (!data.empty()) {
         add_view(document, bytes_of(data));
     }
-}
-
-void add_morph_channel(GltfDocument& document, GltfJson& target, const Animation& animation,
-                       std::size_t targets, std::size_t node) {
-    Floats times;
-    Floats weights(animation.frame_times.size() * targets);
-    for (const double time : animation.frame_times) {
-        weights[times.size() * (targets + 1) + animation.first_target] = 1;
-        times.push_back(narrow(time));
-    }
-    const std::size_t input = add_floats(document, times, 1);
-    add_channels(target, input, add_floats(document, weights, 1), {&node, 1}, "weights");
 }
 
 std::array<std::size_t, 2> add_scale_key(GltfDocument& document, double scale) {

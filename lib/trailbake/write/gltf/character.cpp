@@ -3,7 +3,6 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/image.h"
 #include "trailbake/import/gltf/compression.h"
-#include "trailbake/import/gltf/references.h"
 
 namespace trailbake {
 namespace {
@@ -14,19 +13,8 @@ struct MovedBuffer {
     std::size_t offset = 0;
 };
 
-void move_range(GltfJson& range, const std::vector<MovedBuffer>& moves) {
-    const MovedBuffer& move = moves[gltf_index(range, "buffer", moves.size())];
-    range["buffer"] = move.buffer;
-    if (move.offset > 0) {
-        range["byteOffset"] = gltf_size(range, "byteOffset", 0) + move.offset;
-    }
-}
-
 /// We could mend the index that an unknown extension holds, but not the offset that goes with it.
 void refuse_unknown_ranges(GltfJson& json, const std::vector<MovedBuffer>& moves) {
-    const auto has_moved = [&](std::size_t index) {
-        return index < moves.size() && (moves[index].buffer != index || moves[index].offset > 0);
-    };
     if (moves.size() < 2) {
         return;
     }
@@ -34,10 +22,13 @@ void refuse_unknown_ranges(GltfJson& json, const std::vector<MovedBuffer>& moves
         const bool may_be_buffer =
             reference.table == "buffers" ||
             (reference.table.empty() && reference.holder_table.starts_with("buffer"));
-        if (!reference.unknown_extension.empty() && may_be_buffer && has_moved(reference.index)) {
+        const std::size_t index = reference.index;
+        const bool has_moved =
+            index < moves.size() && (moves[index].buffer != index || moves[index].offset > 0);
+        if (!reference.unknown_extension.empty() && may_be_buffer && has_moved) {
             fail("the extension {} may point into buffer {}, which a copy must move. Export the "
                  "character with one buffer, or without that extension",
-                 reference.unknown_extension, reference.index);
+                 reference.unknown_extension, index);
         }
     }
 }
@@ -68,7 +59,11 @@ void join_buffers(GltfDocument& document, const GltfFile& file) {
     refuse_unknown_ranges(document.json, moves);
     document.json["buffers"] = std::move(buffers);
     for (GltfJson* range : buffer_ranges(document.json)) {
-        move_range(*range, moves);
+        const MovedBuffer& move = moves[gltf_index(*range, "buffer", moves.size())];
+        (*range)["buffer"] = move.buffer;
+        if (move.offset > 0) {
+            (*range)["byteOffset"] = gltf_size(*range, "byteOffset", 0) + move.offset;
+        }
     }
 }
 
@@ -102,8 +97,7 @@ GltfDocument copy_character(const GltfFile& file) {
     std::ranges::for_each(file.notes, add_note);
     GltfDocument copy{file.json};
     join_buffers(copy, file);
-    for (std::size_t index = 0; index < gltf_array(file.json, "images").size(); ++index) {
-        GltfJson& image = copy.json["images"][index];
+    for (GltfJson& image : gltf_items(copy.json, "images")) {
         if (image.contains("uri")) {
             take_in_image(copy, image, file);
         }

@@ -26,8 +26,8 @@ Renumbering numbers_in_copy(const GltfJson& source, const GltfJson& copy, std::s
 std::size_t add_new_clip(GltfDocument& document, const Scene& character, const Rig& rig,
                          const AddedClip& added);
 
-/// VRM 0.x's object, if it has its list with one entry for each material. Otherwise null.
-GltfJson* vrm_with_material_list(GltfJson& json);
+/// The place of VRM 0.x's list that has one entry for each material.
+constexpr const char* vrm_material_list = "/extensions/VRM/materialProperties";
 
 /// The objects that place bytes in a buffer: the views, and the compressed data of any view.
 std::vector<GltfJson*> buffer_ranges(GltfJson& json);

@@ -4,13 +4,6 @@
 #include "trailbake/core/text.h"
 
 namespace trailbake {
-namespace {
-
-void append_word(Bytes& bytes, std::size_t word) {
-    bytes += bytes_of(std::vector{static_cast<std::uint32_t>(word)});
-}
-
-} // namespace
 
 void pad_to_four(Bytes& bytes, char filler) {
     bytes.append((4 - bytes.size() % 4) % 4, filler);
@@ -35,15 +28,12 @@ std::size_t add_object(GltfDocument& document, const char* table, GltfJson objec
 }
 
 std::size_t add_view(GltfDocument& document, std::string_view bytes, ViewTarget target) {
-    pad_to_four(document.binary, '\0');
     if (document.binary.size() + bytes.size() > limits::file_bytes) {
         fail("the output is past the limit of {} MiB. Raise --tolerance, or bake less at once",
              limits::file_bytes >> 20U);
     }
-    GltfJson view;
-    view["buffer"] = 0;
-    view["byteOffset"] = document.binary.size();
-    view["byteLength"] = bytes.size();
+    GltfJson view{
+        {"buffer", 0}, {"byteOffset", document.binary.size()}, {"byteLength", bytes.size()}};
     if (target != ViewTarget::none) {
         view["target"] = static_cast<int>(target);
     }
@@ -70,23 +60,14 @@ std::size_t add_floats(GltfDocument& document, const Floats& floats, std::size_t
     const std::size_t view = add_view(document, bytes_of(floats), target);
     GltfJson accessor = float_accessor(view, 0, floats.size() / width, width);
     if (width == 1 || (width == 3 && target == ViewTarget::vertices)) {
-        Floats least(floats.begin(), floats.begin() + static_cast<std::ptrdiff_t>(width));
-        Floats most = least;
-        for (std::size_t index = 0; index < floats.size(); ++index) {
-            least[index % width] = std::min(least[index % width], floats[index]);
-            most[index % width] = std::max(most[index % width], floats[index]);
+        const Eigen::Map<const Eigen::VectorXf> all(floats.data(), std::ssize(floats));
+        const auto elements = all.reshaped(width, Eigen::AutoSize);
+        for (const auto& component : elements.rowwise()) {
+            accessor["min"].push_back(component.minCoeff());
+            accessor["max"].push_back(component.maxCoeff());
         }
-        accessor["min"] = least;
-        accessor["max"] = most;
     }
     return add_object(document, "accessors", std::move(accessor));
-}
-
-void use_extension(GltfDocument& document, const char* name) {
-    GltfJson& used = document.json["extensionsUsed"];
-    if (std::ranges::find(used, name) == used.end()) {
-        used.push_back(name);
-    }
 }
 
 GltfJson to_gltf_json(const Json& value) {
@@ -105,16 +86,15 @@ Bytes serialise(GltfDocument document, bool binary) {
         return text + '\n';
     }
     pad_to_four(text, ' ');
-    pad_to_four(document.binary, '\0');
     constexpr std::size_t headers = 12 + 8 + 8;
     const std::size_t size = headers + text.size() + document.binary.size();
     Bytes file = "glTF";
     file.reserve(size);
-    append_word(file, 2);
-    append_word(file, size);
-    append_word(file, text.size());
+    append_little_endian<std::uint32_t>(file, 2);
+    append_little_endian<std::uint32_t>(file, size);
+    append_little_endian<std::uint32_t>(file, text.size());
     file.append("JSON").append(text);
-    append_word(file, document.binary.size());
+    append_little_endian<std::uint32_t>(file, document.binary.size());
     file.append("BIN", 4).append(document.binary);
     return file;
 }

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "trailbake/core/json.h"
 #include "trailbake/import/gltf/file.h"
-
-#include <span>
+#include "trailbake/write/formats.h"
 
 namespace trailbake {
 
@@ -11,7 +9,7 @@ namespace trailbake {
 /// appended, to an empty document or to a copy of a character's.
 struct GltfDocument {
     GltfJson json = GltfJson::object();
-    Bytes binary;
+    Bytes binary; ///< Always a multiple of four bytes.
     /// Unless empty, each added object is marked as this owner's, for `remove_owned` to find.
     std::string owner;
 };
@@ -33,11 +31,6 @@ enum class ViewTarget { none = 0, vertices = 34962, indices = 34963 };
 std::size_t add_view(GltfDocument& document, std::string_view bytes,
                      ViewTarget target = ViewTarget::none);
 
-template <class Number>
-std::string_view bytes_of(const std::vector<Number>& numbers) {
-    return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number)};
-}
-
 /// Numbers as they are written.
 using Floats = std::vector<float>;
 
@@ -48,15 +41,6 @@ void append_floats(Floats& floats, const Vector& vector) {
     }
 }
 
-template <class Vector>
-Floats to_floats(const std::vector<Vector>& vectors) {
-    Floats floats;
-    for (const Vector& vector : vectors) {
-        append_floats(floats, vector);
-    }
-    return floats;
-}
-
 /// An accessor of `count` elements of `width` floats, from float `first` of a view on.
 GltfJson float_accessor(std::size_t view, std::size_t first, std::size_t count, std::size_t width);
 
@@ -64,8 +48,6 @@ GltfJson float_accessor(std::size_t view, std::size_t first, std::size_t count, 
 /// width 3 get the minimum and maximum that glTF wants for times and positions.
 std::size_t add_floats(GltfDocument& document, const Floats& floats, std::size_t width,
                        ViewTarget target = ViewTarget::none);
-
-void use_extension(GltfDocument& document, const char* name);
 
 /// Our JSON as a part of a document, with its numbers as format_json prints them.
 GltfJson to_gltf_json(const Json& value);

@@ -6,10 +6,7 @@ namespace trailbake {
 namespace {
 
 GltfJson effect_node(const std::string& effect, const std::string& name) {
-    GltfJson node;
-    node["name"] = name;
-    node["extras"][extras_key] = effect;
-    return node;
+    return {{"name", name}, {"extras", {{extras_key, effect}}}};
 }
 
 std::size_t add_node(GltfDocument& document, GltfJson node, std::optional<std::size_t> parent,
@@ -70,7 +67,16 @@ void add_morph_keys(GltfDocument& document, const Baked& baked, std::size_t node
     }
     for (std::size_t index = 0; index < animations.size(); ++index) {
         GltfJson& target = document.json["animations"][animations[index]];
-        add_morph_channel(document, target, baked.animations[index], baked.targets.size(), node);
+        const Animation& animation = baked.animations[index];
+        // Each frame shows one target, the next after that of the frame before.
+        Floats times;
+        Floats weights(animation.frame_times.size() * baked.targets.size());
+        for (const double time : animation.frame_times) {
+            weights[times.size() * (baked.targets.size() + 1) + animation.first_target] = 1;
+            times.push_back(narrow(time));
+        }
+        const std::size_t input = add_floats(document, times, 1);
+        add_channels(target, input, add_floats(document, weights, 1), {&node, 1}, "weights");
         if (hides) {
             add_channels(target, shown[0], shown[1], {&node, 1}, "scale");
         }

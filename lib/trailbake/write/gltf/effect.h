@@ -1,6 +1,5 @@
 #pragma once
 
-#include "trailbake/write/formats.h"
 #include "trailbake/write/gltf/document.h"
 
 namespace trailbake {
@@ -32,7 +31,7 @@ std::size_t add_material(GltfDocument& document, const Material& material,
 void add_channels(GltfJson& target, std::size_t input, std::size_t output,
                   std::span<const std::size_t> nodes, const char* path);
 
-/// Whether a joint needs channels for translation, rotation and scale.
+/// Whether a joint needs a channel for each of `channel_paths`.
 using KeyedParts = std::array<bool, 3>;
 
 /// For each joint, the parts that any animation moves from their rest. All must then key them, or
@@ -43,10 +42,6 @@ std::vector<KeyedParts> keyed_parts(const Baked& baked);
 /// `keyed`, or without that all three.
 void add_joint_channels(GltfDocument& document, GltfJson& target, const Animation& animation,
                         std::span<const std::size_t> nodes, std::span<const KeyedParts> keyed = {});
-
-/// Adds the animation's frames as weights of a mesh that has `targets` morph targets.
-void add_morph_channel(GltfDocument& document, GltfJson& target, const Animation& animation,
-                       std::size_t targets, std::size_t node);
 
 /// The accessors of one key that holds a uniform scale from time 0 on: input, then output.
 std::array<std::size_t, 2> add_scale_key(GltfDocument& document, double scale);

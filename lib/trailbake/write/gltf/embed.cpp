@@ -12,10 +12,7 @@ Placement place_effect(const GltfJson& json, const Rig& rig, int parent) {
     if (rig.nodes[parent].number == no_node) {
         fail("the bone belongs to the effect that is being replaced. Give another --name");
     }
-    int top = parent;
-    while (rig.nodes[top].parent != no_node) {
-        top = rig.nodes[top].parent;
-    }
+    const int top = make_skeleton(rig, {parent}).nodes.front();
     placement = {
         {}, rig.nodes[parent].number, rest_matrix(rig, parent), rest_scale(rig, parent).maxCoeff()};
     const GltfJson& scenes = gltf_array(json, "scenes");
@@ -27,24 +24,19 @@ Placement place_effect(const GltfJson& json, const Rig& rig, int parent) {
     return placement;
 }
 
-/// The accessors of one key that shrinks all of an effect's nodes to the same point.
-struct HidingKey {
-    std::size_t time = 0;
-    std::size_t scale = 0;
-    /// For sibling joints: scale alone would leave a line between them, which lights stray pixels.
-    std::optional<std::size_t> translation;
-};
+/// For each path of a channel, the accessors of its times and its values.
+using HidingKey = std::map<std::string, std::array<std::size_t, 2>>;
 
+/// One key that shrinks all of an effect's nodes to the same point.
 HidingKey add_hiding_key(GltfDocument& document, const GltfJson& node) {
-    const auto [time, scale] =
-        add_scale_key(document, node.at("extras").at(hidden_key).get<double>());
-    HidingKey key{time, scale};
+    HidingKey key{{"scale", add_scale_key(document, node.at("extras").at(hidden_key))}};
+    // For sibling joints, scale alone would leave a line between them, which lights stray pixels.
     if (!node.contains("mesh") && !node.contains("children")) {
         const Floats place = node.value("translation", Floats(3));
         if (place.size() != 3) {
             fail("an embedded joint's translation has {} numbers, and needs 3", place.size());
         }
-        key.translation = add_floats(document, place, 3);
+        key["translation"] = {key["scale"][0], add_floats(document, place, 3)};
     }
     return key;
 }
@@ -65,19 +57,16 @@ void hide_effects(GltfDocument& document) {
             return gltf_size(channel.at("target"), "node", nodes.size()) == first;
         };
         document.owner = effect.first;
-        std::optional<HidingKey> key;
-        for (std::size_t index = 0; index < gltf_array(document.json, "animations").size();
-             ++index) {
-            GltfJson& animation = document.json["animations"][index];
+        HidingKey key;
+        for (GltfJson& animation : gltf_items(document.json, "animations")) {
             if (std::ranges::any_of(gltf_array(animation, "channels"), plays)) {
                 continue;
             }
-            if (!key) {
+            if (key.empty()) {
                 key = add_hiding_key(document, nodes[first]);
             }
-            add_channels(animation, key->time, key->scale, effect.second, "scale");
-            if (key->translation) {
-                add_channels(animation, key->time, *key->translation, effect.second, "translation");
+            for (const auto& [path, accessors] : key) {
+                add_channels(animation, accessors[0], accessors[1], effect.second, path.c_str());
             }
         }
     }
@@ -93,19 +82,14 @@ void add_metadata(GltfJson& asset, const std::string& name, const Json& metadata
 }
 
 /// The nearest of `node` and its ancestors that KHR_node_visibility can hide.
-std::optional<std::size_t> visibility_switch(const GltfJson& nodes,
-                                             std::optional<std::size_t> node) {
-    std::vector<std::optional<std::size_t>> parents(nodes.size());
-    for (std::size_t index = 0; index < nodes.size(); ++index) {
-        for (const GltfJson& child : gltf_array(nodes[index], "children")) {
-            parents.at(child.get<std::size_t>()) = index;
+std::optional<std::size_t> visibility_switch(const GltfJson& nodes, const Rig& rig, int node) {
+    const GltfJson::json_pointer visibility("/extensions/KHR_node_visibility");
+    for (; node != no_node && rig.nodes[node].number != no_node; node = rig.nodes[node].parent) {
+        if (nodes[rig.nodes[node].number].contains(visibility)) {
+            return rig.nodes[node].number;
         }
     }
-    const GltfJson::json_pointer visibility("/extensions/KHR_node_visibility");
-    while (node && !nodes[*node].contains(visibility)) {
-        node = parents[*node];
-    }
-    return node;
+    return std::nullopt;
 }
 
 /// Moves the owner's nodes from the top of their scenes to below `parent`.
@@ -130,15 +114,14 @@ void hang_top_nodes(GltfDocument& document, std::size_t parent) {
     }
 }
 
-/// VRM 0.x has a list with one entry for each material.
 void list_vrm_materials(GltfJson& json) {
-    GltfJson* vrm = vrm_with_material_list(json);
-    if (vrm == nullptr) {
+    const GltfJson::json_pointer list(vrm_material_list);
+    if (!json.contains(list)) {
         return;
     }
     const GltfJson& materials = gltf_array(json, "materials");
-    for (std::size_t index = gltf_array(*vrm, "materialProperties").size();
-         index < materials.size(); ++index) {
+    const std::size_t listed = gltf_array(json["extensions"]["VRM"], "materialProperties").size();
+    for (std::size_t index = listed; index < materials.size(); ++index) {
         GltfJson entry{{"name", materials[index].value("name", "")},
                        {"shader", "VRM_USE_GLTFSHADER"},
                        {"renderQueue", -1}};
@@ -146,18 +129,18 @@ void list_vrm_materials(GltfJson& json) {
              {"floatProperties", "vectorProperties", "textureProperties", "keywordMap", "tagMap"}) {
             entry[key] = GltfJson::object();
         }
-        (*vrm)["materialProperties"].push_back(std::move(entry));
+        json[list].push_back(std::move(entry));
     }
 }
 
 /// Makes the effect that was just added, which hangs from `bone`, keep the rules of the character's
 /// extensions.
-void obey_extensions(GltfDocument& document, std::optional<std::size_t> bone) {
+void obey_extensions(GltfDocument& document, const Rig& rig, int bone) {
     GltfJson& json = document.json;
     list_vrm_materials(json);
     // Beside a bone, only a skinned mesh is at the top. It takes no motion from a parent, but it is
     // hidden with it.
-    std::optional<std::size_t> parent = visibility_switch(json.at("nodes"), bone);
+    std::optional<std::size_t> parent = visibility_switch(json.at("nodes"), rig, bone);
     if (!parent && contains(gltf_array(json, "extensionsUsed"), GltfJson("GODOT_single_root"))) {
         parent = 0; // The one root, which by that extension has no transform.
     }
@@ -177,18 +160,19 @@ GltfDocument copy_with_effects(Embedding& embedding) {
     for (Node& node : rig.nodes) {
         node.number = numbers[node.number] ? static_cast<int>(*numbers[node.number]) : no_node;
     }
-    const auto added = mapped(embedding.added, [&](const AddedClip& clip) {
-        return add_new_clip(document, embedding.scene, rig, clip);
-    });
+    auto by_slot = tabulate(gltf_array(document.json, "animations").size(), std::identity());
+    for (const AddedClip& clip : embedding.added) {
+        by_slot.push_back(add_new_clip(document, embedding.scene, rig, clip));
+    }
     for (std::size_t index = 0; index < embedding.effects.size(); ++index) {
         EffectFile& effect = embedding.effects[index];
-        const auto animations = mapped(embedding.slots[index], [&](const ClipSlot& slot) {
-            return slot.is_added ? added[slot.index] : slot.index;
-        });
+        const auto animations =
+            mapped(embedding.slots[index], [&](ClipSlot slot) { return by_slot[slot]; });
         document.owner = effect.name;
-        const Placement placement = place_effect(document.json, rig, effect.baked.parent);
+        const int bone = effect.baked.parent;
+        const Placement placement = place_effect(document.json, rig, bone);
         add_effect(document, std::move(effect.baked), effect.name, placement, animations);
-        obey_extensions(document, placement.parent);
+        obey_extensions(document, rig, bone);
         hide_effects(document);
         add_metadata(document.json["asset"], effect.name, effect.metadata);
     }
@@ -207,8 +191,8 @@ std::vector<StoredClip> stored_clips(const GltfFile& file) {
         for (std::size_t index = 0; has_effects && index < gltf_array(animation, "samplers").size();
              ++index) {
             // A hidden effect has only one key.
-            const GltfJson& times = file.json.at("accessors")
-                                        .at(gltf_size(animation.at("samplers").at(index), "input"));
+            const GltfJson& times =
+                sampler_accessor(file.json, animation.at("samplers")[index], "input");
             if (owner_of(times) != owner && !owner_of(times).empty() &&
                 gltf_size(times, "count") > 1) {
                 clip.effects.insert(owner_of(times));
@@ -220,12 +204,6 @@ std::vector<StoredClip> stored_clips(const GltfFile& file) {
 
 Bytes embed_in_gltf(Embedding&& embedding, bool binary) {
     return reading_gltf([&] { return serialise(copy_with_effects(embedding), binary); });
-}
-
-GltfJson* vrm_with_material_list(GltfJson& json) {
-    const bool has_list =
-        json.contains(GltfJson::json_pointer("/extensions/VRM/materialProperties"));
-    return has_list ? &json["extensions"]["VRM"] : nullptr;
 }
 
 } // namespace trailbake

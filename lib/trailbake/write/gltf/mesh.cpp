@@ -69,9 +69,12 @@ template <class Vector>
 void add_attribute(GltfDocument& document, GltfJson& attributes, const char* name,
                    const std::vector<Vector>& values) {
     if (!values.empty()) {
-        const std::size_t accessor = add_floats(document, to_floats(values),
-                                                Vector::SizeAtCompileTime, ViewTarget::vertices);
-        attributes[name] = accessor;
+        Floats floats;
+        for (const Vector& value : values) {
+            append_floats(floats, value);
+        }
+        attributes[name] =
+            add_floats(document, floats, Vector::SizeAtCompileTime, ViewTarget::vertices);
     }
 }
 
@@ -103,21 +106,6 @@ void add_influences(GltfDocument& document, GltfJson& attributes,
             : add_integers(document, joints, 4, ViewTarget::vertices);
 }
 
-GltfJson add_attributes(GltfDocument& document, const Mesh& mesh) {
-    const auto births = mapped(mesh.births, [](double birth) { return Vec2(birth, 0); });
-    GltfJson attributes;
-    add_attribute(document, attributes, "POSITION", mesh.positions);
-    add_attribute(document, attributes, "NORMAL", mesh.normals);
-    add_attribute(document, attributes, "TANGENT", mesh.tangents);
-    add_attribute(document, attributes, "TEXCOORD_0", mesh.uvs);
-    add_attribute(document, attributes, "TEXCOORD_1", births);
-    add_attribute(document, attributes, "COLOR_0", mesh.colors);
-    if (!mesh.influences.empty()) {
-        add_influences(document, attributes, mesh.influences);
-    }
-    return attributes;
-}
-
 } // namespace
 
 std::size_t add_material(GltfDocument& document, const Material& material,
@@ -134,7 +122,10 @@ std::size_t add_material(GltfDocument& document, const Material& material,
         }
     }
     if (json.contains("extensions")) {
-        use_extension(document, json["extensions"].begin().key().c_str());
+        const GltfJson extension = json["extensions"].begin().key();
+        if (GltfJson& used = document.json["extensionsUsed"]; !contains(used, extension)) {
+            used.push_back(extension);
+        }
     }
     json["name"] = name;
     return add_object(document, "materials", std::move(json));
@@ -144,14 +135,23 @@ std::size_t add_mesh(GltfDocument& document, const Mesh& shape, const std::strin
                      std::size_t material, std::span<const MorphTarget> targets) {
     GltfJson mesh{{"name", name}};
     GltfJson& primitive = mesh["primitives"][0];
-    primitive["attributes"] = add_attributes(document, shape);
+    GltfJson& attributes = primitive["attributes"];
+    const auto births = mapped(shape.births, [](double birth) { return Vec2(birth, 0); });
+    add_attribute(document, attributes, "POSITION", shape.positions);
+    add_attribute(document, attributes, "NORMAL", shape.normals);
+    add_attribute(document, attributes, "TANGENT", shape.tangents);
+    add_attribute(document, attributes, "TEXCOORD_0", shape.uvs);
+    add_attribute(document, attributes, "TEXCOORD_1", births);
+    add_attribute(document, attributes, "COLOR_0", shape.colors);
+    if (!shape.influences.empty()) {
+        add_influences(document, attributes, shape.influences);
+    }
     primitive["indices"] = add_indices(document, shape);
     primitive["material"] = material;
     for (const MorphTarget& target : targets) {
-        GltfJson attributes;
-        add_attribute(document, attributes, "POSITION", target.positions);
-        add_attribute(document, attributes, "NORMAL", target.normals);
-        primitive["targets"].push_back(std::move(attributes));
+        GltfJson& offsets = primitive["targets"].emplace_back();
+        add_attribute(document, offsets, "POSITION", target.positions);
+        add_attribute(document, offsets, "NORMAL", target.normals);
         // With no clip playing, the first frame shows.
         mesh["weights"].push_back(primitive["targets"].size() == 1 ? 1 : 0);
     }

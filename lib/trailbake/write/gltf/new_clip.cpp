@@ -1,6 +1,5 @@
 #include "trailbake/curve/fit.h"
 #include "trailbake/import/gltf/properties.h"
-#include "trailbake/import/gltf/references.h"
 #include "trailbake/playback/skinned.h"
 #include "trailbake/write/gltf/character.h"
 #include "trailbake/write/gltf/effect.h"
@@ -158,14 +157,6 @@ void inherit_extras(GltfJson& animation, const Scene& scene,
     }
 }
 
-/// In place of the source's, whose times no longer hold.
-void write_events(GltfJson& extras, const Clip& clip) {
-    extras.erase("events");
-    if (!clip.events.empty()) {
-        extras["events"] = to_gltf_json(events_json(clip));
-    }
-}
-
 /// For each node of a document, the parts that any animation has a channel for. A new clip must key
 /// those too, or it would keep the pose that another clip left.
 std::vector<KeyedParts> animated_parts(const GltfJson& json) {
@@ -173,12 +164,9 @@ std::vector<KeyedParts> animated_parts(const GltfJson& json) {
     for (const GltfJson& animation : gltf_array(json, "animations")) {
         for (const GltfJson& channel : gltf_array(animation, "channels")) {
             const GltfJson& target = channel.at("target");
-            if (const std::size_t node = gltf_size(target, "node", parts.size());
-                node < parts.size()) {
-                const GltfJson& path = target.at("path");
-                parts[node] = {parts[node][0] || path == "translation",
-                               parts[node][1] || path == "rotation",
-                               parts[node][2] || path == "scale"};
+            const std::size_t node = gltf_size(target, "node", parts.size());
+            for (std::size_t part = 0; node < parts.size() && part < channel_paths.size(); ++part) {
+                parts[node][part] = parts[node][part] || target.at("path") == channel_paths[part];
             }
         }
     }
@@ -243,12 +231,11 @@ void add_properties(GltfDocument& document, GltfJson& animation, const Scene& ch
         const auto lanes = tabulate(
             property.count, [&](int lane) { return track_or_rest(rig, clip, first + lane); });
         retarget_channel(property.channel["target"], source, document.json);
-        add_property_channel(document, animation, property.channel,
-                             property.samplers.empty()
-                                 ? GltfJson::object()
-                                 : source.at("accessors")
-                                       .at(gltf_size(*property.samplers.begin()->second, "output")),
-                             lanes, timing);
+        const GltfJson like =
+            property.samplers.empty()
+                ? GltfJson::object()
+                : sampler_accessor(source, *property.samplers.begin()->second, "output");
+        add_property_channel(document, animation, property.channel, like, lanes, timing);
     }
 }
 
@@ -264,7 +251,10 @@ std::size_t add_new_clip(GltfDocument& document, const Scene& character, const R
                                   : add_object(document, "animations", {{"name", clip.name}});
     GltfJson& animation = document.json["animations"][index];
     inherit_extras(animation, character, added.source.sources);
-    write_events(animation["extras"], clip);
+    animation["extras"].erase("events"); // The source's times no longer hold.
+    if (!clip.events.empty()) {
+        animation["extras"]["events"] = to_gltf_json(events_json(clip));
+    }
 
     const std::optional<double> rate = added.source.key_rate.in_clip(clip.frame_rate);
     const KeyTiming timing{clip.duration,

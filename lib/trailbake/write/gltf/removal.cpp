@@ -1,5 +1,4 @@
 #include "trailbake/import/gltf/compression.h"
-#include "trailbake/import/gltf/references.h"
 #include "trailbake/write/gltf/character.h"
 
 namespace trailbake {
@@ -27,10 +26,6 @@ bool is_removed(const Renumbering& numbers, std::size_t index) {
     return index < numbers.size() && !numbers[index];
 }
 
-bool is_moved(const Renumbering& numbers, std::size_t index) {
-    return index < numbers.size() && numbers[index].value_or(index) != index;
-}
-
 /// glTF allows no empty array, so one that loses all its items goes too.
 void remove_items(GltfJson& holder, const std::string& key, const Renumbering& numbers) {
     GltfJson kept = GltfJson::array();
@@ -51,8 +46,7 @@ void unlist_nodes(GltfJson& json, const char* table, const char* key, const Renu
     const auto goes = [&](const GltfJson& node) {
         return is_removed(nodes, node.get<std::size_t>());
     };
-    for (std::size_t index = 0; index < gltf_array(json, table).size(); ++index) {
-        GltfJson& item = json[table][index];
+    for (GltfJson& item : gltf_items(json, table)) {
         remove_items(item, key, numbers_without(gltf_array(item, key), goes));
     }
 }
@@ -66,8 +60,7 @@ void remove_channels(GltfJson& animation, const Renumbering& accessors) {
         numbers_without(gltf_array(animation, "channels"), [&](const GltfJson& channel) {
             return !samplers[gltf_index(channel, "sampler", samplers.size())];
         });
-    for (std::size_t index = 0; index < channels.size(); ++index) {
-        GltfJson& channel = animation["channels"][index];
+    for (GltfJson& channel : gltf_items(animation, "channels")) {
         channel["sampler"] = samplers[gltf_size(channel, "sampler")].value_or(0);
     }
     remove_items(animation, "samplers", samplers);
@@ -86,10 +79,10 @@ void remove_channels(GltfJson& animation, const Renumbering& accessors) {
 void check_unknown(const GltfReference& reference, const TableChanges& changes) {
     for (const auto& change : changes) {
         const Renumbering& numbers = change.second.numbers;
-        const bool named = reference.table == change.first;
-        const bool moved = is_moved(numbers, reference.index);
-        if ((named && (moved || is_removed(numbers, reference.index))) ||
-            (reference.table.empty() && moved && change.second.foreign[reference.index])) {
+        const std::size_t index = reference.index;
+        if (index < numbers.size() && numbers[index] != index &&
+            (reference.table.empty() ? change.second.foreign[index]
+                                     : reference.table == change.first)) {
             refuse_unknown(reference, change.first);
         }
     }
@@ -162,13 +155,13 @@ void remove_owned(GltfDocument& document, const std::string& owner) {
                                 [](const GltfJson& item) { return owner_of(item).empty(); });
         remove_items(json, table, change.numbers);
     }
-    if (GltfJson* vrm = vrm_with_material_list(json)) {
-        remove_items(*vrm, "materialProperties", changes["materials"].numbers);
+    if (json.contains(GltfJson::json_pointer(vrm_material_list))) {
+        remove_items(json["extensions"]["VRM"], "materialProperties", changes["materials"].numbers);
     }
     unlist_nodes(json, "scenes", "nodes", changes["nodes"].numbers);
     unlist_nodes(json, "nodes", "children", changes["nodes"].numbers);
-    for (std::size_t index = 0; index < gltf_array(json, "animations").size(); ++index) {
-        remove_channels(json["animations"][index], changes["accessors"].numbers);
+    for (GltfJson& animation : gltf_items(json, "animations")) {
+        remove_channels(animation, changes["accessors"].numbers);
     }
     for (const GltfReference& reference : find_references(json)) {
         if (reference.unknown_extension.empty()) {
@@ -202,8 +195,8 @@ Renumbering numbers_in_copy(const GltfJson& source, const GltfJson& copy, std::s
 
 std::vector<GltfJson*> buffer_ranges(GltfJson& json) {
     std::vector<GltfJson*> ranges;
-    for (std::size_t index = 0; index < gltf_array(json, "bufferViews").size(); ++index) {
-        GltfJson& view = *ranges.emplace_back(&json["bufferViews"][index]);
+    for (GltfJson& view : gltf_items(json, "bufferViews")) {
+        ranges.push_back(&view);
         for (const char* name : meshopt_names) {
             if (view.contains("extensions") && view["extensions"].contains(name)) {
                 ranges.push_back(&view["extensions"][name]);
