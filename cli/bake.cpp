@@ -1,6 +1,5 @@
 #include "command.h"
 #include "platform.h"
-#include "save.h"
 
 #include <tbb/global_control.h>
 #include <tbb/info.h>
@@ -42,8 +41,7 @@ public:
             std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
             std::fflush(file.get()) != 0) {
             fail("cannot write to the system's temporary folder. Check its free space, or name "
-                 "another "
-                 "in TMPDIR (TMP on Windows)");
+                 "another in TMPDIR (TMP on Windows)");
         }
         return [this, position, size = bytes.size()] {
             Bytes kept(size, '\0');

@@ -1,7 +1,5 @@
 #include "trailbake/review/diff.h"
 #include "command.h"
-#include "save.h"
-#include "trailbake/core/limits.h"
 
 namespace trailbake::cli {
 namespace {

@@ -1,5 +1,4 @@
 #include "command.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/import/import.h"
 #include "trailbake/import/parts.h"
 

@@ -1,9 +1,7 @@
 #include "trailbake/review/preview.h"
 #include "command.h"
-#include "save.h"
-#include "trailbake/core/limits.h"
-#include "trailbake/import/gltf/compression.h"
-#include "trailbake/review/picture/encode.h"
+#include "trailbake/import/gltf/file.h"
+#include "trailbake/review/picture/raster.h"
 
 namespace trailbake::cli {
 namespace {

@@ -1,7 +1,6 @@
 // Each kind of bake: flags become a Request, and its outputs become files.
 
 #include "command.h"
-#include "save.h"
 
 namespace trailbake::cli {
 namespace {

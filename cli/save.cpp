@@ -1,9 +1,5 @@
-#include "save.h"
-
+#include "command.h"
 #include "platform.h"
-#include "trailbake/core/fail.h"
-#include "trailbake/core/paths.h"
-#include "trailbake/core/text.h"
 
 #include <cerrno>
 #include <fstream>

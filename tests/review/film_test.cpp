@@ -1,5 +1,5 @@
 #include "review/strips.h"
-#include "trailbake/review/picture/encode.h"
+#include "trailbake/review/picture/raster.h"
 #include "trailbake/review/preview.h"
 
 #include <stb_image.h>

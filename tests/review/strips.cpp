@@ -1,6 +1,6 @@
 #include "review/strips.h"
 
-#include "trailbake/playback/morph.h"
+#include "trailbake/playback/keys.h"
 #include "trailbake/write/formats.h"
 
 namespace trailbake::test {

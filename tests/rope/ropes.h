@@ -3,8 +3,8 @@
 #include "support/rigs.h"
 #include "support/test.h"
 
-#include "trailbake/bake/draft.h"
-#include "trailbake/playback/decode.h"
+#include "trailbake/bake/kinds.h"
+#include "trailbake/playback/keys.h"
 #include "trailbake/rope/line/lines.h"
 #include "trailbake/rope/mesh/sweep.h"
 #include "trailbake/rope/rope.h"

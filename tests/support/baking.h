@@ -1,7 +1,7 @@
 #pragma once
 
 #include "support/test.h"
-#include "trailbake/bake/draft.h"
+#include "trailbake/bake/kinds.h"
 #include "trailbake/import/import.h"
 #include "trailbake/review/played.h"
 

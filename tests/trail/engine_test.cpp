@@ -2,7 +2,7 @@
 
 #include "support/trails.h"
 #include "trailbake/anim/names.h"
-#include "trailbake/import/gltf/accessor.h"
+#include "trailbake/import/gltf/file.h"
 
 #include <meshoptimizer.h>
 

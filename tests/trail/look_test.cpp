@@ -1,7 +1,7 @@
 #include "support/trails.h"
 #include "trailbake/core/image.h"
 #include "trailbake/mesh/paint.h"
-#include "trailbake/trail/mesh/material.h"
+#include "trailbake/trail/mesh/strip.h"
 
 namespace trailbake::test {
 namespace {

@@ -1,7 +1,7 @@
 #include "support/trails.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/performance.h"
-#include "trailbake/bake/weapon.h"
+#include "trailbake/bake/plan.h"
 #include "trailbake/core/text.h"
 #include "trailbake/trail/strokes/strikes.h"
 

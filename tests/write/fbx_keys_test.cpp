@@ -1,5 +1,5 @@
 #include "support/test.h"
-#include "trailbake/write/fbx/keys.h"
+#include "trailbake/write/fbx/effect.h"
 
 #include <random>
 

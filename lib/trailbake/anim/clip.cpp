@@ -1,7 +1,6 @@
 #include "trailbake/anim/clip.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/hot.h"
 #include "trailbake/core/time.h"
 
 #include <array>

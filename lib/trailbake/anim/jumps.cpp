@@ -1,4 +1,4 @@
-#include "trailbake/anim/jumps.h"
+#include "trailbake/anim/blade.h"
 
 namespace trailbake {
 namespace {

@@ -1,7 +1,6 @@
 #include "trailbake/anim/motion.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 
 #include <memory>
 

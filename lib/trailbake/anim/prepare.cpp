@@ -1,7 +1,6 @@
 #include "trailbake/anim/prepare.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {

@@ -1,8 +1,6 @@
 #include "trailbake/anim/rig.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/hot.h"
-#include "trailbake/core/limits.h"
 
 namespace trailbake {
 namespace {

@@ -1,16 +1,11 @@
-#include "trailbake/bake/draft.h"
-
+#include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/groups.h"
-#include "trailbake/bake/pixels.h"
 #include "trailbake/rope/line/points.h"
 
 namespace trailbake {
 namespace {
 
-const Job& default_job() {
-    static const Job defaults;
-    return defaults;
-}
+const Job default_job{};
 
 /// Whether an array holds several uses of a repeatable option. [0.3, 0.5] is one span.
 bool is_list(const Option& option, const Json& value) {
@@ -73,7 +68,7 @@ Draft read_request(const Request& request) {
 Draft read_job(const Job& job) {
     Draft draft{job};
     for (const Option& option : kind_row(job.kind).options) {
-        if (!option.same(job, default_job())) {
+        if (!option.same(job, default_job)) {
             within("--" + option.name, [&] { option.check(job); });
             draft.given.names.insert(option.name);
         }
@@ -115,7 +110,7 @@ Json recorded_options(const Job& job) {
     for (const Option& option : kind_row(job.kind).options) {
         const bool wanted =
             option.recorded == Option::Recorded::always ||
-            (option.recorded == Option::Recorded::changed && !option.same(typed, default_job()));
+            (option.recorded == Option::Recorded::changed && !option.same(typed, default_job));
         if (Json value = wanted ? option.show(typed) : Json(); !value.is_null()) {
             recorded[option.name] = std::move(value);
         }
@@ -142,6 +137,30 @@ void Given::one_of(std::initializer_list<const char*> asked) const {
 std::string default_text(const Option& option) {
     const Json value = option.show({});
     return value.is_null() || value.is_boolean() ? "" : typed(value);
+}
+
+KindRow trail_kind();
+KindRow rope_kind();
+KindRow sample_kind();
+KindRow clip_kind();
+
+const std::vector<KindRow>& all_kinds() {
+    static const std::vector<KindRow> kinds{trail_kind(), rope_kind(), sample_kind(), clip_kind()};
+    return kinds;
+}
+
+const KindRow& kind_row(Kind kind) {
+    return *std::ranges::find(all_kinds(), kind, &KindRow::kind);
+}
+
+const Option& find_option(Kind kind, std::string_view name) {
+    const KindRow& row = kind_row(kind);
+    const auto found = std::ranges::find(row.options, name, &Option::name);
+    if (found == row.options.end()) {
+        fail("'{}' has no option --{}. The nearest are {}", row.name, name,
+             nearest_names(name, names_of(row.options), 3));
+    }
+    return *found;
 }
 
 } // namespace trailbake

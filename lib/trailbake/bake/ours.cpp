@@ -1,10 +1,7 @@
 #include "trailbake/bake/ours.h"
 
-#include "trailbake/core/fail.h"
-#include "trailbake/core/paths.h"
-#include "trailbake/import/gltf/file.h"
 #include "trailbake/write/embedding.h"
-#include "trailbake/write/fbx/copy.h"
+#include "trailbake/write/fbx/builder.h"
 #include "trailbake/write/gltf/document.h"
 
 #include <fstream>

@@ -1,7 +1,6 @@
 #include "trailbake/bake/performance.h"
 
 #include "trailbake/anim/names.h"
-#include "trailbake/bake/event_times.h"
 #include "trailbake/bake/kinds.h"
 #include "trailbake/core/context.h"
 #include "trailbake/trail/strokes/strikes.h"

@@ -1,6 +1,4 @@
-#include "trailbake/bake/pixels.h"
 #include "trailbake/bake/plan.h"
-#include "trailbake/write/bounds.h"
 #include "trailbake/write/embedding.h"
 
 namespace trailbake {

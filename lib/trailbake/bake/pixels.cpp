@@ -1,4 +1,4 @@
-#include "trailbake/bake/pixels.h"
+#include "trailbake/bake/kinds.h"
 
 namespace trailbake {
 namespace {

@@ -1,8 +1,6 @@
 #include "trailbake/bake/plan.h"
 
 #include "trailbake/anim/names.h"
-#include "trailbake/bake/weapon.h"
-#include "trailbake/import/import.h"
 
 namespace trailbake {
 namespace {

@@ -1,8 +1,7 @@
 
 #include "trailbake/anim/curve_file.h"
 #include "trailbake/anim/names.h"
-#include "trailbake/bake/draft.h"
-#include "trailbake/bake/event_times.h"
+#include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/values.h"
 #include "trailbake/core/context.h"
 #include "trailbake/rope/line/points.h"

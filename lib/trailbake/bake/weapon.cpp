@@ -1,9 +1,5 @@
-#include "trailbake/bake/weapon.h"
-
 #include "trailbake/anim/names.h"
-#include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
-#include "trailbake/core/text.h"
+#include "trailbake/bake/plan.h"
 #include "trailbake/import/blade.h"
 #include "trailbake/import/fbx/transform.h"
 #include "trailbake/import/import.h"

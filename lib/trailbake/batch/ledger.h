@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/batch/targets.h"
+#include "trailbake/batch/recipe.h"
 
 #include <mutex>
 

@@ -1,7 +1,5 @@
-#include "trailbake/batch/targets.h"
-
 #include "trailbake/anim/names.h"
-#include "trailbake/bake/weapon.h"
+#include "trailbake/batch/recipe.h"
 
 namespace trailbake {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trailbake/core/error.h"
+#include "trailbake/core/limits.h"
 
 #include <fmt/format.h>
 

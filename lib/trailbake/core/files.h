@@ -31,4 +31,18 @@ constexpr std::string_view lfs_pointer = "version https://git-lfs";
 /// 128 bits as hexadecimal. It detects change, and is no defence against forgery.
 std::string content_hash(std::string_view bytes);
 
+// One file has many spellings. These tell where it really is, whether or not it exists yet.
+
+/// Absolute, with no link, "." or ".." left.
+Path real_path(const Path& path);
+
+/// Equal for two paths that any common file system takes for one file.
+std::string path_identity(const Path& path);
+
+/// Without "." and "..", and still the same file: after a link, ".." does not undo the last step.
+Path plain_path(const Path& path);
+
+/// Whether `path` is really in `folder` or below it.
+bool lies_within(const Path& path, const Path& folder);
+
 } // namespace trailbake

@@ -1,7 +1,6 @@
 #include "trailbake/core/image.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 
 #include <stb_image.h>
 #include <stb_image_write.h>
@@ -9,6 +8,20 @@
 #include <memory>
 
 namespace trailbake {
+
+namespace {
+
+/// `texel` is a whole number, which may be far outside the range of an int.
+int wrapped_texel(double texel, int size, Wrap wrap) {
+    if (wrap == Wrap::clamp || (texel >= 0 && texel < size)) {
+        return static_cast<int>(std::clamp(texel, 0.0, size - 1.0));
+    }
+    const int period = wrap == Wrap::mirror ? 2 * size : size;
+    const int place = (static_cast<int>(std::fmod(texel, period)) + period) % period;
+    return place < size ? place : period - 1 - place;
+}
+
+} // namespace
 
 Image blank_image(int width, int height) {
     return {width, height, std::vector<std::uint8_t>(static_cast<std::size_t>(width) * height * 4)};
@@ -25,16 +38,19 @@ void set_pixel(Image& image, int x, int y, const Color& color) {
     }
 }
 
-Color color_between(const Image& image, double u, double v) {
-    const Vec2 place(saturate(u) * (image.width - 1), saturate(v) * (image.height - 1));
-    const Eigen::Vector2i low = place.cast<int>();
-    const auto row = [&](int y) {
-        const Color left = pixel_at(image, low.x(), y);
-        return Color(left + (pixel_at(image, std::min(low.x() + 1, image.width - 1), y) - left) *
-                                (place.x() - low.x()));
+TRAILBAKE_HOT Color color_between(const Image& image, const Vec2& place,
+                                  const std::array<Wrap, 2>& wraps) {
+    const Vec2 corner(std::floor(place.x()), std::floor(place.y()));
+    const Vec2 fraction = place - corner;
+    const int left = wrapped_texel(corner.x(), image.width, wraps[0]);
+    const int right = wrapped_texel(corner.x() + 1, image.width, wraps[0]);
+    const auto along_row = [&](double row) -> Color {
+        const int y = wrapped_texel(row, image.height, wraps[1]);
+        return pixel_bytes(image, left, y) * (1 - fraction.x()) +
+               pixel_bytes(image, right, y) * fraction.x();
     };
-    const Color top = row(low.y());
-    return top + (row(std::min(low.y() + 1, image.height - 1)) - top) * (place.y() - low.y());
+    return (along_row(corner.y()) * (1 - fraction.y()) + along_row(corner.y() + 1) * fraction.y()) /
+           255;
 }
 
 Image with_brightness_as_alpha(Image image) {

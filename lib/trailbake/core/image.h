@@ -30,7 +30,10 @@ Color pixel_at(const Image& image, int x, int y);
 void set_pixel(Image& image, int x, int y, const Color& color);
 
 /// Between its pixels, at shares of its width and height from its first pixel to its last.
-Color color_between(const Image& image, double u, double v);
+enum class Wrap { repeat, clamp, mirror };
+
+/// Filtered bilinearly. `place` is in pixels from the centre of the first.
+Color color_between(const Image& image, const Vec2& place, const std::array<Wrap, 2>& wraps);
 
 /// For light that is added: as bright as before, with black as clear. It then blends well too.
 Image with_brightness_as_alpha(Image image);

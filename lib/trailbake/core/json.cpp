@@ -1,6 +1,5 @@
 #include "trailbake/core/json.h"
 
-#include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 
 #include <set>

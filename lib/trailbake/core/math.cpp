@@ -1,7 +1,6 @@
 #include "trailbake/core/math.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/hot.h"
 
 #include <limits>
 

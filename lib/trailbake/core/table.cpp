@@ -1,7 +1,6 @@
 #include "trailbake/core/table.h"
 
 #include "trailbake/core/text.h"
-#include "trailbake/core/units.h"
 
 #include <array>
 #include <set>

@@ -1,7 +1,6 @@
 #include "trailbake/core/time.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 
 #include <array>
 #include <cstdint>

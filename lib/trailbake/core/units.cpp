@@ -1,5 +1,4 @@
-#include "trailbake/core/units.h"
-
+#include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {

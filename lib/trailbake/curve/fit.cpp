@@ -1,7 +1,6 @@
 #include "trailbake/curve/fit.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 
 namespace trailbake {
 

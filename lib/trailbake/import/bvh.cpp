@@ -1,5 +1,4 @@
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/import.h"
 

@@ -1,11 +1,10 @@
-#include "trailbake/import/events.h"
-
 #include "trailbake/anim/edits.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/file.h"
+#include "trailbake/import/import.h"
 
 #include <yaml-cpp/yaml.h>
 

@@ -1,5 +1,4 @@
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/import/blade.h"
 
 #include <span>

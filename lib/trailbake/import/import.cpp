@@ -3,12 +3,9 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/events.h"
 #include "trailbake/import/fbx/record.h"
 #include "trailbake/import/retarget/retarget.h"
 #include "trailbake/mesh/mesh.h"
-
-#include <array>
 
 namespace trailbake {
 namespace {

@@ -3,6 +3,8 @@
 #include "trailbake/import/options.h"
 #include "trailbake/import/scene.h"
 
+#include <span>
+
 namespace trailbake {
 
 /// Reads a rig and its clips. Errors name the file.
@@ -19,5 +21,16 @@ SceneReader read_fbx_scene;     ///< FBX 7. Curves are decoded, and checked, onl
 SceneReader read_bvh_scene;     ///< As +Y up, with one clip.
 SceneReader read_collada_scene; ///< With LINEAR keys, as baked or sampled exports have.
 SceneReader read_mesh_scene;    ///< OBJ, PLY or STL, as metres with +Y up. It has no clip.
+
+/// Adds the rows of a CSV or JSON file to the clips that they name. Errors give the file and line.
+void add_event_file(std::vector<Clip>& clips, const Path& path);
+
+/// Adds the `extras.events` of each glTF animation. Extras are free for any tool to fill, so a
+/// list that is not ours gives no events and a note.
+void add_gltf_events(Scene& scene);
+
+/// Gives each scene that one of these Unity .meta files describes the clips that Unity cuts from
+/// its takes, in place of those takes. Errors give the file and line.
+void apply_unity_metas(std::span<Scene> scenes, const std::vector<Path>& metas);
 
 } // namespace trailbake

@@ -2,7 +2,6 @@
 
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
-#include "trailbake/core/paths.h"
 
 namespace trailbake {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "trailbake/import/scene.h"
+#include "trailbake/mesh/material.h"
 #include "trailbake/mesh/mesh.h"
-#include "trailbake/mesh/surface.h"
 
 #include <span>
 

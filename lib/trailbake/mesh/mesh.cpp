@@ -1,7 +1,6 @@
 #include "trailbake/mesh/mesh.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 
 namespace trailbake {
 namespace {

@@ -1,9 +1,4 @@
-#include "trailbake/core/hot.h"
-#include "trailbake/playback/decode.h"
-#include "trailbake/playback/morph.h"
-#include "trailbake/playback/skinned.h"
-
-#include <map>
+#include "trailbake/playback/keys.h"
 
 namespace trailbake {
 namespace {

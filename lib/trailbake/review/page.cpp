@@ -1,11 +1,9 @@
 // The HTML preview: the scripts in page/, with the file as a GLB and where to look in each clip.
 
-#include "trailbake/anim/motion.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/gltf/compression.h"
-#include "trailbake/playback/skinned.h"
-#include "trailbake/review/picture/encode.h"
+#include "trailbake/playback/keys.h"
+#include "trailbake/review/picture/raster.h"
 #include "trailbake/review/preview.h"
 #include "trailbake/write/gltf/character.h"
 #include "trailbake/write/gltf/effect.h"

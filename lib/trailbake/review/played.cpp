@@ -1,7 +1,6 @@
 #include "trailbake/review/played.h"
 
 #include "trailbake/anim/motion.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/playback/baked.h"
 
 namespace trailbake {

@@ -3,8 +3,6 @@
 #include "trailbake/review/preview.h"
 
 #include "trailbake/core/context.h"
-#include "trailbake/core/limits.h"
-#include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/raster.h"
 
 namespace trailbake {

@@ -1,10 +1,9 @@
 // Reads a file into the parts, morph weights and metadata that are played.
 
 #include "trailbake/anim/edits.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/import/fbx/document.h"
 #include "trailbake/import/fbx/marks.h"
-#include "trailbake/import/gltf/accessor.h"
+#include "trailbake/import/gltf/file.h"
 #include "trailbake/import/import.h"
 #include "trailbake/review/played.h"
 #include "trailbake/rope/options.h"

@@ -1,6 +1,5 @@
 
 #include "trailbake/bake/options/values.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/review/played.h"
 #include "trailbake/trail/mesh/strip.h"
 

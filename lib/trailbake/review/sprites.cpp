@@ -1,6 +1,4 @@
 #include "trailbake/core/context.h"
-#include "trailbake/core/limits.h"
-#include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/raster.h"
 #include "trailbake/review/preview.h"
 

@@ -1,7 +1,5 @@
 #include "trailbake/anim/names.h"
-#include "trailbake/bake/draft.h"
-#include "trailbake/bake/weapon.h"
-#include "trailbake/core/text.h"
+#include "trailbake/bake/plan.h"
 #include "trailbake/import/import.h"
 #include "trailbake/review/preview.h"
 

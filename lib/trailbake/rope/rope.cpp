@@ -1,8 +1,7 @@
 #include "trailbake/rope/rope.h"
 
 #include "trailbake/core/context.h"
-#include "trailbake/core/limits.h"
-#include "trailbake/playback/morph.h"
+#include "trailbake/playback/keys.h"
 #include "trailbake/rope/line/lines.h"
 #include "trailbake/rope/mesh/sweep.h"
 #include "trailbake/skin/skin.h"

@@ -1,4 +1,3 @@
-#include "trailbake/core/hot.h"
 #include "trailbake/skin/rail_cost.h"
 #include "trailbake/skin/solvers.h"
 

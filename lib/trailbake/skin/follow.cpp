@@ -1,7 +1,5 @@
 #include "trailbake/skin/skin.h"
 
-#include <map>
-
 namespace trailbake {
 namespace {
 

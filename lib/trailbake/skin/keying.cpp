@@ -1,7 +1,5 @@
 #include "trailbake/skin/keying.h"
 
-#include <fmt/format.h>
-
 namespace trailbake {
 namespace {
 

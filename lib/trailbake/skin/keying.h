@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trailbake/playback/skinned.h"
+#include "trailbake/playback/keys.h"
 #include "trailbake/skin/skin.h"
 
 namespace trailbake {

@@ -1,8 +1,6 @@
-#include "trailbake/skin/measure.h"
-
-#include "trailbake/core/hot.h"
 #include "trailbake/curve/frames.h"
-#include "trailbake/playback/decode.h"
+#include "trailbake/playback/keys.h"
+#include "trailbake/skin/budget.h"
 
 #include <bit>
 

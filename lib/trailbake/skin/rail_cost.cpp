@@ -1,6 +1,5 @@
 #include "trailbake/skin/rail_cost.h"
 
-#include "trailbake/core/hot.h"
 #include "trailbake/curve/frames.h"
 
 #include <numeric>

@@ -1,7 +1,4 @@
-#include "trailbake/playback/decode.h"
 #include "trailbake/skin/keying.h"
-
-#include <fmt/format.h>
 
 #include <set>
 

@@ -1,5 +1,4 @@
-#include "trailbake/curve/fit.h"
-#include "trailbake/playback/morph.h"
+#include "trailbake/playback/keys.h"
 #include "trailbake/skin/budget.h"
 
 namespace trailbake {

@@ -1,11 +1,9 @@
 #include "trailbake/trail/trail.h"
 
 #include "trailbake/anim/edits.h"
-#include "trailbake/anim/jumps.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
-#include "trailbake/playback/morph.h"
+#include "trailbake/playback/keys.h"
 #include "trailbake/skin/budget.h"
 #include "trailbake/trail/mesh/strip.h"
 

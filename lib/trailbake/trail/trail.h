@@ -3,8 +3,6 @@
 #include "trailbake/playback/effect.h"
 #include "trailbake/trail/strokes/strikes.h"
 
-#include <memory>
-
 namespace trailbake {
 
 struct TrailRequest {

@@ -1,4 +1,4 @@
-#include "trailbake/write/bounds.h"
+#include "trailbake/write/formats.h"
 
 namespace trailbake {
 namespace {

@@ -3,9 +3,7 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/document.h"
-#include "trailbake/import/gltf/file.h"
-#include "trailbake/playback/decode.h"
-#include "trailbake/playback/skinned.h"
+#include "trailbake/playback/keys.h"
 
 namespace trailbake {
 namespace {

@@ -1,4 +1,3 @@
-#include "trailbake/core/image.h"
 #include "trailbake/core/text.h"
 #include "trailbake/write/formats.h"
 

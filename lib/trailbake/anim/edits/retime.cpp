@@ -1,6 +1,5 @@
 #include "trailbake/anim/edits.h"
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 
 #include <future>
 

@@ -1,7 +1,6 @@
 #include "trailbake/anim/prepare.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 
 namespace trailbake {
 namespace {

@@ -1,11 +1,9 @@
 // `rope`: its options, the rules between them, and its bake.
 
 #include "trailbake/rope/rope.h"
-#include "trailbake/bake/draft.h"
+#include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/groups.h"
-#include "trailbake/bake/pixels.h"
-#include "trailbake/core/limits.h"
-#include "trailbake/core/units.h"
+#include "trailbake/core/table.h"
 #include "trailbake/rope/line/points.h"
 
 namespace trailbake {

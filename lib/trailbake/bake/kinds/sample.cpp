@@ -1,9 +1,7 @@
 // `sample`: its options, the rules between them, and its bake.
 
-#include "trailbake/anim/jumps.h"
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/plan.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/trail/strokes/strokes.h"
 
 namespace trailbake {

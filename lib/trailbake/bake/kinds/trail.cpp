@@ -3,8 +3,7 @@
 #include "trailbake/trail/trail.h"
 #include "trailbake/bake/options/groups.h"
 #include "trailbake/bake/plan.h"
-#include "trailbake/core/limits.h"
-#include "trailbake/trail/mesh/material.h"
+#include "trailbake/trail/mesh/strip.h"
 
 namespace trailbake {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "trailbake/anim/curve_file.h"
 #include "trailbake/bake/options/groups.h"
-#include "trailbake/core/limits.h"
 
 namespace trailbake {
 namespace {

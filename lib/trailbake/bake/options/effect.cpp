@@ -2,7 +2,6 @@
 
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/groups.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/mesh/paint.h"
 
 namespace trailbake {

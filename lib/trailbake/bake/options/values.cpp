@@ -1,7 +1,6 @@
 #include "trailbake/bake/options/values.h"
 
-#include "trailbake/core/limits.h"
-#include "trailbake/core/units.h"
+#include "trailbake/core/table.h"
 
 #include <charconv>
 

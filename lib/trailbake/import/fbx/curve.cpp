@@ -1,7 +1,5 @@
 #include "trailbake/import/fbx/curve.h"
 
-#include "trailbake/core/limits.h"
-
 #include <array>
 #include <bit>
 

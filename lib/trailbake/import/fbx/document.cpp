@@ -1,6 +1,5 @@
 #include "trailbake/import/fbx/document.h"
 
-#include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 
 #include <array>

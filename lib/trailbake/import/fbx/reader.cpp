@@ -1,5 +1,4 @@
 #include "trailbake/core/context.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/import/fbx/take.h"

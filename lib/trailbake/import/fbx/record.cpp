@@ -1,13 +1,11 @@
 #include "trailbake/import/fbx/record.h"
 
-#include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/gltf/file.h"
 
 #include <fast_float/fast_float.h>
 #include <zlib.h>
 
-#include <bit>
 #include <charconv>
 
 namespace trailbake::fbx {

@@ -1,6 +1,4 @@
-#include "trailbake/import/gltf/accessor.h"
-
-#include "trailbake/core/limits.h"
+#include "trailbake/import/gltf/file.h"
 
 #include <tiny_gltf.h>
 

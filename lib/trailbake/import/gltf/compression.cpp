@@ -1,6 +1,4 @@
-#include "trailbake/import/gltf/compression.h"
-
-#include "trailbake/core/limits.h"
+#include "trailbake/import/gltf/file.h"
 
 #include <draco/compression/decode.h>
 #include <meshoptimizer.h>

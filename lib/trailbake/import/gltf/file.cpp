@@ -1,10 +1,7 @@
 #include "trailbake/import/gltf/file.h"
 
 #include "trailbake/core/context.h"
-#include "trailbake/core/limits.h"
-#include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/gltf/compression.h"
 
 #include <tiny_gltf.h>
 

@@ -3,6 +3,10 @@
 #include "trailbake/core/files.h"
 #include "trailbake/core/json.h"
 
+#include <array>
+#include <bit>
+#include <cstring>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -119,5 +123,56 @@ Bytes read_buffer_file(GltfFile& file, const std::string& uri, std::size_t lengt
 /// Zeroes what no view covers in the buffers from outside the model's folder, which are not the
 /// model's as a whole. The views must have been checked.
 void clear_unused_bytes(GltfFile& file);
+
+/// A little-endian number at any alignment.
+template <class Number>
+Number load(const char* bytes) {
+    static_assert(std::endian::native == std::endian::little);
+    Number number;
+    std::memcpy(&number, bytes, sizeof number);
+    return number;
+}
+
+/// An accessor's numbers, after normalisation and sparse substitution. All are finite.
+struct Accessor {
+    std::size_t count = 0;
+    std::size_t width = 1; ///< Numbers in each element.
+    std::vector<double> numbers;
+};
+
+/// Throws unless every accessor lies within its view.
+void check_accessors(const GltfFile& file);
+
+Accessor read_accessor(const GltfFile& file, std::size_t index);
+
+/// Reads the accessor that the member `key` of `owner` points to. One with no view is zeros,
+/// which is also what a Draco mesh looks like.
+Accessor read_accessor(const GltfFile& file, const GltfJson& owner, std::string_view key);
+
+constexpr const char* draco_extension = "KHR_draco_mesh_compression";
+
+inline bool is_draco(const GltfJson& primitive) {
+    return primitive.contains("extensions") && primitive.at("extensions").contains(draco_extension);
+}
+
+/// A primitive's attributes by name, and its "indices", from its object for that extension.
+std::map<std::string, Accessor> decode_draco(const GltfFile& file, const GltfJson& extension);
+
+inline constexpr std::array meshopt_names{"EXT_meshopt_compression", "KHR_meshopt_compression"};
+
+/// A buffer view's object of either name, or null.
+const GltfJson* meshopt_extension(const GltfJson& view);
+
+/// Decodes the bytes that `extension` describes. Throws if they would be more than `room`.
+Bytes decode_meshopt(const GltfJson& extension, std::string_view source, std::size_t room);
+
+// What KHR_meshopt_compression adds to the EXT_ extension, after appendices A and B of its
+// specification. Debian 12's meshoptimizer 0.18 has neither; with 0.25 or later, this file can go.
+
+/// Fills `elements`, a whole number of `stride` bytes, from attributes in version 1 of the stream.
+void decode_meshopt_version_1(std::string_view source, std::size_t stride, Bytes& elements);
+
+/// The COLOR filter: YCoCg and alpha to RGBA, in place. `stride` is 4 or 8.
+void decode_meshopt_colors(Bytes& elements, std::size_t stride);
 
 } // namespace trailbake

@@ -1,7 +1,6 @@
 #include "trailbake/core/context.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/gltf/compression.h"
+#include "trailbake/import/gltf/file.h"
 #include "trailbake/import/parts.h"
 
 #include <tiny_gltf.h>

@@ -1,8 +1,7 @@
-#include "trailbake/import/gltf/compression.h"
+#include "trailbake/import/gltf/file.h"
 
 #include <cstdint>
 #include <limits>
-#include <span>
 #include <type_traits>
 
 namespace trailbake {

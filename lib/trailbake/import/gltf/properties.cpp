@@ -1,6 +1,5 @@
 #include "trailbake/import/gltf/properties.h"
 
-#include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {

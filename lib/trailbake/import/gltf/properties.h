@@ -4,8 +4,6 @@
 #include "trailbake/anim/rig.h"
 #include "trailbake/import/gltf/file.h"
 
-#include <map>
-
 namespace trailbake {
 
 /// A mesh's morph weights, or the value at a KHR_animation_pointer. Each of its numbers is one

@@ -1,7 +1,5 @@
 #include "trailbake/core/text.h"
 #include "trailbake/core/time.h"
-#include "trailbake/import/events.h"
-#include "trailbake/import/gltf/accessor.h"
 #include "trailbake/import/gltf/properties.h"
 #include "trailbake/import/import.h"
 

@@ -1,7 +1,6 @@
 #include "trailbake/core/image.h"
-#include "trailbake/core/paths.h"
 #include "trailbake/core/text.h"
-#include "trailbake/import/gltf/compression.h"
+#include "trailbake/import/gltf/file.h"
 
 #include <set>
 

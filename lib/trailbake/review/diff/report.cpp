@@ -3,7 +3,6 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
 #include "trailbake/review/diff/compare.h"
-#include "trailbake/review/picture/encode.h"
 #include "trailbake/review/picture/raster.h"
 
 namespace trailbake {

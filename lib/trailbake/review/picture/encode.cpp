@@ -1,13 +1,9 @@
-#include "trailbake/review/picture/encode.h"
-
-#include "trailbake/core/fail.h"
+#include "trailbake/review/picture/raster.h"
 
 #include <gif_lib.h>
 #include <zlib.h>
 
-#include <array>
 #include <cstdlib>
-#include <memory>
 
 namespace {
 

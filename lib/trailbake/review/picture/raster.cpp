@@ -1,7 +1,5 @@
 #include "trailbake/review/picture/raster.h"
 
-#include "trailbake/core/hot.h"
-
 namespace trailbake {
 namespace {
 

@@ -29,4 +29,19 @@ void paste(Image& sheet, const Image& cell, int left, int top);
 /// on a light one. A name that does not fit loses its middle.
 void draw_label(Image& image, std::string_view name, std::string_view detail);
 
+/// A PNG. It is several times as quick as encode_png, but its bytes depend on
+/// the version of zlib, so it is for previews alone.
+Bytes encode_picture(const Image& image);
+
+/// Whether encode_picture made these very bytes, which no other program's encoder does.
+inline bool is_our_picture(const Bytes& bytes) {
+    return encode_picture(decode_image(bytes)) == bytes;
+}
+
+/// A GIF that loops, of opaque frames of one size. Each stays for `centiseconds`.
+Bytes encode_gif(std::span<const Image> frames, int centiseconds);
+
+/// Redraws all but its clear pixels with the few colours that suit them.
+void reduce_colors(Image& image, std::size_t most_colors);
+
 } // namespace trailbake

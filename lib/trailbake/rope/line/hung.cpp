@@ -1,4 +1,3 @@
-#include "trailbake/anim/jumps.h"
 #include "trailbake/rope/line/lines.h"
 #include "trailbake/rope/physics/simulate.h"
 

@@ -1,8 +1,7 @@
 #include "trailbake/rope/line/points.h"
 
-#include "trailbake/core/limits.h"
+#include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
-#include "trailbake/core/units.h"
 
 #include <fmt/ranges.h>
 

@@ -1,7 +1,6 @@
 #include "trailbake/rope/line/strand.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 #include "trailbake/curve/frames.h"
 
 namespace trailbake::rope {

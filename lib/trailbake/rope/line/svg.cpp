@@ -1,6 +1,5 @@
 // Finds one shape in an SVG document, and where it lies on the page.
 
-#include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 #include "trailbake/rope/line/points.h"
 

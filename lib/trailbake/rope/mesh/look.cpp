@@ -1,7 +1,6 @@
 // What a rope is dressed in: its material, and the rigid meshes of --end and --link.
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/image.h"
 #include "trailbake/import/import.h"
 #include "trailbake/import/parts.h"
 #include "trailbake/mesh/paint.h"

@@ -1,4 +1,3 @@
-#include "trailbake/core/fail.h"
 #include "trailbake/rope/mesh/sweep.h"
 
 namespace trailbake::rope {

@@ -1,4 +1,3 @@
-#include "trailbake/core/hot.h"
 #include "trailbake/rope/physics/banded.h"
 #include "trailbake/rope/physics/simulate.h"
 

@@ -1,7 +1,6 @@
 #include "trailbake/rope/physics/simulate.h"
 
 #include "trailbake/core/fail.h"
-#include "trailbake/core/limits.h"
 
 namespace trailbake::rope {
 namespace {

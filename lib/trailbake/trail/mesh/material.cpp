@@ -1,7 +1,6 @@
-#include "trailbake/trail/mesh/material.h"
-
 #include "trailbake/core/fail.h"
 #include "trailbake/mesh/paint.h"
+#include "trailbake/trail/mesh/strip.h"
 
 namespace trailbake {
 namespace {
@@ -71,7 +70,8 @@ Image composite(const std::vector<TextureLayer>& layers, const std::vector<Image
             for (std::size_t index = 0; index < layers.size(); ++index) {
                 const TextureLayer& layer = layers[index];
                 const double v = (across - layer.from) / (layer.to - layer.from);
-                Color top = color_between(images[index], u, v);
+                const Vec2 place(u * (images[index].width - 1), v * (images[index].height - 1));
+                Color top = color_between(images[index], place, {Wrap::clamp, Wrap::clamp});
                 top.w() *= v == saturate(v) ? layer.opacity : 0;
                 // A clear pixel keeps a colour, since filtering mixes it in.
                 color = color.w() == 0 ? top : over(top, color);

@@ -1,4 +1,3 @@
-#include "trailbake/trail/mesh/material.h"
 #include "trailbake/trail/mesh/strip.h"
 #include "trailbake/trail/trail.h"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trailbake/mesh/material.h"
 #include "trailbake/skin/strip.h"
 #include "trailbake/trail/strokes/strokes.h"
 
@@ -53,5 +54,16 @@ double steady_width(const TrailSetup& setup, double place);
 
 /// The mesh of one lane of a moving trail, with `rows` rows after the first.
 StripMesh moving_strip(const TrailSetup& options, std::size_t rows);
+
+/// Colour and fade go into the texture, the one place where every engine honours them. Reads the
+/// user's texture.
+Material trail_material(const TrailOptions& options, const MaterialOptions& chosen);
+
+/// The user's opacity over age, or else one that suits a texture of their own.
+const Curve& fade_of(const LookOptions& options);
+
+/// The user's gradient and that fade together. It tints their own texture, or the vertices if the
+/// texture tiles and so cannot show age.
+Color age_color(const LookOptions& options, double age);
 
 } // namespace trailbake

@@ -1,6 +1,5 @@
 #include "trailbake/trail/moving/layout.h"
 
-#include "trailbake/core/hot.h"
 #include "trailbake/trail/mesh/strip.h"
 
 namespace trailbake {

@@ -1,5 +1,5 @@
 #include "trailbake/core/context.h"
-#include "trailbake/playback/skinned.h"
+#include "trailbake/playback/keys.h"
 #include "trailbake/skin/skin.h"
 #include "trailbake/trail/mesh/strip.h"
 #include "trailbake/trail/moving/layout.h"

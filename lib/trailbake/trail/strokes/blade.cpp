@@ -1,4 +1,3 @@
-#include "trailbake/core/hot.h"
 #include "trailbake/trail/strokes/strikes.h"
 
 #include <Eigen/Eigenvalues>

@@ -1,6 +1,5 @@
 #include "trailbake/trail/strokes/strikes.h"
 
-#include "trailbake/anim/jumps.h"
 #include "trailbake/core/text.h"
 
 // The tip's path is divided into swings where it slows or turns back, and each swing gets a score.

@@ -1,7 +1,5 @@
 #include "trailbake/write/fbx/builder.h"
 
-#include "trailbake/core/limits.h"
-
 #include <cstdlib>
 #include <cstring>
 

@@ -129,4 +129,10 @@ std::string finish_file(Builder file);
 /// Gives a file that has no valid seal one, with the id and creation time that go with it.
 void add_fixed_seal(Builder& file);
 
+/// Every record of a binary or ASCII file, in its order and version. Throws for a damaged one.
+Builder copy_records(const Document& document);
+
+/// The name of the effect that a node belongs to; empty for one of the character's own.
+std::string effect_of(const Document& document, std::size_t model);
+
 } // namespace trailbake::fbx

@@ -1,7 +1,5 @@
-#include "trailbake/write/fbx/copy.h"
-
-#include "trailbake/core/limits.h"
 #include "trailbake/import/fbx/marks.h"
+#include "trailbake/write/fbx/builder.h"
 
 namespace trailbake::fbx {
 namespace {

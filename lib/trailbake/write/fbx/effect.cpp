@@ -1,9 +1,8 @@
 #include "trailbake/write/fbx/effect.h"
 
-#include "trailbake/core/image.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/marks.h"
-#include "trailbake/playback/decode.h"
+#include "trailbake/playback/keys.h"
 
 namespace trailbake::fbx {
 namespace {

@@ -1,6 +1,4 @@
-#include "trailbake/write/fbx/keys.h"
-
-#include "trailbake/core/time.h"
+#include "trailbake/write/fbx/effect.h"
 
 namespace trailbake::fbx {
 namespace {

@@ -1,4 +1,3 @@
-#include "trailbake/write/bounds.h"
 #include "trailbake/write/fbx/effect.h"
 
 namespace trailbake::fbx {

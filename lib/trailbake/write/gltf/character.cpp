@@ -1,8 +1,6 @@
 #include "trailbake/write/gltf/character.h"
 
 #include "trailbake/core/context.h"
-#include "trailbake/core/image.h"
-#include "trailbake/import/gltf/compression.h"
 
 namespace trailbake {
 namespace {

@@ -1,6 +1,5 @@
 #include "trailbake/write/gltf/document.h"
 
-#include "trailbake/core/limits.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {

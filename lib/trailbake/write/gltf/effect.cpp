@@ -1,7 +1,5 @@
 #include "trailbake/write/gltf/effect.h"
 
-#include "trailbake/write/bounds.h"
-
 namespace trailbake {
 namespace {
 

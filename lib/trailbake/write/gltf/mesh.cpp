@@ -1,4 +1,3 @@
-#include "trailbake/core/image.h"
 #include "trailbake/write/gltf/effect.h"
 
 #include <tiny_gltf.h>

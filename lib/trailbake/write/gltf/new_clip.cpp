@@ -1,6 +1,5 @@
-#include "trailbake/curve/fit.h"
 #include "trailbake/import/gltf/properties.h"
-#include "trailbake/playback/skinned.h"
+#include "trailbake/playback/keys.h"
 #include "trailbake/write/gltf/character.h"
 #include "trailbake/write/gltf/effect.h"
 

@@ -1,4 +1,3 @@
-#include "trailbake/import/gltf/compression.h"
 #include "trailbake/write/gltf/character.h"
 
 namespace trailbake {
