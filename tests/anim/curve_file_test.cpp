@@ -1,5 +1,5 @@
 #include "support/test.h"
-#include "trailbake/anim/curve_file.h"
+#include "trailbake/anim/prepare.h"
 
 namespace trailbake::test {
 namespace {

@@ -1,9 +1,9 @@
 #include "support/baking.h"
 #include "support/rigs.h"
+#include "trailbake/anim/edits.h"
 #include "trailbake/anim/motion.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/anim/prepare.h"
-#include "trailbake/anim/root_motion.h"
 
 #include <nlohmann/json.hpp>
 

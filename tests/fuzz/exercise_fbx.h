@@ -4,7 +4,7 @@
 #include "trailbake/import/fbx/document.h"
 #include "trailbake/import/import.h"
 #include "trailbake/review/played.h"
-#include "trailbake/write/embedding.h"
+#include "trailbake/write/formats.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,5 +1,4 @@
 #include "review/strips.h"
-#include "trailbake/review/picture/camera.h"
 #include "trailbake/review/picture/raster.h"
 #include "trailbake/review/preview.h"
 

@@ -3,7 +3,7 @@
 #include "trailbake/bake/performance.h"
 #include "trailbake/bake/plan.h"
 #include "trailbake/core/text.h"
-#include "trailbake/trail/strokes/strikes.h"
+#include "trailbake/trail/strokes/strokes.h"
 
 #include <array>
 #include <map>

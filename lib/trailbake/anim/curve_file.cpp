@@ -1,5 +1,4 @@
-#include "trailbake/anim/curve_file.h"
-
+#include "trailbake/anim/prepare.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {

@@ -1,31 +1,30 @@
 #include "trailbake/anim/prepare.h"
 
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 namespace trailbake {
 namespace {
 
 Clip trimmed(const Excerpt& excerpt, const Edits& options) {
-    const std::optional<double> rate = resample_rate(*excerpt.clip, options.resample);
-    const Clip keyed =
-        rate ? resample(*excerpt.clip, *rate, options.resample.mode == Resampling::Mode::cubic)
-             : *excerpt.clip;
+    const std::optional<double> rate = resample_rate(*excerpt.clip, options.given.resample);
+    const Clip keyed = rate ? resample(*excerpt.clip, *rate,
+                                       options.given.resample.mode == Resampling::Mode::cubic)
+                            : *excerpt.clip;
     return excerpt.range ? trim_clip(keyed, *excerpt.range) : keyed;
 }
 
 /// The edits that each clip has before any mixing. Errors name `flag`.
 Clip edited(std::string_view flag, const Excerpt& excerpt, const Edits& options) {
     const Clip part = within(flag, [&] { return trimmed(excerpt, options); });
-    const Clip directed = options.reverse ? reverse_clip(part) : part;
-    const double speed = options.time_scale;
+    const Clip directed = options.given.reverse ? reverse_clip(part) : part;
+    const double speed = options.given.time_scale;
     return speed == 1 ? directed : retime_clip(directed, {0, directed.duration}, speed);
 }
 
 /// The root motion of a whole clip up to where its excerpt starts to play.
 Roots skipped_roots(const Rig& rig, const Excerpt& excerpt, const Edits& options) {
     const Span range = excerpt.range.value_or(Span{0, excerpt.clip->duration});
-    const double start = options.reverse ? range.to : range.from;
+    const double start = options.given.reverse ? range.to : range.from;
     return start > 0 ? options.roots_of(rig, trimmed({excerpt.clip, Span{0, start}}, options))
                      : Roots{};
 }
@@ -44,8 +43,8 @@ void line_up(const Rig& rig, std::vector<Clip>& clips, const std::vector<Excerpt
     for (const auto& root : all) {
         for (std::size_t index = 1; index < clips.size(); ++index) {
             const Vec3 turn = skipped.front()[root.first].turn - skipped[index][root.first].turn;
-            clips[index] =
-                start_with(rig, clips[index], clips.front(), root.first, turn, options.root_axes);
+            clips[index] = start_with(rig, clips[index], clips.front(), root.first, turn,
+                                      options.given.root_axes);
         }
     }
 }
@@ -66,7 +65,7 @@ Clip repeated(const Rig& rig, const Clip& clip, std::optional<int> cycles, bool 
 Layers lay_out_blend(const Rig& rig, const Clip& first, const Excerpt& chosen, Edits options) {
     Mixing& blend = options.blend;
     std::vector<Clip> clips{first, edited("--blend-range", blend.second, options)};
-    if (options.blend_wraps() && (chosen.range || blend.second.range || options.reverse)) {
+    if (options.blend_wraps() && (chosen.range || blend.second.range || options.given.reverse)) {
         line_up(rig, clips, {chosen, blend.second}, options);
     }
     if (!blend.then.empty()) {
@@ -94,7 +93,7 @@ Prepared mixed(const Rig& rig, const Excerpt& chosen, const Edits& options) {
     const Mixing& blend = options.blend;
     Prepared prepared{edited("--range", chosen, options)};
     const auto take = [&](const Layers& layers, BlendReport report) {
-        prepared = {mix_layers(rig, layers, blend.rotation), std::move(report)};
+        prepared = {mix_layers(rig, layers, options.given.blend.rotation), std::move(report)};
         prepared.clip.name = join(prepared.blend.clips, "+");
     };
     std::optional<Layers> opening;
@@ -113,19 +112,20 @@ Clip with_added(const Rig& rig, const Clip& base, const Edits& options) {
     const Mixing& blend = options.blend;
     Layer layer{edited("--add", blend.added, options), {}, steady_clock(blend.add_start)};
     const bool alone = blend.second.clip == nullptr && blend.then.empty();
-    const double played = base.duration > 0
-                              ? base.duration
-                              : blend.add_start + layer.clip.duration * options.cycles.value_or(1);
+    const double played =
+        base.duration > 0
+            ? base.duration
+            : blend.add_start + layer.clip.duration * options.given.cycles.value_or(1);
     const double duration = alone ? blend.duration.value_or(played) : played;
     if (blend.add_start >= duration && blend.add_start > 0) {
         fail("--add-start: {:g} s is past the end of the motion, at {:g} s. Give an earlier time",
              blend.add_start, duration);
     }
-    if (options.loop || options.cycles) {
+    if (options.given.loop || options.given.cycles) {
         repeat_until(rig, layer, duration);
     }
     return add_layer(rig, base, layer, trimmed(blend.added, options),
-                     curve_weights(blend.eased(blend.add_weight)), duration);
+                     curve_weights(options.eased(blend.add_weight)), duration);
 }
 
 /// The way that the feet of a blend's clips lead.
@@ -136,7 +136,7 @@ Vec3 heading_of_blend(const Rig& rig, const Clip& chosen, const Edits& options) 
         if (!stays_in_place(rig, clip, options.root)) {
             fail("--travel speed: '{}' travels already, by its root. Leave it out", clip.name);
         }
-        sum += stride_velocity(rig, options.mirror ? mirror_clip(rig, clip) : clip);
+        sum += stride_velocity(rig, options.given.mirror ? mirror_clip(rig, clip) : clip);
     }
     if (sum.norm() < 0.01) {
         fail("--travel speed: no foot pushes along the ground, so there is no way to go. Give a "
@@ -164,20 +164,20 @@ Prepared prepare_clip(const Rig& rig, const Clip& chosen, const Edits& options) 
     Clip& clip = prepared.clip;
     // A blend has spent --cycles on its clips.
     std::optional<int> cycles =
-        options.blend.second.clip == nullptr ? options.cycles : std::nullopt;
+        options.blend.second.clip == nullptr ? options.given.cycles : std::nullopt;
     if (options.blend.added.clip != nullptr) {
         clip = repeated(rig, clip, std::exchange(cycles, std::nullopt), false, options);
         clip = with_added(rig, clip, options);
     }
-    clip = repeated(rig, clip, cycles, options.loop, options);
-    if (options.mirror) {
+    clip = repeated(rig, clip, cycles, options.given.loop, options);
+    if (options.given.mirror) {
         clip = mirror_clip(rig, clip);
     }
-    if (options.travel) {
-        clip = add_travel(rig, clip, *options.travel);
-    } else if (options.travels_at_speed) {
+    if (const std::optional<Vec3> velocity = options.given.velocity()) {
+        clip = add_travel(rig, clip, *velocity);
+    } else if (options.given.travel) {
         clip = add_travel(rig, clip, heading_of_blend(rig, chosen, options),
-                          options.blend.eased(*options.blend.speed));
+                          options.eased(*options.blend.speed));
     }
     return prepared;
 }

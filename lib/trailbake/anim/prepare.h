@@ -1,6 +1,7 @@
 #pragma once
 
 #include "trailbake/anim/mixing/layers.h"
+#include "trailbake/core/table.h"
 
 namespace trailbake {
 
@@ -10,51 +11,42 @@ struct Excerpt {
     std::optional<Span> range;
 };
 
-/// BlendOptions for one clip: in seconds, with nodes and clips in place of their names.
+/// Those of BlendOptions that hold a time or a name, for one clip: in seconds, with nodes and
+/// clips.
 struct Mixing {
     Excerpt second;
     double start = 0;
-    Sync sync = Sync::phase;
     std::optional<double> duration;
     double least_duration = 0; ///< Of a blend without `duration` or a number of cycles.
     std::optional<Curve> weight;
     std::optional<Curve> speed;
-    std::vector<double> clip_speeds;
     std::map<int, double> masks;
-    double phase_offset = 0;
     int align = no_node;
+
     std::vector<Excerpt> then;
     std::vector<double> cross_fades;
+
     Excerpt added;
     Curve add_weight = constant_curve(1);
     double add_start = 0;
-    std::optional<Easing> ease;
-    RotationBlend rotation = RotationBlend::nlerp;
-
-    Curve eased(const Curve& curve) const {
-        return {curve.keys, curve.values, ease.value_or(curve.easing)};
-    }
 };
 
-/// MotionOptions in the same way.
+/// The options as they were `given`, and in the same way those that need a clip.
 struct Edits {
-    Resampling resample;
+    MotionOptions given;
     std::optional<Span> range;
-    double time_scale = 1;
-    bool reverse = false;
-    std::optional<int> cycles;
-    bool loop = false;
     std::optional<int> root; ///< As find_roots takes it.
-    RootAxes root_axes = RootAxes::xz;
-    bool mirror = false;
-    std::optional<Vec3> travel;
-    bool travels_at_speed = false;
     Mixing blend;
 
     /// Whether the clips of a blend repeat. Only then is their root motion mixed as velocity.
-    bool blend_wraps() const { return blend.sync == Sync::phase || loop || cycles; }
+    bool blend_wraps() const {
+        return given.blend.sync == Sync::phase || given.loop || given.cycles;
+    }
     Roots roots_of(const Rig& rig, const Clip& clip) const {
-        return find_roots(rig, clip, root, root_axes);
+        return find_roots(rig, clip, root, given.root_axes);
+    }
+    Curve eased(const Curve& curve) const {
+        return {curve.keys, curve.values, given.blend.ease.value_or(curve.easing)};
     }
 };
 
@@ -77,5 +69,20 @@ Layers blend_layers(const Rig& rig, const Clip& first, const Clip& second, const
 /// overlap where a clip is shorter than its two. A pose lasts as long as its fades.
 /// Errors name the option.
 Layers sequence_layers(const Rig& rig, const std::vector<Clip>& clips, const Edits& options);
+
+/// What a curve's values are. None is below 0.
+struct Quantity {
+    std::string_view name;  ///< Of its column.
+    std::string_view other; ///< The title of another quantity, which must not be taken for it.
+    Measure measure = Measure::number;
+    double most = 0;
+};
+
+constexpr Quantity weight_quantity{"weight", "speed", Measure::number, 1};
+constexpr Quantity speed_quantity{"speed", "weight", Measure::speed, 1e6};
+
+/// A curve over seconds, from a table with a time and a value in each row. In JSON the rows may
+/// stand beside an "ease". Throws for a value out of range, or a time that does not rise.
+Curve read_curve_file(const Path& path, const Quantity& quantity);
 
 } // namespace trailbake

@@ -1,6 +1,4 @@
-#include "trailbake/anim/root_motion.h"
-
-#include "trailbake/anim/motion.h"
+#include "trailbake/anim/edits.h"
 
 #include <utility>
 

@@ -1,5 +1,5 @@
 #include "trailbake/bake/kinds.h"
-#include "trailbake/bake/options/groups.h"
+#include "trailbake/bake/options/values.h"
 #include "trailbake/rope/line/points.h"
 
 namespace trailbake {

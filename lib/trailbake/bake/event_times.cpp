@@ -1,5 +1,4 @@
 #include "trailbake/bake/performance.h"
-#include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 
 #include <set>

@@ -1,6 +1,5 @@
 #include "trailbake/bake/ours.h"
 
-#include "trailbake/write/embedding.h"
 #include "trailbake/write/fbx/builder.h"
 #include "trailbake/write/gltf/document.h"
 

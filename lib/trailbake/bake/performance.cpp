@@ -3,8 +3,7 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/kinds.h"
 #include "trailbake/core/context.h"
-#include "trailbake/trail/strokes/strikes.h"
-#include "trailbake/write/embedding.h"
+#include "trailbake/trail/strokes/strokes.h"
 
 namespace trailbake {
 namespace {
@@ -85,7 +84,8 @@ std::vector<Expectation> expect_attacks(const Performed& made) {
 
 Performed perform_clip(Resolved options, const Scene& scene, const Clip& chosen) {
     if (&chosen == &flight_clip()) {
-        options.trail.flight = std::exchange(options.edits.travel, std::nullopt);
+        options.trail.flight = options.edits.given.velocity();
+        options.edits.given.travel.reset();
     }
     Prepared prepared = prepare_clip(scene.rig, chosen, options.edits);
     Performed made{std::move(options), std::move(prepared.clip), {}, std::move(prepared.blend)};

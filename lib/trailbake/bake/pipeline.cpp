@@ -1,5 +1,4 @@
 #include "trailbake/bake/plan.h"
-#include "trailbake/write/embedding.h"
 
 namespace trailbake {
 namespace {

@@ -1,6 +1,7 @@
 #include "trailbake/bake/plan.h"
 
 #include "trailbake/anim/names.h"
+#include "trailbake/import/import.h"
 
 namespace trailbake {
 namespace {

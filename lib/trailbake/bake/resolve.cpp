@@ -1,5 +1,4 @@
 
-#include "trailbake/anim/curve_file.h"
 #include "trailbake/anim/names.h"
 #include "trailbake/bake/kinds.h"
 #include "trailbake/bake/options/values.h"
@@ -157,19 +156,14 @@ Excerpt resolve_excerpt(std::string_view flag, std::string_view text, const Scen
 Mixing resolve_blend(BlendOptions& blend, const Scene& scene, const TimeResolver& seconds) {
     Mixing mixing{
         .start = seconds(blend.start),
-        .sync = blend.sync,
         .duration = seconds(blend.duration),
         .weight = resolve_curve("--weight", blend.weight, weight_quantity, seconds),
         .speed = resolve_curve("--speed", blend.speed, speed_quantity, seconds),
-        .clip_speeds = blend.clip_speeds,
-        .phase_offset = blend.phase_offset,
         .align = blend.align.empty() ? no_node : named_node(scene.rig, "--align", blend.align),
         .cross_fades = seconds(blend.cross_fades),
         .add_weight = resolve_curve("--add-weight", blend.add_weight, weight_quantity, seconds)
                           .value_or(constant_curve(1)),
-        .add_start = seconds(blend.add_start),
-        .ease = blend.ease,
-        .rotation = blend.rotation};
+        .add_start = seconds(blend.add_start)};
     const Curve curve = mixing.weight.value_or(mixing.speed.value_or(constant_curve(0)));
     if (blend.ease && is_constant(curve) && is_constant(mixing.add_weight) && blend.then.empty()) {
         fail("--ease has no effect on a weight that never changes. Give it keys, such as 0:0,1:1");
@@ -205,16 +199,7 @@ Mixing resolve_blend(BlendOptions& blend, const Scene& scene, const TimeResolver
 }
 
 Edits resolve_motion(MotionOptions& motion, const Scene& scene, const TimeResolver& seconds) {
-    Edits edits{.resample = motion.resample,
-                .range = seconds(motion.range),
-                .time_scale = motion.time_scale,
-                .reverse = motion.reverse,
-                .cycles = motion.cycles,
-                .loop = motion.loop,
-                .root_axes = motion.root_axes,
-                .mirror = motion.mirror,
-                .travel = motion.velocity(),
-                .travels_at_speed = motion.travel && !motion.velocity()};
+    Edits edits{motion, seconds(motion.range)};
     if (!motion.root.empty()) {
         edits.root = motion.root == "none" ? no_node : named_node(scene.rig, "--root", motion.root);
     }

@@ -1,6 +1,7 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/import.h"
+#include "trailbake/mesh/mesh.h"
 
 #include <set>
 

@@ -1,5 +1,6 @@
 #include "trailbake/core/fail.h"
 #include "trailbake/import/blade.h"
+#include "trailbake/mesh/mesh.h"
 
 #include <span>
 

@@ -4,6 +4,7 @@
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/record.h"
+#include "trailbake/import/gltf/file.h"
 #include "trailbake/import/retarget/retarget.h"
 #include "trailbake/mesh/mesh.h"
 

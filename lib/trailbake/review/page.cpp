@@ -5,7 +5,6 @@
 #include "trailbake/playback/keys.h"
 #include "trailbake/review/picture/raster.h"
 #include "trailbake/review/preview.h"
-#include "trailbake/write/gltf/character.h"
 #include "trailbake/write/gltf/effect.h"
 
 namespace trailbake {

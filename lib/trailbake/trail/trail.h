@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trailbake/playback/effect.h"
-#include "trailbake/trail/strokes/strikes.h"
+#include "trailbake/trail/strokes/strokes.h"
 
 namespace trailbake {
 

@@ -1,9 +1,9 @@
-#include "trailbake/write/embedding.h"
-
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/fbx/document.h"
+#include "trailbake/import/gltf/file.h"
 #include "trailbake/playback/keys.h"
+#include "trailbake/write/formats.h"
 
 namespace trailbake {
 namespace {

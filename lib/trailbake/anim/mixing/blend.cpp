@@ -1,6 +1,5 @@
 #include "trailbake/anim/prepare.h"
 #include "trailbake/core/context.h"
-#include "trailbake/core/fail.h"
 
 namespace trailbake {
 namespace {
@@ -106,14 +105,14 @@ Curve weight_from_speed(const Rig& rig, const Clip& first, const Clip& second,
                         const Edits& options) {
     // Metres a second. Clips that differ by less cannot be told apart by speed.
     constexpr double least_difference = 0.01;
-    const std::vector<double>& given = options.blend.clip_speeds;
+    const std::vector<double>& given = options.given.blend.clip_speeds;
     if (!given.empty() && given.size() != 2) {
         fail("--clip-speeds: give two speeds, one for each clip, such as 1.4,4");
     }
     const double from =
-        given.empty() ? own_speed(rig, first, options.root) : given[0] * options.time_scale;
+        given.empty() ? own_speed(rig, first, options.root) : given[0] * options.given.time_scale;
     const double to =
-        given.empty() ? own_speed(rig, second, options.root) : given[1] * options.time_scale;
+        given.empty() ? own_speed(rig, second, options.root) : given[1] * options.given.time_scale;
     if (std::abs(to - from) < least_difference) {
         fail("--speed: '{}' and '{}' both travel at {:.2f} m/s. Give the speeds that they stand "
              "for with --clip-speeds",
@@ -135,9 +134,10 @@ Curve weight_from_speed(const Rig& rig, const Clip& first, const Clip& second,
 
 Weights blend_weights(const Rig& rig, const Clip& first, const Clip& second, const Edits& options) {
     const Mixing& blend = options.blend;
-    Weights weights = curve_weights(
-        blend.eased(blend.weight ? *blend.weight : weight_from_speed(rig, first, second, options)));
-    if (blend.speed && blend.sync == Sync::phase && first.duration * second.duration > 0) {
+    Weights weights = curve_weights(options.eased(
+        blend.weight ? *blend.weight : weight_from_speed(rig, first, second, options)));
+    if (blend.speed && options.given.blend.sync == Sync::phase &&
+        first.duration * second.duration > 0) {
         // A cycle in step mixes strides and periods, so the slower clip's speed counts for longer.
         weights.at = [at = weights.at, ratio = first.duration / second.duration](double time) {
             const Shares shares = at(time);
@@ -189,8 +189,8 @@ double sync_by_phase(Layers& layers, double offset, const Edits& options) {
     if (options.blend.duration) {
         return *options.blend.duration;
     }
-    return phase.output_time(options.cycles ? *options.cycles
-                                            : whole_cycles(phase.clip_time(settled)));
+    return phase.output_time(options.given.cycles ? *options.given.cycles
+                                                  : whole_cycles(phase.clip_time(settled)));
 }
 
 /// Sets the clocks, and returns the length: by default until both clips and the weight have ended.
@@ -198,8 +198,8 @@ double sync_by_time(Layers& layers, double offset, const Edits& options) {
     const double first = layers.layers[0].clip.duration;
     const double second = layers.layers[1].clip.duration;
     layers.layers[1].clock = steady_clock(options.blend.start - offset * second);
-    if (options.cycles) {
-        return *options.cycles * (first > 0 ? first : second);
+    if (options.given.cycles) {
+        return *options.given.cycles * (first > 0 ? first : second);
     }
     return options.blend.duration.value_or(
         std::max({first, options.blend.start + second, least_length(layers, options)}));
@@ -306,7 +306,8 @@ Weights turn_weights(const std::vector<Turn>& turns, Easing easing) {
 
 Layers blend_layers(const Rig& rig, const Clip& first, const Clip& second, const Edits& options) {
     const Mixing& blend = options.blend;
-    const bool by_phase = blend.sync == Sync::phase && first.duration + second.duration > 0;
+    const bool by_phase =
+        options.given.blend.sync == Sync::phase && first.duration + second.duration > 0;
     const bool wraps = options.blend_wraps();
 
     Layers layers{{{first}, {second}}, blend_weights(rig, first, second, options)};
@@ -314,7 +315,8 @@ Layers blend_layers(const Rig& rig, const Clip& first, const Clip& second, const
     for (Layer& layer : layers.layers) {
         layer.roots = wraps ? options.roots_of(rig, layer.clip) : Roots{};
     }
-    double offset = blend.phase_offset - std::floor(blend.phase_offset);
+    double offset = options.given.blend.phase_offset;
+    offset -= std::floor(offset);
     if (blend.align != no_node) {
         offset = within("--align", [&] {
             return find_phase_offset(rig, layers.layers[0], layers.layers[1], blend.align);
@@ -338,7 +340,7 @@ Layers sequence_layers(const Rig& rig, const std::vector<Clip>& clips, const Edi
     const Mixing& blend = options.blend;
     const std::vector<Turn> turns = take_turns(
         clips, within("--cross-fade", [&] { return fade_lengths(clips, blend.cross_fades); }));
-    Layers layers{.weights = turn_weights(turns, blend.ease.value_or(Easing::linear)),
+    Layers layers{.weights = turn_weights(turns, options.given.blend.ease.value_or(Easing::linear)),
                   .duration = blend.duration.value_or(turns.back().span.to),
                   .arrives = true};
     if (!(layers.duration <= limits::seconds)) {

@@ -1,7 +1,7 @@
 // `clip`: a copy of the character with the edited motion, and no effect.
 
 #include "trailbake/bake/kinds.h"
-#include "trailbake/bake/options/groups.h"
+#include "trailbake/bake/options/values.h"
 
 namespace trailbake {
 namespace {

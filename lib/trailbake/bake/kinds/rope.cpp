@@ -2,8 +2,7 @@
 
 #include "trailbake/rope/rope.h"
 #include "trailbake/bake/kinds.h"
-#include "trailbake/bake/options/groups.h"
-#include "trailbake/core/table.h"
+#include "trailbake/bake/options/values.h"
 #include "trailbake/rope/line/points.h"
 
 namespace trailbake {

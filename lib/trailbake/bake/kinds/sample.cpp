@@ -1,6 +1,6 @@
 // `sample`: its options, the rules between them, and its bake.
 
-#include "trailbake/bake/options/groups.h"
+#include "trailbake/bake/options/values.h"
 #include "trailbake/bake/plan.h"
 #include "trailbake/trail/strokes/strokes.h"
 

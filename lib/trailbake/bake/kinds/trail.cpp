@@ -1,7 +1,7 @@
 // `trail`: its options, the rules between them, and its bake.
 
 #include "trailbake/trail/trail.h"
-#include "trailbake/bake/options/groups.h"
+#include "trailbake/bake/options/values.h"
 #include "trailbake/bake/plan.h"
 #include "trailbake/trail/mesh/strip.h"
 

@@ -1,7 +1,8 @@
 // The options that every kind has: the files, the clips, their edits and mixes, and the smoothing.
 
-#include "trailbake/anim/curve_file.h"
-#include "trailbake/bake/options/groups.h"
+#include "trailbake/anim/prepare.h"
+#include "trailbake/bake/options/values.h"
+#include "trailbake/curve/smoothing.h"
 
 namespace trailbake {
 namespace {
@@ -33,26 +34,6 @@ Reader<Mask> mask_reader() {
     };
     return {ValueForm::text, "BONE[=SHARE]", parse, show,
             [share](const Mask& mask) { share.check(mask.share); }};
-}
-
-void check_two_clips(const Job& job, const Given& given) {
-    given.only_if(given.has("blend"),
-                  {"weight", "speed", "clip-speeds", "mask", "sync", "phase-offset", "align",
-                   "blend-start", "blend-range"},
-                  "without a second clip. Add --blend");
-    given.one_of({"weight", "speed"});
-    given.one_of({"phase-offset", "align"});
-    if (given.has("blend") && !given.has("weight") && !given.has("speed")) {
-        fail("--blend needs a weight. Add --weight, such as 0.5 or 0:0,1:1, or --speed");
-    }
-    const BlendOptions& blend = job.motion.blend;
-    given.only_if(given.has("speed"), {"clip-speeds"}, "without --speed");
-    given.only_if(blend.sync == Sync::time, {"blend-start"}, "in phase. Add --sync time");
-    const bool wraps = blend.sync == Sync::phase || given.has("loop") || given.has("cycles");
-    constexpr const char* remedy =
-        "on clips that play once. Use --sync phase, or add --loop or --cycles";
-    given.only_if(wraps, {"phase-offset", "align"}, remedy);
-    given.only_if(wraps || given.has("then"), {"root", "root-axes"}, remedy);
 }
 
 std::vector<Option> file_options() {
@@ -236,7 +217,24 @@ void check_blend(const Job& job, const Given& given) {
     if (job.motion.travel && !job.motion.velocity() && !given.has("speed")) {
         fail("--travel speed needs a --blend with a --speed. Or give a velocity, such as 0,0,3");
     }
-    check_two_clips(job, given);
+
+    given.only_if(given.has("blend"),
+                  {"weight", "speed", "clip-speeds", "mask", "sync", "phase-offset", "align",
+                   "blend-start", "blend-range"},
+                  "without a second clip. Add --blend");
+    given.one_of({"weight", "speed"});
+    given.one_of({"phase-offset", "align"});
+    if (given.has("blend") && !given.has("weight") && !given.has("speed")) {
+        fail("--blend needs a weight. Add --weight, such as 0.5 or 0:0,1:1, or --speed");
+    }
+    const Sync sync = job.motion.blend.sync;
+    given.only_if(given.has("speed"), {"clip-speeds"}, "without --speed");
+    given.only_if(sync == Sync::time, {"blend-start"}, "in phase. Add --sync time");
+    const bool wraps = sync == Sync::phase || given.has("loop") || given.has("cycles");
+    constexpr const char* remedy =
+        "on clips that play once. Use --sync phase, or add --loop or --cycles";
+    given.only_if(wraps, {"phase-offset", "align"}, remedy);
+    given.only_if(wraps || given.has("then"), {"root", "root-axes"}, remedy);
 }
 
 std::vector<Option> with_common_options(OptionGroups groups) {

@@ -1,7 +1,7 @@
 // The options of a kind that makes a mesh: what it is drawn with, and how it is played and written.
 
 #include "trailbake/bake/kinds.h"
-#include "trailbake/bake/options/groups.h"
+#include "trailbake/bake/options/values.h"
 #include "trailbake/mesh/paint.h"
 
 namespace trailbake {

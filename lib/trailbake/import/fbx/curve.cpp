@@ -1,6 +1,5 @@
-#include "trailbake/import/fbx/curve.h"
+#include "trailbake/import/fbx/take.h"
 
-#include <array>
 #include <bit>
 
 namespace trailbake::fbx {

@@ -1,7 +1,5 @@
 #include "trailbake/import/fbx/take.h"
 
-#include "trailbake/import/fbx/curve.h"
-
 namespace trailbake::fbx {
 namespace {
 

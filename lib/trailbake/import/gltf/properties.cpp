@@ -1,6 +1,5 @@
-#include "trailbake/import/gltf/properties.h"
-
 #include "trailbake/core/text.h"
+#include "trailbake/import/gltf/file.h"
 
 namespace trailbake {
 namespace {

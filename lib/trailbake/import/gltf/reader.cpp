@@ -1,6 +1,6 @@
 #include "trailbake/core/text.h"
 #include "trailbake/core/time.h"
-#include "trailbake/import/gltf/properties.h"
+#include "trailbake/import/gltf/file.h"
 #include "trailbake/import/import.h"
 
 namespace trailbake {

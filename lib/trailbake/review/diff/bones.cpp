@@ -1,5 +1,6 @@
 // What `sample` wrote: each row of either file against the other's path at that time.
 
+#include "trailbake/core/table.h"
 #include "trailbake/core/text.h"
 #include "trailbake/review/diff/compare.h"
 

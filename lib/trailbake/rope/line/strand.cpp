@@ -2,6 +2,7 @@
 
 #include "trailbake/core/fail.h"
 #include "trailbake/curve/frames.h"
+#include "trailbake/mesh/mesh.h"
 
 namespace trailbake::rope {
 namespace {

@@ -1,3 +1,4 @@
+#include "trailbake/core/fail.h"
 #include "trailbake/rope/mesh/sweep.h"
 
 namespace trailbake::rope {

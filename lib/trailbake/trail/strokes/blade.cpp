@@ -1,4 +1,4 @@
-#include "trailbake/trail/strokes/strikes.h"
+#include "trailbake/trail/strokes/strokes.h"
 
 #include <Eigen/Eigenvalues>
 

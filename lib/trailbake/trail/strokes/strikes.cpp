@@ -1,6 +1,5 @@
-#include "trailbake/trail/strokes/strikes.h"
-
 #include "trailbake/core/text.h"
+#include "trailbake/trail/strokes/strokes.h"
 
 // The tip's path is divided into swings where it slows or turns back, and each swing gets a score.
 // docs/methods.md says how the score's weights were found.

@@ -1,7 +1,6 @@
 #include "trailbake/core/context.h"
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/import/fbx/take.h"
-#include "trailbake/write/embedding.h"
 #include "trailbake/write/fbx/effect.h"
 
 namespace trailbake::fbx {

@@ -1,6 +1,5 @@
-#include "trailbake/write/gltf/character.h"
-
 #include "trailbake/core/context.h"
+#include "trailbake/write/gltf/effect.h"
 
 namespace trailbake {
 namespace {

@@ -1,6 +1,4 @@
-#include "trailbake/import/gltf/properties.h"
 #include "trailbake/playback/keys.h"
-#include "trailbake/write/gltf/character.h"
 #include "trailbake/write/gltf/effect.h"
 
 namespace trailbake {

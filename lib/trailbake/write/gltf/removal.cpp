@@ -1,4 +1,4 @@
-#include "trailbake/write/gltf/character.h"
+#include "trailbake/write/gltf/effect.h"
 
 namespace trailbake {
 namespace {
