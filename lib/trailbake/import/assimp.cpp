@@ -3,6 +3,7 @@
 #include "trailbake/anim/names.h"
 #include "trailbake/core/fail.h"
 #include "trailbake/core/text.h"
+#include "trailbake/import/import.h"
 #include "trailbake/import/parts.h"
 
 #include <assimp/Importer.hpp>

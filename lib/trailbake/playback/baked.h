@@ -63,7 +63,7 @@ struct Baked {
     std::vector<Joint> joints;
     /// When embedding: a joint above all the others, which other clips shrink to hide the effect.
     /// Without one, they shrink each child of the root.
-    std::optional<std::size_t> hider;
+    std::optional<std::size_t> hiding_joint;
     std::vector<MorphTarget> targets;
     std::vector<Animation> animations;
     Box bounds; ///< Of every pose, in metres.
@@ -77,7 +77,7 @@ struct Baked {
 
 /// Whether this is one of the joints that other clips shrink to hide the effect.
 inline bool hides_effect(const Baked& baked, std::size_t joint) {
-    return baked.hider ? baked.hider == joint : baked.joints[joint].parent == no_node;
+    return baked.hiding_joint ? baked.hiding_joint == joint : baked.joints[joint].parent == no_node;
 }
 
 /// The worst distance found, in metres, and the time at which it is played.

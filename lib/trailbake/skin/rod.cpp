@@ -197,7 +197,7 @@ Animation fit_rod(const Skin& skin, const StripClip& clip, bool is_thorough) {
 Baked bind_rod(const Skin& skin) {
     Baked baked{Playback::skinned, skin.mesh.mesh};
     if (skin.set.embedded) {
-        baked.hider = 0;
+        baked.hiding_joint = 0;
     }
     for (const Helper& helper : skin.helpers) {
         baked.joints.push_back({.parent = helper.parent, .name = helper.name});
@@ -220,8 +220,8 @@ void set_rod_rest_pose(Baked& baked, const Skin& skin) {
     // Importers drop a key that equals the rest pose, so the grip rests only near its keys.
     constexpr double nearly_shown = 0.999;
     constexpr double nearly_hidden = 10 * hidden_scale;
-    if (baked.hider) {
-        baked.joints[*baked.hider].rest.scale *= time > 0 ? nearly_hidden : nearly_shown;
+    if (baked.hiding_joint) {
+        baked.joints[*baked.hiding_joint].rest.scale *= time > 0 ? nearly_hidden : nearly_shown;
     }
 }
 

@@ -235,7 +235,7 @@ Baked bind_skin(const Skin& skin) {
     const StripSet& set = skin.set;
     Baked baked{Playback::skinned, mesh_of_lanes(skin.mesh.mesh, set.lanes)};
     if (set.embedded) {
-        baked.hider = 0;
+        baked.hiding_joint = 0;
         baked.joints.push_back({.name = "hide"});
         add_chain(baked, "undo", skin.links, 0);
     }

@@ -6,6 +6,7 @@ namespace {
 
 Channel cubic_rotations(const std::vector<double>& times, const Track& source) {
     std::vector<Quat> keys;
+    keys.reserve(times.size());
     for (const double time : times) {
         keys.push_back(
             on_side_of(keys.empty() ? Quat::Identity() : keys.back(), source.at(time).rotation));

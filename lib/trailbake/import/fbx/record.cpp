@@ -143,7 +143,7 @@ std::vector<Number> decode_array(const Record& record, std::string_view tags) {
     }
     std::vector<Number> numbers(count);
     for (Number& number : numbers) {
-        number = is_narrow ? cursor.read<Narrow>() : cursor.read<Number>();
+        number = is_narrow ? static_cast<Number>(cursor.read<Narrow>()) : cursor.read<Number>();
     }
     return numbers;
 }

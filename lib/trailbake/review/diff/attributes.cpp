@@ -56,7 +56,11 @@ template <class Value>
 Both<std::vector<Vec4>> widened(const std::vector<Value>& first, const std::vector<Value>& second) {
     const auto widen = [](const Value& value) {
         Vec4 wide = Vec4::Zero();
-        wide.head<sizeof(Value) / sizeof(double)>() << value;
+        if constexpr (std::is_arithmetic_v<Value>) {
+            wide.x() = value;
+        } else {
+            wide.head(value.size()) = value;
+        }
         return wide;
     };
     return {mapped(first, widen), mapped(second, widen)};

@@ -27,8 +27,8 @@ void add_tagged(Element& record, char tag, Number number) {
     append_little_endian(record.values, number);
 }
 
-/// `bytes` are those of `count` numbers of the type that `tag` names.
-void add_array(Element& record, char tag, std::size_t count, std::string_view bytes);
+/// `numbers` are the bytes of `count` of the type that `tag` names.
+void add_array(Element& record, char tag, std::size_t count, std::string_view numbers);
 
 /// Readers insist on each value's type, which is here that of the argument. Integers of 1, 2, 4 and
 /// 8 bytes have a letter each, and so do floats and doubles.

@@ -234,7 +234,7 @@ Bones plan_bones(const Baked& baked, const Site& site) {
         const Vec3 exact = size * axis_lengths(bind).cwiseInverse();
         Bone& bone = bones[index];
         // Godot drops small numbers, so no move is keyed in larger units than the file's own.
-        const double even = weighted.contains(index) || index == baked.hider
+        const double even = weighted.contains(index) || index == baked.hiding_joint
                                 ? exact.y()
                                 : std::min(exact.y(), 1 / axis_lengths(site.to_file).y());
         bone.stretch = contains(baked.joints, static_cast<int>(index), &Joint::parent)
@@ -249,17 +249,17 @@ Bones plan_bones(const Baked& baked, const Site& site) {
     return bones;
 }
 
-Hider add_bones(Builder& file, const EffectFile& effect, const Site& site, Bones& bones) {
+HidingJoint add_bones(Builder& file, const EffectFile& effect, const Site& site, Bones& bones) {
     const std::vector<Joint>& joints = effect.baked.joints;
     const std::size_t root = joints.size();
-    const Bone& hider = bones[effect.baked.hider.value_or(root)];
+    const Bone& hiding = bones[effect.baked.hiding_joint.value_or(root)];
     const double shrunk =
-        effect.baked.hider && site.hiding_scale
-            ? in_file(hider, {.scale = Vec3::Constant(*site.hiding_scale)}).scale.y()
+        effect.baked.hiding_joint && site.hiding_scale
+            ? in_file(hiding, {.scale = Vec3::Constant(*site.hiding_scale)}).scale.y()
             : hidden_scale;
     const auto add_bone = [&](Bone& bone, const std::string& name, Id parent) {
         std::vector properties{user_text(marks::effect, effect.name)};
-        if (site.hiding_scale && &bone == &hider) {
+        if (site.hiding_scale && &bone == &hiding) {
             properties.push_back(user_number(marks::hidden, shrunk));
         }
         bone.node.model =
@@ -275,7 +275,7 @@ Hider add_bones(Builder& file, const EffectFile& effect, const Site& site, Bones
         add_bone(bones[index], joint_name(effect.name, joints[index], index),
                  bones[parent == no_node ? root : parent].node.model);
     }
-    return {hider.node.model, shrunk};
+    return {hiding.node.model, shrunk};
 }
 
 /// Not rounded, so that a bind matrix and its inverse, which readers multiply, still cancel.
@@ -402,8 +402,8 @@ std::string bind_pose_name(const std::string& effect) {
     return effect + "_bind_pose";
 }
 
-std::optional<Hider> add_effect(Builder& file, const EffectFile& effect, const Site& site,
-                                const std::vector<Timeline>& timelines) {
+std::optional<HidingJoint> add_effect(Builder& file, const EffectFile& effect, const Site& site,
+                                      const std::vector<Timeline>& timelines) {
     const Baked& baked = effect.baked;
     if (baked.playback == Playback::morph) {
         fail("FBX output has no morph playback. Use --playback skinned, or write .glb");
@@ -430,14 +430,14 @@ std::optional<Hider> add_effect(Builder& file, const EffectFile& effect, const S
         return std::nullopt;
     }
     Bones bones = plan_bones(baked, site);
-    const Hider hider = add_bones(file, effect, site, bones);
+    const HidingJoint hiding = add_bones(file, effect, site, bones);
     add_skin(file, effect, bones, geometry);
     add_bind_pose(file, effect.name, site, bones, mesh);
     for (std::size_t joint = 0; joint < bones.size(); ++joint) {
         add_joint_keys(file, baked, bones, joint, timelines,
-                       site.hiding_scale && bones[joint].node.model == hider.model);
+                       site.hiding_scale && bones[joint].node.model == hiding.model);
     }
-    return hider;
+    return hiding;
 }
 
 } // namespace trailbake::fbx

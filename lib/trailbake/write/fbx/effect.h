@@ -66,15 +66,15 @@ struct Site {
 };
 
 /// The joint that takes without the effect must shrink, and to what.
-struct Hider {
+struct HidingJoint {
     Id model = 0;
     double scale = 0;
 };
 
 /// Adds the effect's nodes, mesh and skin. `timelines` has one for each of its animations, and gets
 /// their keys. Returns nothing for a static effect, which has no joint to shrink.
-std::optional<Hider> add_effect(Builder& file, const EffectFile& effect, const Site& site,
-                                const std::vector<Timeline>& timelines);
+std::optional<HidingJoint> add_effect(Builder& file, const EffectFile& effect, const Site& site,
+                                      const std::vector<Timeline>& timelines);
 
 std::string bind_pose_name(const std::string& effect);
 

@@ -190,9 +190,9 @@ Timeline timeline_of(Builder& file, const Document& document, const Take& take) 
 }
 
 /// Keys the effect as shrunk in a take. Without this it freezes in the air when takes switch.
-void hide(Builder& file, const Timeline& timeline, const Hider& hider) {
+void hide(Builder& file, const Timeline& timeline, const HidingJoint& hiding) {
     constexpr std::size_t scale = 2;
-    add_curves(file, timeline, part_of(hider.model, scale), {0}, {Vec3::Constant(hider.scale)});
+    add_curves(file, timeline, part_of(hiding.model, scale), {0}, {Vec3::Constant(hiding.scale)});
 }
 
 } // namespace
@@ -265,13 +265,13 @@ Bytes embed_in_fbx(Embedding&& embedding) {
         const Affine carrier = site.to_file.inverse() *
                                (site.parents.empty() ? site.to_file : site.parents.back().matrix);
         add_bounds_triangle(effect.baked, site.parents.empty() ? nullptr : &carrier);
-        const std::optional<Hider> hider = add_effect(file, effect, site, own);
-        for (std::size_t take = 0; hider && take < timelines.size(); ++take) {
+        const std::optional<HidingJoint> hiding = add_effect(file, effect, site, own);
+        for (std::size_t take = 0; hiding && take < timelines.size(); ++take) {
             // Importers skip a take with no curves, and a key of ours would bring it to life.
             const bool is_gone = take < takes.size() && (leaving.contains(takes[take].object) ||
                                                          takes[take].curve_nodes.empty());
             if (!contains(played, take) && !is_gone) {
-                hide(file, timeline(take), *hider);
+                hide(file, timeline(take), *hiding);
             }
         }
     }
