@@ -7,7 +7,7 @@
 #include <random>
 
 #ifdef _WIN32
-#define NOMINMAX
+#define NOMINMAX 1
 #define WIN32_LEAN_AND_MEAN
 #include <fcntl.h>
 #include <io.h>

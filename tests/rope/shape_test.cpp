@@ -538,8 +538,8 @@ TEST_CASE("a moving tube does not fold in a bend that is wider than it", "[rope]
 TEST_CASE("a static rope's error bounds its distance from a circle, edges too", "[rope]") {
     std::vector<Vec3> circle;
     circle.reserve(360);
-    for (int degree = 0; degree < 360; ++degree) {
-        circle.emplace_back(std::cos(degree * pi / 180), std::sin(degree * pi / 180), 0);
+    for (int degrees = 0; degrees < 360; ++degrees) {
+        circle.emplace_back(std::cos(degrees * pi / 180), std::sin(degrees * pi / 180), 0);
     }
     RopeJob job = rope_through(points_text(circle, 2), 0.8);
     job.options.closed = true;
