@@ -3,7 +3,7 @@ import { cases, fbxCases } from './cases.mjs';
 import { inGodot } from './godot.mjs';
 import { testKnight } from './knight.mjs';
 import { testLooks } from './looks.mjs';
-import { testChangesOfClip, testPlayer, testRenamedClips } from './scenes.mjs';
+import { testChangesOfClip, testPlayer, testRenamedClips, testRopeInForeignClip } from './scenes.mjs';
 import { testEngine } from './suite.mjs';
 
 const options = { tolerance: 0.005, reorders: true };
@@ -11,6 +11,7 @@ const options = { tolerance: 0.005, reorders: true };
 testEngine('Godot with the plugin', inGodot(), { ...options, mended: true, items: [...cases, ...fbxCases] });
 testKnight('Godot with the plugin', inGodot({ headless: true }), { head: 0.001, most: 0.02, worst: 0.04 });
 testChangesOfClip('Godot, changes of clip', inGodot(), { foreign: true });
+testRopeInForeignClip('Godot, a rope in a foreign clip', inGodot());
 testPlayer('Godot, add-on', inGodot(), { trees: true });
 testPlayer('Godot, add-on with FBX', inGodot(), { format: 'fbx', looks: false });
 testRenamedClips('Godot, renamed clips', inGodot(), { 'mixamo.com': 'mixamo_com', Cut_Loop: 'Cut' });

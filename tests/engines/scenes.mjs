@@ -18,7 +18,8 @@ let baked = 0;
 /** Bakes a trail of the hero. One in its own file gets a twin in FBX. */
 function trail(words, extension = 'glb') {
   const stem = path.join(folder, String(baked += 1));
-  for (const each of extension === 'glb' && !words.includes('--embed') ? ['glb', 'fbx'] : [extension]) run(['trail', hero, ...words, '-o', `${stem}.${each}`]);
+  run(['trail', hero, ...words, '-o', `${stem}.${extension}`]);
+  if (extension === 'glb' && !words.includes('--embed')) run(['trail', hero, ...words, '-o', `${stem}.fbx`]);
   return `${stem}.${extension}`;
 }
 
@@ -217,6 +218,20 @@ export function testChangesOfClip(title, play, { foreign = false, skip = false }
     };
   };
   declare(title, play, () => ['skinned', 'morph'].map(check), skip);
+}
+
+/** Tests that an embedded rope goes in a clip from another file, and is back in the next of its own. */
+export function testRopeInForeignClip(title, play) {
+  const check = (clips) => {
+    const file = path.join(scratch(), 'whip.glb');
+    run(['rope', hero, '--clip', clips, '--from', 'hand.r', '--length', '1.2', '--profile', 'tube', '--width', '0.08', '--embed', '-o', file]);
+    return {
+      name: `a rope that is baked for the clips '${clips}' hides only in the foreign one`,
+      jobs: [{ file, side, effects: ['rope'], steps: [attack, { play: 'Foreign', frames: 2 }, attack].map((step) => ({ ...step, view })) }],
+      verify: (shots) => assert.deepEqual(shots.map((shot) => countLit(brightness(shot)) > 0), [true, false, true]),
+    };
+  };
+  declare(title, play, () => ['Slash', '*'].map(check), false);
 }
 
 /** `names` has each clip's name in the file, with the one that the engine gives it. */

@@ -19,7 +19,9 @@ static func gltf_metadata(json: Dictionary) -> Dictionary:
 
 ## A copy of a character lists its effects, and any other file is one.
 static func effects_of(metadata: Dictionary) -> Array:
-	return metadata.effects.values() if metadata.has("effects") else [metadata] if metadata else []
+	if metadata.has("effects"):
+		return metadata.effects.values()
+	return [metadata] if metadata else []
 
 
 ## The nodes that draw an effect.
@@ -36,10 +38,16 @@ static func mend(root: Node, metadata: Dictionary) -> void:
 		root.set_meta("trailbake", metadata)
 	for effect: Dictionary in effects_of(metadata):
 		for node: Node in meshes_of(root, effect):
-			node.cast_shadow = node.cast_shadow if _is_lit(effect) else GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
+			if not _is_lit(effect):
+				node.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 			_mend_material(node.get_active_material(0), effect)
 		if effect.options.get("embed") and effect.playback == "skinned":
-			_hide_between_clips(root, effect.name.validate_node_name() + "_hide")
+			_hide_between_clips(root, _hiding_bone(effect))
+
+
+## The bone that shrinks to hide an embedded skin.
+static func _hiding_bone(effect: Dictionary) -> String:
+	return effect.name.validate_node_name() + ("_grip" if effect.kind == "rope" else "_hide")
 
 
 static func _is_lit(effect: Dictionary) -> bool:
@@ -70,7 +78,8 @@ static func _hide_between_clips(root: Node, bone_name: String) -> void:
 				player.animation_started.connect(hide, CONNECT_PERSIST)
 
 
-## Each effect has a user property whose five values are strings, of which the last is JSON.
+## Each effect has a user property whose five values are strings, of which the last is JSON. A string
+## is one letter, a length of four bytes, and then its text.
 static func _fbx_metadata(bytes: PackedByteArray) -> Dictionary:
 	var key := "trailbake_metadata".to_ascii_buffer()
 	var effects := {}
