@@ -57,24 +57,32 @@ float trailbake_horn(float share) {
 float3 trailbake_crescent(float2 uv, float birth, float time, float lifetime, float4 older, float4 newer,
                           float pivot) {
     float4 stroke = birth < newer.z - 0.000002 ? older : newer;
-    float fin = step(uv.x, -0.5);
+    // A fin is part of a thrust's streak, and its u is 2 lower than the ribbon's.
+    bool is_fin = uv.x < -0.5;
+    float u = is_fin ? uv.x + 2.0 : uv.x;
+    // Once the stroke has ended, it fades over one lifetime, and its tail catches up.
     float since = max(time - stroke.w, 0.0);
     float fading = min(since / lifetime, 1.0);
-    float worn = lerp(0.75, 0.3, fin) * fading * (1.3 - 0.3 * fading);
-    float head = lerp(stroke.x, 0.4 * stroke.x + 0.25 * fading * fading, fin);
-    float tail = lerp(lerp(stroke.y, head, 0.7 * fading), 1.0 - fading * (0.28 + 0.35 * fading), fin);
-    float share = (uv.x + 2.0 * fin - head) / max(tail - head, 0.00001);
+    float head = is_fin ? 0.4 * stroke.x + 0.25 * fading * fading : stroke.x;
+    float tail = is_fin ? 1.0 - fading * (0.28 + 0.35 * fading) : lerp(stroke.y, head, 0.7 * fading);
+    float share = (u - head) / max(tail - head, 0.00001);
+    // Meanwhile the young part of the texture slides into the head.
+    float worn = (is_fin ? 0.3 : 0.75) * fading * (1.3 - 0.3 * fading);
     float soft = min(worn, 0.25);
     float ramp = clamp(share, 0.0, 1.0) * (1.0 - worn);
     float place = worn + (ramp >= soft ? ramp : 2.0 * sqrt(ramp * soft) - soft);
+    // The tail is always a horn. The ribbon's head closes into one when it leaves the blade.
     float closing = min(since / min(0.066, 0.5 * lifetime), 1.0);
-    float nose = lerp(1.0, trailbake_horn(share / 0.7), max(closing, fin)) * min(2.0 - 2.0 * fin * stroke.x, 1.0);
+    float head_horn = trailbake_horn(share / 0.7);
+    float nose = is_fin ? head_horn * min(2.0 - 2.0 * stroke.x, 1.0) : lerp(1.0, head_horn, closing);
     float width = max((1.0 - fading * fading) * trailbake_horn((1.0 - place) / 0.4) * nose, 0.0001);
-    float centre = lerp(pivot, 0.94, fin);
+    float centre = is_fin ? 0.94 : pivot;
     float v = centre + (uv.y - centre) / width;
-    float shows = step(0.0, share) * step(share, 1.0) * step(0.4 * fin, v) * step(v, 1.0) * step(fading, 0.999);
-    shows *= step(stroke.z - 0.000002, birth) * step(birth, stroke.w + 0.000002);
-    return float3(time - lifetime * lerp(place * place * place * place, place, 0.65), clamp(v, -0.1, 1.1), shows);
+    bool is_inside = share >= 0.0 && share <= 1.0 && v >= (is_fin ? 0.4 : 0.0) && v <= 1.0;
+    bool is_of_stroke = birth >= stroke.z - 0.000002 && birth <= stroke.w + 0.000002;
+    float alpha = is_inside && is_of_stroke && fading <= 0.999 ? 1.0 : 0.0;
+    float age = lerp(place * place * place * place, place, 0.65);
+    return float3(time - lifetime * age, clamp(v, -0.1, 1.1), alpha);
 }
 
 // The form that a Custom Function node of Unity's Shader Graph calls.

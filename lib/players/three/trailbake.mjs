@@ -43,24 +43,28 @@ float trailbake_horn(float share) {
 vec3 trailbake_crescent(vec2 uv, float birth, float time, float lifetime, vec4 older, vec4 newer,
                         float pivot) {
     vec4 stroke = birth < newer.z - 0.000002 ? older : newer;
-    float fin = step(uv.x, -0.5);
+    bool is_fin = uv.x < -0.5;
+    float u = is_fin ? uv.x + 2.0 : uv.x;
     float since = max(time - stroke.w, 0.0);
     float fading = min(since / lifetime, 1.0);
-    float worn = mix(0.75, 0.3, fin) * fading * (1.3 - 0.3 * fading);
-    float head = mix(stroke.x, 0.4 * stroke.x + 0.25 * fading * fading, fin);
-    float tail = mix(mix(stroke.y, head, 0.7 * fading), 1.0 - fading * (0.28 + 0.35 * fading), fin);
-    float share = (uv.x + 2.0 * fin - head) / max(tail - head, 0.00001);
+    float head = is_fin ? 0.4 * stroke.x + 0.25 * fading * fading : stroke.x;
+    float tail = is_fin ? 1.0 - fading * (0.28 + 0.35 * fading) : mix(stroke.y, head, 0.7 * fading);
+    float share = (u - head) / max(tail - head, 0.00001);
+    float worn = (is_fin ? 0.3 : 0.75) * fading * (1.3 - 0.3 * fading);
     float soft = min(worn, 0.25);
     float ramp = clamp(share, 0.0, 1.0) * (1.0 - worn);
     float place = worn + (ramp >= soft ? ramp : 2.0 * sqrt(ramp * soft) - soft);
     float closing = min(since / min(0.066, 0.5 * lifetime), 1.0);
-    float nose = mix(1.0, trailbake_horn(share / 0.7), max(closing, fin)) * min(2.0 - 2.0 * fin * stroke.x, 1.0);
+    float head_horn = trailbake_horn(share / 0.7);
+    float nose = is_fin ? head_horn * min(2.0 - 2.0 * stroke.x, 1.0) : mix(1.0, head_horn, closing);
     float width = max((1.0 - fading * fading) * trailbake_horn((1.0 - place) / 0.4) * nose, 0.0001);
-    float centre = mix(pivot, 0.94, fin);
+    float centre = is_fin ? 0.94 : pivot;
     float v = centre + (uv.y - centre) / width;
-    float shows = step(0.0, share) * step(share, 1.0) * step(0.4 * fin, v) * step(v, 1.0) * step(fading, 0.999);
-    shows *= step(stroke.z - 0.000002, birth) * step(birth, stroke.w + 0.000002);
-    return vec3(time - lifetime * mix(place * place * place * place, place, 0.65), clamp(v, -0.1, 1.1), shows);
+    bool is_inside = share >= 0.0 && share <= 1.0 && v >= (is_fin ? 0.4 : 0.0) && v <= 1.0;
+    bool is_of_stroke = birth >= stroke.z - 0.000002 && birth <= stroke.w + 0.000002;
+    float alpha = is_inside && is_of_stroke && fading <= 0.999 ? 1.0 : 0.0;
+    float age = mix(place * place * place * place, place, 0.65);
+    return vec3(time - lifetime * age, clamp(v, -0.1, 1.1), alpha);
 }
 `;
 
@@ -113,8 +117,8 @@ void main() {
  * @typedef {object} Sweep The trail of one clip and weapon.
  * @property {THREE.BufferGeometry} geometry
  * @property {THREE.Texture} map
- * @property {Record<string, any>} options Of its bake.
- * @property {[number, number][][]} strokes For each, the birth and the u of its rows.
+ * @property {Record<string, any>} options The options that it was baked with.
+ * @property {[number, number][][]} strokes For each stroke, the [birth, u] of its rows.
  * @property {boolean} crescent
  */
 
@@ -132,7 +136,8 @@ void main() {
 function valueAt(curve, time) {
   if (typeof curve === 'number') return curve;
   const next = curve.findIndex(([key]) => key > time);
-  if (next <= 0) return curve[next === 0 ? 0 : curve.length - 1][1];
+  if (next === 0) return curve[0][1];
+  if (next === -1) return curve[curve.length - 1][1];
   const [[from, low], [to, high]] = [curve[next - 1], curve[next]];
   return THREE.MathUtils.mapLinear(time, from, to, low, high);
 }
@@ -175,14 +180,14 @@ export const revealMaterial = () =>
 /** Where an action is in its clip, and its speed. */
 function playhead(/** @type {THREE.AnimationAction} */ action) {
   const speed = action.getEffectiveTimeScale();
-  // three.js has no public word for the way back of a ping-pong.
+  // three.js has no public way to tell that a ping-pong is on its way back.
   const returning = action.loop === THREE.LoopPingPong && Reflect.get(action, '_loopCount') % 2 === 1;
   return returning ? { time: action.getClip().duration - action.time, speed: -speed } : { time: action.time, speed };
 }
 
 /** The actions that count: the heaviest, and any on another layer with over half its weight. */
 function leadingActions(/** @type {THREE.AnimationMixer} */ mixer) {
-  // Nor has it one for a mixer's actions.
+  // three.js has no public way to list a mixer's actions.
   const actions = /** @type {THREE.AnimationAction[]} */ (Reflect.get(mixer, '_actions')).filter((action) => action.isScheduled());
   const weights = actions.map((action) => action.getEffectiveWeight());
   const heaviest = weights.lastIndexOf(Math.max(...weights));
@@ -200,7 +205,7 @@ export function applyBlending(scene) {
 }
 
 const [point, pointBefore] = [new THREE.Vector3(), new THREE.Vector3()];
-const listed = (/** @type {Iterable<string>} */ names) => [...names].map((name) => `'${name}'`).join(', ');
+const listed = (/** @type {Iterable<string | null>} */ names) => [...names].map((name) => `'${name}'`).join(', ');
 
 /** Add it to the object that holds the character's scene, with no offset. */
 export class TrailPlayer extends THREE.Group {
@@ -209,8 +214,9 @@ export class TrailPlayer extends THREE.Group {
   #mixer;
   /** If it was given one, the only action that it follows. */
   #action;
-  /** By weapon and then by clip. Each is read when it first plays. @type {Map<string, Map<string, () => Sweep>>} */
+  /** By weapon and then by clip. Each is read when it first plays. @type {Map<string | null, Map<string, () => Sweep>>} */
   #sweeps = new Map();
+  /** @type {string | null} */
   #weapon = '';
   #said = new Set();
   #mixerTime;
@@ -262,7 +268,7 @@ export class TrailPlayer extends THREE.Group {
    * @param {string | null} name The weapon's file name, without its extension.
    */
   setWeapon(name) {
-    this.#weapon = name ?? '\0';
+    this.#weapon = name;
     if (name !== null && !this.#sweeps.has(name)) this.#say(`the file has no weapon '${name}'. It has ${listed(this.#sweeps.keys())}.`);
   }
 
@@ -273,7 +279,7 @@ export class TrailPlayer extends THREE.Group {
     this.updateWorldMatrix(true, false);
     const sweepOf = (/** @type {THREE.AnimationAction} */ action) => this.#sweeps.get(this.#weapon)?.get(action.getClip().name)?.();
     const playing = leadingActions(this.#mixer).filter((action) =>
-      (this.#action ?? action) === action && sweepOf(action) && playhead(action).time < action.getClip().duration);
+      (!this.#action || action === this.#action) && sweepOf(action) && playhead(action).time < action.getClip().duration);
 
     // A jump of more than halfway back is a loop or a new attack. Any other is a seek.
     for (const [action, live] of this.#live) {

@@ -20,7 +20,8 @@ namespace Trailbake
         {
             int found = keys.BinarySearch(key);
             int next = found >= 0 ? found + 1 : ~found;
-            if (next == 0 || next == keys.Count) return values[Math.Max(next - 1, 0)];
+            if (next == 0) return values[0];
+            if (next == keys.Count) return values[next - 1];
             return values[next - 1] + (values[next] - values[next - 1]) * (key - keys[next - 1]) / (keys[next] - keys[next - 1]);
         }
     }
@@ -33,7 +34,7 @@ namespace Trailbake
         public Curve lifetime = new Curve();
         public bool crescent, tiled;
         public float pivot;
-        /// <summary>For each, its u over its births.</summary>
+        /// <summary>For each stroke, its u over its births.</summary>
         public List<Curve> strokes = new List<Curve>();
         /// <summary>One birth, and x, y and z, for each vertex.</summary>
         public float[] births, points;
@@ -52,7 +53,8 @@ namespace Trailbake
             foreach (var row in rows)
             {
                 if (strokes.Count == 0 || (crescent && row.Value > last + 0.5f)) strokes.Add(new Curve());
-                strokes[strokes.Count - 1].Add(row.Key, last = row.Value);
+                strokes[strokes.Count - 1].Add(row.Key, row.Value);
+                last = row.Value;
             }
         }
 

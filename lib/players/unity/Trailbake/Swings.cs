@@ -115,18 +115,23 @@ namespace Trailbake
         void Pin(Swing swing, float time, float[] matrix)
         {
             float[] points = swing.sweep.points;
-            for (int at = 0; at < points.Length; at++)
+            for (int vertex = 0; vertex < swing.sweep.births.Length; vertex++)
             {
-                float born = swing.sweep.births[at / 3];
+                float born = swing.sweep.births[vertex];
                 if (born <= Math.Min(swing.time, time)) continue;
                 float share = born < time && !float.IsInfinity(swing.time) ? (born - swing.time) / (time - swing.time) : 1;
-                swing.pinned[at] = 0;
-                for (int column = 0; column < 4; column++)
+                for (int axis = 0; axis < 3; axis++)
                 {
-                    int cell = 4 * (at % 3) + column;
-                    swing.pinned[at] += (matrixBefore[cell] * (1 - share) + matrix[cell] * share) * (column < 3 ? points[at - at % 3 + column] : 1);
+                    swing.pinned[3 * vertex + axis] = InWorld(matrixBefore, points, vertex, axis) * (1 - share) + InWorld(matrix, points, vertex, axis) * share;
                 }
             }
+        }
+
+        /// <summary>One coordinate of a vertex, after a matrix of three rows of four.</summary>
+        static float InWorld(float[] matrix, float[] points, int vertex, int axis)
+        {
+            int row = 4 * axis, at = 3 * vertex;
+            return matrix[row] * points[at] + matrix[row + 1] * points[at + 1] + matrix[row + 2] * points[at + 2] + matrix[row + 3];
         }
 
         static string Listed(IEnumerable<string> names) => string.Join(", ", names.Distinct().Select(name => $"'{name}'"));

@@ -4,11 +4,13 @@ import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
 
 /** @import { Frame } from './data.js' */
 
-const degrees = 30;
-const turn = Math.PI / 24;
+/** In degrees, across the narrower side of the picture. */
+const fieldOfView = 30;
+/** In radians, for one press of an arrow. */
+const orbitStep = Math.PI / 24;
 
 export class Viewer {
-  camera = new PerspectiveCamera(degrees);
+  camera = new PerspectiveCamera(fieldOfView);
   #controls;
 
   /**
@@ -26,7 +28,7 @@ export class Viewer {
    * @param {number[]} view From its centre toward the camera.
    */
   look({ centre, radius }, view) {
-    const distance = radius / Math.tan(MathUtils.degToRad(degrees / 2));
+    const distance = radius / Math.tan(MathUtils.degToRad(fieldOfView / 2));
     Object.assign(this.#controls, { minDistance: distance / 30, maxDistance: distance * 4 });
     Object.assign(this.camera, { near: distance / 500, far: distance * 100 });
     this.#controls.target.fromArray(centre);
@@ -45,7 +47,7 @@ export class Viewer {
    * @param {number} aspect
    */
   fit(aspect) {
-    const half = Math.tan(MathUtils.degToRad(degrees / 2)) / Math.min(aspect, 1);
+    const half = Math.tan(MathUtils.degToRad(fieldOfView / 2)) / Math.min(aspect, 1);
     Object.assign(this.camera, { aspect, fov: 2 * MathUtils.radToDeg(Math.atan(half)) });
     this.camera.updateProjectionMatrix();
   }
@@ -67,8 +69,8 @@ export class Viewer {
     if (shiftKey && !nearer) {
       this.shift(new Vector3(right, up, 0).applyQuaternion(this.camera.quaternion).setLength(arm.length() / 40));
     } else {
-      const polar = MathUtils.clamp(this.#controls.getPolarAngle() - up * turn, 0.01, Math.PI - 0.01);
-      arm.setFromSphericalCoords(arm.length() * 0.85 ** nearer, polar, this.#controls.getAzimuthalAngle() + right * turn);
+      const polar = MathUtils.clamp(this.#controls.getPolarAngle() - up * orbitStep, 0.01, Math.PI - 0.01);
+      arm.setFromSphericalCoords(arm.length() * 0.85 ** nearer, polar, this.#controls.getAzimuthalAngle() + right * orbitStep);
       this.camera.position.copy(target).add(arm);
     }
     this.#controls.update();

@@ -153,12 +153,16 @@ export class Stage {
   }
 
   /**
-   * By its layer, so that what hangs from it stays.
+   * Shows or hides a mesh by its layer, since `visible` would hide its children too.
    * @param {string} name
    * @param {boolean} shown
    */
   showMesh(name, shown) {
-    this.#hidden[shown ? 'delete' : 'add'](name);
+    if (shown) {
+      this.#hidden.delete(name);
+    } else {
+      this.#hidden.add(name);
+    }
     for (const mesh of [...this.#meshes, ...this.#wires].filter((each) => nameOf(each) === name)) {
       mesh.layers.set(shown ? 0 : 1);
     }

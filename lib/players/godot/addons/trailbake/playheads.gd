@@ -56,17 +56,24 @@ static func _in_graph(tree: AnimationTree, graph: AnimationNodeBlendTree, path: 
 
 ## The input with most weight. Both count where one is laid over the other.
 static func _leading_inputs(tree: AnimationTree, node: AnimationNode, path: String) -> Array:
-	var second := false
 	if node is AnimationNodeTransition:
 		return [tree.get(path + "current_index")]
 	if node is AnimationNodeBlend3:
-		return [1 + roundi(tree.get(path + "blend_amount"))]
+		return [_input_of_three(tree.get(path + "blend_amount"))]
 	if node is AnimationNodeAdd3:
-		return [1, 1 + roundi(tree.get(path + "add_amount"))]
+		return [1, _input_of_three(tree.get(path + "add_amount"))]
 	if node is AnimationNodeAdd2:
-		return [0, roundi(tree.get(path + "add_amount"))]
+		return [0, 1] if tree.get(path + "add_amount") >= 0.5 else [0]
+	var second := false
 	if node is AnimationNodeBlend2:
 		second = tree.get(path + "blend_amount") >= 0.5
 	if node is AnimationNodeOneShot:
 		second = tree.get(path + "active")
-	return [0, 1] if second and node.filter_enabled else [int(second)]
+	if not second:
+		return [0]
+	return [0, 1] if node.filter_enabled else [1]
+
+
+## The inputs of Blend3 and Add3 stand at amounts of -1, 0 and 1.
+static func _input_of_three(amount: float) -> int:
+	return clampi(roundi(amount), -1, 1) + 1

@@ -36,22 +36,26 @@ float trailbake_horn(float share) {
 vec3 trailbake_crescent(vec2 uv, float birth, float time, float lifetime, vec4 older, vec4 newer,
                         float pivot) {
     vec4 stroke = birth < newer.z - 0.000002 ? older : newer;
-    float fin = step(uv.x, -0.5);
+    bool is_fin = uv.x < -0.5;
+    float u = is_fin ? uv.x + 2.0 : uv.x;
     float since = max(time - stroke.w, 0.0);
     float fading = min(since / lifetime, 1.0);
-    float worn = mix(0.75, 0.3, fin) * fading * (1.3 - 0.3 * fading);
-    float head = mix(stroke.x, 0.4 * stroke.x + 0.25 * fading * fading, fin);
-    float tail = mix(mix(stroke.y, head, 0.7 * fading), 1.0 - fading * (0.28 + 0.35 * fading), fin);
-    float share = (uv.x + 2.0 * fin - head) / max(tail - head, 0.00001);
+    float head = is_fin ? 0.4 * stroke.x + 0.25 * fading * fading : stroke.x;
+    float tail = is_fin ? 1.0 - fading * (0.28 + 0.35 * fading) : mix(stroke.y, head, 0.7 * fading);
+    float share = (u - head) / max(tail - head, 0.00001);
+    float worn = (is_fin ? 0.3 : 0.75) * fading * (1.3 - 0.3 * fading);
     float soft = min(worn, 0.25);
     float ramp = clamp(share, 0.0, 1.0) * (1.0 - worn);
     float place = worn + (ramp >= soft ? ramp : 2.0 * sqrt(ramp * soft) - soft);
     float closing = min(since / min(0.066, 0.5 * lifetime), 1.0);
-    float nose = mix(1.0, trailbake_horn(share / 0.7), max(closing, fin)) * min(2.0 - 2.0 * fin * stroke.x, 1.0);
+    float head_horn = trailbake_horn(share / 0.7);
+    float nose = is_fin ? head_horn * min(2.0 - 2.0 * stroke.x, 1.0) : mix(1.0, head_horn, closing);
     float width = max((1.0 - fading * fading) * trailbake_horn((1.0 - place) / 0.4) * nose, 0.0001);
-    float centre = mix(pivot, 0.94, fin);
+    float centre = is_fin ? 0.94 : pivot;
     float v = centre + (uv.y - centre) / width;
-    float shows = step(0.0, share) * step(share, 1.0) * step(0.4 * fin, v) * step(v, 1.0) * step(fading, 0.999);
-    shows *= step(stroke.z - 0.000002, birth) * step(birth, stroke.w + 0.000002);
-    return vec3(time - lifetime * mix(place * place * place * place, place, 0.65), clamp(v, -0.1, 1.1), shows);
+    bool is_inside = share >= 0.0 && share <= 1.0 && v >= (is_fin ? 0.4 : 0.0) && v <= 1.0;
+    bool is_of_stroke = birth >= stroke.z - 0.000002 && birth <= stroke.w + 0.000002;
+    float alpha = is_inside && is_of_stroke && fading <= 0.999 ? 1.0 : 0.0;
+    float age = mix(place * place * place * place, place, 0.65);
+    return vec3(time - lifetime * age, clamp(v, -0.1, 1.1), alpha);
 }

@@ -3,10 +3,10 @@ extends RefCounted
 
 var arrays := []
 var map: Texture2D
-## Of its bake.
+## The options that it was baked with.
 var options: Dictionary
 var crescent: bool
-## For each, the birth and the u of its rows.
+## For each stroke, the [birth, u] of its rows.
 var strokes: Array[Array] = []
 
 

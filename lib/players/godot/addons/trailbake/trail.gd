@@ -117,8 +117,11 @@ func _process(delta: float) -> void:
 			_live[head.path] = _idle_swing()
 			_live[head.path].start(head.sweep, head.duration, stay_in_world)
 		var live: Swing = _live[head.path]
-		var speed: float = head.get("speed", (head.time - live.time) / elapsed if is_finite(live.time) and elapsed else 1.0)
-		live.speed = speed if speed > 0 else live.speed
+		# A tree does not tell a clip's speed, so it is measured.
+		var measured: float = (head.time - live.time) / elapsed if is_finite(live.time) and elapsed else 1.0
+		var speed: float = head.get("speed", measured)
+		if speed > 0:
+			live.speed = speed
 		_show(live, head.time)
 	_transform_before = global_transform
 
