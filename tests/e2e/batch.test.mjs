@@ -5,13 +5,12 @@ import path from 'node:path';
 import test from 'node:test';
 import { promisify } from 'node:util';
 import {
-  attempt, checkBaked, decode, farthest, hero, program, readJson, root, run, schemaFindings, scratch, spawn, succeed, testdata,
-  underWine,
+  attempt, checkBaked, decode, farthest, hero, pause, program, readJson, root, run, schemaFindings, scratch, spawn, succeed,
+  testdata, underWine,
 } from './support.mjs';
 
 const sword = { kind: 'trail', bone: 'weapon.r', base: [0, 0.15, 0], tip: [0, 1.1, 0] };
 const everyHero = { ...sword, input: 'art/*.glb', clip: 'S*', output: 'baked/{input}/{clip}.glb' };
-const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
 
 /** A folder with two characters and a recipe, and ways to work in it. */
 function project(recipe = { bakes: [everyHero] }) {

@@ -23,16 +23,24 @@ function sample(file, flags) {
 const matrixInThree = (player, bone) =>
   player.scene.getObjectByName(PropertyBinding.sanitizeNodeName(bone)).matrixWorld;
 
-async function assertMixerAgrees(file, first, second, bones) {
-  const player = await loadInThree(file);
-  const flags = `--clip ${first} --blend ${second} --weight 0:0,1.2:1 --sync time --rotation-blend slerp --rate 47`;
-  for (const { bone, time, matrix } of sample(file, [...words(flags), '--bone', ...bones]).samples) {
-    const weight = Math.min(time / 1.2, 1);
-    player.pose([first, time, 1 - weight], [second, time, weight]);
+/** Each sample has the matrix that three.js gives its bone, when posed by `layersAt` its time. */
+function assertPosesAgree(player, { samples }, layersAt) {
+  assert.ok(samples.length > 0);
+  for (const { bone, time, matrix } of samples) {
+    player.pose(...layersAt(time));
     const theirs = matrixInThree(player, bone).elements;
     const worst = Math.max(...matrix.map((value, index) => Math.abs(value - theirs[index])));
     assert.ok(worst < 1e-4, `${bone} is ${worst} off at ${time} s`);
   }
+}
+
+async function assertMixerAgrees(file, first, second, bones) {
+  const player = await loadInThree(file);
+  const flags = `--clip ${first} --blend ${second} --weight 0:0,1.2:1 --sync time --rotation-blend slerp --rate 47`;
+  assertPosesAgree(player, sample(file, [...words(flags), '--bone', ...bones]), (time) => {
+    const weight = Math.min(time / 1.2, 1);
+    return [[first, time, 1 - weight], [second, time, weight]];
+  });
 }
 
 test("with slerp, a blend agrees with three.js's mixer", async () => {
@@ -48,12 +56,8 @@ async function assertAdditiveAgrees(file, base, added, bones) {
   const player = await loadInThree(file);
   AnimationUtils.makeClipAdditive(player.animations.find((clip) => clip.name === added));
   const flags = `--clip ${base} --add ${added} --add-weight 0:0.3,0.8:1 --rate 47`;
-  for (const { bone, time, matrix } of sample(file, [...words(flags), '--bone', ...bones]).samples) {
-    player.pose([base, time], [added, time, Math.min(0.3 + (0.7 * time) / 0.8, 1)]);
-    const theirs = matrixInThree(player, bone).elements;
-    const worst = Math.max(...matrix.map((value, index) => Math.abs(value - theirs[index])));
-    assert.ok(worst < 1e-4, `${bone} is ${worst} off at ${time} s`);
-  }
+  assertPosesAgree(player, sample(file, [...words(flags), '--bone', ...bones]),
+    (time) => [[base, time], [added, time, Math.min(0.3 + (0.7 * time) / 0.8, 1)]]);
 }
 
 test("an additive layer agrees with three.js's", async () => {

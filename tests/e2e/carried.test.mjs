@@ -1,33 +1,31 @@
 // Ropes that a character carries through its clips, and ropes that move with no character.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import path from 'node:path';
 import test from 'node:test';
 import { Line3, Vector3 } from 'three';
 import { makeGltf, refused, write } from './made_files.mjs';
-import { asset, hero, needsAssets, readGltf, run, scratch, seeded, testdata } from './support.mjs';
-import { loadInThree } from './three.mjs';
+import { asset, hero, needsAssets, out, readGltf, run, seeded, testdata, withoutBounds } from './support.mjs';
+import { lengthOf, loadInThree, toVectors } from './three.mjs';
 
 const flail = ['--link', testdata('link.glb'), '--end', testdata('mace.glb'), '--end-mass', '5'];
 const at60 = (from, to) => Array.from({ length: Math.round((to - from) * 60) + 1 }, (_, frame) => from + frame / 60);
-const lengthOf = (line) => line.slice(1).reduce((sum, point, at) => sum + point.distanceTo(line[at]), 0);
 const apart = (left, right) => Math.max(...left.map((point, at) => point.distanceTo(right[at])));
 
 /** Bakes a rope, and plays it in three.js. `centres` is for a ribbon. */
 async function rope(...flags) {
-  const file = path.join(scratch(), 'rope.glb');
+  const file = out('rope.glb');
   const { stderr } = run(['rope', ...flags, '-o', file]);
   const player = await loadInThree(file);
   const found = readGltf(file).asset.extras.trailbake;
+  const pose = (clip, time) => player.pose([clip, time]);
   const vertices = (clip, time) => {
-    player.pose([clip, time]);
-    const numbers = player.vertices('rope').slice(0, -9);
-    return Array.from({ length: numbers.length / 3 }, (_, at) => new Vector3().fromArray(numbers, 3 * at));
+    pose(clip, time);
+    return toVectors(withoutBounds(player.vertices('rope')));
   };
   const centres = (...when) => vertices(...when).flatMap((point, at, all) => (at % 2 ? [point.lerp(all[at - 1], 0.5)] : []));
   const end = (clip) => player.animations.find(({ name }) => name === clip).duration - 1e-6;
   const node = (name) => player.scene.getObjectByName(name).getWorldPosition(new Vector3());
-  return { file, stderr, vertices, centres, end, node, metadata: found.effects?.rope ?? found };
+  return { file, stderr, pose, vertices, centres, end, node, metadata: found.effects?.rope ?? found };
 }
 
 /** A rope's vertices, as seen from its first. */
@@ -87,15 +85,15 @@ test('any rope follows a simulation that is played densely, or is refused', asyn
       assert.ok(Math.abs(lengthOf(line) / length - 1) < 0.03, `${flags} at ${time}`);
     }
   }
-  refused(['rope', hero, '--clip', 'Slash', '--from', 'hand.r', '--length', '1', '--key-rate', '3', '-o', path.join(scratch(), 'a.glb')], /over the limit of 200 mm.*leave out --key-rate/);
+  refused(['rope', hero, '--clip', 'Slash', '--from', 'hand.r', '--length', '1', '--key-rate', '3', '-o', out('a.glb')], /over the limit of 200 mm.*leave out --key-rate/);
 });
 
 test('a rope that is paid out and wound in keeps to its length, in each solver and form', async () => {
   for (const flags of [['--solver', 'ik'], ['--solver', 'ik', '--playback', 'morph'], ['--direction', '0,1,0', '--stiffness', '0.2']]) {
     const { centres } = await rope(hero, '--clip', 'Walk', '--from', 'hand.l', '--length', '0:0,0.6:2,0.9:0.5', ...flags);
     for (const time of at60(0.1, 0.9)) {
-      const [line, out] = [centres('Walk', time), time < 0.6 ? time / 0.3 : 5 - 5 * time];
-      assert.ok(Math.abs(lengthOf(line) - out) < 0.06 && line[0].distanceTo(line.at(-1)) > 0.7 * out, `${flags} at ${time}`);
+      const [line, paidOut] = [centres('Walk', time), time < 0.6 ? time / 0.3 : 5 - 5 * time];
+      assert.ok(Math.abs(lengthOf(line) - paidOut) < 0.06 && line[0].distanceTo(line.at(-1)) > 0.7 * paidOut, `${flags} at ${time}`);
     }
   }
 });
@@ -115,25 +113,32 @@ test('a mace and its links lie on the floor', async () => {
   assert.ok(Math.min(...lowest) > -0.02 && Math.abs(lowest[0]) < 0.02, `${lowest}`);
 });
 
-test('frames that do not show lay no texture', async () => {
+test('a rope that is overstretched only outside its window has the tiles of its own length', async () => {
   const { metadata, file } = await rope(hero, '--clip', 'Run', '--from', '0,1,0', '--to', 'hand.r', '--length', '1', '--window', '0:0.1', '--uv', 'repeat', '--tile-length', '0.1');
   const uvs = (await loadInThree(file)).scene.getObjectByName('rope').geometry.attributes.uv;
   assert.ok(Math.abs(Math.max(...uvs.array) - 10) < 0.05 && metadata.stretch.share < 0.03);
 });
 
-test('a rope draws back to its start after a window, and one that was overstretched lets go calmly', () => {
-  for (const flags of [['--from', 'weapon.r', '--length', '0.15', '--window', '0.2:0.5'], ['--from', 'foot.l', '--to', 'hand.l', '--length', '0.45', '--release', '0.3']]) {
-    const file = path.join(scratch(), 'a.glb');
-    run(['rope', hero, '--clip', 'Walk', ...flags, '-o', file]);
-    assert.ok(readGltf(file).asset.extras.trailbake.error.distance < 0.08);
-  }
+test('a rope draws back to its start after a window', async () => {
+  const { centres, metadata } = await rope(hero, '--clip', 'Walk', '--from', 'weapon.r', '--length', '0.15', '--window', '0.2:0.5');
+  assert.ok(metadata.error.distance < 0.08);
+  assert.ok(Math.abs(lengthOf(centres('Walk', 0.4)) - 0.15) < 0.005);
+  assert.ok(lengthOf(centres('Walk', 0.7)) < 0.005);
+});
+
+test('a rope that was overstretched lets go calmly enough for its keys to follow', async () => {
+  const { metadata } = await rope(hero, '--clip', 'Walk', '--from', 'foot.l', '--to', 'hand.l', '--length', '0.45', '--release', '0.3');
+  assert.ok(metadata.error.distance < 0.08);
 });
 
 test('mass follows width, so a whip cracks where a hose does not', async () => {
   const fastest = async (...flags) => {
-    const { vertices, node } = await rope(hero, '--clip', 'Slash', '--from', 'hand.r', '--length', '1.5', '--key-rate', '120', ...flags);
+    const { pose, node } = await rope(hero, '--clip', 'Slash', '--from', 'hand.r', '--length', '1.5', '--key-rate', '120', ...flags);
     return ['rope_head', 'rope_tip'].map((name) => {
-      const places = at60(0, 0.98).map((time) => (vertices('Slash', time), node(name)));
+      const places = at60(0, 0.98).map((time) => {
+        pose('Slash', time);
+        return node(name);
+      });
       return 60 * apart(places.slice(1), places);
     });
   };
@@ -192,7 +197,7 @@ test('a rope grows with a character that spawns from nothing', async () => {
 });
 
 test('a bad number is refused by its name, and an extreme one is baked or refused in time', () => {
-  const hung = (...flags) => ['rope', '--from', '0,2,0', '--to', '1,2,0', '--wind', '0,0,1', ...flags, '-o', path.join(scratch(), 'a.glb')];
+  const hung = (...flags) => ['rope', '--from', '0,2,0', '--to', '1,2,0', '--wind', '0,0,1', ...flags, '-o', out('a.glb')];
   for (const flag of ['--gust', '--release', '--settle', '--duration', '--damping', '--stiffness', '--end-mass', '--links', '--length']) {
     for (const value of ['nan', '-1', '1e99']) {
       refused(hung(...flag === '--length' ? [] : ['--length', '2'], flag, value), new RegExp(flag));

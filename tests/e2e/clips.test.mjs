@@ -6,10 +6,9 @@ import test from 'node:test';
 import { Vector3 } from 'three';
 import { convertWithSdk } from './autodesk.mjs';
 import { inspect, near, refused, write } from './made_files.mjs';
-import { asset, hero, needsAssets, readGltf, run, scratch, testdata, validatorFindings } from './support.mjs';
+import { asset, hero, needsAssets, out, readGltf, run, scratch, testdata, validatorFindings } from './support.mjs';
 import { loadInThree } from './three.mjs';
 
-const out = (name) => path.join(scratch(), name);
 const samplesOf = (...words) => JSON.parse(run(['sample', ...words]).stdout).samples;
 const edits = [
   ['--clip', 'Walk', '--blend', 'Run', '--speed', '0:1.5,1:3.5'],
@@ -58,7 +57,8 @@ test("planted feet give a clip's speed, and --travel speed follows the curve", (
   const speeds = ['Walk', 'Run'].map((clip) => {
     const { position, time } = samplesOf(hero, '--clip', clip, '--bone', 'root').at(-1);
     const source = file;
-    run(['clip', source, '--clip', clip, '--travel', `0,0,${-position[2] / time}`, '--clip-name', `Spot${clip}`, '-o', file = out('a.glb')]);
+    file = out('a.glb');
+    run(['clip', source, '--clip', clip, '--travel', `0,0,${-position[2] / time}`, '--clip-name', `Spot${clip}`, '-o', file]);
     return position[2] / time;
   });
   const words = [file, '--clip', 'SpotWalk', '--blend', 'SpotRun', '--speed', '0:1.5,2:3.5', '--travel', 'speed', '--root', 'none', '--bone', 'root', '--at', '0,1,2'];

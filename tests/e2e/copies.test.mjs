@@ -5,7 +5,7 @@ import path from 'node:path';
 import test from 'node:test';
 import { convertWithSdk } from './autodesk.mjs';
 import { addFloats, inspect, makeGltf, near, refused, write } from './made_files.mjs';
-import { attempt, decode, hero, readGltf, readJson, run, scratch, testdata } from './support.mjs';
+import { attempt, decode, hero, readGltf, readJson, run, scratch, testdata, withoutBounds } from './support.mjs';
 
 const sample = (name) => testdata(`cases/${name}`);
 const ball = ['--bone', 'ball', '--height', '1'];
@@ -19,7 +19,7 @@ const names = (file) => inspect(file).clips.map(({ name }) => name);
 
 /** How far the trail reaches along an axis at each time, leaving out its bounds. */
 const widths = (file, clip, times, axis = 0) => decode(file, clip, times).trail.map((numbers) => {
-  const xs = numbers.slice(0, -9).filter((_, at) => at % 3 === axis);
+  const xs = withoutBounds(numbers).filter((_, at) => at % 3 === axis);
   return Math.max(...xs) - Math.min(...xs);
 });
 

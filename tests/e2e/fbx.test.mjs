@@ -5,8 +5,9 @@ import path from 'node:path';
 import test from 'node:test';
 import { Vector3 } from 'three';
 import { convertWithSdk, userProperty } from './autodesk.mjs';
+import { inspect, refused, sampled } from './made_files.mjs';
 import {
-  asset, attempt, bake, decode, farthest, hero, needsAssets, readGltf, run, scratch, testdata,
+  asset, attempt, bake, decode, farthest, farthestInAnyOrder, hero, needsAssets, readGltf, run, scratch, testdata, withoutBounds,
 } from './support.mjs';
 import { loadInThree } from './three.mjs';
 
@@ -17,23 +18,6 @@ const sword = ['--bone', 'weapon.r', '--base', '0,0.15,0', '--tip', '0,1.1,0'];
 const slash = ['--clip', 'Slash', ...sword];
 const times = [0.13, 0.3777, 0.4, 0.4561, 0.52, 0.7];
 const same = (first, second) => fs.readFileSync(first).equals(fs.readFileSync(second));
-
-/** How far the worst point of either list is from all of the other. The SDK reorders vertices. */
-function apart(first, second) {
-  const oneWay = (from, to) => {
-    let worst = 0;
-    for (let a = 0; a < from.length; a += 3) {
-      let nearest = Infinity;
-      for (let b = 0; b < to.length; b += 3) {
-        nearest = Math.min(nearest, (from[a] - to[b]) ** 2 + (from[a + 1] - to[b + 1]) ** 2 + (from[a + 2] - to[b + 2]) ** 2);
-      }
-      worst = Math.max(worst, nearest);
-    }
-    return Math.sqrt(worst);
-  };
-  assert.ok(first.length > 0 && second.length > 0);
-  return Math.max(oneWay(first, second), oneWay(second, first));
-}
 
 async function openInSdk(file, rate) {
   const converted = convertWithSdk(file, scratch(), rate);
@@ -46,15 +30,12 @@ async function openInSdk(file, rate) {
   return { ...player, vertices, json: readGltf(converted), play: (clip, time) => player.pose(...(clip ? [[take(clip), time]] : [])) };
 }
 
-/** The last three vertices of a moving effect only hold its bounds. */
-const drawn = (numbers) => numbers.slice(0, -9);
-
 async function assertSdkAgrees(file, clip, { effect = 'trail', rate = 30, moments = times } = {}) {
   const sdk = await openInSdk(file, rate);
   const ours = decode(file, clip, moments)[effect];
   moments.forEach((time, index) => {
     sdk.play(clip, time);
-    const gap = apart(sdk.vertices(effect), sdk.json.skins ? drawn(ours[index]) : ours[index]);
+    const gap = farthestInAnyOrder(sdk.vertices(effect), sdk.json.skins ? withoutBounds(ours[index]) : ours[index]);
     assert.ok(gap < 2e-4, `${file} is ${gap} m off at ${time} s`);
   });
   return sdk;
@@ -92,18 +73,24 @@ for (const [name, { words, clip, rate = 30 }] of Object.entries(ownFiles)) {
 }
 
 test('the SDK finds birth times, vertex colours and the texture, and diff finds no change from glTF', async () => {
+  for (const name of ['static trail', 'static rope']) {
+    for (const extension of ['fbx', 'glb']) run([...ownFiles[name].words, '-o', at(`${name}.${extension}`)]);
+  }
   const { json, scene } = await openInSdk(at('static trail.fbx'));
   const attributes = (root) => root.getObjectByProperty('isMesh', true).geometry.attributes;
   const expected = attributes((await loadInThree(at('static trail.glb'))).scene);
   const rows = ({ uv, uv1, color }) =>
     Array.from({ length: uv.count }, (_, index) => [uv.getX(index) + 10 * uv1.getX(index), uv.getY(index), color.getW(index)]).flat();
-  assert.ok(apart(rows(attributes(scene)), rows(expected)) < 1e-5);
+  assert.ok(farthestInAnyOrder(rows(attributes(scene)), rows(expected)) < 1e-5);
   assert.equal(json.materials[0].alphaMode, 'BLEND');
   assert.equal(json.images[json.textures[json.materials[0].pbrMetallicRoughness.baseColorTexture.index].source].mimeType, 'image/png');
   for (const name of ['static trail', 'static rope']) run(['diff', at(`${name}.glb`), at(`${name}.fbx`)]);
 });
 
-const embed = (input, output, ...flags) => run(['trail', input, ...flags, '--embed', '-o', at(output)]) && at(output);
+function embed(input, output, ...flags) {
+  run(['trail', input, ...flags, '--embed', '-o', at(output)]);
+  return at(output);
+}
 
 /** The SDK sees the same character in both, with its materials, in its first two takes. */
 async function assertCharacterKept(original, copy) {
@@ -123,7 +110,7 @@ async function assertCharacterKept(original, copy) {
       });
       return numbers;
     });
-    assert.ok(apart(...points) < 1e-6, `${copy}: ${name} has moved`);
+    assert.ok(farthestInAnyOrder(...points) < 1e-6, `${copy}: ${name} has moved`);
   }
 }
 
@@ -149,7 +136,7 @@ test('embedding a name again replaces it, and other names stay', async () => {
   run(['rope', once, ...whip, '--embed', '-o', at('both.fbx')]);
   await assertSdkAgrees(at('both.fbx'), 'Spin', { effect: 'rope' });
   assert.deepEqual(decode(at('both.fbx'), 'Slash', times).trail, decode(once, 'Slash', times).trail);
-  assert.ok(sizeOf(drawn(decode(at('both.fbx'), 'Slash', [0.4]).rope[0])) < 1e-3);
+  assert.ok(sizeOf(withoutBounds(decode(at('both.fbx'), 'Slash', [0.4]).rope[0])) < 1e-3);
 });
 
 test('a blend, a sequence and a borrowed clip become takes in which the bone is where it was baked', async () => {
@@ -159,8 +146,7 @@ test('a blend, a sequence and a borrowed clip become takes in which the bone is 
     borrowed: ['--clips-from', hero, '--clip', 'Spin'],
   };
   const positions = (input, words) =>
-    run(['sample', input, ...words, '--bone', 'weapon.r', '--at', '3f,11f,17f', '-o', at('path.csv')]) &&
-    fs.readFileSync(at('path.csv'), 'utf8').trim().split('\n').slice(1).flatMap((line) => line.split(',').slice(3, 6).map(Number));
+    sampled([input, ...words, '--bone', 'weapon.r', '--at', '3f,11f,17f']).flatMap(([, ...position]) => position);
   for (const [name, words] of Object.entries(motions)) {
     const flags = [...words, ...sword, '--clip-name', 'New'];
     const file = embed(heroFbx, `${name}.fbx`, ...flags);
@@ -231,8 +217,7 @@ test('a trail follows an ASCII rig in centimetres with +Z up, whose take starts 
 });
 
 test('a take is added only for motion that the character lacks', () => {
-  const takes = (...flags) =>
-    JSON.parse(run(['inspect', embed(heroFbx, 'takes.fbx', ...slash, ...flags), '--json']).stdout).clips.map(({ name }) => name);
+  const takes = (...flags) => inspect(embed(heroFbx, 'takes.fbx', ...slash, ...flags)).clips.map(({ name }) => name);
   const own = takes();
   assert.equal(own.length, 5);
   assert.deepEqual(takes('--range', '0.2:0.8'), [...own, 'Slash_edited']);
@@ -248,7 +233,7 @@ const realFiles = [
 ];
 for (const [name, bone, rate] of realFiles) {
   test(`the SDK reads a trail embedded in ${name}`, needsAssets, async () => {
-    const { clips } = JSON.parse(run(['inspect', asset(name), '--json']).stdout);
+    const { clips } = inspect(asset(name));
     const clip = clips.find(({ duration }) => duration > 0.5).name;
     const file = embed(asset(name), 'real.fbx', '--clip', clip, '--bone', bone, '--base', '0,0,0', '--tip', '0.3,0.2,0');
     await assertSdkAgrees(file, clip, { rate, moments: [0.13, 0.25, 0.4561] });
@@ -296,7 +281,7 @@ test('the preview page holds the FBX character and its trail as our decoder play
   };
   const twin = await loadInThree(hero);
   twin.pose(['Slash', 0.45]);
-  assert.ok(apart(character(player), character(twin)) < 5e-3);
+  assert.ok(farthestInAnyOrder(character(player), character(twin)) < 5e-3);
 });
 
 test('what FBX cannot hold is refused with advice, and the output stays as it was', () => {
@@ -310,9 +295,7 @@ test('what FBX cannot hold is refused with advice, and the output stays as it wa
     [[heroFbx, '--embed', '--key-rate', '60'], /states 30 frames a second/],
     [[at('cut.fbx'), '--embed'], /cut short/],
   ]) {
-    const result = attempt(['trail', ...words, ...slash, '-o', output]);
-    assert.notEqual(result.status, 0);
-    assert.match(result.stderr, message);
+    refused(['trail', ...words, ...slash, '-o', output], message);
     assert.equal(fs.readFileSync(output, 'utf8'), 'earlier');
   }
 });

@@ -3,10 +3,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { attempt, program, readGltf, readJson, run, scratch, seeded, succeed, testdata } from './support.mjs';
+import { attempt, pause, program, readGltf, readJson, run, scratch, seeded, succeed, testdata } from './support.mjs';
 
 const trail = { kind: 'trail', input: 'rig.gltf', clip: 'a', bone: 'hand', height: 1 };
-const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
 
 /** A folder with a small rig, in which `alias` is a link to `out`. */
 function project() {
@@ -178,7 +177,7 @@ test('a fault in a recipe has its line', () => {
   }
 });
 
-test('a batch says each note once, and waits in TMPDIR', () => {
+test('a batch says each note once, and stages its outputs in TMPDIR', () => {
   const work = project();
   const sword = { input: testdata('cases/quoted.gltf'), clip: 'Twirl', blade: 'Sword', bone: null, height: null };
   work.write([{ ...sword, output: 'out/a.glb' }, { ...sword, output: 'out/b.glb' }]);
@@ -384,8 +383,13 @@ for (const seed of [1, 2]) {
       const name = pick(Object.keys(writers));
       const file = work.at(`out/${name}`);
       pick([
-        () => foreign.add(name) && fs.copyFileSync(works[name], file),
-        () => foreign.delete(name) && fs.rmSync(file),
+        () => {
+          foreign.add(name);
+          fs.copyFileSync(works[name], file);
+        },
+        () => {
+          if (foreign.delete(name)) fs.rmSync(file);
+        },
         () => null,
       ])();
       const result = pick(writers[name])();

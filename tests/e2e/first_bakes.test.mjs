@@ -1,18 +1,16 @@
 // What a first bake meets in other makers' files.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import path from 'node:path';
 import test from 'node:test';
 import { makeGltf, near, refused, write } from './made_files.mjs';
-import { attempt, bake, decode, farthest, hero, readJson, run, scratch, testdata } from './support.mjs';
+import { attempt, bake, decode, farthest, hero, out, readJson, run, testdata, withoutBounds } from './support.mjs';
 
 const given = (name) => testdata(`cases/${name}${name.includes('.') ? '' : '.gltf'}`);
-const out = (name = 'out.glb') => path.join(scratch(), name);
 const auto = ['--clip', '*', '--window', 'auto'];
 
 /** The windows of each clip that gets any. */
 async function windows(file, ...flags) {
-  const metadata = await bake(['trail', file, ...flags], out());
+  const metadata = await bake(['trail', file, ...flags], out('out.glb'));
   const effect = metadata.effects?.trail ?? metadata;
   return Object.fromEntries((effect.clips ?? [effect]).map((clip) => [clip.clip, clip.windows]));
 }
@@ -36,9 +34,9 @@ for (const [name, flags, clip, window] of [
 
 test('a clip that is named is meant as an attack, and one that is passed over is told its speed', async () => {
   const blocky = [given('blocky'), '--blade', 'weapon'];
-  assert.match(run(['trail', ...blocky, ...auto, '-o', out()]).stderr, /Run: has no strike.* 15\.9 m\/s, at 0\.25 s; to draw it, name it with --clip/);
+  assert.match(run(['trail', ...blocky, ...auto, '-o', out('out.glb')]).stderr, /Run: has no strike.* 15\.9 m\/s, at 0\.25 s; to draw it, name it with --clip/);
   assert.ok((await windows(...blocky, '--clip', 'Run', '--window', 'auto')).Run.length > 0);
-  refused(['trail', given('kick'), '--clip', 'Idle', '--bone', 'foot_r', '--tip-bone', 'toe_r', '--window', 'auto', '-o', out()], /0\.0 m\/s/);
+  refused(['trail', given('kick'), '--clip', 'Idle', '--bone', 'foot_r', '--tip-bone', 'toe_r', '--window', 'auto', '-o', out('out.glb')], /0\.0 m\/s/);
 });
 
 test('the strikes do not depend on the rest pose, on extra nodes, or on the file that a clip is in', async () => {
@@ -60,13 +58,14 @@ test('the strikes do not depend on the rest pose, on extra nodes, or on the file
 
 test('a trail on twos is one arc, which holds and steps with its blade', async () => {
   for (const embed of [[], ['--embed']]) {
-    const file = out();
+    const file = out('out.glb');
     await bake(['trail', given('twos'), '--blade', 'Sword', '--window', 'auto', ...embed], file);
-    const [early, late, next] = decode(file, 'Chop', [0.76, 0.82, 0.84]).trail.map((points) => points.slice(0, -9));
+    const [early, late, next] = decode(file, 'Chop', [0.76, 0.82, 0.84]).trail.map(withoutBounds);
     assert.ok(farthest(early, late) < 1e-4 && farthest(late, next) > 0.1);
     const [{ matrix }] = JSON.parse(run(['sample', given('twos'), '--bone', 'hand_r', '--at', '0.82']).stdout).samples;
-    near(late.slice(12, 15), [0, 1, 2].map((axis) => matrix[12 + axis] + 1.1 * matrix[8 + axis]), 0.002);
-    assert.ok(farthest(late.slice(12, 15), late.slice(-3)) > 1, 'the tail is back at the first pose');
+    const headTip = late.slice(12, 15); // The last of the first row's five vertices.
+    near(headTip, [0, 1, 2].map((axis) => matrix[12 + axis] + 1.1 * matrix[8 + axis]), 0.002);
+    assert.ok(farthest(headTip, late.slice(-3)) > 1, 'the tail is back at the first pose');
   }
 });
 
@@ -116,7 +115,7 @@ test('--grip auto puts a sword in the same fist, whichever way the hand bone poi
     run([...words, ...socket, '-o', file]);
     assert.deepEqual(readJson(file).sections[0].tip, tip);
   }
-  refused(['trail', given('man'), '--bone', 'hand_r', '--weapon', given('axe'), '--grip', 'auto', '-o', out()], /no thumb and fingers/);
+  refused(['trail', given('man'), '--bone', 'hand_r', '--weapon', given('axe'), '--grip', 'auto', '-o', out('out.glb')], /no thumb and fingers/);
 });
 
 test('a character shows with its weapon before any bake', () => {
@@ -137,24 +136,24 @@ test("a Unity event is told by its argument", async () => {
 
 test('the trail of a projectile with no clip loops, and stays behind it', async () => {
   for (const embed of [[], ['--embed']]) {
-    const file = out();
+    const file = out('out.glb');
     await bake(['trail', given('axe'), '--travel', '0,20,0', ...embed], file);
-    const [first, later] = decode(file, 'Flight', [0, 0.7]).trail.map((points) => points.slice(0, -9));
+    const [first, later] = decode(file, 'Flight', [0, 0.7]).trail.map(withoutBounds);
     const heights = first.filter((_, at) => at % 3 === 1);
     near([Math.min(...heights), Math.max(...heights)], [-0.74 - 20 * 0.25, -0.74], 0.01);
     assert.ok(farthest(first, later) < 0.001);
   }
-  refused(['trail', hero, '--clip', 'Run', '--travel', '0,0,5', '-o', out()], /say where the blade is/);
+  refused(['trail', hero, '--clip', 'Run', '--travel', '0,0,5', '-o', out('out.glb')], /say where the blade is/);
 });
 
 test('one clip that cannot have a trail does not stop the others', async () => {
   const late = [hero, '--clip', 'S*', '--blade', 'Sword', '--window', '0.85:1'];
   assert.deepEqual(Object.keys(await windows(...late)), ['Slash']);
   const coarse = ['trail', given('snap'), '--blade', 'Sword', ...auto, '--joints', '6'];
-  const [, limit] = run([...coarse, '-o', out()]).stderr.match(/left out: clip 'Snap'.*--max-error (\S+)/);
+  const [, limit] = run([...coarse, '-o', out('out.glb')]).stderr.match(/left out: clip 'Snap'.*--max-error (\S+)/);
   assert.deepEqual(Object.keys(await windows(...coarse.slice(1))), ['Chop']);
   assert.deepEqual(Object.keys(await windows(...coarse.slice(1), '--max-error', limit)), ['Chop', 'Snap']);
-  refused([...coarse, '--max-error', '15cm', '-o', out()], /clip 'Snap'/);
+  refused([...coarse, '--max-error', '15cm', '-o', out('out.glb')], /clip 'Snap'/);
 });
 
 test("a scythe's slash is no thrust, and --thrust overrides the guess", async () => {

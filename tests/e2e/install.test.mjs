@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 import { assertConsumerBakes, assertExpected, folder, slash } from './consumer.mjs';
-import { buildFolder, hero, needs, spawn, succeed } from './support.mjs';
+import { buildFolder, hero, needs, pause, spawn, succeed } from './support.mjs';
 
 const prefix = path.join(folder, 'prefix');
 succeed('cmake', ['--install', buildFolder, '--prefix', prefix]);
@@ -26,7 +26,7 @@ test('only the public headers are installed, and they need neither nlohmann/json
 });
 
 const noDebian = spawn('dpkg-shlibdeps', ['--version']).status !== 0 || process.env.CONDA_PREFIX;
-test('the Debian package does too, and names what it needs', needs(!noDebian, 'not Debian'), () => {
+test('the Debian package gives a working program, and names what it needs', needs(!noDebian, 'not Debian'), () => {
   succeed('cpack', ['--config', path.join(buildFolder, 'CPackConfig.cmake'), '-B', folder]);
   const file = path.join(folder, fs.readdirSync(folder).find((name) => name.endsWith('.deb')));
   assert.match(succeed('dpkg-deb', ['--field', file, 'Depends']).stdout, /libassimp/);
@@ -51,8 +51,6 @@ for (const generator of ['Ninja', 'Unix Makefiles']) {
     fs.writeFileSync(inSource('my effects.json'), JSON.stringify({ version: 1, bakes }));
     succeed('cmake', ['-S', source, '-B', inSource('build'), '-G', generator, `-DCMAKE_PREFIX_PATH=${prefix}`]);
     const build = () => succeed('cmake', ['--build', inSource('build')]).stdout;
-    // File times are too coarse to order two events that follow at once.
-    const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
 
     build();
     assertExpected(inSource('baked files/my hero.glb'));

@@ -6,13 +6,12 @@ import test from 'node:test';
 import { Quaternion, Vector3 } from 'three';
 import { convertWithSdk } from './autodesk.mjs';
 import { makeGltf, near, refused, write } from './made_files.mjs';
-import { asset, attempt, bake, hero, needsAssets, readGltf, readJson, run, scratch, testdata } from './support.mjs';
+import { asset, bake, hero, needsAssets, out, readGltf, readJson, run, scratch, testdata } from './support.mjs';
 import { loadInThree } from './three.mjs';
 
 const arms = scratch();
 for (const name of ['sabre', 'mace']) fs.copyFileSync(testdata(`${name}.glb`), path.join(arms, `${name}.glb`));
 const armed = ['trail', hero, '--clip', '*', '--bone', 'weapon.r', '--weapon', path.join(arms, '*.glb'), '--window', 'auto', '--playback', 'static'];
-const out = (name) => path.join(scratch(), name);
 
 test('a pack has a node for each clip and weapon, on one material, in each format', async () => {
   const files = ['glb', 'fbx', 'json'].map((format) => out(`pack.${format}`));
@@ -63,7 +62,7 @@ test('--engine godot writes import settings once, and refuses a name that Godot 
   run([...slash, '--engine', 'godot', '-o', file]);
   assert.equal(fs.readFileSync(`${file}.import`, 'utf8'), 'mine');
   refused([...slash, '--engine', 'godot', '--name', 'fire_wheel2', '-o', file], /'fire_wheel_fx'/);
-  assert.equal(attempt([...slash, '--engine', 'godot', '--name', 'fire_wheel_fx', '-o', file]).status, 0);
+  run([...slash, '--engine', 'godot', '--name', 'fire_wheel_fx', '-o', file]);
 });
 
 test('--engine unity joins rotations by cubics with central differences', () => {
@@ -86,7 +85,12 @@ test("an FBX trail is a speck in its bind pose, and its births survive half floa
   const sizes = Array.from({ length: position.count }, (_, at) => new Vector3().fromBufferAttribute(position, at).length()).sort((left, right) => right - left);
   assert.ok(sizes[3] < sizes[0] / 1000, 'all but the bounds triangle, which has no area');
 
-  const half = (number) => number && Math.round(number / 2 ** (Math.floor(Math.log2(Math.abs(number))) - 10)) * 2 ** (Math.floor(Math.log2(Math.abs(number))) - 10);
+  // A half float has 10 bits after its leading one.
+  const half = (number) => {
+    if (number === 0) return 0;
+    const step = 2 ** (Math.floor(Math.log2(Math.abs(number))) - 10);
+    return Math.round(number / step) * step;
+  };
   const { uv1 } = await meshOf([...slash, '--time-scale', '0.1', '--playback', 'static']);
   const misses = (restored) => Math.max(...Array.from({ length: uv1.count }, (_, at) => Math.abs(restored(uv1.getX(at), uv1.getY(at)) - uv1.getX(at))));
   assert.ok(misses(half) > 1e-3 && misses((u, v) => half(u) + half(v)) < 2e-6);
@@ -94,8 +98,8 @@ test("an FBX trail is a speck in its bind pose, and its births survive half floa
 
 test('looped trails hold up in a blend of a walk and a run', async () => {
   const file = out('a.glb');
-  const foot = ['--bone', 'weapon.r', '--height', '1.1', '--loop'];
-  run(['trail', hero, '--clip', 'Walk', '--clip', 'Run', ...foot, '--embed', '-o', file]);
+  const blade = ['--bone', 'weapon.r', '--height', '1.1', '--loop'];
+  run(['trail', hero, '--clip', 'Walk', '--clip', 'Run', ...blade, '--embed', '-o', file]);
   const { scene, mixer, animations } = await loadInThree(file);
   const [trail, bone] = [scene.getObjectByName('trail'), scene.getObjectByName('weaponr')];
   const actions = ['Walk', 'Run'].map((clip) => mixer.clipAction(animations.find(({ name }) => name === clip)).play());

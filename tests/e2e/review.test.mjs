@@ -47,10 +47,10 @@ test('diff passes ropes of one shape, across caps, seams and tiles', () => {
   }
 });
 
-/** The changes between two bakes of one command, each with its own further flags. */
+/** The changes between two bakes of one command, each with its own further flags. One extension serves both. */
 function changesBetween(command, first, second, extensions, tolerance = '0.1mm') {
   const files = [first, second].map((flags, side) => {
-    const file = path.join(folder, `side${side}.${extensions.at(-side)}`);
+    const file = path.join(folder, `side${side}.${extensions[side] ?? extensions[0]}`);
     run([...command, ...flags.split(' ').filter(Boolean), '-o', file]);
     return file;
   });

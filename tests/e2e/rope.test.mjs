@@ -4,10 +4,10 @@ import path from 'node:path';
 import test from 'node:test';
 import { Line3, Vector3 } from 'three';
 import {
-  asset, attempt, bake, decode, farthest, hero, needsAssets, readGltf, readJson, run, scratch, testdata,
-  validatorFindings,
+  asset, attempt, bake, decode, farthest, hero, needsAssets, readGltf, readJson, run, scratch, testdata, validatorFindings,
+  withoutBounds,
 } from './support.mjs';
-import { loadInThree } from './three.mjs';
+import { lengthOf, loadInThree, toVectors } from './three.mjs';
 
 const folder = scratch();
 const whip = ['--from', 'weapon.r', '--length', '1.2', '--links', '24'];
@@ -50,8 +50,7 @@ test('in three.js an embedded rope starts on its bone, and is where its own file
     const bone = embedded.scene.getObjectByName('weaponr').getWorldPosition(new Vector3());
     assert.ok(startOf(embedded.vertices('rope')).distanceTo(bone) < 1e-4);
     assert.ok(startOf(alone.vertices('rope')).distanceTo(bone) < 1e-4);
-    // The last three vertices hold the bounds.
-    assert.ok(farthest(alone.vertices('rope').slice(0, -9), embedded.vertices('rope').slice(0, -9)) < 0.02);
+    assert.ok(farthest(withoutBounds(alone.vertices('rope')), withoutBounds(embedded.vertices('rope'))) < 0.02);
   }
 });
 
@@ -127,8 +126,6 @@ test('a whip in the knight gives the validator nothing new to say', needsAssets,
   assert.deepEqual(await validatorFindings(file), await validatorFindings(asset('knight.glb')));
 });
 
-const points = (numbers) => Array.from({ length: numbers.length / 3 }, (_, at) => new Vector3().fromArray(numbers, 3 * at));
-const lengthOf = (line) => line.slice(1).reduce((sum, point, at) => sum + point.distanceTo(line[at]), 0);
 const moments = (duration, rate = 173) => Array.from({ length: Math.floor(duration * rate) + 1 }, (_, at) => at / rate);
 const boneAt = (player, name) => player.scene.getObjectByName(name).getWorldPosition(new Vector3());
 const ribbon = { columns: 2, around: 2 };
@@ -143,7 +140,7 @@ async function rope(flags, { columns, around } = ribbon) {
   const player = await loadInThree(file);
   const rings = (time, clip = player.animations[0].name) => {
     player.pose([clip, time]);
-    const all = points(player.vertices('rope').slice(0, -9));
+    const all = toVectors(withoutBounds(player.vertices('rope')));
     return Array.from({ length: all.length / columns }, (_, row) => all.slice(row * columns, row * columns + around));
   };
   const centres = (...when) => rings(...when).map((ring) => ring.reduce((sum, point) => sum.addScaledVector(point, 1 / around), new Vector3()));
@@ -157,7 +154,8 @@ function foldsIn(rings) {
     const edges = rings[row].map((point, column) => point.clone().sub(rings[row - 1][column]));
     const ahead = edges.reduce((sum, edge) => sum.add(edge), new Vector3());
     const across = (ring) => ring[0].clone().sub(ring[ring.length / 2]);
-    folds += edges.filter((edge) => edge.dot(ahead) <= 0).length + (across(rings[row]).dot(across(rings[row - 1])) <= 0);
+    folds += edges.filter((edge) => edge.dot(ahead) <= 0).length;
+    if (across(rings[row]).dot(across(rings[row - 1])) <= 0) folds += 1;
   }
   return folds;
 }
@@ -177,8 +175,8 @@ const held = {
   arm: [['--chain', 'upperarm.r', 'weapon.r', '--width', '0.1'], 'upperarmr', 'weaponr'],
 };
 for (const [name, [flags, start, end]] of Object.entries(held)) {
-  for (const embed of [[], ['--embed']]) {
-    test(`the ${name} ${embed} is keyed on frames, stays tied and never folds`, async () => {
+  for (const [form, embed] of [['in its own file', []], ['when embedded', ['--embed']]]) {
+    test(`the ${name}, ${form}, is keyed on frames, stays tied and never folds`, async () => {
       const { file, player, rings, centres, metadata } = await rope([hero, '--clip', 'Slash', ...flags, ...tube, ...embed], openTube);
       assert.ok(metadata.counts.joints <= (name === 'arm' ? 24 : 32));
       assert.equal(readGltf(file).skins.at(-1).joints.length, metadata.counts.joints);
@@ -233,7 +231,7 @@ test('a hanging ribbon that faces up keeps its width', async () => {
   }
 });
 
-test('an end under the floor is named, and costs nothing', () => {
+test('an end under the floor gets a note, and does not swell the file', () => {
   const file = path.join(folder, 'buried.glb');
   const { stderr } = run(['rope', hero, '--clip', 'Run', '--from', 'foot.l', '--length', '2.1', '--ground', '0.5', '-o', file]);
   assert.match(stderr, /--from end is \d+ mm under the floor/);
@@ -241,10 +239,14 @@ test('an end under the floor is named, and costs nothing', () => {
 });
 
 test('the order of clips does not matter when one is a pose', async () => {
+  const lines = [];
   for (const clips of [['Pose', 'Slash'], ['Slash', 'Pose']]) {
-    const { player } = await rope([hero, ...clips.flatMap((clip) => ['--clip', clip]), '--blend', 'Pose', '--weight', '0.5', ...whip]);
+    const { player, centres } = await rope([hero, ...clips.flatMap((clip) => ['--clip', clip]), '--blend', 'Pose', '--weight', '0.5', ...whip]);
     assert.equal(player.animations.length, 2);
+    const names = player.animations.map(({ name }) => name).sort();
+    lines.push(names.flatMap((name) => centres(0.45, name)).flatMap((centre) => [...centre]));
   }
+  assert.ok(farthest(...lines) < 1e-4);
 });
 
 test('clips share the morph targets, which have normals even when unlit', async () => {
@@ -296,7 +298,10 @@ test('jags are renewed at their rate, and flicker alone loops', async () => {
 
 test('links and the head of a flail stay rigid', async () => {
   const { player, metadata } = await rope([hero, '--clip', 'Slash', '--from', 'weapon.r', '--length', '0.6', '--link', testdata('link.glb'), '--end', testdata('mace.glb')]);
-  const at = (time) => (player.pose(['Slash', time]), points(player.vertices('rope').slice(0, -9)));
+  const at = (time) => {
+    player.pose(['Slash', time]);
+    return toVectors(withoutBounds(player.vertices('rope')));
+  };
   const [first, later] = [at(0), at(0.45)];
   assert.ok(metadata.error.start.distance < 1e-3 && first.at(-1).distanceTo(later.at(-1)) > 0.2);
   for (const [one, other] of [[20, 30], [-1, -40]]) {

@@ -5,9 +5,8 @@ import path from 'node:path';
 import test from 'node:test';
 import { Vector3 } from 'three';
 import { near, refused, write } from './made_files.mjs';
-import { attempt, bake, hero, readJson, run, scratch, testdata } from './support.mjs';
+import { attempt, bake, hero, out, readJson, run, scratch, testdata } from './support.mjs';
 
-const out = (name) => path.join(scratch(), name);
 const slash = ['trail', hero, '--clip', 'Slash', '--window', 'auto'];
 const sword = [...slash, '--blade', 'Sword'];
 const point = (numbers) => new Vector3(...numbers);

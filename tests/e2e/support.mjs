@@ -44,6 +44,12 @@ process.on('exit', () => fs.rmSync(scratchRoot, { recursive: true, force: true }
 /** A new folder that goes when the process ends. */
 export const scratch = () => fs.mkdtempSync(scratchRoot + path.sep);
 
+/** A path for an output, in a new folder. */
+export const out = (name) => path.join(scratch(), name);
+
+/** File times are too coarse to order two events that follow at once. */
+export const pause = () => new Promise((resolve) => setTimeout(resolve, 50));
+
 /** Runs any command, and gives its status, stdout and stderr. */
 export function spawn(command, words, options = {}) {
   return spawnSync(command, words, { encoding: 'utf8', maxBuffer: 2 ** 30, ...options });
@@ -134,13 +140,34 @@ export function seeded(seed) {
   return { next, pick: (items) => items[Math.floor(next() * items.length)] };
 }
 
+/** A flat list of a moving effect's vertices, without the last three, which only hold its bounds. */
+export const withoutBounds = (numbers) => numbers.slice(0, -9);
+
 /** The largest distance between two flat lists of points. */
 export function farthest(left, right) {
   assert.equal(left.length, right.length);
+  assert.ok(left.length > 0, 'there are no points to compare');
   let worst = 0;
   for (let at = 0; at < left.length; at += 3) {
     const step = [0, 1, 2].map((axis) => left[at + axis] - right[at + axis]);
     worst = Math.max(worst, Math.hypot(...step));
   }
   return worst;
+}
+
+/** The same for points in any order: each is matched with the nearest of the other list. */
+export function farthestInAnyOrder(left, right) {
+  assert.ok(left.length > 0 && right.length > 0, 'there are no points to compare');
+  const oneWay = (from, to) => {
+    let worst = 0;
+    for (let a = 0; a < from.length; a += 3) {
+      let nearest = Infinity;
+      for (let b = 0; b < to.length; b += 3) {
+        nearest = Math.min(nearest, (from[a] - to[b]) ** 2 + (from[a + 1] - to[b + 1]) ** 2 + (from[a + 2] - to[b + 2]) ** 2);
+      }
+      worst = Math.max(worst, nearest);
+    }
+    return Math.sqrt(worst);
+  };
+  return Math.max(oneWay(left, right), oneWay(right, left));
 }

@@ -1,7 +1,14 @@
 // Plays a glTF file in three.js, in plain Node.
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { AnimationMixer, LoopOnce, Vector3 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+
+/** A flat list of x, y, z, x, y, z as vectors. */
+export const toVectors = (numbers) => Array.from({ length: numbers.length / 3 }, (_, at) => new Vector3().fromArray(numbers, 3 * at));
+
+/** The length of a line through some vectors. */
+export const lengthOf = (line) => line.slice(1).reduce((sum, point, at) => sum + point.distanceTo(line[at]), 0);
 
 export async function loadInThree(file) {
   const loader = new GLTFLoader();
@@ -38,6 +45,7 @@ export async function loadInThree(file) {
           numbers.push(...mesh.getVertexPosition(index, new Vector3()).applyMatrix4(mesh.matrixWorld));
         }
       });
+      assert.ok(numbers.length > 0, `${file} has no effect '${effect}'`);
       return numbers;
     },
   };

@@ -2,11 +2,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
-import { Vector3 } from 'three';
 import {
-  asset, bake, checkBaked, decode, farthest, hero, needsAssets, run, scratch, testdata, validatorFindings,
+  asset, bake, checkBaked, decode, farthest, hero, needsAssets, run, scratch, testdata, validatorFindings, withoutBounds,
 } from './support.mjs';
-import { loadInThree } from './three.mjs';
+import { loadInThree, toVectors } from './three.mjs';
 
 const folder = scratch();
 const sword = ['--bone', 'weapon.r', '--base', '0,0.15,0', '--tip', '0,1.1,0'];
@@ -54,16 +53,9 @@ test('a cross-fade out of an embedded attack draws the trail back to the weapon'
   await bake(['trail', hero, '--clip', 'Slash', ...sword, '--embed'], file);
   const player = await loadInThree(file);
   const weapon = player.scene.getObjectByName('weaponr');
-  // The last three vertices hold the bounds.
   const reach = (weight) => {
     player.pose(['Slash', 0.45, weight], ['Pose', 0, 1 - weight]);
-    const numbers = player.vertices('trail').slice(0, -9);
-    let worst = 0;
-    for (let at = 0; at < numbers.length; at += 3) {
-      const point = weapon.worldToLocal(new Vector3().fromArray(numbers, at));
-      worst = Math.max(worst, point.length());
-    }
-    return worst;
+    return Math.max(...toVectors(withoutBounds(player.vertices('trail'))).map((point) => weapon.worldToLocal(point).length()));
   };
   const reaches = [1, 0.75, 0.5, 0.25, 0].map(reach);
   assert.ok(reaches[0] > 1.5 && reaches[4] < 0.001, String(reaches));

@@ -1,4 +1,4 @@
-// The ropes that act, as glTF and as FBX. scripts/test-engines runs this.
+// Each kind of rope that the docs show, as glTF and as FBX. scripts/test-engines runs this.
 import { hero, testdata } from '../e2e/support.mjs';
 import { inBlender } from './blender.mjs';
 import { inBrowser } from './browser.mjs';
@@ -8,8 +8,11 @@ import { testEngine } from './suite.mjs';
 const tube = ['--profile', 'tube', '--width', '0.08'];
 const links = ['--link', testdata('link.glb')];
 
-/** Each is looked at once, between two frames. A close-up could look through a link. */
-const acting = (name, clip, ...words) => ({
+/**
+ * A rope in a clip of the hero, or with no clip a static one. Each is looked at once, between two frames.
+ * A close-up could look through a link.
+ */
+const inClip = (name, clip, ...words) => ({
   name,
   onlyWide: true,
   commands: [['rope', ...clip ? [hero, '--clip', clip] : [], ...words]],
@@ -27,15 +30,15 @@ const span = ['--from', '-1,1.5,0', '--to', '1,1.5,0', '--length', '2.2', ...tub
 const items = [
   alone('bridge', ...span, '--wind', '0,0,5', '--gust', '1', '--duration', '2', '--loop'),
   alone('released', ...span, '--release', '0.3', '--duration', '1'),
-  acting('grapple', ...grapple),
-  acting('embedded grapple', ...grapple, '--embed'),
-  acting('lightning', ...lightning),
-  acting('embedded lightning', ...lightning, '--embed'),
-  acting('flail', 'Spin', '--from', 'hand.l', '--length', '0.7', ...links, '--end', testdata('mace.glb')),
-  acting('chain', '', '--from', '-0.4,1,0', '--to', '0.4,0.9,0', '--length', '1', ...links),
-  acting('tail', 'Run', '--chain', 'sash.1', 'sash.5', '--to-offset', '0,0.25,0', ...tube),
-  acting('river', '', '--points', testdata('river.csv')),
-  acting('tongue', 'Slash', '--points', testdata('tongue.json'), ...tube),
+  inClip('grapple', ...grapple),
+  inClip('embedded grapple', ...grapple, '--embed'),
+  inClip('lightning', ...lightning),
+  inClip('embedded lightning', ...lightning, '--embed'),
+  inClip('flail', 'Spin', '--from', 'hand.l', '--length', '0.7', ...links, '--end', testdata('mace.glb')),
+  inClip('chain', '', '--from', '-0.4,1,0', '--to', '0.4,0.9,0', '--length', '1', ...links),
+  inClip('tail', 'Run', '--chain', 'sash.1', 'sash.5', '--to-offset', '0,0.25,0', ...tube),
+  inClip('river', '', '--points', testdata('river.csv')),
+  inClip('tongue', 'Slash', '--points', testdata('tongue.json'), ...tube),
 ];
 const asFbx = items.map((item) => ({ ...item, fbx: true }));
 

@@ -5,7 +5,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { Triangle, Vector3 } from 'three';
-import { farthest } from '../e2e/support.mjs';
+import { farthest, farthestInAnyOrder } from '../e2e/support.mjs';
 import { cases } from './cases.mjs';
 import { assertFills, countLit, mean, writeSheet } from './pixels.mjs';
 import { plan } from './plan.mjs';
@@ -15,8 +15,10 @@ function assertFades({ label, view, crescent, meshes: [{ points, uvs }] }, pictu
   const levels = (fromU, toU) => project(view, points)
     .filter((_, index) => uvs[index][0] > fromU && uvs[index][0] <= toU && uvs[index][1] === 0.75)
     .map(({ x, y }) => picture[Math.floor(y) * side + Math.floor(x)]);
+  const [young, old] = [levels(0.03, 0.25), levels(0.9, 1)];
+  assert.ok(young.length > 0 && old.length > 0, `${label}: no vertices to read the fade at`);
   // A crescent's point is a few pixels wide here, so a mipmap lends it some of the younger texture.
-  const [head, tail] = [mean(levels(0.03, 0.25)), crescent ? mean(levels(0.9, 1)) : Math.max(...levels(0.9, 1))];
+  const [head, tail] = [mean(young), crescent ? mean(old) : Math.max(...old)];
   assert.ok(head > 80 && tail < head / (crescent ? 3 : 5), `${label}: the head is ${head} and the tail ${tail}`);
 }
 
@@ -46,14 +48,6 @@ function assertNoArea({ label, meshes }, { vertices }) {
     const area = faces.length * mean(faces.map((face) => triangleOf(points, face).getArea()));
     assert.ok(area < 1e-8, `${label}: ${effect} covers ${area} square metres`);
   }
-}
-
-/** Like `farthest`, for points in any order: each is matched with the nearest on the other side. */
-function farthestInAnyOrder(left, right) {
-  const oneWay = (from, to) => Math.max(...from.map(([x, y, z]) => Math.sqrt(to.reduce(
-    (best, [u, v, w]) => Math.min(best, (x - u) ** 2 + (y - v) ** 2 + (z - w) ** 2), Infinity))));
-  const [ours, theirs] = [inGroups(left, 3), inGroups(right, 3)];
-  return Math.max(oneWay(ours, theirs), oneWay(theirs, ours));
 }
 
 /** How far the farthest point of `mesh` is from some triangles, which are given corner by corner. */

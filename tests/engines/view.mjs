@@ -41,10 +41,6 @@ export function wideView(meshes) {
 /** A camera that sees only a hand's breadth round `point`, so stale bounds would cull the mesh. */
 export const closeView = (mesh, point) => lookAt(point, bestDirection(mesh), 0.15);
 
-/** At the view's target. */
-export const pixelsInMetre = ({ eye, target }) =>
-  side / (2 * Math.tan((degrees * Math.PI) / 360) * new Vector3(...eye).distanceTo(new Vector3(...target)));
-
 /** Gives each point's place in the picture, in pixels. */
 export function project(view, points) {
   const camera = new PerspectiveCamera(view.degrees, 1, view.near, view.far);

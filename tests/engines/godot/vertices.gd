@@ -14,7 +14,9 @@ static func _morphed(instance: MeshInstance3D, points: PackedVector3Array) -> Pa
 	var shapes := instance.mesh.surface_get_blend_shape_arrays(0)
 	for shape in shapes.size():
 		var weight := instance.get_blend_shape_value(shape)
-		for at in points.size() if weight else 0:
+		if weight == 0:
+			continue
+		for at in points.size():
 			result[at] += weight * (shapes[shape][Mesh.ARRAY_VERTEX][at] - points[at])
 	return result
 

@@ -27,8 +27,9 @@ export async function open(canvas, job) {
   const said = [];
   console.error = (message) => (message.startsWith('TrailPlayer') ? said.push(message) : reportError(new Error(message)));
   const baked = job.trail && await loader.loadAsync(job.trail.file);
+  model.animations = animations; // A player checks the file's clips against these.
   const trail = job.trail && !job.trail.external
-    && new TrailPlayer(job.trail.clip ? actionOf(job.trail.clip) : Object.assign(model, { animations }) && mixer, baked, job.trail.settings);
+    && new TrailPlayer(job.trail.clip ? actionOf(job.trail.clip) : mixer, baked, job.trail.settings);
   const external = new THREE.Group();
   scene.add(external);
   if (trail) model.add(trail);
