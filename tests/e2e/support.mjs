@@ -21,9 +21,10 @@ export const testdata = (name) => path.join(root, 'testdata', name);
 export const hero = testdata('hero.glb');
 
 let skipped = false;
-// CTest shows a file as skipped, in place of passed, if any of its cases was.
+// CTest shows a file as skipped, in place of passed, if any of its cases was. `node --test`, which
+// sets NODE_TEST_CONTEXT, reports skips itself, and would take this status for a failure.
 process.on('exit', (status) => {
-  if (skipped && status === 0 && !process.exitCode) process.exitCode = 77;
+  if (skipped && status === 0 && !process.exitCode && !process.env.NODE_TEST_CONTEXT) process.exitCode = 77;
 });
 
 /** The options of a test that is skipped, for `reason`, unless `present`. */
