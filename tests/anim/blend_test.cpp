@@ -18,12 +18,6 @@ Shares steady(double share) {
     return {{0}, {share}};
 }
 
-Scene limb_with(const std::vector<TestClip>& clips) {
-    return read_gltf(make_gltf(R"([{"name": "root", "children": [1]},
-        {"name": "arm", "children": [2]}, {"name": "hand", "translation": [1, 0, 0]}])",
-                               clips));
-}
-
 Prepared blended(const Scene& scene, const MotionOptions& options, std::string_view first = "a") {
     return prepare(scene, find_clip(scene.clips, first), options);
 }
@@ -121,7 +115,7 @@ const Shares ramp{{0.5, 1.5}, {0, 1}};
 TEST_CASE("a blend agrees with the textbook, at a phase in closed form", "[anim]") {
     std::mt19937 random(5);
     const Scene scene =
-        limb_with({random_cycle("a", 1, 7, random), random_cycle("b", 0.5, 4, random)});
+        arm_scene({random_cycle("a", 1, 7, random), random_cycle("b", 0.5, 4, random)});
     for (const RotationBlend rotation : {RotationBlend::nlerp, RotationBlend::slerp}) {
         const Clip clip =
             blended(scene,
@@ -162,7 +156,7 @@ TEST_CASE("weights 0 and 1 are the single clips, root motion and corners include
 
 TEST_CASE("nothing pops when rotations pass 180 degrees apart", "[anim]") {
     const Scene scene =
-        limb_with({arm_swing("a", {0, 1}, {0, 0}), arm_swing("b", {0, 1}, {170, 190})});
+        arm_scene({arm_swing("a", {0, 1}, {0, 0}), arm_swing("b", {0, 1}, {170, 190})});
     for (const RotationBlend rotation : {RotationBlend::nlerp, RotationBlend::slerp}) {
         const BlendOptions blend{.clip = "b", .weight = steady(0.5), .rotation = rotation};
         const Clip clip = blended(scene, {.cycles = 2, .blend = blend}).clip;
@@ -174,7 +168,7 @@ TEST_CASE("nothing pops when rotations pass 180 degrees apart", "[anim]") {
 
 TEST_CASE("each blend takes the way that is shorter when it starts", "[anim]") {
     const Scene scene =
-        limb_with({arm_swing("a", {0, 1}, {0, 0}), arm_swing("b", {0, 1}, {100, 260})});
+        arm_scene({arm_swing("a", {0, 1}, {0, 0}), arm_swing("b", {0, 1}, {100, 260})});
     const Shares twice{{0, 0.2, 0.3, 0.7, 1}, {0, 0.5, 0, 0, 0.5}};
     const Clip clip = blended(scene, {.blend = {.clip = "b", .weight = twice}}).clip;
     CHECK(std::abs(arm_degrees(scene, clip, 0.2) - 66) < 1e-4);
@@ -182,7 +176,7 @@ TEST_CASE("each blend takes the way that is shorter when it starts", "[anim]") {
 }
 
 TEST_CASE("half of a whole turn goes out, and back to where both clips end", "[anim]") {
-    const Scene scene = limb_with(
+    const Scene scene = arm_scene(
         {arm_swing("a", {0, 1}, {0, 0}), arm_swing("b", {0, 1, 2, 3}, {0, 120, 240, 360})});
     const BlendOptions blend{.clip = "b", .sync = Sync::time, .weight = steady(0.5)};
     const Clip clip = blended(scene, {.blend = blend}).clip;
@@ -192,7 +186,7 @@ TEST_CASE("half of a whole turn goes out, and back to where both clips end", "[a
 }
 
 TEST_CASE("nothing pops when one clip gains a whole turn on the other", "[anim]") {
-    const Scene scene = limb_with(
+    const Scene scene = arm_scene(
         {arm_swing("a", {0, 3}, {0, 0}), arm_swing("b", {0, 1, 2, 3}, {0, 120, 240, 360})});
     for (const RotationBlend rotation : {RotationBlend::nlerp, RotationBlend::slerp}) {
         const BlendOptions blend{.clip = "b", .weight = steady(0.3), .rotation = rotation};
@@ -203,7 +197,7 @@ TEST_CASE("nothing pops when one clip gains a whole turn on the other", "[anim]"
 
 TEST_CASE("cycles of different lengths stay in step, and can be aligned", "[anim]") {
     const Scene scene =
-        limb_with({sine_cycle("a", 1), sine_cycle("b", 0.8), sine_cycle("late", 0.8, 0.3)});
+        arm_scene({sine_cycle("a", 1), sine_cycle("b", 0.8), sine_cycle("late", 0.8, 0.3)});
     const Shares half = steady(0.5);
     for (const BlendOptions& blend : {BlendOptions{.clip = "b", .weight = half},
                                       {.clip = "late", .weight = half, .phase_offset = -0.7},
@@ -229,13 +223,13 @@ TEST_CASE("feet are aligned on the moment they reach furthest forward", "[anim]"
                           {0, 0.5, 0.6, strike, 1},
                           {0, 0, 0.8, 0, 0, 0, 0, 0.3, 0.2, 0, 0, 1, 0, 0, 0.8}}}};
     };
-    const Scene scene = limb_with({step("a", 0.75), step("b", 0.95)});
+    const Scene scene = arm_scene({step("a", 0.75), step("b", 0.95)});
     const BlendOptions blend{.clip = "b", .weight = ramp, .align = "arm"};
     CHECK(std::abs(blended(scene, {.blend = blend}).blend.keys[0].phases[1] - 0.2) < 0.005);
 }
 
 TEST_CASE("by time, a clip that has ended holds unless it loops", "[anim]") {
-    const Scene scene = limb_with({stride("a", 2, 2), stride("b", 0.5, 2)});
+    const Scene scene = arm_scene({stride("a", 2, 2), stride("b", 0.5, 2)});
     BlendOptions blend{.clip = "b", .sync = Sync::time, .weight = steady(0.25)};
     const auto root_at = [&](bool loop) {
         return bone_point(scene, blended(scene, {.loop = loop, .blend = blend}).clip, "root", 1.25);
@@ -247,7 +241,7 @@ TEST_CASE("by time, a clip that has ended holds unless it loops", "[anim]") {
 }
 
 TEST_CASE("a changing weight changes the root's speed and never slides it", "[anim]") {
-    const Scene scene = limb_with({stride("a", 1, 1), stride("b", 0.5, 2)});
+    const Scene scene = arm_scene({stride("a", 1, 1), stride("b", 0.5, 2)});
     for (const double length : {1.0, 0.125, 0.01}) {
         const Shares weight{{5, 5 + length}, {0, 1}};
         const Clip clip =
@@ -265,7 +259,7 @@ TEST_CASE("a changing weight changes the root's speed and never slides it", "[an
 }
 
 TEST_CASE("the weight can follow speed, between given or measured speeds", "[anim]") {
-    const Scene scene = limb_with({stride("a", 1, 1), stride("b", 0.5, 2), arm_height("still", 1)});
+    const Scene scene = arm_scene({stride("a", 1, 1), stride("b", 0.5, 2), arm_height("still", 1)});
     BlendOptions blend{.clip = "b", .speed = Shares{{0, 1, 2}, {0, 2.5, 9}}};
     const auto weight_at = [&](double time) {
         const std::vector<BlendReport::Key> keys = blended(scene, {.blend = blend}).blend.keys;
@@ -285,7 +279,7 @@ TEST_CASE("the weight can follow speed, between given or measured speeds", "[ani
 }
 
 TEST_CASE("a mask blends a bone and its descendants, and unkeyed bones rest", "[anim]") {
-    const Scene scene = limb_with({stride("a", 1, 2),
+    const Scene scene = arm_scene({stride("a", 1, 2),
                                    {"b",
                                     {{0, "translation", {0}, {9, 0, 0}},
                                      {1, "translation", {0}, {0, 4, 0}},
@@ -301,7 +295,7 @@ TEST_CASE("a mask blends a bone and its descendants, and unkeyed bones rest", "[
 }
 
 TEST_CASE("a sequence cross-fades, and overlapping fades are normalised", "[anim]") {
-    const Scene scene = limb_with({arm_height("a", 0), arm_height("b", 3), arm_height("c", 6)});
+    const Scene scene = arm_scene({arm_height("a", 0), arm_height("b", 3), arm_height("c", 6)});
     const auto sequence = [&](const std::vector<double>& fades) {
         return blended(
             scene, {.blend = {.then = {"b", "c"}, .cross_fades = {fades.begin(), fades.end()}}});
@@ -322,7 +316,7 @@ TEST_CASE("a sequence cross-fades, and overlapping fades are normalised", "[anim
 TEST_CASE("each clip of a sequence goes on from where the last one arrived", "[anim]") {
     TestClip corner = stride("a", 1, 1);
     corner.channels.push_back({0, "rotation", {0, 1}, turns(Vec3::UnitY(), {0, 90})});
-    const Scene scene = limb_with({corner, stride("b", 1, 3)});
+    const Scene scene = arm_scene({corner, stride("b", 1, 3)});
     const Clip clip = blended(scene, {.blend = {.then = {"b"}, .cross_fades = {0}}}).clip;
     CHECK(distance(bone_point(scene, clip, "root", 2), {3, 0, 1}) < 1e-6);
     CHECK(fastest_speed(scene, clip, "root") < 3.01);

@@ -12,12 +12,6 @@
 namespace trailbake::test {
 namespace {
 
-Scene arm_scene(const std::vector<TestClip>& clips) {
-    return read_gltf(make_gltf(R"([{"name": "root", "children": [1]},
-        {"name": "arm", "children": [2]}, {"name": "hand", "translation": [1, 0, 0]}])",
-                               clips));
-}
-
 /// What a command line's flags make of a clip.
 Prepared with_flags(const Scene& scene, std::string_view clip, std::string_view flags) {
     const Draft draft = read_request(make_request(Kind::sample, "", flags));
@@ -89,14 +83,15 @@ TEST_CASE("a blend with a whole turn has no jump at any weight, and turns back",
 
 TEST_CASE("tumbling clips mix with no jump, however they are weighted", "[anim]") {
     std::mt19937 random(11);
-    const auto part = [&] { return static_cast<double>(random() % 2001) / 1000 - 1; };
     for (int round = 0; round < 12; ++round) {
         std::vector<TestClip> clips;
         for (const char* name : {"a", "b", "c"}) {
             // Nearly about one axis, which is when rotations can cancel.
-            const Vec3 axis = Vec3(part() / 50, part() / 50, 1).normalized();
-            const double start = 180 * part();
-            const double turn = 120 * part();
+            const double tilt_y = random_signed(random) / 50;
+            const double tilt_x = random_signed(random) / 50;
+            const Vec3 axis = Vec3(tilt_x, tilt_y, 1).normalized();
+            const double start = 180 * random_signed(random);
+            const double turn = 120 * random_signed(random);
             clips.push_back({name,
                              {{1,
                                "rotation",

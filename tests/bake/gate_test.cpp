@@ -3,37 +3,30 @@
 #include <regex>
 
 namespace trailbake::test {
-namespace {
-
-Result gated(const std::string& flags) {
-    return bake_one(Kind::trail, testdata("hero.glb"), "--blade Sword " + flags);
-}
-
-} // namespace
 
 TEST_CASE("The gate names every clip that is past it, and only --max-error moves it",
           "[bake][slow]") {
     const std::string coarse = "--clip Slash Spin Pose --key-rate 4";
     for (const char* more : {"", " --joints 100", " --max-triangles 5000", " --embed"}) {
         INFO(more);
-        const std::string message = error_of([&] { gated(coarse + more); });
+        const std::string message = error_of([&] { hero_trail(coarse + more); });
         CHECK(mentions(message, "clip 'Slash'"));
         CHECK(mentions(message, "clip 'Spin'"));
         CHECK_FALSE(mentions(message, "clip 'Pose'"));
 
         std::smatch offer;
         REQUIRE(std::regex_search(message, offer, std::regex("--max-error \\d+mm")));
-        CHECK(gated(coarse + more + " " + offer.str()).output.error > 0.1);
+        CHECK(hero_trail(coarse + more + " " + offer.str()).output.error > 0.1);
     }
 }
 
 TEST_CASE("The gate offers only a remedy that works", "[bake]") {
-    CHECK_ERROR(gated("--clip Slash --joints 6 --max-error 10cm"),
+    CHECK_ERROR(hero_trail("--clip Slash --joints 6 --max-error 10cm"),
                 "To mend it, leave out --joints.");
-    CHECK_ERROR(gated("--clip Slash --max-error 15mm"), "give --key-rate 120");
-    CHECK(gated("--clip Slash --max-error 15mm --key-rate 120").output.error <= 0.015);
+    CHECK_ERROR(hero_trail("--clip Slash --max-error 15mm"), "give --key-rate 120");
+    CHECK(hero_trail("--clip Slash --max-error 15mm --key-rate 120").output.error <= 0.015);
     CHECK_FALSE(
-        mentions(error_of([] { gated("--clip Slash --max-error 0.001mm"); }), "To mend it"));
+        mentions(error_of([] { hero_trail("--clip Slash --max-error 0.001mm"); }), "To mend it"));
     CHECK_FALSE(
         mentions(error_of([] {
                      bake_one(Kind::trail, testdata("hero.fbx"),
@@ -44,13 +37,13 @@ TEST_CASE("The gate offers only a remedy that works", "[bake]") {
 
 TEST_CASE("--max-error never changes the mesh", "[bake][slow]") {
     const std::string flags = "--clip Slash --time-scale 2 --cycles 3 --lifetime 1";
-    const Result plain = gated(flags);
-    CHECK(gated(flags + " --max-error 90mm").at(0.8) == plain.at(0.8));
-    CHECK(gated(flags + " --max-error 5").at(0.8) == plain.at(0.8));
+    const Result plain = hero_trail(flags);
+    CHECK(hero_trail(flags + " --max-error 90mm").at(0.8) == plain.at(0.8));
+    CHECK(hero_trail(flags + " --max-error 5").at(0.8) == plain.at(0.8));
 }
 
 TEST_CASE("A spline's own departure is reported, and does not count against the gate", "[bake]") {
-    CHECK(reported_error(gated("--clip Slash --spline bspline --rate 5")) > 0.25);
+    CHECK(reported_error(hero_trail("--clip Slash --spline bspline --rate 5")) > 0.25);
 }
 
 } // namespace trailbake::test

@@ -126,12 +126,7 @@ TEST_CASE("An option that cannot take effect is an error that names what can", "
 
 TEST_CASE("Clip names become safe file names, and may not collide", "[bake]") {
     const auto outputs = [](const std::vector<std::string>& names) {
-        std::vector<TestClip> clips;
-        clips.reserve(names.size());
-        for (const std::string& name : names) {
-            clips.push_back({name, {{0, "translation", {0, 1}, {0, 0, 0, 1, 0, 0}}}});
-        }
-        const Scene scene = read_gltf(make_gltf(R"([{"name": "hand"}])", clips));
+        const Scene scene = read_gltf(rig_with_clips(names));
         std::vector<std::string> paths;
         for (const Task& task : make_plan(
                  finish_job(read_request(trail_request("--clip * --output {input}/{clip}/a.glb"))),

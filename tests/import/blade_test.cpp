@@ -1,5 +1,5 @@
 #include "import/fbx_text.h"
-#include "import/gltf_views.h"
+#include "support/gltf_views.h"
 #include "support/rigs.h"
 #include "support/test.h"
 #include "trailbake/anim/names.h"
@@ -47,7 +47,7 @@ Json armed_rig(const std::vector<float>& points) {
         {"name": "hand", "children": [2]}, {"name": "Sword", "mesh": 0, "scale": [0.01, 0.01, 0.01]}])",
                               {{"a", {{1, "translation", {0, 1}, {0, 0, 0, 0.04, 0, 0}}}}});
     document["meshes"][0]["primitives"][0]["attributes"]["POSITION"] =
-        add_accessor(document, points, "VEC3", 5126);
+        add_accessor(document, points, "VEC3");
     return document;
 }
 
@@ -56,7 +56,7 @@ void add_skin(Json& document) {
     const std::vector<float> bind{0, -0.01F, 0, 0, 0.01F, 0, 0, 0, 0, 0, 0.01F, 0, 0, 0, 0.005F, 1};
     std::vector<float> binds(16);
     binds.insert(binds.end(), bind.begin(), bind.end());
-    const std::size_t matrices = add_accessor(document, binds, "MAT4", 5126);
+    const std::size_t matrices = add_accessor(document, binds, "MAT4");
     document["skins"] = {{{"joints", {0, 1}}, {"inverseBindMatrices", matrices}}};
     document["nodes"][2]["skin"] = 0;
     std::vector<std::uint8_t> joints;
@@ -65,7 +65,7 @@ void add_skin(Json& document) {
     }
     const std::size_t places = add_accessor(document, joints, "VEC4", 5121);
     const std::size_t weights =
-        add_accessor(document, std::vector<float>(joints.begin(), joints.end()), "VEC4", 5126);
+        add_accessor(document, std::vector<float>(joints.begin(), joints.end()), "VEC4");
     document["meshes"][0]["primitives"][0]["attributes"].update(
         Json{{"JOINTS_0", places}, {"WEIGHTS_0", weights}});
 }

@@ -1,4 +1,4 @@
-#include "import/fbx_text.h"
+#include "support/rigs.h"
 #include "support/test.h"
 #include "trailbake/import/import.h"
 

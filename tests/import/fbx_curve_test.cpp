@@ -1,4 +1,5 @@
 #include "import/fbx_text.h"
+#include "support/rigs.h"
 #include "support/test.h"
 #include "trailbake/anim/edits.h"
 #include "trailbake/core/time.h"

@@ -1,8 +1,6 @@
 #include "import/fbx_text.h"
 
 #include "support/test.h"
-#include "trailbake/anim/motion.h"
-#include "trailbake/anim/names.h"
 #include "trailbake/core/text.h"
 #include "trailbake/import/import.h"
 
@@ -104,20 +102,6 @@ C: "OO",2,1
 
 Scene FbxText::read() const {
     return read_fbx_scene(text(), "test.fbx");
-}
-
-Affine world_at(const Scene& scene, std::string_view node, double time) {
-    return make_motion(scene.rig, scene.clips.back(), {find_node(scene.rig, node)})
-        .at(time)
-        .front();
-}
-
-Affine turned(double degrees, const Vec3& axis) {
-    return Affine(Eigen::AngleAxisd(degrees * pi / 180, axis));
-}
-
-bool near(const Affine& found, const Affine& expected, double tolerance) {
-    return (found.matrix() - expected.matrix()).norm() < tolerance;
 }
 
 } // namespace trailbake::test

@@ -56,11 +56,4 @@ struct FbxText {
     Scene read() const;
 };
 
-/// The world matrix of a node in a scene's last clip.
-Affine world_at(const Scene& scene, std::string_view node, double time);
-
-Affine turned(double degrees, const Vec3& axis);
-
-bool near(const Affine& found, const Affine& expected, double tolerance = 1e-6);
-
 } // namespace trailbake::test

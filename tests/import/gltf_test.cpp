@@ -1,4 +1,4 @@
-#include "import/gltf_views.h"
+#include "support/gltf_views.h"
 #include "support/rigs.h"
 #include "support/test.h"
 #include "trailbake/anim/names.h"
@@ -10,15 +10,6 @@
 namespace trailbake::test {
 namespace {
 
-Json one_channel(const TestChannel& channel) {
-    return make_gltf(R"([{"name": "root", "children": [1]}, {"name": "hand"}])",
-                     {{"a", {channel}}});
-}
-
-Json sliding_hand() {
-    return one_channel({1, "translation", {0, 1}, {0, 0, 0, 4, 0, 0}});
-}
-
 Vec3 hand_point(const Scene& scene, double time, const Vec3& point = Vec3::Zero()) {
     return bone_point(scene, scene.clips.front(), "hand", time, point);
 }
@@ -26,15 +17,15 @@ Vec3 hand_point(const Scene& scene, double time, const Vec3& point = Vec3::Zero(
 } // namespace
 
 TEST_CASE("glTF LINEAR rotation turns at a constant rate", "[import]") {
-    const Scene scene = read_gltf(one_channel({1, "rotation", {0, 1}, turns({0, 0, 1}, {0, 160})}));
+    const Scene scene = read_gltf(hand_rig({{1, "rotation", {0, 1}, turns({0, 0, 1}, {0, 160})}}));
     const double angle = 40 * pi / 180;
     CHECK(distance(hand_point(scene, 0.25, {1, 0, 0}), {std::cos(angle), std::sin(angle), 0}) <
           1e-6);
 }
 
 TEST_CASE("glTF STEP holds until the next key, typed as a decimal", "[import]") {
-    const Scene scene = read_gltf(
-        one_channel({1, "translation", {0, 0.1, 1}, {0, 0, 0, 4, 0, 0, 4, 0, 0}, "STEP"}));
+    const Scene scene =
+        read_gltf(hand_rig({{1, "translation", {0, 0.1, 1}, {0, 0, 0, 4, 0, 0, 4, 0, 0}, "STEP"}}));
     CHECK(hand_point(scene, 0.099).x() == 0);
     CHECK(hand_point(scene, 0.1).x() == 4);
     CHECK(scene.clips[0].track(1)->steps.size() == 1);
@@ -43,31 +34,31 @@ TEST_CASE("glTF STEP holds until the next key, typed as a decimal", "[import]") 
 TEST_CASE("glTF CUBICSPLINE reproduces a cubic", "[import]") {
     // x = t^3 over two seconds: values 0 and 8, slopes 0 and 12.
     const Scene scene =
-        read_gltf(one_channel({1,
-                               "translation",
-                               {0, 2},
-                               {9, 0, 0, 0, 0, 0, 0, 0, 0, 12, 0, 0, 8, 0, 0, 9, 0, 0},
-                               "CUBICSPLINE"}));
+        read_gltf(hand_rig({{1,
+                             "translation",
+                             {0, 2},
+                             {9, 0, 0, 0, 0, 0, 0, 0, 0, 12, 0, 0, 8, 0, 0, 9, 0, 0},
+                             "CUBICSPLINE"}}));
     CHECK(std::abs(hand_point(scene, 0.7).x() - 0.343) < 1e-9);
 }
 
 TEST_CASE("glTF accessors may be normalised, strided or sparse", "[import]") {
     SECTION("normalised") {
-        Json document = one_channel({1, "rotation", {0, 1}, turns({0, 0, 1}, {0, 0})});
+        Json document = hand_rig({{1, "rotation", {0, 1}, turns({0, 0, 1}, {0, 0})}});
         const auto view = add_view<std::int16_t>(document, {0, 0, 0, 32767, 0, 0, -32768, 0});
         document["accessors"][1].update(
             Json{{"bufferView", view}, {"componentType", 5122}, {"normalized", true}});
         CHECK(distance(hand_point(read_gltf(document), 0.5, {1, 0, 0}), {0, -1, 0}) < 1e-6);
     }
     SECTION("strided") {
-        Json document = sliding_hand();
+        Json document = sliding_rig(4);
         const auto view = add_view<float>(document, {7, 1, 0, 0, 7, 3, 0, 0});
         document["bufferViews"][view]["byteStride"] = 16;
         document["accessors"][1].update(Json{{"bufferView", view}, {"byteOffset", 4}});
         CHECK(hand_point(read_gltf(document), 0.5).x() == 2);
     }
     SECTION("sparse, over zeros") {
-        Json document = sliding_hand();
+        Json document = sliding_rig(4);
         const auto indices = add_view<std::uint8_t>(document, {1});
         const auto values = add_view<float>(document, {9, 0, 0});
         document["accessors"][1].erase("bufferView");
@@ -80,13 +71,13 @@ TEST_CASE("glTF accessors may be normalised, strided or sparse", "[import]") {
 }
 
 TEST_CASE("A mirrored, stretched matrix node places its child as the matrix does", "[import]") {
-    Json document = sliding_hand();
+    Json document = sliding_rig(4);
     document["nodes"][0]["matrix"] = {0, 2, 0, 0, 3, 0, 0, 0, 0, 0, 1, 0, 5, 6, 7, 1};
     CHECK(distance(hand_point(read_gltf(document), 0.25, {0, 1, 1}), {8, 8, 8}) < 1e-9);
 }
 
 TEST_CASE("KHR_animation_pointer moves a node too", "[import]") {
-    Json document = sliding_hand();
+    Json document = sliding_rig(4);
     document["animations"][0]["channels"][0]["target"] = {
         {"path", "pointer"},
         {"extensions", {{"KHR_animation_pointer", {{"pointer", "/nodes/1/translation"}}}}}};
@@ -95,7 +86,7 @@ TEST_CASE("KHR_animation_pointer moves a node too", "[import]") {
 
 TEST_CASE("Damaged glTF is an error that names the cause", "[import]") {
     const auto with = [](const char* pointer, const Json& value) {
-        Json document = sliding_hand();
+        Json document = sliding_rig(4);
         document[Json::json_pointer(pointer)] = value;
         return hand_point(read_gltf(document), 0);
     };
@@ -112,8 +103,8 @@ TEST_CASE("Damaged glTF is an error that names the cause", "[import]") {
     CHECK_ERROR(with("/nodes/1/scale", {1, 2}), "'scale' is not 3 numbers");
     CHECK_ERROR(with("/extensionsRequired", {"ACME_motion"}), "ACME_motion");
     CHECK_ERROR(with("/asset/version", "1.0"), "glTF 1.0");
-    CHECK_ERROR(read_gltf(one_channel({1, "scale", {1, 0}, {1, 1, 1, 2, 2, 2}})), "rising order");
-    CHECK_ERROR(hand_point(read_gltf(one_channel({1, "scale", {0}, {1, std::nan(""), 1}})), 0),
+    CHECK_ERROR(read_gltf(hand_rig({{1, "scale", {1, 0}, {1, 1, 1, 2, 2, 2}}})), "rising order");
+    CHECK_ERROR(hand_point(read_gltf(hand_rig({{1, "scale", {0}, {1, std::nan(""), 1}}})), 0),
                 "is nan");
 }
 
@@ -121,7 +112,7 @@ TEST_CASE("A buffer's URI keeps its plus signs and loses its escapes", "[import]
     const Scratch scratch;
     const std::vector<float> numbers{0, 1, 0, 0, 0, 6, 0, 0};
     scratch.write("a+b c.bin", {reinterpret_cast<const char*>(numbers.data()), 32});
-    Json document = sliding_hand();
+    Json document = sliding_rig(4);
     document["buffers"][0]["uri"] = "a+b%20c.bin";
     document["images"] = {{{"uri", "missing.png"}}};
     const Scene scene = load_scene({scratch.write("rig.gltf", "\xEF\xBB\xBF" + document.dump())});

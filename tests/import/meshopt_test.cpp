@@ -1,4 +1,4 @@
-#include "import/gltf_views.h"
+#include "support/gltf_views.h"
 #include "support/rigs.h"
 #include "support/test.h"
 #include "trailbake/import/gltf/file.h"

@@ -212,12 +212,7 @@ TEST_CASE("The hero's clips cross between GLB and FBX", "[import]") {
 TEST_CASE("Clips answer to their action's name, and generic ones to their file's", "[import]") {
     const Scratch scratch;
     const auto write = [&](std::string_view file, const std::vector<std::string>& names) {
-        std::vector<TestClip> clips;
-        clips.reserve(names.size());
-        for (const std::string& name : names) {
-            clips.push_back({name, {{0, "translation", {0, 1}, {0, 0, 0, 1, 0, 0}}}});
-        }
-        return scratch.write(file, make_gltf(R"([{"name": "hand"}])", clips).dump());
+        return scratch.write(file, rig_with_clips(names).dump());
     };
     const Scene scene =
         load_scene({write("idle.gltf", {"mixamo.com", "Rig|Chop_Rig", "Rig|Stab|BaseLayer"}),

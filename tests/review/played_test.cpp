@@ -1,30 +1,13 @@
 #include "review/strips.h"
 #include "support/baking.h"
+#include "support/gltf_views.h"
 #include "support/rigs.h"
-#include "trailbake/core/text.h"
 #include "trailbake/write/formats.h"
 
 #include <random>
 
 namespace trailbake::test {
 namespace {
-
-/// Adds floats in a buffer of their own, and returns their accessor.
-std::size_t add_test_accessor(Json& document, const char* type, std::size_t count,
-                              const std::vector<float>& numbers) {
-    const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()),
-                                 numbers.size() * sizeof(float));
-    document["buffers"].push_back(
-        {{"byteLength", bytes.size()},
-         {"uri", "data:application/octet-stream;base64," + to_base64(bytes)}});
-    document["bufferViews"].push_back(
-        {{"buffer", document["buffers"].size() - 1}, {"byteLength", bytes.size()}});
-    document["accessors"].push_back({{"bufferView", document["bufferViews"].size() - 1},
-                                     {"componentType", 5126},
-                                     {"count", count},
-                                     {"type", type}});
-    return document["accessors"].size() - 1;
-}
 
 /// A triangle on node 2, whose corners follow the root, both joints, and the elbow. The elbow
 /// stands at x = 1 and turns 90 degrees in a second. A morph target lifts the last corner by 1 in
@@ -35,23 +18,24 @@ Json bending_triangle() {
                               {{"bend", {{1, "rotation", {0, 1}, turns(Vec3::UnitZ(), {0, 90})}}}});
     Json primitive;
     Json& attributes = primitive["attributes"];
-    attributes["POSITION"] = add_test_accessor(document, "VEC3", 3, {0, 1, 0, 2, 0, 0, 3, 0, 0});
+    attributes["POSITION"] = add_accessor<float>(document, {0, 1, 0, 2, 0, 0, 3, 0, 0}, "VEC3");
     attributes["JOINTS_0"] =
-        add_test_accessor(document, "VEC4", 3, {0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0});
+        add_accessor<float>(document, {0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0}, "VEC4");
     attributes["WEIGHTS_0"] =
-        add_test_accessor(document, "VEC4", 3, {1, 0, 0, 0, 0.5, 0.5, 0, 0, 1, 0, 0, 0});
+        add_accessor<float>(document, {1, 0, 0, 0, 0.5, 0.5, 0, 0, 1, 0, 0, 0}, "VEC4");
     primitive["targets"][0]["POSITION"] =
-        add_test_accessor(document, "VEC3", 3, {0, 0, 0, 0, 0, 0, 0, 0, 1});
+        add_accessor<float>(document, {0, 0, 0, 0, 0, 0, 0, 0, 1}, "VEC3");
     document["meshes"][0]["primitives"][0] = primitive;
     const std::size_t binds =
-        add_test_accessor(document, "MAT4", 2, {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0,  0, 0, 1,
-                                                1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -1, 0, 0, 1});
+        add_accessor<float>(document, {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0,  0, 0, 1,
+                                       1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -1, 0, 0, 1},
+                            "MAT4");
     document["skins"][0] = {{"joints", {0, 1}}, {"inverseBindMatrices", binds}};
     return document;
 }
 
 void add_weight_keys(Json& document, const char* interpolation, const std::vector<float>& weights) {
-    const std::size_t output = add_test_accessor(document, "SCALAR", weights.size(), weights);
+    const std::size_t output = add_accessor(document, weights, "SCALAR");
     Json& animation = document["animations"][0];
     animation["samplers"].push_back(
         {{"input", 0}, {"output", output}, {"interpolation", interpolation}});

@@ -32,7 +32,7 @@ TEST_CASE("a search from any triangle finds what trying every triangle finds", "
         const PosedMesh posed = make_posed_mesh(mesh);
         Vec3 point;
         for (double& coordinate : point) {
-            coordinate = static_cast<double>(random() % 2001) / 1000 - 1;
+            coordinate = random_signed(random);
         }
         double nearest = 10;
         for (const auto& [first, second, third] : posed.triangles) {

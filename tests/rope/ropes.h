@@ -48,7 +48,8 @@ struct RopeJob {
     }
 
     /// The simulation itself, in the scene's first clip.
-    rope::Strand strand(const Scene& scene, const rope::Pieces& pieces = {}) const {
+    rope::Strand strand(const Scene& scene) const {
+        const rope::Pieces pieces;
         return rope::hung_strand({scene.rig, scene.clips[0], rigging(scene.rig), options, pieces});
     }
 

@@ -4,10 +4,6 @@
 namespace trailbake::test {
 namespace {
 
-Result hero_trail(const std::string& flags) {
-    return bake_one(Kind::trail, testdata("hero.glb"), "--blade Sword " + flags);
-}
-
 std::map<std::string, std::string> parents_by_name(const Result& result) {
     const std::vector<Node>& nodes = result.file.scene.rig.nodes;
     std::map<std::string, std::string> parents;

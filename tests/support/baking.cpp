@@ -43,13 +43,17 @@ const Primitive& Result::effect(std::string_view name) const {
     fail("the file has no effect '{}'", name);
 }
 
-std::vector<Vec3> Result::at(double time, std::string_view clip, std::string_view name) const {
+Player Result::player(std::string_view clip, std::string_view name) const {
     const std::vector<Clip>& clips = file.scene.clips;
     ClipIndex index;
     if (!clips.empty()) {
         index = clip.empty() ? 0 : &find_clip(clips, clip) - clips.data();
     }
-    return played_positions(effect(name), make_player(file, effect(name), index).at(time));
+    return make_player(file, effect(name), index);
+}
+
+std::vector<Vec3> Result::at(double time, std::string_view clip, std::string_view name) const {
+    return played_positions(effect(name), player(clip, name).at(time));
 }
 
 std::vector<std::vector<Vec3>> pose(const PlayedFile& file, ClipIndex clip, double time) {

@@ -24,7 +24,10 @@ struct Result {
     const Json& metadata() const { return *file.metadata; }
     const Primitive& effect(std::string_view name = "") const;
 
-    /// The effect's vertices in the named clip, or in the first.
+    /// Plays the effect in the named clip, or in the first.
+    Player player(std::string_view clip = "", std::string_view name = "") const;
+
+    /// The effect's vertices, as that player has them.
     std::vector<Vec3> at(double time, std::string_view clip = "", std::string_view name = "") const;
 };
 

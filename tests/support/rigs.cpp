@@ -59,6 +59,37 @@ Scene read_gltf(const Json& document) {
     return read_gltf_scene(document.dump(), "test.gltf");
 }
 
+Json hand_rig(const std::vector<TestChannel>& channels) {
+    return make_gltf(R"([{"name": "root", "children": [1]}, {"name": "hand"}])", {{"a", channels}});
+}
+
+Json sliding_rig(double speed) {
+    return hand_rig({{1, "translation", {0, 1}, {0, 0, 0, speed, 0, 0}}});
+}
+
+Json turning_rig(double degrees, double seconds) {
+    const int intervals = static_cast<int>(std::ceil(degrees / 90));
+    std::vector<double> times;
+    std::vector<double> angles;
+    for (int key = 0; key <= intervals; ++key) {
+        times.push_back(seconds * key / intervals);
+        angles.push_back(degrees * key / intervals);
+    }
+    return hand_rig({{1, "rotation", times, turns({0, 0, 1}, angles)}});
+}
+
+Json rig_with_clips(const std::vector<std::string>& names) {
+    return make_gltf(R"([{"name": "hand"}])", mapped(names, [](const std::string& name) {
+                         return TestClip{name, {{0, "translation", {0, 1}, {0, 0, 0, 1, 0, 0}}}};
+                     }));
+}
+
+Scene arm_scene(const std::vector<TestClip>& clips) {
+    return read_gltf(make_gltf(R"([{"name": "root", "children": [1]},
+        {"name": "arm", "children": [2]}, {"name": "hand", "translation": [1, 0, 0]}])",
+                               clips));
+}
+
 std::vector<double> turns(const Vec3& axis, const std::vector<double>& degrees) {
     std::vector<double> values;
     for (const double angle : degrees) {
@@ -71,6 +102,20 @@ std::vector<double> turns(const Vec3& axis, const std::vector<double>& degrees) 
 Vec3 bone_point(const Scene& scene, const Clip& clip, std::string_view bone, double time,
                 const Vec3& point) {
     return make_motion(scene.rig, clip, {find_node(scene.rig, bone)}).at(time).front() * point;
+}
+
+Affine world_at(const Scene& scene, std::string_view node, double time) {
+    return make_motion(scene.rig, scene.clips.back(), {find_node(scene.rig, node)})
+        .at(time)
+        .front();
+}
+
+Affine turned(double degrees, const Vec3& axis) {
+    return Affine(Eigen::AngleAxisd(degrees * pi / 180, axis));
+}
+
+bool near(const Affine& found, const Affine& expected, double tolerance) {
+    return (found.matrix() - expected.matrix()).norm() < tolerance;
 }
 
 } // namespace trailbake::test

@@ -13,6 +13,7 @@
 
 #include <functional>
 #include <numbers>
+#include <random>
 
 namespace trailbake::test {
 
@@ -44,6 +45,11 @@ inline Context context_of(const std::function<void()>& work) {
     Context context;
     in_context(context, work);
     return context;
+}
+
+/// From -1 to 1. The standard's distributions give other numbers with each library.
+inline double random_signed(std::mt19937& random) {
+    return static_cast<double>(random() % 2001) / 1000 - 1;
 }
 
 inline bool mentions(std::string_view text, std::string_view part) {

@@ -7,12 +7,6 @@
 namespace trailbake::test {
 namespace {
 
-Player player_of(const Result& result, std::string_view clip) {
-    const std::vector<Clip>& clips = result.file.scene.clips;
-    return make_player(result.file, result.effect(),
-                       clip.empty() ? 0 : &find_clip(clips, clip) - clips.data());
-}
-
 /// The column with this v of each ribbon, from head to tail.
 std::vector<std::vector<Vec3>> edges_at(const Result& result, const std::vector<Vec3>& points,
                                         double v = 1) {
@@ -44,23 +38,8 @@ EdgeErrors summed_up(double head, std::vector<double> misses) {
 
 } // namespace
 
-Json hand_rig(const std::vector<TestChannel>& channels) {
-    return make_gltf(R"([{"name": "root", "children": [1]}, {"name": "hand"}])", {{"a", channels}});
-}
-
-Json sliding_rig(double speed) {
-    return hand_rig({{1, "translation", {0, 1}, {0, 0, 0, speed, 0, 0}}});
-}
-
-Json turning_rig(double degrees, double seconds) {
-    const int intervals = static_cast<int>(std::ceil(degrees / 90));
-    std::vector<double> times;
-    std::vector<double> angles;
-    for (int key = 0; key <= intervals; ++key) {
-        times.push_back(seconds * key / intervals);
-        angles.push_back(degrees * key / intervals);
-    }
-    return hand_rig({{1, "rotation", times, turns({0, 0, 1}, angles)}});
+Result hero_trail(const std::string& flags) {
+    return bake_one(Kind::trail, testdata("hero.glb"), "--blade Sword " + flags);
 }
 
 std::vector<std::size_t> column_at(const Result& result, double v, std::string_view name) {
@@ -96,7 +75,7 @@ EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& 
     for (int step = 0; step <= played.to * path_rate + 2; ++step) {
         path.push_back(tip(std::clamp(step / path_rate, window.from, window.to)));
     }
-    const Player player = player_of(result, clip);
+    const Player player = result.player(clip);
     // The nearest point is sought within this share of the lifetime, so that a loop hides nothing.
     constexpr double sought = 0.15;
     const auto to_line = [](const Vec3& point, const std::vector<Vec3>& line, double middle,
@@ -140,7 +119,7 @@ EdgeErrors crescent_errors(const Result& result, const std::function<Vec3(double
                            std::string_view clip, double lifetime) {
     const Json& times = effect_metadata(result).at("windows").at(0);
     const Span window{times[0].get<double>(), times[1].get<double>()};
-    const Player player = player_of(result, clip);
+    const Player player = result.player(clip);
     const double end =
         std::min(window.to + lifetime, effect_metadata(result).at("duration").get<double>());
     double head = 0;
@@ -171,7 +150,7 @@ EdgeErrors crescent_errors(const Result& result, const std::function<Vec3(double
 }
 
 double worst_fold(const Result& result, std::string_view clip, Span span) {
-    const Player player = player_of(result, clip);
+    const Player player = result.player(clip);
     double worst = 0;
     for (const double time : time_grid(span, 211)) {
         const std::vector<Vec3> points = played_positions(result.effect(), player.at(time));

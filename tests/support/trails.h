@@ -5,14 +5,8 @@
 
 namespace trailbake::test {
 
-/// root (node 0) above hand (node 1), in one clip called "a".
-Json hand_rig(const std::vector<TestChannel>& channels);
-
-/// The hand moves along X at this speed for a second.
-Json sliding_rig(double speed);
-
-/// The hand turns about Z at a constant rate, with a key every 90 degrees or less.
-Json turning_rig(double degrees, double seconds);
+/// A trail on the sword of testdata/hero.glb.
+Result hero_trail(const std::string& flags);
 
 /// The vertices of the effect with this v, in order of rows.
 std::vector<std::size_t> column_at(const Result& result, double v, std::string_view name = "");

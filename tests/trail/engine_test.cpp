@@ -150,8 +150,7 @@ TEST_CASE("--max-triangles holds in every form, and buys rows before columns", "
 }
 
 TEST_CASE("A morphed mesh has normals, and one budget of targets for all its clips", "[trail]") {
-    const Result result = bake_one(Kind::trail, testdata("hero.glb"),
-                                   "--clip Slash Spin Run --blade Sword --playback morph");
+    const Result result = hero_trail("--clip Slash Spin Run --playback morph");
     CHECK(result.effect().position_targets.size() <= 255);
     CHECK(result.effect().mesh.normals.size() == result.effect().mesh.positions.size());
 }
@@ -181,15 +180,12 @@ TEST_CASE("A trail that would be far off gets more detail, or a cut", "[trail]")
     CHECK(reported_error(slash_with("--lifetime 2")) < 0.1);
     CHECK_ERROR(slash_with("--lifetime 60"), "a shorter --lifetime");
 
-    const std::string sword = "--blade Sword --clip ";
-    const Result snap = bake_one(Kind::trail, testdata("hero.glb"),
-                                 sword + "Run --blend Spin --weight 0.3:0,0.31:1 --ease smooth");
+    const Result snap = hero_trail("--clip Run --blend Spin --weight 0.3:0,0.31:1 --ease smooth");
     CHECK(reported_error(snap) < 0.1);
     CHECK(mentions(snap.output.notes.back(), "cut at 0.310 s"));
     const Result sequence =
-        bake_one(Kind::trail, testdata("hero.glb"),
-                 sword + "Spin --then Walk Slash --cross-fade 0 --loop --playback morph");
-    CHECK(sequence.metadata().at("error").at("head").at("distance") < 0.005);
+        hero_trail("--clip Spin --then Walk Slash --cross-fade 0 --loop --playback morph");
+    CHECK(reported_error(sequence, "head") < 0.005);
 }
 
 TEST_CASE("What is past a limit is refused by that limit", "[trail]") {
@@ -204,7 +200,7 @@ TEST_CASE("A weapon that grows from nothing has its trail", "[trail]") {
     const Result result =
         bake_one(Kind::trail, testdata("cases/zero1.gltf"), "--blade Sword --embed");
     CHECK(result.output.notes.empty());
-    CHECK(effect_metadata(result).at("error").at("head").at("distance") <= 1e-3);
+    CHECK(reported_error(result, "head") <= 1e-3);
 }
 
 TEST_CASE("One attack adds little to an FBX character", "[trail]") {

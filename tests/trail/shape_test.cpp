@@ -104,14 +104,12 @@ TEST_CASE("With no window, a streak opens only while the blade drives forward", 
 
 TEST_CASE("A long crescent takes no more joints, and a long trail says that it does",
           "[trail][slow]") {
-    const auto bake = [](const std::string& flags) {
-        return bake_one(Kind::trail, testdata("hero.glb"), "--clip Slash --blade Sword " + flags);
-    };
-    const Result crescent = bake("--window 0.3:0.6 --lifetime 1");
+    const Result crescent = hero_trail("--clip Slash --window 0.3:0.6 --lifetime 1");
     CHECK(crescent.effect().joints.size() <= 32);
     CHECK(crescent.output.error < 0.06);
-    CHECK(mentions(bake("--time-scale 2 --cycles 8 --lifetime 2").output.notes.at(0),
-                   "phones may allow only 75"));
+    CHECK(mentions(
+        hero_trail("--clip Slash --time-scale 2 --cycles 8 --lifetime 2").output.notes.at(0),
+        "phones may allow only 75"));
 }
 
 TEST_CASE("Each window has a strike with the tip's peak", "[trail]") {

@@ -47,9 +47,7 @@ TEST_CASE("A trail is steady after a strike, between close ones, at a cut and at
           "--range 11f:16f --window 0:0.1 --lifetime 0.6"}) {
         for (const std::string place : {"", " --embed"}) {
             INFO(flags << place);
-            const Result result =
-                bake_one(Kind::trail, testdata("hero.glb"),
-                         fmt::format("--clip Slash --blade Sword {}{}", flags, place));
+            const Result result = hero_trail(fmt::format("--clip Slash {}{}", flags, place));
             const std::string clip = effect_metadata(result).at("clip");
             // By age, the true area stays as it is until the tail sets off.
             check_steady(result, clip, mentions(flags, "age") ? 3e-3 : 1e-4);
@@ -77,9 +75,7 @@ TEST_CASE("The head stays on the blade in motion that is edited between frames",
          {"--range 0.25:0.75", "--then Spin --cross-fade 0.15", "--blend Run --weight 0.2"}) {
         for (const std::string place : {"", " --embed"}) {
             INFO(edit << place);
-            const Result result =
-                bake_one(Kind::trail, testdata("hero.glb"),
-                         fmt::format("--clip Slash --blade Sword {}{}", edit, place));
+            const Result result = hero_trail(fmt::format("--clip Slash {}{}", edit, place));
             CHECK(reported_error(result, "head") < 2e-3);
             CHECK(reported_error(result) < 0.06);
         }

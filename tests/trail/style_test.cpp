@@ -29,7 +29,7 @@ TEST_CASE("The metadata shows what a style costs", "[trail]") {
     // Straight lines between samples 90 degrees apart miss the arc by 1 - cos(45 degrees).
     const Result result = bake_trail_of(
         turning_rig(360, 1), "--bone hand --height 1 --rate 4 --spline none --playback static");
-    CHECK(std::abs(result.metadata().at("error").at("distance").get<double>() - 0.29289) < 1e-4);
+    CHECK(std::abs(reported_error(result) - 0.29289) < 1e-4);
 }
 
 TEST_CASE("A styled moving trail stays on the weapon", "[trail]") {

@@ -40,16 +40,14 @@ TEST_CASE("Nothing visible spans a jump, in any form", "[trail]") {
           "--lifetime 0:0.4,1:0.1", "--playback static --spline bspline", "--loop --root none"}) {
         INFO(flags);
         const Result result = bake_trail_of(stepping_rig(), "--bone hand --height 1 " + flags);
-        const Json& file = result.metadata();
-        const Json& metadata = file.contains("effects") ? file.at("effects").at("trail") : file;
-        CHECK(mentions(metadata.at("cuts").dump(), "[0.49999,0.5]"));
+        CHECK(mentions(effect_metadata(result).at("cuts").dump(), "[0.49999,0.5]"));
         double longest = 0;
         for (const double time : time_grid({0, 1}, 499)) {
             longest = std::max(longest, longest_side(result, time));
         }
         CHECK(longest < 1.2);
         CHECK(visible_area_at(result, 0.6) > 0.08);
-        CHECK(metadata.at("error").at("distance") < 0.01);
+        CHECK(reported_error(result) < 0.01);
     }
 }
 

@@ -30,7 +30,7 @@ TEST_CASE("FBX keys give a node its pose whatever its pivots and order", "[write
     const auto any = [&](double size) {
         Vec3 vector;
         for (double& number : vector) {
-            number = size * (static_cast<double>(random() % 2001) / 1000 - 1);
+            number = size * random_signed(random);
         }
         return vector;
     };

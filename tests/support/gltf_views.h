@@ -6,6 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <map>
+
 namespace trailbake::test {
 
 /// Adds a buffer with one view of it, and returns the view's index.
@@ -21,15 +23,16 @@ std::size_t add_view(Json& document, const std::vector<Number>& numbers) {
     return document["bufferViews"].size() - 1;
 }
 
-/// Adds a VEC3, VEC4 or MAT4 accessor with a view of its own, and returns its index.
+/// Adds an accessor with a view of its own, and returns its index.
 template <class Number>
 std::size_t add_accessor(Json& document, const std::vector<Number>& numbers, std::string_view type,
-                         int component_type) {
-    const std::size_t width = type == "MAT4" ? 16 : type.back() - '0';
+                         int component_type = 5126 /* FLOAT */) {
+    const std::map<std::string_view, std::size_t> widths{
+        {"SCALAR", 1}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}};
     const std::size_t view = add_view(document, numbers);
     document["accessors"].push_back({{"bufferView", view},
                                      {"componentType", component_type},
-                                     {"count", numbers.size() / width},
+                                     {"count", numbers.size() / widths.at(type)},
                                      {"type", type}});
     return document["accessors"].size() - 1;
 }
