@@ -103,7 +103,7 @@ double fastest_speed(const Scene& scene, const Clip& clip, std::string_view bone
     double fastest = 0;
     for (const double time : time_grid({0, clip.duration}, 1000)) {
         const Vec3 place = motion.at(time).front().translation();
-        fastest = std::max(fastest, distance(std::exchange(previous, place), place) * 1000);
+        fastest = worse_of(fastest, distance(std::exchange(previous, place), place) * 1000);
     }
     return fastest;
 }
@@ -131,7 +131,7 @@ TEST_CASE("a blend agrees with the textbook, at a phase in closed form", "[anim]
                                                2 * std::max(time - 1.5, 0.0),
                                            1);
             const Affine expected = textbook_hand(scene, phase, phase / 2, weight, rotation);
-            worst = std::max(worst, (motion.at(time).front().matrix() - expected.matrix()).norm());
+            worst = worse_of(worst, (motion.at(time).front().matrix() - expected.matrix()).norm());
         }
         CHECK(worst < 1e-6);
     }
@@ -263,9 +263,9 @@ TEST_CASE("the weight can follow speed, between given or measured speeds", "[ani
     BlendOptions blend{.clip = "b", .speed = Shares{{0, 1, 2}, {0, 2.5, 9}}};
     const auto weight_at = [&](double time) {
         const std::vector<BlendReport::Key> keys = blended(scene, {.blend = blend}).blend.keys;
-        return std::find_if(keys.begin(), keys.end(),
-                            [&](const BlendReport::Key& key) { return key.time == time; })
-            ->weights[1];
+        const auto key = std::ranges::find(keys, time, &BlendReport::Key::time);
+        REQUIRE(key != keys.end());
+        return key->weights[1];
     };
     CHECK(weight_at(0) == 0);
     // Strides of 1 and 2 m in 1 and 0.5 s: at this weight they make 2.5 m/s.

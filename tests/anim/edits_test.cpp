@@ -35,7 +35,7 @@ double top_speed(const Motion& motion, const Vec3& point) {
     for (const double time : time_grid({0, motion.duration}, rate)) {
         const Vec3 place = motion.at(time).front() * point;
         if (times_within(motion.steps, {time - 1.01 / rate, time + step_margin}).empty()) {
-            fastest = std::max(fastest, distance(previous, place) * rate);
+            fastest = worse_of(fastest, distance(previous, place) * rate);
         }
         previous = place;
     }

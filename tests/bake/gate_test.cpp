@@ -25,14 +25,17 @@ TEST_CASE("The gate offers only a remedy that works", "[bake]") {
                 "To mend it, leave out --joints.");
     CHECK_ERROR(hero_trail("--clip Slash --max-error 15mm"), "give --key-rate 120");
     CHECK(hero_trail("--clip Slash --max-error 15mm --key-rate 120").output.error <= 0.015);
-    CHECK_FALSE(
-        mentions(error_of([] { hero_trail("--clip Slash --max-error 0.001mm"); }), "To mend it"));
-    CHECK_FALSE(
-        mentions(error_of([] {
-                     bake_one(Kind::trail, testdata("hero.fbx"),
-                              "--clip Slash --blade Sword --embed --max-error 7mm --output a.fbx");
-                 }),
-                 "--key-rate"));
+
+    const std::string hopeless = error_of([] { hero_trail("--clip Slash --max-error 0.001mm"); });
+    CHECK(mentions(hopeless, "--max-error"));
+    CHECK_FALSE(mentions(hopeless, "To mend it"));
+
+    const std::string in_fbx = error_of([] {
+        bake_one(Kind::trail, testdata("hero.fbx"),
+                 "--clip Slash --blade Sword --embed --max-error 7mm --output a.fbx");
+    });
+    CHECK(mentions(in_fbx, "--max-error"));
+    CHECK_FALSE(mentions(in_fbx, "--key-rate"));
 }
 
 TEST_CASE("--max-error never changes the mesh", "[bake][slow]") {

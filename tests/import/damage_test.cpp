@@ -172,7 +172,7 @@ TEST_CASE("An empty, half-copied or mislabelled file is named with the cause", "
     CHECK_ERROR(open("a.bvh", Bytes(99, '\0')), "zeros");
     CHECK_ERROR(open("a.dae", "hello"), "not Collada");
     CHECK_ERROR(open("a.usd", "#usda 1.0"), "does not read '.usd'");
-    CHECK_ERROR(open("a.gltf", "{\"a\":" + repeated_text("[", 300)), "256");
+    CHECK_ERROR(open("a.gltf", "{\"a\":" + repeated_text("[", 300)), "256 levels");
     CHECK_ERROR(open("a.dae", repeated_text("<COLLADA>", 300) + repeated_text("</COLLADA>", 300)),
                 "256 levels");
     CHECK_ERROR(

@@ -21,7 +21,7 @@ double reference_error(const Scene& scene, const Clip& clip, const Json& samples
         for (int column = 0; column < 4; ++column) {
             const Vec3 axis = expected.matrix().col(column);
             const double size = std::max(axis.norm(), scene.metres_per_unit);
-            worst = std::max(worst, distance(found.matrix().col(column), axis) / size);
+            worst = worse_of(worst, distance(found.matrix().col(column), axis) / size);
         }
     }
     return worst;
@@ -44,7 +44,7 @@ double worst_gap(const Scene& fbx, const Scene& glb, std::string_view name, std:
     const auto in_glb = path(glb, find_clip(glb.clips, name));
     double worst = 0;
     for (const double time : time_grid({0, clip.duration}, 300)) {
-        worst = std::max(worst, distance(in_fbx(time), in_glb(time)));
+        worst = worse_of(worst, distance(in_fbx(time), in_glb(time)));
     }
     return worst;
 }

@@ -30,7 +30,7 @@ double motion_gap(const Scene& found, const Scene& expected, std::string_view cl
     REQUIRE(left.size() == right.size());
     double worst = 0;
     for (std::size_t index = 0; index < left.size(); ++index) {
-        worst = std::max(worst, (left[index].matrix() - right[index].matrix()).norm());
+        worst = worse_of(worst, (left[index].matrix() - right[index].matrix()).norm());
     }
     return worst;
 }

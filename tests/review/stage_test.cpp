@@ -12,11 +12,14 @@ double gap_to(const PlayedFile& file, std::string_view name, double time) {
     const Vec3 head = points.at(effect)[4];
     double gap = HUGE_VAL;
     for (std::size_t part = 0; part < points.size(); ++part) {
-        for (const Vec3& point :
-             file.parts[part].name == name ? points[part] : std::vector<Vec3>()) {
+        if (file.parts[part].name != name) {
+            continue;
+        }
+        for (const Vec3& point : points[part]) {
             gap = std::min(gap, distance(point, head));
         }
     }
+    REQUIRE(std::isfinite(gap));
     return gap;
 }
 
@@ -79,6 +82,7 @@ TEST_CASE("a name hides its meshes, and those below it", "[review]") {
     const PlayedFile file = slash_of("hero.glb", "--blade Sword --embed");
     for (const char* pattern : {"Sw*", "hand.r"}) {
         const std::vector<bool> hidden = matching_parts(file, {pattern});
+        REQUIRE(hidden.size() == file.parts.size());
         for (std::size_t part = 0; part < hidden.size(); ++part) {
             CHECK(hidden[part] == (file.parts[part].name == "Sword"));
         }

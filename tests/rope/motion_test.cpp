@@ -52,7 +52,9 @@ double length_of(const std::vector<Vec3>& points) {
 /// Checks a whip of 8 sides with flat caps against the bone itself, and not against its report.
 void check_whip(const Scene& scene, const Clip& clip, const RopeJob& job, const Rope& rope) {
     const Motion hand = make_motion(scene.rig, clip, {job.rigging(scene.rig).holder});
-    Vec3 worst = Vec3::Zero();
+    double start_error = 0;
+    double length_error = 0;
+    double width_error = 0;
     for (const double time : time_grid({0, clip.duration}, 307)) {
         const std::vector<Vec3> vertices = played(rope, time);
         const Affine to_world = job.playback.embed ? hand.at(time)[0] : Affine::Identity();
@@ -62,15 +64,15 @@ void check_whip(const Scene& scene, const Clip& clip, const RopeJob& job, const 
             for (std::size_t side = ring; side < ring + 4; ++side) {
                 const double width =
                     distance(to_world * vertices[side], to_world * vertices[side + 4]);
-                worst.z() = std::max(worst.z(), std::abs(width / job.options.width - 1));
+                width_error = worse_of(width_error, std::abs(width / job.options.width - 1));
             }
         }
-        worst.x() = std::max(worst.x(), distance(centres[0], hand.at(time)[0].translation()));
-        worst.y() = std::max(worst.y(), std::abs(length_of(centres) / rope.rest_length - 1));
+        start_error = worse_of(start_error, distance(centres[0], hand.at(time)[0].translation()));
+        length_error = worse_of(length_error, std::abs(length_of(centres) / rope.rest_length - 1));
     }
-    CHECK(worst.x() < (job.playback.embed ? 1e-4 : 1e-3));
-    CHECK(worst.y() < 0.02);
-    CHECK(worst.z() < 1.1 * rope.error_of("width"));
+    CHECK(start_error < (job.playback.embed ? 1e-4 : 1e-3));
+    CHECK(length_error < 0.02);
+    CHECK(width_error < 1.1 * rope.error_of("width"));
     CHECK(rope.error_of("width") < 0.15);
     CHECK(rope.baked.joints.size() < 24);
 }
@@ -92,7 +94,7 @@ TEST_CASE("a hanging rope is a catenary", "[rope]") {
         const std::vector<Vec3> exact = catenary(hang.x(), hang.y(), hang.z());
         double worst = 0;
         for (const Vec3& point : rope.outline.centre) {
-            worst = std::max(worst, distance_to_line(point, exact));
+            worst = worse_of(worst, distance_to_line(point, exact));
         }
         INFO(hang.transpose());
         CHECK(worst < 0.0012 * hang.z());
@@ -253,7 +255,7 @@ TEST_CASE("a whip's frames do not roll between moments", "[rope]") {
                 (now[row + 2] + now[row + 3] - now[row] - now[row + 1]).normalized();
             const double roll =
                 roll_between(tangent, before[row + 1] - before[row], now[row + 1] - now[row]);
-            worst = std::max(worst, std::abs(roll));
+            worst = worse_of(worst, std::abs(roll));
         }
         before = now;
     }

@@ -124,22 +124,13 @@ inline TubeFaults faults_of(const std::vector<Vec3>& vertices, const RopeOptions
         faults.flipped += face.dot(outward) < -1e-6 * options.width ? 1 : 0;
     };
     for (std::size_t vertex = cap + 9; vertex + cap < vertices.size(); ++vertex) {
-        faults.thinning = std::max(faults.thinning, 1 - 2 * spoke(vertex).norm() / options.width);
+        faults.thinning = worse_of(faults.thinning, 1 - 2 * spoke(vertex).norm() / options.width);
         if (vertex % 9 > 0) {
             judge(vertex - 10, vertex - 1, vertex);
             judge(vertex - 10, vertex, vertex - 9);
         }
     }
     return faults;
-}
-
-inline double farthest_apart(const std::vector<Vec3>& first, const std::vector<Vec3>& second) {
-    REQUIRE(first.size() == second.size());
-    double farthest = 0;
-    for (std::size_t index = 0; index < first.size(); ++index) {
-        farthest = std::max(farthest, distance(first[index], second[index]));
-    }
-    return farthest;
 }
 
 inline double distance_to_line(const Vec3& point, const std::vector<Vec3>& line) {

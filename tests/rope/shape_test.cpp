@@ -51,7 +51,7 @@ double farthest_from_centre(const Rope& rope) {
     double farthest = 0;
     for (const Vec3& point : rope.baked.mesh.positions) {
         REQUIRE(point.allFinite());
-        farthest = std::max(farthest, distance_to_line(point, rope.outline.centre));
+        farthest = worse_of(farthest, distance_to_line(point, rope.outline.centre));
     }
     return farthest;
 }
@@ -457,7 +457,7 @@ TEST_CASE("random ropes in 3D are finite, well indexed and as wide as stated", "
         for (std::size_t vertex = 0; vertex < mesh.positions.size(); ++vertex) {
             const Vec3 tangent = mesh.tangents[vertex].head<3>();
             worst_frame =
-                std::max(worst_frame, std::abs(mesh.normals[vertex].cross(tangent).norm() - 1));
+                worse_of(worst_frame, std::abs(mesh.normals[vertex].cross(tangent).norm() - 1));
         }
         CHECK(worst_frame < 1e-6);
         CHECK(narrowest_of(rope) > 0.95 * job.options.width);
@@ -549,8 +549,10 @@ TEST_CASE("a static rope's error bounds its distance from a circle, edges too", 
         CHECK(rope.baked.mesh.indices.size() / 3 <= static_cast<std::size_t>(triangles));
         double worst = 0;
         for (const Vec3& point : circle) {
-            worst = std::max(worst, distance_to_line(point * 1.4, rope.outline.right));
+            worst = worse_of(worst, distance_to_line(point * 1.4, rope.outline.right));
         }
+        // A static rope reports only the error of its edges, so no other part can raise this bound.
+        REQUIRE(rope.reports.at(0).parts.empty());
         CHECK(worst < 1.1 * rope.reports[0].error.distance);
         CHECK(worst > 0.5 * rope.reports[0].error.distance);
     }

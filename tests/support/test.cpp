@@ -41,4 +41,13 @@ std::string error_of(const std::function<void()>& work) {
     return {};
 }
 
+double farthest_apart(const std::vector<Vec3>& first, const std::vector<Vec3>& second) {
+    REQUIRE(first.size() == second.size());
+    double farthest = 0;
+    for (std::size_t index = 0; index < first.size(); ++index) {
+        farthest = worse_of(farthest, distance(first[index], second[index]));
+    }
+    return farthest;
+}
+
 } // namespace trailbake::test

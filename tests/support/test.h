@@ -47,6 +47,14 @@ inline Context context_of(const std::function<void()>& work) {
     return context;
 }
 
+/// The larger error. Unlike std::max it keeps a NaN, which then fails any check of a bound.
+inline double worse_of(double first, double second) {
+    return std::isnan(second) ? second : std::max(first, second);
+}
+
+/// The greatest distance between points of one index. The lists must be of one length.
+double farthest_apart(const std::vector<Vec3>& first, const std::vector<Vec3>& second);
+
 /// From -1 to 1. The standard's distributions give other numbers with each library.
 inline double random_signed(std::mt19937& random) {
     return static_cast<double>(random() % 2001) / 1000 - 1;

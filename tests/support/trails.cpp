@@ -94,7 +94,7 @@ EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& 
         const std::vector<Vec3> edge =
             edges_at(result, played_positions(result.effect(), player.at(time))).front();
         const auto rows = static_cast<double>(edge.size() - 1);
-        head = std::max(head, window.contains(time) ? distance(edge.front(), tip(time)) : 0);
+        head = worse_of(head, window.contains(time) ? distance(edge.front(), tip(time)) : 0);
         for (std::size_t half = 0; half + 1 < 2 * edge.size(); ++half) {
             const double age = static_cast<double>(half) / 2 / rows;
             const double birth = time - age * lifetime;
@@ -137,7 +137,7 @@ EdgeErrors crescent_errors(const Result& result, const std::function<Vec3(double
              time_grid({std::max(window.from, youngest - lifetime - frame), youngest}, 960)) {
             path.push_back(tip(birth));
         }
-        head = std::max(head, time <= window.to ? distance(edge.front(), tip(time)) : 0);
+        head = worse_of(head, time <= window.to ? distance(edge.front(), tip(time)) : 0);
         for (const Vec3& point : edge) {
             misses.push_back(nearest_on(path, point).first);
         }
@@ -162,7 +162,7 @@ double worst_fold(const Result& result, std::string_view clip, Span span) {
             Vec3 way = Vec3::Zero();
             for (std::size_t row = edge.size() - 1; shows && row > 0; --row) {
                 const Vec3 step = edge[row - 1] - edge[row];
-                worst = std::max(worst, -step.dot(way));
+                worst = worse_of(worst, -step.dot(way));
                 way = step.norm() > 0.01 ? step.normalized() : way;
             }
         }

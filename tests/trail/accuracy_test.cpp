@@ -42,7 +42,7 @@ void check_promises(const Path& file, const Scene& scene, const std::string& cli
     }
     double worst = 0;
     for (const double time : time_grid({0, duration}, 4001)) {
-        worst = std::max(worst, distance(value_at(edge, time), tip(time)));
+        worst = worse_of(worst, distance(value_at(edge, time), tip(time)));
     }
     CHECK(worst <= 1e-3);
     CHECK(std::abs(reported_error(still, "edge") - worst) < 5e-5);
@@ -119,6 +119,7 @@ TEST_CASE("A quarter turn between two keys is an arc", "[trail]") {
         bake_trail_of(turning_rig(90, 1.0 / 30), "--bone hand --height 1 --playback static");
     const std::vector<Vec3>& points = result.effect().mesh.positions;
     const std::vector<std::size_t> edge = column_at(result, 1);
+    REQUIRE(edge.size() > 2);
     for (std::size_t row = 1; row < edge.size(); ++row) {
         CHECK(std::abs(points[edge[row]].norm() - 1) < 1e-6);
         CHECK(mix(points[edge[row - 1]], points[edge[row]], 0.5).norm() >= 0.999);
@@ -146,11 +147,7 @@ TEST_CASE("A rig gives one trail in metres, in centimetres and at a scale of 100
     for (const std::string flags : {"--playback static", "--playback skinned", "--embed"}) {
         const std::vector<Vec3> metres = bake_at(1, flags);
         for (const double scale : {0.01, 100.0}) {
-            const std::vector<Vec3> scaled = bake_at(scale, flags);
-            REQUIRE(scaled.size() == metres.size());
-            for (std::size_t vertex = 0; vertex < metres.size(); ++vertex) {
-                REQUIRE(distance(scaled[vertex], metres[vertex]) < 1e-5);
-            }
+            CHECK(farthest_apart(bake_at(scale, flags), metres) < 1e-5);
         }
     }
 }

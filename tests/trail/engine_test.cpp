@@ -58,7 +58,7 @@ void check_cross_fades(const Result& result, const std::string& clip, std::strin
         const std::vector<Vec3> points = played.at(time, name);
         double farthest = 0;
         for (const std::size_t vertex : column_at(played, 1)) {
-            farthest = std::max(farthest, distance(points[vertex], hand));
+            farthest = worse_of(farthest, distance(points[vertex], hand));
         }
         return farthest;
     };
@@ -151,6 +151,7 @@ TEST_CASE("--max-triangles holds in every form, and buys rows before columns", "
 
 TEST_CASE("A morphed mesh has normals, and one budget of targets for all its clips", "[trail]") {
     const Result result = hero_trail("--clip Slash Spin Run --playback morph");
+    CHECK(!result.effect().position_targets.empty());
     CHECK(result.effect().position_targets.size() <= 255);
     CHECK(result.effect().mesh.normals.size() == result.effect().mesh.positions.size());
 }

@@ -131,11 +131,7 @@ TEST_CASE("A looped trail is as long as its clip, and seamless", "[trail]") {
             bake_trail_of(turning_rig(360, 1), "--bone hand --height 1 --loop " + flags);
         CHECK(result.file.scene.clips.front().duration == 1);
         CHECK(visible_area_at(result, 0) > 0.1);
-        const std::vector<Vec3> start = result.at(0);
-        const std::vector<Vec3> end = result.at(1);
-        for (std::size_t vertex = 0; vertex < start.size(); ++vertex) {
-            REQUIRE(distance(start[vertex], end[vertex]) < 1e-4);
-        }
+        CHECK(farthest_apart(result.at(0), result.at(1)) < 1e-4);
     }
 }
 
