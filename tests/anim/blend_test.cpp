@@ -68,8 +68,11 @@ TestClip random_cycle(const std::string& name, double period, int keys, std::mt1
                     // Either sign, as exporters write them.
                     value.push_back(random() % 2 == 0 ? 1 : -1);
                 }
-                first = key == 0 ? value : first;
-                value = key == keys ? first : value;
+                if (key == 0) {
+                    first = value;
+                } else if (key == keys) {
+                    value = first;
+                }
                 channel.times.push_back(period * key / keys);
                 channel.values.insert(channel.values.end(), value.begin(), value.end());
             }
@@ -96,7 +99,7 @@ Affine textbook_hand(const Scene& scene, double time_a, double time_b, double we
     return world;
 }
 
-/// The greatest change of a bone's place from one millisecond to the next, as metres a second.
+/// A bone's top speed in metres a second, from one millisecond to the next. A step counts too.
 double fastest_speed(const Scene& scene, const Clip& clip, std::string_view bone) {
     const Motion motion = make_motion(scene.rig, clip, {find_node(scene.rig, bone)});
     Vec3 previous = motion.at(0).front().translation();
@@ -127,6 +130,7 @@ TEST_CASE("a blend agrees with the textbook, at a phase in closed form", "[anim]
         double worst = 0;
         for (const double time : time_grid({0, 3}, 97)) {
             const double weight = saturate(time - 0.5);
+            // The integral of 1 / period, as the period falls from 1 s to 0.5 s with the weight.
             const double phase = std::fmod(std::min(time, 0.5) - 2 * std::log(1 - weight / 2) +
                                                2 * std::max(time - 1.5, 0.0),
                                            1);

@@ -18,8 +18,8 @@ Prepared with_flags(const Scene& scene, std::string_view clip, std::string_view 
     return prepare(scene, find_clip(scene.clips, clip), draft.job.motion);
 }
 
-Vec3 place_with(const Scene& scene, std::string_view clip, std::string_view flags,
-                std::string_view bone, double time) {
+Vec3 position_with(const Scene& scene, std::string_view clip, std::string_view flags,
+                   std::string_view bone, double time) {
     return bone_point(scene, with_flags(scene, clip, flags).clip, bone, time);
 }
 
@@ -27,7 +27,7 @@ Motion bone_motion(const Scene& scene, const Clip& clip, std::string_view bone) 
     return make_motion(scene.rig, clip, {find_node(scene.rig, bone)});
 }
 
-/// Metres a second, of a point of a bone, away from the steps that the motion owns up to.
+/// Of a bone's point, in metres a second. It skips the steps that the motion lists.
 double top_speed(const Motion& motion, const Vec3& point) {
     constexpr double rate = 500;
     Vec3 previous = motion.at(0).front() * point;
@@ -142,7 +142,7 @@ TEST_CASE("a slow bone's seam is judged by the motion of the whole rig", "[anim]
 TEST_CASE("height adds up when it is a root axis", "[anim]") {
     const Scene scene = load_scene({testdata("cases/root.gltf")});
     const auto root = [&](const char* clip, const char* flags, double time) {
-        return place_with(scene, clip, flags, "root", time);
+        return position_with(scene, clip, flags, "root", time);
     };
     CHECK(distance(root("Climb", "--cycles 3", 3), {0, 0.5, 3}) < 1e-6);
     CHECK(distance(root("Climb", "--cycles 3 --root-axes xyz", 3), {0, 1.5, 3}) < 1e-6);
@@ -152,7 +152,7 @@ TEST_CASE("height adds up when it is a root axis", "[anim]") {
                    {0, 0.5, 2}) < 1e-6);
 }
 
-TEST_CASE("a fade takes nothing from a turn", "[anim]") {
+TEST_CASE("a cross-fade keeps the whole of the root's turn", "[anim]") {
     const Scene scene = load_scene({testdata("cases/root.gltf")});
     const Motion motion = bone_motion(scene, with_flags(scene, "Turn", "--then Walk").clip, "root");
     CHECK(distance(motion.at(1.8).front().linear() * Vec3::UnitZ(), Vec3::UnitX()) < 1e-6);
@@ -160,19 +160,19 @@ TEST_CASE("a fade takes nothing from a turn", "[anim]") {
 
     TestClip pivot = root_line("pivot", {3, 0, 0}, {3, 0, 0});
     pivot.channels.push_back({0, "rotation", {0, 1}, turns(Vec3::UnitY(), {0, 90})});
-    CHECK(distance(place_with(arm_scene({pivot}), "pivot", "--then pivot", "hand", 1.8),
+    CHECK(distance(position_with(arm_scene({pivot}), "pivot", "--then pivot", "hand", 1.8),
                    {2, 0, 0}) < 1e-6);
 }
 
-TEST_CASE("a trimmed step goes on from where the sequence is", "[anim]") {
+TEST_CASE("a trimmed clip goes on from where the sequence is", "[anim]") {
     const Scene scene = load_scene({testdata("cases/root.gltf")});
-    CHECK(distance(place_with(scene, "Walk", "--then Walk@0.5:1", "root", 1.3), {0, 0, 1.3}) <
+    CHECK(distance(position_with(scene, "Walk", "--then Walk@0.5:1", "root", 1.3), {0, 0, 1.3}) <
           1e-6);
-    CHECK(distance(place_with(scene, "Walk", "--range 0.5:1 --then Walk", "root", 1.3),
+    CHECK(distance(position_with(scene, "Walk", "--range 0.5:1 --then Walk", "root", 1.3),
                    {0, 0, 1.8}) < 1e-6);
     // The second half of a quarter circle, begun facing +Z.
     const double radius = 2 / pi;
-    CHECK(distance(place_with(scene, "Walk", "--then Turn@15f:30f --cross-fade 0", "root", 1.5),
+    CHECK(distance(position_with(scene, "Walk", "--then Turn@15f:30f --cross-fade 0", "root", 1.5),
                    {radius * (1 - std::cos(pi / 4)), 0, 1 + radius * std::sin(pi / 4)}) < 1e-5);
     CHECK_ERROR(with_flags(scene, "Walk", "--then Walk@1:3"), "--then: 1:3 is not a part");
     CHECK_ERROR(with_flags(scene, "Walk", "--then Walk@1"), "--then: '1' is not a span");
@@ -183,9 +183,9 @@ TEST_CASE("a name with @ in it is a clip before it is a range", "[anim]") {
     const Scene scene =
         arm_scene({root_line("a", {0, 0, 0}, {0, 0, 1}), root_line("a@0:0.5", {7, 0, 0}, {7, 0, 2}),
                    root_line("hero@run", {0, 0, 0}, {0, 0, 4})});
-    CHECK(distance(place_with(scene, "a", "--cross-fade 0 --then a@0:0.5", "root", 9), {0, 0, 3}) <
-          1e-6);
-    CHECK(place_with(scene, "a", "--cross-fade 0 --then hero@run@0:0.25", "root", 9).z() == 2);
+    CHECK(distance(position_with(scene, "a", "--cross-fade 0 --then a@0:0.5", "root", 9),
+                   {0, 0, 3}) < 1e-6);
+    CHECK(position_with(scene, "a", "--cross-fade 0 --then hero@run@0:0.25", "root", 9).z() == 2);
 }
 
 TEST_CASE("a reversed clip is the same motion backward, and its cycles go back", "[anim]") {
@@ -201,8 +201,8 @@ TEST_CASE("a reversed clip is the same motion backward, and its cycles go back",
         {root_line("a", {0, 0, 0}, {0, 0, 1}),
          root_line("b", {0, 0, 0}, {0, 0, 3}),
          {"step", {{1, "translation", {0, 0.25, 1}, {0, 0, 0, 0, 1, 0, 0, 1, 0}, "STEP"}}}});
-    CHECK(std::abs(place_with(line, "a", "--reverse --cycles 3", "root", 3).z() + 2) < 1e-9);
-    CHECK(std::abs(place_with(line, "a", "--reverse --blend b --weight 0:0,1:1", "root", 1).z() +
+    CHECK(std::abs(position_with(line, "a", "--reverse --cycles 3", "root", 3).z() + 2) < 1e-9);
+    CHECK(std::abs(position_with(line, "a", "--reverse --blend b --weight 0:0,1:1", "root", 1).z() +
                    1) < 1e-9);
     CHECK(bone_motion(line, with_flags(line, "step", "--reverse").clip, "arm").steps ==
           std::vector{0.75});

@@ -45,7 +45,8 @@ TEST_CASE("--max-error never changes the mesh", "[bake][slow]") {
     CHECK(hero_trail(flags + " --max-error 5").at(0.8) == plain.at(0.8));
 }
 
-TEST_CASE("A spline's own departure is reported, and does not count against the gate", "[bake]") {
+TEST_CASE("The error that a chosen spline adds is reported, and does not count against the gate",
+          "[bake]") {
     CHECK(reported_error(hero_trail("--clip Slash --spline bspline --rate 5")) > 0.25);
 }
 

@@ -22,7 +22,7 @@ TEST_CASE("A number is printed as the shortest text of its float", "[core]") {
     }
 }
 
-TEST_CASE("Only a whole finite number is a number", "[core]") {
+TEST_CASE("Text is a number only if all of it is one finite number", "[core]") {
     CHECK(to_number(" +1.5e2 ") == 150.0);
     for (const char* text : {"", "nan", "inf", "1,5", "1x", "1e999", "+-1"}) {
         CHECK(!to_number(text));
@@ -50,7 +50,7 @@ TEST_CASE("JSON is printed one record to a line, in the order given", "[core]") 
                                 "    {\"b\": [2], \"a\": \"x\"},\n    {\"b\": []}\n  ]\n}\n");
 }
 
-TEST_CASE("Typed JSON may have comments and a byte order mark, but no key twice", "[core]") {
+TEST_CASE("A user's JSON may have comments and a byte order mark, but no key twice", "[core]") {
     CHECK(parse_json("\xEF\xBB\xBF{ // why\r\n \"a\": {\"a\": 1} /* end */ }")["a"]["a"] == 1);
     CHECK_ERROR(parse_json(R"({"x": {"k": 1}, "y": [{"a": 1, "a": 2}]})"), "\"a\" appears twice");
     CHECK_ERROR(parse_json("{\n\"a\": 1,\n}"), "line 3");

@@ -81,7 +81,7 @@ TEST_CASE("Keys on a circle hold the tolerance, at nearly the least count", "[cu
     CHECK(static_cast<double>(keys.size()) < 1.3 * least);
 }
 
-TEST_CASE("Keys fall on real corners, skip idle ones, and find one that is not announced",
+TEST_CASE("Keys fall on corners, listed or not, and skip listed times that are no corner",
           "[curve]") {
     const auto tent = [](double time) { return Vec3(time, 9 * std::abs(time - 0.3), 0); };
     const auto keys = fit_keys(make_breaks({0, 1}, {0.1, 0.2, 0.3, 0.9}), tent, 1e-3);

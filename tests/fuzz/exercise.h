@@ -26,7 +26,7 @@ inline int exercise_import(std::string_view bytes) {
     }
     attempt([&] { read_svg_line(std::string(bytes), "", 0.25); });
     attempt([&] { read_obj_line(std::string(bytes), ""); });
-    refusals -= 5; // Content fits one format at most.
+    refusals -= 5; // Even a sound file is refused by five of these six readers.
 
     // A few of each keep a run short, and the last nodes have the most ancestors.
     constexpr int few = 3;

@@ -13,7 +13,7 @@ namespace trailbake::test {
 /// Embeds a triangle on the last node of an FBX character, in its first take and in a new one, and
 /// then replaces it in the copy.
 inline void exercise_fbx_copy(Scene scene) {
-    constexpr double moment = 0.1;
+    constexpr double longest_clip = 0.1; // Seconds, to keep a run short.
     std::vector<Clip> clips(2, scene.clips.empty() ? rest_clip("rest") : scene.clips.front());
     clips.back().name += " again";
     clips.back().animation.reset();
@@ -26,7 +26,7 @@ inline void exercise_fbx_copy(Scene scene) {
     baked.parent = static_cast<int>(scene.rig.nodes.size()) - 1;
     std::vector<HostClip> played;
     for (Clip& clip : clips) {
-        clip.duration = std::min(clip.duration, moment);
+        clip.duration = std::min(clip.duration, longest_clip);
         baked.animations.push_back({clip.name, clip.duration, {Transform()}, {JointTrack{{0}}}});
         played.push_back({clip});
     }

@@ -63,11 +63,11 @@ void add_skin(Json& document) {
     for (std::size_t vertex = 0; vertex < sword_points().size() / 3; ++vertex) {
         joints.insert(joints.end(), {1, 0, 0, 0});
     }
-    const std::size_t places = add_accessor(document, joints, "VEC4", 5121);
+    const std::size_t indices = add_accessor(document, joints, "VEC4", 5121);
     const std::size_t weights =
         add_accessor(document, std::vector<float>(joints.begin(), joints.end()), "VEC4");
     document["meshes"][0]["primitives"][0]["attributes"].update(
-        Json{{"JOINTS_0", places}, {"WEIGHTS_0", weights}});
+        Json{{"JOINTS_0", indices}, {"WEIGHTS_0", weights}});
 }
 
 template <class Number>
@@ -80,6 +80,7 @@ int add_fbx_sword(FbxText& file, int model) {
     const std::vector<float> points = sword_points();
     std::vector<int> corners(points.size() / 3);
     for (int corner = 0; corner < static_cast<int>(corners.size()); ++corner) {
+        // FBX ends a polygon with the complement of an index.
         corners[corner] = corner % 3 == 2 ? ~corner : corner;
     }
     file.connect(

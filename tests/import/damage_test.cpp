@@ -102,10 +102,15 @@ std::string repeated_text(std::string_view piece, int count) {
 } // namespace
 
 TEST_CASE("Binary FBX is read in both widths and byte orders, deflated or not", "[import]") {
-    for (unsigned variant = 0; variant < 8; ++variant) {
-        BinaryFbx file{variant < 4 ? 7400U : 7500U, (variant & 1U) != 0, (variant & 2U) != 0};
-        const Scene scene = read_fbx_scene(file.slide(), "a.fbx");
-        CHECK(world_at(scene, "händ", 0.25).translation().x() == 0.625);
+    for (const std::uint32_t version : {7400U, 7500U}) {
+        for (const bool big_endian : {false, true}) {
+            for (const bool deflate : {false, true}) {
+                CAPTURE(version, big_endian, deflate);
+                BinaryFbx file{version, big_endian, deflate};
+                const Scene scene = read_fbx_scene(file.slide(), "a.fbx");
+                CHECK(world_at(scene, "händ", 0.25).translation().x() == 0.625);
+            }
+        }
     }
 }
 

@@ -61,7 +61,7 @@ TEST_CASE("FBX constant keys step only where the value changes", "[import]") {
     CHECK((x_is(held, 0.0999, 1) && x_is(held, 0.1, 2)));
     CHECK(held.steps == std::vector{0.1});
 
-    const Track next = slide({{1, 1, key_hold | 0x100}, {2, 5}});
+    const Track next = slide({{1, 1, key_hold | key_hold_next}, {2, 5}});
     CHECK((x_is(next, 1, 1) && x_is(next, 1.001, 5)));
     CHECK(next.steps == std::vector{1.0});
 
@@ -76,7 +76,7 @@ TEST_CASE("FBX user tangents reproduce a cubic, printed as bits or as floats", "
         CHECK(x_is(*clip.track(0), 0.7, 0.343));
     }
     const Track broken =
-        slide({{0, 0, key_user, {0, 2}}, {1, 1, key_user | 0x800, {-3}}, {2, 0, key_user}});
+        slide({{0, 0, key_user, {0, 2}}, {1, 1, key_user | key_broken, {-3}}, {2, 0, key_user}});
     CHECK(slopes_are(broken, 1, 2, -3));
 }
 
@@ -85,7 +85,7 @@ TEST_CASE("FBX weighted tangents are a Bezier in time and value", "[import]") {
     const double time = (27 * 1.6 + 9 * 1.8 + 2) / 64;
     const double value = (27 * 1.6 + 9 * 3.2 + 3) / 64;
     for (const int version : {7100, 7400}) {
-        const FbxKey first{0, 0, key_user | 0x3000000, {1, -1, fbx_weights(8000, 1000)}};
+        const FbxKey first{0, 0, key_user | key_both_weighted, {1, -1, fbx_weights(8000, 1000)}};
         CHECK(x_is(*slide_clip({first, {2, 3, key_user}}, "", {version}).track(0), time, value));
     }
     const Track unflagged = slide({{0, 0, key_user, {0, 0, fbx_weights(8000, 1000)}}, {2, 4}});
@@ -93,7 +93,7 @@ TEST_CASE("FBX weighted tangents are a Bezier in time and value", "[import]") {
 }
 
 TEST_CASE("FBX auto tangents are derived from the neighbours", "[import]") {
-    CHECK(slopes_are(bend(key_auto | 0x2000), 1, 7.0 / 3, 7.0 / 3));
+    CHECK(slopes_are(bend(key_auto | key_time_independent), 1, 7.0 / 3, 7.0 / 3));
     CHECK(slopes_are(bend(key_auto), 1, 2, 2));
     CHECK(x_is(bend(key_auto), 1e-4, 1e-4));
     SECTION("bias leans towards one chord") {
@@ -102,10 +102,10 @@ TEST_CASE("FBX auto tangents are derived from the neighbours", "[import]") {
         CHECK(slopes_are(bend(key_auto, 600), 1, 48, 48));
     }
     SECTION("clamps") {
-        CHECK(slopes_are(bend(key_auto | 0x1000, 0, 1), 1, 0, 0));
-        CHECK(slopes_are(bend(key_auto | 0x6000, 0, -5), 1, 0, 0));
-        CHECK(slopes_are(bend(key_auto | 0x6000, 0, 61), 1, 3, 3));
-        CHECK(x_is(bend(key_auto | 0x6000), 1e-4, 0));
+        CHECK(slopes_are(bend(key_auto | key_clamp, 0, 1), 1, 0, 0));
+        CHECK(slopes_are(bend(key_auto | key_progressive_clamp, 0, -5), 1, 0, 0));
+        CHECK(slopes_are(bend(key_auto | key_progressive_clamp, 0, 61), 1, 3, 3));
+        CHECK(x_is(bend(key_auto | key_progressive_clamp), 1e-4, 0));
     }
 }
 
@@ -151,7 +151,7 @@ TEST_CASE("Resampled FBX slerps between frames where raw curves swing wide", "[i
 
 TEST_CASE("A resampled step stays a step, off the frames and late in a long take", "[import]") {
     FbxText file;
-    file.take = fbx_property("LocalStop", "9237231600000");
+    file.take = fbx_property("LocalStop", "9237231600000"); // 200 s.
     for (const double time : {0.11, 0.5, 150.01}) {
         const Clip clip = slide_clip({{0, 0, key_hold}, {time, 1}}, "", file);
         const Track track = *resample(clip, 30).track(0);

@@ -64,6 +64,7 @@ TEST_CASE("An FBX node is placed by the whole chain of pivots and offsets", "[im
 }
 
 TEST_CASE("Each FBX rotation order turns its first letter first, in layers too", "[import]") {
+    // The last is spheric XYZ, which turns as XYZ does.
     constexpr std::array orders{"XYZ", "XZY", "YZX", "YXZ", "ZXY", "ZYX", "XYZ"};
     for (std::size_t order = 0; order < orders.size(); ++order) {
         for (const double angle : {-50.0, 90.0}) {

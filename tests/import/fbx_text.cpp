@@ -48,29 +48,37 @@ void FbxText::connect(int source, int target, std::string_view property) {
 
 void FbxText::curve(int node, std::string_view axis, const std::vector<FbxKey>& keys,
                     std::string_view records) {
-    std::array<std::vector<std::string>, 5> columns;
+    using Words = std::vector<std::string>;
+    Words times;
+    Words values;
+    // A run of keys with the same flags and data shares one entry of these.
+    Words flags;
+    Words data;
+    Words run_lengths;
     for (std::size_t index = 0; index < keys.size(); ++index) {
         const FbxKey& key = keys[index];
-        columns[0].push_back(std::to_string(std::llround(key.seconds * ticks)));
-        columns[1].push_back(fmt::format("{}", key.value));
+        times.push_back(std::to_string(std::llround(key.seconds * ticks)));
+        values.push_back(fmt::format("{}", key.value));
         if (index > 0 && key.flags == keys[index - 1].flags && key.data == keys[index - 1].data) {
-            columns[4].back() = std::to_string(std::stoi(columns[4].back()) + 1);
+            run_lengths.back() = std::to_string(std::stoi(run_lengths.back()) + 1);
             continue;
         }
-        columns[2].push_back(std::to_string(key.flags));
+        flags.push_back(std::to_string(key.flags));
         for (const float word : {key.data[0], key.data[1], key.data[2], 0.0F}) {
-            columns[3].push_back(version < 7200 ? fmt::format("{}", word)
-                                                : std::to_string(std::bit_cast<int>(word)));
+            data.push_back(version < 7200 ? fmt::format("{}", word)
+                                          : std::to_string(std::bit_cast<int>(word)));
         }
-        columns[4].emplace_back("1");
+        run_lengths.emplace_back("1");
     }
-    constexpr std::array names{"KeyTime", "KeyValueFloat", "KeyAttrFlags", "KeyAttrDataFloat",
-                               "KeyAttrRefCount"};
     std::string arrays(records);
-    for (std::size_t index = 0; index < names.size(); ++index) {
-        arrays += fmt::format("{}: *{} {{\na: {}\n}}\n", names[index], columns[index].size(),
-                              join(columns[index], ",\n"));
-    }
+    const auto add_array = [&](std::string_view name, const Words& words) {
+        arrays += fmt::format("{}: *{} {{\na: {}\n}}\n", name, words.size(), join(words, ",\n"));
+    };
+    add_array("KeyTime", times);
+    add_array("KeyValueFloat", values);
+    add_array("KeyAttrFlags", flags);
+    add_array("KeyAttrDataFloat", data);
+    add_array("KeyAttrRefCount", run_lengths);
     connect(object("AnimationCurve", "", "", "", arrays), node, fmt::format("d|{}", axis));
 }
 

@@ -6,11 +6,20 @@ namespace trailbake::test {
 
 constexpr double fbx_ticks = 46'186'158'000;
 
+// The bits of KeyAttrFlags. A key has one of these kinds.
 constexpr unsigned key_hold = 0x2;
 constexpr unsigned key_linear = 0x4;
 constexpr unsigned key_auto = 0x108;
 constexpr unsigned key_tcb = 0x208;
 constexpr unsigned key_user = 0x408;
+
+// It may add these.
+constexpr unsigned key_hold_next = 0x100;
+constexpr unsigned key_broken = 0x800;
+constexpr unsigned key_clamp = 0x1000;
+constexpr unsigned key_time_independent = 0x2000;
+constexpr unsigned key_progressive_clamp = 0x4000 | key_time_independent;
+constexpr unsigned key_both_weighted = 0x3000000;
 
 struct FbxKey {
     double seconds = 0;

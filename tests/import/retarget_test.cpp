@@ -36,7 +36,9 @@ double motion_gap(const Scene& found, const Scene& expected, std::string_view cl
 }
 
 struct Arm {
-    std::string space = "mixamorig:";
+    static constexpr int hips_id = 3; ///< The first object of file().
+
+    std::string prefix = "mixamorig:";
     bool socket = false;
     bool keyed = false;
     bool oriented = true;
@@ -49,9 +51,9 @@ struct Arm {
         text.settings = fbx_property("UnitScaleFactor", fmt::format("{}", 100 / units_per_metre));
         const std::string reach =
             fbx_property("Lcl Translation", fmt::format("{},0,0", units_per_metre));
-        const int hips = text.model(space + "Hips", reach);
+        const int hips = text.model(prefix + "Hips", reach);
         const int wrist = text.model(
-            space + hand, reach + (oriented ? fbx_property("PreRotation", "0,40,70") : ""), hips);
+            prefix + hand, reach + (oriented ? fbx_property("PreRotation", "0,40,70") : ""), hips);
         if (socket) {
             text.model("Socket", reach, wrist);
         }
@@ -80,9 +82,10 @@ TEST_CASE("A clip in its own file equals the single file", "[import]") {
         CHECK(scene.clips[0].name == "big slash");
         return motion_gap(scene, single, "Take 001", "Socket");
     };
-    CHECK(gap({"mixamorig1:", false, true}) < 1e-9);
-    CHECK(gap({"", false, true, true, 100}) < 1e-9);
-    CHECK(gap({"mixamorig_", false, true, false, 100}) < 1e-9);
+    CHECK(gap({.prefix = "mixamorig1:", .keyed = true}) < 1e-9);
+    CHECK(gap({.prefix = "", .keyed = true, .units_per_metre = 100}) < 1e-9);
+    CHECK(gap({.prefix = "mixamorig_", .keyed = true, .oriented = false, .units_per_metre = 100}) <
+          1e-9);
 }
 
 TEST_CASE("A clip with other axes, and a root that the rig lacks, moves it alike", "[import]") {
@@ -108,14 +111,14 @@ TEST_CASE("No match for a clip's bones, or two, is an error that lists the names
 
     FbxText cousin = Arm{.keyed = true}.file();
     for (const char* name : {"LeftArm", "RightArm", "LeftLeg", "RightLeg"}) {
-        cousin.model(name, "", 3);
+        cousin.model(name, "", Arm::hips_id);
     }
     const Scratch scratch;
     CHECK_ERROR(load_scene({testdata("hero.glb"), {scratch.write("a.fbx", cousin.text())}}),
                 "another skeleton: only 1 of its bones");
 
-    FbxText twins = Arm{"a:", false, true}.file();
-    twins.model("b:Hand", "", 3);
+    FbxText twins = Arm{.prefix = "a:", .keyed = true}.file();
+    twins.model("b:Hand", "", Arm::hips_id);
     CHECK_ERROR(world_at(with_clips(twins), "Socket", 0), "'a:Hand', 'b:Hand'");
     const FbxText renamed = Arm{.keyed = true, .units_per_metre = 100, .hand = "Wrist"}.file();
     CHECK_ERROR(world_at(with_clips(renamed), "Socket", 0), "this file's 'mixamorig:Wrist'");

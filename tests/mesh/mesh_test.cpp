@@ -20,6 +20,9 @@ TEST_CASE("A sweep's triangles face one way, and leave out breaks and slivers", 
     CHECK(area == 2);
     CHECK(mesh.uvs[5] == Vec2(5, 1));
     CHECK(mesh.colors.empty());
+}
+
+TEST_CASE("A mesh of too many vertices is refused", "[mesh]") {
     CHECK_ERROR(check_vertex_count(1e7), "past the limit");
 }
 

@@ -36,7 +36,7 @@ Kinds changed(const Baked& one, const Baked& other, double tolerance = 1e-4) {
 
 /// The square, lifted along Z by a function of time.
 Baked lifted_square(int spans, int frames, const std::function<double(double)>& lift) {
-    return make_moving_strip(spans, frames, [&](double time) -> StripPlaces {
+    return make_moving_strip(spans, frames, [&](double time) -> StripSurface {
         return [z = lift(time)](double u, double v) { return Vec3(u, v, z); };
     });
 }
@@ -102,7 +102,7 @@ TEST_CASE("an arc and a chord with the same keys differ between them", "[review]
     turning.culling = Box(Vec3::Constant(-2), Vec3::Constant(2));
     const Quat quarter(Eigen::AngleAxisd(pi / 2, Vec3::UnitY()));
     turning.animations.push_back({"go", 1, {{}, {Vec3::Zero(), quarter}}, {{{0, 1}}}});
-    const Baked sliding = make_moving_strip(1, 1, [](double time) -> StripPlaces {
+    const Baked sliding = make_moving_strip(1, 1, [](double time) -> StripSurface {
         return [time](double u, double v) { return Vec3(u * (1 - time), v, -u * time); };
     });
     const Comparison result = compare_baked(turning, sliding);
@@ -112,7 +112,7 @@ TEST_CASE("an arc and a chord with the same keys differ between them", "[review]
 
 TEST_CASE("where an effect hides does not matter, but whether it hides does", "[review]") {
     const auto hidden_at = [](double x) {
-        return make_moving_strip(2, 1, [x](double) -> StripPlaces {
+        return make_moving_strip(2, 1, [x](double) -> StripSurface {
             return
                 [x](double u, double v) { return Vec3(x + u * hidden_scale, v * hidden_scale, 0); };
         });
@@ -125,7 +125,7 @@ TEST_CASE("where an effect hides does not matter, but whether it hides does", "[
 TEST_CASE("a hairline that a strip opens from is no change, but a thin strip that moves is",
           "[review]") {
     const auto opening = [](int spans, double first_length, double last_width) {
-        return make_moving_strip(spans, 2, [=](double time) -> StripPlaces {
+        return make_moving_strip(spans, 2, [=](double time) -> StripSurface {
             const Vec2 size(time < 1 ? 0.002 : last_width, time == 0 ? first_length : 1);
             return [size](double u, double v) { return Vec3(u * size.x(), v * size.y(), 0); };
         });
@@ -138,7 +138,7 @@ TEST_CASE("a hairline that a strip opens from is no change, but a thin strip tha
 
 TEST_CASE("two meshes may end their tails apart only where the texture has faded", "[review]") {
     const auto ending = [](int spans, double end, std::uint8_t last_alpha) {
-        Baked baked = make_moving_strip(spans, 1, [end](double) -> StripPlaces {
+        Baked baked = make_moving_strip(spans, 1, [end](double) -> StripSurface {
             return [end](double u, double v) { return Vec3(u == 1 ? end : u, v, 0); };
         });
         Image fade = blank_image(2, 1);
@@ -165,7 +165,7 @@ TEST_CASE("a change of UVs is not taken for a move", "[review]") {
 
 TEST_CASE("while a strip plays, its rows may slide but its texture may not flip", "[review]") {
     const Baked even = lifted_square(40, 1, [](double) { return 0; });
-    const auto laid_out = [](const StripPlaces& surface) {
+    const auto laid_out = [](const StripSurface& surface) {
         return make_moving_strip(50, 1, [&](double) { return surface; });
     };
     const Baked uneven =

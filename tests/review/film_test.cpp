@@ -9,7 +9,7 @@
 namespace trailbake::test {
 namespace {
 
-/// By another library than the one that wrote it.
+/// Decodes with stb, since giflib wrote it.
 std::vector<Image> read_gif(const Bytes& bytes) {
     Image frame;
     int count = 0;
@@ -51,7 +51,7 @@ TEST_CASE("a GIF has the colours of its frames, and loops", "[review]") {
 
 TEST_CASE("a film plays its clip at the speed asked for, and turns what does not move",
           "[review]") {
-    const PlayedFile growing = through_glb(make_moving_strip(1, 1, [](double time) -> StripPlaces {
+    const PlayedFile growing = through_glb(make_moving_strip(1, 1, [](double time) -> StripSurface {
         return [time](double u, double v) { return Vec3(u * time, v, 0); };
     }));
     const std::vector<Image> frames =

@@ -152,7 +152,7 @@ TEST_CASE("any one value replaced gives a pose or an Error", "[review]") {
 }
 
 TEST_CASE("JSON frames play as the morphed GLB does, without its bounds triangle", "[review]") {
-    const Baked baked = make_moving_strip(2, 2, [](double time) -> StripPlaces {
+    const Baked baked = make_moving_strip(2, 2, [](double time) -> StripSurface {
         return [time](double u, double v) { return Vec3(u, v, time * time); };
     });
     for (const PlayedFile& file : {through_glb(baked), through_json(baked)}) {

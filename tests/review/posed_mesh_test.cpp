@@ -42,7 +42,11 @@ TEST_CASE("a search from any triangle finds what trying every triangle finds", "
         }
         std::size_t hint = random() % posed.triangles.size();
         std::size_t visits = 0;
-        CHECK_FALSE(any_within(posed, point, 10, hint, [&](const Spot&) { return ++visits == 0; }));
+        const auto count_and_refuse = [&](const Spot&) {
+            ++visits;
+            return false;
+        };
+        CHECK_FALSE(any_within(posed, point, 10, hint, count_and_refuse));
         CHECK(visits == posed.triangles.size());
         CHECK(distance_to(posed, point, 0, hint) == nearest);
     }

@@ -15,7 +15,7 @@ bool near_color(const Color& color, const Color& expected) {
     return (color - expected).cwiseAbs().maxCoeff() < 0.01;
 }
 
-/// Around the pure white pixels, which no label or ground has.
+/// Around the pure white pixels, which no label or background has.
 Eigen::AlignedBox2i white_box(const Image& image) {
     Eigen::AlignedBox2i box;
     for (int y = 0; y < image.height; ++y) {
@@ -67,22 +67,22 @@ TEST_CASE("a blended surface is blended once at every pixel, seams included", "[
 TEST_CASE("what glows has a halo, and what adds only brightens", "[review]") {
     Baked baked = make_strip(1);
     baked.material.color = {1, 0, 0, 1};
-    const Color ground = pixel_at(render_square(through_glb(baked)), 8, 50);
+    const Color background = pixel_at(render_square(through_glb(baked)), 8, 50);
     baked.material.glow = 3;
     const Image glowing = render_square(through_glb(baked));
-    CHECK(pixel_at(glowing, 8, 50).x() > ground.x() + 0.2);
-    CHECK(pixel_at(glowing, 0, 50) == ground);
+    CHECK(pixel_at(glowing, 8, 50).x() > background.x() + 0.2);
+    CHECK(pixel_at(glowing, 0, 50) == background);
     baked.material.alpha = AlphaMode::add;
     CHECK(near_color(pixel_at(render_square(through_glb(baked)), 50, 50),
-                     {1, ground.y(), ground.z(), 1}));
+                     {1, background.y(), background.z(), 1}));
 }
 
 TEST_CASE("an edge through a pixel gives it that share of the colour", "[review]") {
     const Image image = render_square(
         through_glb(make_strip(1, [](double u, double v) { return Vec3(u + 0.25 / 80, v, 0); })));
-    const Color ground = pixel_at(image, 0, 50);
-    CHECK(near_color(pixel_at(image, 10, 50), ground * 0.25 + Color::Ones() * 0.75));
-    CHECK(near_color(pixel_at(image, 90, 50), ground * 0.75 + Color::Ones() * 0.25));
+    const Color background = pixel_at(image, 0, 50);
+    CHECK(near_color(pixel_at(image, 10, 50), background * 0.25 + Color::Ones() * 0.75));
+    CHECK(near_color(pixel_at(image, 90, 50), background * 0.75 + Color::Ones() * 0.25));
 }
 
 TEST_CASE("the nearer surface hides the other, whichever comes first", "[review]") {
@@ -129,7 +129,7 @@ TEST_CASE("the bounds triangle does not widen the frame", "[review]") {
 }
 
 TEST_CASE("a sheet's times are those at which the effect shows", "[review]") {
-    const PlayedFile file = through_glb(make_moving_strip(1, 50, [](double time) -> StripPlaces {
+    const PlayedFile file = through_glb(make_moving_strip(1, 50, [](double time) -> StripSurface {
         const double width = std::abs(time - 0.7) < 0.03 ? 1 : hidden_scale;
         return [width](double u, double v) { return Vec3(u, v * width, 0); };
     }));

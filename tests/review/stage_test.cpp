@@ -9,7 +9,8 @@ namespace {
 double gap_to(const PlayedFile& file, std::string_view name, double time) {
     const std::vector<std::vector<Vec3>> points = pose(file, clips_to_show(file, {}).front(), time);
     const auto effect = std::ranges::find_if(file.parts, &Primitive::effect) - file.parts.begin();
-    const Vec3 head = points.at(effect)[4];
+    constexpr std::size_t tip_column = 4; // With the default --columns.
+    const Vec3 head = points.at(effect)[tip_column];
     double gap = HUGE_VAL;
     for (std::size_t part = 0; part < points.size(); ++part) {
         if (file.parts[part].name != name) {

@@ -13,7 +13,7 @@ Vec3 quarter_ring(double u, double v) {
     return Vec3(std::cos(u * pi / 2), std::sin(u * pi / 2), 0) * mix(0.5, 1, v);
 }
 
-Baked make_strip(int spans, const StripPlaces& surface) {
+Baked make_strip(int spans, const StripSurface& surface) {
     Sweep sweep{{{0}, {1}}};
     for (int index = 0; index <= spans; ++index) {
         const double u = static_cast<double>(index) / spans;
@@ -22,7 +22,7 @@ Baked make_strip(int spans, const StripPlaces& surface) {
     return {Playback::still, build_mesh(sweep)};
 }
 
-Baked make_moving_strip(int spans, int frames, const std::function<StripPlaces(double)>& surface) {
+Baked make_moving_strip(int spans, int frames, const std::function<StripSurface(double)>& surface) {
     Baked baked = make_strip(spans);
     baked.playback = Playback::morph;
     baked.animations.push_back({"go", 1});

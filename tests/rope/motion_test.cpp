@@ -33,8 +33,11 @@ std::vector<Vec3> catenary(double span, double rise, double length) {
     double high = 100;
     for (int halving = 0; halving < 60; ++halving) {
         const double a = (low + high) / 2;
-        (2 * a * std::sinh(span / 2 / a) > std::sqrt(length * length - rise * rise) ? low : high) =
-            a;
+        if (2 * a * std::sinh(span / 2 / a) > std::sqrt(length * length - rise * rise)) {
+            low = a;
+        } else {
+            high = a;
+        }
     }
     const double lowest = span / 2 - low * std::atanh(rise / length);
     std::vector<Vec3> points;
@@ -59,11 +62,12 @@ void check_whip(const Scene& scene, const Clip& clip, const RopeJob& job, const 
         const std::vector<Vec3> vertices = played(rope, time);
         const Affine to_world = job.playback.embed ? hand.at(time)[0] : Affine::Identity();
         std::vector<Vec3> centres;
-        for (std::size_t ring = 18; ring + 18 < vertices.size(); ring += 9) {
-            centres.emplace_back(to_world * mix(vertices[ring], vertices[ring + 4], 0.5));
-            for (std::size_t side = ring; side < ring + 4; ++side) {
+        for (std::size_t ring = flat_cap_size; ring + flat_cap_size < vertices.size();
+             ring += ring_size) {
+            centres.emplace_back(to_world * mix(vertices[ring], vertices[ring + half_ring], 0.5));
+            for (std::size_t side = ring; side < ring + half_ring; ++side) {
                 const double width =
-                    distance(to_world * vertices[side], to_world * vertices[side + 4]);
+                    distance(to_world * vertices[side], to_world * vertices[side + half_ring]);
                 width_error = worse_of(width_error, std::abs(width / job.options.width - 1));
             }
         }
@@ -225,9 +229,10 @@ TEST_CASE("a rope too short for its way round a collider stretches evenly", "[ro
     const rope::Strand strand = job.strand(scene);
     const double arc = 1.25 * pi - std::acos(0.4) - std::acos(0.4 / std::sqrt(2.0));
     const double way = std::sqrt(1 - 0.16) + std::sqrt(2 - 0.16) + 0.4 * arc;
+    const double link_length = way / job.options.hang.links;
     const std::vector<Vec3> points = strand.at(0.6).points;
     for (std::size_t link = 1; link < points.size(); ++link) {
-        CHECK(std::abs(distance(points[link - 1], points[link]) * 48 / way - 1) < 0.02);
+        CHECK(std::abs(distance(points[link - 1], points[link]) / link_length - 1) < 0.02);
     }
     CHECK(mentions(strand.strains.at("stretch").text, "the way round --capsule 0,0,-1:0,0,1"));
 }
@@ -242,7 +247,7 @@ TEST_CASE("a rope in a plane swings in it and keeps its length", "[rope]") {
     CHECK(rope.stretch < 0.005);
 }
 
-TEST_CASE("a whip's frames do not roll between moments", "[rope]") {
+TEST_CASE("a whip does not roll suddenly about its own length", "[rope]") {
     const Scene scene = load_scene({testdata("hero.glb")});
     const Clip& clip = find_clip(scene.clips, "Spin");
     const Rope rope = rope_hung("weapon.r", "", 1.2).bake(scene.rig, {&clip, 1});
@@ -358,7 +363,7 @@ TEST_CASE("a rope between two ends stays tied, whole and unflipped, paid out or 
     const Vec3 target(1.5, 2, 1);
     // The hand pulls this length taut, and then lets it go slack.
     for (const std::string length : {"2.2", "0:0,0.4:2.2"}) {
-        const bool flies = length != "2.2";
+        const bool pays_out = length != "2.2";
         RopeJob job{rope_options({{"from", {"hand.l"}},
                                   {"to", {"1.5,2,1"}},
                                   {"length", {length}},
@@ -367,13 +372,13 @@ TEST_CASE("a rope between two ends stays tied, whole and unflipped, paid out or 
         for (const double time : time_grid({0, clip.duration}, 131)) {
             INFO(length << " at " << time);
             const std::vector<Vec3> vertices = played(rope, time);
-            const TubeFaults faults = faults_of(vertices, job.options);
-            // Rings that wait in the hand lie in one place, and in any order.
-            CHECK((faults.flipped == 0 || flies));
-            CHECK(faults.thinning < (flies ? 0.15 : 0.1));
+            const TubeFaults faults = tube_faults(vertices, job.options);
+            // Rings that are not yet paid out lie in one place, and in any order.
+            CHECK((faults.flipped == 0 || pays_out));
+            CHECK(faults.thinning < (pays_out ? 0.15 : 0.1));
             // A flat cap ends on the centre of its ring.
             CHECK(distance(vertices.front(), bone_point(scene, clip, "hand.l", time)) < 1e-3);
-            CHECK((distance(vertices.back(), target) < 1e-3 || (flies && time < 0.4)));
+            CHECK((distance(vertices.back(), target) < 1e-3 || (pays_out && time < 0.4)));
         }
         CHECK(rope.error_of("end") < 1e-3);
         CHECK(rope.stretch < 0.025);
@@ -393,7 +398,7 @@ TEST_CASE("a grapple that is wound in stays in the hand between frames", "[rope]
     for (const double time : time_grid({0, 0.66}, 131)) {
         const std::vector<Vec3> vertices = played(rope, time);
         CHECK(std::abs(distance(vertices.front(), vertices.back()) - 0.03) < 1e-3);
-        CHECK(faults_of(vertices, job.options).flipped == 0);
+        CHECK(tube_faults(vertices, job.options).flipped == 0);
     }
 }
 

@@ -13,7 +13,7 @@
 
 namespace trailbake::test {
 
-inline std::vector<Vec3> points_in(const Json& list) {
+inline std::vector<Vec3> points_from_json(const Json& list) {
     return mapped(list,
                   [](const Json& point) { return Vec3(point.get<std::vector<double>>().data()); });
 }
@@ -23,8 +23,9 @@ struct Rope : Effect {
     double length = figures.at("length").get<double>();
     double rest_length = figures.at("rest_length").get<double>();
     double tile_length = figures.at("tile_length").get<double>();
-    rope::Edges outline{points_in(figures.at("centre_line")), points_in(figures.at("left_edge")),
-                        points_in(figures.at("right_edge"))};
+    rope::Edges outline{points_from_json(figures.at("centre_line")),
+                        points_from_json(figures.at("left_edge")),
+                        points_from_json(figures.at("right_edge"))};
     double stretch = reports.at(0).figures.at("stretch").at("share").get<double>();
 
     /// In the first clip.
@@ -103,31 +104,37 @@ inline std::vector<Vec3> played_centres(const Rope& rope, double time, std::size
     return centres;
 }
 
+// The vertices of a tube with the default 8 sides.
+constexpr std::size_t ring_size = 9; ///< The seam's vertex is there twice.
+constexpr std::size_t half_ring = 4; ///< From a vertex to the one opposite.
+constexpr std::size_t flat_cap_size = 2 * ring_size;
+
 struct TubeFaults {
     int flipped = 0;     ///< Triangles that face the centre line.
     double thinning = 0; ///< The largest share of its width that a ring has lost.
 };
 
 /// Of the vertices of a moving tube with 8 sides, and flat caps unless it is closed.
-inline TubeFaults faults_of(const std::vector<Vec3>& vertices, const RopeOptions& options) {
-    const std::size_t cap = options.closed ? 0 : 18;
+inline TubeFaults tube_faults(const std::vector<Vec3>& vertices, const RopeOptions& options) {
+    const std::size_t cap = options.closed ? 0 : flat_cap_size;
     const auto spoke = [&](std::size_t vertex) -> Vec3 {
-        const std::size_t ring = vertex - vertex % 9;
-        return vertices[vertex] - mix(vertices[ring], vertices[ring + 4], 0.5);
+        const std::size_t ring = vertex - vertex % ring_size;
+        return vertices[vertex] - mix(vertices[ring], vertices[ring + half_ring], 0.5);
     };
     TubeFaults faults;
-    const auto judge = [&](std::size_t first, std::size_t second, std::size_t third) {
+    const auto count_if_flipped = [&](std::size_t first, std::size_t second, std::size_t third) {
         const Vec3 face =
             (vertices[second] - vertices[first]).cross(vertices[third] - vertices[first]);
         const Vec3 outward = (spoke(first) + spoke(second) + spoke(third)).normalized();
         // Two rings in one place differ by the rounding of floats.
         faults.flipped += face.dot(outward) < -1e-6 * options.width ? 1 : 0;
     };
-    for (std::size_t vertex = cap + 9; vertex + cap < vertices.size(); ++vertex) {
+    for (std::size_t vertex = cap + ring_size; vertex + cap < vertices.size(); ++vertex) {
         faults.thinning = worse_of(faults.thinning, 1 - 2 * spoke(vertex).norm() / options.width);
-        if (vertex % 9 > 0) {
-            judge(vertex - 10, vertex - 1, vertex);
-            judge(vertex - 10, vertex, vertex - 9);
+        if (vertex % ring_size > 0) {
+            const std::size_t behind = vertex - ring_size;
+            count_if_flipped(behind - 1, vertex - 1, vertex);
+            count_if_flipped(behind - 1, vertex, behind);
         }
     }
     return faults;

@@ -10,10 +10,15 @@ using namespace trailbake::test;
 
 namespace {
 
-using Triangle = std::array<Vec3, 3>;
+constexpr std::array all_splines{SplineKind::none,        SplineKind::centripetal,
+                                 SplineKind::catmull_rom, SplineKind::chordal,
+                                 SplineKind::bspline,     SplineKind::bezier};
 
-std::vector<Triangle> triangles_of(const Mesh& mesh) {
-    std::vector<Triangle> triangles;
+/// Of one triangle.
+using Corners = std::array<Vec3, 3>;
+
+std::vector<Corners> triangles_of(const Mesh& mesh) {
+    std::vector<Corners> triangles;
     for (std::size_t first = 0; first < mesh.indices.size(); first += 3) {
         triangles.push_back({mesh.positions.at(mesh.indices[first]),
                              mesh.positions.at(mesh.indices[first + 1]),
@@ -22,7 +27,7 @@ std::vector<Triangle> triangles_of(const Mesh& mesh) {
     return triangles;
 }
 
-double area_from_above(const Triangle& corners) {
+double area_from_above(const Corners& corners) {
     return (corners[1] - corners[0]).cross(corners[2] - corners[0]).z() / 2;
 }
 
@@ -30,7 +35,7 @@ double area_from_above(const Triangle& corners) {
 double flat_area(const Rope& rope) {
     double sum = 0;
     double least = 1;
-    for (const Triangle& triangle : triangles_of(rope.baked.mesh)) {
+    for (const Corners& triangle : triangles_of(rope.baked.mesh)) {
         sum += area_from_above(triangle);
         least = std::min(least, area_from_above(triangle));
     }
@@ -38,9 +43,9 @@ double flat_area(const Rope& rope) {
     return sum;
 }
 
-int layers_at(const std::vector<Triangle>& triangles, const Vec3& point) {
+int layers_at(const std::vector<Corners>& triangles, const Vec3& point) {
     return static_cast<int>(
-        std::count_if(triangles.begin(), triangles.end(), [&](const Triangle& corners) {
+        std::count_if(triangles.begin(), triangles.end(), [&](const Corners& corners) {
             return area_from_above({corners[0], corners[1], point}) >= 0 &&
                    area_from_above({corners[1], corners[2], point}) >= 0 &&
                    area_from_above({corners[2], corners[0], point}) >= 0;
@@ -56,9 +61,9 @@ double farthest_from_centre(const Rope& rope) {
     return farthest;
 }
 
-/// A flat ribbon has its stated width at the middle of every piece. Counts where it does not.
+/// Probes across the middle of each piece of a flat ribbon, and counts the probes that miss it.
 int holes_in(const Rope& rope, double radius) {
-    const std::vector<Triangle> triangles = triangles_of(rope.baked.mesh);
+    const std::vector<Corners> triangles = triangles_of(rope.baked.mesh);
     const std::vector<Vec3>& centre = rope.outline.centre;
     int holes = 0;
     for (std::size_t index = 1; index < centre.size(); ++index) {
@@ -69,7 +74,9 @@ int holes_in(const Rope& rope, double radius) {
             // After a tight turn, this can lie beyond a flat end.
             const bool inside =
                 std::min(distance(point, centre.front()), distance(point, centre.back())) > radius;
-            holes += piece.norm() > 1e-3 && inside && layers_at(triangles, point) == 0;
+            if (piece.norm() > 1e-3 && inside && layers_at(triangles, point) == 0) {
+                ++holes;
+            }
         }
     }
     return holes;
@@ -86,27 +93,32 @@ double narrowest_of(const Rope& rope) {
 
 double volume_of(const Mesh& mesh) {
     double volume = 0;
-    for (const Triangle& corners : triangles_of(mesh)) {
+    for (const Corners& corners : triangles_of(mesh)) {
         volume += corners[0].dot(corners[1].cross(corners[2])) / 6;
     }
     return volume;
 }
 
-/// Edges, between places as a file holds them, that are not run as often one way as the other.
+/// Counts the edges that are not run as often one way as the other. Vertices are welded where they
+/// round to the same floats.
 std::size_t open_edges(const Mesh& mesh) {
-    using Spot = std::array<float, 3>;
-    const auto spot = [](const Vec3& point) {
-        return Spot{narrow(point.x()), narrow(point.y()), narrow(point.z())};
+    using Rounded = std::array<float, 3>;
+    const auto rounded = [](const Vec3& point) {
+        return Rounded{narrow(point.x()), narrow(point.y()), narrow(point.z())};
     };
-    std::map<std::pair<Spot, Spot>, int> runs;
-    for (const Triangle& corners : triangles_of(mesh)) {
+    std::map<std::pair<Rounded, Rounded>, int> balances;
+    for (const Corners& corners : triangles_of(mesh)) {
         for (std::size_t corner = 0; corner < 3; ++corner) {
-            const Spot from = spot(corners[corner]);
-            const Spot to = spot(corners[(corner + 1) % 3]);
-            runs[{std::min(from, to), std::max(from, to)}] += from < to ? 1 : to < from ? -1 : 0;
+            const Rounded from = rounded(corners[corner]);
+            const Rounded to = rounded(corners[(corner + 1) % 3]);
+            if (from < to) {
+                ++balances[{from, to}];
+            } else if (to < from) {
+                --balances[{to, from}];
+            }
         }
     }
-    return std::erase_if(runs, [](const auto& run) { return run.second != 0; });
+    return std::ranges::count_if(balances, [](const auto& edge) { return edge.second != 0; });
 }
 
 /// Triangles that face against their vertices' normals.
@@ -139,7 +151,8 @@ RopeJob trefoil_tube(const Vec3& shift = Vec3::Zero()) {
     return job;
 }
 
-/// Draw once in a statement: compilers evaluate arguments in different orders.
+/// Random numbers that are the same everywhere. Draw only one in a statement, since compilers
+/// evaluate arguments in different orders.
 struct Dice {
     std::mt19937 engine;
     double between(double low, double high) {
@@ -155,17 +168,29 @@ struct Dice {
     }
 };
 
-/// With repeated points and exact reversals among them.
+/// Among its points are repeats, exact reversals and very short steps.
 RopeJob random_rope(Dice& dice, int axes) {
     std::vector<Vec3> points{Vec3::Zero(), Vec3(1, 0.1, 0), Vec3(dice.between(0, 2), 1, 0)};
     for (int more = dice.below(7); more > 0; --more) {
         const Vec3 step = dice.within(-Vec3::Ones(), Vec3::Ones(), axes);
-        const int kind = dice.below(8);
-        points.push_back(kind < 2 ? points[points.size() - 1 - kind]
-                                  : Vec3(points.back() + step * (kind == 2 ? 0.05 : 1)));
+        const Vec3 last = points.back();
+        const Vec3 before_last = points[points.size() - 2];
+        switch (dice.below(8)) {
+        case 0:
+            points.push_back(last);
+            break;
+        case 1:
+            points.push_back(before_last);
+            break;
+        case 2:
+            points.emplace_back(last + step * 0.05);
+            break;
+        default:
+            points.emplace_back(last + step);
+        }
     }
     RopeJob job = rope_through(points_text(points, axes), dice.between(0.02, 0.6));
-    job.smooth.spline = static_cast<SplineKind>(dice.below(6));
+    job.smooth.spline = all_splines[dice.below(static_cast<int>(all_splines.size()))];
     job.options.join = static_cast<RopeJoin>(dice.below(3));
     job.options.closed = dice.below(4) == 0;
     if (dice.below(3) == 0) {
@@ -179,20 +204,21 @@ RopeJob random_rope(Dice& dice, int axes) {
 TEST_CASE("a closed tube has no seam, an even twist and whole tiles", "[rope]") {
     const Rope rope = trefoil_tube().bake();
     const Mesh& mesh = rope.baked.mesh;
-    const std::size_t last = mesh.positions.size() - 9;
-    for (std::size_t column = 0; column < 9; ++column) {
+    const std::size_t last = mesh.positions.size() - ring_size;
+    for (std::size_t column = 0; column < ring_size; ++column) {
         CHECK(distance(mesh.positions[column], mesh.positions[last + column]) < 1e-9);
         CHECK(distance(mesh.normals[column], mesh.normals[last + column]) < 1e-9);
     }
     CHECK(std::abs(mesh.uvs.back().x() - std::round(rope.length / (0.4 * pi))) < 1e-9);
 
     std::vector<double> twists;
-    for (std::size_t ring = 9; ring <= last; ring += 9) {
-        const Vec3 from = mesh.tangents[ring - 9].head<3>();
+    for (std::size_t ring = ring_size; ring <= last; ring += ring_size) {
+        const Vec3 from = mesh.tangents[ring - ring_size].head<3>();
         const Vec3 to = mesh.tangents[ring].head<3>();
-        const double roll = roll_between(to, rotation_between(from, to) * mesh.normals[ring - 9],
-                                         mesh.normals[ring]);
-        twists.push_back(roll / ((mesh.uvs[ring].x() - mesh.uvs[ring - 9].x()) * rope.tile_length));
+        const double roll = roll_between(
+            to, rotation_between(from, to) * mesh.normals[ring - ring_size], mesh.normals[ring]);
+        twists.push_back(
+            roll / ((mesh.uvs[ring].x() - mesh.uvs[ring - ring_size].x()) * rope.tile_length));
     }
     const auto [least, most] = std::minmax_element(twists.begin(), twists.end());
     CHECK(std::abs(*least) > 0.05);
@@ -200,10 +226,10 @@ TEST_CASE("a closed tube has no seam, an even twist and whole tiles", "[rope]") 
 }
 
 TEST_CASE("a reversal is finite and has no spike", "[rope]") {
-    for (int kind = 0; kind < 6; ++kind) {
+    for (const SplineKind spline : all_splines) {
         for (const char* points : {"0,0 1,0 1,0 0,0", "0,0 1,0 0,0.02"}) {
-            const Rope rope = rope_through(points, 0.2, static_cast<SplineKind>(kind)).bake();
-            INFO(points << ", spline " << kind);
+            const Rope rope = rope_through(points, 0.2, spline).bake();
+            INFO(points << ", spline " << static_cast<int>(spline));
             CHECK(farthest_from_centre(rope) < 0.11);
             // Both legs keep their whole width.
             CHECK(flat_area(rope) > 0.99 * 0.2 * rope.length);
@@ -379,23 +405,23 @@ TEST_CASE("noise follows its seed, keeps the ends and reaches its amplitude", "[
 }
 
 TEST_CASE("a bevel beside a very tight curve leaves no notch", "[rope]") {
-    for (int kind = 0; kind < 6; ++kind) {
+    for (const SplineKind spline : all_splines) {
         for (const auto& [points, width] :
              {std::pair{"0,0 1,0.1 0.005165,1 0.989134,1.230509 0.983935,1.224061 1.73019,0.638161",
                         0.457425},
               std::pair{"0,0 1,0.1 0.778919,1 0.767602,0.96299 0.778919,1 1.483268,1.27804",
                         0.579271}}) {
-            RopeJob job = rope_through(points, width, static_cast<SplineKind>(kind));
+            RopeJob job = rope_through(points, width, spline);
             job.options.join = RopeJoin::bevel;
             INFO(points_text(std::get<PointFrames>(*job.options.points).frames[0])
-                 << ", spline " << kind);
+                 << ", spline " << static_cast<int>(spline));
             CHECK(holes_in(job.bake(), width / 2) == 0);
         }
     }
 }
 
 TEST_CASE("a crease does not narrow a rope that turns out of its plane", "[rope]") {
-    for (int variant = 0; variant < 6 * 3; ++variant) {
+    for (const SplineKind spline : all_splines) {
         for (const auto& [points, width] :
              {std::pair{"0,0,0 1,0.1,0 1.451339,1,0 2.395536,1.916672,0.569873 "
                         "2.399895,1.885498,0.604971 2.975132,1.482311,1.460843",
@@ -404,12 +430,15 @@ TEST_CASE("a crease does not narrow a rope that turns out of its plane", "[rope]
                         "1.227243,0.953031,-0.022536 1.184822,0.919283,-0.044859 "
                         "2.156875,1.509692,-0.496155",
                         0.422964}}) {
-            RopeJob job = rope_through(points, width, static_cast<SplineKind>(variant % 6));
-            job.options.profile = static_cast<RopeProfile>(variant / 6);
+            RopeJob job = rope_through(points, width, spline);
             job.smooth.tolerance = 0.004;
-            INFO(points_text(std::get<PointFrames>(*job.options.points).frames[0])
-                 << ", variant " << variant);
-            CHECK(narrowest_of(job.bake()) > 0.95 * job.options.width);
+            for (const RopeProfile profile :
+                 {RopeProfile::ribbon, RopeProfile::cross, RopeProfile::tube}) {
+                job.options.profile = profile;
+                INFO("width " << job.options.width << ", spline " << static_cast<int>(spline)
+                              << ", profile " << static_cast<int>(profile));
+                CHECK(narrowest_of(job.bake()) > 0.95 * job.options.width);
+            }
         }
     }
 }
@@ -473,6 +502,7 @@ TEST_CASE("on harsh paths no triangle is flipped, and every capped tube is close
     Dice dice{std::mt19937(4)};
     for (int trial = 0; trial < 300; ++trial) {
         RopeJob& job = jobs.emplace_back(random_rope(dice, trial % 5 == 0 ? 2 : 3));
+        // Four in six are tubes.
         job.options.profile = static_cast<RopeProfile>(std::min(dice.below(6), 2));
         job.options.cap = static_cast<RopeCap>(dice.below(2));
         job.options.sides = 3 + dice.below(6);
@@ -487,7 +517,7 @@ TEST_CASE("on harsh paths no triangle is flipped, and every capped tube is close
     }
 }
 
-TEST_CASE("on harsh paths that move a tube stays closed, and says how thin it gets",
+TEST_CASE("a moving tube on a harsh path stays closed, and reports how thin it gets",
           "[rope][slow]") {
     Dice dice{std::mt19937(5)};
     for (int trial = 0; trial < 40; ++trial) {
@@ -510,7 +540,7 @@ TEST_CASE("on harsh paths that move a tube stays closed, and says how thin it ge
             Mesh mesh = rope.baked.mesh;
             mesh.positions = played(rope, time);
             CHECK(open_edges(mesh) == 0);
-            const TubeFaults faults = faults_of(mesh.positions, job.options);
+            const TubeFaults faults = tube_faults(mesh.positions, job.options);
             CHECK(faults.thinning < rope.error_of("width") + 0.01);
         }
     }
@@ -528,7 +558,7 @@ TEST_CASE("a moving tube does not fold in a bend that is wider than it", "[rope]
         job.playback.form = form;
         const Rope rope = job.bake();
         for (const double time : time_grid({0, 0.5}, 47)) {
-            const TubeFaults faults = faults_of(played(rope, time), job.options);
+            const TubeFaults faults = tube_faults(played(rope, time), job.options);
             CHECK(faults.flipped == 0);
             CHECK(faults.thinning < 0.12);
         }

@@ -42,7 +42,7 @@ TEST_CASE("Steps that bend at a steady speed are made to differ by over 1%", "[s
     CHECK(keys.back().translation == even.back().translation);
 }
 
-TEST_CASE("A peak of one key is saved, and a straight run is left alone", "[skin]") {
+TEST_CASE("A peak of one key gets unequal sides, and a straight run is left alone", "[skin]") {
     const std::vector<Transform> even = keys_of([](double frame) {
         return Transform{.translation = Vec3(frame, 0, 0),
                          .scale = Vec3::Constant(frame == 5 ? 1 : 0)};

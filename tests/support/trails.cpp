@@ -11,12 +11,14 @@ namespace {
 std::vector<std::vector<Vec3>> edges_at(const Result& result, const std::vector<Vec3>& points,
                                         double v = 1) {
     std::vector<std::vector<Vec3>> edges;
-    double place = HUGE_VAL;
+    double last_u = HUGE_VAL;
     for (const std::size_t vertex : column_at(result, v)) {
-        if (const double next = result.effect().mesh.uvs[vertex].x();
-            std::exchange(place, next) > next) {
+        // Each ribbon starts its u again.
+        const double u = result.effect().mesh.uvs[vertex].x();
+        if (u < last_u) {
             edges.emplace_back();
         }
+        last_u = u;
         edges.back().push_back(points[vertex]);
     }
     return edges;
@@ -31,7 +33,7 @@ std::pair<double, std::size_t> nearest_on(std::span<const Vec3> line, const Vec3
     return nearest;
 }
 
-EdgeErrors summed_up(double head, std::vector<double> misses) {
+EdgeErrors summarise(double head, std::vector<double> misses) {
     std::ranges::sort(misses);
     return {head, misses.back(), misses[misses.size() * 99 / 100]};
 }
@@ -44,9 +46,9 @@ Result hero_trail(const std::string& flags) {
 
 std::vector<std::size_t> column_at(const Result& result, double v, std::string_view name) {
     const std::vector<Vec2>& uvs = result.effect(name).mesh.uvs;
-    const std::size_t bounds = result.file.scene.clips.empty() ? 0 : 3;
+    const std::size_t left_out = result.file.scene.clips.empty() ? 0 : bounds_vertices;
     std::vector<std::size_t> vertices;
-    for (std::size_t vertex = 0; vertex + bounds < uvs.size(); ++vertex) {
+    for (std::size_t vertex = 0; vertex + left_out < uvs.size(); ++vertex) {
         if (uvs[vertex].y() == v) {
             vertices.push_back(vertex);
         }
@@ -78,6 +80,7 @@ EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& 
     const Player player = result.player(clip);
     // The nearest point is sought within this share of the lifetime, so that a loop hides nothing.
     constexpr double sought = 0.15;
+    // The distance to the segments of `line` whose index is within `reach` of `middle`.
     const auto to_line = [](const Vec3& point, const std::vector<Vec3>& line, double middle,
                             double reach) {
         const auto last = static_cast<double>(line.size() - 2);
@@ -94,7 +97,10 @@ EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& 
         const std::vector<Vec3> edge =
             edges_at(result, played_positions(result.effect(), player.at(time))).front();
         const auto rows = static_cast<double>(edge.size() - 1);
-        head = worse_of(head, window.contains(time) ? distance(edge.front(), tip(time)) : 0);
+        if (window.contains(time)) {
+            head = worse_of(head, distance(edge.front(), tip(time)));
+        }
+        // Each row, and the middle between each two.
         for (std::size_t half = 0; half + 1 < 2 * edge.size(); ++half) {
             const double age = static_cast<double>(half) / 2 / rows;
             const double birth = time - age * lifetime;
@@ -112,7 +118,7 @@ EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& 
             }
         }
     }
-    return summed_up(head, std::move(misses));
+    return summarise(head, std::move(misses));
 }
 
 EdgeErrors crescent_errors(const Result& result, const std::function<Vec3(double)>& tip,
@@ -132,12 +138,14 @@ EdgeErrors crescent_errors(const Result& result, const std::function<Vec3(double
         const std::vector<Vec3> edge = edges_at(result, points).front();
         const double youngest = std::min(time, window.to);
         constexpr double frame = 1.0 / 30;
-        std::vector<Vec3> path{tip(std::max(window.from, youngest - lifetime - frame))};
-        for (const double birth :
-             time_grid({std::max(window.from, youngest - lifetime - frame), youngest}, 960)) {
+        const double oldest = std::max(window.from, youngest - lifetime - frame);
+        std::vector<Vec3> path{tip(oldest)};
+        for (const double birth : time_grid({oldest, youngest}, 960)) {
             path.push_back(tip(birth));
         }
-        head = worse_of(head, time <= window.to ? distance(edge.front(), tip(time)) : 0);
+        if (time <= window.to) {
+            head = worse_of(head, distance(edge.front(), tip(time)));
+        }
         for (const Vec3& point : edge) {
             misses.push_back(nearest_on(path, point).first);
         }
@@ -146,7 +154,7 @@ EdgeErrors crescent_errors(const Result& result, const std::function<Vec3(double
             misses.push_back(nearest_on(edge, point).first);
         }
     }
-    return summed_up(head, std::move(misses));
+    return summarise(head, std::move(misses));
 }
 
 double worst_fold(const Result& result, std::string_view clip, Span span) {
@@ -159,11 +167,16 @@ double worst_fold(const Result& result, std::string_view clip, Span span) {
         for (std::size_t lane = 0; lane < edges.size(); ++lane) {
             const std::vector<Vec3>& edge = edges[lane];
             const bool shows = distance(edge[edge.size() / 2], bases[lane][edge.size() / 2]) > 1e-5;
-            Vec3 way = Vec3::Zero();
-            for (std::size_t row = edge.size() - 1; shows && row > 0; --row) {
+            if (!shows) {
+                continue;
+            }
+            Vec3 heading = Vec3::Zero();
+            for (std::size_t row = edge.size() - 1; row > 0; --row) {
                 const Vec3 step = edge[row - 1] - edge[row];
-                worst = worse_of(worst, -step.dot(way));
-                way = step.norm() > 0.01 ? step.normalized() : way;
+                worst = worse_of(worst, -step.dot(heading));
+                if (step.norm() > 0.01) {
+                    heading = step.normalized();
+                }
             }
         }
     }

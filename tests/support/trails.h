@@ -5,6 +5,9 @@
 
 namespace trailbake::test {
 
+/// A moving mesh ends with the bounds triangle, which is no part of any row.
+constexpr std::size_t bounds_vertices = 3;
+
 /// A trail on the sword of testdata/hero.glb.
 Result hero_trail(const std::string& flags);
 
@@ -17,14 +20,15 @@ Box visible_box(const Result& result, double time, std::string_view clip = "");
 double visible_area_at(const Result& result, double time, std::string_view clip = "",
                        std::string_view name = "");
 
-/// Compares a moving trail's tip edge with `tip(time)`, both ways, between its rows and its keys.
+/// How far a moving trail's tip edge is from the tip's true path, in metres.
 struct EdgeErrors {
     double head = 0;
     double worst = 0; ///< From the nearest point of the other line.
     double percentile_99 = 0;
 };
 
-/// The blade draws in `window`, or without one throughout.
+/// Compares the edge with `tip(time)` both ways, also between rows and between keys. The blade
+/// draws only in `window`.
 EdgeErrors edge_errors(const Result& result, const std::function<Vec3(double)>& tip, Span played,
                        std::string_view clip = "", double lifetime = 0.25, Span window = {0, 1e9});
 
@@ -39,7 +43,7 @@ double worst_fold(const Result& result, std::string_view clip, Span span);
 /// The worst error that the file reports: of the `part` "head" or "edge", or of both.
 double reported_error(const Result& result, std::string_view part = "");
 
-/// The file as an engine has it that keys every node anew at this rate.
+/// The file as it plays after an importer resamples every node at this rate.
 Result resampled(Result result, double rate);
 
 /// The metadata of a file's one effect, embedded or not.

@@ -27,8 +27,8 @@ std::size_t greedy_rows(const std::function<Vec3(double)>& tip, double duration)
     return rows + 1;
 }
 
-void check_promises(const Path& file, const Scene& scene, const std::string& clip,
-                    const std::string& bone, double length) {
+void check_trail_errors(const Path& file, const Scene& scene, const std::string& clip,
+                        const std::string& bone, double length) {
     INFO(clip << " on " << bone);
     const auto tip = point_path(scene, clip, bone, {0, length, 0});
     const double duration = find_clip(scene.clips, clip).duration;
@@ -64,7 +64,7 @@ void check_promises(const Path& file, const Scene& scene, const std::string& cli
     }
 }
 
-void check_cut(const Path& file, const std::string& clip, const std::string& blade) {
+void check_crescent_errors(const Path& file, const std::string& clip, const std::string& blade) {
     const Scene scene = load_scene({file});
     for (const std::string place : {"", " --embed"}) {
         INFO(clip << place);
@@ -89,28 +89,28 @@ void check_cut(const Path& file, const std::string& clip, const std::string& bla
 } // namespace
 
 TEST_CASE("The hero's crescent holds its error bounds, as reported", "[trail]") {
-    check_cut(testdata("hero.glb"), "Slash", "Sword");
+    check_crescent_errors(testdata("hero.glb"), "Slash", "Sword");
 }
 
-TEST_CASE("A cut of the knight holds them with 20 joints at most", "[.][assets]") {
+TEST_CASE("The knight's crescents hold their error bounds with 20 joints at most", "[.][assets]") {
     for (const char* clip : {"1H_Melee_Attack_Chop", "1H_Melee_Attack_Slice_Diagonal",
                              "1H_Melee_Attack_Slice_Horizontal", "2H_Melee_Attack_Chop",
                              "2H_Melee_Attack_Slice", "2H_Melee_Attack_Spin"}) {
-        check_cut(asset("knight.glb"), clip, "1H_Sword");
+        check_crescent_errors(asset("knight.glb"), clip, "1H_Sword");
     }
 }
 
 TEST_CASE("The hero's trails hold their error bounds, as reported", "[trail]") {
     const Scene scene = load_scene({testdata("hero.glb")});
-    check_promises(testdata("hero.glb"), scene, "Slash", "weapon.r", 1.1);
-    check_promises(testdata("hero.glb"), scene, "Spin", "weapon.r", 1.1);
+    check_trail_errors(testdata("hero.glb"), scene, "Slash", "weapon.r", 1.1);
+    check_trail_errors(testdata("hero.glb"), scene, "Spin", "weapon.r", 1.1);
 }
 
 TEST_CASE("The knight's melee trails hold their error bounds, with either hand", "[.][assets]") {
     const Scene scene = load_scene({asset("knight.glb")});
     for (const Clip* clip : select_clips(scene.clips, {"?H_Melee*", "Dualwield_Melee*"})) {
-        check_promises(asset("knight.glb"), scene, clip->name, "handslot.r", 1.443);
-        check_promises(asset("knight.glb"), scene, clip->name, "handslot.l", 1.443);
+        check_trail_errors(asset("knight.glb"), scene, clip->name, "handslot.r", 1.443);
+        check_trail_errors(asset("knight.glb"), scene, clip->name, "handslot.l", 1.443);
     }
 }
 
@@ -182,7 +182,8 @@ TEST_CASE("The bounds hold every pose", "[trail]") {
         bake_one(Kind::trail, testdata("hero.glb"), "--clip Slash --bone weapon.r --height 1.1");
     for (const double time : time_grid({0, 1.25}, 50)) {
         const std::vector<Vec3> points = result.at(time);
-        CHECK(bounds_of({points.end() - 3, points.end()}).contains(bounds_of(points)));
+        CHECK(
+            bounds_of({points.end() - bounds_vertices, points.end()}).contains(bounds_of(points)));
     }
     CHECK(visible_area_at(result, 0) == 0);
     CHECK(visible_area_at(result, 1.27) == 0);

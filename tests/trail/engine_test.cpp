@@ -132,7 +132,8 @@ TEST_CASE("A simplifier can take no row from the bind pose", "[trail]") {
     for (const unsigned vertex : kept) {
         ages.insert(mesh.uvs[vertex].x());
     }
-    CHECK(ages.size() == (mesh.positions.size() - 3) / 5);
+    constexpr std::size_t vertices_in_row = 5;
+    CHECK(ages.size() == (mesh.positions.size() - bounds_vertices) / vertices_in_row);
 }
 
 TEST_CASE("--max-triangles holds in every form, and buys rows before columns", "[trail]") {

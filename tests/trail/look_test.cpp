@@ -41,28 +41,35 @@ TEST_CASE("The default texture shows the whole blade at the head, and nothing at
     }
 }
 
-TEST_CASE("Each look shows on a dark and a light ground, wears away, and is its own", "[trail]") {
+TEST_CASE("Each look shows on a dark and a light background, wears away, and is its own",
+          "[trail]") {
     std::set<Bytes> seen;
     for (const Look& look : all_looks()) {
         INFO(look.name);
         const Image image = texture_of(std::string("--look ") + look.name);
         CHECK(seen.insert(encode_png(image)).second);
         CHECK(encode_png(image).size() < 100'000);
-        std::array<int, 2> standing_out{};
-        std::array<double, 2> opacity{}; // Of the younger half and the older.
+        int seen_on_dark = 0;
+        int seen_on_light = 0;
+        double young_opacity = 0;
+        double old_opacity = 0;
         for (int pixel = 0; pixel < image.width * image.height; ++pixel) {
             const int x = pixel % image.width;
             const Color color = pixel_at(image, x, pixel / image.width);
-            for (const int ground : {0, 1}) {
-                const double contrast =
-                    (color.head<3>().array() - mix(0.1, 0.85, ground)).abs().maxCoeff() * color.w();
-                standing_out[ground] += contrast > 0.3 ? 1 : 0;
+            const auto stands_out = [&](double grey) {
+                return (color.head<3>().array() - grey).abs().maxCoeff() * color.w() > 0.3;
+            };
+            seen_on_dark += stands_out(0.1) ? 1 : 0;
+            seen_on_light += stands_out(0.85) ? 1 : 0;
+            if (2 * x < image.width) {
+                young_opacity += color.w();
+            } else {
+                old_opacity += color.w();
             }
-            opacity[2 * x / image.width] += color.w();
             REQUIRE((x + 1 < image.width || color.w() == 0));
         }
-        CHECK(std::ranges::min(standing_out) > image.width * image.height / 25);
-        CHECK(opacity[1] < opacity[0] / 2);
+        CHECK(std::min(seen_on_dark, seen_on_light) > image.width * image.height / 25);
+        CHECK(old_opacity < young_opacity / 2);
     }
 }
 

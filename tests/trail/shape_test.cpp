@@ -89,7 +89,8 @@ TEST_CASE("A thrust gets a streak that shows from every side, and a cut beside i
         bake_trail_of(slash_then_stab(), "--bone hand --height 1 --window 0.8:1 --playback static");
     CHECK(area_from(still, 0, Vec3::UnitX()) > 0.15);
     const Result cut = bake_trail_of(slash_then_stab(), "--bone hand --height 1 --window 0.2:0.4");
-    CHECK(cut.effect().mesh.uvs.size() == 5 * column_at(cut, 1).size() + 3);
+    // With no streak, a row has only the ribbon's five vertices.
+    CHECK(cut.effect().mesh.uvs.size() == 5 * column_at(cut, 1).size() + bounds_vertices);
 }
 
 TEST_CASE("With no window, a streak opens only while the blade drives forward", "[trail]") {

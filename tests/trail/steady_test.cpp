@@ -28,9 +28,10 @@ void check_steady(const Result& result, const std::string& clip, double noise = 
             });
             CHECK((draws || change(frame) < noise));
             CHECK(change(frame) > -0.5);
-            const double way = std::copysign(1.0, change(frame));
-            CHECK(std::min({way * change(frame), -way * change(frame - 1),
-                            way * change(frame - 2)}) < 0.01);
+            // A zigzag is three changes of 1% or more, in alternate directions.
+            const double sign = std::copysign(1.0, change(frame));
+            CHECK(std::min({sign * change(frame), -sign * change(frame - 1),
+                            sign * change(frame - 2)}) < 0.01);
         }
         CHECK(areas.back() < 1e-6);
     }
@@ -50,7 +51,7 @@ TEST_CASE("A trail is steady after a strike, between close ones, at a cut and at
             const Result result = hero_trail(fmt::format("--clip Slash {}{}", flags, place));
             const std::string clip = effect_metadata(result).at("clip");
             // By age, the true area stays as it is until the tail sets off.
-            check_steady(result, clip, mentions(flags, "age") ? 3e-3 : 1e-4);
+            check_steady(result, clip, mentions(flags, "--uv age") ? 3e-3 : 1e-4);
             CHECK(worst_fold(result, clip, {0, 1}) < 3e-3);
         }
     }

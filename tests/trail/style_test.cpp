@@ -25,14 +25,14 @@ TEST_CASE("Every spline keeps the blade's length and ends on the true blade", "[
     }
 }
 
-TEST_CASE("The metadata shows what a style costs", "[trail]") {
+TEST_CASE("The reported error includes what a low --rate loses", "[trail]") {
     // Straight lines between samples 90 degrees apart miss the arc by 1 - cos(45 degrees).
     const Result result = bake_trail_of(
         turning_rig(360, 1), "--bone hand --height 1 --rate 4 --spline none --playback static");
     CHECK(std::abs(reported_error(result) - 0.29289) < 1e-4);
 }
 
-TEST_CASE("A styled moving trail stays on the weapon", "[trail]") {
+TEST_CASE("A spline takes a moving trail's body off the path, but not its head", "[trail]") {
     const Scene scene = load_scene({testdata("hero.glb")});
     const Result result =
         bake_one(Kind::trail, testdata("hero.glb"),
@@ -43,7 +43,7 @@ TEST_CASE("A styled moving trail stays on the weapon", "[trail]") {
     CHECK(errors.worst > 0.03);
 }
 
-TEST_CASE("A least distance counts at both ends of the blade", "[trail]") {
+TEST_CASE("--min-distance counts at both ends of the blade", "[trail]") {
     const std::string flags = "--bone hand --height 1 --min-distance 0.3 ";
     const Result result = bake_trail_of(turning_rig(180, 1), flags + "--playback static");
     const std::vector<std::size_t> tips = column_at(result, 1);

@@ -9,7 +9,7 @@ Json stepping_rig() {
                      {0, "translation", {0, 0.5}, {0, 0, 0, 100, 0, 0}, "STEP"}});
 }
 
-/// The longest side of a triangle that is more than a hair wide.
+/// The longest side of a triangle that is over 0.1 mm wide.
 double longest_side(const Result& result, double time) {
     const std::vector<Vec3> points = result.at(time);
     const std::vector<std::uint32_t>& indices = result.effect().mesh.indices;
@@ -18,7 +18,9 @@ double longest_side(const Result& result, double time) {
         const Vec3 side = points[indices[first + 1]] - points[indices[first]];
         const Vec3 other = points[indices[first + 2]] - points[indices[first]];
         const double length = std::max(side.norm(), other.norm());
-        longest = side.cross(other).norm() > 1e-4 * length ? std::max(longest, length) : longest;
+        if (side.cross(other).norm() > 1e-4 * length) {
+            longest = std::max(longest, length);
+        }
     }
     return longest;
 }

@@ -163,8 +163,9 @@ TEST_CASE("Assimp loads each form", "[write]") {
             to_text(scratch.write(to_text(result.output.path), result.output.bytes)), 0);
         REQUIRE(scene != nullptr);
         REQUIRE(scene->mNumMeshes == 1);
-        const std::size_t bounds = result.file.scene.clips.empty() ? 0 : 1;
-        CHECK(scene->mMeshes[0]->mNumFaces == result.effect().mesh.indices.size() / 3 + bounds);
+        const std::size_t bounds_triangles = result.file.scene.clips.empty() ? 0 : 1;
+        CHECK(scene->mMeshes[0]->mNumFaces ==
+              result.effect().mesh.indices.size() / 3 + bounds_triangles);
         CHECK(scene->mNumAnimations == result.file.scene.clips.size());
     }
 }

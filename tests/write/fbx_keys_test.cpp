@@ -6,7 +6,7 @@
 namespace trailbake::test {
 namespace {
 
-/// Whether the keys give each pose back through the reader's formula. Returns the largest step of
+/// Checks that the reader's formula gives each pose back from the keys. Returns the largest step of
 /// any angle from one key to the next.
 double check_node_keys(fbx::NodeProperties node, const std::vector<Transform>& poses) {
     const fbx::NodeKeys keys = fbx::to_node_keys(node, poses);
@@ -17,8 +17,10 @@ double check_node_keys(fbx::NodeProperties node, const std::vector<Transform>& p
         }
         const Affine played = to_matrix(fbx::local_transform(node));
         CHECK((played.matrix() - to_matrix(poses[key]).matrix()).norm() < 1e-5);
-        step =
-            std::max(step, key == 0 ? 0 : (keys[1][key] - keys[1][key - 1]).cwiseAbs().maxCoeff());
+        if (key > 0) {
+            const auto& angles = keys[1];
+            step = worse_of(step, (angles[key] - angles[key - 1]).cwiseAbs().maxCoeff());
+        }
     }
     return step;
 }
