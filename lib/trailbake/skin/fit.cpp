@@ -1,5 +1,6 @@
+#include "trailbake/core/banded.h"
+#include "trailbake/skin/minimise.h"
 #include "trailbake/skin/rail_cost.h"
-#include "trailbake/skin/solvers.h"
 
 // Poses that are right on each key are wrong between the keys, where a joint can only move straight
 // and turn evenly. So all the keys of a strip are moved together, until its rails are nearest to
@@ -118,7 +119,8 @@ struct StripFit {
     double goal = request.goal * request.goal; ///< A squared miss that is not worth mending.
     int moments_in_interval = 3; ///< It looks at each key, and evenly between it and the next.
     std::size_t chain_end = 0;   ///< 0 if there is no chain.
-    std::array<NormalEquations, 3> equations; ///< By how many of its ends are held.
+    /// The normal equations of a least-squares spline through the rows, for solve_banded.
+    std::vector<std::array<double, 4>> equations{skin.deformers};
 
     /// From the centre to a deformer's pivot, in its frame.
     Vec3 to_pivot(std::size_t deformer) const {
@@ -129,9 +131,14 @@ struct StripFit {
 StripFit make_fit(const FitRequest& request) {
     StripFit fit{request};
     const std::size_t count = fit.skin.deformers;
-    const std::vector<RowWeights>& rows = fit.samples.rows;
-    fit.equations = {factor_rows(rows, 0, count), factor_rows(rows, 1, count),
-                     factor_rows(rows, 1, count - 1)};
+    for (const RowWeights& row : fit.samples.rows) {
+        for (int point = 0; point < 4; ++point) {
+            for (int other = point; other < 4; ++other) {
+                fit.equations[row.first + point][other - point] +=
+                    row.weights[point] * row.weights[other];
+            }
+        }
+    }
     if (const std::optional<Rod>& rod = fit.skin.set.rod) {
         const Vec2 arms(fit.samples.arm / request.size, 0.7 / static_cast<double>(count));
         fit.inertia = 2 * arms.squaredNorm();
@@ -322,6 +329,7 @@ TRAILBAKE_HOT Eigen::VectorXd precondition(const KeyRun& run, Eigen::VectorXd sl
     const FitRequest& request = fit.request;
     const auto count = static_cast<Eigen::Index>(fit.skin.deformers);
     const double weight = 2.0 * fit.moments_in_interval * static_cast<double>(fit.samples.rails);
+    std::vector<std::array<double, 4>> rows;
     for (std::size_t key = run.first; key <= run.last; ++key) {
         double* const own = part_for(slope, (key - run.first) * fit.skin.deformers).data();
         Eigen::Map<Eigen::Matrix<double, freedoms, Eigen::Dynamic>> columns(own, freedoms, count);
@@ -329,12 +337,15 @@ TRAILBAKE_HOT Eigen::VectorXd precondition(const KeyRun& run, Eigen::VectorXd sl
             columns.setZero();
             continue;
         }
-        const double time = request.times[key];
-        int tied_ends = time <= request.strip.tied_until ? 1 : 0;
-        if (time <= request.strip.tail_tied_until) {
-            tied_ends = 2;
-        }
-        solve(fit.equations[tied_ends], columns);
+        // An end that is tied is held.
+        const bool holds_tail = request.times[key] <= request.strip.tail_tied_until;
+        const int first = holds_tail || request.times[key] <= request.strip.tied_until ? 1 : 0;
+        const Eigen::Index end = holds_tail ? count - 1 : count;
+        columns.leftCols(first).setZero();
+        columns.rightCols(count - end).setZero();
+        rows.assign(fit.equations.begin() + first, fit.equations.begin() + end);
+        solve_banded(std::span(rows),
+                     [&](std::size_t row) { return columns.col(first + static_cast<int>(row)); });
         columns.topRows<3>() *= 1 / weight;
         columns.middleRows<3>(3) *= 1 / (weight * fit.inertia * request.size * request.size);
         columns.row(6) *= fit.skin.set.rod ? 0 : 1 / (weight * fit.inertia);

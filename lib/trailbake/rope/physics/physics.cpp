@@ -1,4 +1,5 @@
-#include "trailbake/rope/physics/banded.h"
+#include "trailbake/core/banded.h"
+#include "trailbake/rope/physics/equations.h"
 #include "trailbake/rope/physics/simulate.h"
 
 // An elastic rod, stepped by the implicit Euler method. Stretch, bending, contact and friction are
@@ -142,7 +143,7 @@ std::vector<Contact> find_contacts(const Particles& rope, const Step& step) {
 }
 
 /// Inertia, gravity and the air, which acts on the rope and not on a weight at its end.
-void add_masses(Banded& system, const Particles& rope, const Step& step) {
+void add_masses(Equations& system, const Particles& rope, const Step& step) {
     const HangOptions& options = step.cord.options;
     const double rate = 1 / step.seconds;
     for (std::size_t index = 0; index < rope.positions.size(); ++index) {
@@ -166,7 +167,7 @@ void add_masses(Banded& system, const Particles& rope, const Step& step) {
 }
 
 /// Friction in the eye that it hangs by stops a head from rattling.
-void add_eye(Banded& system, const Particles& rope, const Step& step) {
+void add_eye(Equations& system, const Particles& rope, const Step& step) {
     constexpr double rate = 30; // At which its spin dies, in 1/s.
     const auto eye = static_cast<std::size_t>(step.cord.options.links);
     const double grip = rate * step.mass_of(eye) / 2 / step.seconds;
@@ -175,7 +176,7 @@ void add_eye(Banded& system, const Particles& rope, const Step& step) {
     system.add_spring(eye, {1, -1}, Mat3::Identity() * grip, turn * grip);
 }
 
-void add_bends(Banded& system, const Particles& rope, const Step& step) {
+void add_bends(Equations& system, const Particles& rope, const Step& step) {
     const HangOptions& options = step.cord.options;
     // With no stiffness at all, slack on the ground would fold up link by link like an accordion.
     constexpr double least_on_ground = 0.04;
@@ -222,7 +223,7 @@ void add_bends(Banded& system, const Particles& rope, const Step& step) {
 }
 
 /// Coulomb's, with the load that the last solve found. Slower than `creep`, it is viscous.
-void add_friction(Banded& system, const Particles& rope, const Step& step) {
+void add_friction(Equations& system, const Particles& rope, const Step& step) {
     constexpr double creep = 1e-3; // Metres a second.
     const Vec3 level(1, 0, 1);
     for (const Contact& contact : rope.on_ground) {
@@ -242,7 +243,7 @@ void add_friction(Banded& system, const Particles& rope, const Step& step) {
 TRAILBAKE_HOT double improve(Particles& rope, const Step& step) {
     std::vector<Vec3>& points = rope.positions;
     const double stiffness = step.stiffness();
-    Banded system(points.size());
+    Equations system(points.size());
     add_masses(system, rope, step);
     add_bends(system, rope, step);
     if (!step.settles()) {
@@ -273,7 +274,7 @@ TRAILBAKE_HOT double improve(Particles& rope, const Step& step) {
     constexpr double held = 1e40;
     system.add(0, 0, held);
     system.add(points.size() - 1, 0, step.surroundings.to ? held : 0);
-    system.solve();
+    solve_banded(std::span(system.rows), [&](auto row) -> double& { return system.values[row]; });
     for (Contact& contact : contacts) {
         contact.depth -= mix(system.value(contact.link).y(), system.value(contact.link + 1).y(),
                              contact.fraction);
