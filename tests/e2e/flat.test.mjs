@@ -7,9 +7,8 @@ import { build } from 'esbuild';
 import { serve } from '../engines/browser.mjs';
 import { launchChromium, needsChromium } from './chromium.mjs';
 import { near, refused, write } from './made_files.mjs';
-import { attempt, bake, hero, program, readJson, root, run, scratch, succeed, testdata } from './support.mjs';
+import { attempt, bake, hero, out, program, readJson, root, run, scratch, succeed, testdata } from './support.mjs';
 
-const out = (name) => path.join(scratch(), name);
 const svg = (body, size = 'width="400" height="300"') => `<svg xmlns="http://www.w3.org/2000/svg" ${size}>\n${body}\n</svg>`;
 
 async function rope(...words) {
@@ -88,7 +87,9 @@ test("an OBJ's edges are put end to end, and a loop is closed", async () => {
   assert.deepEqual((await rope('--points', `${file}#Ring`)).mesh, (await rope('--points', '0,0,0 3,0,0 3,4,0', '--closed', '--spline', 'none')).mesh);
   refused(['rope', '--points', file, '-o', out('a.json')], /#Arch #Ring/);
   assert.deepEqual((await rope('--points', `${write('cr.obj', text.replaceAll('\n', '\r'))}#Ring`)).mesh, (await rope('--points', `${file}#Ring`)).mesh);
-  assert.deepEqual((await rope('--points', `${file}#Ring`, '--cap', 'round')).mesh, (await rope('--points', '0,0,0 3,0,0 3,4,0 0,0,0', '--cap', 'round', '--spline', 'none')).mesh);
+  for (const cap of ['round', 'flat']) {
+    assert.deepEqual((await rope('--points', `${file}#Ring`, '--cap', cap)).mesh, (await rope('--points', '0,0,0 3,0,0 3,4,0 0,0,0', '--cap', cap, '--spline', 'none')).mesh);
+  }
 });
 
 test('in pixels a texture is upright, a region keeps to its place, and a rope hangs down', async () => {

@@ -109,7 +109,7 @@ struct RopeOptions {
     Curve width_curve = constant_curve(1); ///< Multiplies the width, from 0 to 1 along the rope.
     int sides = 8;
     RopeJoin join = RopeJoin::miter;
-    RopeCap cap = RopeCap::flat;
+    std::optional<RopeCap> cap;     ///< By default flat.
     std::optional<RopePlane> plane; ///< Holds the whole centre line. 2D points lie in XY.
     std::optional<Vec3> facing;     ///< With neither this nor a plane, the rope is free in 3D.
 

@@ -188,7 +188,7 @@ std::vector<Option> rope_shape_options() {
             option("sides", JOB_FIELD(rope.sides), value::count({3, 256}), "Faces around a tube"),
             option("join", JOB_FIELD(rope.join), joins,
                    "The outside of a corner. A miter past 120 degrees is round"),
-            option("cap", JOB_FIELD(rope.cap), caps, "The two ends"),
+            option("cap", JOB_FIELD(rope.cap), caps, "The two ends; by default flat"),
             option("plane", JOB_FIELD(rope.plane), planes,
                    "Lay the rope flat in this plane. 2D points lie in xy"),
             option("facing", JOB_FIELD(rope.facing), value::direction(),

@@ -124,8 +124,7 @@ Strand read_points(RopeOptions& options, const SmoothOptions& smooth) {
                              ? read_points_file(*file, smooth.tolerance * units, options.in_pixels)
                              : std::get<PointFrames>(*options.points);
     if (const std::vector<Vec3>& line = points.frames[0]; file != nullptr && is_drawing(*file)) {
-        // An --end or a --cap asks for ends.
-        const bool has_ends = !options.end.empty() || options.cap != RopeOptions().cap;
+        const bool has_ends = !options.end.empty() || options.cap;
         options.closed =
             options.closed || (line.size() > 3 && line.front() == line.back() && !has_ends);
     }
