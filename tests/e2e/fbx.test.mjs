@@ -139,6 +139,23 @@ test('embedding a name again replaces it, and other names stay', async () => {
   assert.ok(sizeOf(withoutBounds(decode(at('both.fbx'), 'Slash', [0.4]).rope[0])) < 1e-3);
 });
 
+test('a copy takes in a picture that lies beside its character, and no other file', async () => {
+  // The first trail's texture stands for the character's own, and is made a mere path.
+  const whole = fs.readFileSync(embed(heroFbx, 'textured.fbx', ...slash), 'latin1');
+  const home = scratch();
+  const character = path.join(home, 'hero.fbx');
+  fs.writeFileSync(character, whole.replace('\x07Content', '\x07Ignored'), 'latin1');
+  const road = fs.readFileSync(testdata('road.png'));
+  for (const [bytes, isImage] of [[Buffer.from('a private text'), false], [road, true]]) {
+    fs.writeFileSync(path.join(home, whole.match(/trail_\w+\.png/)[0]), bytes);
+    const { stderr } = run(['trail', character, ...slash, '--name', 'second', '--embed', '-o', at('taken.fbx')]);
+    assert.equal(fs.readFileSync(at('taken.fbx')).includes(bytes), isImage);
+    assert.equal(stderr.includes('stays a path'), !isImage);
+  }
+  await assertSdkAgrees(at('taken.fbx'), 'Slash', { effect: 'second' });
+  assert.doesNotMatch(run(['preview', at('taken.fbx'), '--at', '0.4', '--size', '64x64', '-o', at('taken.png')]).stderr, /texture/);
+});
+
 test('a blend, a sequence and a borrowed clip become takes in which the bone is where it was baked', async () => {
   const motions = {
     blend: ['--clip', 'Walk', '--blend', 'Run', '--weight', '0.4'],

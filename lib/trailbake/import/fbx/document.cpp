@@ -183,6 +183,24 @@ std::vector<std::size_t> objects_of(const Document& document, std::string_view t
                     [&](std::size_t place) { return document.objects[place].record.name == type; });
 }
 
+std::string relative_name(const Record& record) {
+    std::string name =
+        to_utf8(plain_text(record, child_values(record, "RelativeFilename").text(0)));
+    std::ranges::replace(name, '\\', '/');
+    return name;
+}
+
+Bytes embedded_image(const Document& document, const std::string& name) {
+    for (const std::size_t video : objects_of(document, "Video")) {
+        if (const Object& object = document.objects[video]; relative_name(object.record) == name) {
+            if (Bytes content = read_blob(child_of(object.record, "Content")); !content.empty()) {
+                return content;
+            }
+        }
+    }
+    return {};
+}
+
 double read_frame_rate(const Document& document) {
     const Properties settings = properties_of(document, section_of(document, "GlobalSettings"));
     const std::int64_t mode = settings.integer("TimeMode");

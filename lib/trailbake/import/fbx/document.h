@@ -74,6 +74,12 @@ std::vector<Link> links_to(const Document& document, std::size_t target, std::st
 /// The places in `objects` of all those of one type.
 std::vector<std::size_t> objects_of(const Document& document, std::string_view type);
 
+/// The path of a Video's or a Texture's file, with forward slashes.
+std::string relative_name(const Record& record);
+
+/// The file of that name. Of several Video objects for one file, at most one holds it.
+Bytes embedded_image(const Document& document, const std::string& name);
+
 /// The frames a second that the file states.
 double read_frame_rate(const Document& document);
 

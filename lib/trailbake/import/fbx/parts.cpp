@@ -172,25 +172,6 @@ Polygons read_polygons(const Record& geometry, Detail detail, std::size_t materi
     return polygons;
 }
 
-std::string relative_name(const Record& record) {
-    std::string name =
-        to_utf8(plain_text(record, child_values(record, "RelativeFilename").text(0)));
-    std::ranges::replace(name, '\\', '/');
-    return name;
-}
-
-/// Of several Video objects for one file, only one holds it.
-Bytes embedded_image(const Document& document, const std::string& name) {
-    for (const std::size_t video : objects_of(document, "Video")) {
-        if (const Object& object = document.objects[video]; relative_name(object.record) == name) {
-            if (Bytes content = read_blob(child_of(object.record, "Content")); !content.empty()) {
-                return content;
-            }
-        }
-    }
-    return {};
-}
-
 struct PartsSoFar {
     const Scene& scene;
     Detail detail;

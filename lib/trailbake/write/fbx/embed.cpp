@@ -1,6 +1,7 @@
 #include "trailbake/core/context.h"
 #include "trailbake/import/fbx/marks.h"
 #include "trailbake/import/fbx/take.h"
+#include "trailbake/import/parts.h"
 #include "trailbake/write/fbx/effect.h"
 
 namespace trailbake::fbx {
@@ -100,6 +101,25 @@ void remove_objects(Builder& copy, const Document& document, Places places) {
     for (Element& object : objects) {
         if (object.name == "Pose") {
             remove_from_pose(object, ids);
+        }
+    }
+}
+
+/// Lets a fresh copy be in any folder. As in glTF, only what is an image by its content is taken.
+void take_in_textures(Builder& copy, const Scene& character) {
+    const Document& document = *character.fbx;
+    std::set<std::string> seen;
+    for (const std::size_t video : objects_of(document, "Video")) {
+        const std::string name = relative_name(document.objects[video].record);
+        if (!seen.insert(name).second || !embedded_image(document, name).empty()) {
+            continue;
+        }
+        if (const Bytes image = read_beside(character.path, name); !image_type(image).empty()) {
+            child_named(child_named(copy.root, "Objects").children.at(video), "Content") =
+                element("Content", Blob{image});
+        } else {
+            note("the texture '{}' is no PNG or JPEG in the model's folder, so it stays a path",
+                 name);
         }
     }
 }
@@ -233,6 +253,7 @@ Bytes embed_in_fbx(Embedding&& embedding) {
     const std::vector<Take> takes = read_takes(document);
     const Places leaving = replaced_objects(embedding, takes);
     Builder file = copy_records(document);
+    take_in_textures(file, embedding.scene);
     remove_objects(file, document, leaving);
     for (const Element& section : file.root.children) {
         if (contains(std::array{"Documents", "Objects", "Connections"}, section.name)) {
@@ -274,12 +295,6 @@ Bytes embed_in_fbx(Embedding&& embedding) {
                 hide(file, timeline(take), *hiding);
             }
         }
-    }
-    const auto is_linked_texture = [](const Object& object) {
-        return object.record.name == "Video" && child_of(object.record, "Content").name.empty();
-    };
-    if (std::ranges::any_of(document.objects, is_linked_texture)) {
-        note("the character's textures stay as paths. Keep the copy where they lead to them");
     }
     return finish_file(std::move(file));
 }
