@@ -23,8 +23,12 @@ int wrapped_texel(double texel, int size, Wrap wrap) {
 
 } // namespace
 
-Image blank_image(int width, int height) {
-    return {width, height, std::vector<std::uint8_t>(static_cast<std::size_t>(width) * height * 4)};
+Image blank_image(int width, int height, bool is_opaque) {
+    Image image{width, height, std::vector<std::uint8_t>(std::size_t{4} * width * height)};
+    for (std::size_t alpha = 3; is_opaque && alpha < image.rgba.size(); alpha += 4) {
+        image.rgba[alpha] = 255;
+    }
+    return image;
 }
 
 Color pixel_at(const Image& image, int x, int y) {

@@ -14,7 +14,7 @@ struct Image {
     std::vector<std::uint8_t> rgba;
 };
 
-Image blank_image(int width, int height);
+Image blank_image(int width, int height, bool is_opaque = false);
 /// The index of a pixel's first byte.
 inline std::size_t pixel_offset(const Image& image, int x, int y) {
     return (static_cast<std::size_t>(y) * image.width + x) * 4;

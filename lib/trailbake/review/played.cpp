@@ -118,10 +118,10 @@ std::vector<Vec3> played_normals(const Primitive& part, const Deformation& defor
     return normals;
 }
 
-bool is_visible(const Vec3& first, const Vec3& second, const Vec3& third) {
+bool is_visible(std::span<const Vec3> positions, const Triangle& corners) {
     constexpr double thinnest = 2 * hidden_scale; // What is left of 2 m, once hidden.
-    const Vec3 side = second - first;
-    const Vec3 other = third - first;
+    const Vec3 side = positions[corners[1]] - positions[corners[0]];
+    const Vec3 other = positions[corners[2]] - positions[corners[0]];
     const double longest =
         std::max({side.squaredNorm(), other.squaredNorm(), (other - side).squaredNorm()});
     return side.cross(other).squaredNorm() > thinnest * thinnest * longest;

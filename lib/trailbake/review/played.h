@@ -74,14 +74,14 @@ std::vector<Vec3> played_positions(const Primitive& part, const Deformation& def
 std::vector<Vec3> played_normals(const Primitive& part, const Deformation& deformation);
 
 /// Whether a triangle is thick enough to be seen. Effects hide by collapsing.
-bool is_visible(const Vec3& first, const Vec3& second, const Vec3& third);
+bool is_visible(std::span<const Vec3> positions, const Triangle& corners);
 
 /// Calls `visit(corners)` with the vertex indices of each triangle that is visible.
 template <class Visit>
 void for_visible_triangles(const Mesh& mesh, const std::vector<Vec3>& positions,
                            const Visit& visit) {
     for_triangles(mesh, [&](const Triangle& corners) {
-        if (is_visible(positions[corners[0]], positions[corners[1]], positions[corners[2]])) {
+        if (is_visible(positions, corners)) {
             visit(corners);
         }
     });

@@ -149,7 +149,7 @@ Sheet contact_sheet(const PlayedFile& file, const PreviewOptions& options) {
     const std::size_t usual_count = clips.size() == 1 ? 2 * sheet_columns : sheet_columns;
     const std::size_t count = given.empty() ? usual_count : given.size();
     const Grid grid = choose_grid(clips.size(), count, options);
-    Sheet sheet{blank_sheet(grid.width, grid.height), left_out};
+    Sheet sheet{blank_image(grid.width, grid.height, true), left_out};
     constexpr int gap = 2;
     const int across = (grid.width + gap) / grid.columns;
     const int down = (grid.height + gap) / grid.rows;

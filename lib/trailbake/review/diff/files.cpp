@@ -3,9 +3,8 @@
 #include "trailbake/anim/motion.h"
 #include "trailbake/core/context.h"
 #include "trailbake/core/text.h"
+#include "trailbake/import/gltf/file.h"
 #include "trailbake/review/diff/compare.h"
-
-#include <cstring>
 
 namespace trailbake {
 namespace {
@@ -150,9 +149,8 @@ bool is_baked_file(const Path& path) {
 /// all that it shows.
 bool stands_alone(std::string_view bytes, const Path& path) {
     if (bytes.starts_with("glTF") && bytes.size() >= 20) {
-        std::array<std::uint32_t, 2> lengths{}; // Of the file, and of its JSON.
-        std::memcpy(lengths.data(), &bytes[8], sizeof lengths);
-        return lengths[0] == bytes.size() && !names_side_file(bytes.substr(20, lengths[1]));
+        const std::string_view json = bytes.substr(20, load<std::uint32_t>(&bytes[12]));
+        return load<std::uint32_t>(&bytes[8]) == bytes.size() && !names_side_file(json);
     }
     return bytes.starts_with("Kaydara FBX") ||
            (is_baked_text(bytes, path) && !names_side_file(bytes) &&
@@ -233,7 +231,8 @@ Comparison compare_played(const FilePair& files, double tolerance) {
     std::vector<Change>& found = comparison.changes;
     const std::vector<ClipPair> clips = compare_clips(found, files);
     const std::vector<IndexPair> pairs = pair_names(first.parts, second.parts);
-    auto by_part = mapped_in_parallel(pairs, [&](const IndexPair& pair) {
+    // One part has most of the work, and its clips share the threads.
+    auto by_part = mapped(pairs, [&](const IndexPair& pair) {
         const Both<const Primitive*> parts{pair[0] ? &first.parts[*pair[0]] : nullptr,
                                            pair[1] ? &second.parts[*pair[1]] : nullptr};
         return part_changes(files, parts, clips, tolerance);

@@ -176,7 +176,8 @@ Bytes before_and_after(const std::vector<std::optional<PlayedFile>>& sides,
     }
     const Camera camera = frame_outlines({both}, view, room_in(width, height)).front();
     const double count = std::clamp(std::ceil(shown.length() * 50), 1.0, most_frames);
-    std::vector<Image> frames(static_cast<std::size_t>(count), blank_sheet(2 * width + 2, height));
+    std::vector<Image> frames(static_cast<std::size_t>(count),
+                              blank_image(2 * width + 2, height, true));
     in_parallel(frames.size(), [&](std::size_t frame) {
         const double time =
             telling.empty() ? 0 : mix(shown.from, shown.to, static_cast<double>(frame) / count);

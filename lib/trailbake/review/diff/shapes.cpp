@@ -12,7 +12,7 @@ Vec3 nearest_weights(const std::array<Vec3, 3>& corners) {
     const Vec3 areas(normal.dot(corners[1].cross(corners[2])),
                      normal.dot(corners[2].cross(corners[0])),
                      normal.dot(corners[0].cross(corners[1])));
-    if (areas.minCoeff() > 0 && is_visible(corners[0], corners[1], corners[2])) {
+    if (areas.minCoeff() > 0 && is_visible(corners, {0, 1, 2})) {
         return areas / areas.sum();
     }
     Vec3 weights = Vec3::UnitX();
@@ -238,8 +238,9 @@ Change furthest_move(MeshPair pair, const Playing& playing) {
             return distance(first, second) <= *move.distance;
         };
         const auto is_hidden = [&](std::size_t side) {
+            const auto shows = std::bind_front(is_visible, std::span(positions[side]));
             return pair.posed[side].playing &&
-                   visible_area(*pair.posed[side].mesh, positions[side]) == 0;
+                   std::ranges::none_of(pair.posed[side].triangles, shows);
         };
         if ((pair.twins && std::ranges::equal(positions[0], positions[1], is_near)) ||
             (is_hidden(0) && is_hidden(1))) {
@@ -274,9 +275,8 @@ PosedMesh make_posed_mesh(const Mesh& mesh) {
 std::vector<Spot> shown_spots(const PosedMesh& posed) {
     std::vector<Spot> spots;
     std::vector<bool> listed = posed.faint;
-    const std::vector<Vec3>& at = posed.positions;
     for (const Triangle& corners : posed.triangles) {
-        if (posed.playing && !is_visible(at[corners[0]], at[corners[1]], at[corners[2]])) {
+        if (posed.playing && !is_visible(posed.positions, corners)) {
             continue;
         }
         for (std::size_t first = 0; first < 3; ++first) {

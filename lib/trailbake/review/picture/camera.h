@@ -52,10 +52,9 @@ void for_drawn_triangles(const PosedPart& posed, const Visit& visit) {
                births.first < posed.revealed->births.to;
     };
     for_triangles(mesh, [&](const Triangle& corners) {
-        const std::vector<Vec3>& at = posed.positions;
-        if (posed.plays ? (!posed.revealed || is_born(corners)) &&
-                              is_visible(at[corners[0]], at[corners[1]], at[corners[2]])
-                        : !area_vector(posed, corners).isZero(0)) {
+        if (posed.plays
+                ? (!posed.revealed || is_born(corners)) && is_visible(posed.positions, corners)
+                : !area_vector(posed, corners).isZero(0)) {
             visit(corners);
         }
     });

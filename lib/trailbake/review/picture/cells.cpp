@@ -66,14 +66,6 @@ Vec2 room_in(int width, int height) {
     return Vec2(width, height - 2 * std::min(label_height(width), height / 4)) * filled;
 }
 
-Image blank_sheet(int width, int height) {
-    Image sheet = blank_image(width, height);
-    for (std::size_t alpha = 3; alpha < sheet.rgba.size(); alpha += 4) {
-        sheet.rgba[alpha] = 255;
-    }
-    return sheet;
-}
-
 void paste(Image& sheet, const Image& cell, int left, int top) {
     const std::size_t row_bytes = static_cast<std::size_t>(cell.width) * 4;
     for (int row = 0; row < cell.height; ++row) {

@@ -83,6 +83,7 @@ struct Band {
     int top = 0;
     int bottom = 0;             ///< The first row below it.
     Vec2 sample = Vec2::Zero(); ///< Its place within the pixel.
+    std::vector<std::reference_wrapper<const ScreenTriangle>> triangles; ///< Those that reach it.
     std::vector<Rgb> colors;
     std::vector<float> depths; ///< Larger is nearer.
     std::vector<Rgb> light;    ///< What glows, for the halo. Empty if nothing does.
@@ -226,43 +227,47 @@ void shade(Band& target, std::size_t pixel, const ScreenTriangle& triangle, cons
 /// The first pixel whose sample is at or after `edge`. Spans are half open, and neighbours compute
 /// a shared edge alike, so a blended surface has neither gaps nor doubled pixels.
 int first_pixel(double edge, double sample, int size) {
-    return static_cast<int>(std::clamp(std::ceil(edge - sample), 0.0, static_cast<double>(size)));
+    const double place = std::min(std::max(edge - sample, 0.0), static_cast<double>(size));
+    return size - static_cast<int>(size - place); // Rounds up, faster than std::ceil.
 }
 
-/// Calls `visit(pixel, weights)` for each sample that the triangle covers.
+/// Calls `visit(pixel, place)` for each sample that the triangle covers.
 template <class Visit>
 TRAILBAKE_HOT void for_samples(const Band& target, const ScreenTriangle& triangle,
                                const Visit& visit) {
     const std::array<Vec2, 3>& sorted = triangle.from_top;
+    const auto edge = [&](int top, int bottom) {
+        const Vec2 step = sorted[bottom] - sorted[top];
+        return [&, from = sorted[top], slope = step.y() > 0 ? step.x() / step.y() : 0](double y) {
+            return first_pixel(from.x() + (y - from.y()) * slope, target.sample.x(), target.width);
+        };
+    };
+    const std::array edges{edge(0, 2), edge(0, 1), edge(1, 2)};
     const int end_row = first_pixel(sorted[2].y(), target.sample.y(), target.bottom);
     for (int row =
              std::max(first_pixel(sorted[0].y(), target.sample.y(), target.bottom), target.top);
          row < end_row; ++row) {
         const double y = row + target.sample.y();
-        const auto crossing = [&](const Vec2& top, const Vec2& bottom) {
-            const double drop = bottom.y() - top.y();
-            const double x = mix(top.x(), bottom.x(), drop > 0 ? (y - top.y()) / drop : 0);
-            return first_pixel(x, target.sample.x(), target.width);
-        };
-        const int long_edge = crossing(sorted[0], sorted[2]);
-        const int short_edge =
-            y < sorted[1].y() ? crossing(sorted[0], sorted[1]) : crossing(sorted[1], sorted[2]);
+        const int long_edge = edges[0](y);
+        const int short_edge = edges[y < sorted[1].y() ? 1 : 2](y);
         for (int column = std::min(long_edge, short_edge); column < std::max(long_edge, short_edge);
              ++column) {
             visit(static_cast<std::size_t>(row - target.top) * target.width + column,
-                  triangle.weights_at({column + target.sample.x(), y}));
+                  Vec2(column + target.sample.x(), y));
         }
     }
 }
 
-TRAILBAKE_HOT void draw_backdrop(Band& target, const std::vector<ScreenTriangle>& triangles) {
+TRAILBAKE_HOT void draw_backdrop(Band& target) {
     target.hits.assign(target.colors.size(), nullptr);
-    for (const ScreenTriangle& triangle : triangles) {
+    for (const ScreenTriangle& triangle : target.triangles) {
         if (is_backdrop(*triangle.posed)) {
-            const Vec3 depths(triangle.points[0].z(), triangle.points[1].z(),
-                              triangle.points[2].z());
-            for_samples(target, triangle, [&](std::size_t pixel, const Vec3& weights) {
-                if (const auto depth = static_cast<float>(depths.dot(weights));
+            const std::array<Vec3, 3>& at = triangle.points;
+            const Vec2 slope = triangle.to_weights.transpose() *
+                               Vec2(at[1].z() - at[0].z(), at[2].z() - at[0].z());
+            for_samples(target, triangle, [&, from = at[0]](std::size_t pixel, const Vec2& place) {
+                if (const auto depth =
+                        static_cast<float>(from.z() + slope.dot(place - from.head<2>()));
                     depth >= target.depths[pixel]) {
                     target.depths[pixel] = depth;
                     target.hits[pixel] = &triangle;
@@ -318,16 +323,16 @@ void clear_target(Band& target, const std::optional<Color>& background) {
     target.depths.assign(target.colors.size(), -std::numeric_limits<float>::infinity());
 }
 
-void draw_triangles(Band& target, const std::vector<ScreenTriangle>& triangles, bool wireframe) {
-    draw_backdrop(target, triangles);
-    for (const ScreenTriangle& triangle : triangles) {
+void draw_triangles(Band& target, bool wireframe) {
+    draw_backdrop(target);
+    for (const ScreenTriangle& triangle : target.triangles) {
         if (!is_backdrop(*triangle.posed)) {
-            for_samples(target, triangle, [&](std::size_t pixel, const Vec3& weights) {
-                shade(target, pixel, triangle, weights);
+            for_samples(target, triangle, [&](std::size_t pixel, const Vec2& place) {
+                shade(target, pixel, triangle, triangle.weights_at(place));
             });
         }
     }
-    for (const ScreenTriangle& triangle : triangles) {
+    for (const ScreenTriangle& triangle : target.triangles) {
         for (std::size_t corner = 0; wireframe && triangle.posed->subject && corner < 3; ++corner) {
             draw_edge(target, triangle.points[corner], triangle.points[(corner + 1) % 3]);
         }
@@ -343,13 +348,18 @@ Image render(const Moment& moment, const Camera& camera, int width, int height,
     const bool glows = std::ranges::any_of(triangles, [](const ScreenTriangle& triangle) {
         return triangle.posed->part->surface.glow > 1;
     });
-    Image image{width, height, std::vector<std::uint8_t>(std::size_t{4} * width * height, 255)};
-    // A band takes twenty times the memory of its pixels. A halo is soft, and needs few of them.
-    constexpr int band_pixels = 1 << 18;
+    Image image = blank_image(width, height, true);
+    // A band takes twenty times the memory of its pixels, and a low one stays in the cache.
+    constexpr int band_rows = 32;
+    // A halo is soft, and needs few pixels.
     const int light_step = 1 + std::max(width, height) / 2048;
     std::vector<Rgb> light;
     for (Band band{width, height}; band.top < height; band.top = band.bottom) {
-        band.bottom = std::min(band.top + band_pixels / width, height);
+        band.bottom = std::min(band.top + band_rows, height);
+        band.triangles.clear();
+        std::ranges::copy_if(triangles, std::back_inserter(band.triangles), [&](const auto& each) {
+            return each.from_top[2].y() > band.top - 1 && each.from_top[0].y() < band.bottom + 1;
+        });
         std::vector<Rgb> means(static_cast<std::size_t>(width) * (band.bottom - band.top),
                                Rgb::Zero());
         band.shaded.assign(means.size(), {nullptr, Rgb::Zero()});
@@ -358,7 +368,7 @@ Image render(const Moment& moment, const Camera& camera, int width, int height,
             clear_target(band, options.background);
             band.light.assign(glows && &subpixel == &subpixels.back() ? means.size() : 0,
                               Rgb::Zero());
-            draw_triangles(band, triangles, options.wireframe);
+            draw_triangles(band, options.wireframe);
             for (std::size_t pixel = 0; pixel < means.size(); ++pixel) {
                 means[pixel] += band.colors[pixel] * (1.0F / subpixels.size());
             }

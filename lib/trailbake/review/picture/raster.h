@@ -20,9 +20,6 @@ inline const Color film_ground(0.1, 0.115, 0.15, 1);
 /// The pixels that a subject may take in a picture, clear of its labels and margins.
 Vec2 room_in(int width, int height);
 
-/// Opaque and black.
-Image blank_sheet(int width, int height);
-
 void paste(Image& sheet, const Image& cell, int left, int top);
 
 /// Writes `name` at the top left and `detail` at the bottom left, light on a dark picture and dark
