@@ -27,3 +27,10 @@ test('a swept hit test finds a small target that no frame touches', async () => 
   assert.equal(firstHit(sections, after, to, target, 0.02), null);
   assert.equal(firstHit(sections, from, to, tipAt(middle, 1.2), 0.02), null);
 });
+
+test('only a strike that fills its clip and ends as it began is told of --loop', () => {
+  const notes = (...words) => run(['trail', hero, '--blade', 'Sword', '--window', 'auto', ...words, '-o', path.join(scratch(), 'a.glb')]).stderr;
+  assert.match(notes('--clip', 'Spin'), /add --loop/);
+  assert.doesNotMatch(notes('--clip', 'Spin', '--loop'), /add --loop/);
+  assert.doesNotMatch(notes('--clip', 'Slash'), /add --loop/);
+});

@@ -129,6 +129,16 @@ void note_cuts(const Drawing& drawing) {
     }
 }
 
+/// Only the game knows whether it repeats a spin. Played once, a loop would freeze in the air.
+void note_repeat(const Drawing& drawing) {
+    const Clip& clip = *drawing.clip;
+    if (drawing.setup.timing.find_windows && !clip.loop &&
+        drawing.windows.front().length() >= clip.duration - step_margin &&
+        distance(drawing.blade.at(0), drawing.blade.at(clip.duration)) < drawing.size / 20) {
+        note("{}: is one strike that ends as it began. If it repeats, add --loop", clip.name);
+    }
+}
+
 /// False for a blade that stands still, or only slides along its own length.
 bool sweeps_area(const std::vector<Stroke>& strokes) {
     constexpr double least_area = 1e-6; // Square metres.
@@ -351,6 +361,7 @@ std::optional<Drawing> draw_clip(const TrailRequest& request, const TrailClip& g
     drawing.size = largest_of(drawing.strokes, [](const Stroke& stroke) {
         return largest_of(stroke.truth, [](const auto& point) { return length_of(point.value); });
     });
+    note_repeat(drawing);
     return drawing;
 }
 
