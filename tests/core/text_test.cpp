@@ -57,6 +57,11 @@ TEST_CASE("A user's JSON may have comments and a byte order mark, but no key twi
     CHECK_ERROR(parse_json(std::string(100000, '[')), "nests deeper");
 }
 
+TEST_CASE("A name that several things have is suggested once", "[core]") {
+    const std::vector<std::string> names{"Sword", "Hat", "Sword", "Sword"};
+    CHECK(nearest_names("sord", names, 2) == "'Sword', 'Hat'");
+}
+
 TEST_CASE("A time grid has both ends, and no sliver beside either", "[core]") {
     CHECK(time_grid({0.1, 0.55}, 4) == std::vector{0.1, 0.25, 0.5, 0.55});
     CHECK(time_grid({0, static_cast<double>(0.1F)}, 30).size() == 4);

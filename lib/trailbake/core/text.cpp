@@ -188,8 +188,10 @@ std::string nearest_names(std::string_view wanted, std::span<const std::string> 
         return std::pair(unlikeness(lower, lower_case(names[index])), index);
     });
     std::ranges::sort(ranked);
-    ranked.resize(std::min(count, ranked.size()));
-    return join(mapped(ranked, [&](const auto& each) { return "'" + names[each.second] + "'"; }));
+    auto quoted =
+        distinct(mapped(ranked, [&](const auto& each) { return "'" + names[each.second] + "'"; }));
+    quoted.resize(std::min(count, quoted.size()));
+    return join(quoted);
 }
 
 std::string to_base64(std::string_view bytes) {
