@@ -1,4 +1,4 @@
-"""Writes link.glb, mace.glb and sabre.glb, the rigid meshes of the examples, beside this file."""
+"""Writes the rigid meshes of the examples, link, mace, sabre and club, as GLB beside this file."""
 
 import json
 import math
@@ -73,6 +73,14 @@ def sabre_section(height: float, width: float, thickness: float) -> list[Point]:
             (curve - width, height, 0), (curve, height, -thickness)]
 
 
+def club_section(height: float, radius: float) -> list[Point]:
+    """A ring around a club, whose grip is at the origin and whose head is along +Y."""
+    return [(radius * math.cos(side * math.pi / 4), height, radius * math.sin(side * math.pi / 4))
+            for side in range(8)]
+
+
+club = [(-0.12, 0), (-0.11, 0.025), (0.15, 0.025), (0.65, 0.07), (0.78, 0.06), (0.8, 0)]
+write_grid("club", [club_section(*section) for section in club], [0.5, 0.3, 0.14, 1])
 sabre = [(-0.12, 0, 0), (-0.11, 0.02, 0.02), (0.1, 0.02, 0.02), (0.1, 0.12, 0.03),
          (0.13, 0.12, 0.03), (0.13, 0.035, 0.01), (0.45, 0.04, 0.01), (0.7, 0.05, 0.01),
          (0.9, 0.06, 0.01), (1.1, 0, 0)]
