@@ -28,7 +28,7 @@ double chord_over_arc(double angle) {
 /// The twist about `up` of the rotation between two poses, from -pi to pi.
 double turn_between(const Quat& from, const Quat& to, const Vec3& up) {
     const Quat change = on_side_of(Quat::Identity(), to * from.conjugate());
-    const double along = change.vec().dot(up);
+    const double along = dot(change.vec(), up);
     // Upside down, every heading is as near as any other.
     return std::hypot(along, change.w()) < least_turn ? 0 : 2 * std::atan2(along, change.w());
 }
@@ -60,13 +60,13 @@ EndChange end_change(const Track& track, double duration, const Mat3& parent, Ro
     const Vec3 up = parent.row(1).normalized();
     const Transform first = track.at(0);
     const Transform last = track.at(duration);
-    const auto level = [&](const Vec3& vector) -> Vec3 { return vector - up * vector.dot(up); };
+    const auto level = [&](const Vec3& vector) -> Vec3 { return vector - up * dot(vector, up); };
     const double angle = turn_of(track, duration, up);
     const Vec3 turn = up * angle;
     const Vec3 chord = level(last.translation - rotation_by(turn) * first.translation);
     const double lean = last.rotation.angularDistance(rotation_by(turn) * first.rotation);
     const Vec3 moved = last.translation - first.translation;
-    const Vec3 rise = up * (axes == RootAxes::xyz ? moved.dot(up) : 0);
+    const Vec3 rise = up * (axes == RootAxes::xyz ? dot(moved, up) : 0);
     return {{turn, rotation_by(-turn / 2) * chord / chord_over_arc(angle), rise},
             (parent * (level(moved) + rise)).norm() > least_travel,
             std::abs(angle) > least_turn && lean < most_lean};
@@ -207,7 +207,7 @@ Clip start_with(const Rig& rig, const Clip& clip, const Clip& other, int node, c
     const Vec3 own = track.at(0).translation;
     const Vec3 way = track_or_rest(rig, other, node).at(0).translation - own;
     const Vec3 up = parent_axes(rig, clip, node).row(1).normalized();
-    const Vec3 start = own + way - up * (axes == RootAxes::xyz ? 0 : way.dot(up));
+    const Vec3 start = own + way - up * (axes == RootAxes::xyz ? 0 : dot(way, up));
     const Transform move{start - rotation_by(turn) * own, rotation_by(turn)};
     if (same_pose(move, {})) {
         return clip;

@@ -26,7 +26,7 @@ double slerp_weight(double cosine, double fraction) {
 } // namespace
 
 TRAILBAKE_HOT Quat slerp_as_given(const Quat& from, const Quat& to, double fraction) {
-    const double cosine = from.dot(to);
+    const double cosine = dot(from, to);
     if (cosine > series_cosine) {
         return Quat(from.coeffs() * slerp_weight(cosine, 1 - fraction) +
                     to.coeffs() * slerp_weight(cosine, fraction));
@@ -44,12 +44,12 @@ Quat rotation_between(const Vec3& from, const Vec3& to) {
     const Vec3 sum = from + to;
     const Vec3 half_way = sum.norm() > std::sqrt(noise) ? sum.normalized() : from.unitOrthogonal();
     const Vec3 axis = from.cross(half_way);
-    return {from.dot(half_way), axis.x(), axis.y(), axis.z()};
+    return {dot(from, half_way), axis.x(), axis.y(), axis.z()};
 }
 
 TRAILBAKE_HOT Quat rotation_from_axes(const Vec3& y_axis, const Vec3& x_hint) {
     const Vec3 y = y_axis.norm() > noise ? y_axis.normalized() : Vec3::UnitY();
-    const Vec3 across = x_hint - y * x_hint.dot(y);
+    const Vec3 across = x_hint - y * dot(x_hint, y);
     const Vec3 x = across.squaredNorm() > noise ? across.normalized() : y.unitOrthogonal();
     Mat3 axes;
     axes << x, y, x.cross(y);

@@ -55,6 +55,16 @@ inline Vec3 mix(const Vec3& from, const Vec3& to, double fraction) {
             mix(from.z(), to.z(), fraction)};
 }
 
+/// Sums in one order. Eigen's own `dot` has another in each version, and so gives other bytes.
+template <class Left, class Right>
+double dot(const Eigen::MatrixBase<Left>& left, const Eigen::MatrixBase<Right>& right) {
+    return left.cwiseProduct(right).sum();
+}
+
+inline double dot(const Quat& left, const Quat& right) {
+    return dot(left.coeffs(), right.coeffs());
+}
+
 inline double distance(const Vec3& from, const Vec3& to) {
     const double x = to.x() - from.x();
     const double y = to.y() - from.y();
@@ -64,13 +74,13 @@ inline double distance(const Vec3& from, const Vec3& to) {
 
 /// The share of the way from `from` to `to` at which that segment is nearest to `point`.
 inline double nearest_fraction(const Vec3& point, const Vec3& from, const Vec3& to) {
-    const auto dot = [&](const Vec3& left, const Vec3& right) {
+    const auto product = [&](const Vec3& left, const Vec3& right) {
         return (left.x() - from.x()) * (right.x() - from.x()) +
                (left.y() - from.y()) * (right.y() - from.y()) +
                (left.z() - from.z()) * (right.z() - from.z());
     };
-    const double squared_length = dot(to, to);
-    return squared_length > 0 ? saturate(dot(point, to) / squared_length) : 0;
+    const double squared_length = product(to, to);
+    return squared_length > 0 ? saturate(product(point, to) / squared_length) : 0;
 }
 
 inline double distance_to_segment(const Vec3& point, const Vec3& from, const Vec3& to) {
@@ -79,7 +89,7 @@ inline double distance_to_segment(const Vec3& point, const Vec3& from, const Vec
 
 /// `rotation` or its negative, whichever is the shorter way from `reference`.
 inline Quat on_side_of(const Quat& reference, const Quat& rotation) {
-    return reference.dot(rotation) < 0 ? Quat(-rotation.coeffs()) : rotation;
+    return dot(reference, rotation) < 0 ? Quat(-rotation.coeffs()) : rotation;
 }
 
 /// Turns at a constant rate along the arc between the two quaternions as given, long or short.

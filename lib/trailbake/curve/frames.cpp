@@ -7,7 +7,7 @@ namespace {
 constexpr double no_direction = 1e-10;
 
 Vec3 reflect(const Vec3& vector, const Vec3& mirror_normal) {
-    return vector - mirror_normal * (2 * mirror_normal.dot(vector));
+    return vector - mirror_normal * (2 * dot(mirror_normal, vector));
 }
 
 /// A cubic whose slope is zero at its end still leaves toward its next distinct control point.
@@ -40,18 +40,18 @@ Vec3 unit_or(const Vec3& vector, const Vec3& otherwise) {
 }
 
 Vec3 perpendicular(const Vec3& axis, const Vec3& hint) {
-    const Vec3 across = hint - axis * hint.dot(axis);
+    const Vec3 across = hint - axis * dot(hint, axis);
     // Nearer to the axis than this, what is left of the hint is mostly its rounding error.
     constexpr double least_sine = 1e-6;
     return across.norm() > least_sine * hint.norm() ? across.normalized() : axis.unitOrthogonal();
 }
 
 double angle_between(const Vec3& from, const Vec3& to) {
-    return std::atan2(from.cross(to).norm(), from.dot(to));
+    return std::atan2(from.cross(to).norm(), dot(from, to));
 }
 
 double roll_between(const Vec3& axis, const Vec3& from, const Vec3& to) {
-    return std::atan2(axis.dot(from.cross(to)), from.dot(to) - from.dot(axis) * to.dot(axis));
+    return std::atan2(dot(axis, from.cross(to)), dot(from, to) - dot(from, axis) * dot(to, axis));
 }
 
 std::array<Vec3, 2> tangents_at(const Spline& spline, double parameter, bool closed) {
@@ -84,7 +84,7 @@ Vec3 rolled_toward(const Station& station, const Vec3& direction, double allowan
     // Of the roll: within about 15 degrees of a right angle, the two ways compete.
     constexpr double sure_cosine = 0.25;
     const Vec3 facing = perpendicular(station.tangent, direction);
-    const double cosine = facing.dot(station.normal);
+    const double cosine = dot(facing, station.normal);
     const double most =
         allowance * smoothstep(station.tangent.cross(direction.normalized()).norm() / sure_sine) *
         saturate(std::abs(cosine) / sure_cosine);

@@ -314,15 +314,15 @@ Affine find_grip(const Rig& rig, int hand) {
     }
     const Vec3 along = palm.normalized();
     const auto ends = std::ranges::minmax(fingers, {}, [&](const Finger& finger) {
-        return finger.knuckle.dot(thumb.end - along * thumb.end.dot(along));
+        return dot(finger.knuckle, thumb.end - along * dot(thumb.end, along));
     });
     const Vec3 row = fingers.size() > 1 ? Vec3(ends.max.knuckle - ends.min.knuckle) : thumb.knuckle;
-    const Vec3 across = (row - along * row.dot(along)).normalized();
+    const Vec3 across = (row - along * dot(row, along)).normalized();
     // The thumb and fingers bend toward the palm. A flat hand faces down, or else toward the body.
     const Vec3 wrist = to_hand.inverse().translation();
     curl += to_hand.linear() * Vec3(-std::copysign(0.5, wrist.x()), -1, 0) * (0.1 * palm.norm());
     const Vec3 normal = along.cross(across);
-    const Vec3 inside = normal * std::copysign(0.3 * palm.norm(), normal.dot(curl));
+    const Vec3 inside = normal * std::copysign(0.3 * palm.norm(), dot(normal, curl));
     return to_matrix({palm * 0.85 + inside, rotation_from_axes(across, along)});
 }
 

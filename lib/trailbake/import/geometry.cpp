@@ -205,7 +205,7 @@ Vec3 section_centre(const Profile& profile, std::size_t section) {
 /// The middle of the points that lie farthest along `direction`, so that a square end has its tip
 /// in the centre. Those within `depth` count as farthest.
 Vec3 far_end(const std::vector<Vec3>& points, const Vec3& direction, double depth) {
-    const auto reach = [&](const Vec3& point) { return point.dot(direction); };
+    const auto reach = [&](const Vec3& point) { return dot(point, direction); };
     const double farthest = reach(*std::ranges::max_element(points, {}, reach));
     const Box end = bounds_of(
         filtered(points, [&](const Vec3& point) { return reach(point) >= farthest - depth; }));
@@ -222,7 +222,7 @@ std::optional<BladeLine> side_blade(const Profile& profile, const Vec3& neck, do
     const Vec3 reach = from_shaft(*std::ranges::max_element(
         head, {}, [&](const Vec3& point) { return from_shaft(point).squaredNorm(); }));
     const Vec3 outward = reach.normalized();
-    const double behind = from_shaft(far_end(head, -outward, depth)).dot(-outward);
+    const double behind = dot(from_shaft(far_end(head, -outward, depth)), -outward);
     if (reach.norm() < scythe_reach * (profile.high - neck.y()) || reach.norm() < 2 * behind) {
         return std::nullopt;
     }

@@ -163,7 +163,7 @@ Color look_pixel(const Look& look, const Canvas& canvas, const Texel& texel) {
 /// are.
 Gradient shaded_like(Gradient own, const Color& color) {
     const auto lightness = [](const Color& each) {
-        return each.head<3>().dot(Vec3(0.3, 0.6, 0.1));
+        return dot(each.head<3>(), Vec3(0.3, 0.6, 0.1));
     };
     const double fresh = lightness(own.colors.front());
     for (Color& key : own.colors) {

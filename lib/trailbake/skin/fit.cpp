@@ -191,7 +191,7 @@ struct Blend {
 
 Blend blend(const FittedKey& early, const FittedKey& late, double fraction, const Vec3& pivot) {
     // The first terms of the series that `slerp` sums.
-    const double cosine = early.rotation.dot(late.rotation);
+    const double cosine = dot(early.rotation, late.rotation);
     const auto weight = [gap = std::abs(cosine) - 1](double part) {
         return part *
                (1 + (part * part - 1) * (1.0 / 3) * gap * (1 + (part * part - 4) * 0.1 * gap));
@@ -277,8 +277,8 @@ TRAILBAKE_HOT RunCost evaluate(const KeyRun& run, const Poses& given) {
                                  axes.side.cross(slope.side)) *
                                     now.scale +
                                 torques[joint];
-            const double growth =
-                axes.origin.dot(slope.origin) + axes.up.dot(slope.up) + axes.side.dot(slope.side);
+            const double growth = dot(axes.origin, slope.origin) + dot(axes.up, slope.up) +
+                                  dot(axes.side, slope.side);
             const auto add = [&](std::size_t index, double share, double weight) {
                 const Quat away = poses[index].rotation * now.rotation.conjugate();
                 auto sum = part_for(value.gradient, index);
@@ -297,7 +297,7 @@ TRAILBAKE_HOT RunCost evaluate(const KeyRun& run, const Poses& given) {
         auto sum = part_for(value.gradient, index);
         const Vec3 to_pivot = poses[index].rotation * fit.to_pivot(index % count);
         sum.segment<3>(3) += to_pivot.cross(sum.head<3>()) * poses[index].scale;
-        sum[6] += to_pivot.dot(sum.head<3>());
+        sum[6] += dot(to_pivot, sum.head<3>());
     }
     slopes_from_chain(given, count, fit.chain_end, value.gradient);
     value.is_good_enough = std::ranges::max(value.worst) <= fit.goal;

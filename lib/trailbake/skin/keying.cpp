@@ -136,7 +136,7 @@ void make_steps_uneven(std::span<Transform> keys) {
             if (distance(key.*part, mix(before.*part, after.*part, 0.5)) > unnoticed_loss) {
                 const Vec3 early = (key.*part - before.*part).normalized();
                 const bool by_share =
-                    early.dot((after.*part - key.*part).normalized()) > same_direction;
+                    dot(early, (after.*part - key.*part).normalized()) > same_direction;
                 after.*part = uneven(before.*part, key.*part, after.*part, by_share);
             }
         }

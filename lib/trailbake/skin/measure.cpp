@@ -41,10 +41,10 @@ struct LineWalker {
     double distance_to(const Vec3& point, const Line& line, double record) {
         Vec3 from = line(at);
         Vec3 to = line(at + 1);
-        while (at + 1 < segments && (point - to).dot(to - from) >= 0) {
+        while (at + 1 < segments && dot(point - to, to - from) >= 0) {
             from = std::exchange(to, line(++at + 1));
         }
-        while (at > 0 && (point - from).dot(to - from) < 0) {
+        while (at > 0 && dot(point - from, to - from) < 0) {
             to = std::exchange(from, line(--at));
         }
         double nearest = distance_to_segment(point, from, to);

@@ -3,20 +3,8 @@
 #include "trailbake/core/math.h"
 
 #include <deque>
-#include <numeric>
 
 namespace trailbake {
-
-/// A dot product in one order, which the versions of Eigen do not share. Its four sums also run
-/// side by side.
-inline double inner(const Eigen::VectorXd& left, const Eigen::VectorXd& right) {
-    Vec4 sums = Vec4::Zero();
-    Eigen::Index at = 0;
-    for (; at + 4 <= left.size(); at += 4) {
-        sums += left.segment<4>(at).cwiseProduct(right.segment<4>(at));
-    }
-    return std::inner_product(left.begin() + at, left.end(), right.begin() + at, sums.sum());
-}
 
 /// Limited-memory BFGS with a backtracking line search: Nocedal and Wright, "Numerical
 /// Optimization", algorithm 7.4. It takes at most `steps` steps from `point`, gives the last value,
@@ -43,12 +31,12 @@ auto minimise(const Problem& problem, Point& point, int steps) {
     for (; steps > 0 && !here.is_good_enough; --steps) {
         Vector step = -here.gradient;
         for (Pair& pair : pairs) {
-            pair.share = inner(pair.step, step) / pair.curvature;
+            pair.share = dot(pair.step, step) / pair.curvature;
             step -= pair.change * pair.share;
         }
         step = precondition(problem, step) * scale;
         for (auto pair = pairs.rbegin(); pair != pairs.rend(); ++pair) {
-            step += pair->step * (pair->share - inner(pair->change, step) / pair->curvature);
+            step += pair->step * (pair->share - dot(pair->change, step) / pair->curvature);
         }
         Point next = moved(problem, point, step);
         auto there = evaluate(problem, next);
@@ -61,8 +49,8 @@ auto minimise(const Problem& problem, Point& point, int steps) {
             there = evaluate(problem, next);
         }
         Vector change = there.gradient - here.gradient;
-        if (const double curvature = inner(step, change); curvature > 0) {
-            scale = curvature / inner(change, precondition(problem, change));
+        if (const double curvature = dot(step, change); curvature > 0) {
+            scale = curvature / dot(change, precondition(problem, change));
             pairs.push_front({std::move(step), std::move(change), curvature});
             pairs.resize(std::min(pairs.size(), remembered));
         }

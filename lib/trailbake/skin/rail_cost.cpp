@@ -52,7 +52,7 @@ double fold_cost(const RailSamples& samples, const RailTargets& targets,
     for (std::size_t joint = 1; joint < deformers.size(); ++joint) {
         const Vec3& way = targets.ways[joint - 1];
         if (const double step =
-                (point_in(deformers[joint], rail) - point_in(deformers[joint - 1], rail)).dot(way);
+                dot(point_in(deformers[joint], rail) - point_in(deformers[joint - 1], rail), way);
             step < 0) {
             sum += weight * step * step;
             add_scaled<Sides>(slopes[joint], slope_at(rail, way), 2 * weight * step);
@@ -82,9 +82,9 @@ RailCost cost_of(const RailSamples& samples, const RailTargets& targets,
             const Vec3 miss = point - targets.points[at];
             const Vec3& tangent = targets.tangents[at];
             const Vec3 felt =
-                (miss - tangent * (free * miss.dot(tangent))) * (rail == 0 ? 1 : other_rail_cost);
+                (miss - tangent * (free * dot(miss, tangent))) * (rail == 0 ? 1 : other_rail_cost);
             add_scaled<Sides>(slope, slope_at(offset, felt),
-                              add_miss(cost, felt.dot(miss), leaning));
+                              add_miss(cost, dot(felt, miss), leaning));
         }
         for (int point = 0; point < 4; ++point) {
             add_scaled<Sides>(slopes[row.first + point], slope, row.weights[point]);
@@ -123,14 +123,14 @@ RailCost rod_cost(const RailSamples& samples, const RailTargets& targets,
         const Vec3 miss = rows[sample].origin - truth.origin;
         const Vec3& tangent = targets.tangents[sample];
         const Vec3 felt =
-            miss - tangent * (is_tip ? 0 : (1 - rod_sliding_cost) * miss.dot(tangent));
+            miss - tangent * (is_tip ? 0 : (1 - rod_sliding_cost) * dot(miss, tangent));
         const Vec3 tilt = rows[sample].up - truth.up;
         const Vec3 roll = rows[sample].side - truth.side;
         const double arm = is_tip ? samples.tip_arm : samples.arm;
         const Vec2 lost(1 - rows[sample].up.squaredNorm() / truth.up.squaredNorm(),
                         1 - rows[sample].side.squaredNorm() / truth.side.squaredNorm());
         const double thinning = rod_thinning_cost * samples.arm * samples.arm;
-        const double squared = felt.dot(miss) +
+        const double squared = dot(felt, miss) +
                                arm * arm * (tilt.squaredNorm() + roll.squaredNorm()) +
                                thinning * lost.squaredNorm();
         const double gain = add_miss(cost, squared, leaning);

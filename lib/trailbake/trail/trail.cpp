@@ -162,7 +162,7 @@ bool sweeps_area(const std::vector<Stroke>& strokes) {
 bool is_meant_thrust(const Drawing& drawing, const Peak& peak) {
     const Vec3 reach = peak.position - drawing.blade.motion.at(peak.time).front().translation();
     const auto holds_peak = [&](const Span& found) { return found.contains(peak.time); };
-    return !drawing.setup.blade.width && peak.direction.dot(reach) >= reach.norm() / 2 &&
+    return !drawing.setup.blade.width && dot(peak.direction, reach) >= reach.norm() / 2 &&
            (drawing.setup.timing.has_windows() || !sweeps_area(drawing.strokes) ||
             std::ranges::any_of(strikes_in(drawing).windows, holds_peak));
 }

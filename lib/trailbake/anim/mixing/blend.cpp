@@ -45,7 +45,7 @@ double best_match(const std::vector<Vec3>& first, const std::vector<Vec3>& secon
     std::vector<double> likeness(cycle_samples);
     for (std::size_t shift = 0; shift < cycle_samples; ++shift) {
         for (std::size_t index = 0; index < cycle_samples; ++index) {
-            likeness[shift] += first[index].dot(second[(index + shift) % cycle_samples]);
+            likeness[shift] += dot(first[index], second[(index + shift) % cycle_samples]);
         }
     }
     return peak_of(likeness);
@@ -66,7 +66,7 @@ std::optional<double> foot_strike(const std::vector<Vec3>& swing) {
     if (forward.norm() < least_lift * reach * reach) {
         return std::nullopt;
     }
-    return peak_of(mapped(swing, [&](const Vec3& place) { return place.dot(forward); }));
+    return peak_of(mapped(swing, [&](const Vec3& place) { return dot(place, forward); }));
 }
 
 /// The part of a cycle, from 0 to 1, by which `second` must run ahead to be in step with `first`.

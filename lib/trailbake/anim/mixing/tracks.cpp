@@ -66,7 +66,7 @@ void cross_if_far(TrackMixer& mixer, const std::vector<std::size_t>& weighted, d
     double least = 1;
     for (const std::size_t track : weighted) {
         const Vec4 own = latest(track).coeffs();
-        least = std::min(least, weighted.size() > 1 ? own.dot((sum - own).normalized()) : 1);
+        least = std::min(least, weighted.size() > 1 ? dot(own, (sum - own).normalized()) : 1);
     }
     if (least < far_apart) {
         // Half way through, the flipped tracks count for nothing, so the heaviest must stay.
@@ -75,7 +75,7 @@ void cross_if_far(TrackMixer& mixer, const std::vector<std::size_t>& weighted, d
         const Quat leader = latest(*std::ranges::max_element(
             weighted, {}, [&](std::size_t track) { return shares[track]; }));
         for (const std::size_t track : weighted) {
-            crossing.flipped[track] = leader.dot(latest(track)) < 0;
+            crossing.flipped[track] = dot(leader, latest(track)) < 0;
             latest(track) = on_side_of(leader, latest(track));
         }
         mixer.crossings.push_back(std::move(crossing));

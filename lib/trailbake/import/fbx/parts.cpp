@@ -95,7 +95,7 @@ void append_shading(Mesh& mesh, const ShadingLayers& layers, const Shading& shad
         mesh.normals.push_back(normal);
     }
     if (has(tangent_layer)) {
-        const bool mirrored = normal.cross(tangent).dot(shading[binormal_layer].head<3>()) < 0;
+        const bool mirrored = dot(normal.cross(tangent), shading[binormal_layer].head<3>()) < 0;
         mesh.tangents.emplace_back(tangent.x(), tangent.y(), tangent.z(), mirrored ? -1 : 1);
     }
     if (has(color_layer)) {

@@ -86,7 +86,7 @@ bool is_most(const Offsets& offsets, std::ptrdiff_t count) {
 /// How many bones sit on their parents in the same direction, once the rig's axes take `turn`.
 std::ptrdiff_t agreeing(const Offsets& offsets, const Quat& turn, double cosine) {
     return std::ranges::count_if(offsets, [&](const BoneOffset& offset) {
-        return (turn * offset.direction).dot(offset.other_direction) > cosine;
+        return dot(turn * offset.direction, offset.other_direction) > cosine;
     });
 }
 
@@ -111,7 +111,7 @@ Quat best_axis_swap(const Offsets& offsets, const Quat& usual) {
 
 bool same_rest_pose(const Offsets& offsets) {
     const auto differing = std::ranges::count_if(offsets, [](const BoneOffset& offset) {
-        return offset.world.normalized().dot(offset.other_world.normalized()) < same_direction;
+        return dot(offset.world.normalized(), offset.other_world.normalized()) < same_direction;
     });
     // The hips alone may rest elsewhere.
     return differing <= (offsets.size() > enough_bones ? 1 : 0);

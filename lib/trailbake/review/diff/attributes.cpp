@@ -238,8 +238,8 @@ std::vector<Change> compare_spots(const Both<PosedMesh>& posed, double tolerance
         }
     }
     const auto face_alike = [&](std::size_t side, const Spot& own, const Spot& other) {
-        return area_normal(posed[side].positions, own.corners)
-                   .dot(area_normal(posed[1 - side].positions, other.corners)) >= 0;
+        return dot(area_normal(posed[side].positions, own.corners),
+                   area_normal(posed[1 - side].positions, other.corners)) >= 0;
     };
     // The share of spots that may face another way. Different meshes crease in different places.
     const double creased = posed[0].positions == posed[1].positions ? 0 : 0.5;

@@ -9,9 +9,9 @@ namespace {
 /// The weights of the point of a triangle that is nearest to the origin.
 Vec3 nearest_weights(const std::array<Vec3, 3>& corners) {
     const Vec3 normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-    const Vec3 areas(normal.dot(corners[1].cross(corners[2])),
-                     normal.dot(corners[2].cross(corners[0])),
-                     normal.dot(corners[0].cross(corners[1])));
+    const Vec3 areas(dot(normal, corners[1].cross(corners[2])),
+                     dot(normal, corners[2].cross(corners[0])),
+                     dot(normal, corners[0].cross(corners[1])));
     if (areas.minCoeff() > 0 && is_visible(corners, {0, 1, 2})) {
         return areas / areas.sum();
     }

@@ -108,7 +108,7 @@ SubjectShape subject_shape(const std::vector<Moment>& moments) {
 /// The share of the subject's area that shows from `view`, were none of it hidden.
 double shown_share(const SubjectShape& shape, const Vec3& view) {
     const double sum = sum_of(shape.areas, [&](const Vec3& area) {
-        return shape.double_sided ? std::abs(area.dot(view)) : std::max(area.dot(view), 0.0);
+        return shape.double_sided ? std::abs(dot(area, view)) : std::max(dot(area, view), 0.0);
     });
     return shape.areas.empty() ? 1 : sum / shape.total_area;
 }
@@ -215,7 +215,7 @@ Vec3 choose_view(const std::vector<Moment>& moments) {
         const Vec3 normal = std::ranges::max(shape.areas, {}, &Vec3::squaredNorm).normalized();
         constexpr double flat_share = 0.999;
         if (shown_share(shape, normal) >= flat_share) {
-            const bool from_behind = shape.double_sided && normal.dot(Vec3(1, 2, 4)) < 0;
+            const bool from_behind = shape.double_sided && dot(normal, Vec3(1, 2, 4)) < 0;
             return from_behind ? Vec3(-normal) : normal;
         }
     }
@@ -234,9 +234,9 @@ Vec3 choose_view(const std::vector<Moment>& moments) {
             const Vec3 view =
                 Vec3(narrow(std::sin(angle)), rise, narrow(std::cos(angle))).normalized();
             const double score = shown_share(shape, view) *
-                                 (1 + for_favourite * view.dot(favourite)) *
+                                 (1 + for_favourite * dot(view, favourite)) *
                                  (1 - against_height * view.y() * view.y()) *
-                                 (1 + for_clear_side * view.dot(shape.side));
+                                 (1 + for_clear_side * dot(view, shape.side));
             if (score > best_score) {
                 best_score = score;
                 best = view;

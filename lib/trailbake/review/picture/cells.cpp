@@ -79,7 +79,7 @@ void draw_label(Image& image, std::string_view name, std::string_view detail) {
     Typeface face;
     stbtt_InitFont(&face.font, label_font(), 0);
     face.scale = stbtt_ScaleForPixelHeight(&face.font, static_cast<float>(0.72 * line));
-    const bool is_light = pixel_at(image, 0, 0).head<3>().dot(Vec3(0.3, 0.6, 0.1)) > 0.5;
+    const bool is_light = dot(pixel_at(image, 0, 0).head<3>(), Vec3(0.3, 0.6, 0.1)) > 0.5;
     const Color ink = is_light ? Color(0.16, 0.18, 0.22, 1) : Color(0.74, 0.78, 0.85, 1);
     const double margin = 0.35 * line;
     const auto write = [&](std::string_view text, double baseline) {

@@ -102,9 +102,9 @@ bool is_backdrop(const PosedPart& posed) {
 /// A key light from the viewer's upper left, a sky, and a rim that parts dark shapes from the
 /// ground. `normal` is along the camera's axes. Linear.
 Vec3 light_on(const Vec3& normal) {
-    const double key = std::max(normal.dot(Vec3(-0.45, 0.65, 0.61)), 0.0);
+    const double key = std::max(dot(normal, Vec3(-0.45, 0.65, 0.61)), 0.0);
     const double sky = 0.5 + 0.5 * normal.y();
-    const double rim = std::max(normal.dot(Vec3(0.9, 0.3, -0.3)), 0.0);
+    const double rim = std::max(dot(normal, Vec3(0.9, 0.3, -0.3)), 0.0);
     return Vec3(0.95, 0.88, 0.78) * key + Vec3(0.16, 0.19, 0.25) * (0.5 + sky) +
            Vec3(0.35, 0.45, 0.65) * rim;
 }
@@ -205,7 +205,7 @@ void shade(Band& target, std::size_t pixel, const ScreenTriangle& triangle, cons
     const Vec2 uv = weighted(triangle.uvs, weights);
     const std::optional<Revealed>& revealed = triangle.posed->revealed;
     const Vec3 look =
-        revealed ? revealed->look(uv, triangle.births.dot(weights)) : Vec3(uv.x(), uv.y(), 1);
+        revealed ? revealed->look(uv, dot(triangle.births, weights)) : Vec3(uv.x(), uv.y(), 1);
     Color color =
         weighted(triangle.tints, weights).cwiseProduct(texture_color(surface, look.head<2>()));
     color.w() *= look.z();
@@ -267,7 +267,7 @@ TRAILBAKE_HOT void draw_backdrop(Band& target) {
                                Vec2(at[1].z() - at[0].z(), at[2].z() - at[0].z());
             for_samples(target, triangle, [&, from = at[0]](std::size_t pixel, const Vec2& place) {
                 if (const auto depth =
-                        static_cast<float>(from.z() + slope.dot(place - from.head<2>()));
+                        static_cast<float>(from.z() + dot(slope, place - from.head<2>()));
                     depth >= target.depths[pixel]) {
                     target.depths[pixel] = depth;
                     target.hits[pixel] = &triangle;

@@ -31,7 +31,8 @@ std::vector<Station> follow(const std::vector<Station>& before, const Pose& pose
         const Station& station = stations[index];
         const Vec3 wanted =
             rotation_between(before[index].tangent, station.tangent) * before[index].normal;
-        roll += Vec2(station.normal.dot(wanted), station.tangent.cross(station.normal).dot(wanted));
+        roll +=
+            Vec2(dot(station.normal, wanted), dot(station.tangent.cross(station.normal), wanted));
     }
     for (Station& station : stations) {
         station.normal =

@@ -27,7 +27,7 @@ struct Rail {
     RailPoint& operator[](int index) { return points[(index + size()) % size()]; }
     Vec3 edge(int index) { return (*this)[index + 1].position - (*this)[index].position; }
     double advance(int index) {
-        return edge(index).dot((*this)[index].tangent + (*this)[index + 1].tangent);
+        return dot(edge(index), (*this)[index].tangent + (*this)[index + 1].tangent);
     }
 };
 
@@ -35,7 +35,7 @@ struct Rail {
 bool is_behind(Rail& rail, int point, int edge) {
     const Vec3 outward =
         perpendicular(rail.edge(edge).normalized(), rail[edge].spoke + rail[edge + 1].spoke);
-    return (rail[point].position - rail[edge].position).dot(outward) < 0;
+    return dot(rail[point].position - rail[edge].position, outward) < 0;
 }
 
 /// Where the edges on either side of the points from `first` to `last` cross, if they do, and if
@@ -45,14 +45,14 @@ std::optional<Vec3> crossing_around(Rail& rail, int first, int last) {
     const Vec3 out = rail.edge(last);
     const Vec3 axis = in.cross(out);
     const Vec3 apart = rail[last].position - rail[first - 1].position;
-    const double share = axis.isZero(0) ? 1 : apart.cross(out).dot(axis) / axis.squaredNorm();
+    const double share = axis.isZero(0) ? 1 : dot(apart.cross(out), axis) / axis.squaredNorm();
     const Vec3 crossing = rail[first - 1].position + in * saturate(share);
     const double radius = std::min(rail[first].spoke.norm(), rail[last].spoke.norm());
     bool crosses = distance_to_segment(crossing, rail[last].position, rail[last + 1].position) <=
                    crease_slack * radius;
     for (int index = first; index <= last && crosses; ++index) {
         const RailPoint& point = rail[index];
-        crosses = (crossing - point.centre).dot(point.spoke.normalized()) >=
+        crosses = dot(crossing - point.centre, point.spoke.normalized()) >=
                   (1 - crease_slack) * std::min(radius, point.spoke.norm());
     }
     return crosses ? std::optional(crossing) : std::nullopt;
@@ -117,7 +117,7 @@ void add_front_face(Mesh& mesh, std::array<std::uint32_t, 3> corners, bool tube)
     const Vec3 other = narrow(mesh.positions[corners[2]]) - narrow(mesh.positions[corners[0]]);
     const Vec3 face = side.cross(other);
     const double facing =
-        face.dot(mesh.normals[corners[0]] + mesh.normals[corners[1]] + mesh.normals[corners[2]]);
+        dot(face, mesh.normals[corners[0]] + mesh.normals[corners[1]] + mesh.normals[corners[2]]);
     if (tube ? side.isZero(0) || other.isZero(0) || side == other
              : facing <= sliver * std::max(side.squaredNorm(), other.squaredNorm())) {
         return;

@@ -154,7 +154,7 @@ Sweep sweep_profile(std::span<const Station> stations, std::span<const Vec3> mit
         for (const Spoke& spoke : spokes) {
             const Vec3 offset = rotation * spoke.point * radius;
             ring.points.emplace_back(station.position + offset +
-                                     miter * offset.dot(miter.normalized()));
+                                     miter * dot(offset, miter.normalized()));
             ring.normals.push_back(
                 (rotation * spoke.normal - station.tangent * taper).normalized());
         }

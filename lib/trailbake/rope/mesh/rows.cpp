@@ -183,7 +183,7 @@ std::vector<Frame> ring_frames(const Pose& pose, const Ruler& ruler, const Shape
         if (has_miters) {
             const std::size_t leg = std::min(index, last - 1);
             const Vec3 way = unit_or(points[leg + 1] - points[leg], station.tangent);
-            size = 1 / std::max(way.dot(station.tangent), 1 / miter_limit);
+            size = 1 / std::max(dot(way, station.tangent), 1 / miter_limit);
         }
         return Frame{station.position, station.tangent * size,
                      station.tangent.cross(station.normal) * size};

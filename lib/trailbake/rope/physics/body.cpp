@@ -38,8 +38,8 @@ Capsule capsule_around(const std::vector<Vec3>& points) {
     Span along{HUGE_VAL, -HUGE_VAL};
     std::vector<double> radii;
     for (const Vec3& point : points) {
-        along = {std::min(along.from, axis.dot(point - centre)),
-                 std::max(along.to, axis.dot(point - centre))};
+        along = {std::min(along.from, dot(axis, point - centre)),
+                 std::max(along.to, dot(axis, point - centre))};
         radii.push_back(axis.cross(point - centre).norm());
     }
     std::ranges::sort(radii);

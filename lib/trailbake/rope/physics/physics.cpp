@@ -264,8 +264,8 @@ TRAILBAKE_HOT double improve(Particles& rope, const Step& step) {
         const Vec3& heading = headings[link] = unit_or(span, Vec3::UnitY());
         const double rest = rest_of(rope, step.cord, link);
         const double across =
-            std::max(rope.tensions[link], 0.0) / std::max(span.dot(heading), rest);
-        rope.tensions[link] = stiffness * (span.dot(heading) - rest);
+            std::max(rope.tensions[link], 0.0) / std::max(dot(span, heading), rest);
+        rope.tensions[link] = stiffness * (dot(span, heading) - rest);
         system.add_spring(link, {1, -1},
                           heading * (stiffness - across) * heading.transpose() +
                               Mat3::Identity() * across,
@@ -285,7 +285,7 @@ TRAILBAKE_HOT double improve(Particles& rope, const Step& step) {
     double farthest = 0;
     for (std::size_t link = 0; link < headings.size(); ++link) {
         const Vec3 move = system.value(link + 1);
-        rope.tensions[link] += stiffness * headings[link].dot(move - system.value(link));
+        rope.tensions[link] += stiffness * dot(headings[link], move - system.value(link));
         points[link + 1] += move;
         farthest = std::max(farthest, move.squaredNorm());
     }

@@ -163,7 +163,7 @@ Vec3 find_head_pivot(const BladeOptions& blade) {
         return Vec3::UnitY() * (blade.width ? 0.5 : 0);
     }
     const Vec3 along = blade.height ? Vec3(Vec3::UnitY() * *blade.height) : *blade.tip - blade.base;
-    return Vec3::UnitY() * (-blade.base.dot(along) / along.squaredNorm() / blade.reach);
+    return Vec3::UnitY() * (-dot(blade.base, along) / along.squaredNorm() / blade.reach);
 }
 
 /// A second lane halves the deformers, which a small skin cannot afford.

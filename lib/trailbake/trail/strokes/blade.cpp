@@ -56,7 +56,8 @@ bool stays_open(const std::vector<Waypoint>& path, const Vec3& axis) {
     const auto legs = std::span(path).first(path.size() - 1);
     const double whole = sum_of(legs, [](const Waypoint& leg) { return leg.step.norm(); });
     const double closed = sum_of(legs, [&](const Waypoint& leg) {
-        return std::abs(leg.step.normalized().dot(leg.bone * axis)) > edge_on ? leg.step.norm() : 0;
+        return std::abs(dot(leg.step.normalized(), leg.bone * axis)) > edge_on ? leg.step.norm()
+                                                                               : 0;
     });
     return closed <= most_edge_on * whole;
 }
@@ -71,7 +72,7 @@ void roll_toward(std::vector<Waypoint>& path, std::size_t first, std::size_t las
                  const Vec3& wanted) {
     const Vec3 from = path[last].across;
     const Vec3 travel = path[last - 1].step.normalized();
-    const double angle = std::atan2(travel.dot(from.cross(wanted)), from.dot(wanted));
+    const double angle = std::atan2(dot(travel, from.cross(wanted)), dot(from, wanted));
     // The first leg has no earlier one to agree with, and takes the whole roll at once.
     for (std::size_t index = first == 0 ? 0 : first + 1; index <= last; ++index) {
         const double share =
@@ -91,9 +92,9 @@ void steer(std::vector<Waypoint>& path, const Vec3& axis, bool loop) {
         const Vec3 after = path[index].step.normalized();
         Vec3& across = path[index].across;
         across = square_to(before, path[index - 1].across);
-        if (std::abs(before.dot(after)) < edge_on) {
+        if (std::abs(dot(before, after)) < edge_on) {
             const Vec3 both = before.cross(after).normalized();
-            roll_toward(path, corner, index, both.dot(across) < 0 ? Vec3(-both) : both);
+            roll_toward(path, corner, index, dot(both, across) < 0 ? Vec3(-both) : both);
             corner = index;
         }
     }
@@ -128,7 +129,7 @@ std::function<Blade(double)> blade_across_travel(const Motion& motion, const Vec
     std::vector<Vec3> sides;
     for (const Waypoint& waypoint : path) {
         const Vec3 normal = waypoint.bone.conjugate() * waypoint.step.cross(waypoint.across);
-        side = normal.dot(side) < 0 ? Vec3(-normal) : normal;
+        side = dot(normal, side) < 0 ? Vec3(-normal) : normal;
         acrosses.push_back(waypoint.bone.conjugate() * waypoint.across);
         sides.push_back(side.normalized());
     }

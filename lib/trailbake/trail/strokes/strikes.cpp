@@ -132,7 +132,7 @@ std::vector<Swing> find_swings(const Frames& frames) {
             int edge = peak;
             for (int next = edge + step; next >= 0 && next < count && !taken[next]; next += step) {
                 if (flow[edge] < valley * flow[peak] &&
-                    (flow[next] > flow[edge] || velocity[next].dot(velocity[edge]) < 0)) {
+                    (flow[next] > flow[edge] || dot(velocity[next], velocity[edge]) < 0)) {
                     break;
                 }
                 edge = next;
@@ -188,7 +188,7 @@ std::vector<Span> to_windows(const Frames& frames, std::vector<Swing> swings) {
     const auto must_part = [&](const Swing& swing, const Swing& next) {
         return next.first == swing.end && swing.first + 1 < swing.end &&
                next.first + 1 < next.end &&
-               swing_axis(frames, swing).dot(swing_axis(frames, next)) < same_way;
+               dot(swing_axis(frames, swing), swing_axis(frames, next)) < same_way;
     };
     std::vector<Span> windows;
     for (std::size_t index = 0; index < swings.size(); ++index) {
@@ -340,7 +340,7 @@ Strike describe_strike(Span window, const std::vector<Stroke>& strokes) {
             const Blade blade = mix(path[index - 1].value, path[index].value, 0.5);
             travel += speed * speed * moved;
             const double advance =
-                step.dot(blade.tip - blade.base) / std::max(length_of(blade), 1e-9);
+                dot(step, blade.tip - blade.base) / std::max(length_of(blade), 1e-9);
             ahead += speed * speed * advance;
             advances.push_back({span, speed > 0 ? advance / span.length() : 0});
             // Among equal speeds, rounding must not choose.
