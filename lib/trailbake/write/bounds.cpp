@@ -40,7 +40,8 @@ void add_bounds_triangle(Baked& baked, const Affine* carrier) {
 }
 
 void shrink_bind_pose(Baked& baked) {
-    constexpr double size = 1.0 / 8192; // Exact in floats. Unreal welds what is 50 times smaller.
+    // Blender misplaces a bind by a micrometre, and playing a smaller pose magnifies that more.
+    constexpr double size = 1.0 / 2048; // Exact in floats. Unreal welds what is 200 times smaller.
     for (Vec3& position : baked.mesh.positions) {
         position *= size;
     }
