@@ -60,8 +60,8 @@ Request gather(const CLI::App& command, Kind kind, const std::vector<CLI::Option
                      *taken);
             }
         }
-        fail("'{}' belongs to no option. Quote a glob or a name with spaces, and write a vector "
-             "with no spaces",
+        fail("'{}' belongs to no option. Start an option with two dashes, quote a glob or a name "
+             "with spaces, and write a vector with no spaces",
              word);
     }
     Request request{kind};
