@@ -26,8 +26,8 @@ void paste(Image& sheet, const Image& cell, int left, int top);
 /// on a light one. A name that does not fit loses its middle.
 void draw_label(Image& image, std::string_view name, std::string_view detail);
 
-/// A PNG. It is several times as quick as encode_png, but its bytes depend on
-/// the version of zlib, so it is for previews alone.
+/// A PNG for previews alone: quicker than encode_png, but its bytes depend on the version of zlib.
+/// Its level and filter must stay, or is_our_picture would disown the previews that users have.
 Bytes encode_picture(const Image& image);
 
 /// Whether encode_picture made these very bytes, which no other program's encoder does.
